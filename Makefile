@@ -1,0 +1,49 @@
+# `make` builds bin/cuninja and bin/cuninja-nvcc, and installs nothing. docs/contributing.md lists the other targets.
+VERSION := 0.1.0
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+BIN ?= bin
+OBJ ?= obj
+JOBS ?= $(shell nproc)
+
+PACKAGES := libcjson libxxhash
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
+            -Wcast-qual -Wwrite-strings -Wformat=2 -Wvla -Wundef
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DCUNINJA_VERSION='"$(VERSION)"' -Igen \
+               $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
+# Only the demangler comes from the C++ library, and loading all of it would slow every step.
+LIBS = $(shell pkg-config --libs $(PACKAGES)) -Wl,-Bstatic -lstdc++ -Wl,-Bdynamic
+
+SOURCES := $(wildcard gen/*/*.c)
+LIBRARY := $(OBJ)/libcuninja.a
+CLI_OBJECTS := $(patsubst %.c,$(OBJ)/%.o,$(filter-out gen/cli/nvcc_main.c,$(wildcard gen/cli/*.c)))
+PROGRAMS := $(BIN)/cuninja $(BIN)/cuninja-nvcc
+
+.PHONY: all clean prerequisites
+all: $(PROGRAMS)
+
+prerequisites:
+	@CC='$(CC)' scripts/setup --check compile
+
+$(OBJ)/%.o: %.c Makefile | prerequisites
+	@mkdir -p $(@D)
+	$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(OBJ)/gen/base/template.o: $(wildcard templates/*)
+
+$(LIBRARY): $(patsubst %.c,$(OBJ)/%.o,$(filter-out gen/cli/%,$(SOURCES)))
+	rm -f $@
+	$(AR) qcs $@ $^
+
+$(BIN)/cuninja: $(CLI_OBJECTS) $(LIBRARY)
+$(BIN)/cuninja-nvcc: $(OBJ)/gen/cli/nvcc_main.o $(LIBRARY)
+$(PROGRAMS):
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+clean:
+	rm -rf bin obj dist
+
+-include tests/tests.mk
+-include packaging/packaging.mk
+-include $(wildcard $(OBJ)/*/*/*.d)

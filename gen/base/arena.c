@@ -1,0 +1,70 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+#include <unistd.h>
+
+// Larger requests get a block of their own. Under AddressSanitizer all do, so that it sees every overrun.
+#ifdef CUNINJA_SANITIZE
+enum { OWN_BLOCK_SIZE = 1 };
+#else
+enum { OWN_BLOCK_SIZE = 16 * 1024 };
+#endif
+enum { SHARED_BLOCK_SIZE = 256 * 1024 };
+
+typedef struct Block {
+    LIST_ENTRY(Block) link;
+    alignas(max_align_t) char bytes[];
+} Block;
+
+static LIST_HEAD(, Block) blocks;
+static char *shared;
+static size_t shared_left;
+
+static char *adopt(Block *block)
+{
+    if (!block) {
+        fputs("cuninja: error: out of memory\n", stderr);
+        _exit(1);
+    }
+    LIST_INSERT_HEAD(&blocks, block, link);
+    return block->bytes;
+}
+
+void *arena_alloc(size_t size)
+{
+    if (size >= OWN_BLOCK_SIZE)
+        return adopt(calloc(1, sizeof(Block) + size));
+    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    if (size >= shared_left) {
+        shared = adopt(calloc(1, sizeof(Block) + SHARED_BLOCK_SIZE));
+        shared_left = SHARED_BLOCK_SIZE;
+    }
+    shared += size;
+    shared_left -= size;
+    return shared - size;
+}
+
+void *arena_grow(void *old, size_t old_size, size_t new_size)
+{
+    if (old_size >= OWN_BLOCK_SIZE) {
+        Block *block = (Block *)(void *)((char *)old - offsetof(Block, bytes));
+        LIST_REMOVE(block, link);
+        return adopt(realloc(block, sizeof(Block) + new_size));
+    }
+    void *grown = arena_alloc(new_size);
+    return old_size ? memcpy(grown, old, old_size) : grown;
+}
+
+void arena_reset(void)
+{
+    for (Block *block = LIST_FIRST(&blocks), *next = NULL; block; block = next) {
+        next = LIST_NEXT(block, link);
+        free(block);
+    }
+    LIST_INIT(&blocks);
+    shared_left = 0;
+}

@@ -1,0 +1,206 @@
+#include "base/file.h"
+
+#include "base/arena.h"
+#include "base/diag.h"
+#include "base/path.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int64_t nanoseconds(struct timespec time)
+{
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+FileInfo file_info(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return (FileInfo){0};
+    return (FileInfo){.exists = true,
+                      .is_folder = S_ISDIR(status.st_mode),
+                      .is_regular = S_ISREG(status.st_mode),
+                      .size = (uint64_t)status.st_size,
+                      .inode = status.st_ino,
+                      .modified = nanoseconds(status.st_mtim),
+                      .changed = nanoseconds(status.st_ctim)};
+}
+
+bool file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+const char *file_signature(const char *path)
+{
+    const FileInfo info = file_info(path);
+    return str_format("%" PRIx64 "-%" PRIx64 "-%" PRIx64, info.size, (uint64_t)info.modified,
+                      (uint64_t)info.changed);
+}
+
+bool file_read_descriptor(int descriptor, Bytes *content)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return false;
+    size_t capacity = (size_t)status.st_size + 256;
+    char *data = arena_alloc(capacity);
+    size_t size = 0;
+    for (ssize_t got = 1; got != 0;) {
+        if (size + 1 == capacity) {
+            data = arena_grow(data, capacity, 2 * capacity);
+            capacity *= 2;
+        }
+        got = read(descriptor, data + size, capacity - size - 1);
+        if (got < 0 && errno != EINTR)
+            return false;
+        size += got > 0 ? (size_t)got : 0;
+    }
+    data[size] = '\0';
+    *content = (Bytes){data, size};
+    return true;
+}
+
+bool file_read(const char *path, Bytes *content)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    const bool ok = file_read_descriptor(descriptor, content);
+    close(descriptor);
+    return ok;
+}
+
+const char *file_text(const char *path)
+{
+    Bytes content;
+    return file_read(path, &content) ? content.data : NULL;
+}
+
+StrList file_lines(const char *path)
+{
+    const char *text = file_text(path);
+    return list_split(text ? text : "", "\n");
+}
+
+bool file_holds(const char *path, Bytes content)
+{
+    Bytes old;
+    return file_info(path).size == content.size && file_read(path, &old) && bytes_equal(old, content);
+}
+
+bool file_write(const char *path, Bytes content)
+{
+    if (!folder_make(path_folder(path)))
+        return false;
+    FILE *file = fopen(path, "we");
+    if (!file)
+        return fail_system("cannot write %s", path);
+    const bool written = fwrite(content.data, 1, content.size, file) == content.size;
+    return (fclose(file) == 0 && written) || fail_system("cannot write %s", path);
+}
+
+bool file_replace(const char *path, Bytes content)
+{
+    const char *partial = str_format("%s/.partial-%d", path_folder(path), (int)getpid());
+    if (file_write(partial, content) && file_rename(partial, path))
+        return true;
+    fail_system("cannot write %s", path);
+    unlink(partial);
+    return false;
+}
+
+bool file_update(const char *path, Bytes content)
+{
+    return file_holds(path, content) || file_replace(path, content);
+}
+
+bool file_is_new(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) != 0 || fail("%s is there already, and is never overwritten", path) ||
+           hint("move it away, or name another file with -f");
+}
+
+bool file_create(const char *path, Bytes content)
+{
+    return file_is_new(path) && file_replace(path, content);
+}
+
+bool file_rename(const char *from, const char *to)
+{
+    return rename(from, to) == 0 || fail_system("cannot rename %s to %s", from, to);
+}
+
+void file_touch(const char *path)
+{
+    utimensat(AT_FDCWD, path, NULL, 0);
+}
+
+bool folder_make(const char *path)
+{
+    if (file_info(path).is_folder)
+        return true;
+    const char *parent = path_folder(path);
+    if (!str_equal(parent, path) && !folder_make(parent))
+        return false;
+    return mkdir(path, 0777) == 0 || file_info(path).is_folder ||
+           fail_system("cannot make the folder %s", path);
+}
+
+const char *folder_make_temporary(void)
+{
+    static const char pattern[] = P_tmpdir "/cuninja-XXXXXX";
+    const char *path = mkdtemp(str_copy(pattern, strlen(pattern)));
+    if (!path)
+        fail_system("cannot make a folder in " P_tmpdir);
+    return path;
+}
+
+StrList folder_names(const char *path)
+{
+    StrList names = {0};
+    DIR *folder = opendir(path);
+    if (!folder)
+        return names;
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
+        if (!str_among(entry->d_name, ". .."))
+            PUSH(&names, str_copy(entry->d_name, strlen(entry->d_name)));
+    closedir(folder);
+    list_sort(&names);
+    return names;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+void folder_remove(const char *path)
+{
+    enum { OPEN_FOLDERS = 16 };
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+int file_lock(const char *path)
+{
+    if (!folder_make(path_folder(path)))
+        return -1;
+    const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (descriptor >= 0 && flock(descriptor, LOCK_EX) == 0)
+        return descriptor;
+    fail_system("cannot lock %s", path);
+    if (descriptor >= 0)
+        close(descriptor);
+    return -1;
+}

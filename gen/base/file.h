@@ -1,0 +1,50 @@
+// Files and folders.
+#pragma once
+
+#include "base/list.h"
+
+#include <stdint.h>
+
+typedef struct {
+    bool exists, is_folder, is_regular;
+    uint64_t size, inode;
+    // In nanoseconds. `changed` is the inode's change time, which no tool can set back.
+    int64_t modified, changed;
+} FileInfo;
+
+FileInfo file_info(const char *path);
+bool file_exists(const char *path);
+// Differs once the file has been replaced or written to.
+const char *file_signature(const char *path) NEVER_NULL;
+
+// A NUL follows the content. Leaves the cause in errno, and records no error.
+bool file_read(const char *path, Bytes *content);
+bool file_read_descriptor(int descriptor, Bytes *content);
+// NULL if the file cannot be read.
+const char *file_text(const char *path);
+// Empty if the file cannot be read.
+StrList file_lines(const char *path);
+bool file_holds(const char *path, Bytes content);
+
+// Writes in place: for files that nobody reads before they are complete.
+bool file_write(const char *path, Bytes content);
+// Readers, and a crash, see the old content or the new. Both make missing folders.
+bool file_replace(const char *path, Bytes content);
+// Leaves a file that already has this content untouched.
+bool file_update(const char *path, Bytes content);
+// For a file that is the user's from then on: both fail if it is there already.
+bool file_is_new(const char *path);
+bool file_create(const char *path, Bytes content);
+bool file_rename(const char *from, const char *to);
+void file_touch(const char *path);
+
+bool folder_make(const char *path);
+// NULL on failure.
+const char *folder_make_temporary(void);
+// Sorted names, without "." and "..".
+StrList folder_names(const char *path);
+void folder_remove(const char *path);
+
+// Waits for an exclusive lock, and returns its descriptor or -1. Closing that, or the process's end, frees
+// it.
+int file_lock(const char *path);

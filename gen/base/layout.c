@@ -1,0 +1,74 @@
+#include "base/layout.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+
+Layout layout_for_stand_in(const char *root, const char *folder)
+{
+    Layout layout = {.root = path_real(root), .build = path_real(folder)};
+    layout.build_from_root = path_argument(path_relative(layout.build, layout.root));
+    layout.root_from_build = path_relative(layout.root, layout.build);
+    layout.state = layout.build_from_root;
+    return layout;
+}
+
+Layout layout_for_build(const char *root, const char *build)
+{
+    Layout layout = layout_for_stand_in(root, build);
+    layout.state = layout_in_build(&layout, STATE_FOLDER);
+    return layout;
+}
+
+const char *layout_in_build(const Layout *layout, const char *name)
+{
+    return str_format("%s/%s", layout->build_from_root, name);
+}
+
+const char *layout_in_state(const Layout *layout, const char *name)
+{
+    return str_format("%s/%s", layout->state, name);
+}
+
+const char *layout_path(const Layout *layout, const char *written)
+{
+    const char *generated = path_below(path_join(layout->root, written), layout->build);
+    if (generated)
+        return str_equal(generated, ".") ? layout->build_from_root : layout_in_build(layout, generated);
+    return path_argument(path_local(layout->root, written));
+}
+
+const char *layout_from_build(const Layout *layout, const char *path)
+{
+    const char *generated = path_below(path, layout->build_from_root);
+    return generated ? generated : path_join(layout->root_from_build, path);
+}
+
+const char *layout_source_name(const Layout *layout, const char *source)
+{
+    const char *generated = path_below(source, layout->build_from_root);
+    if (generated)
+        return str_concat("@build/", generated);
+    if (*source == '/')
+        return str_concat("@abs", source);
+    const char *rest = str_after(source, "../");
+    if (rest)
+        return str_concat("@up/", layout_source_name(layout, rest));
+    // A real folder named "@up" must not meet the made-up one.
+    const char *name = path_join(".", source);
+    return *name == '@' ? str_concat("@", name) : name;
+}
+
+const char *layout_step_id(const Layout *layout, const char *output)
+{
+    return hash_name(layout_from_build(layout, output));
+}
+
+const char *layout_record(const Layout *layout, const char *output, const char *extension)
+{
+    return str_format("%s/steps/%s%s", layout->state, layout_step_id(layout, output), extension);
+}
+
+const char *layout_draft(const char *output)
+{
+    return str_concat(output, "_tmp");
+}

@@ -1,0 +1,33 @@
+// Where the project and the build folder are.
+// Tools run in the project's root, so a path is relative to the root, or absolute, unless it says otherwise.
+#pragma once
+
+#include "base/str.h"
+
+// cuninja's own files, in a build folder; and the stand-in's whole folder.
+#define STATE_FOLDER ".cuninja"
+#define PINS_FOLDER "ptx"
+
+typedef struct {
+    const char *root, *build; // absolute, with no links in them
+    const char *build_from_root, *root_from_build;
+    const char *state;
+} Layout;
+
+Layout layout_for_build(const char *root, const char *build);
+// The stand-in's folder is its build folder and its state folder at once.
+Layout layout_for_stand_in(const char *root, const char *folder);
+
+const char *layout_in_build(const Layout *layout, const char *name) NEVER_NULL;
+const char *layout_in_state(const Layout *layout, const char *name) NEVER_NULL;
+// The one spelling of a path that a user wrote.
+const char *layout_path(const Layout *layout, const char *written) NEVER_NULL;
+// `path` as Ninja and Make, which run in the build folder, name it.
+const char *layout_from_build(const Layout *layout, const char *path) NEVER_NULL;
+// The name of a source below a target's folder, with "@up", "@abs" and "@build".
+const char *layout_source_name(const Layout *layout, const char *source) NEVER_NULL;
+// What is recorded about the step whose first output is `output`.
+const char *layout_record(const Layout *layout, const char *output, const char *extension) NEVER_NULL;
+const char *layout_step_id(const Layout *layout, const char *output) NEVER_NULL;
+// What a tool writes in place of `output`. It keeps the stem, after which compilers name their side files.
+const char *layout_draft(const char *output) NEVER_NULL;

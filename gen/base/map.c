@@ -1,0 +1,52 @@
+#include "base/map.h"
+
+#include "base/arena.h"
+
+#include <stdint.h>
+#include <xxhash.h>
+
+static MapSlot *find_slot(const Map *map, Bytes key)
+{
+    size_t i = XXH3_64bits(key.data, key.size) & (map->capacity - 1);
+    while (map->slots[i].key && !bytes_are(key, map->slots[i].key))
+        i = (i + 1) & (map->capacity - 1);
+    return &map->slots[i];
+}
+
+static void grow(Map *map)
+{
+    const Map old = *map;
+    map->capacity = old.capacity ? old.capacity * 4 : 16;
+    map->slots = arena_alloc(map->capacity * sizeof *map->slots);
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.slots[i].key)
+            *find_slot(map, bytes_of(old.slots[i].key)) = old.slots[i];
+}
+
+void *map_get_bytes(const Map *map, Bytes key)
+{
+    return map->count ? find_slot(map, key)->value : NULL;
+}
+
+void *map_get(const Map *map, const char *key)
+{
+    return map_get_bytes(map, bytes_of(key));
+}
+
+void map_put(Map *map, const char *key, const void *value)
+{
+    if (2 * map->count >= map->capacity)
+        grow(map);
+    MapSlot *slot = find_slot(map, bytes_of(key));
+    map->count += !slot->key;
+    // As with strchr, the caller knows whether what it gets back may be changed.
+    *slot = (MapSlot){key, (void *)(uintptr_t)value};
+}
+
+bool map_add(Map *map, const char *key)
+{
+    if (map_get(map, key))
+        return false;
+    map_put(map, key, key);
+    return true;
+}

@@ -1,0 +1,20 @@
+// A hash table from strings to pointers. A zeroed one is empty; keys are not copied.
+#pragma once
+
+#include "base/str.h"
+
+typedef struct {
+    const char *key;
+    void *value;
+} MapSlot;
+
+typedef struct {
+    MapSlot *slots;
+    size_t count, capacity;
+} Map;
+
+void *map_get(const Map *map, const char *key);
+void *map_get_bytes(const Map *map, Bytes key);
+void map_put(Map *map, const char *key, const void *value);
+// For use as a set: true if `key` is new.
+bool map_add(Map *map, const char *key);

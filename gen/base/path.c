@@ -1,0 +1,123 @@
+#include "base/path.h"
+
+#include "base/arena.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *normalize(const char *path)
+{
+    char *out = arena_alloc(strlen(path) + 2);
+    const bool absolute = *path == '/';
+    size_t size = 0;
+    size_t fixed = 0; // the part that ".." cannot take back
+    while (*path) {
+        const Bytes part = {path, strcspn(path, "/")};
+        path += part.size + (path[part.size] == '/');
+        const bool up = bytes_are(part, "..");
+        if (up && size > fixed) {
+            while (size > fixed && out[--size] != '/')
+                continue;
+        } else if (part.size && !bytes_are(part, ".") && !(up && absolute)) {
+            if (size || absolute)
+                out[size++] = '/';
+            memcpy(out + size, part.data, part.size);
+            size += part.size;
+            fixed = up ? size : fixed;
+        }
+    }
+    if (size == 0)
+        out[size++] = absolute ? '/' : '.';
+    out[size] = '\0';
+    return out;
+}
+
+const char *path_join(const char *folder, const char *path)
+{
+    return normalize(*path == '/' ? path : str_format("%s/%s", folder, path));
+}
+
+const char *path_folder(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return ".";
+    return slash == path ? "/" : str_copy(path, (size_t)(slash - path));
+}
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_extension(const char *path)
+{
+    const char *name = path_name(path);
+    const char *dot = strrchr(name, '.');
+    return dot && dot != name ? dot : name + strlen(name);
+}
+
+const char *path_stem(const char *path)
+{
+    const char *name = path_name(path);
+    return str_copy(name, (size_t)(path_extension(name) - name));
+}
+
+const char *path_below(const char *path, const char *folder)
+{
+    const char *rest = str_after(path, folder);
+    if (!rest)
+        return NULL;
+    if (!*rest)
+        return ".";
+    if (str_equal(folder, "/"))
+        return rest;
+    return *rest == '/' ? rest + 1 : NULL;
+}
+
+const char *path_relative(const char *path, const char *folder)
+{
+    Buffer way = {0};
+    for (; !path_below(path, folder); folder = path_folder(folder))
+        buffer_add(&way, "../");
+    buffer_add(&way, path_below(path, folder));
+    return normalize(buffer_text(&way));
+}
+
+const char *path_local(const char *folder, const char *path)
+{
+    const char *absolute = path_join(folder, path);
+    const char *below = path_below(absolute, folder);
+    if (below)
+        return below;
+    return *path == '/' ? absolute : path_relative(absolute, folder);
+}
+
+const char *path_argument(const char *path)
+{
+    return *path == '-' || *path == '@' ? str_concat("./", path) : path;
+}
+
+static const char *into_arena(char *allocated)
+{
+    const char *copy = allocated ? str_copy(allocated, strlen(allocated)) : NULL;
+    free(allocated);
+    return copy;
+}
+
+const char *path_cwd(void)
+{
+    const char *cwd = into_arena(getcwd(NULL, 0));
+    return cwd ? cwd : "/";
+}
+
+const char *path_real(const char *path)
+{
+    const char *real = into_arena(realpath(path, NULL));
+    if (real)
+        return real;
+    const char *folder = path_folder(path);
+    return str_equal(folder, path) ? path_cwd() : path_join(path_real(folder), path_name(path));
+}

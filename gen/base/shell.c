@@ -1,0 +1,73 @@
+#include "base/shell.h"
+
+#include <ctype.h>
+#include <string.h>
+
+bool shell_is_plain(const char *word)
+{
+    for (const char *c = word; *c; c++)
+        if (!isalnum((unsigned char)*c) && !strchr("_-+=/.,:@%", *c))
+            return false;
+    return *word;
+}
+
+const char *shell_quote(const char *word)
+{
+    return shell_is_plain(word) ? word : str_format("'%s'", str_replace(word, "'", "'\\''"));
+}
+
+const char *shell_join(StrList words)
+{
+    StrList quoted = {0};
+    EACH (word, words)
+        PUSH(&quoted, shell_quote(*word));
+    return list_join(quoted, " ");
+}
+
+// Returns what follows the name, or NULL if this takes a shell.
+static const char *add_variable(Buffer *word, const char *name, const Map *variables)
+{
+    size_t size = 0;
+    while (isalnum((unsigned char)name[size]) || name[size] == '_')
+        size++;
+    const char *value = map_get_bytes(variables, (Bytes){name, size});
+    if (!value)
+        return NULL;
+    buffer_add(word, value);
+    return name + size;
+}
+
+// Returns what follows the word, or NULL.
+static const char *read_word(const char *at, const Map *variables, Buffer *word)
+{
+    char quote = '\0';
+    while (at && *at && (quote || !isspace((unsigned char)*at))) {
+        const char c = *at++;
+        const bool literal = quote == '\'';
+        if (c == quote)
+            quote = '\0';
+        else if (!quote && (c == '\'' || c == '"'))
+            quote = c;
+        else if (!literal && c == '\\' && *at && (!quote || strchr("$`\"\\", *at)))
+            buffer_add_char(word, *at++);
+        else if (!literal && variables && c == '$')
+            at = add_variable(word, at, variables);
+        else if (!literal && variables && strchr(quote ? "`" : "`|&;<>()*?", c))
+            return NULL;
+        else
+            buffer_add_char(word, c);
+    }
+    return quote ? NULL : at;
+}
+
+bool shell_split(const char *line, const Map *variables, StrList *words)
+{
+    while (*(line += strspn(line, " \t\r\n\v\f"))) {
+        Buffer word = {0};
+        line = read_word(line, variables, &word);
+        if (!line)
+            return false;
+        PUSH(words, buffer_text(&word));
+    }
+    return true;
+}

@@ -1,0 +1,134 @@
+#include "binary/cubin.h"
+
+#include "base/arena.h"
+#include "base/map.h"
+#include "binary/elf.h"
+
+#include <elf.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const usage_keys[USAGE_COUNT] = {"registers", "spill_stores", "spill_loads",
+                                             "stack",     "shared",       "constant"};
+
+// .nv.info sections are runs of records: a format, an attribute, and a value or the size of one.
+enum { FORMAT_SIZED = 4, RECORD_HEADER = 4 };
+enum { FRAME_SIZE = 0x11, MIN_STACK_SIZE = 0x12, REGISTER_COUNT = 0x2f, SPILL_ANNOTATIONS = 0x55 };
+enum { SYMBOL_IS_KERNEL = 0x10, CALL_SIZE = 8, SYSTEM_SHARED_BYTES = 1024 };
+
+typedef struct {
+    const Elf *elf;
+    FunctionUsage *by_symbol;
+    bool has_frame, has_annotations;
+} Reader;
+
+static void read_attribute(Reader *reader, uint64_t attribute, Bytes value)
+{
+    const uint64_t symbol = binary_number(value, 0, 4);
+    const uint64_t amount = binary_number(value, 4, 4);
+    reader->has_annotations |= attribute == SPILL_ANNOTATIONS;
+    reader->has_frame |= attribute == FRAME_SIZE && amount;
+    if (symbol >= reader->elf->symbols.count)
+        return;
+    size_t *figures = reader->by_symbol[symbol].figures;
+    if (attribute == REGISTER_COUNT)
+        figures[USAGE_REGISTERS] = amount;
+    // Recursion makes the stack's size unknown, which is written as all ones.
+    if ((attribute == FRAME_SIZE || attribute == MIN_STACK_SIZE) && amount != UINT32_MAX &&
+        amount > figures[USAGE_STACK])
+        figures[USAGE_STACK] = amount;
+}
+
+static void read_info(Reader *reader, Bytes info)
+{
+    for (size_t at = 0; at + RECORD_HEADER <= info.size;) {
+        const size_t size = binary_number(info, at, 1) == FORMAT_SIZED ? binary_number(info, at + 2, 2) : 0;
+        read_attribute(reader, binary_number(info, at + 1, 1), binary_slice(info, at + RECORD_HEADER, size));
+        at += RECORD_HEADER + size;
+    }
+}
+
+static void read_calls(const Reader *reader, Bytes graph)
+{
+    for (size_t at = 0; at + CALL_SIZE <= graph.size; at += CALL_SIZE) {
+        const uint64_t caller = binary_number(graph, at, 4);
+        const uint64_t callee = binary_number(graph, at + 4, 4);
+        if (caller < reader->elf->symbols.count && callee < reader->elf->symbols.count)
+            list_add_unique(&reader->by_symbol[caller].callees, reader->elf->symbols.items[callee].name);
+    }
+}
+
+static size_t section_size(const Map *sections, const char *prefix, const char *name)
+{
+    const ElfSection *section = map_get(sections, str_concat(prefix, name));
+    return section ? section->size : 0;
+}
+
+CubinUsage cubin_usage(Bytes cubin)
+{
+    const Elf elf = elf_read(cubin);
+    Reader reader = {&elf, arena_alloc(elf.symbols.count * sizeof(FunctionUsage)), false, false};
+    Map sections = {0};
+    EACH (section, elf.sections) {
+        map_put(&sections, section->name, section);
+        if (str_starts(section->name, ".nv.info"))
+            read_info(&reader, section->content);
+        if (str_equal(section->name, ".nv.callgraph"))
+            read_calls(&reader, section->content);
+    }
+    // Every ptxas that signs its cubins also marks their spills.
+    const bool marks_spills = map_get(&sections, ".note.nv.tkinfo");
+    CubinUsage usage = {.may_spill = reader.has_annotations || (reader.has_frame && !marks_spills)};
+    // From sm_90 on, a kernel's shared section starts with the system's part, which ptxas -v leaves out too.
+    const size_t reserved = map_get(&sections, ".nv.shared.reserved.0") ? SYSTEM_SHARED_BYTES : 0;
+    for (size_t i = 0; i < elf.symbols.count; i++) {
+        FunctionUsage function = reader.by_symbol[i];
+        function.name = elf.symbols.items[i].name;
+        function.is_kernel = elf.symbols.items[i].other & SYMBOL_IS_KERNEL;
+        if (!elf.symbols.items[i].is_defined || !map_get(&sections, str_concat(".text.", function.name)))
+            continue;
+        const size_t shared = section_size(&sections, ".nv.shared.", function.name);
+        function.figures[USAGE_SHARED] = shared >= reserved ? shared - reserved : shared;
+        function.figures[USAGE_CONSTANT] = section_size(&sections, ".nv.constant0.", function.name) +
+                                           section_size(&sections, ".nv.constant3", "");
+        PUSH(&usage.functions, function);
+    }
+    return usage;
+}
+
+const char *cubin_arch(Bytes cubin)
+{
+    // The number moved up by a byte in the header's flags with this version of the format.
+    enum { SHIFTED_VERSION = 8 };
+    const size_t byte = binary_number(cubin, EI_ABIVERSION, 1) >= SHIFTED_VERSION;
+    return str_format("sm_%u", (unsigned)binary_number(cubin, offsetof(Elf64_Ehdr, e_flags) + byte, 1));
+}
+
+static size_t number_before(const char *line, const char *words)
+{
+    const char *end = strstr(line, words);
+    const char *start = end;
+    while (start && start > line && start[-1] != ' ')
+        start--;
+    return start ? strtoul(start, NULL, 10) : 0;
+}
+
+void cubin_add_spills(CubinUsage *usage, const char *ptxas_output)
+{
+    Map functions = {0};
+    EACH (function, usage->functions)
+        map_put(&functions, function->name, function);
+    FunctionUsage *current = NULL;
+    const StrList lines = list_split(ptxas_output, "\n");
+    EACH (line, lines) {
+        static const char heading[] = "Function properties for ";
+        const char *name = strstr(*line, heading);
+        // A callee with no section of its own is a private copy inside the kernel before it.
+        if (name && map_get(&functions, name + strlen(heading)))
+            current = map_get(&functions, name + strlen(heading));
+        if (current) {
+            current->figures[USAGE_SPILL_STORES] += number_before(*line, " bytes spill stores");
+            current->figures[USAGE_SPILL_LOADS] += number_before(*line, " bytes spill loads");
+        }
+    }
+}

@@ -1,0 +1,35 @@
+// What the kernels of a cubin use.
+#pragma once
+
+#include "base/list.h"
+
+typedef enum {
+    USAGE_REGISTERS,
+    USAGE_SPILL_STORES,
+    USAGE_SPILL_LOADS,
+    USAGE_STACK,
+    USAGE_SHARED,
+    USAGE_CONSTANT,
+    USAGE_COUNT
+} UsageFigure;
+
+extern const char *const usage_keys[USAGE_COUNT];
+
+typedef struct {
+    const char *name;
+    bool is_kernel;
+    size_t figures[USAGE_COUNT];
+    StrList callees;
+} FunctionUsage;
+
+typedef struct {
+    VEC(FunctionUsage) functions;
+    // A cubin does not say how many bytes spill; it only tells when none do.
+    bool may_spill;
+} CubinUsage;
+
+CubinUsage cubin_usage(Bytes cubin);
+// "sm_90"
+const char *cubin_arch(Bytes cubin);
+// Takes the spill figures from the output of ptxas -v.
+void cubin_add_spills(CubinUsage *usage, const char *ptxas_output);

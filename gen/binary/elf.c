@@ -1,0 +1,93 @@
+#include "binary/elf.h"
+
+#include <elf.h>
+#include <string.h>
+
+#define FIELD(bytes, Type, field) binary_number(bytes, offsetof(Type, field), sizeof(((Type *)0)->field))
+
+Bytes binary_slice(Bytes bytes, uint64_t offset, uint64_t size)
+{
+    if (offset > bytes.size || size > bytes.size - offset)
+        return (Bytes){"", 0};
+    return (Bytes){bytes.data + offset, size};
+}
+
+uint64_t binary_number(Bytes bytes, uint64_t offset, size_t size)
+{
+    const Bytes field = binary_slice(bytes, offset, size);
+    uint64_t number = 0;
+    for (size_t i = field.size; i > 0; i--)
+        number = number << 8 | (unsigned char)field.data[i - 1];
+    return number;
+}
+
+static const char *string_at(Bytes table, uint64_t offset)
+{
+    return offset < table.size && memchr(table.data + offset, 0, table.size - offset) ? table.data + offset
+                                                                                      : "";
+}
+
+static Bytes section_header(Bytes file, uint64_t index)
+{
+    return binary_slice(file, FIELD(file, Elf64_Ehdr, e_shoff) + index * sizeof(Elf64_Shdr),
+                        sizeof(Elf64_Shdr));
+}
+
+static Bytes section_content(Bytes file, Bytes header)
+{
+    const bool stored = FIELD(header, Elf64_Shdr, sh_type) != SHT_NOBITS;
+    return binary_slice(file, FIELD(header, Elf64_Shdr, sh_offset),
+                        stored ? FIELD(header, Elf64_Shdr, sh_size) : 0);
+}
+
+static void read_symbols(Elf *elf, Bytes table, Bytes names)
+{
+    for (size_t offset = 0; offset + sizeof(Elf64_Sym) <= table.size; offset += sizeof(Elf64_Sym)) {
+        const Bytes symbol = binary_slice(table, offset, sizeof(Elf64_Sym));
+        PUSH(&elf->symbols, {.name = string_at(names, FIELD(symbol, Elf64_Sym, st_name)),
+                             .is_defined = FIELD(symbol, Elf64_Sym, st_shndx) != SHN_UNDEF,
+                             .is_global = ELF64_ST_BIND(FIELD(symbol, Elf64_Sym, st_info)) != STB_LOCAL,
+                             .other = (uint8_t)FIELD(symbol, Elf64_Sym, st_other)});
+    }
+}
+
+Elf elf_read(Bytes file)
+{
+    Elf elf = {0};
+    if (!bytes_start(file, ELFMAG) || binary_number(file, EI_CLASS, 1) != ELFCLASS64)
+        return elf;
+    // Numbers that overflow their fields stand in section 0.
+    uint64_t count = FIELD(file, Elf64_Ehdr, e_shnum);
+    uint64_t names_index = FIELD(file, Elf64_Ehdr, e_shstrndx);
+    if (count == 0)
+        count = FIELD(section_header(file, 0), Elf64_Shdr, sh_size);
+    if (names_index == SHN_XINDEX)
+        names_index = FIELD(section_header(file, 0), Elf64_Shdr, sh_link);
+    const Bytes names = section_content(file, section_header(file, names_index));
+    for (uint64_t i = 0; i < count && section_header(file, i).size; i++) {
+        const Bytes header = section_header(file, i);
+        const Bytes content = section_content(file, header);
+        PUSH(&elf.sections, {string_at(names, FIELD(header, Elf64_Shdr, sh_name)), content,
+                             FIELD(header, Elf64_Shdr, sh_size)});
+        if (FIELD(header, Elf64_Shdr, sh_type) == SHT_SYMTAB && !elf.symbols.count)
+            read_symbols(&elf, content,
+                         section_content(file, section_header(file, FIELD(header, Elf64_Shdr, sh_link))));
+    }
+    return elf;
+}
+
+const ElfSection *elf_section(const Elf *elf, const char *name)
+{
+    EACH (section, elf->sections)
+        if (str_equal(section->name, name))
+            return section;
+    return NULL;
+}
+
+bool elf_defines(const Elf *elf, const char *symbol)
+{
+    EACH (candidate, elf->symbols)
+        if (candidate->is_defined && str_equal(candidate->name, symbol))
+            return true;
+    return false;
+}

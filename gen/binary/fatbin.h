@@ -1,0 +1,26 @@
+// The relocatable device code in host objects.
+#pragma once
+
+#include "base/list.h"
+
+#define FATBIN_SECTION ".nv_fatbin"
+#define RELOCATABLE_FATBIN_SECTION "__nv_relfatbin"
+
+typedef enum { IMAGE_PTX = 1, IMAGE_CUBIN = 2, IMAGE_LTO = 8 } ImageKind;
+
+typedef struct {
+    ImageKind kind;
+    unsigned arch;
+    char suffix; // 'a', 'f' or NUL
+} Image;
+
+typedef struct {
+    VEC(Image) images;
+    bool is_device_link; // the object is the result of one
+} DeviceCode;
+
+DeviceCode device_code_read(Bytes object);
+// Whether a device link for `arch`, such as "sm_90", can use any of the images.
+bool device_code_serves(const DeviceCode *code, const char *arch);
+// "sm_80, compute_80"
+const char *device_code_describe(const DeviceCode *code);

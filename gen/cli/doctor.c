@@ -1,0 +1,144 @@
+#include "base/file.h"
+#include "base/path.h"
+#include "cli/options.h"
+#include "folder/backend.h"
+#include "folder/tools.h"
+#include "project/condition.h"
+#include "project/shape.h"
+#include "toolchain/archs.h"
+#include "toolchain/libraries.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    size_t problems;
+    const char *scratch;
+} Doctor;
+
+static void show(const char *subject, const char *finding)
+{
+    printf("%-14s %s\n", subject, finding);
+}
+
+// Shows the recorded error. Only what stops every build counts as a problem.
+static void show_error(Doctor *doctor, const char *subject, bool is_problem)
+{
+    const char *text = str_trim(str_replace(error_text(), "cuninja: error: ", ""));
+    doctor->problems += is_problem;
+    show(subject,
+         str_concat(is_problem ? "PROBLEM: " : "missing: ", str_replace(text, "\n", "\n               ")));
+}
+
+static const char *version_line(const char *program)
+{
+    const char *output = process_run(LIST(program, "--version"), NULL, OUTPUT_CAPTURE_BOTH).output;
+    return str_copy(output, strcspn(output, "\n"));
+}
+
+static void check_backend(Doctor *doctor, Backend backend, const char *oldest, bool needed)
+{
+    const char *name = backend == BACKEND_MAKE ? "make" : "ninja";
+    const char *program = backend_program(backend);
+    const char *line = program ? version_line(program) : "";
+    bool recent = false;
+    if (program && version_in_range(line + strcspn(line, "0123456789"), str_concat(">=", oldest), &recent) &&
+        recent) {
+        show(name, str_format("%s (%s)", program, line));
+        return;
+    }
+    fail("%s", program ? str_format("%s is %s", program, line) : str_format("no %s on PATH", name));
+    hint("install %s %s or later (Debian: %s)", name, oldest,
+         backend == BACKEND_MAKE ? "make" : "ninja-build");
+    show_error(doctor, name, needed);
+}
+
+static void check_compile(Doctor *doctor, Toolchain *toolchain)
+{
+    const Recipe *recipe = NULL;
+    if (recipe_get(&toolchain->planner, &(Request){.product = PRODUCT_OBJECT}, &recipe) && !recipe->unknown) {
+        show("nvcc's plan", "known: PTX can be edited");
+    } else {
+        if (recipe)
+            fail("a step is unknown (%s), so whole nvcc compiles each file and PTX cannot be edited",
+                 recipe->unknown);
+        show_error(doctor, "nvcc's plan", !recipe);
+    }
+    const char *source = path_join(doctor->scratch, "probe.cu");
+    const StrList command =
+        planner_command(&toolchain->planner, LIST(source, "-o", path_join(doctor->scratch, "probe")));
+    const ProcessResult result =
+        file_write(source, bytes_of("__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n"))
+            ? process_run(command, NULL, OUTPUT_CAPTURE_BOTH)
+            : (ProcessResult){1, error_text()};
+    if (!result.status) {
+        show("test build", "the toolkit and the host compiler work together");
+        return;
+    }
+    const StrList lines = list_split(result.output, "\n");
+    fail("nvcc cannot build a small program:\n%s",
+         list_join(list_from(lines.items, lines.count < 4 ? lines.count : 4), "\n"));
+    hint("choose a host compiler that CUDA %s supports, with CXX or -D tools.cxx=PATH, and check that the "
+         "CUDA runtime is installed",
+         toolchain->version);
+    show_error(doctor, "test build", true);
+}
+
+static void check_toolchain(Doctor *doctor, Toolchain *toolchain)
+{
+    const char *const *programs = toolchain->programs;
+    show("toolkit", str_format("%s (CUDA %s)", programs[PROGRAM_NVCC], toolchain->version));
+    show("host compiler", str_format("%s (%s)", programs[PROGRAM_CXX], version_line(programs[PROGRAM_CXX])));
+    show("C compiler",
+         programs[PROGRAM_CC] ? programs[PROGRAM_CC] : "missing: C sources need one; install gcc");
+    show("architectures", list_join(archs_offered(toolchain), " "));
+    check_compile(doctor, toolchain);
+    const char *native = NULL;
+    show("GPU",
+         archs_add(toolchain, "native", &native, &(Archs){0}) ? native : "none; only \"native\" needs one");
+    if (toolchain_check_lto(toolchain))
+        show("device LTO", "available");
+    else
+        show_error(doctor, "device LTO", false);
+    const char *nvdisasm = toolkit_program(toolchain->bin_path, "nvdisasm");
+    show("nvdisasm",
+         nvdisasm ? nvdisasm : "missing: .sass targets need it; install the package cuda-nvdisasm");
+}
+
+static bool find_tools(const Options *options, const char *scratch, BuildFolder *folder, Toolchain *toolchain)
+{
+    if (!memory_load(options_build(options), folder))
+        return false;
+    const StrList fresh = defines_apply(folder->defines, options->defines, (StrList){0});
+    const char *path = options_description(options);
+    if (!options->file && !file_exists(path))
+        return tools_choose(NULL, folder->defines, scratch, toolchain);
+    Document document;
+    folder->layout = layout_for_build(path_folder(path), options_build(options));
+    Scope scope = {&document, &folder->layout, .remembered = cJSON_CreateObject()};
+    return document_read(path, path, &document) && shape_check(&document) &&
+           (chdir(folder->layout.root) == 0 || fail_system("cannot enter %s", folder->layout.root)) &&
+           scope_declare(&scope, folder->defines, fresh) &&
+           tools_choose(&scope, folder->defines, scratch, toolchain);
+}
+
+bool command_doctor(const Options *options)
+{
+    Doctor doctor = {0, folder_make_temporary()};
+    if (!doctor.scratch)
+        return false;
+    BuildFolder folder = {0};
+    Toolchain toolchain;
+    show("cuninja", CUNINJA_VERSION);
+    if (find_tools(options, doctor.scratch, &folder, &toolchain))
+        check_toolchain(&doctor, &toolchain);
+    else
+        show_error(&doctor, "toolchain", true);
+    check_backend(&doctor, BACKEND_NINJA, "1.10", folder.backend == BACKEND_NINJA);
+    check_backend(&doctor, BACKEND_MAKE, "4.3", folder.backend == BACKEND_MAKE);
+    folder_remove(doctor.scratch);
+    fflush(stdout);
+    return !doctor.problems || fail("the lines marked PROBLEM would stop a build");
+}

@@ -1,0 +1,102 @@
+#include "base/file.h"
+#include "base/path.h"
+#include "base/template.h"
+#include "cli/options.h"
+#include "project/glob.h"
+#include "project/sources.h"
+
+#include <regex.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAIN_FUNCTION "^[ \t]*(int|auto)?[ \t]*main[ \t]*\\("
+#define DEVICE_PROTOTYPE "^[^/=(]*(extern[ \t]+__(device|constant)__|__device__[^{=]*\\)[ \t]*;)"
+
+typedef struct {
+    StrList programs, others;
+    bool needs_rdc;
+} Survey;
+
+static bool file_matches(const char *path, const char *pattern)
+{
+    const char *text = file_text(path);
+    regex_t expression;
+    regcomp(&expression, pattern, REG_EXTENDED | REG_NEWLINE | REG_NOSUB);
+    const bool matches = text && regexec(&expression, text, 0, NULL, 0) == 0;
+    regfree(&expression);
+    return matches;
+}
+
+static Survey survey(void)
+{
+    Survey found = {0};
+    size_t cuda_sources = 0;
+    const StrList files = glob_files("**", &(StrList){0});
+    EACH (path, files) {
+        const Language language = source_language(*path);
+        cuda_sources += language == LANGUAGE_CUDA;
+        found.needs_rdc |=
+            (language == LANGUAGE_CUDA || source_is_header(*path)) && file_matches(*path, DEVICE_PROTOTYPE);
+        if (language && language != LANGUAGE_PTX)
+            ADD(file_matches(*path, MAIN_FUNCTION) ? &found.programs : &found.others,
+                str_replace(*path, "${", "$${"));
+    }
+    found.needs_rdc &= cuda_sources > 1;
+    return found;
+}
+
+static cJSON *add_target(cJSON *description, const char *name, const char *type, StrList sources)
+{
+    cJSON *targets = json_section(description, "targets");
+    while (json_get(targets, name) || str_among(name, "all clean"))
+        name = str_concat(name, "_");
+    cJSON *target = json_section(targets, name);
+    json_set_string(target, "type", type);
+    json_set_strings(target, "sources", sources);
+    return target;
+}
+
+static cJSON *describe(Survey found)
+{
+    cJSON *description = cJSON_Parse(
+        template_fill(template_starter,
+                      LIST("name", json_text(cJSON_CreateString(str_identifier(path_name(path_cwd())))))));
+    if (file_info("include").is_folder)
+        json_set_strings(json_section(description, "defaults"), "includes", LIST("include"));
+    if (found.needs_rdc)
+        cJSON_AddTrueToObject(json_section(description, "defaults"), "rdc");
+    if (found.programs.count == 1) {
+        list_extend(&found.programs, found.others);
+        add_target(description, "app", "executable", found.programs);
+        return description;
+    }
+    if (found.others.count)
+        add_target(description, "core", "static", found.others);
+    EACH (path, found.programs) {
+        const bool named_by_folder = str_equal(path_stem(*path), "main") && strchr(*path, '/');
+        cJSON *target = add_target(
+            description, str_identifier(named_by_folder ? path_name(path_folder(*path)) : path_stem(*path)),
+            "executable", LIST(*path));
+        if (found.others.count)
+            json_set_strings(target, "deps", LIST("core"));
+    }
+    return description;
+}
+
+bool command_init(const Options *options)
+{
+    const char *path = options_description(options);
+    if (!file_is_new(path))
+        return false;
+    if (chdir(path_folder(path)) != 0)
+        return fail_system("cannot enter %s", path_folder(path));
+    const Survey found = survey();
+    if (!found.programs.count && !found.others.count)
+        return fail("there is no CUDA, C++ or C source in or below %s", path_cwd()) ||
+               hint("write one first, such as main.cu");
+    if (!file_create(path_name(path), bytes_of(json_pretty(describe(found)))))
+        return false;
+    printf("wrote %s; `cuninja build` builds it\n", path);
+    return true;
+}

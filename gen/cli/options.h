@@ -1,0 +1,26 @@
+// A command line, and the commands.
+#pragma once
+
+#include "base/list.h"
+
+typedef struct {
+    const char *file, *build; // NULL where not given
+    StrList defines, undefines;
+    const char *backend, *jobs;
+    const char *target, *arch, *variant;
+    const char *filter, *max_registers;
+    bool verbose, json, check, no_spills, regenerate;
+    StrList operands;
+} Options;
+
+typedef bool Command(const Options *options);
+
+Command command_gen, command_build, command_init, command_report, command_import, command_doctor,
+    command_schema;
+Command command_ptx_path, command_ptx_status, command_ptx_diff;
+Command command_ptx_pin, command_ptx_unpin, command_ptx_reset, command_ptx_keep;
+// Takes a whole command line, since it holds those of other programs.
+bool command_step(StrList arguments);
+
+const char *options_description(const Options *options);
+const char *options_build(const Options *options);

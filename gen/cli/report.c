@@ -1,0 +1,122 @@
+#include "base/diag.h"
+#include "base/process.h"
+#include "cli/workspace.h"
+#include "report/rows.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *const headings[USAGE_COUNT] = {"registers", "spill stores", "spill loads",
+                                                  "stack",     "shared",       "constant"};
+
+static bool is_spill(size_t figure)
+{
+    return figure == USAGE_SPILL_STORES || figure == USAGE_SPILL_LOADS;
+}
+
+static bool spills(const Row *row)
+{
+    return row->now[USAGE_SPILL_STORES] || row->now[USAGE_SPILL_LOADS];
+}
+
+static void print_json(Rows rows)
+{
+    cJSON *list = cJSON_CreateArray();
+    EACH (row, rows) {
+        cJSON *entry = json_append_object(list);
+        json_set_string(entry, "target", row->target);
+        json_set_string(entry, "source", row->source);
+        json_set_string(entry, "kernel", row->name);
+        json_set_string(entry, "symbol", row->symbol);
+        json_set_string(entry, "arch", row->arch);
+        for (size_t i = 0; i < USAGE_COUNT; i++)
+            json_set(entry, usage_keys[i],
+                     is_spill(i) && row->spills_unknown ? cJSON_CreateNull()
+                                                        : cJSON_CreateNumber((double)row->now[i]));
+        for (size_t i = 0; i < USAGE_COUNT; i++)
+            if (row->before[i] != row->now[i])
+                cJSON_AddNumberToObject(json_section(entry, "previous"), usage_keys[i],
+                                        (double)row->before[i]);
+    }
+    fputs(json_pretty(list), stdout);
+}
+
+static void print_row(const Row *row, bool colour)
+{
+    StrList changes = {0};
+    printf("  %-8s", row->arch);
+    for (size_t i = 0; i < USAGE_COUNT; i++) {
+        const bool marked = colour && is_spill(i) && row->now[i];
+        printf("  %s%*s%s", marked ? "\033[1;31m" : "", (int)strlen(headings[i]),
+               is_spill(i) && row->spills_unknown ? "?" : str_format("%zu", row->now[i]),
+               marked ? "\033[0m" : "");
+        if (row->before[i] != row->now[i])
+            ADD(&changes, str_format("%s %zu → %zu", headings[i], row->before[i], row->now[i]));
+    }
+    printf("  %s%s%s%s\n", row->name, changes.count ? "  [" : "", list_join(changes, ", "),
+           changes.count ? "]" : "");
+}
+
+static void print_table(Rows rows)
+{
+    const bool colour = isatty(STDOUT_FILENO) && !environment_get("NO_COLOR");
+    EACH (row, rows) {
+        if (row == rows.items || !str_equal(row[-1].target, row->target) ||
+            !str_equal(row[-1].source, row->source))
+            printf("%s%s: %s\n  %-8s  %s  kernel\n", row == rows.items ? "" : "\n", row->target, row->source,
+                   "arch", list_join(list_from(headings, USAGE_COUNT), "  "));
+        print_row(row, colour);
+    }
+}
+
+static bool check_limits(const Options *options, Rows rows)
+{
+    StrList faults = {0};
+    EACH (row, rows) {
+        const char *kernel = str_format("%s (%s, %s)", row->name, row->source, row->arch);
+        if (options->max_registers && row->now[USAGE_REGISTERS] > strtoul(options->max_registers, NULL, 10))
+            ADD(&faults, str_format("%s uses %zu registers, more than %s", kernel, row->now[USAGE_REGISTERS],
+                                    options->max_registers));
+        if (options->no_spills && spills(row))
+            ADD(&faults, str_format("%s spills %zu bytes", kernel, row->now[USAGE_SPILL_STORES]));
+        if (options->no_spills && row->spills_unknown)
+            ADD(&faults, str_format("%s has a stack, and no ptxas output says whether it spills", kernel));
+    }
+    fflush(stdout);
+    return !faults.count || fail("%s", list_join(faults, "\ncuninja: error: "));
+}
+
+bool command_report(const Options *options)
+{
+    Workspace workspace;
+    if (!workspace_open(options, false, &workspace))
+        return false;
+    StrList targets = {0};
+    EACH (unit, workspace.units)
+        ADD(&targets, unit->target);
+    EACH (name, options->operands)
+        if (!list_has(targets, *name))
+            return fail("there is no target \"%s\" with device code", *name) ||
+                   hint_nearest(list_unique(targets), *name);
+    const Rows all = report_rows(workspace.units);
+    Rows rows = {0};
+    EACH (row, all)
+        if ((!options->operands.count || list_has(options->operands, row->target) ||
+             list_has(options->operands, row->source_target)) &&
+            (!options->filter || strstr(row->name, options->filter) ||
+             strstr(row->symbol, options->filter)) &&
+            arch_is_wanted(options, row->arch))
+            PUSH(&rows, *row);
+    (options->json ? print_json : print_table)(rows);
+    if (rows.count)
+        return check_limits(options, rows);
+    // A check of nothing must not pass.
+    const char *nothing =
+        all.count ? "no kernel matches" : "no kernel has been built for a real architecture";
+    if (options->max_registers || options->no_spills)
+        return fail("%s, so there is nothing to check", nothing);
+    note("%s", nothing);
+    return true;
+}

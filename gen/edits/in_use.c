@@ -1,0 +1,193 @@
+#include "edits/in_use.h"
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "binary/demangle.h"
+#include "ptx/token.h"
+#include "toolchain/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *build_id(void)
+{
+    const char *id = environment_get(BUILD_ID_VARIABLE);
+    id = id ? id : process_identity(getppid());
+    return id ? id : "";
+}
+
+void build_id_start(void)
+{
+    const char *id = process_identity(getpid());
+    setenv(BUILD_ID_VARIABLE, id ? id : "", true);
+}
+
+static const char *record_path(const Layout *layout, const char *path)
+{
+    return str_format("%s/in-use/%s", layout->state, layout_step_id(layout, path));
+}
+
+void in_use_forget(const Layout *layout, const char *path)
+{
+    unlink(record_path(layout, path));
+}
+
+static void add_shared_kernels(StrList *keys, Changes changes)
+{
+    EACH (change, changes)
+        if (change->item && change->item->is_kernel && (change->item->is_visible || change->item->is_weak))
+            ADD(keys, change->key);
+}
+
+bool in_use_record(const Editable *editable, const Merged *merged)
+{
+    const char *path = record_path(editable->store.layout, editable->store.path);
+    if (!merged->edited.count && !merged->pinned.count && !merged->skipped.count) {
+        unlink(path);
+        return true;
+    }
+    StrList kernels = {0};
+    add_shared_kernels(&kernels, merged->edited);
+    add_shared_kernels(&kernels, merged->pinned);
+    cJSON *record = cJSON_CreateObject();
+    json_set_string(record, "ptx", editable->store.path);
+    json_set_string(record, "target", editable->unit.target);
+    json_set_string(record, "said_in", json_string(json_load(path), "said_in"));
+    json_set_string(record, "pin_options", editable->pin.options);
+    json_set_strings(record, "edited", changes_titles(merged->edited));
+    json_set_strings(record, "pinned", changes_titles(merged->pinned));
+    json_set_strings(record, "skipped", changes_titles(merged->skipped));
+    json_set_strings(record, "kernels", kernels);
+    return file_update(path, bytes_of(json_text(record)));
+}
+
+static const char *untouched_architectures(const Layout *layout, const Unit *unit, const char *path)
+{
+    StrList archs = {0};
+    EACH (ptx, unit->ptx) {
+        const char *text = file_text(ptx->path);
+        const char *compiled = file_text(compiled_ptx_path(ptx->path));
+        const bool has_own = file_exists(record_path(layout, ptx->path)) ||
+                             (text && compiled && !str_equal(text, compiled)) ||
+                             (unit->use_pins && file_exists(unit_pin_path(unit, ptx->arch)));
+        ADD(&archs, has_own || str_equal(ptx->path, path) ? NULL : ptx->arch);
+    }
+    return archs.count ? str_format("; %s still run%s the compiler's code", list_join(archs, ", "),
+                                    archs.count > 1 ? "" : "s")
+                       : "";
+}
+
+static const char *listed(const cJSON *record, const char *key, const char *heading)
+{
+    const StrList titles = json_strings(record, key);
+    return titles.count ? str_format("%s of %s", heading, list_join(titles, ", ")) : NULL;
+}
+
+static void say(const Layout *layout, const cJSON *record)
+{
+    const char *path = json_string(record, "ptx");
+    const Units units = manifest_read(layout, path);
+    const StrList used = LIST(listed(record, "edited", "the hand edit"), listed(record, "pinned", "the pin"));
+    if (!units.count && json_strings(record, "edited").count)
+        warn("%s holds %s, but the build no longer uses that file", path, used.items[0]);
+    EACH (unit, units) {
+        const char *label = str_format("%s %s", unit_label(unit), path_extension(path_stem(path)) + 1);
+        if (used.count)
+            note("%s uses %s%s", label, list_join(used, " and "),
+                 untouched_architectures(layout, unit, path));
+        if (json_strings(record, "skipped").count)
+            note("%s: skipped %s, which was made under the options %s and does not fit these", label,
+                 listed(record, "skipped", "the pin"), json_string(record, "pin_options"));
+    }
+}
+
+static bool announce(const Layout *layout, const char *path, StrList targets)
+{
+    if (!file_exists(path))
+        return true;
+    const int lock = file_lock(layout_in_state(layout, "in-use.lock"));
+    cJSON *record = json_load(path);
+    bool ok = true;
+    if (json_string(record, "ptx") && !str_equal(json_string(record, "said_in"), build_id()) &&
+        (!targets.count || list_has(targets, json_string(record, "target")))) {
+        say(layout, record);
+        json_set_string(record, "said_in", build_id());
+        ok = file_replace(path, bytes_of(json_text(record)));
+    }
+    close(lock);
+    return ok;
+}
+
+bool in_use_announce_file(const Layout *layout, const char *path)
+{
+    return announce(layout, record_path(layout, path), (StrList){0});
+}
+
+static StrList record_paths(const Layout *layout)
+{
+    const char *folder = layout_in_state(layout, "in-use");
+    StrList paths = folder_names(folder);
+    EACH (path, paths)
+        *path = path_join(folder, *path);
+    return paths;
+}
+
+bool in_use_announce(const Layout *layout, StrList targets)
+{
+    const StrList paths = record_paths(layout);
+    EACH (path, paths)
+        if (*path_name(*path) != '.' && !announce(layout, *path, targets))
+            return false;
+    return true;
+}
+
+// The code of a kernel that other files can share, or NULL.
+static const char *shared_code(const char *path, const char *key)
+{
+    const char *text = file_text(path);
+    const PtxModule *module =
+        text && strstr(text, strchr(key, ' ') + 1) ? ptx_parse(path, text_from_any_editor(text)) : NULL;
+    const PtxItem *item = module ? ptx_find(module, key) : NULL;
+    return item && (item->is_visible || item->is_weak) ? canonical_text(module, item) : NULL;
+}
+
+static bool check_kernel(const Unit *owner, const char *path, const char *key, const Unit *other)
+{
+    // Between relocatable files, the edited copy is made strong and wins.
+    if (str_equal(owner->object, other->object) || (owner->relocatable && other->relocatable))
+        return true;
+    EACH (ptx, other->ptx) {
+        const bool same_arch = str_ends(path, str_format(".%s.ptx", ptx->arch));
+        const char *code = same_arch || other->ptx.count == 1 ? shared_code(ptx->path, key) : NULL;
+        if (code && !str_equal(code, shared_code(path, key)))
+            return fail("%s is edited in %s, but %s (target \"%s\") has its own copy of it, and the linker "
+                        "may pick either",
+                        demangle(strchr(key, ' ') + 1), unit_label(owner), unit_label(other),
+                        other->target) ||
+                   hint("make the same edit in %s, instantiate it in one file only, or set \"rdc\" for both",
+                        ptx->path);
+    }
+    return true;
+}
+
+bool in_use_check_copies(const Layout *layout, StrList targets)
+{
+    const StrList paths = record_paths(layout);
+    EACH (record_file, paths) {
+        const cJSON *record = json_load(*record_file);
+        const char *path = json_string(record, "ptx");
+        const StrList kernels = json_strings(record, "kernels");
+        if (!path || !kernels.count || !list_has(targets, json_string(record, "target")))
+            continue;
+        const Units owners = manifest_read(layout, path);
+        const Units units = owners.count ? manifest_read(layout, NULL) : owners;
+        EACH (other, units)
+            EACH (key, kernels)
+                if (list_has(targets, other->target) && !check_kernel(owners.items, path, *key, other))
+                    return false;
+    }
+    return true;
+}

@@ -1,0 +1,33 @@
+// What is kept about each editable PTX file, so that neither a clean nor a crash loses an edit.
+#pragma once
+
+#include "base/layout.h"
+
+typedef struct {
+    const char *base;    // NULL if nothing is known
+    const char *written; // the base with its pin
+    const char *text;    // the editable file, as last seen
+    const char *checked; // stands for the unit and pin under which `text` passed the guard
+} EditState;
+
+typedef struct {
+    const Layout *layout;
+    const char *path; // of the editable file
+    int lock;
+    EditState state;
+} EditStore;
+
+// Takes the file's lock, and finishes or undoes what a killed run left.
+bool store_open(const Layout *layout, const char *path, EditStore *store);
+void store_close(const EditStore *store);
+// Records a state, and leaves the editable file alone.
+bool store_remember(EditStore *store, EditState state);
+// Records a state and writes its text, both or neither. `seen` is what the file must still hold; NULL if it
+// is missing.
+bool store_commit(EditStore *store, EditState state, const char *seen);
+// Whether `compiled` is the base, for when the state itself is gone.
+bool store_was_base(const EditStore *store, const char *compiled);
+// The base before the present one, or NULL.
+const char *store_previous_base(const EditStore *store);
+// Keeps a copy of `text` for good, and gives its path.
+bool store_save_copy(const EditStore *store, const char *text, const char **copy);

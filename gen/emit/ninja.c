@@ -1,0 +1,147 @@
+#include "base/diag.h"
+#include "base/hash.h"
+#include "base/template.h"
+#include "emit/emit.h"
+
+#include <string.h>
+
+// From 1.12 on, Ninja starts the edge with the longest chain of edges after it.
+// This many links, which never run, put urgent work ahead of any other.
+enum { RANK_LINKS = 4 };
+
+typedef struct {
+    const Layout *layout;
+    Buffer text;
+    const char *refused;
+    Map used_blanks; // bool[BLANK_COUNT] by rule name
+} Writer;
+
+static void write_name(Writer *writer, const char *name)
+{
+    // Ninja's log has a tab between its fields.
+    if (strchr(name, '\t') || str_has_control(name))
+        writer->refused = name;
+    buffer_add_char(&writer->text, ' ');
+    const size_t start = writer->text.size;
+    buffer_add_escaped(&writer->text, name, "$ :", '$');
+    if (strchr(name, '|')) {
+        const char *escaped = str_replace(writer->text.data + start, "|", "${bar}");
+        writer->text.size = start;
+        buffer_add(&writer->text, escaped);
+    }
+}
+
+static void write_paths(Writer *writer, const char *before, StrList paths)
+{
+    buffer_add(&writer->text, paths.count ? before : "");
+    EACH (path, paths)
+        write_name(writer, layout_from_build(writer->layout, *path));
+}
+
+static const char *double_dollars(const char *text)
+{
+    return str_replace(text, "$", "$$");
+}
+
+static void write_rule(Writer *writer, const Rule *rule)
+{
+    Bindings blanks;
+    for (size_t i = 0; i < BLANK_COUNT; i++)
+        blanks.values[i] = str_format("${%s}", blank_names[i]);
+    // Given a depfile, Ninja also reruns a step whose output is newer than its log, as after a kill.
+    const char *more =
+        rule->protected ? "  generator = 1\n" : "  depfile = " STATE_FOLDER "/steps/$id.d\n  deps = gcc\n";
+    buffer_add(&writer->text,
+               template_fill(template_ninja_rule,
+                             LIST("name", rule->name, "arguments", emit_arguments(rule, &blanks), "label",
+                                  pattern_spell(rule->label, &blanks, double_dollars), "more",
+                                  str_concat(more, rule->heavy ? "  pool = heavy\n" : ""))));
+    const char *all = str_concat(list_join(rule->arguments, ""), rule->label);
+    char *used = str_copy(ALL_BLANKS, BLANK_COUNT);
+    for (size_t i = 0; i < BLANK_COUNT; i++)
+        used[i] = (char)(strchr(all, used[i]) != NULL);
+    map_put(&writer->used_blanks, rule->name, used);
+}
+
+static void write_variable(Writer *writer, const char *name, const char *value)
+{
+    const char *const parts[] = {"  ", name, " = ", value, "\n"};
+    for (size_t i = 0; i < COUNT(parts); i++)
+        buffer_add(&writer->text, parts[i]);
+}
+
+static void write_build(Writer *writer, StrList outputs, const char *rule, StrList inputs, StrList after)
+{
+    write_paths(writer, "build", outputs);
+    buffer_add(&writer->text, ": ");
+    buffer_add(&writer->text, rule);
+    write_paths(writer, "", inputs);
+    write_paths(writer, " ||", after);
+    buffer_add_char(&writer->text, '\n');
+}
+
+static void write_edge(Writer *writer, const Edge *edge, Emitted *files)
+{
+    StrList inputs = edge->inputs;
+    for (size_t i = 0; edge->urgent && i < RANK_LINKS; i++) {
+        const char *link =
+            str_format("%s/ranks/%s.%zu", writer->layout->state, hash_name(edge->outputs.items[0]), i);
+        write_build(writer, LIST(link), "rank", (StrList){0}, inputs);
+        PUSH(files, {link, ""});
+        inputs = LIST(link);
+    }
+    write_build(writer, edge->outputs, edge->rule ? edge->rule->name : "phony", inputs, edge->after);
+    if (!edge->rule)
+        return;
+    const char *used = map_get(&writer->used_blanks, edge->rule->name);
+    for (size_t i = 0; i < BLANK_COUNT; i++)
+        if (used[i])
+            write_variable(writer, blank_names[i], emit_shell_word(edge->bindings->values[i]));
+    write_variable(writer, "id", layout_step_id(writer->layout, edge->outputs.items[0]));
+}
+
+static void write_regeneration(Writer *writer, const Graph *graph)
+{
+    StrList watched = emit_watched(graph);
+    ADD(&watched, graph->always_regenerate ? STATE_FOLDER "/always" : NULL);
+    Map unmade = {0};
+    buffer_add(&writer->text, "\nbuild build.ninja: regenerate");
+    EACH (name, watched) {
+        write_name(writer, *name);
+        map_add(&unmade, *name);
+    }
+    buffer_add_char(&writer->text, '\n');
+    EACH (edge, graph->edges)
+        if (edge->rule && !edge->bindings)
+            EACH (output, edge->outputs)
+                map_put(&unmade, layout_from_build(graph->layout, *output), NULL);
+    // With these, a watched file that is gone means another gen and not an error.
+    EACH (name, watched) {
+        if (!map_get(&unmade, *name))
+            continue;
+        buffer_add(&writer->text, "build");
+        write_name(writer, *name);
+        buffer_add(&writer->text, ": phony\n");
+    }
+}
+
+bool emit_ninja(const EmitInput *input, Emitted *files)
+{
+    const Graph *graph = input->graph;
+    Writer writer = {.layout = graph->layout};
+    buffer_add(&writer.text,
+               template_fill(template_ninja_head,
+                             LIST("mark", RULES_MARK, "program", emit_shell_word(input->program), "root",
+                                  emit_shell_word(graph->layout->root_from_build), "heavy_jobs",
+                                  str_format("%zu", input->heavy_jobs))));
+    EACH (rule, graph->rules)
+        write_rule(&writer, *rule);
+    EACH (edge, graph->edges)
+        write_edge(&writer, edge, files);
+    write_regeneration(&writer, graph);
+    write_build(&writer, LIST(layout_in_build(graph->layout, "all")), "phony", graph->defaults, (StrList){0});
+    buffer_add(&writer.text, "default all\n");
+    PUSH(files, {layout_in_build(graph->layout, "build.ninja"), buffer_text(&writer.text)});
+    return !writer.refused || fail("Ninja cannot express the path \"%s\"", writer.refused) ||
+           hint("rename it: it holds a tab or another control character");
+}

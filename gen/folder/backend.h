@@ -1,0 +1,17 @@
+// Running Ninja or Make in a build folder.
+#pragma once
+
+#include "base/process.h"
+#include "folder/memory.h"
+
+typedef struct {
+    StrList targets;  // from the build folder
+    const char *jobs; // or NULL
+    bool verbose;
+    OutputMode output;
+} BackendRun;
+
+// Waits for any other such run in the folder.
+bool backend_run(const BuildFolder *folder, BackendRun run);
+// NULL if it is not installed.
+const char *backend_program(Backend backend);

@@ -1,0 +1,20 @@
+// From a description to the rules in a build folder. Nothing there changes unless all of it succeeds.
+#pragma once
+
+#include "folder/memory.h"
+
+typedef struct {
+    const char *description; // NULL for the remembered one, or else the default
+    const char *build;
+    StrList defines, undefines;
+    const char *backend; // or NULL
+} GenRequest;
+
+typedef enum {
+    GEN_EXPLICIT,   // takes the environment anew, and runs every var's command
+    GEN_IF_NEEDED,  // before a build
+    GEN_FROM_RULES, // Ninja or Make has seen a change
+} GenMode;
+
+// Leaves the process in the project's root.
+bool generate(const GenRequest *request, GenMode mode, BuildFolder *folder);

@@ -1,0 +1,78 @@
+#include "folder/memory.h"
+
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MEMORY_NAME "folder.json"
+#define PATH_VARIABLES "NVCC CUDACXX CC CXX NVCC_CCBIN PKG_CONFIG CUDA_HOME CUDA_PATH"
+#define VARIABLES                                                                                            \
+    PATH_VARIABLES " PATH NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS PKG_CONFIG_PATH PKG_CONFIG_LIBDIR "           \
+                   "LIBRARY_PATH"
+enum { FORMAT = 1 };
+
+const char *memory_path(const Layout *layout)
+{
+    return layout_in_state(layout, MEMORY_NAME);
+}
+
+bool memory_load(const char *build, BuildFolder *folder)
+{
+    cJSON *stored = json_load(path_join(build, STATE_FOLDER "/" MEMORY_NAME));
+    const char *description = json_string(stored, "description");
+    if (json_size(stored, "format") > FORMAT)
+        return fail("a newer cuninja made the build folder %s", build) ||
+               hint("upgrade, or choose another folder with -B");
+    stored = description ? stored : cJSON_CreateObject();
+    *folder = (BuildFolder){.backend = str_equal(json_string(stored, "backend"), "make") ? BACKEND_MAKE
+                                                                                         : BACKEND_NINJA,
+                            .description = description ? path_join(path_real(build), description) : NULL,
+                            .defines = json_section(stored, "defines"),
+                            .environment = json_section(stored, "environment"),
+                            .native = json_string(stored, "native")};
+    return true;
+}
+
+bool memory_save(const BuildFolder *folder)
+{
+    cJSON *stored = cJSON_CreateObject();
+    cJSON_AddNumberToObject(stored, "format", FORMAT);
+    json_set_string(stored, "description", path_relative(folder->description, folder->layout.build));
+    json_set_string(stored, "backend", folder->backend == BACKEND_MAKE ? "make" : "ninja");
+    json_set(stored, "defines", cJSON_Duplicate(folder->defines, true));
+    json_set(stored, "environment", cJSON_Duplicate(folder->environment, true));
+    json_set_string(stored, "native", folder->native);
+    return file_update(memory_path(&folder->layout), bytes_of(json_pretty(stored)));
+}
+
+const char *program_anchored(const char *program)
+{
+    return strchr(program, '/') ? path_join(path_cwd(), program) : program;
+}
+
+cJSON *environment_capture(void)
+{
+    cJSON *captured = cJSON_CreateObject();
+    const StrList names = list_split(VARIABLES, " ");
+    EACH (name, names) {
+        const char *value = environment_get(*name);
+        json_set_string(captured, *name,
+                        value && str_among(*name, PATH_VARIABLES) ? program_anchored(value) : value);
+    }
+    return captured;
+}
+
+void environment_restore(const cJSON *captured)
+{
+    const StrList names = list_split(VARIABLES, " ");
+    EACH (name, names) {
+        if (json_string(captured, *name))
+            setenv(*name, json_string(captured, *name), true);
+        else
+            unsetenv(*name);
+    }
+}

@@ -1,0 +1,26 @@
+// What a build folder remembers from one gen to the next.
+#pragma once
+
+#include "base/json.h"
+#include "base/layout.h"
+
+typedef enum { BACKEND_NINJA, BACKEND_MAKE } Backend;
+
+typedef struct {
+    Layout layout;
+    Backend backend;
+    const char *description; // absolute; NULL if the folder has no memory
+    cJSON *defines, *environment;
+    const char *native;
+} BuildFolder;
+
+// Sets all but the layout.
+bool memory_load(const char *build, BuildFolder *folder);
+bool memory_save(const BuildFolder *folder);
+const char *memory_path(const Layout *layout);
+
+// The variables that choose tools and flags, as they are now.
+cJSON *environment_capture(void);
+void environment_restore(const cJSON *captured);
+// A program's name as it is, or its path made absolute, so that it means the same in any folder.
+const char *program_anchored(const char *program);

@@ -1,0 +1,125 @@
+#include "folder/rules.h"
+
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "emit/emit.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static StrList rule_files(const Layout *layout, Backend backend)
+{
+    if (backend == BACKEND_MAKE)
+        return LIST(layout_in_build(layout, "Makefile"), layout_in_build(layout, "cuninja.mk"));
+    return LIST(layout_in_build(layout, "build.ninja"));
+}
+
+static bool is_ours(const char *path, const char *mark)
+{
+    char start[sizeof RULES_MARK] = {0};
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return !file_exists(path);
+    const size_t size = fread(start, 1, sizeof start, file);
+    fclose(file);
+    return bytes_start((Bytes){start, size}, mark);
+}
+
+bool rules_check_ours(const BuildFolder *folder)
+{
+    StrList paths = rule_files(&folder->layout, folder->backend);
+    ADD(&paths, layout_in_build(&folder->layout, "compile_commands.json"));
+    EACH (path, paths)
+        if (!is_ours(*path, str_ends(*path, ".json") ? COMPILE_COMMANDS_MARK : RULES_MARK))
+            return fail("%s is there already, and cuninja did not write it", *path) ||
+                   hint("move it away, or choose another build folder with -B");
+    return true;
+}
+
+static const char *signatures_path(const Layout *layout)
+{
+    return layout_in_state(layout, "watched");
+}
+
+static bool write_signatures(const BuildFolder *folder, const Graph *graph)
+{
+    Buffer text = {0};
+    const StrList names = emit_watched(graph);
+    EACH (name, names) {
+        const char *path = path_join(folder->layout.build, *name);
+        buffer_format(&text, "%s %s\n", file_signature(path), *name);
+    }
+    return graph->always_regenerate || file_replace(signatures_path(&folder->layout), buffer_bytes(&text));
+}
+
+bool rules_are_current(const BuildFolder *folder)
+{
+    const StrList files = rule_files(&folder->layout, folder->backend);
+    EACH (path, files)
+        if (!file_exists(*path))
+            return false;
+    const StrList lines = file_lines(signatures_path(&folder->layout));
+    EACH (line, lines) {
+        const char *name = strchr(*line, ' ');
+        if (!name ||
+            !str_starts(*line, str_concat(file_signature(path_join(folder->layout.build, name + 1)), " ")))
+            return false;
+    }
+    return lines.count && file_exists(layout_in_build(&folder->layout, "compile_commands.json"));
+}
+
+static void remove_outdated(const BuildFolder *folder, const Graph *graph)
+{
+    const StrList others =
+        rule_files(&folder->layout, folder->backend == BACKEND_MAKE ? BACKEND_NINJA : BACKEND_MAKE);
+    bool switched = false;
+    EACH (path, others)
+        switched |= is_ours(*path, RULES_MARK) && unlink(*path) == 0;
+    // The other back end's records know nothing of what has been built since it last ran.
+    const char *steps = layout_in_state(&folder->layout, "steps");
+    const StrList records = switched ? folder_names(steps) : (StrList){0};
+    EACH (name, records)
+        if (str_among(path_extension(*name), ".d .stamp"))
+            unlink(path_join(steps, *name));
+    if (switched)
+        unlink(layout_in_build(&folder->layout, ".ninja_log"));
+
+    const char *spilled = layout_in_state(&folder->layout, "arguments");
+    const StrList names = folder_names(spilled);
+    EACH (name, names)
+        if (!list_has(graph->watched, str_format("%s/%s", spilled, *name)))
+            unlink(path_join(spilled, *name));
+}
+
+bool rules_write(const BuildFolder *folder, const Graph *original, bool mark_fresh)
+{
+    const Layout *layout = &folder->layout;
+    Graph graph = *original;
+    Emitted files = {0};
+    // Should one of gen's own files be deleted, the next build gets it back.
+    graph.watched = list_copy(graph.watched);
+    ADD(&graph.watched, manifest_path(layout, "project"));
+    EACH (file, graph.files) {
+        PUSH(&files, *file);
+        ADD(&graph.watched, file->path);
+    }
+    emit_compile_commands(&graph, &files);
+    const EmitInput input = {&graph, program_self(), heavy_job_limit()};
+    if (!(folder->backend == BACKEND_MAKE ? emit_make : emit_ninja)(&input, &files))
+        return false;
+
+    // The rules come last and watch the rest, so a gen that is cut short is run again.
+    unlink(signatures_path(layout));
+    if (!memory_save(folder) || !manifest_write(layout, "project", graph.units))
+        return false;
+    EACH (file, files)
+        if (!file_update(file->path, bytes_of(file->content)))
+            return false;
+    remove_outdated(folder, &graph);
+    if (mark_fresh || folder->backend == BACKEND_MAKE)
+        file_touch(LAST(files).path);
+    return write_signatures(folder, &graph);
+}

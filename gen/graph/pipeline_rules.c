@@ -1,0 +1,243 @@
+#include "graph/pipeline_rules.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+
+typedef struct {
+    const Pipeline *pipeline;
+    const Job *job;
+    const Particulars *particulars;
+    Rules *rules;
+} Maker;
+
+const char *step_cubin(const RecipeStep *step)
+{
+    EACH (output, step->outputs)
+        if (str_ends(*output, ".cubin"))
+            return *output;
+    return NULL;
+}
+
+static const char *label(const char *action, const char *arch)
+{
+    return str_format("%s " SOURCE_BLANK "%s%s", action, arch ? " " : "", arch ? arch : "");
+}
+
+static void add(const Maker *maker, Rule rule)
+{
+    PUSH(maker->rules, graph_add_rule(maker->pipeline->graph, rule));
+}
+
+static void add_pin(const Maker *maker, Rule *rule, const char *editable)
+{
+    const char *pin = map_get(&maker->particulars->pins, editable);
+    ADD(&rule->needs, pin);
+    // What becomes of a stale pin depends on the options.
+    if (pin)
+        ADD(&rule->options, "--pinned", hash_name(maker->pipeline->options));
+}
+
+// Every reader of editable PTX runs the guard itself: time stamps alone could carry a stale edit past the
+// guard's edge.
+static void guard_inputs(const Maker *maker, Rule *rule, StrList editable)
+{
+    EACH (path, editable) {
+        ADD(&rule->options, "--ptx", *path);
+        ADD(&rule->needs, compiled_ptx_path(*path));
+        add_pin(maker, rule, *path);
+    }
+}
+
+static void guard_leftovers(const Maker *maker, Rule *rule)
+{
+    list_extend(&rule->needs, maker->particulars->leftover_files);
+    EACH (path, maker->particulars->leftovers) {
+        ADD(&rule->options, "--leftover", *path);
+        add_pin(maker, rule, *path);
+    }
+}
+
+static void add_guard(const Maker *maker, const RecipeStep *cicc)
+{
+    Rule rule = {"guard", label("GUARD", cicc->arch), .outputs = LIST(cicc->editable), .protected = true};
+    guard_inputs(maker, &rule, rule.outputs);
+    add(maker, rule);
+}
+
+static void add_listing(const Maker *maker, const RecipeStep *step)
+{
+    const char *cubin = step_cubin(step);
+    if (!cubin)
+        return;
+    Rule rule = {"sass", label("SASS", step->arch), .inputs = LIST(cubin),
+                 .outputs = LIST(beside_ptx(cubin, ".sass"))};
+    list_add_each(&rule.options, "--env", maker->job->recipe->answer.environment);
+    add(maker, rule);
+}
+
+static void shape_frontend(const Maker *maker, const RecipeStep *step, Rule *rule)
+{
+    const bool is_cicc = step->tool == TOOL_CICC;
+    const Recipe *recipe = maker->job->recipe;
+    rule->kind = "frontend";
+    rule->label = is_cicc ? label("PTX", step->arch) : label("CUDAFE", NULL);
+    rule->heavy = true;
+    ADD(&rule->options, "--module", MODULE_BLANK);
+    list_add_each(&rule->options, "--env", recipe->answer.environment);
+    rule->command = list_copy(step->preprocess);
+    // sccache loses the output of an LTO compile, and knows no cudafe++.
+    if (is_cicc && maker->pipeline->launcher && !recipe->lto && recipe->request.product != PRODUCT_OPTIXIR) {
+        ADD(&rule->options, "--launcher", maker->pipeline->launcher);
+        // Under -g the preprocessor names the working folder, which no other checkout shares.
+        if (!list_has(step->argv, SOURCE_PATH_BLANK) && list_has(step->preprocess, "-g"))
+            ADD(&rule->command, "-fno-working-directory");
+    }
+    ADD(&rule->command, THEN);
+    list_extend(&rule->command, step->argv);
+}
+
+static void shape_ptxas(const Maker *maker, const RecipeStep *step, Rule *rule)
+{
+    rule->kind = "ptxas";
+    rule->label = label(step_cubin(step) ? "CUBIN" : "CHECK", step->arch);
+    rule->heavy = true;
+    if (maker->pipeline->ptxas)
+        rule->command.items[0] = maker->pipeline->ptxas;
+    // Where only PTX is kept, ptxas checks it and writes nothing.
+    if (!step_cubin(step))
+        rule->outputs = LIST(str_format(UNIT_FILE(".%s.checked"), step->arch));
+    else if (maker->pipeline->launcher)
+        ADD(&rule->options, "--launcher", maker->pipeline->launcher);
+}
+
+static void shape_fatbinary(const Maker *maker, Rule *rule)
+{
+    rule->kind = "fatbin";
+    rule->label = label("FATBIN", NULL);
+    guard_leftovers(maker, rule);
+    EACH (other, maker->job->recipe->steps)
+        if (other->tool == TOOL_PTXAS && !step_cubin(other))
+            ADD(&rule->needs, str_format(UNIT_FILE(".%s.checked"), other->arch));
+}
+
+static const char *wrapper_kind(const Recipe *recipe)
+{
+    if (recipe->request.product == PRODUCT_DEVICE_LINK)
+        return "linked";
+    return recipe->relocatable ? "relocatable" : "whole";
+}
+
+static void shape_host(const Maker *maker, Rule *rule)
+{
+    rule->kind = "host";
+    rule->label = label("HOST", NULL);
+    rule->heavy = true;
+    // The stub is ready last, so a depth-first Make starts its cicc first.
+    list_sort(&rule->inputs);
+    if (rule->inputs.count == 2)
+        rule->inputs = LIST(rule->inputs.items[1], rule->inputs.items[0]);
+    ADD(&rule->options, "--module", MODULE_BLANK, "--fatbin", wrapper_kind(maker->job->recipe));
+    if (maker->pipeline->launcher)
+        ADD(&rule->options, "--launcher", maker->pipeline->launcher);
+}
+
+static void shape_nvlink(const Maker *maker, const RecipeStep *step, Rule *rule)
+{
+    const Job *job = maker->job;
+    rule->kind = "nvlink";
+    rule->label = label("DLINK", step->arch);
+    rule->heavy = list_has(step->argv, "-dlto");
+    list_add_each(&rule->options, "--env", job->recipe->answer.environment);
+    ADD(&rule->options, "--target", job->target);
+    rule->inputs = job->link_inputs;
+    rule->needs = list_copy(job->link_needs);
+}
+
+static void add_step(const Maker *maker, const RecipeStep *step)
+{
+    Rule rule = {
+        .command = list_copy(step->argv), .inputs = list_unique(step->inputs), .outputs = step->outputs};
+    if (step->tool == TOOL_CICC || step->tool == TOOL_CUDAFE)
+        shape_frontend(maker, step, &rule);
+    else if (step->tool == TOOL_PTXAS)
+        shape_ptxas(maker, step, &rule);
+    else if (step->tool == TOOL_FATBINARY)
+        shape_fatbinary(maker, &rule);
+    else if (step->tool == TOOL_NVLINK)
+        shape_nvlink(maker, step, &rule);
+    else
+        shape_host(maker, &rule);
+    guard_inputs(maker, &rule, step->editable_inputs);
+    list_add_each(&rule.options, "--scratch", step->scratch);
+    ADD(&rule.options, "--tools",
+        hash_name(str_concat(maker->job->recipe->answer.fingerprint,
+                             programs_fingerprint(LIST(rule.command.items[0])))));
+    add(maker, rule);
+    if (step->editable)
+        add_guard(maker, step);
+    add_listing(maker, step);
+}
+
+static void add_merge(const Maker *maker)
+{
+    const Recipe *recipe = maker->job->recipe;
+    const char *assembly = UNIT_FILE(".fatbin-asm");
+    const char *data = UNIT_FILE(".fatbin-data");
+    add(maker, (Rule){"merge", label("MERGE", NULL),
+                      LIST("--module", MODULE_BLANK, "--fatbin", wrapper_kind(recipe), "--scratch", assembly,
+                           "--scratch", data, "--tools", recipe->answer.fingerprint),
+                      LIST(recipe->answer.assembler, assembly, "-o", data, THEN, recipe->answer.linker, "-r",
+                           UNIT_FILE(".host.o"), data, "-o", layout_draft(UNIT_FILE(".o"))),
+                      LIST(UNIT_FILE(".host.o"), UNIT_FILE(".fatbin")), .outputs = LIST(UNIT_FILE(".o"))});
+}
+
+static void add_copy(const Maker *maker, const char *result)
+{
+    Rule rule = {"copy", str_concat("COPY ", path_name(maker->job->output)), .inputs = LIST(result),
+                 .outputs = LIST(maker->job->output)};
+    if (str_ends(result, ".ptx") && !maker->job->recipe->unknown)
+        guard_inputs(maker, &rule, rule.inputs);
+    add(maker, rule);
+}
+
+static bool add_whole(const Maker *maker, const char *output)
+{
+    const Job *job = maker->job;
+    Rule rule = {job->source ? "compile" : "nvlink",
+                 label("NVCC", NULL),
+                 LIST("--tools", job->recipe->answer.fingerprint),
+                 .inputs = job->source ? LIST(SOURCE_BLANK) : job->link_inputs,
+                 .outputs = LIST(output),
+                 .needs = list_copy(job->link_needs),
+                 .heavy = true};
+    if (!job->source)
+        ADD(&rule.options, "--target", job->target);
+    guard_leftovers(maker, &rule);
+    if (!recipe_whole_command(maker->pipeline->planner, job->recipe,
+                              LIST(job->source ? SOURCE_BLANK : PLAN_INPUTS), layout_draft(output),
+                              &rule.command))
+        return false;
+    add(maker, rule);
+    return true;
+}
+
+bool pipeline_rules(const Pipeline *pipeline, const Job *job, const Particulars *particulars, Rules *rules)
+{
+    const Maker maker = {pipeline, job, particulars, rules};
+    const Recipe *recipe = job->recipe;
+    const char *result = recipe->result;
+    if (recipe->unknown) {
+        result = str_concat(UNIT_FILE(""), product_extension(recipe->request.product));
+        if (!add_whole(&maker, result))
+            return false;
+    } else {
+        EACH (step, recipe->steps)
+            add_step(&maker, step);
+        if (str_ends(result, ".host.o"))
+            add_merge(&maker);
+    }
+    if (job->output)
+        add_copy(&maker, result);
+    return true;
+}

@@ -1,0 +1,73 @@
+#include "graph/request.h"
+
+#include "toolchain/libraries.h"
+
+static bool blame_arch(const Builder *builder, const ArchSpelling *spelling)
+{
+    if (!spelling->origin)
+        hint("it comes from -D archs; -U archs goes back to the description's");
+    return document_blame(builder->scope->document, spelling->origin);
+}
+
+static bool resolve_archs(Builder *builder, ArchSpellings spellings, bool need_explicit, Archs *archs)
+{
+    EACH (spelling, spellings)
+        if (!archs_add(builder->toolchain, spelling->text, builder->native, archs))
+            return blame_arch(builder, spelling);
+    return archs->count || !need_explicit || archs_add_default(builder->toolchain, archs);
+}
+
+// nvcc has refused the question. The cause is looked for only now, which keeps the usual path short.
+static bool explain_refusal(Builder *builder, const Target *target, const Settings *settings,
+                            ArchSpellings spellings)
+{
+    const Document *document = builder->scope->document;
+    const char *refusal = error_text();
+    EACH (spelling, spellings) {
+        Archs archs = {0};
+        archs_add(builder->toolchain, spelling->text, builder->native, &archs);
+        EACH (arch, archs) {
+            if (!arch_check_offered(builder->toolchain, *arch))
+                return blame_arch(builder, spelling);
+            if (bytes_contain(bytes_of(refusal), str_format("_%s'", arch->number)))
+                return hint("CUDA %s has no such architecture", builder->toolchain->version) ||
+                       blame_arch(builder, spelling);
+        }
+    }
+    hint("check the flags of target \"%s\" against `nvcc --help`", target->name);
+    return document_blame(document,
+                          settings->origins[NVCC_FLAGS] ? settings->origins[NVCC_FLAGS] : target->origin);
+}
+
+bool request_recipe(Builder *builder, const Target *target, const Settings *settings, ArchSpellings spellings,
+                    bool lto, Request request, const Recipe **recipe)
+{
+    const Document *document = builder->scope->document;
+    const bool is_link = request.product == PRODUCT_DEVICE_LINK;
+    const bool single = request.product == PRODUCT_PTX || request.product == PRODUCT_CUBIN ||
+                        request.product == PRODUCT_OPTIXIR;
+    Archs archs = {0};
+    if (!resolve_archs(builder, spellings, lto, &archs))
+        return false;
+    if (single && archs.count > 1)
+        return fail_at(document, spellings.items[0].origin ? spellings.items[0].origin : target->origin,
+                       "target \"%s\" takes exactly one architecture, but has %zu", target->name,
+                       archs.count) ||
+               hint("give it \"archs\" of its own, or make it a \"fatbin\"");
+    if (is_link && lto && !toolchain_check_lto(builder->toolchain))
+        return document_blame(document, target->origin);
+
+    list_extend(&request.nvcc_flags, archs_flags(archs, request.product, lto));
+    ADD(&request.nvcc_flags, is_link && lto ? "-dlto" : NULL,
+        settings->std ? str_concat("-std=", settings->std) : NULL);
+    list_extend(&request.nvcc_flags, settings->lists[NVCC_FLAGS]);
+    list_extend(&request.host_flags, settings->lists[HOST_FLAGS]);
+    request.ptxas_flags = settings->lists[PTXAS_FLAGS];
+    if (!is_link) {
+        request.includes = settings->lists[INCLUDES];
+        request.system_includes = settings->lists[SYSTEM_INCLUDES];
+        request.defines = settings->lists[DEFINES];
+    }
+    return recipe_get(&builder->toolchain->planner, &request, recipe) ||
+           explain_refusal(builder, target, settings, spellings);
+}

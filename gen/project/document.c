@@ -1,0 +1,183 @@
+#include "project/document.h"
+
+#include "base/file.h"
+#include "project/limits.h"
+
+#include <string.h>
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define BLANKS " \t\r\n"
+
+bool member_is_ignored(const cJSON *member)
+{
+    return member->string && (str_starts(member->string, "//") || str_equal(member->string, "$schema"));
+}
+
+const cJSON *skip_ignored(const cJSON *member)
+{
+    while (member && member_is_ignored(member))
+        member = member->next;
+    return member;
+}
+
+const cJSON *first_member(const cJSON *parent)
+{
+    return skip_ignored(parent ? parent->child : NULL);
+}
+
+static Place place_at(const Document *document, const char *at)
+{
+    return (Place){document->path, document->text, (size_t)(at - document->text.data)};
+}
+
+// cJSON does the reading: this only steps over the punctuation between the values that it returns.
+static const char *after_value(const Document *document, const char *at)
+{
+    const char *end = at;
+    cJSON_ParseWithLengthOpts(at, document->text.size - (size_t)(at - document->text.data), &end, false);
+    return end + strspn(end, BLANKS ",:");
+}
+
+static bool contains(const cJSON *parent, const cJSON *value)
+{
+    for (const cJSON *child = parent->child; child && parent != value; child = child->next)
+        if (contains(child, value))
+            return true;
+    return parent == value;
+}
+
+static Place locate(const Document *document, const cJSON *value, bool want_key)
+{
+    if (!contains(document->root, value))
+        return (Place){0};
+    const char *at = document->text.data + strspn(document->text.data, BLANKS);
+    const char *key = at;
+    for (const cJSON *node = document->root; node && node != value;) {
+        const bool keyed = cJSON_IsObject(node);
+        at += 1 + strspn(at + 1, BLANKS);
+        for (node = node->child; node; node = node->next) {
+            key = at;
+            at = keyed ? after_value(document, at) : at;
+            if (contains(node, value))
+                break;
+            at = after_value(document, at);
+        }
+    }
+    return place_at(document, want_key ? key : at);
+}
+
+Place document_place(const Document *document, const cJSON *value)
+{
+    return locate(document, value, false);
+}
+
+Place document_key_place(const Document *document, const cJSON *member)
+{
+    return locate(document, member, true);
+}
+
+bool document_blame(const Document *document, const cJSON *value)
+{
+    return value && fail_place(document_place(document, value));
+}
+
+bool fail_at(const Document *document, const cJSON *value, const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    fail("%s", str_vformat(pattern, arguments));
+    va_end(arguments);
+    return document_blame(document, value);
+}
+
+static const char *last_visible_before(const char *start, const char *at)
+{
+    while (at > start && strchr(BLANKS, *--at))
+        continue;
+    return at;
+}
+
+static bool explain_syntax(const Document *document, const char *at)
+{
+    const char *start = document->text.data;
+    const char *before = last_visible_before(start, at);
+    // Where a key should stand, cJSON stops one byte late.
+    if (at > start && before == at - 1 && !strchr("\"{[,:", *before) &&
+        strchr("{,", *last_visible_before(start, before))) {
+        at = before;
+        before = last_visible_before(start, at);
+    }
+    size_t depth = 0;
+    for (const char *c = start; c < at; c++)
+        depth += (size_t)((*c == '[' || *c == '{') - (depth && (*c == ']' || *c == '}')));
+    if (depth >= CJSON_NESTING_LIMIT) {
+        fail("values are nested deeper than the limit of %d", CJSON_NESTING_LIMIT);
+    } else if (!at[strspn(at, BLANKS)]) {
+        fail(start[strspn(start, BLANKS)] ? "the JSON ends too early" : "the description is empty");
+        hint("look for a missing }, ] or \"; `cuninja init` writes a first description");
+    } else if (str_starts(at, "//") || str_starts(at, "/*") || *at == '#') {
+        fail("JSON has no comments");
+        hint("a key that starts with // is ignored: \"//\": \"your comment\"");
+    } else if (*before == ',' && (*at == ']' || *at == '}')) {
+        at = before;
+        fail("JSON allows no trailing comma");
+        hint("remove this comma");
+    } else if (*at == '\\') {
+        fail("this backslash starts no JSON escape");
+        hint("write \\\\ for a backslash");
+    } else if (at > start && strchr("\"]}el0123456789", *before) && strchr("\"[{", *at)) {
+        fail("a comma or a colon is missing before this JSON value");
+        hint("commas separate items, and a colon follows each key");
+    } else {
+        fail("this is not valid JSON");
+        hint("keys and strings stand in straight double quotes, and each [ or { needs its ] or }");
+    }
+    return fail_place(place_at(document, at));
+}
+
+// cJSON would end the string there without a word.
+static const char *find_escaped_nul(const char *text)
+{
+    for (text = strchr(text, '\\'); text && text[1]; text = strchr(text + 2, '\\'))
+        if (str_starts(text, "\\u0000"))
+            return text;
+    return NULL;
+}
+
+bool document_parse(const char *shown_path, Bytes text, Document *document)
+{
+    if (bytes_start(text, BYTE_ORDER_MARK))
+        text = (Bytes){text.data + strlen(BYTE_ORDER_MARK), text.size - strlen(BYTE_ORDER_MARK)};
+    *document = (Document){shown_path, text, NULL};
+    for (const char *c = text.data; c < text.data + text.size; c++) {
+        if ((unsigned char)*c < ' ' && (!*c || !strchr(BLANKS, *c))) {
+            fail(*c ? "the file holds a control character"
+                    : "the file holds a NUL byte, as UTF-16 text does");
+            hint("save it as plain UTF-8");
+            return fail_place((Place){shown_path, {text.data, *c ? text.size : 0}, (size_t)(c - text.data)});
+        }
+    }
+    const char *end = text.data;
+    document->root = cJSON_ParseWithLengthOpts(text.data, text.size + 1, &end, true);
+    if (!document->root)
+        return explain_syntax(document, end);
+    const char *nul = find_escaped_nul(text.data);
+    return !nul || fail("a string cannot hold \\u0000") || fail_place(place_at(document, nul));
+}
+
+bool document_read(const char *path, const char *shown_path, Document *document)
+{
+    const FileInfo info = file_info(path);
+    if (!info.exists)
+        return fail("there is no description at %s", shown_path) ||
+               hint("`cuninja init` writes one, and -f names another file");
+    if (!info.is_regular)
+        return fail("the description %s is not a regular file", shown_path);
+    if (info.size > (uint64_t)MOST_DESCRIPTION_MIB * MIB)
+        return fail("%s is larger than the limit of %d MiB", shown_path, MOST_DESCRIPTION_MIB) ||
+               hint("globs and \"foreach\" say the same in less room");
+    Bytes text;
+    if (!file_read(path, &text))
+        return fail_system("cannot read %s", shown_path);
+    return document_parse(shown_path, text, document);
+}

@@ -1,0 +1,31 @@
+// The description as JSON, and the place of each of its values.
+#pragma once
+
+#include "base/diag.h"
+#include "base/json.h"
+
+typedef struct {
+    const char *path; // as messages show it
+    Bytes text;
+    const cJSON *root;
+} Document;
+
+bool document_read(const char *path, const char *shown_path, Document *document);
+// A NUL must follow `text`.
+bool document_parse(const char *shown_path, Bytes text, Document *document);
+
+// A value from elsewhere has a place with no file.
+Place document_place(const Document *document, const cJSON *value);
+Place document_key_place(const Document *document, const cJSON *member);
+// Gives the recorded error the place of `value`, unless that is NULL, and returns false.
+bool document_blame(const Document *document, const cJSON *value);
+bool fail_at(const Document *document, const cJSON *value, const char *pattern, ...) PRINTF_LIKE(3);
+
+// Whether a member is there for people or editors alone.
+bool member_is_ignored(const cJSON *member);
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `member` is declared here
+#define EACH_MEMBER(member, parent)                                                                          \
+    for (const cJSON *member = first_member(parent); member; member = skip_ignored((member)->next))
+const cJSON *first_member(const cJSON *parent);
+const cJSON *skip_ignored(const cJSON *member);

@@ -1,0 +1,90 @@
+#include "project/keys.h"
+
+#define SETTING (IN_DEFAULTS | IN_TARGET | IN_PUBLIC | IN_WHEN | IN_SOURCE)
+// What only a link reads makes no sense on one source.
+#define LINK_SETTING (SETTING & ~IN_SOURCE)
+#define LINKED "executable static shared objects"
+#define COMPILED LINKED " ptx cubin fatbin optixir"
+
+const Key description_keys[] = {
+    {"name", IN_TOP, SHAPE_STRING, .help = "The project's name; part of each module id"},
+    {"options", IN_TOP, SHAPE_SECTION_MAP, "Values that -D sets", .inner = IN_OPTION},
+    {"vars", IN_TOP, SHAPE_VARS, "Named strings, lists and command outputs", .inner = IN_VAR},
+    {"tools", IN_TOP, SHAPE_SECTION, "The programs to build with", .inner = IN_TOOLS},
+    {"defaults", IN_TOP, SHAPE_SECTION, "Settings for every target", .inner = IN_DEFAULTS},
+    {"targets", IN_TOP, SHAPE_SECTION_MAP, "What to build, by name", IN_TARGET, .required = true},
+
+    {"default", IN_OPTION, SHAPE_SCALAR, "The value without -D", .required = true},
+    {"choices", IN_OPTION, SHAPE_SCALARS, .help = "The values that it may take"},
+    {"help", IN_OPTION, SHAPE_STRING, .help = "What it is for"},
+
+    {"command", IN_VAR, SHAPE_STRING, "A shell command whose output is the value", .required = true},
+    {"inputs", IN_VAR, SHAPE_STRINGS, .help = "Files whose change runs the command again"},
+    {"always", IN_VAR, SHAPE_BOOL, .help = "Run the command at every build"},
+    {"split", IN_VAR, SHAPE_BOOL, .help = "Make a list of the output, at white space"},
+
+    {"nvcc", IN_TOOLS, SHAPE_STRING, .help = "The CUDA compiler"},
+    {"cc", IN_TOOLS, SHAPE_STRING, .help = "The C compiler"},
+    {"cxx", IN_TOOLS, SHAPE_STRING, .help = "The C++ compiler, which is also nvcc's host compiler"},
+    {"ptxas", IN_TOOLS, SHAPE_STRING, .help = "Another ptxas than the toolkit's"},
+    {"launcher", IN_TOOLS, SHAPE_STRING, .help = "A program such as sccache, put before each compiler"},
+
+    {"type", IN_TARGET, SHAPE_STRING, "What the target makes", .choices = COMPILED " command",
+     .required = true},
+    {"sources", IN_TARGET | IN_WHEN, SHAPE_SOURCES, "Paths and globs", IN_SOURCE, .types = COMPILED},
+    {"exclude", IN_TARGET | IN_WHEN, SHAPE_STRINGS, .help = "Paths and globs to leave out"},
+    {"deps", IN_TARGET | IN_WHEN, SHAPE_STRINGS, .help = "Targets that this one links or needs"},
+    {"public", IN_TARGET | IN_WHEN, SHAPE_SECTION, "Settings for it and for its dependents",
+     .inner = IN_PUBLIC},
+    {"if", IN_TARGET, SHAPE_CONDITION, .help = "Keep the target only where this holds"},
+    {"if", IN_WHEN, SHAPE_CONDITION, "Apply the block only where this holds", .required = true},
+    {"when", IN_TARGET | IN_DEFAULTS, SHAPE_SECTION_LIST, "Conditional settings", .inner = IN_WHEN},
+    {"foreach", IN_TARGET, SHAPE_STRINGS, .help = "One target for each match, with ${file} and ${stem}"},
+    {"embed", IN_TARGET, SHAPE_STRING_MAP, "C symbols for other targets' outputs", .types = LINKED},
+    {"device_link", IN_TARGET, SHAPE_SWITCH, "Put a device link into the archive", .types = "static"},
+    {"output", IN_TARGET, SHAPE_STRING, "Another file name, from the build folder",
+     .types = "executable static shared ptx cubin fatbin optixir"},
+    {"run", IN_TARGET, SHAPE_STRINGS, "The command's arguments", .types = "command"},
+    {"inputs", IN_TARGET, SHAPE_STRINGS, "The files that the command reads", .types = "command"},
+    {"outputs", IN_TARGET, SHAPE_STRINGS, "The files that the command writes", .types = "command"},
+
+    {"path", IN_SOURCE, SHAPE_STRING, "A path or a glob", .required = true},
+    {"variant", IN_SOURCE, SHAPE_STRING, .help = "Compile the file once more, under this name"},
+
+    {"archs", SETTING, SHAPE_SCALARS,
+     .help = "GPU architectures: 90, 80-real, 90-virtual, native, all, all-major"},
+    {"includes", SETTING, SHAPE_STRINGS, .help = "Header folders"},
+    {"system_includes", SETTING, SHAPE_STRINGS, .help = "Header folders whose warnings are hidden"},
+    {"defines", SETTING, SHAPE_STRINGS, .help = "NAME or NAME=VALUE"},
+    {"std", SETTING, SHAPE_STRING, .help = "The standard for CUDA and C++, such as c++17"},
+    {"language", SETTING, SHAPE_STRING, "Overrides the extension", .choices = "cuda c++ c"},
+    {"nvcc_flags", SETTING, SHAPE_STRINGS, .help = "For nvcc"},
+    {"host_flags", SETTING, SHAPE_STRINGS, .help = "For the host compiler, on CUDA sources"},
+    {"ptxas_flags", SETTING, SHAPE_STRINGS, .help = "For ptxas"},
+    {"c_flags", SETTING, SHAPE_STRINGS, .help = "For C sources"},
+    {"cxx_flags", SETTING, SHAPE_STRINGS, .help = "For C++ sources"},
+    {"nvlink_flags", LINK_SETTING, SHAPE_STRINGS, .help = "For the device link"},
+    {"link_flags", LINK_SETTING, SHAPE_STRINGS, .help = "For the host compiler's link"},
+    {"libs", LINK_SETTING, SHAPE_STRINGS, .help = "Library names, and paths of .a, .so and .o files"},
+    {"lib_dirs", LINK_SETTING, SHAPE_STRINGS, .help = "Library folders"},
+    {"pkg_config", SETTING, SHAPE_STRINGS, .help = "Packages to ask pkg-config for"},
+    {"rdc", SETTING, SHAPE_SWITCH, .help = "Relocatable device code"},
+    {"lto", SETTING, SHAPE_SWITCH, .help = "Device link-time optimisation; implies rdc"},
+    {"cudart", LINK_SETTING, SHAPE_STRING, "How the CUDA runtime is linked", .choices = "static shared none"},
+};
+const size_t description_key_count = COUNT(description_keys);
+
+const Key *key_find(const char *name, Section section)
+{
+    for (const Key *key = description_keys; key < description_keys + description_key_count; key++)
+        if ((key->sections & section) && str_equal(key->name, name))
+            return key;
+    return NULL;
+}
+
+const char *section_name(Section section)
+{
+    static const char *const names[] = {"description", "option", "var",  "tools", "defaults",
+                                        "target",      "public", "when", "source"};
+    return names[__builtin_ctz(section)];
+}

@@ -1,0 +1,99 @@
+#include "project/project.h"
+
+#include "project/condition.h"
+#include "project/dependencies.h"
+#include "project/keys.h"
+#include "project/sources.h"
+#include "project/targets.h"
+
+bool target_is_linked(const Target *target)
+{
+    return target->type <= TARGET_OBJECTS;
+}
+
+bool target_is_absorbed(const Target *target)
+{
+    return target->type == TARGET_STATIC || target->type == TARGET_OBJECTS;
+}
+
+const char *target_type_name(TargetType type)
+{
+    return list_split(key_find("type", IN_TARGET)->choices, " ").items[type];
+}
+
+const char *target_standard_output(const char *name, TargetType type)
+{
+    if (type == TARGET_STATIC || type == TARGET_SHARED)
+        return str_format("lib%s.%s", name, type == TARGET_STATIC ? "a" : "so");
+    return type == TARGET_EXECUTABLE ? name : str_format("%s.%s", name, target_type_name(type));
+}
+
+static bool read_defaults(Scope *scope, Blocks blocks, const char *archs, Settings *defaults)
+{
+    EACH (block, blocks)
+        if (!settings_read(scope, *block, defaults))
+            return false;
+    if (!archs)
+        return true;
+    const StrList spellings = list_split(archs, ",; ");
+    defaults->archs = (ArchSpellings){0};
+    EACH (spelling, spellings)
+        PUSH(&defaults->archs, {*spelling, NULL});
+    return spellings.count || fail("-D archs is empty") || hint("-U archs goes back to the description's");
+}
+
+// The first `shared_blocks` blocks of a target are those of "defaults".
+static bool read_settings(Scope *scope, const Settings *defaults, size_t shared_blocks, Target *target)
+{
+    EACH (block, target->blocks)
+        if (!settings_read(scope, json_get(*block, "public"), &target->public_settings))
+            return false;
+    target->own_settings = target->public_settings;
+    for (size_t i = shared_blocks; i < target->blocks.count; i++)
+        if (!settings_read(scope, target->blocks.items[i], &target->own_settings))
+            return false;
+    target->settings = *defaults;
+    EACH (dep, target->all_deps)
+        settings_apply(&target->settings, &(*dep)->public_settings);
+    settings_apply(&target->settings, &target->own_settings);
+    return true;
+}
+
+static void note_own_archs(const Project *project)
+{
+    StrList names = {0};
+    EACH (target, project->targets) {
+        bool keeps = false;
+        EACH (source, (*target)->sources)
+            keeps |= source->language == LANGUAGE_CUDA && source->settings->archs.items[0].origin;
+        ADD(&names, keeps ? (*target)->name : NULL);
+    }
+    if (names.count)
+        note("-D archs replaces only the archs of \"defaults\"; these targets keep their own: %s",
+             list_join(names, ", "));
+}
+
+bool project_resolve(Scope *scope, const char *archs, Project *project)
+{
+    const cJSON *name = json_get(scope->document->root, "name");
+    *project = (Project){.name = "project"};
+    Blocks shared = {0};
+    Settings defaults = {0};
+    Map declared = {0};
+    if ((name && !expand_string(scope, name, &project->name)) ||
+        !blocks_that_apply(scope, json_get(scope->document->root, "defaults"), &shared) ||
+        !read_defaults(scope, shared, archs, &defaults) ||
+        !targets_declare(scope, shared, project, &declared) ||
+        !dependencies_resolve(scope, &declared, shared.count, project))
+        return false;
+    EACH (target, project->targets) {
+        scope->file = (*target)->file;
+        if (!read_settings(scope, &defaults, shared.count, *target) ||
+            !sources_collect(scope, project, *target))
+            return false;
+    }
+    scope->file = NULL;
+    if (archs)
+        note_own_archs(project);
+    return true;
+}

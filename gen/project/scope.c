@@ -1,0 +1,190 @@
+#include "project/scope.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "project/glob.h"
+#include "project/limits.h"
+
+#include <string.h>
+
+#define RESERVED_NAMES "archs pins cuda root build file stem"
+
+static StrList *boxed(StrList values)
+{
+    return memcpy(NEW(StrList), &values, sizeof values);
+}
+
+static StrList member_names(const cJSON *object)
+{
+    StrList names = {0};
+    EACH_MEMBER (member, object)
+        ADD(&names, member->string);
+    return names;
+}
+
+static bool check_name(const Scope *scope, const cJSON *member)
+{
+    const char *name = member->string;
+    if (str_among(name, RESERVED_NAMES))
+        fail("\"%s\" is a built-in name", name);
+    else if (!*name || !str_equal(str_identifier(name), str_replace(name, "-", "_")))
+        fail("\"%s\" cannot name an option or a var, which takes letters, digits, _ and -", name);
+    else if (map_get(&scope->values, name))
+        fail("\"%s\" names both an option and a var", name);
+    else
+        return true;
+    return hint("choose another name") || fail_place(document_key_place(scope->document, member));
+}
+
+static const char *as_switch(const char *value)
+{
+    if (str_among(value, "true on ON yes 1"))
+        return "true";
+    return str_among(value, "false off OFF no 0") ? "false" : value;
+}
+
+StrList option_choices(const cJSON *option)
+{
+    StrList choices = cJSON_IsBool(json_get(option, "default")) ? LIST("true", "false") : (StrList){0};
+    EACH_MEMBER (choice, json_get(option, "choices"))
+        ADD(&choices, value_text(choice));
+    return list_unique(choices);
+}
+
+static bool declare_option(Scope *scope, const cJSON *option, const char *given)
+{
+    const cJSON *standard = json_get(option, "default");
+    const StrList choices = option_choices(option);
+    const char *value = given ? given : value_text(standard);
+    value = cJSON_IsBool(standard) ? as_switch(value) : value;
+    if (choices.count && !list_has(choices, value)) {
+        fail_at(scope->document, standard, "the option \"%s\" cannot be \"%s\"", option->string, value);
+        return hint("its choices are %s%s", list_join(choices, ", "),
+                    given ? str_format("; -U %s goes back to the default", option->string) : "");
+    }
+    map_put(&scope->values, option->string, boxed(LIST(value)));
+    json_set_string(scope->options, option->string, value);
+    return true;
+}
+
+bool scope_declare(Scope *scope, const cJSON *given, StrList fresh)
+{
+    const cJSON *options = json_get(scope->document->root, "options");
+    scope->options = cJSON_CreateObject();
+    EACH_MEMBER (option, options)
+        if (!check_name(scope, option) || !declare_option(scope, option, json_string(given, option->string)))
+            return false;
+    EACH_MEMBER (var, json_get(scope->document->root, "vars"))
+        if (!check_name(scope, var))
+            return false;
+    StrList known = member_names(options);
+    ADD(&known, "archs", "pins", "tools.nvcc", "tools.cc", "tools.cxx", "tools.ptxas", "tools.launcher");
+    EACH (name, fresh)
+        if (json_get(given, *name) && !list_has(known, *name))
+            return fail("-D %s: %s has no such option", *name, scope->document->path) ||
+                   hint_nearest(known, *name);
+    const char *pins = as_switch(json_get(given, "pins") ? json_string(given, "pins") : "true");
+    if (!str_among(pins, "true false"))
+        return fail("-D pins takes true or false, not \"%s\"", pins);
+    map_put(&scope->values, "pins", boxed(LIST(pins)));
+    map_put(&scope->values, "root", boxed(LIST(scope->layout->root)));
+    map_put(&scope->values, "build", boxed(LIST(scope->layout->build)));
+    return true;
+}
+
+static bool command_signature(Scope *scope, const cJSON *var, const char *command, const char **signature)
+{
+    StrList patterns = {0};
+    if (!expand_list(scope, json_get(var, "inputs"), &patterns))
+        return false;
+    StrList parts = LIST(command);
+    EACH (pattern, patterns) {
+        const char *path = layout_path(scope->layout, *pattern);
+        const StrList paths = glob_is_pattern(path) ? glob_files(path, &scope->watched) : LIST(path);
+        EACH (input, paths) {
+            glob_watch(*input, &scope->watched);
+            ADD(&parts, *input, file_signature(*input));
+        }
+    }
+    *signature = hash_list(parts);
+    return true;
+}
+
+static bool run_command_var(Scope *scope, const cJSON *var, StrList *values)
+{
+    const char *command = NULL;
+    const char *signature = NULL;
+    if (!expand_command(scope, json_get(var, "command"), &command) ||
+        !command_signature(scope, var, command, &signature))
+        return false;
+    const bool always = json_bool(var, "always");
+    scope->has_always |= always;
+    cJSON *record = json_section(scope->remembered, var->string);
+    if ((always && scope->repeat_always) || !str_equal(json_string(record, "signature"), signature)) {
+        const ProcessResult result = process_run(LIST("/bin/sh", "-c", command), NULL, OUTPUT_CAPTURE_STDOUT);
+        if (result.status)
+            return fail_at(scope->document, json_get(var, "command"),
+                           "the command of the var \"%s\" failed with status %d", var->string,
+                           result.status) ||
+                   hint("it ran in %s: %s", scope->layout->root, command);
+        json_set_string(record, "signature", signature);
+        json_set_string(record, "output",
+                        str_copy(result.output, strlen(result.output) - str_ends(result.output, "\n")));
+    }
+    const char *output = json_string(record, "output");
+    *values = json_bool(var, "split") ? list_split(output ? output : "", " \t\r\n") : LIST(output);
+    return true;
+}
+
+static bool evaluate_var(Scope *scope, const cJSON *var, StrList *values)
+{
+    if (cJSON_IsObject(var))
+        return run_command_var(scope, var, values);
+    return cJSON_IsArray(var) ? expand_list(scope, var, values) : expand_items(scope, var, values);
+}
+
+// A var is worked out when it is first used, so a command under a false condition never runs.
+bool scope_lookup(Scope *scope, const char *name, const cJSON *at, const StrList **values)
+{
+    static const StrList being_evaluated;
+    if (scope->file && str_among(name, "file stem")) {
+        *values = boxed(LIST(str_equal(name, "file") ? scope->file : path_stem(scope->file)));
+        return true;
+    }
+    *values = map_get(&scope->values, name);
+    if (*values == &being_evaluated)
+        return fail_at(scope->document, at, "the var \"%s\" is defined by itself", name) ||
+               hint("break the cycle");
+    const cJSON *var = json_get(json_get(scope->document->root, "vars"), name);
+    if (*values || !var || member_is_ignored(var))
+        return true;
+    if (scope->depth == MOST_VARIABLE_DEPTH)
+        return fail_at(scope->document, at, "vars are nested deeper than the limit of %d",
+                       MOST_VARIABLE_DEPTH);
+    StrList *evaluated = NEW(StrList);
+    const char *file = scope->file;
+    map_put(&scope->values, name, &being_evaluated);
+    scope->file = NULL;
+    scope->depth++;
+    const bool ok = evaluate_var(scope, var, evaluated);
+    scope->depth--;
+    scope->file = file;
+    map_put(&scope->values, name, evaluated);
+    *values = evaluated;
+    return ok;
+}
+
+bool scope_refuse_name(const Scope *scope, const char *name, Place place)
+{
+    StrList known = member_names(json_get(scope->document->root, "options"));
+    list_extend(&known, member_names(json_get(scope->document->root, "vars")));
+    ADD(&known, "root", "build");
+    fail("there is no option or var \"%s\"", name);
+    fail_place(place);
+    if (str_among(name, "file stem"))
+        return hint("it exists only in a target with \"foreach\"");
+    return hint_nearest(known, name);
+}

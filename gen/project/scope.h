@@ -1,0 +1,45 @@
+// Options and vars, and strings with ${NAME} in them.
+#pragma once
+
+#include "base/layout.h"
+#include "base/map.h"
+#include "project/document.h"
+
+typedef struct {
+    const Document *document;
+    const Layout *layout;
+    cJSON *remembered;  // the outputs of var commands, by name
+    bool repeat_always; // false when this build has already run the "always" commands
+    const char *file;   // the match of "foreach", or NULL
+    const char *cuda;   // the toolkit's version, once it is known
+
+    Map values;  // StrList by name
+    Map answers; // pkg-config's, by question
+    cJSON *options;
+    StrList watched; // files and folders whose change calls for another gen
+    bool has_always;
+    size_t expanded_size, depth;
+} Scope;
+
+// `given` holds the -D values. Those named in `fresh` come from this command line, so a wrong one is an
+// error.
+bool scope_declare(Scope *scope, const cJSON *given, StrList fresh);
+// NULL for a name that is no option or var. `at` is blamed for what goes wrong.
+bool scope_lookup(Scope *scope, const char *name, const cJSON *at, const StrList **values);
+bool scope_refuse_name(const Scope *scope, const char *name, Place place);
+
+// Empty for an option that takes any value.
+StrList option_choices(const cJSON *option);
+
+// A scalar as text.
+const char *value_text(const cJSON *value);
+// Appends what a scalar stands for: one item, or one for each item of a list var in it.
+bool expand_items(Scope *scope, const cJSON *value, StrList *items);
+bool expand_string(Scope *scope, const cJSON *value, const char **text);
+// For a list of scalars, which may be NULL. An item that a variable leaves empty is dropped.
+bool expand_list(Scope *scope, const cJSON *list, StrList *items);
+// Expands a string that must be one of the key's choices, and gives its position among them.
+bool expand_choice(Scope *scope, const cJSON *value, const char *choices, size_t *position);
+bool expand_switch(Scope *scope, const cJSON *value, bool *on);
+// For a shell: each value is quoted as the place where it stands requires.
+bool expand_command(Scope *scope, const cJSON *value, const char **command);

@@ -1,0 +1,152 @@
+#include "project/settings.h"
+
+#include "base/path.h"
+#include "project/keys.h"
+#include "project/pkg_config.h"
+#include "toolchain/nvcc_args.h"
+
+#include <string.h>
+
+const char *list_setting_key(ListSetting setting)
+{
+    static const char *const keys[LIST_SETTING_COUNT] = {
+        "includes", "system_includes", "defines",      "nvcc_flags", "host_flags", "ptxas_flags",
+        "c_flags",  "cxx_flags",       "nvlink_flags", "link_flags", "libs",       "lib_dirs"};
+    return keys[setting];
+}
+
+bool lib_is_path(const char *lib)
+{
+    return *lib != ':' &&
+           (strchr(lib, '/') || str_among(path_extension(lib), ".a .so .o") || strstr(lib, ".so."));
+}
+
+void settings_apply(Settings *settings, const Settings *over)
+{
+    for (size_t i = 0; i < LIST_SETTING_COUNT; i++) {
+        if (!over->lists[i].count)
+            continue;
+        // A copy, since several Settings may share the list.
+        settings->lists[i] = list_copy(settings->lists[i]);
+        list_extend(&settings->lists[i], over->lists[i]);
+        settings->origins[i] = over->origins[i];
+    }
+    settings->archs = over->archs.count ? over->archs : settings->archs;
+    settings->std = over->std ? over->std : settings->std;
+    settings->language = over->language ? over->language : settings->language;
+    settings->cudart = over->cudart ? over->cudart : settings->cudart;
+    settings->rdc = over->rdc ? over->rdc : settings->rdc;
+    settings->lto = over->lto ? over->lto : settings->lto;
+}
+
+static const cJSON *item_starting(const cJSON *list, const char *text)
+{
+    EACH_MEMBER (item, list)
+        if (str_starts(value_text(item), text))
+            return item;
+    return list;
+}
+
+static bool check_nvcc_flags(Scope *scope, const cJSON *origin, StrList *flags)
+{
+    NvccArgs parsed = {0};
+    if (!nvcc_args_parse(*flags, &parsed, &scope->watched))
+        return document_blame(scope->document, origin);
+    EACH (arg, parsed) {
+        const char *written = arg->words.items[0];
+        const char *key = nvcc_option_key(arg->role);
+        if (!key && !nvcc_option_is_mode(arg->role) && arg->role != NVCC_OUTPUT)
+            continue;
+        fail_at(scope->document, item_starting(origin, written), "\"%s\" cannot stand in \"nvcc_flags\"",
+                written);
+        return key ? hint("use the key \"%s\"", key)
+                   : hint("the target's \"type\" and \"output\" say what is made");
+    }
+    *flags = nvcc_args_for_plan(parsed);
+    return true;
+}
+
+static bool read_list(Scope *scope, const cJSON *value, ListSetting setting, StrList *items)
+{
+    if (!expand_list(scope, value, items))
+        return false;
+    EACH (item, *items) {
+        if (setting == INCLUDES || setting == SYSTEM_INCLUDES || setting == LIB_DIRS ||
+            (setting == LIBS && lib_is_path(*item)))
+            *item = layout_path(scope->layout, *item);
+        if (setting == LIBS && lib_is_path(*item) && !strchr(*item, '/'))
+            *item = str_concat("./", *item);
+        if ((setting == DEFINES || setting == LIBS) && **item == '-')
+            return fail_at(scope->document, item_starting(value, *item),
+                           "\"%s\" takes names, not flags such as \"%s\"", value->string, *item) ||
+                   hint("leave out the -%c", setting == LIBS ? 'l' : 'D');
+    }
+    return setting != NVCC_FLAGS || check_nvcc_flags(scope, value, items);
+}
+
+static bool read_archs(Scope *scope, const cJSON *list, ArchSpellings *archs)
+{
+    EACH_MEMBER (item, list) {
+        StrList texts = {0};
+        if (!expand_items(scope, item, &texts))
+            return false;
+        // An option is one string, and so holds a list as "80,90".
+        const StrList spellings = list_split(list_join(texts, ","), ",; ");
+        EACH (spelling, spellings)
+            PUSH(archs, {*spelling, item});
+    }
+    return !list || archs->count || fail_at(scope->document, list, "\"archs\" is empty") ||
+           hint("leave the key out for nvcc's default");
+}
+
+static bool read_switch(Scope *scope, const cJSON *value, Switch *setting)
+{
+    bool on = false;
+    if (!expand_switch(scope, value, &on))
+        return false;
+    if (value)
+        *setting = on ? SWITCH_ON : SWITCH_OFF;
+    return true;
+}
+
+// Gives 0 for a missing value, else the position among the key's choices plus 1.
+static bool read_choice(Scope *scope, const cJSON *block, const char *key, size_t *number)
+{
+    const cJSON *value = json_get(block, key);
+    if (value && !expand_choice(scope, value, key_find(key, IN_TARGET)->choices, number))
+        return false;
+    *number += value != NULL;
+    return true;
+}
+
+static bool read_std(Scope *scope, const cJSON *value, const char **std)
+{
+    if (!value)
+        return true;
+    return expand_string(scope, value, std) &&
+           (str_starts(*std, "c++") || fail_at(scope->document, value, "\"std\" cannot be \"%s\"", *std) ||
+            hint("write it as in \"c++17\"; a C standard goes into \"c_flags\""));
+}
+
+bool settings_read(Scope *scope, const cJSON *block, Settings *settings)
+{
+    Settings own = {0};
+    for (size_t i = 0; i < LIST_SETTING_COUNT; i++) {
+        own.origins[i] = json_get(block, list_setting_key((ListSetting)i));
+        if (own.origins[i] && !read_list(scope, own.origins[i], (ListSetting)i, &own.lists[i]))
+            return false;
+    }
+    size_t language = 0;
+    size_t cudart = 0;
+    if (!read_archs(scope, json_get(block, "archs"), &own.archs) ||
+        !read_std(scope, json_get(block, "std"), &own.std) ||
+        !read_switch(scope, json_get(block, "rdc"), &own.rdc) ||
+        !read_switch(scope, json_get(block, "lto"), &own.lto) ||
+        !read_choice(scope, block, "language", &language) || !read_choice(scope, block, "cudart", &cudart) ||
+        !pkg_config_add(scope, json_get(block, "pkg_config"), &own))
+        return false;
+    own.language = (Language)language;
+    own.cudart = (Cudart)cudart;
+    settings_apply(settings, &own);
+    return true;
+}

@@ -1,0 +1,243 @@
+#include "project/sources.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "project/glob.h"
+#include "project/limits.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *path;
+    bool by_glob;
+} Match;
+
+typedef VEC(Match) Matches;
+
+typedef struct {
+    Source source;
+    bool by_glob_only;
+} Candidate;
+
+typedef struct {
+    Scope *scope;
+    const Project *project;
+    const Target *target;
+    StrList excluded;
+    Map by_name;
+    VEC(Candidate *) candidates;
+} Collector;
+
+Language source_language(const char *path)
+{
+    const char *extension = path_extension(path);
+    if (str_among(extension, ".cpp .cc .cxx .c++ .C"))
+        return LANGUAGE_CXX;
+    if (str_among(extension, ".cu .c"))
+        return str_equal(extension, ".c") ? LANGUAGE_C : LANGUAGE_CUDA;
+    return str_equal(extension, ".ptx") ? LANGUAGE_PTX : LANGUAGE_UNSET;
+}
+
+bool source_is_header(const char *path)
+{
+    return str_among(path_extension(path), ".h .hh .hpp .hxx .h++ .H .cuh .inl .inc .ipp .tpp .tcc");
+}
+
+static bool is_excluded(const Collector *collector, const char *path)
+{
+    EACH (pattern, collector->excluded)
+        if (glob_matches(*pattern, path))
+            return true;
+    return false;
+}
+
+static bool read_excluded(Collector *collector, const cJSON *block)
+{
+    StrList patterns = {0};
+    if (!expand_list(collector->scope, json_get(block, "exclude"), &patterns))
+        return false;
+    EACH (pattern, patterns)
+        ADD(&collector->excluded, layout_path(collector->scope->layout, *pattern));
+    return true;
+}
+
+static StrList find_files(const Collector *collector, const char *pattern)
+{
+    Scope *scope = collector->scope;
+    const bool generated = path_below(pattern, scope->layout->build_from_root);
+    StrList paths = generated ? (StrList){0} : glob_files(pattern, &scope->watched);
+    // A command's outputs match whether or not it has run yet; in the build folder, only a glob that starts
+    // there sees them.
+    EACH (target, collector->project->targets)
+        EACH (output, (*target)->outputs)
+            if ((*target)->type == TARGET_COMMAND && *target != collector->target &&
+                glob_matches(pattern, *output) &&
+                generated == (path_below(*output, scope->layout->build_from_root) != NULL))
+                ADD(&paths, *output);
+    list_sort(&paths);
+    return list_unique(paths);
+}
+
+static bool refuse_missing(const Collector *collector, const cJSON *value, const char *path)
+{
+    const Document *document = collector->scope->document;
+    if (file_info(path).is_folder)
+        return fail_at(document, value, "%s is a folder", path) ||
+               hint("\"%s/**/*.cu\" names the files in it", path);
+    fail_at(document, value, "there is no file %s", path);
+    const char *nearest = list_nearest(folder_names(path_folder(path)), path_name(path));
+    if (nearest)
+        return hint("did you mean \"%s\"?", path_join(path_folder(path), nearest));
+    return hint(
+        "paths start at the description's folder; a generated file must be among a command's \"outputs\"");
+}
+
+static bool match(const Collector *collector, const cJSON *value, Matches *matches)
+{
+    StrList patterns = {0};
+    if (!expand_items(collector->scope, value, &patterns))
+        return false;
+    EACH (written, patterns) {
+        const char *pattern = layout_path(collector->scope->layout, *written);
+        const bool produced = map_get(&collector->project->producers, pattern);
+        const bool by_glob = !produced && glob_is_pattern(pattern);
+        const StrList paths = by_glob ? find_files(collector, pattern) : LIST(**written ? pattern : NULL);
+        EACH (path, paths) {
+            if (is_excluded(collector, *path))
+                continue;
+            if (!by_glob && !produced && !file_info(*path).is_regular)
+                return refuse_missing(collector, value, *path);
+            PUSH(matches, {*path, by_glob});
+        }
+    }
+    return true;
+}
+
+static bool match_list(const Collector *collector, const cJSON *list, StrList *paths)
+{
+    Matches matches = {0};
+    EACH_MEMBER (item, list)
+        if (!match(collector, item, &matches))
+            return false;
+    EACH (found, matches)
+        ADD(paths, found->path);
+    *paths = list_unique(*paths);
+    return true;
+}
+
+bool sources_for_each(Scope *scope, const Project *project, const cJSON *origin, StrList *files)
+{
+    Collector collector = {.scope = scope, .project = project};
+    // An exclusion that names ${file} or ${stem} is about each target's sources, not about this list.
+    EACH_MEMBER (item, json_get(origin, "exclude"))
+        if (!strstr(item->valuestring, "${file}") && !strstr(item->valuestring, "${stem}") &&
+            !expand_items(scope, item, &collector.excluded))
+            return false;
+    EACH (pattern, collector.excluded)
+        *pattern = layout_path(scope->layout, *pattern);
+    return match_list(&collector, json_get(origin, "foreach"), files);
+}
+
+static bool read_variant(Scope *scope, const cJSON *value, const char **variant)
+{
+    if (!value)
+        return true;
+    return expand_string(scope, value, variant) &&
+           ((**variant && str_equal(str_identifier(*variant), str_replace(*variant, "-", "_"))) ||
+            fail_at(scope->document, value, "\"%s\" cannot name a variant", *variant) ||
+            hint("use letters, digits, _ and -"));
+}
+
+static bool add_entry(Collector *collector, const cJSON *entry)
+{
+    const bool has_settings = cJSON_IsObject(entry);
+    const cJSON *path = has_settings ? json_get(entry, "path") : entry;
+    Matches matches = {0};
+    Settings own = {0};
+    const char *variant = NULL;
+    if (!match(collector, path, &matches) ||
+        !read_variant(collector->scope, json_get(entry, "variant"), &variant) ||
+        (has_settings && !settings_read(collector->scope, entry, &own)))
+        return false;
+    const Settings *below = NULL;
+    Settings *combined = NULL;
+    EACH (found, matches) {
+        const char *name = variant ? str_format("%s\n%s", found->path, variant) : found->path;
+        Candidate *candidate = map_get(&collector->by_name, name);
+        if (!candidate) {
+            candidate = NEW(Candidate);
+            *candidate =
+                (Candidate){{found->path, variant, LANGUAGE_UNSET, &collector->target->settings, path}, true};
+            map_put(&collector->by_name, name, candidate);
+            PUSH(&collector->candidates, candidate);
+        }
+        candidate->by_glob_only &= found->by_glob && !own.language;
+        if (has_settings && candidate->source.settings != below) {
+            below = candidate->source.settings;
+            combined = memcpy(NEW(Settings), below, sizeof *below);
+            settings_apply(combined, &own);
+        }
+        candidate->source.settings = has_settings ? combined : candidate->source.settings;
+    }
+    return true;
+}
+
+static bool accept(const Collector *collector, const Candidate *candidate, Target *target)
+{
+    const Document *document = collector->scope->document;
+    Source source = candidate->source;
+    const Language by_extension = source_language(source.path);
+    if (source_is_header(source.path) || (!by_extension && candidate->by_glob_only))
+        return true;
+    source.language =
+        source.settings->language && by_extension != LANGUAGE_PTX ? source.settings->language : by_extension;
+    if (!source.language)
+        return fail_at(document, source.origin, "the extension of %s tells no language", source.path) ||
+               hint("set \"language\" for it; objects and libraries go into \"libs\"");
+    if (str_has_control(source.path))
+        return fail_at(document, source.origin,
+                       "a build rule cannot carry the control character in the name %s",
+                       json_text(cJSON_CreateString(source.path))) ||
+               hint("rename the file, or exclude it");
+    PUSH(&target->sources, source);
+    return true;
+}
+
+static bool check_count(const Scope *scope, const Project *project, const Target *target)
+{
+    const cJSON *origin =
+        json_get(target->origin, "sources") ? json_get(target->origin, "sources") : target->origin;
+    if (project->source_count > MOST_SOURCES)
+        return fail_at(scope->document, origin, "there are more sources than the limit of %d", MOST_SOURCES);
+    if (!target_is_linked(target) && target->sources.count != 1)
+        return fail_at(scope->document, origin, "target \"%s\" is made from one source, but has %zu",
+                       target->name, target->sources.count) ||
+               hint("\"foreach\" makes one target for each file");
+    // A library may consist of public settings or of other libraries alone.
+    if (!target->sources.count && !target->deps.count && !target->embeddings.count &&
+        !target->settings.lists[LIBS].count &&
+        !(target_is_absorbed(target) && json_get(target->origin, "public")))
+        return fail_at(scope->document, origin, "target \"%s\" has no source to compile", target->name) ||
+               hint("paths and globs start at the description's folder");
+    return true;
+}
+
+bool sources_collect(Scope *scope, Project *project, Target *target)
+{
+    Collector collector = {.scope = scope, .project = project, .target = target};
+    EACH (block, target->blocks)
+        if (!read_excluded(&collector, *block))
+            return false;
+    if (target->type == TARGET_COMMAND)
+        return match_list(&collector, json_get(target->origin, "inputs"), &target->inputs);
+    EACH (block, target->blocks)
+        EACH_MEMBER (entry, json_get(*block, "sources"))
+            if (!add_entry(&collector, entry))
+                return false;
+    EACH (candidate, collector.candidates)
+        if (!accept(&collector, *candidate, target))
+            return false;
+    project->source_count += target->sources.count;
+    return check_count(scope, project, target);
+}

@@ -1,0 +1,12 @@
+// From paths and globs to a target's files.
+#pragma once
+
+#include "project/project.h"
+
+// Fills in the target's sources, or a command's inputs. Its settings must be known.
+bool sources_collect(Scope *scope, Project *project, Target *target);
+// The files of a target's "foreach", less its "exclude".
+bool sources_for_each(Scope *scope, const Project *project, const cJSON *origin, StrList *files);
+// By the extension.
+Language source_language(const char *path);
+bool source_is_header(const char *path);

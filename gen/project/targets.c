@@ -1,0 +1,201 @@
+#include "project/targets.h"
+
+#include "base/arena.h"
+#include "base/path.h"
+#include "project/condition.h"
+#include "project/keys.h"
+#include "project/limits.h"
+#include "project/sources.h"
+
+#include <string.h>
+
+#define TAKEN_NAMES "all clean build.ninja Makefile makefile GNUmakefile cuninja.mk compile_commands.json"
+
+typedef struct {
+    Scope *scope;
+    Project *project;
+    Map *declared;
+    Map owners; // Target by each name that it takes in the build folder
+    Blocks shared;
+} Declarer;
+
+bool blocks_that_apply(Scope *scope, const cJSON *owner, Blocks *blocks)
+{
+    if (owner)
+        PUSH(blocks, owner);
+    EACH_MEMBER (block, json_get(owner, "when")) {
+        bool holds = false;
+        if (!condition_holds(scope, json_get(block, "if"), &holds))
+            return false;
+        if (holds)
+            PUSH(blocks, block);
+    }
+    return true;
+}
+
+static const char *describe(const Target *target)
+{
+    return target->file ? str_format("target \"%s\" (for %s)", target->name, target->file)
+                        : str_format("target \"%s\"", target->name);
+}
+
+static bool refuse_clash(const Declarer *declarer, const Target *target, const Target *owner,
+                         const char *name)
+{
+    const Document *document = declarer->scope->document;
+    if (owner) {
+        fail("%s needs the name \"%s\", which %s has", describe(target), name, describe(owner));
+        hint("the other stands at %s; rename one", place_text(document_key_place(document, owner->origin)));
+    } else {
+        fail("%s needs the name \"%s\", which the build folder uses itself", describe(target), name);
+        hint("choose another name");
+    }
+    return fail_place(document_key_place(document, target->origin));
+}
+
+// Takes a name, given from the build folder, and the folders above it.
+static bool claim(Declarer *declarer, const Target *target, const char *name)
+{
+    const Target *owner = map_get(&declarer->owners, name);
+    if (!owner)
+        owner = map_get(&declarer->owners, str_concat(name, "/"));
+    if (str_among(name, TAKEN_NAMES) || str_starts(name, ".ninja") || path_below(name, STATE_FOLDER))
+        return refuse_clash(declarer, target, NULL, name);
+    if (owner && (owner != target || !map_get(&declarer->owners, name)))
+        return refuse_clash(declarer, target, owner, name);
+    map_put(&declarer->owners, name, target);
+    for (const char *folder = path_folder(name); !str_among(folder, ". .. /"); folder = path_folder(folder)) {
+        owner = map_get(&declarer->owners, folder);
+        if (owner)
+            return refuse_clash(declarer, target, owner, folder);
+        map_put(&declarer->owners, str_concat(folder, "/"), target);
+    }
+    return true;
+}
+
+static bool read_output(Scope *scope, Target *target)
+{
+    const cJSON *value = json_get(target->origin, "output");
+    const char *name = target_standard_output(target->name, target->type);
+    if (value && !expand_string(scope, value, &name))
+        return false;
+    const char *inside = path_below(path_join(scope->layout->build, name), scope->layout->build);
+    if (!inside || str_equal(inside, "."))
+        return fail_at(scope->document, value, "the output \"%s\" is no file in the build folder", name) ||
+               hint("give a path from the build folder, such as \"bin/%s\"", target->name);
+    ADD(&target->outputs, layout_in_build(scope->layout, inside));
+    return true;
+}
+
+static bool read_command(Scope *scope, Target *target)
+{
+    // Unlike in other lists, an empty argument means something here.
+    EACH_MEMBER (argument, json_get(target->origin, "run"))
+        if (!expand_items(scope, argument, &target->run))
+            return false;
+    if (!expand_list(scope, json_get(target->origin, "outputs"), &target->outputs))
+        return false;
+    EACH (output, target->outputs)
+        *output = layout_path(scope->layout, *output);
+    target->outputs = list_unique(target->outputs);
+    return (target->run.count && target->outputs.count) ||
+           fail_at(scope->document, target->origin, "%s needs \"run\" and \"outputs\"", describe(target)) ||
+           hint("\"run\" is the command's argument list, and \"outputs\" the files that it writes");
+}
+
+static bool claim_names(Declarer *declarer, Target *target)
+{
+    StrList names = LIST(target->name);
+    const StrList endings = LIST(".dir", "-ptx", "-cubin", "-fatbin", "-sass");
+    EACH (ending, endings)
+        ADD(&names, str_concat(target->name, *ending));
+    EACH (output, target->outputs) {
+        ADD(&names, layout_from_build(declarer->scope->layout, *output));
+        map_put(&declarer->project->producers, *output, target);
+    }
+    EACH (name, names)
+        if (!claim(declarer, target, *name))
+            return false;
+    return true;
+}
+
+static bool read_type(Scope *scope, Target *target)
+{
+    size_t type = 0;
+    if (!expand_choice(scope, json_get(target->origin, "type"), key_find("type", IN_TARGET)->choices, &type))
+        return false;
+    target->type = (TargetType)type;
+    EACH_MEMBER (member, target->origin) {
+        const char *types = key_find(member->string, IN_TARGET)->types;
+        if (types && !str_among(target_type_name(target->type), types))
+            return fail("a target of the type \"%s\" has no \"%s\"", target_type_name(target->type),
+                        member->string) ||
+                   hint("the types that have it: %s", types) ||
+                   fail_place(document_key_place(scope->document, member));
+    }
+    return true;
+}
+
+static bool read_name(Scope *scope, Target *target)
+{
+    const char **name = &target->name;
+    if (!expand_string(scope, cJSON_CreateString(target->origin->string), name))
+        return fail_place(document_key_place(scope->document, target->origin));
+    if (**name && !strchr(".-@", **name) && !strchr(*name, '/'))
+        return true;
+    fail("\"%s\" cannot name a target", *name);
+    hint("a name holds no / and starts with none of . - @; \"output\" puts the file into a folder");
+    return fail_place(document_key_place(scope->document, target->origin));
+}
+
+static bool declare(Declarer *declarer, const cJSON *origin, const char *file)
+{
+    Scope *scope = declarer->scope;
+    Target *target = NEW(Target);
+    *target = (Target){.origin = origin, .file = file};
+    scope->file = file;
+    bool holds = false;
+    if (!read_name(scope, target) || !read_type(scope, target) ||
+        !condition_holds(scope, json_get(origin, "if"), &holds))
+        return false;
+    if (holds || !map_get(declarer->declared, target->name))
+        map_put(declarer->declared, target->name, target);
+    if (!holds)
+        return true;
+    if (declarer->project->targets.count == MOST_TARGETS)
+        return fail_at(scope->document, origin, "there are more targets than the limit of %d", MOST_TARGETS);
+    PUSH(&declarer->project->targets, target);
+    EACH (block, declarer->shared)
+        PUSH(&target->blocks, *block);
+    if (target->type != TARGET_OBJECTS &&
+        !(target->type == TARGET_COMMAND ? read_command : read_output)(scope, target))
+        return false;
+    return blocks_that_apply(scope, origin, &target->blocks) && claim_names(declarer, target) &&
+           expand_switch(scope, json_get(origin, "device_link"), &target->device_link);
+}
+
+static bool declare_each(Declarer *declarer, const cJSON *origin)
+{
+    Scope *scope = declarer->scope;
+    bool holds = false;
+    StrList files = {0};
+    if (!condition_holds(scope, json_get(origin, "if"), &holds) ||
+        (holds && !sources_for_each(scope, declarer->project, origin, &files)))
+        return false;
+    EACH (file, files)
+        if (!declare(declarer, origin, *file))
+            return false;
+    return true;
+}
+
+bool targets_declare(Scope *scope, Blocks shared, Project *project, Map *declared)
+{
+    Declarer declarer = {scope, project, declared, {0}, shared};
+    EACH_MEMBER (origin, json_get(scope->document->root, "targets")) {
+        scope->file = NULL;
+        if (!(json_get(origin, "foreach") ? declare_each(&declarer, origin)
+                                          : declare(&declarer, origin, NULL)))
+            return false;
+    }
+    return true;
+}

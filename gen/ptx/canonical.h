@@ -1,0 +1,19 @@
+// Comparing PTX by what it denotes: serial numbers, line information and comments do not count.
+#pragma once
+
+#include "ptx/module.h"
+
+typedef VEC(const PtxItem *) PtxItems;
+
+// Generated data counts by its content.
+const char *canonical_text(const PtxModule *module, const PtxItem *item);
+// What a change of the item `key` rests on in `base`: that item, if any, and all data that it or `edited`
+// names.
+const char *base_fingerprint(const PtxModule *base, const char *key, const PtxItem *edited,
+                             const char *module_id);
+// The generated data that `item` names, each after what it names itself.
+PtxItems generated_data(const PtxModule *module, const PtxItem *item);
+// The same with all other data.
+PtxItems named_data(const PtxModule *module, const PtxItem *item);
+// The length of the prefix after which `token` holds its function's serial number, or 0.
+size_t serial_prefix(Bytes token);

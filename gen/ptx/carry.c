@@ -1,0 +1,138 @@
+#include "ptx/carry.h"
+
+#include "base/hash.h"
+#include "ptx/line_info.h"
+#include "ptx/token.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const PtxModule *base;
+    Buffer out;
+    Map data_names; // of the generated data written so far, by content
+    Map written;    // the keys of the changes written so far
+} Writer;
+
+typedef struct {
+    Map data;
+    long function_from, function_to, call_shift;
+} Renaming;
+
+static long first_number_after(Bytes text, StrList prefixes)
+{
+    EACH (prefix, prefixes) {
+        const char *found = memmem(text.data, text.size, *prefix, strlen(*prefix));
+        if (found)
+            return (int)strtol(found + strlen(*prefix), NULL, 10);
+    }
+    return -1;
+}
+
+static void find_serials(Renaming *renaming, Bytes from, Bytes to)
+{
+    const StrList function_marks = LIST("$L__func_begin", "__local_depot", "$L__BB");
+    renaming->function_from = first_number_after(from, function_marks);
+    renaming->function_to = first_number_after(to, function_marks);
+    // Labels pasted in from another function must not meet the renamed ones.
+    if (renaming->function_to < 0 || bytes_contain(from, str_format("$L__BB%ld_", renaming->function_to)))
+        renaming->function_to = renaming->function_from;
+    const long call_from = first_number_after(from, LIST("// callseq "));
+    const long call_to = first_number_after(to, LIST("// callseq "));
+    renaming->call_shift = call_from >= 0 && call_to >= 0 ? call_to - call_from : 0;
+}
+
+static void add_renamed(Buffer *out, Bytes token, const Renaming *renaming)
+{
+    const char *data_name = map_get_bytes(&renaming->data, token);
+    const bool counts_calls = bytes_start(token, "// callseq ") || bytes_start(token, "prototype_");
+    const size_t prefix = bytes_start(token, "// callseq ") ? strlen("// callseq ") : serial_prefix(token);
+    const char *text = str_copy(token.data, token.size);
+    char *rest = NULL;
+    const long serial = (int)strtol(text + prefix, &rest, 10);
+    if (data_name)
+        buffer_add(out, data_name);
+    else if (prefix && counts_calls && serial + renaming->call_shift >= 0)
+        buffer_format(out, "%.*s%ld%s", (int)prefix, text, serial + renaming->call_shift, rest);
+    else if (prefix && !counts_calls && serial == renaming->function_from && !bytes_start(token, "$L_brx_"))
+        buffer_format(out, "%.*s%ld%s", (int)prefix, text, renaming->function_to, rest);
+    else
+        buffer_add(out, text);
+}
+
+static Bytes renamed(Bytes text, const Renaming *renaming)
+{
+    Buffer out = {0};
+    const char *copied = text.data;
+    for (Bytes token = token_next_any(&text); token.size; token = token_next_any(&text)) {
+        buffer_add_bytes(&out, copied, (size_t)(token.data - copied));
+        add_renamed(&out, token, renaming);
+        copied = token.data + token.size;
+    }
+    return buffer_bytes(&out);
+}
+
+// Data that the module has under any name is shared. Other data gets a name made of its content.
+static void write_data(Writer *writer, const Change *change, Renaming *renaming)
+{
+    const PtxItems data = generated_data(change->module, change->item);
+    EACH (variable, data) {
+        const char *content = canonical_text(change->module, *variable);
+        const char *name = map_get(&writer->data_names, content);
+        map_put(&renaming->data, (*variable)->name,
+                name ? name : str_concat("$str$edit_", hash_name(content)));
+        if (name)
+            continue;
+        map_put(&writer->data_names, content, map_get(&renaming->data, (*variable)->name));
+        buffer_format(&writer->out, "%s\n", renamed((*variable)->text, renaming).data);
+    }
+}
+
+static void write_change(Writer *writer, const Change *change, const PtxItem *replaced)
+{
+    if (!change->item || !map_add(&writer->written, change->key))
+        return;
+    Renaming renaming = {.function_from = -1};
+    const Bytes model = replaced ? replaced->text : bytes_of("");
+    write_data(writer, change, &renaming);
+    find_serials(&renaming, change->item->text, model);
+    const Bytes text = renamed(change->item->text, &renaming);
+    buffer_add(&writer->out, change->comment);
+    buffer_add(&writer->out,
+               change->item->kind == ITEM_FUNCTION ? line_info_transfer(text, model) : text.data);
+    buffer_add(&writer->out, replaced ? "" : "\n");
+}
+
+// PTX wants each name declared before its use, so what the user added goes ahead of the change that followed
+// it.
+static void write_additions(Writer *writer, Changes changes, const Change *until)
+{
+    EACH (change, changes) {
+        if (change == until)
+            return;
+        if (!ptx_find(writer->base, change->key))
+            write_change(writer, change, NULL);
+    }
+}
+
+const char *changes_apply(const PtxModule *base, Changes changes)
+{
+    if (!changes.count)
+        return base->text.data;
+    Writer writer = {.base = base};
+    EACH (item, base->items) {
+        const Change *change = changes_find(changes, item->key);
+        buffer_add_bytes(&writer.out, item->lead.data, item->lead.size);
+        if (item->kind == ITEM_END || item->kind == ITEM_DEBUG)
+            write_additions(&writer, changes, NULL);
+        else if (change && change->item && item->kind != ITEM_DIRECTIVE)
+            write_additions(&writer, changes, change);
+        if (change)
+            write_change(&writer, change, item);
+        else
+            buffer_add_bytes(&writer.out, item->text.data, item->text.size);
+        if (item->is_generated)
+            map_put(&writer.data_names, canonical_text(base, item), item->name);
+    }
+    return buffer_text(&writer.out);
+}

@@ -1,0 +1,95 @@
+#include "ptx/token.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static bool is_word_char(char c)
+{
+    return isalnum((unsigned char)c) || c == '_' || c == '$' || c == '%' || c == '.';
+}
+
+static Bytes take(Bytes *rest, size_t size)
+{
+    const Bytes taken = {rest->data, size};
+    *rest = (Bytes){rest->data + size, rest->size - size};
+    return taken;
+}
+
+static size_t size_through(Bytes text, size_t start, const char *end)
+{
+    const char *found = memmem(text.data + start, text.size - start, end, strlen(end));
+    return found ? (size_t)(found - text.data) + strlen(end) : text.size;
+}
+
+Bytes token_next_any(Bytes *rest)
+{
+    while (rest->size && isspace((unsigned char)*rest->data))
+        take(rest, 1);
+    size_t size = 0;
+    while (size < rest->size && is_word_char(rest->data[size]))
+        size++;
+    if (size || !rest->size)
+        return take(rest, size);
+    if (*rest->data == '/' && bytes_start(*rest, "//"))
+        return line_trim(line_next(rest));
+    if (*rest->data == '/' && bytes_start(*rest, "/*"))
+        return take(rest, size_through(*rest, 2, "*/"));
+    return take(rest, *rest->data == '"' ? size_through(*rest, 1, "\"") : 1);
+}
+
+bool token_is_comment(Bytes token)
+{
+    return token.size > 1 && *token.data == '/';
+}
+
+Bytes token_next(Bytes *rest)
+{
+    Bytes token = token_next_any(rest);
+    while (token_is_comment(token))
+        token = token_next_any(rest);
+    return token;
+}
+
+bool token_is_name(Bytes token)
+{
+    return token.size && (isalpha((unsigned char)*token.data) || *token.data == '_' || *token.data == '$');
+}
+
+bool tokens_equal(Bytes a, Bytes b)
+{
+    if (bytes_equal(a, b))
+        return true;
+    while (a.size || b.size)
+        if (!bytes_equal(token_next_any(&a), token_next_any(&b)))
+            return false;
+    return true;
+}
+
+Bytes line_next(Bytes *rest)
+{
+    return take(rest, size_through(*rest, 0, "\n"));
+}
+
+Bytes line_trim(Bytes line)
+{
+    while (line.size && isspace((unsigned char)*line.data))
+        take(&line, 1);
+    while (line.size && isspace((unsigned char)line.data[line.size - 1]))
+        line.size--;
+    return line;
+}
+
+bool line_is_debug(Bytes line)
+{
+    const Bytes first = token_next_any(&line);
+    if (bytes_are(first, ".loc"))
+        return !memchr(line.data, ';', line.size);
+    return (bytes_start(first, "$L__tmp") || bytes_start(first, "$L__func_")) &&
+           bytes_are(line_trim(line), ":");
+}
+
+const char *text_from_any_editor(const char *text)
+{
+    const char *unmarked = str_after(text, "\xEF\xBB\xBF");
+    return str_replace(unmarked ? unmarked : text, "\r", "");
+}

@@ -1,0 +1,21 @@
+// The words of PTX.
+#pragma once
+
+#include "base/str.h"
+
+// Takes the next word, string, comment or sign off `rest`. Empty at the end.
+Bytes token_next_any(Bytes *rest);
+// The same, past comments.
+Bytes token_next(Bytes *rest);
+bool token_is_comment(Bytes token);
+// Neither a directive, a register, a number nor a sign.
+bool token_is_name(Bytes token);
+// Whether two texts differ in white space at most.
+bool tokens_equal(Bytes a, Bytes b);
+// Takes a line off `rest`, with its line break.
+Bytes line_next(Bytes *rest);
+Bytes line_trim(Bytes line);
+// Line information, and the labels that only debug sections use.
+bool line_is_debug(Bytes line);
+// Without a byte-order mark and carriage returns.
+const char *text_from_any_editor(const char *text);

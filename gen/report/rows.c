@@ -1,0 +1,130 @@
+#include "report/rows.h"
+
+#include "base/file.h"
+#include "base/map.h"
+#include "binary/demangle.h"
+#include "step/usage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const Unit *unit;
+    const char *arch;
+    UsageRecord record;
+    int64_t time;
+} Cubin;
+
+typedef VEC(Cubin) Cubins;
+
+static Cubins read_cubins(Units units)
+{
+    Cubins cubins = {0};
+    Cubin latest = {0};
+    EACH (unit, units) {
+        EACH (file, unit->cubins) {
+            const Cubin cubin = {unit, file->arch, usage_read(file->path),
+                                 file_info(usage_path(file->path)).modified};
+            if (!cubin.record.build)
+                continue;
+            latest = cubin.time > latest.time ? cubin : latest;
+            PUSH(&cubins, cubin);
+        }
+    }
+    EACH (cubin, cubins)
+        if (!str_equal(cubin->record.build, latest.record.build))
+            cubin->record.before = cubin->record.now;
+    return cubins;
+}
+
+static const FunctionUsage *figures_of(const Cubin *cubin, const char *name, bool earlier)
+{
+    const FunctionUsage *before = earlier ? usage_find(&cubin->record.before, name) : NULL;
+    return before ? before : usage_find(&cubin->record.now, name);
+}
+
+// The compile whose code for `name` went into a device link.
+static const Cubin *find_origin(Cubins cubins, const Cubin *link, const char *name)
+{
+    const Cubin *found = NULL;
+    EACH (cubin, cubins) {
+        const bool is_member =
+            !link->unit->members.count || list_has(link->unit->members, cubin->unit->target);
+        if (cubin->unit->source && cubin->unit->relocatable && is_member &&
+            usage_find(&cubin->record.now, name) &&
+            (!found || (!str_equal(found->arch, link->arch) && str_equal(cubin->arch, link->arch))))
+            found = cubin;
+    }
+    return found;
+}
+
+static void add_spills(Cubins cubins, const Cubin *link, const char *name, bool earlier, Map *seen,
+                       size_t *figures)
+{
+    const Cubin *origin = map_add(seen, name) ? find_origin(cubins, link, name) : NULL;
+    if (!origin)
+        return;
+    const FunctionUsage *function = figures_of(origin, name, earlier);
+    figures[USAGE_SPILL_STORES] += function->figures[USAGE_SPILL_STORES];
+    figures[USAGE_SPILL_LOADS] += function->figures[USAGE_SPILL_LOADS];
+    EACH (callee, function->callees)
+        add_spills(cubins, link, *callee, earlier, seen, figures);
+}
+
+static Row row_for(Cubins cubins, const Cubin *cubin, const char *symbol)
+{
+    const bool is_link = !cubin->unit->source;
+    const Cubin *origin = is_link ? find_origin(cubins, cubin, symbol) : cubin;
+    Row row = {cubin->unit->target,
+               origin ? origin->unit->target : cubin->unit->target,
+               origin ? unit_label(origin->unit) : "(device link)",
+               cubin->arch,
+               symbol,
+               .name = demangle(symbol)};
+    memcpy(row.now, figures_of(cubin, symbol, false)->figures, sizeof row.now);
+    memcpy(row.before, figures_of(cubin, symbol, true)->figures, sizeof row.before);
+    if (is_link) {
+        add_spills(cubins, cubin, symbol, false, &(Map){0}, row.now);
+        add_spills(cubins, cubin, symbol, true, &(Map){0}, row.before);
+    }
+    // Spills need a stack.
+    row.spills_unknown = !origin && row.now[USAGE_STACK];
+    return row;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const Row *a = left;
+    const Row *b = right;
+    const int orders[] = {strcmp(a->target, b->target), strcmp(a->source, b->source),
+                          strcmp(a->name, b->name), strverscmp(a->arch, b->arch)};
+    for (size_t i = 0; i < COUNT(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return 0;
+}
+
+Rows report_rows(Units units)
+{
+    const Cubins cubins = read_cubins(units);
+    Rows rows = {0};
+    Map linked = {0};
+    for (int links = 1; links >= 0; links--) {
+        EACH (cubin, cubins) {
+            EACH (function, cubin->record.now.functions) {
+                // The device runtime brings kernels of its own.
+                if (!function->is_kernel || (cubin->unit->source == NULL) != links ||
+                    strstr(function->name, "libcudadevrt") || strstr(function->name, "cuda_device_runtime"))
+                    continue;
+                const Row row = row_for(cubins, cubin, function->name);
+                if (map_add(&linked, str_format("%s\n%s\n%s\n%s", row.source_target, row.source, row.arch,
+                                                row.symbol)) ||
+                    links)
+                    PUSH(&rows, row);
+            }
+        }
+    }
+    if (rows.count)
+        qsort(rows.items, rows.count, sizeof *rows.items, compare_rows);
+    return rows;
+}

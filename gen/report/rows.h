@@ -1,0 +1,18 @@
+// One row for each kernel and architecture, from what the builds recorded.
+#pragma once
+
+#include "binary/cubin.h"
+#include "graph/manifest.h"
+
+typedef struct {
+    const char *target, *source_target, *source, *arch;
+    const char *symbol, *name;
+    size_t now[USAGE_COUNT];
+    size_t before[USAGE_COUNT]; // the same as `now`, unless the latest build changed it
+    bool spills_unknown;        // device LTO makes the code where no ptxas -v sees it
+} Row;
+
+typedef VEC(Row) Rows;
+
+// For relocatable code, the figures are those after the device link, once there is one.
+Rows report_rows(Units units);

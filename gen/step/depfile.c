@@ -1,0 +1,117 @@
+#include "step/depfile.h"
+
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "emit/make_syntax.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+StrList depfile_parse(const char *text)
+{
+    StrList paths = {0};
+    Buffer path = {0};
+    const char *at = strchr(text, ':');
+    for (at = at ? at + 1 : "";; at++) {
+        size_t slashes = strspn(at, "\\");
+        at += slashes;
+        // Before a blank, backslashes are doubled and an odd one escapes it.
+        const bool blank = *at == ' ' || *at == '\t';
+        const bool escaped = blank ? slashes % 2 : slashes && (*at == '#' || *at == '\n');
+        for (slashes = blank ? slashes / 2 : slashes - escaped; slashes > 0; slashes--)
+            buffer_add_char(&path, '\\');
+        if (*at && *at != '\n' && (escaped || !blank)) {
+            buffer_add_char(&path, *at);
+            at += at[0] == '$' && at[1] == '$';
+            continue;
+        }
+        ADD(&paths, path.data);
+        path = (Buffer){0};
+        if (!*at || (*at == '\n' && !escaped))
+            return paths;
+    }
+}
+
+static const char *compilers_depfile(const Step *step)
+{
+    return str_concat(step->outputs.items[0], "_deps");
+}
+
+void depfile_request(const Step *step, StrList *argv)
+{
+    ADD(argv, "-MD", "-MT", "x", "-MF", compilers_depfile(step));
+}
+
+bool depfile_collect(Step *step)
+{
+    const char *text = file_text(compilers_depfile(step));
+    if (!text)
+        return fail_system("the compiler left no list of the headers for %s", step->outputs.items[0]);
+    unlink(compilers_depfile(step));
+    const StrList paths = depfile_parse(text);
+    const char *own_folder = path_folder(step->outputs.items[0]);
+    const char *folder = "";
+    const char *real_folder = "";
+    step->dependencies = (StrList){0};
+    EACH (path, paths) {
+        // Ninja takes ".." by its spelling, which is wrong after a link.
+        if (strstr(*path, "/../") && !str_equal(folder, path_folder(*path)))
+            real_folder = path_real(folder = path_folder(*path));
+        const char *known =
+            strstr(*path, "/../") ? str_format("%s/%s", real_folder, path_name(*path)) : *path;
+        known = layout_path(&step->layout, known);
+        ADD(&step->dependencies, str_equal(path_folder(known), own_folder) ? NULL : known);
+    }
+    step->dependencies = list_unique(step->dependencies);
+    return true;
+}
+
+static bool ninja_reads(const char *path)
+{
+    for (; *path; path++)
+        if (!isalnum((unsigned char)*path) && (unsigned char)*path < 0x80 &&
+            !strchr("+,/_.~(){}%=@[]!- ", *path))
+            return false;
+    return true;
+}
+
+// A header whose name a depfile cannot hold is watched through a link.
+static bool name_for(const Step *step, const char *path, const char **name)
+{
+    const Layout *layout = &step->layout;
+    *name = layout_from_build(layout, path);
+    if (step->driver == DRIVER_NINJA ? ninja_reads(*name) : make_expresses(*name))
+        return true;
+    const char *target = path_join(layout->root, path);
+    const char *link = layout_in_state(layout, str_concat("links/", hash_name(target)));
+    *name = layout_from_build(layout, link);
+    return folder_make(path_folder(link)) &&
+           (symlink(target, link) == 0 || errno == EEXIST || fail_system("cannot make %s", link));
+}
+
+bool depfile_write(const Step *step)
+{
+    const char *path = layout_record(&step->layout, step->outputs.items[0], ".d");
+    if (step->driver != DRIVER_NINJA && !step->dependencies.count)
+        return true;
+    if (step->driver == DRIVER_STAND_IN)
+        return file_update(path, bytes_of(list_join(step->dependencies, "\n")));
+    StrList names = {0};
+    EACH (dependency, step->dependencies) {
+        const char *name = NULL;
+        if (!name_for(step, *dependency, &name))
+            return false;
+        ADD(&names, step->driver == DRIVER_NINJA ? str_replace(name, " ", "\\ ") : make_build_path(name));
+    }
+    const char *list = list_join(names, " ");
+    if (step->driver == DRIVER_NINJA)
+        return file_replace(path, bytes_of(str_format("x: %s\n", list)));
+    const char *stamp =
+        layout_from_build(&step->layout, layout_record(&step->layout, step->outputs.items[0], ".stamp"));
+    // The second rule lets Make go on when a header is gone.
+    return file_update(path, bytes_of(str_format("%s: %s\n%s:\n", make_build_path(stamp), list, list)));
+}

@@ -1,0 +1,61 @@
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "binary/archive.h"
+#include "binary/fatbin.h"
+#include "graph/manifest.h"
+#include "step/explain.h"
+#include "step/kinds.h"
+#include "step/outputs.h"
+#include "step/usage.h"
+#include "toolchain/planner.h"
+
+#include <string.h>
+
+static const char *describe(const Step *step, const char *label)
+{
+    const Units units = manifest_read(&step->layout, label);
+    return units.count ? str_format("%s (target \"%s\")", unit_label(units.items), units.items->target)
+                       : label;
+}
+
+// nvlink drops code for other architectures without a word, and cannot read a thin archive.
+static bool add_input(const Step *step, const char *path, const char *arch, StrList *files)
+{
+    LinkInput input;
+    if (!link_input_read(path, &input))
+        return false;
+    EACH (member, input.members) {
+        const DeviceCode code = device_code_read(member->content);
+        if (arch && code.images.count && !device_code_serves(&code, arch))
+            return fail("target \"%s\" is device-linked for %s, but %s has no code for that: it holds %s",
+                        step->target, arch, describe(step, member->label), device_code_describe(&code)) ||
+                   hint("build it for %s too, or take that out of the \"archs\" of \"%s\"",
+                        strchr(arch, '_') + 1, step->target);
+        ADD(files, input.is_thin && code.images.count ? member->path : NULL);
+    }
+    ADD(files, input.is_thin ? NULL : path);
+    return true;
+}
+
+bool run_nvlink(Step *step)
+{
+    StrList files = {0};
+    EACH (input, step->inputs)
+        if (!add_input(step, *input, argv_value(step->command, "--arch"), &files))
+            return false;
+    const size_t position = list_find(step->command, PLAN_INPUTS);
+    StrList argv = list_from(step->command.items, position);
+    list_extend(&argv, files);
+    list_extend(&argv, list_tail(step->command, position + 1));
+    StrList hidden_and_shown = {0};
+    EACH (output, step->outputs)
+        ADD(&files, layout_draft(*output));
+    if (!link_hard_paths(step, files, &argv, &hidden_and_shown))
+        return false;
+    const ProcessResult result = tool_run_captured(argv, hidden_and_shown);
+    if (result.status)
+        return explain_nvlink(step, result.output);
+    return outputs_install(step, argv.items[0]) &&
+           (!str_ends(step->outputs.items[0], ".cubin") || usage_record_linked(step->outputs.items[0]));
+}

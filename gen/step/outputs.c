@@ -1,0 +1,109 @@
+#include "step/outputs.h"
+
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool tool_run(StrList argv)
+{
+    return process_run(argv, NULL, OUTPUT_INHERIT).status == 0;
+}
+
+ProcessResult tool_run_captured(StrList argv, StrList hidden_and_shown)
+{
+    ProcessResult result = process_run(argv, NULL, OUTPUT_CAPTURE_BOTH);
+    for (size_t i = hidden_and_shown.count; i >= 2; i -= 2)
+        result.output =
+            str_replace(result.output, hidden_and_shown.items[i - 2], hidden_and_shown.items[i - 1]);
+    fputs(result.output, stderr);
+    return result;
+}
+
+StrList with_launcher(const Step *step, StrList argv)
+{
+    StrList launched = LIST(step->launcher);
+    list_extend(&launched, argv);
+    return launched;
+}
+
+bool link_hard_paths(Step *step, StrList paths, StrList *argv, StrList *hidden_and_shown)
+{
+    EACH (path, paths) {
+        if (!strpbrk(*path, ",\"\\[]"))
+            continue;
+        step->link_folder = step->link_folder ? step->link_folder : folder_make_temporary();
+        if (!step->link_folder)
+            return false;
+        const char *link = str_format("%s/%s%s", step->link_folder, hash_name(*path), path_extension(*path));
+        if (symlink(path_join(step->layout.root, *path), link) != 0 && !file_exists(link))
+            return fail_system("cannot make a link to %s", *path);
+        EACH (word, *argv)
+            if (str_equal(*word, *path) ||
+                (str_ends(*word, str_concat("=", *path)) && !str_starts(*word, "--ident")))
+                *word = str_concat(str_copy(*word, strlen(*word) - strlen(*path)), link);
+        ADD(hidden_and_shown, link, *path);
+    }
+    return true;
+}
+
+bool outputs_install(const Step *step, const char *tool)
+{
+    EACH (output, step->outputs)
+        if (!file_exists(layout_draft(*output)))
+            return fail("%s reported success, but did not write %s", path_name(tool), *output);
+    // The first comes last: Ninja takes a first output that is newer than its log as a sign of a broken-off
+    // step.
+    for (size_t i = step->outputs.count; i-- > 0;) {
+        const char *output = step->outputs.items[i];
+        const char *draft = layout_draft(output);
+        Bytes content;
+        const bool same = file_info(draft).size == file_info(output).size && file_read(draft, &content) &&
+                          file_exists(output) && file_holds(output, content);
+        if (!same && !file_rename(draft, output))
+            return false;
+        // A cache may have given it an old time.
+        if (!same)
+            file_touch(output);
+    }
+    return true;
+}
+
+const char *key_of(const Step *step, StrList argv, StrList files)
+{
+    StrList parts = LIST(step->tools, step->module, hash_list(argv));
+    EACH (file, files)
+        ADD(&parts, hash_file(*file));
+    return hash_list(parts);
+}
+
+static StrList recorded_lines(const Step *step)
+{
+    return file_lines(layout_record(&step->layout, step->outputs.items[0], ".key"));
+}
+
+bool outputs_are_current(const Step *step, const char *key)
+{
+    const StrList lines = recorded_lines(step);
+    return lines.count >= 2 && str_equal(lines.items[0], key) &&
+           str_equal(lines.items[1], key_of(step, (StrList){0}, step->outputs));
+}
+
+bool outputs_remember(const Step *step, const char *key)
+{
+    StrList lines = LIST(key, key_of(step, (StrList){0}, step->outputs));
+    if (str_equal(step->kind, "host"))
+        list_extend(&lines, step->dependencies);
+    return file_write(layout_record(&step->layout, step->outputs.items[0], ".key"),
+                      bytes_of(list_join(lines, "\n")));
+}
+
+StrList remembered_dependencies(const Step *step)
+{
+    return list_tail(recorded_lines(step), 2);
+}

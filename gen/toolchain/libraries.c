@@ -1,0 +1,79 @@
+#include "toolchain/libraries.h"
+
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "binary/archive.h"
+#include "binary/fatbin.h"
+
+#include <string.h>
+
+bool folder_holds_stubs(const char *folder)
+{
+    return str_equal(path_name(folder), "stubs");
+}
+
+Library library_by_path(const Toolchain *toolchain, const char *path)
+{
+    return (Library){.path = path,
+                     .is_shared = str_ends(path, ".so") || strstr(path_name(path), ".so."),
+                     .in_toolkit = list_has(toolchain->lib_folders, path_real(path_folder(path))),
+                     .is_stub = folder_holds_stubs(path_folder(path))};
+}
+
+Library library_by_name(const Toolchain *toolchain, const char *name, StrList folders)
+{
+    folders = list_copy(folders);
+    list_extend(&folders, toolchain->lib_folders);
+    list_extend(&folders, toolchain->stub_folders);
+    list_extend(&folders,
+                list_split(environment_get("LIBRARY_PATH") ? environment_get("LIBRARY_PATH") : "", ":"));
+    ADD(&folders, "/usr/local/lib");
+    const StrList files =
+        *name == ':' ? LIST(name + 1) : LIST(str_format("lib%s.so", name), str_format("lib%s.a", name));
+    EACH (folder, folders)
+        EACH (file, files)
+            if (file_exists(path_join(*folder, *file)))
+                return library_by_path(toolchain, path_join(*folder, *file));
+    return (Library){0};
+}
+
+bool library_inspect(Library *library)
+{
+    if (!library->path || library->is_shared)
+        return true;
+    // The toolkit's archives take up to a gigabyte, and only these need a device link.
+    if (library->in_toolkit) {
+        library->has_relocatable_code = str_equal(path_name(library->path), "libcufft_static.a") ||
+                                        strstr(path_name(library->path), "_device");
+        return true;
+    }
+    LinkInput input;
+    if (!link_input_read(library->path, &input))
+        return false;
+    EACH (member, input.members) {
+        const DeviceCode code = device_code_read(member->content);
+        library->has_relocatable_code |= code.images.count > 0;
+        library->has_own_device_link |= code.is_device_link;
+        bool has_lto = false;
+        bool has_cubin = false;
+        EACH (image, code.images) {
+            has_lto |= image->kind == IMAGE_LTO;
+            has_cubin |= image->kind == IMAGE_CUBIN;
+        }
+        library->needs_lto |= has_lto && !has_cubin;
+        ADD(&library->thin_members, input.is_thin ? path_join(".", member->path) : NULL);
+    }
+    return true;
+}
+
+bool toolchain_check_lto(const Toolchain *toolchain)
+{
+    const char *library =
+        toolchain->nvvm_folder ? path_join(toolchain->nvvm_folder, "lib64/libnvvm.so") : NULL;
+    return !library || file_exists(library) ||
+           fail("device LTO needs %s, which this toolkit lacks", library) ||
+           hint("install a complete toolkit, such as conda-forge's cuda-nvcc, or use \"rdc\" in place of "
+                "\"lto\"");
+}

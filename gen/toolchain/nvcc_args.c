@@ -1,0 +1,215 @@
+#include "toolchain/nvcc_args.h"
+
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/shell.h"
+
+#include <string.h>
+
+enum { DEEPEST_OPTIONS_FILE = 15, MOST_OPTIONS_FILES = 1000 };
+
+typedef struct {
+    const char *names;
+    NvccRole role;
+} Option;
+
+static const Option switches[] = {
+    {"-c --compile", NVCC_COMPILE},
+    {"-dc --device-c", NVCC_COMPILE_RELOCATABLE},
+    {"-dw --device-w", NVCC_COMPILE_WHOLE},
+    {"-ptx --ptx", NVCC_PTX},
+    {"-cubin --cubin", NVCC_CUBIN},
+    {"-fatbin --fatbin", NVCC_FATBIN},
+    {"-optix-ir --optix-ir", NVCC_OPTIXIR},
+    {"-dlink --device-link", NVCC_DEVICE_LINK},
+    {"-lib --lib", NVCC_ARCHIVE},
+    {"-link --link", NVCC_LINK},
+    {"-cuda --cuda -ltoir --ltoir -E --preprocess -M --generate-dependencies -MM "
+     "--generate-nonsystem-dependencies -run --run -dryrun --dryrun -clean --clean-targets -h --help -V "
+     "--version -code-ls --list-gpu-code -arch-ls --list-gpu-arch -r --relocatable-link",
+     NVCC_UNSPLIT_MODE},
+    {"-jobserver --jobserver", NVCC_THREADS},
+    {"-v --verbose -keep --keep -save-temps --save-temps", NVCC_WATCH_NVCC},
+    {"-MD --generate-dependencies-with-compile", NVCC_DEPS},
+    {"-MMD --generate-nonsystem-dependencies-with-compile", NVCC_USER_DEPS},
+    {"-MP --generate-dependency-targets", NVCC_DEP_PHONY},
+    {"-dlto --dlink-time-opt -lto --lto", NVCC_LTO},
+    {"-shared --shared", NVCC_SHARED},
+    // Not -l and -L with a value.
+    {"-lineinfo", NVCC_OTHER},
+};
+
+static const Option valued[] = {
+    {"-o --output-file", NVCC_OUTPUT},
+    {"-odir --output-directory", NVCC_OUTPUT_FOLDER},
+    {"-optf --options-file", NVCC_OPTIONS_FILE},
+    {"-x --x", NVCC_LANGUAGE},
+    {"-t --threads", NVCC_THREADS},
+    {"-keep-dir --keep-dir -time --time", NVCC_WATCH_NVCC},
+    {"-MF --dependency-output", NVCC_DEPFILE},
+    {"-MT --dependency-target-name", NVCC_DEP_TARGET},
+    {"-arch --gpu-architecture", NVCC_ARCH},
+    {"-code --gpu-code", NVCC_CODE},
+    {"-gencode --generate-code", NVCC_GENCODE},
+    {"-rdc --relocatable-device-code", NVCC_RDC},
+    {"-ccbin --compiler-bindir", NVCC_CCBIN},
+    {"-D --define-macro", NVCC_DEFINE},
+    {"-I --include-path", NVCC_INCLUDE},
+    {"-isystem --system-include", NVCC_SYSTEM_INCLUDE},
+    {"-std --std", NVCC_STD},
+    {"-Xcompiler --compiler-options", NVCC_HOST_FLAGS},
+    {"-Xptxas --ptxas-options", NVCC_PTXAS_FLAGS},
+    {"-l --library", NVCC_LIBRARY},
+    {"-L --library-path", NVCC_LIBRARY_FOLDER},
+    {"-Xlinker --linker-options", NVCC_LINKER_FLAGS},
+    {"-Xnvlink --nvlink-options", NVCC_NVLINK_FLAGS},
+    {"-cudart --cudart", NVCC_CUDART},
+    {"-include --pre-include -U --undefine-macro -arbin --archiver-binary -cudadevrt --cudadevrt -ldir "
+     "--libdevice-directory -target-dir --target-directory -opt-info --optimization-info -O --optimize -Ofc "
+     "--Ofast-compile -dopt --dopt -ftemplate-backtrace-limit --ftemplate-backtrace-limit -ftemplate-depth "
+     "--ftemplate-depth -m --machine -Xarchive --archive-options -Xcudafe -Xcicc -Xfatbin --fatbin-options "
+     "-static-global-template-stub --static-global-template-stub -device-entity-has-hidden-visibility "
+     "--device-entity-has-hidden-visibility -split-compile --split-compile -split-compile-extended "
+     "--split-compile-extended -fdevice-time-trace --fdevice-time-trace -run-args --run-args -e --entries "
+     "-maxrregcount --maxrregcount -ftz --ftz -prec-div --prec-div -prec-sqrt --prec-sqrt -fmad --fmad "
+     "-default-stream --default-stream -Werror --Werror -diag-error --diag-error -diag-suppress "
+     "--diag-suppress -diag-warn --diag-warn -hls --host-linker-script -brief-diag --brief-diagnostics -jtd "
+     "--jump-table-density -device-stack-protector --device-stack-protector -compress-mode --compress-mode "
+     "-frandom-seed --frandom-seed -sanitize --sanitize",
+     NVCC_OTHER},
+};
+
+static const Option *find_option(const Option *options, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (str_among(name, options[i].names))
+            return &options[i];
+    return NULL;
+}
+
+// Gives a NULL value if that is the next word.
+static NvccArg read_word(const char *word)
+{
+    if (*word != '-')
+        return (NvccArg){NVCC_INPUT, word, LIST(word)};
+    const Option *option = find_option(switches, COUNT(switches), word);
+    if (option)
+        return (NvccArg){option->role, "", LIST(word)};
+    const size_t name_size = strcspn(word, "=");
+    option = find_option(valued, COUNT(valued), str_copy(word, name_size));
+    if (option)
+        return (NvccArg){option->role, word[name_size] ? word + name_size + 1 : NULL, LIST(word)};
+    const bool joined =
+        word[1] && (strchr("DIlL", word[1]) || (word[1] == 't' && word[2] && strchr("0123456789", word[2])));
+    option = joined ? find_option(valued, COUNT(valued), str_copy(word, 2)) : NULL;
+    return (NvccArg){option ? option->role : NVCC_OTHER, option ? word + 2 : "", LIST(word)};
+}
+
+static bool parse(StrList words, NvccArgs *args, StrList *files_read, size_t depth, size_t *files_left)
+{
+    for (size_t i = 0; i < words.count; i++) {
+        NvccArg arg = read_word(words.items[i]);
+        if (!arg.value && ++i == words.count)
+            return fail("nvcc's option %s lacks its value", arg.words.items[0]);
+        if (!arg.value) {
+            arg.value = words.items[i];
+            ADD(&arg.words, arg.value);
+        }
+        if (arg.role != NVCC_OPTIONS_FILE) {
+            PUSH(args, arg);
+            continue;
+        }
+        const StrList paths = nvcc_value_items(arg.value);
+        EACH (path, paths) {
+            const char *text = file_info(*path).is_regular ? file_text(*path) : NULL;
+            StrList inner = {0};
+            if (!text)
+                return fail("cannot read the options file %s", *path);
+            if (depth == DEEPEST_OPTIONS_FILE || !(*files_left)--)
+                return fail("the options file %s includes itself, or too many others", *path);
+            if (!shell_split(text, NULL, &inner))
+                return fail("the options file %s has an open quote", *path);
+            ADD(files_read, *path);
+            if (!parse(inner, args, files_read, depth + 1, files_left))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool nvcc_args_parse(StrList words, NvccArgs *args, StrList *files_read)
+{
+    size_t files_left = MOST_OPTIONS_FILES;
+    return parse(words, args, files_read, 0, &files_left);
+}
+
+const NvccArg *nvcc_args_find(NvccArgs args, NvccRole role)
+{
+    const NvccArg *last = NULL;
+    EACH (arg, args)
+        last = arg->role == role ? arg : last;
+    return last;
+}
+
+StrList nvcc_args_for_plan(NvccArgs args)
+{
+    StrList words = {0};
+    EACH (arg, args)
+        if (arg->role < NVCC_THREADS || arg->role > NVCC_DEP_PHONY)
+            list_extend(&words, arg->words);
+    return words;
+}
+
+bool nvcc_option_is_mode(NvccRole role)
+{
+    return role >= NVCC_COMPILE && role <= NVCC_UNSPLIT_MODE;
+}
+
+const char *nvcc_option_key(NvccRole role)
+{
+    switch (role) {
+    case NVCC_ARCH:
+    case NVCC_CODE:
+    case NVCC_GENCODE:
+        return "archs";
+    case NVCC_RDC:
+    case NVCC_COMPILE_RELOCATABLE:
+    case NVCC_COMPILE_WHOLE:
+        return "rdc";
+    case NVCC_LTO:
+        return "lto";
+    case NVCC_CCBIN:
+        return "tools.cxx";
+    case NVCC_LANGUAGE:
+        return "language";
+    default:
+        return NULL;
+    }
+}
+
+StrList nvcc_value_items(const char *value)
+{
+    StrList items = {0};
+    Buffer item = {0};
+    bool quoted = false;
+    for (;; value++) {
+        if (!*value || (*value == ',' && !quoted)) {
+            ADD(&items, item.size ? item.data : NULL);
+            item = (Buffer){0};
+        } else if (*value == '\\' && value[1]) {
+            buffer_add_char(&item, *++value);
+        } else {
+            quoted ^= *value == '"';
+            buffer_add_char(&item, *value);
+        }
+        if (!*value)
+            return items;
+    }
+}
+
+const char *nvcc_value_escape(const char *item)
+{
+    Buffer value = {0};
+    buffer_add_escaped(&value, item, "\\,\"[]", '\\');
+    return buffer_text(&value);
+}

@@ -1,0 +1,77 @@
+// nvcc's command line. Only what cuninja acts on has a role; the rest goes to nvcc as it is.
+#pragma once
+
+#include "base/list.h"
+
+typedef enum {
+    NVCC_OTHER,
+    NVCC_INPUT,
+    NVCC_OUTPUT,
+    NVCC_OUTPUT_FOLDER,
+    NVCC_OPTIONS_FILE,
+    NVCC_LANGUAGE,
+
+    NVCC_COMPILE,
+    NVCC_COMPILE_RELOCATABLE,
+    NVCC_COMPILE_WHOLE,
+    NVCC_PTX,
+    NVCC_CUBIN,
+    NVCC_FATBIN,
+    NVCC_OPTIXIR,
+    NVCC_DEVICE_LINK,
+    NVCC_ARCHIVE,
+    NVCC_LINK,
+    NVCC_UNSPLIT_MODE,
+
+    // These say how nvcc works, not what it makes.
+    NVCC_THREADS,
+    NVCC_WATCH_NVCC,
+    NVCC_DEPS,
+    NVCC_USER_DEPS,
+    NVCC_DEPFILE,
+    NVCC_DEP_TARGET,
+    NVCC_DEP_PHONY,
+
+    NVCC_ARCH,
+    NVCC_CODE,
+    NVCC_GENCODE,
+    NVCC_RDC,
+    NVCC_LTO,
+    NVCC_CCBIN,
+    NVCC_DEFINE,
+    NVCC_INCLUDE,
+    NVCC_SYSTEM_INCLUDE,
+    NVCC_STD,
+    NVCC_HOST_FLAGS,
+    NVCC_PTXAS_FLAGS,
+
+    NVCC_SHARED,
+    NVCC_LIBRARY,
+    NVCC_LIBRARY_FOLDER,
+    NVCC_LINKER_FLAGS,
+    NVCC_NVLINK_FLAGS,
+    NVCC_CUDART,
+} NvccRole;
+
+typedef struct {
+    NvccRole role;
+    const char *value; // "" for an option that takes none
+    StrList words;     // as written
+} NvccArg;
+
+typedef VEC(NvccArg) NvccArgs;
+
+// Reads options files in place, and adds their paths to `files_read`.
+bool nvcc_args_parse(StrList words, NvccArgs *args, StrList *files_read);
+// The last argument with this role, or NULL.
+const NvccArg *nvcc_args_find(NvccArgs args, NvccRole role);
+// The words that bear on what a compile makes.
+StrList nvcc_args_for_plan(NvccArgs args);
+bool nvcc_option_is_mode(NvccRole role);
+// The description's key that must be used in place of such an option, or NULL.
+const char *nvcc_option_key(NvccRole role);
+
+// The items of a list option's value, as nvcc's own parser leaves them.
+StrList nvcc_value_items(const char *value);
+// A value that nvcc's parser turns into `item`.
+const char *nvcc_value_escape(const char *item);

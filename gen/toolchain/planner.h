@@ -1,0 +1,32 @@
+// Asks nvcc for plans, once for each toolchain and set of flags.
+#pragma once
+
+#include "toolchain/plan.h"
+
+// Stand for the real names in a question, and so in its answer.
+#define PLAN_FOLDER "CUNINJA_KEEP"
+#define PLAN_SOURCE "CUNINJA_SOURCE"
+#define PLAN_INPUTS "CUNINJA_INPUTS.o"
+
+typedef struct {
+    const char *nvcc;
+    const char *cache_folder;
+    StrList first_flags, last_flags; // around those of each question
+    StrList programs;                // all that the plans so far run
+    Map helpers, recipes;
+    bool quiet;
+} Planner;
+
+typedef struct {
+    Plan plan;               // each step's program is an absolute path
+    StrList environment;     // NAME=VALUE, or NAME+=FOLDERS to put before a search path
+    const char *fingerprint; // changes when one of the programs is replaced
+    const char *assembler, *linker, *archiver;
+} Answer;
+
+// Takes over NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS. `ccbin` may be NULL.
+bool planner_init(Planner *planner, const char *nvcc, const char *ccbin, const char *cache_folder);
+// The command line of a real nvcc call with `flags`.
+StrList planner_command(const Planner *planner, StrList flags);
+bool planner_ask(Planner *planner, StrList flags, Answer *answer);
+const char *programs_fingerprint(StrList programs);

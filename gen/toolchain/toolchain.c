@@ -1,0 +1,211 @@
+#include "toolchain/toolchain.h"
+
+#include "base/arena.h"
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "toolchain/nvcc_args.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char *const program_keys[PROGRAM_COUNT] = {"nvcc", "cc", "cxx", "ptxas", "launcher"};
+
+static const char *on_path(const char *name)
+{
+    return name ? program_find(name, environment_get("PATH")) : NULL;
+}
+
+// Under any name, the stand-in holds this very text.
+bool program_is_stand_in(const char *program)
+{
+    enum { FAR_BELOW_NVCC_SIZE = 4 * 1024 * 1024 };
+    Bytes content;
+    return str_equal(path_name(path_real(program)), "cuninja-nvcc") ||
+           (file_info(program).size < FAR_BELOW_NVCC_SIZE && file_read(program, &content) &&
+            bytes_contain(content, "this program is cuninja, and no nvcc"));
+}
+
+const char *nvcc_find(StrList avoided)
+{
+    StrList candidates = LIST(on_path(environment_get("NVCC")), on_path(environment_get("CUDACXX")));
+    StrList folders = LIST(environment_get("CUDA_HOME"), environment_get("CUDA_PATH"));
+    EACH (home, folders)
+        *home = str_concat(*home, "/bin");
+    list_extend(&folders, list_split(environment_get("PATH") ? environment_get("PATH") : "", ":"));
+    ADD(&folders, "/usr/local/cuda/bin");
+    EACH (folder, folders)
+        ADD(&candidates, program_find("nvcc", *folder));
+    EACH (candidate, candidates)
+        if (!list_has(avoided, *candidate) && !program_is_stand_in(*candidate))
+            return *candidate;
+    return NULL;
+}
+
+const char *nvcc_at_home(const char *nvcc)
+{
+    const char *real = path_real(nvcc);
+    const bool strayed = !file_exists(path_join(path_folder(nvcc), "nvcc.profile")) &&
+                         file_exists(path_join(path_folder(real), "nvcc.profile"));
+    return strayed ? real : nvcc;
+}
+
+bool nvcc_refuse_missing(void)
+{
+    return fail("cannot find nvcc through NVCC, CUDACXX, CUDA_HOME, CUDA_PATH, PATH or /usr/local/cuda") ||
+           hint("install the CUDA Toolkit (NVIDIA's, or conda-forge's cuda-nvcc), or set CUDA_HOME");
+}
+
+const char *toolkit_program(const char *bin_path, const char *name)
+{
+    const char *found = program_find(name, bin_path);
+    return found ? found : on_path(name);
+}
+
+static const char *environment_choice(Program program, const char **variable)
+{
+    static const char *const variables[PROGRAM_COUNT] = {"NVCC CUDACXX", "CC", "CXX NVCC_CCBIN", "", ""};
+    const StrList names = list_split(variables[program], " ");
+    EACH (name, names) {
+        *variable = *name;
+        if (environment_get(*name))
+            return environment_get(*name);
+    }
+    return NULL;
+}
+
+static bool find_chosen(Program program, const char *chosen, const char **found)
+{
+    const char *origin = str_concat("tools.", program_keys[program]);
+    const char *name = chosen && *chosen ? chosen : environment_choice(program, &origin);
+    // nvcc takes a folder for its host compiler, too.
+    *found = name && program == PROGRAM_CXX && file_info(name).is_folder ? program_find("g++", name)
+                                                                         : on_path(name);
+    if (*found && program == PROGRAM_NVCC && program_is_stand_in(*found))
+        *found = NULL;
+    else if (name && !*found)
+        return fail("cannot find the program \"%s\", which %s names", name, origin) ||
+               hint("install it, or give its path with -D tools.%s=PATH; it must be one program, without "
+                    "arguments",
+                    program_keys[program]);
+    return true;
+}
+
+static const char *first_on_path(StrList names)
+{
+    EACH (name, names)
+        if (on_path(*name))
+            return on_path(*name);
+    return NULL;
+}
+
+static const char *matching_c_compiler(const char *cxx)
+{
+    const char *name = str_replace(str_replace(path_name(cxx), "clang++", "clang"), "g++", "gcc");
+    return first_on_path(
+        LIST(str_equal(name, path_name(cxx)) ? NULL : path_join(path_folder(cxx), name), "gcc", "cc"));
+}
+
+static void read_folders(Toolchain *toolchain)
+{
+    const Plan *plan = &toolchain->probe.plan;
+    StrList words = plan_words(plan, "INCLUDES");
+    list_extend(&words, plan_words(plan, "SYSTEM_INCLUDES"));
+    list_extend(&words, plan_words(plan, "LIBRARIES"));
+    NvccArgs args = {0};
+    nvcc_args_parse(words, &args, &words);
+    EACH (arg, args) {
+        const char *folder = path_real(arg->value);
+        if (arg->role == NVCC_INCLUDE || arg->role == NVCC_SYSTEM_INCLUDE)
+            ADD(&toolchain->include_folders, folder);
+        else if (arg->role == NVCC_LIBRARY_FOLDER)
+            ADD(str_ends(arg->value, "/stubs") ? &toolchain->stub_folders : &toolchain->lib_folders, folder);
+    }
+    toolchain->bin_path = path_folder(toolchain->programs[PROGRAM_NVCC]);
+    EACH (setting, toolchain->probe.environment) {
+        if (str_starts(*setting, "PATH+="))
+            toolchain->bin_path = strchr(*setting, '=') + 1;
+        if (str_starts(*setting, "NVVMIR_LIBRARY_DIR="))
+            toolchain->nvvm_folder = path_real(path_folder(strchr(*setting, '=') + 1));
+    }
+}
+
+static bool probe(Toolchain *toolchain, Program *culprit)
+{
+    Planner *planner = &toolchain->planner;
+    planner->quiet = true;
+    const bool answered = planner_ask(planner, LIST("-dlink", PLAN_INPUTS), &toolchain->probe);
+    planner->quiet = false;
+    const PlanStep *step = answered ? plan_host_step(&toolchain->probe.plan) : NULL;
+    const char *major = step ? argv_value(step->argv, "-D__CUDACC_VER_MAJOR__") : NULL;
+    if (!major) {
+        *culprit = strstr(error_text(), "host compiler") ? PROGRAM_CXX : PROGRAM_NVCC;
+        if (answered)
+            fail("%s does not plan as nvcc does", planner->nvcc);
+        return hint(
+            "check that it works with the host compiler %s; -D tools.nvcc and -D tools.cxx choose others",
+            toolchain->programs[PROGRAM_CXX]);
+    }
+    toolchain->version = list_join(LIST(major, argv_value(step->argv, "-D__CUDACC_VER_MINOR__"),
+                                        argv_value(step->argv, "-D__CUDACC_VER_BUILD__")),
+                                   ".");
+    read_folders(toolchain);
+    return true;
+}
+
+bool toolchain_find(const char *const chosen[PROGRAM_COUNT], const char *cache_folder, Toolchain *toolchain,
+                    Program *culprit)
+{
+    *toolchain = (Toolchain){0};
+    const char **programs = toolchain->programs;
+    for (*culprit = PROGRAM_NVCC; *culprit < PROGRAM_COUNT; ++*culprit)
+        if (!find_chosen(*culprit, chosen[*culprit], &programs[*culprit]))
+            return false;
+    *culprit = PROGRAM_NVCC;
+    programs[PROGRAM_NVCC] = programs[PROGRAM_NVCC] ? programs[PROGRAM_NVCC] : nvcc_find((StrList){0});
+    if (!programs[PROGRAM_NVCC])
+        return nvcc_refuse_missing();
+    programs[PROGRAM_NVCC] = nvcc_at_home(programs[PROGRAM_NVCC]);
+    *culprit = PROGRAM_CXX;
+    programs[PROGRAM_CXX] =
+        programs[PROGRAM_CXX] ? programs[PROGRAM_CXX] : first_on_path(LIST("g++", "c++", "clang++"));
+    if (!programs[PROGRAM_CXX])
+        return fail("cannot find a host compiler: PATH has no g++, c++ or clang++") ||
+               hint("install g++, or name one with CXX or -D tools.cxx=PATH");
+    programs[PROGRAM_CC] =
+        programs[PROGRAM_CC] ? programs[PROGRAM_CC] : matching_c_compiler(programs[PROGRAM_CXX]);
+    return planner_init(&toolchain->planner, programs[PROGRAM_NVCC], programs[PROGRAM_CXX], cache_folder) &&
+           probe(toolchain, culprit);
+}
+
+// Packages install files with old time stamps, and switch versions by links: only the folders get a new one.
+static void add_folders(const char *path, StrList *folders, size_t hops)
+{
+    enum { MOST_HOPS = 8 };
+    ADD(folders, path_folder(path));
+    for (const char *part = path; hops < MOST_HOPS && !str_among(part, "/ ."); part = path_folder(part)) {
+        struct stat status;
+        if (lstat(part, &status) != 0 || !S_ISLNK(status.st_mode) || str_equal(path_folder(part), "/"))
+            continue;
+        char *target = arena_alloc((size_t)status.st_size + 1);
+        ADD(folders, path_folder(part));
+        if (readlink(part, target, (size_t)status.st_size) > 0)
+            add_folders(path_join(path_real(path_folder(part)), target), folders, hops + 1);
+    }
+}
+
+StrList toolchain_watched(const Toolchain *toolchain, const char *root)
+{
+    StrList watched = list_copy(toolchain->planner.programs);
+    list_add_all(&watched, toolchain->programs, PROGRAM_COUNT);
+    watched = list_unique(watched);
+    StrList folders = {0};
+    EACH (program, watched)
+        add_folders(*program, &folders, 0);
+    EACH (folder, folders)
+        if (**folder == '/' && !path_below(root, *folder))
+            ADD(&watched, *folder);
+    return watched;
+}

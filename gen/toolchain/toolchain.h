@@ -1,0 +1,40 @@
+// Finding the tools, and what the toolkit says of itself.
+#pragma once
+
+#include "toolchain/planner.h"
+
+typedef enum {
+    PROGRAM_NVCC,
+    PROGRAM_CC,
+    PROGRAM_CXX,
+    PROGRAM_PTXAS,
+    PROGRAM_LAUNCHER,
+    PROGRAM_COUNT
+} Program;
+
+extern const char *const program_keys[PROGRAM_COUNT];
+
+typedef struct {
+    const char *programs[PROGRAM_COUNT]; // absolute; cc, ptxas and the launcher may be NULL
+    const char *version;                 // "13.0.88"
+    const char *bin_path;                // the toolkit's program folders, with colons between
+    const char *nvvm_folder;
+    StrList include_folders, lib_folders, stub_folders;
+    Planner planner;
+    Answer probe;
+} Toolchain;
+
+// `chosen` holds NULL for each program that the environment decides. On failure, `culprit` is the one at
+// fault.
+bool toolchain_find(const char *const chosen[PROGRAM_COUNT], const char *cache_folder, Toolchain *toolchain,
+                    Program *culprit);
+// The first nvcc of the environment that is neither the stand-in nor in `avoided`, or NULL.
+const char *nvcc_find(StrList avoided);
+// nvcc looks for its toolkit beside the name that it was called by, so a link to it is resolved.
+const char *nvcc_at_home(const char *nvcc);
+bool program_is_stand_in(const char *program);
+bool nvcc_refuse_missing(void);
+// A program of the toolkit, or else of PATH; or NULL.
+const char *toolkit_program(const char *bin_path, const char *name);
+// What to watch, so as to notice that one of the programs was replaced. Folders below `root` are left out.
+StrList toolchain_watched(const Toolchain *toolchain, const char *root);

@@ -1,0 +1,214 @@
+#include "wrap/describe.h"
+
+#include "base/arena.h"
+#include "base/path.h"
+#include "project/keys.h"
+
+#include <string.h>
+
+typedef VEC(ImportedSource *) Sources;
+
+static bool applies(const char *key, Language language)
+{
+    if (str_among(key, "c_flags cxx_flags"))
+        return language == (str_equal(key, "c_flags") ? LANGUAGE_C : LANGUAGE_CXX);
+    if (str_equal(key, "std"))
+        return language != LANGUAGE_C;
+    return str_among(key, "defines includes system_includes language") || language == LANGUAGE_CUDA ||
+           language == LANGUAGE_PTX;
+}
+
+static Fact *find_fact(Facts facts, Fact wanted)
+{
+    // Search paths keep their order, so one moves up only if it is the first that is left.
+    const bool ordered = str_among(wanted.key, "includes system_includes");
+    EACH (fact, facts) {
+        if (str_equal(fact->key, wanted.key) && list_equal(fact->words, wanted.words))
+            return fact;
+        if (str_equal(fact->key, wanted.key) && ordered)
+            return NULL;
+    }
+    return NULL;
+}
+
+static StrList as_text(StrList words)
+{
+    words = list_copy(words);
+    EACH (word, words)
+        *word = str_replace(*word, "${", "$${");
+    return words;
+}
+
+static void write_fact(cJSON *object, Fact fact)
+{
+    const Shape shape = key_find(fact.key, IN_TARGET)->shape;
+    StrList words = shape == SHAPE_STRINGS ? json_strings(object, fact.key) : (StrList){0};
+    if (fact.words.count != 1 || !list_has(words, fact.words.items[0]))
+        list_extend(&words, as_text(fact.words));
+    if (shape == SHAPE_SWITCH)
+        json_set(object, fact.key, cJSON_CreateTrue());
+    else if (shape == SHAPE_STRING)
+        json_set_string(object, fact.key, words.items[0]);
+    else if (words.count)
+        json_set_strings(object, fact.key, words);
+}
+
+static bool overrides(Fact later, Fact earlier)
+{
+    if (!str_equal(later.key, earlier.key) || !later.words.count || !earlier.words.count)
+        return false;
+    return list_equal(later.words, earlier.words) || str_among(later.key, "std archs") ||
+           (str_starts(later.words.items[0], "-O") && str_starts(earlier.words.items[0], "-O"));
+}
+
+// Of two flags that contradict each other the last counts, and moving one up would change which that is.
+static void drop_overridden(Facts facts)
+{
+    EACH (fact, facts)
+        for (Fact *later = fact + 1; later < facts.items + facts.count && fact->key; later++)
+            if (overrides(*later, *fact))
+                (str_ends(fact->key, "includes") ? later : fact)->key = NULL;
+}
+
+// Moves into `object` the facts that all of `sources` share, as far as each key concerns them.
+static void lift_shared(Sources sources, cJSON *object)
+{
+    EACH (source, sources) {
+        EACH (fact, (*source)->facts) {
+            const Fact candidate = *fact;
+            bool shared = candidate.key;
+            EACH (other, sources)
+                shared = shared && (!applies(candidate.key, (*other)->language) ||
+                                    find_fact((*other)->facts, candidate));
+            if (!shared)
+                continue;
+            write_fact(object, candidate);
+            EACH (other, sources)
+                if (find_fact((*other)->facts, candidate))
+                    find_fact((*other)->facts, candidate)->key = NULL;
+        }
+    }
+}
+
+static Sources sources_of(const ImportedProduct *product)
+{
+    Sources sources = {0};
+    EACH (source, product->sources)
+        PUSH(&sources, *source);
+    return sources;
+}
+
+// An object that goes into several products is compiled once, in a target of its own.
+static void split_off_shared_objects(Imported *imported)
+{
+    Map groups = {0};
+    const size_t count = imported->products.count;
+    for (size_t i = 0; i < count; i++) {
+        ImportedProduct *product = imported->products.items[i];
+        const Sources sources = sources_of(product);
+        product->sources.count = 0;
+        EACH (source, sources) {
+            const char *users = list_join((*source)->users, "\n");
+            ImportedProduct *owner = (*source)->users.count > 1 ? map_get(&groups, users) : product;
+            if (!owner) {
+                owner = NEW(ImportedProduct);
+                *owner = (ImportedProduct){.output = users, .type = TARGET_OBJECTS, .name = "common"};
+                map_put(&groups, users, owner);
+                PUSH(&imported->products, owner);
+            }
+            if (owner != product)
+                list_add_unique(&product->deps, owner->output);
+            if (str_equal((*source)->users.items[0], product->output))
+                PUSH(&owner->sources, *source);
+        }
+    }
+}
+
+static void name_products(const Imported *imported, Map *names)
+{
+    Map taken = {0};
+    EACH (each, imported->products) {
+        ImportedProduct *product = *each;
+        const char *stem =
+            product->type == TARGET_EXECUTABLE ? path_name(product->output) : path_stem(product->output);
+        if (product->type == TARGET_STATIC || product->type == TARGET_SHARED)
+            stem = str_copy(stem + (str_starts(stem, "lib") ? 3 : 0),
+                            strcspn(stem + (str_starts(stem, "lib") ? 3 : 0), "."));
+        stem = product->name ? product->name : stem;
+        stem = !*stem || strchr(".-@", *stem) || strchr(stem, '$') ? str_concat("t", str_identifier(stem))
+                                                                   : stem;
+        product->name = stem;
+        // Programs keep their names, which are also their files'.
+        bool yields = false;
+        EACH (other, imported->products)
+            yields |= product->type != TARGET_EXECUTABLE && (*other)->type == TARGET_EXECUTABLE &&
+                      str_equal(path_name((*other)->output), stem);
+        for (size_t n = 2; yields || str_among(product->name, "all clean") || !map_add(&taken, product->name);
+             n++, yields = false)
+            product->name = str_format("%s_%zu", stem, n);
+        map_put(names, product->output, product->name);
+    }
+}
+
+static void write_sources(const ImportedProduct *product, cJSON *target)
+{
+    cJSON *list = cJSON_GetObjectItemCaseSensitive(target, "sources");
+    Map seen = {0};
+    EACH (source, product->sources) {
+        const char *path = as_text(LIST((*source)->path)).items[0];
+        cJSON *entry = cJSON_CreateObject();
+        json_set_string(entry, "path", path);
+        if (!map_add(&seen, path))
+            json_set_string(entry, "variant", str_format("again%d", cJSON_GetArraySize(list)));
+        EACH (fact, (*source)->facts)
+            if (fact->key)
+                write_fact(entry, *fact);
+        cJSON_AddItemToArray(list, entry->child->next ? entry : cJSON_CreateString(path));
+    }
+}
+
+static void write_target(const ImportedProduct *product, const Map *names, cJSON *target)
+{
+    json_set_string(target, "type", target_type_name(product->type));
+    if (product->sources.count)
+        cJSON_AddArrayToObject(target, "sources");
+    const char *file = path_name(product->output);
+    if (product->type != TARGET_OBJECTS && product->type != TARGET_EXECUTABLE &&
+        !str_equal(file, target_standard_output(product->name, product->type)))
+        json_set_string(target, "output", as_text(LIST(file)).items[0]);
+    StrList deps = {0};
+    EACH (output, product->deps)
+        ADD(&deps, map_get(names, *output));
+    if (deps.count)
+        json_set_strings(target, "deps", deps);
+    if (product->device_link)
+        cJSON_AddTrueToObject(target, "device_link");
+    lift_shared(sources_of(product), target);
+    write_sources(product, target);
+    EACH (fact, product->facts)
+        write_fact(target, *fact);
+}
+
+cJSON *import_describe(Imported *imported)
+{
+    cJSON *description = cJSON_CreateObject();
+    json_set_string(description, "name", str_identifier(path_name(imported->root)));
+    if (imported->cc)
+        json_set_string(json_section(description, "tools"), "cc", imported->cc);
+    if (imported->cxx && !str_equal(imported->cxx, "g++"))
+        json_set_string(json_section(description, "tools"), "cxx", imported->cxx);
+    split_off_shared_objects(imported);
+    Map names = {0};
+    name_products(imported, &names);
+    Sources all = {0};
+    EACH (product, imported->products) {
+        EACH (source, (*product)->sources) {
+            drop_overridden((*source)->facts);
+            PUSH(&all, *source);
+        }
+    }
+    lift_shared(all, json_section(description, "defaults"));
+    EACH (product, imported->products)
+        write_target(*product, &names, json_section(json_section(description, "targets"), (*product)->name));
+    return description;
+}

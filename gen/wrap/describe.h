@@ -1,0 +1,7 @@
+// An imported build as a description, with each setting as high up as it holds.
+#pragma once
+
+#include "base/json.h"
+#include "wrap/import.h"
+
+cJSON *import_describe(Imported *imported);

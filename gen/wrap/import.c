@@ -1,0 +1,209 @@
+#include "wrap/import.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/shell.h"
+#include "project/sources.h"
+#include "wrap/import_flags.h"
+
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    Imported *imported;
+    Map objects, products, device_links; // by output
+    StrList object_paths;
+} Importer;
+
+static void add_facts(Facts *facts, Facts more, Language language)
+{
+    EACH (fact, more) {
+        const bool is_flag = str_equal(fact->key, "cxx_flags");
+        if (language != LANGUAGE_C || !str_equal(fact->key, "std"))
+            PUSH(facts, {is_flag && language == LANGUAGE_C ? "c_flags" : fact->key, fact->words});
+    }
+}
+
+// NULL if `input` is no source, or was only a probe that the build has removed again.
+static ImportedSource *read_source(const Importer *importer, const Call *call, const CallFacts *facts,
+                                   const char *input)
+{
+    Imported *imported = importer->imported;
+    ImportedSource *source = NEW(ImportedSource);
+    *source = (ImportedSource){import_path(imported, input),
+                               .language = invocation_language(&facts->invocation, input)};
+    if (source->language == LANGUAGE_C && call->kind == CALL_CXX &&
+        !nvcc_args_find(facts->invocation.args, NVCC_LANGUAGE))
+        source->language = LANGUAGE_CXX;
+    if (!source->language || !file_info(input).is_regular)
+        return NULL;
+    if (file_info(input).modified > call->build_start)
+        ADD(&imported->lost,
+            str_format("the build generates %s; describe that with a \"command\" target", source->path));
+    const bool is_device = source->language == LANGUAGE_CUDA || source->language == LANGUAGE_PTX;
+    add_facts(&source->facts, facts->any, source->language);
+    add_facts(&source->facts, is_device ? facts->cuda : facts->host, source->language);
+    if (source->language != source_language(input))
+        PUSH(&source->facts,
+             {"language", LIST((const char *const[]){"", "cuda", "c++", "c", "cuda"}[source->language])});
+    const char *program = call->argv.items[0];
+    if (call->kind != CALL_NVCC && !str_among(program, "gcc cc g++ c++"))
+        *(call->kind == CALL_CC ? &imported->cc : &imported->cxx) =
+            strchr(program, '/') ? import_path(imported, program) : program;
+    return source;
+}
+
+// A product that is made again starts afresh, unless it is an archive that grows.
+static ImportedProduct *product_for(Importer *importer, const char *output, TargetType type)
+{
+    ImportedProduct *product = map_get(&importer->products, output);
+    if (!product) {
+        product = NEW(ImportedProduct);
+        map_put(&importer->products, output, product);
+        PUSH(&importer->imported->products, product);
+    }
+    if (product->type != TARGET_STATIC)
+        *product = (ImportedProduct){.output = output, .type = type};
+    return product;
+}
+
+static void add_source(ImportedProduct *product, ImportedSource *source)
+{
+    if (list_has(source->users, product->output))
+        return;
+    ADD(&source->users, product->output);
+    PUSH(&product->sources, source);
+}
+
+static void add_file(const Importer *importer, ImportedProduct *product, const char *input)
+{
+    const char *path = import_path(importer->imported, input);
+    ImportedSource *source = map_get(&importer->objects, path);
+    if (source)
+        add_source(product, source);
+    else if (map_get(&importer->device_links, path))
+        product->device_link = product->type == TARGET_STATIC;
+    else if (map_get(&importer->products, path))
+        list_add_unique(&product->deps, path);
+    else if (lib_is_path(path) && !source_language(path) && !source_is_header(path) &&
+             !str_starts(path_name(path), "libcudart") && !str_starts(path_name(path), "libcudadevrt"))
+        PUSH(&product->facts, {"libs", LIST(path)});
+    else if (!source_is_header(path) && !str_starts(path_name(path), "libcuda"))
+        ADD(&importer->imported->lost, str_format("%s, an input of %s", path, product->output));
+}
+
+// -lname may well mean a library of this very build.
+static void add_link_facts(const Importer *importer, ImportedProduct *product, Facts link)
+{
+    EACH (fact, link) {
+        const char *built = NULL;
+        EACH (other, importer->imported->products) {
+            const char *output = (*other)->output;
+            const bool is_library = (*other)->type == TARGET_STATIC || (*other)->type == TARGET_SHARED;
+            if (is_library && str_equal(fact->key, "libs") &&
+                str_starts(path_name(output), str_format("lib%s.", fact->words.items[0])))
+                built = output;
+        }
+        if (built)
+            list_add_unique(&product->deps, built);
+        else
+            PUSH(&product->facts, *fact);
+    }
+}
+
+static void import_link(Importer *importer, const Call *call, const CallFacts *facts, const char *output)
+{
+    const Invocation *invocation = &facts->invocation;
+    const TargetType binary =
+        nvcc_args_find(invocation->args, NVCC_SHARED) ? TARGET_SHARED : TARGET_EXECUTABLE;
+    ImportedProduct *product =
+        product_for(importer, output, invocation->mode == NVCC_ARCHIVE ? TARGET_STATIC : binary);
+    EACH (input, invocation->inputs) {
+        ImportedSource *source = read_source(importer, call, facts, *input);
+        const Facts *device_link = map_get(&importer->device_links, import_path(importer->imported, *input));
+        if (source)
+            add_source(product, source);
+        else
+            add_file(importer, product, *input);
+        if (device_link)
+            add_link_facts(importer, product, *device_link);
+    }
+    add_link_facts(importer, product, facts->link);
+}
+
+static void import_compiler_call(Importer *importer, const Call *call)
+{
+    CallFacts *facts = NEW(CallFacts);
+    if (!call_facts(importer->imported, call, facts))
+        return;
+    const Invocation *invocation = &facts->invocation;
+    EACH (input, invocation->inputs) {
+        const char *output = import_path(importer->imported, invocation_output(invocation, *input));
+        if (str_starts(output, "/dev/") || str_equal(*input, "-"))
+            return;
+        if (invocation->mode == NVCC_DEVICE_LINK) {
+            map_put(&importer->device_links, output, &facts->link);
+            return;
+        }
+        if (invocation_links(invocation)) {
+            import_link(importer, call, facts, output);
+            return;
+        }
+        ImportedSource *source = read_source(importer, call, facts, *input);
+        const Product product = invocation_product(invocation);
+        if (source && product != PRODUCT_OBJECT) {
+            add_source(product_for(importer, output, (TargetType)(TARGET_PTX + (product - PRODUCT_PTX))),
+                       source);
+        } else if (source) {
+            map_put(&importer->objects, output, source);
+            ADD(&importer->object_paths, output);
+        } else if (file_exists(*input) && !source_is_header(*input)) {
+            ADD(&importer->imported->lost, str_format("%s, whose language cuninja does not compile",
+                                                      import_path(importer->imported, *input)));
+        }
+    }
+}
+
+static void import_archiver_call(Importer *importer, const Call *call)
+{
+    StrList files = {0};
+    for (size_t i = 2; i < call->argv.count; i++)
+        ADD(&files, *call->argv.items[i] == '-' ? NULL : call->argv.items[i]);
+    if (files.count < 2 || !strpbrk(call->argv.items[1], "rqc"))
+        return;
+    ImportedProduct *product =
+        product_for(importer, import_path(importer->imported, files.items[0]), TARGET_STATIC);
+    for (size_t i = 1; i < files.count; i++)
+        add_file(importer, product, files.items[i]);
+}
+
+Imported import_calls(Calls calls, const char *root)
+{
+    Imported imported = {.root = root};
+    Importer importer = {.imported = &imported};
+    const char *start = path_cwd();
+    EACH (call, calls) {
+        if (chdir(call->folder) != 0 || call->kind == CALL_OTHER_TOOL)
+            ADD(&imported.lost, str_concat("the call ", shell_join(call->argv)));
+        else
+            (call->kind == CALL_AR ? import_archiver_call : import_compiler_call)(&importer, call);
+    }
+    EACH (path, importer.object_paths) {
+        ImportedSource *source = map_get(&importer.objects, *path);
+        if (!source->users.count)
+            add_source(map_get(&importer.products, "objects")
+                           ? map_get(&importer.products, "objects")
+                           : product_for(&importer, "objects", TARGET_OBJECTS),
+                       source);
+    }
+    // A probe's program has lost its source by now.
+    const Imported all = imported;
+    memset(&imported.products, 0, sizeof imported.products);
+    EACH (product, all.products)
+        if ((*product)->sources.count || (*product)->deps.count)
+            PUSH(&imported.products, *product);
+    if (chdir(start) != 0)
+        imported.products.count = 0;
+    return imported;
+}

@@ -1,0 +1,40 @@
+// A build's compiler calls, as sources, settings and products.
+#pragma once
+
+#include "project/project.h"
+#include "wrap/trace.h"
+
+// One item of a setting. The words of a flag that has several stay together.
+typedef struct {
+    const char *key;
+    StrList words;
+} Fact;
+
+typedef VEC(Fact) Facts;
+
+typedef struct {
+    const char *path;
+    Language language;
+    Facts facts;
+    StrList users; // the outputs that it goes into
+} ImportedSource;
+
+typedef struct {
+    const char *output;
+    TargetType type;
+    VEC(ImportedSource *) sources;
+    StrList deps; // outputs
+    Facts facts;
+    bool device_link;
+    const char *name;
+} ImportedProduct;
+
+typedef struct {
+    const char *root;
+    VEC(ImportedProduct *) products;
+    const char *cc, *cxx; // NULL for the usual ones
+    StrList lost;
+} Imported;
+
+// Paths come out relative to `root`.
+Imported import_calls(Calls calls, const char *root);

@@ -1,0 +1,20 @@
+// What one nvcc command line asks for.
+#pragma once
+
+#include "project/settings.h"
+#include "toolchain/nvcc_args.h"
+#include "toolchain/recipe.h"
+
+typedef struct {
+    NvccArgs args;
+    NvccRole mode; // -dc and -dw count as NVCC_COMPILE; modes that contradict each other as NVCC_UNSPLIT_MODE
+    bool relocatable;
+    StrList inputs;
+} Invocation;
+
+Invocation invocation_read(NvccArgs args);
+// Whether it makes one output of all its inputs, and not one of each.
+bool invocation_links(const Invocation *invocation);
+Product invocation_product(const Invocation *invocation);
+Language invocation_language(const Invocation *invocation, const char *input);
+const char *invocation_output(const Invocation *invocation, const char *input);

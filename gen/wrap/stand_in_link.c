@@ -1,0 +1,95 @@
+#include "wrap/stand_in_link.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "binary/cubin.h"
+#include "edits/in_use.h"
+#include "step/usage.h"
+
+static const CompiledSource *find_compiled(const Compiled *compiled, const char *input)
+{
+    EACH (source, compiled->sources)
+        if (str_equal(source->source, path_argument(input)))
+            return source;
+    return NULL;
+}
+
+// Empty if nothing is left to do.
+static StrList remaining_command(const StandIn *call, const Compiled *compiled)
+{
+    const bool links = invocation_links(&call->invocation);
+    StrList argv = LIST(call->nvcc);
+    if (!compiled->sources.count) {
+        list_extend(&argv, call->words);
+        return argv;
+    }
+    EACH (arg, call->invocation.args) {
+        const CompiledSource *source = arg->role == NVCC_INPUT ? find_compiled(compiled, arg->value) : NULL;
+        if (source)
+            ADD(&argv, links ? source->files.result : NULL);
+        else if (!links ||
+                 (arg->role != NVCC_LANGUAGE && (arg->role < NVCC_DEPS || arg->role > NVCC_DEP_PHONY)))
+            list_extend(&argv, arg->words);
+    }
+    return links || compiled->sources.count < call->invocation.inputs.count ? argv : (StrList){0};
+}
+
+// The report wants the figures after the device link, which only nvcc's kept files hold.
+static bool record_device_link(const Layout *layout, const char *target, const char *kept)
+{
+    Unit link = {.target = target, .target_type = "link"};
+    const StrList names = folder_names(kept);
+    EACH (name, names) {
+        Bytes cubin;
+        if (!str_ends(*name, ".cubin") || !file_read(path_join(kept, *name), &cubin))
+            continue;
+        const CubinUsage usage = cubin_usage(cubin);
+        const char *arch = cubin_arch(cubin);
+        PUSH(&link.cubins, {arch, str_format("%s/dlink.%s.cubin", path_folder(kept), arch)});
+        if (!usage_record(LAST(link.cubins).path, &usage))
+            return false;
+    }
+    Units units = {0};
+    PUSH(&units, link);
+    return manifest_write(layout, str_concat(hash_name(target), "-link"), units);
+}
+
+static bool has_relocatable_code(const Layout *layout)
+{
+    const Units units = manifest_read(layout, NULL);
+    EACH (unit, units)
+        if (unit->relocatable)
+            return true;
+    return false;
+}
+
+int stand_in_finish(const StandIn *call, const Compiled *compiled)
+{
+    const Layout *layout = &call->layout;
+    const Invocation *invocation = &call->invocation;
+    StrList argv = remaining_command(call, compiled);
+    const bool binds = invocation->mode == NVCC_LINK || invocation->mode == NVCC_DEVICE_LINK;
+    const char *target = binds ? stand_in_target(layout, invocation_output(invocation, "")) : NULL;
+    StrList members = LIST(target);
+    EACH (input, invocation->inputs)
+        ADD(&members, stand_in_target(layout, *input));
+    if (binds && !in_use_check_copies(layout, members))
+        return 1;
+    EACH (source, compiled->sources)
+        ADD(&members, source->target);
+    if (!in_use_announce(layout, members))
+        return 1;
+    if (!binds || !has_relocatable_code(layout))
+        return argv.count && !process_replace(argv);
+    const char *kept = layout_in_build(layout, str_concat(target, ".dir/kept"));
+    ADD(&argv, "--keep", "--keep-dir", kept);
+    folder_remove(kept);
+    if (!nvcc_carries_path(kept) || !folder_make(kept))
+        return !process_replace(list_from(argv.items, argv.count - 3));
+    int status = process_run(argv, NULL, OUTPUT_INHERIT).status;
+    status = status ? status : !record_device_link(layout, target, kept);
+    folder_remove(kept);
+    return status;
+}

@@ -1,0 +1,40 @@
+# Tools from conda-forge, kept in the checkout. Sourced by the scripts and the tests.
+TOOLS=${CUNINJA_TOOLS:-$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/.tools}
+
+# from_conda NAME PACKAGE...: installs the packages into $TOOLS/NAME, once.
+from_conda() {
+    local prefix=$TOOLS/$1 installer
+    shift
+    [ -f "$prefix/.complete" ] && return
+    installer=$(command -v micromamba || command -v mamba || command -v conda) || return 1
+    echo "Installing from conda-forge into $prefix: $*" >&2
+    rm -rf "$prefix"
+    "$installer" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2 &&
+        touch "$prefix/.complete"
+}
+
+# toolkit_from_conda 12.0|newest|default
+toolkit_from_conda() {
+    local version=()
+    [[ $1 == [0-9]* ]] && version=("cuda-version=$1")
+    from_conda "cuda-${1/default/newest}" "${version[@]}" cuda-nvcc cuda-cudart-dev cuda-cudart-static cuda-driver-dev
+}
+
+# The newest toolkit is complete, which device LTO needs.
+extras_from_conda() {
+    from_conda extras cuda-cuobjdump cuda-nvdisasm sccache cmake meson ninja && toolkit_from_conda newest
+}
+
+# Sets NVCC to the machine's nvcc, or else to the checkout's.
+use_toolkit() {
+    local candidate
+    for candidate in "${NVCC:-}" "${CUDACXX:-}" "${CUDA_HOME:-}/bin/nvcc" "${CUDA_PATH:-}/bin/nvcc" nvcc \
+        /usr/local/cuda/bin/nvcc "$TOOLS/cuda-newest/bin/nvcc"; do
+        NVCC=$(command -v "$candidate") && export NVCC && return
+    done
+    return 1
+}
+
+has_gpu() {
+    nvidia-smi -L 2> /dev/null | grep -q GPU
+}

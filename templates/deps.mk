@@ -1,0 +1,7 @@
+# Written by cuninja-nvcc. Include it anywhere, and Make sees edits of PTX files and headers.
+cuninja_goal := $(.DEFAULT_GOAL)
+cuninja_depfiles := $(wildcard $(dir $(lastword $(MAKEFILE_LIST)))deps/*.mk)
+$(cuninja_depfiles): ;
+include $(cuninja_depfiles)
+.PHONY: cuninja_force
+.DEFAULT_GOAL := $(cuninja_goal)

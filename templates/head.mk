@@ -1,0 +1,27 @@
+{{mark}} from the project's description. Changes here are overwritten.
+# Include it from any folder. For each target it defines NAME_OBJS, NAME_DLINK_OBJ, NAME_LDLIBS and NAME_PTX.
+ifeq ($(filter extra-prereqs,$(.FEATURES)),)
+$(error cuninja.mk needs GNU Make 4.3 or later)
+endif
+cuninja_goal := $(.DEFAULT_GOAL)
+cuninja_b := $(patsubst ./%,%,$(dir $(lastword $(MAKEFILE_LIST))))
+cuninja_{{id}}_folder := './$(subst ','\'',$(cuninja_b))'
+ifneq ($(filter /%,$(cuninja_b)),)
+cuninja_{{id}}_folder := '$(subst ','\'',$(cuninja_b))'
+endif
+
+cuninja_2c := ,
+cuninja_28 := (
+cuninja_29 := )
+cuninja_quiet = $(if $(filter 1,$(V) $(VERBOSE)),,@)
+# A stamp holds the fingerprint of the command that last succeeded.
+cuninja_changed = $(if $(filter $(2),$(file <$(1))),,cuninja_force)
+.PHONY: cuninja_force
+
+define cuninja_{{id}}_step
+$(cuninja_quiet)exec {{program}} step -B $(cuninja_{{id}}_folder) -C {{root}} --for make
+endef
+define cuninja_{{id}}_regenerate
+$(cuninja_quiet)exec {{program}} gen -B $(cuninja_{{id}}_folder) --regenerate
+endef
+
