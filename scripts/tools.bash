@@ -13,16 +13,18 @@ from_conda() {
         touch "$prefix/.complete"
 }
 
-# toolkit_from_conda 12.0|newest|default
+# toolkit_from_conda 12.0|...|newest
 toolkit_from_conda() {
-    local version=()
-    [[ $1 == [0-9]* ]] && version=("cuda-version=$1")
-    from_conda "cuda-${1/default/newest}" "${version[@]}" cuda-nvcc cuda-cudart-dev cuda-cudart-static cuda-driver-dev
+    local extra=cuda-version=$1
+    [ "$1" = newest ] && extra=cuda-driver-dev
+    from_conda "cuda-$1" "$extra" cuda-nvcc cuda-cudart-dev cuda-cudart-static
 }
+
+EXTRAS=(cuda-cuobjdump cuda-nvdisasm sccache cmake meson ninja)
 
 # The newest toolkit is complete, which device LTO needs.
 extras_from_conda() {
-    from_conda extras cuda-cuobjdump cuda-nvdisasm sccache cmake meson ninja && toolkit_from_conda newest
+    from_conda extras "${EXTRAS[@]}" && toolkit_from_conda newest
 }
 
 # Sets NVCC to the machine's nvcc, or else to the checkout's.

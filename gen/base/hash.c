@@ -30,3 +30,14 @@ const char *hash_file(const char *path)
     Bytes content;
     return file_read(path, &content) ? hash_bytes(content) : "missing";
 }
+
+// No change time or inode: those move when conda links a file into another environment.
+const char *files_fingerprint(StrList paths)
+{
+    StrList parts = {0};
+    EACH (path, paths) {
+        const FileInfo info = file_info(*path);
+        ADD(&parts, str_format("%s %" PRIu64 " %" PRId64, *path, info.size, info.modified));
+    }
+    return hash_name(hash_list(parts));
+}

@@ -98,7 +98,7 @@ static void check_toolchain(Doctor *doctor, Toolchain *toolchain)
     const char *native = NULL;
     show("GPU",
          archs_add(toolchain, "native", &native, &(Archs){0}) ? native : "none; only \"native\" needs one");
-    if (toolchain_check_lto(toolchain))
+    if (lto_check_library(toolchain->nvvm_folder))
         show("device LTO", "available");
     else
         show_error(doctor, "device LTO", false);

@@ -19,9 +19,9 @@ bool workspace_open(const Options *options, bool generate_first, Workspace *work
     build_id_start();
     if (!memory_load(options_build(options), folder))
         return false;
-    const Layout stand_in = options->build ? layout_for_stand_in(".", options->build) : stand_in_layout();
+    const Layout stand_in = options->build ? stand_in_layout_at(options->build) : stand_in_layout();
     workspace->is_stand_in = !folder->description && !options->file &&
-                             file_exists(manifest_path(&stand_in, ".")) &&
+                             file_exists(path_join(stand_in.root, manifest_path(&stand_in, "."))) &&
                              (options->build || !file_exists(options_description(options)));
     if (workspace->is_stand_in) {
         folder->layout = stand_in;
@@ -34,9 +34,9 @@ bool workspace_open(const Options *options, bool generate_first, Workspace *work
                hint("run `cuninja build`; -B names another folder");
     } else {
         folder->layout = layout_for_build(path_folder(folder->description), options_build(options));
-        if (chdir(folder->layout.root) != 0)
-            return fail_system("cannot enter %s", folder->layout.root);
     }
+    if (chdir(folder->layout.root) != 0)
+        return fail_system("cannot enter %s", folder->layout.root);
     workspace->units = manifest_read(&folder->layout, NULL);
     return true;
 }

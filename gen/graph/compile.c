@@ -1,6 +1,7 @@
 #include "graph/compile.h"
 
 #include "base/arena.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "graph/request.h"
 #include "toolchain/clangd.h"
@@ -57,14 +58,14 @@ static bool prepare_host(const Compiler *compiler, const Source *source, Shared 
     list_extend(&command, settings->lists[is_c ? C_FLAGS : CXX_FLAGS]);
     shared->editor_command = list_copy(command);
     ADD(&command, "-c", SOURCE_BLANK, "-o", layout_draft(UNIT_FILE(".o")));
-    Rule rule = {"compile",
-                 is_c ? "CC " SOURCE_BLANK : "CXX " SOURCE_BLANK,
-                 LIST("--tools",
-                      str_concat(builder->toolchain->probe.fingerprint, programs_fingerprint(LIST(program)))),
-                 command,
-                 LIST(SOURCE_BLANK),
-                 LIST(UNIT_FILE(".o")),
-                 .heavy = !is_c};
+    Rule rule = {
+        "compile",
+        is_c ? "CC " SOURCE_BLANK : "CXX " SOURCE_BLANK,
+        LIST("--tools", str_concat(builder->toolchain->probe.fingerprint, files_fingerprint(LIST(program)))),
+        command,
+        LIST(SOURCE_BLANK),
+        LIST(UNIT_FILE(".o")),
+        .heavy = !is_c};
     list_add_each(&rule.options, "--launcher", LIST(builder->pipeline.launcher));
     shared->rule = graph_add_rule(builder->graph, rule);
     return true;

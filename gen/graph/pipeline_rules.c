@@ -172,7 +172,7 @@ static void add_step(const Maker *maker, const RecipeStep *step)
     list_add_each(&rule.options, "--scratch", step->scratch);
     ADD(&rule.options, "--tools",
         hash_name(str_concat(maker->job->recipe->answer.fingerprint,
-                             programs_fingerprint(LIST(rule.command.items[0])))));
+                             files_fingerprint(LIST(rule.command.items[0])))));
     add(maker, rule);
     if (step->editable)
         add_guard(maker, step);

@@ -1,7 +1,5 @@
 #include "graph/request.h"
 
-#include "toolchain/libraries.h"
-
 static bool blame_arch(const Builder *builder, const ArchSpelling *spelling)
 {
     if (!spelling->origin)
@@ -54,8 +52,6 @@ bool request_recipe(Builder *builder, const Target *target, const Settings *sett
                        "target \"%s\" takes exactly one architecture, but has %zu", target->name,
                        archs.count) ||
                hint("give it \"archs\" of its own, or make it a \"fatbin\"");
-    if (is_link && lto && !toolchain_check_lto(builder->toolchain))
-        return document_blame(document, target->origin);
 
     list_extend(&request.nvcc_flags, archs_flags(archs, request.product, lto));
     ADD(&request.nvcc_flags, is_link && lto ? "-dlto" : NULL,

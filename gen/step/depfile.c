@@ -96,8 +96,10 @@ static bool name_for(const Step *step, const char *path, const char **name)
 bool depfile_write(const Step *step)
 {
     const char *path = layout_record(&step->layout, step->outputs.items[0], ".d");
-    if (step->driver != DRIVER_NINJA && !step->dependencies.count)
+    if (step->driver != DRIVER_NINJA && !step->dependencies.count) {
+        unlink(path);
         return true;
+    }
     if (step->driver == DRIVER_STAND_IN)
         return file_update(path, bytes_of(list_join(step->dependencies, "\n")));
     StrList names = {0};

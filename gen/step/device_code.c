@@ -76,6 +76,20 @@ static bool record_usage(const Step *step, const Call *call, const char *said)
     return usage_record(cubin, &usage);
 }
 
+// The sources that line information names. ptxas writes the date and size of each into the cubin.
+static StrList named_sources(const char *ptx)
+{
+    static const char directive[] = "\n\t.file\t";
+    StrList paths = {0};
+    const char *text = file_text(ptx);
+    for (const char *at = text ? strstr(text, directive) : NULL; at; at = strstr(at + 1, directive)) {
+        const char *quote = strchr(at, '"');
+        const char *path = quote ? str_copy(quote + 1, strcspn(quote + 1, "\"")) : "";
+        ADD(&paths, file_exists(path) ? path_real(path) : NULL);
+    }
+    return paths;
+}
+
 bool run_ptxas(Step *step)
 {
     Call call;
@@ -83,7 +97,13 @@ bool run_ptxas(Step *step)
         return false;
     const char *output = step->outputs.items[0];
     const bool makes_cubin = str_ends(output, ".cubin");
-    const char *key = key_of(step, call.argv, call.inputs);
+    step->dependencies = makes_cubin ? named_sources(call.inputs.items[0]) : (StrList){0};
+    const char *key = str_concat(key_of(step, call.argv, call.inputs), files_fingerprint(step->dependencies));
+    // A cache would not see those dates.
+    if (step->dependencies.count)
+        step->launcher = NULL;
+    EACH (path, step->dependencies)
+        *path = layout_path(&step->layout, *path);
     if (outputs_are_current(step, key) && (!makes_cubin || file_exists(usage_path(output))))
         return true;
     if (!link_paths(step, &call))

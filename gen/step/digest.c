@@ -80,11 +80,11 @@ static void scan_library(Scanner *scanner)
         if (file.size && !is_library(file))
             break;
     }
-    for (const char *use = start; (use = find(use, at, "source_location")) < at; use++) {
-        const char *function = use[strlen("source_location")] == '"' ? NULL : enclosing_function(start, use);
-        if (function)
-            list_add_unique(&scanner->place_words, function);
-    }
+    static const char *const marks[] = {"source_location", "__builtin_LINE", "__builtin_COLUMN"};
+    for (size_t i = 0; i < COUNT(marks); i++)
+        for (const char *use = start; (use = find(use, at, marks[i])) < at; use++)
+            if (use[strlen(marks[i])] != '"')
+                list_add_unique(&scanner->place_words, enclosing_function(start, use));
     // Where the library's text falls among the user's tokens counts, too.
     ADD(&scanner->library, hash_bytes((Bytes){start, (size_t)(at - start)}));
     buffer_add_char(&scanner->tokens, '\n');

@@ -5,6 +5,7 @@
 #include "binary/demangle.h"
 #include "binary/elf.h"
 #include "graph/manifest.h"
+#include "toolchain/libraries.h"
 #include "toolchain/names.h"
 
 #include <string.h>
@@ -101,6 +102,8 @@ bool explain_ptxas(const Step *step, const char *output)
 
 bool explain_nvlink(const Step *step, const char *output)
 {
+    if (strstr(output, "library load error"))
+        lto_check_library(argv_value(step->command, "-nvvmpath"));
     const StrList missing = names_after(output, "Undefined reference to '");
     const StrList repeated = names_after(output, "Multiple definition of '");
     EACH (symbol, missing)

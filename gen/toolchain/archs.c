@@ -86,8 +86,8 @@ StrList archs_flags(Archs archs, Product product, bool lto)
             LIST(real ? (lto && !links_real ? "lto" : "sm") : NULL,
                  only_ptx || (arch->ptx && product != PRODUCT_CUBIN && !links_real) ? "compute" : NULL);
         EACH (code, codes)
-            ADD(&flags, "-gencode",
-                str_format("arch=compute_%s,code=%s_%s", arch->number, *code, arch->number));
+            *code = str_format("%s_%s", *code, arch->number);
+        ADD(&flags, "-gencode", str_format("arch=compute_%s,code=[%s]", arch->number, list_join(codes, ",")));
     }
     return flags;
 }

@@ -30,9 +30,9 @@ static void add_meaningful(StrList *flags, StrList words)
 StrList clangd_cuda_flags(const Toolchain *toolchain, const char *prelude, const char *arch,
                           StrList nvcc_flags, StrList host_flags)
 {
-    StrList flags =
-        LIST("clang++", "-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib",
-             "-Wno-unknown-cuda-version", "-Wno-unknown-pragmas", "-std=c++17", "-ferror-limit=0");
+    StrList flags = LIST("clang++", "-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib",
+                         "-Wno-unknown-cuda-version", "-Wno-unknown-pragmas", "-std=c++17", "-ferror-limit=0",
+                         "-Xclang", "-fcuda-allow-variadic-functions");
     const StrList version = list_split(toolchain->version, ".");
     const char *const parts[] = {"MAJOR", "MINOR", "BUILD"};
     for (size_t i = 0; i < COUNT(parts) && i < version.count; i++)

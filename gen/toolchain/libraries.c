@@ -68,10 +68,9 @@ bool library_inspect(Library *library)
     return true;
 }
 
-bool toolchain_check_lto(const Toolchain *toolchain)
+bool lto_check_library(const char *nvvm_folder)
 {
-    const char *library =
-        toolchain->nvvm_folder ? path_join(toolchain->nvvm_folder, "lib64/libnvvm.so") : NULL;
+    const char *library = nvvm_folder ? path_join(path_real(nvvm_folder), "lib64/libnvvm.so") : NULL;
     return !library || file_exists(library) ||
            fail("device LTO needs %s, which this toolkit lacks", library) ||
            hint("install a complete toolkit, such as conda-forge's cuda-nvcc, or use \"rdc\" in place of "

@@ -16,5 +16,5 @@ Library library_by_path(const Toolchain *toolchain, const char *path);
 bool library_inspect(Library *library);
 // Whether a folder holds the stubs that stand for the driver at link time, and must never be loaded.
 bool folder_holds_stubs(const char *folder);
-// Fails if the toolkit lacks the library that nvlink loads for LTO.
-bool toolchain_check_lto(const Toolchain *toolchain);
+// Fails if `nvvm_folder`, which may be NULL, lacks the library that nvlink loads for LTO.
+bool lto_check_library(const char *nvvm_folder);

@@ -2,8 +2,8 @@
 
 #include "base/diag.h"
 #include "base/file.h"
-#include "base/shell.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { DEEPEST_OPTIONS_FILE = 15, MOST_OPTIONS_FILES = 1000 };
@@ -105,6 +105,37 @@ static NvccArg read_word(const char *word)
     return (NvccArg){option ? option->role : NVCC_OTHER, option ? word + 2 : "", LIST(word)};
 }
 
+// In an options file, a quote is part of a value only if it is escaped twice.
+static const char *without_grouping(const char *word)
+{
+    Buffer plain = {0};
+    for (; *word; word++) {
+        const bool escapes = *word == '\\' && word[1];
+        buffer_add_bytes(&plain, word, escapes ? 2 : *word != '"');
+        word += escapes;
+    }
+    return buffer_text(&plain);
+}
+
+// Not as a shell would: single quotes are letters, and a backslash escapes anything anywhere.
+static bool split_options_file(const char *text, StrList *words)
+{
+    Buffer word = {0};
+    for (bool quoted = false;; text++) {
+        if (!*text || (!quoted && isspace((unsigned char)*text))) {
+            ADD(words, word.size ? without_grouping(word.data) : NULL);
+            word = (Buffer){0};
+        } else if (*text == '"') {
+            quoted = !quoted;
+        } else {
+            text += *text == '\\' && text[1];
+            buffer_add_char(&word, *text);
+        }
+        if (!*text)
+            return !quoted;
+    }
+}
+
 static bool parse(StrList words, NvccArgs *args, StrList *files_read, size_t depth, size_t *files_left)
 {
     for (size_t i = 0; i < words.count; i++) {
@@ -127,7 +158,7 @@ static bool parse(StrList words, NvccArgs *args, StrList *files_read, size_t dep
                 return fail("cannot read the options file %s", *path);
             if (depth == DEEPEST_OPTIONS_FILE || !(*files_left)--)
                 return fail("the options file %s includes itself, or too many others", *path);
-            if (!shell_split(text, NULL, &inner))
+            if (!split_options_file(text, &inner))
                 return fail("the options file %s has an open quote", *path);
             ADD(files_read, *path);
             if (!parse(inner, args, files_read, depth + 1, files_left))

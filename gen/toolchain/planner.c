@@ -8,7 +8,6 @@
 #include "base/shell.h"
 #include "toolchain/nvcc_args.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -51,17 +50,6 @@ StrList planner_command(const Planner *planner, StrList flags)
     list_extend(&command, flags);
     list_extend(&command, planner->last_flags);
     return command;
-}
-
-// No change time or inode: those move when conda links a file into another environment.
-const char *programs_fingerprint(StrList programs)
-{
-    StrList parts = {0};
-    EACH (program, programs) {
-        const FileInfo info = file_info(*program);
-        ADD(&parts, str_format("%s %" PRIu64 " %" PRId64, *program, info.size, info.modified));
-    }
-    return hash_name(hash_list(parts));
 }
 
 static const char *search_path(const Plan *plan)
@@ -134,7 +122,7 @@ static void read_answer(Planner *planner, const char *text, Answer *answer)
     const char *profile = path_join(path_folder(path_real(planner->nvcc)), "nvcc.profile");
     ADD(&programs, file_exists(profile) ? profile : NULL);
     answer->environment = environment_of(plan);
-    answer->fingerprint = programs_fingerprint(programs);
+    answer->fingerprint = files_fingerprint(programs);
     list_extend(&planner->programs, programs);
 }
 

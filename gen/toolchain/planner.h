@@ -29,4 +29,3 @@ bool planner_init(Planner *planner, const char *nvcc, const char *ccbin, const c
 // The command line of a real nvcc call with `flags`.
 StrList planner_command(const Planner *planner, StrList flags);
 bool planner_ask(Planner *planner, StrList flags, Answer *answer);
-const char *programs_fingerprint(StrList programs);

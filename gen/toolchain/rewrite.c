@@ -11,6 +11,7 @@ typedef struct {
     Map files;         // our name, by the plan's
     Map preprocessors; // PlanStep by the file that it writes
     Map editable;
+    StrList planned;       // the arguments of the step at hand
     const char *used_stub; // the plan's name of the one stub that the host code includes
 } Rewriter;
 
@@ -63,10 +64,13 @@ static const char *cicc_output(Rewriter *rewriter, RecipeStep *step, const char 
     return draft;
 }
 
-static const char *cubin_name(const RecipeStep *step)
+static const char *cubin_name(const Rewriter *rewriter, const RecipeStep *step)
 {
-    const char *from =
-        step->editable_inputs.count ? path_extension(path_stem(step->editable_inputs.items[0])) : NULL;
+    const char *from = NULL;
+    EACH (word, rewriter->planned) {
+        const char *name = map_get(&rewriter->files, *word);
+        from = name && map_get(&rewriter->editable, name) ? strrchr(beside_ptx(name, ""), '.') : from;
+    }
     const bool same_number = !from || str_equal(strchr(from, '_'), strchr(step->arch, '_'));
     return unit_file(same_number ? step->arch : str_format("%s.%s", from + 1, step->arch), ".cubin");
 }
@@ -90,7 +94,7 @@ static const char *written_file(Rewriter *rewriter, RecipeStep *step, const char
     case TOOL_PTXAS:
         if (str_equal(option, "--register-link-binaries="))
             return as_output(rewriter, step, planned, unit_file(step->arch, ".reg"));
-        return is_output ? as_output(rewriter, step, planned, cubin_name(step)) : NULL;
+        return is_output ? as_output(rewriter, step, planned, cubin_name(rewriter, step)) : NULL;
     case TOOL_FATBINARY:
         return str_equal(option, "--create=") ? as_output(rewriter, step, planned, UNIT_FILE(".fatbin"))
                                               : NULL;
@@ -220,6 +224,7 @@ static void rewrite_step(Rewriter *rewriter, const PlanStep *planned)
         give_up(rewriter, path_name(planned->argv.items[0]));
         return;
     }
+    rewriter->planned = planned->argv;
     step.argv = rewrite_argv(rewriter, &step, planned->argv);
     if (step.tool == TOOL_HOST_COMPILER) {
         // Host LTO would hide the fatbin's wrapper from the merge and from nvlink.

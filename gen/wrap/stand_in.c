@@ -30,6 +30,12 @@ Layout stand_in_layout(void)
         ".", layout_in_state(&layout, str_concat("for/", hash_name(layout.root_from_build))));
 }
 
+Layout stand_in_layout_at(const char *folder)
+{
+    const char *owner = file_text(path_join(folder, STAND_IN_OWNER));
+    return layout_for_stand_in(owner ? path_join(path_real(folder), owner) : ".", folder);
+}
+
 static const char *find_real_nvcc(StrList *words, bool *is_nested)
 {
     StrList tried = list_split(environment_get(TRIED_VARIABLE) ? environment_get(TRIED_VARIABLE) : "", ":");

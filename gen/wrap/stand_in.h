@@ -8,3 +8,5 @@
 int stand_in_run(StrList words);
 // For the working folder.
 Layout stand_in_layout(void);
+// For the working folder that `folder` was made for.
+Layout stand_in_layout_at(const char *folder);

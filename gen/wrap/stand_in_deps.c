@@ -34,8 +34,7 @@ static Dependencies dependencies_of(const Compiled *compiled, const char *output
     return found;
 }
 
-// The output depends on one empty header, and that on all the rest, so `$^` gains only a file that harms no
-// tool.
+// The output depends on one marker, and that on all the rest. As an extra prerequisite, it stays out of `$^`.
 static bool write_make_part(const Layout *layout, const char *output, const Dependencies *found)
 {
     if (!make_expresses(output)) {
@@ -45,7 +44,7 @@ static bool write_make_part(const Layout *layout, const char *output, const Depe
     }
     const char *stem =
         layout_in_state(layout, str_concat("deps/", hash_name(stand_in_target(layout, output))));
-    const char *marker = str_concat(stem, ".h");
+    const char *marker = str_concat(stem, ".seen");
     StrList all = list_copy(found->headers);
     list_extend(&all, found->device_files);
     StrList watched = {0};
@@ -58,8 +57,9 @@ static bool write_make_part(const Layout *layout, const char *output, const Depe
         if (make_expresses(*folder) && !strpbrk(*folder, " ,()#:$"))
             buffer_format(&more, " $(wildcard %s/*.ptx)", *folder);
     const char *list = list_join(watched, " ");
-    const char *rules = str_format("%s: %s\n%s: %s%s\n\t@touch '$@'\n%s:\n", make_path(output),
-                                   make_path(marker), make_path(marker), list, buffer_text(&more), list);
+    const char *rules =
+        str_format("%s: .EXTRA_PREREQS += %s\n%s: %s%s\n\t@touch '$@'\n%s:\n", make_path(output),
+                   make_path(marker), make_path(marker), list, buffer_text(&more), list);
     return file_update(str_concat(stem, ".mk"), bytes_of(rules)) && file_replace(marker, bytes_of(""));
 }
 

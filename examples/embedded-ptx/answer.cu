@@ -1,0 +1,4 @@
+extern "C" __global__ void answer(int *result)
+{
+    *result = 42;
+}

@@ -1,0 +1,3 @@
+#pragma once
+
+__device__ int term(int n);

@@ -1,0 +1,44 @@
+# Each writes its sources into the working folder, and sets $RDC. All include shared.h, and $EDITED holds "= NUMBER + BIAS".
+# shellcheck disable=SC2034
+EDITED=main.cu
+THRUST=$(cd "$(dirname "${BASH_SOURCE[0]}")/../workloads/thrust" && pwd)
+
+write_heavy() {
+    RDC=false
+    sed s/bias.h/shared.h/ "$THRUST/sort.cu" > main.cu
+    cat "$THRUST/bias.h" > shared.h
+}
+
+write_small() {
+    RDC=false
+    printf '#pragma once\n#define BIAS 0\n' > shared.h
+    printf '#include "shared.h"\n__global__ void tag(int *p) { *p = 4242 + BIAS; }\nint main() { tag<<<1, 1>>>(0); }\n' > main.cu
+}
+
+# Thirty relocatable files, each with a kernel that calls into the next.
+write_project() {
+    write_small
+    RDC=true
+    cat >> shared.h << 'EOF'
+#include <cstdio>
+#include <vector>
+template <int N> __device__ float series(float x) { return N ? __sinf(x) * N + series<N ? N - 1 : 0>(x * 0.5f) : x; }
+template <> inline __device__ float series<0>(float x) { return x; }
+EOF
+    local i
+    for ((i = 1; i < 30; i++)); do
+        cat > "part$i.cu" << EOF
+#include "shared.h"
+__device__ float step$((i % 29 + 1))(float x);
+__device__ float step$i(float x) { return series<$i>(x); }
+__global__ void run$i(float *p) { p[threadIdx.x] = step$((i % 29 + 1))(p[threadIdx.x]); }
+void launch$i(std::vector<float *> all) { for (float *p : all) run$i<<<1, 32>>>(p); }
+EOF
+    done
+}
+
+write_files() {
+    write_small
+    local i
+    for ((i = 1; i < $1; i++)); do echo "__global__ void k$i() {}" > "k$i.cu"; done
+}

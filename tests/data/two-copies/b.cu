@@ -1,0 +1,3 @@
+#include "tag.cuh"
+
+int from_b() { return run_tag(); }

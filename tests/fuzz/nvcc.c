@@ -1,0 +1,33 @@
+// nvcc's plan, and its command line.
+#include "fuzz.h"
+
+#include "base/pattern.h"
+#include "base/shell.h"
+#include "toolchain/rewrite.h"
+#include "wrap/invocation.h"
+
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const char *text = fuzz_begin(data, size).data;
+    Recipe recipe = {.request = {.defines = LIST("A=1"), .includes = LIST("include")},
+                     .answer = {.plan = plan_parse(text)}};
+    recipe_rewrite(&recipe, LIST("-Wa,-x"));
+    fuzz_require(recipe.unknown || recipe.result);
+
+    const StrList words = list_split(text, " \n");
+    StrList again = {0};
+    fuzz_require(shell_split(shell_join(words), &(Map){0}, &again) && list_equal(words, again));
+    NvccArgs args = {0};
+    if (strstr(text, "-optf") || strstr(text, "--options-file") ||
+        !nvcc_args_parse(words, &args, &(StrList){0}))
+        return 0;
+    const Invocation invocation = invocation_read(args);
+    EACH (input, invocation.inputs) {
+        fuzz_require(invocation_language(&invocation, *input) <= LANGUAGE_PTX &&
+                     invocation_output(&invocation, *input));
+        fuzz_require(list_equal(nvcc_value_items(nvcc_value_escape(*input)), LIST(*input)));
+    }
+    return 0;
+}

@@ -1,0 +1,240 @@
+#!/usr/bin/env bats
+load helpers
+
+edited_program() {
+    tag_program "$@"
+    build
+    edit_ptx 77777777
+}
+
+@test "an edit survives a touch, flags, gen, lost records, a clean and deletion" {
+    edited_program
+    local event
+    # shellcheck disable=SC2016
+    for event in 'touch k.cu' 'describe "defines: [\"X\"], host_flags: [\"-O1\"]"' gen 'rm -f build/.ninja_* build/.cuninja/steps/*.*' \
+        clean 'rm "$PTX"' 'rm build/.cuninja/edits/*.state'; do
+        eval "$event"
+        build
+        holds build/app 77777777 || die "lost by: $event"
+        [ "$(grep -c 'uses the hand edit of tag(int\*)' <<< "$output")" = 1 ]
+    done
+    is_settled
+    run -0 --separate-stderr cuninja ptx reset k.cu
+    grep -q 77777777 "${output##* }"
+    plain_build
+    lacks 'hand edit'
+    holds build/app 41424344
+}
+
+@test "an edit that no build has seen survives a clean and a source change" {
+    edited_program
+    clean
+    sed -i 's/"tag/"Tag/' k.cu
+    plain_build
+    holds build/app 77777777
+}
+
+@test "an edit is carried past a new kernel, with its generated names put right" {
+    echo '#include <stdio.h>
+#include <assert.h>
+// top
+__global__ void mine(int *p) { if (*p) printf("mine %d\n", 41424344); assert(p[1]); }
+int main() {}' > k.cu
+    local flags
+    for flags in -O3 -lineinfo -G; do
+        rm -rf build
+        sed -i 's|^__global__ void theirs.*|// top|' k.cu
+        describe "nvcc_flags: [\"$flags\"]"
+        build
+        edit_ptx 77777777
+        sed -i 's|// top|__global__ void theirs(int *p) { if (*p) printf("theirs"); assert(p[2]); }|' k.cu
+        plain_build
+        sed s/41424344/77777777/ "$UNIT/k.compute_90.cicc" | diff - "$PTX"
+        is_settled
+    done
+}
+
+@test "a changed kernel stops the build, and each way on works" {
+    edited_program
+    sed -i 's/41424344/55555555/' k.cu
+    run ! "$BACKEND" -C build
+    says 'hand edit of tag(int*)' stale 'ptx diff k.cu' 'ptx reset k.cu' 'ptx keep k.cu'
+    # Neither a newer edit nor a lost log gets it past the guard.
+    touch "$PTX"
+    rm -f build/.ninja_log
+    build_fails
+    grep -q 77777777 "$PTX"
+    run -0 cuninja ptx diff k.cu
+    says 77777777 55555555 'compiler, now'
+    run -1 cuninja ptx status --check
+    says 'stale edit' 'tag(int*)'
+    cuninja ptx keep k.cu
+    plain_build
+    holds build/app 77777777
+    sed -i 's/55555555/66666666/' k.cu
+    build_fails
+    cuninja ptx reset k.cu
+    plain_build
+    holds build/app 66666666
+    cuninja ptx status --check
+}
+
+@test "so does a changed string, though the kernel's text is the same" {
+    echo '#include <stdio.h>
+__global__ void say() { printf("one %d", 41424344); }
+int main() {}' > k.cu
+    describe
+    build
+    edit_ptx 77777777
+    sed -i 's/one/two/' k.cu
+    build_fails
+    says 'say()' stale
+}
+
+@test "a new helper, a new global and a comment are carried and pinned" {
+    tag_program
+    build
+    sed -i 's|^\.visible \.entry|// my note\n.global .u32 mine = 77777777;\n.func helper()\n{\n\tret;\n}\n&|
+            s|mov\.[ub]32\(.*\) 41424344;|call helper; ld.global.u32\1 [mine];|' "$PTX"
+    sed -i 's|// top|__global__ void first(int *p) { *p = 1; }|' k.cu
+    build
+    holds build/app 77777777
+    cuninja ptx pin k.cu
+    rm -r build
+    build
+    holds build/app 77777777
+    grep -q 'my note' "$PTX"
+}
+
+@test "edits that would crash or do nothing are caught" {
+    tag_program
+    build
+    cp "$PTX" good
+    sed 's/_Z3tagPi/renamed/g' good > "$PTX"
+    build_fails
+    says 'host stub registers the kernel tag(int*)'
+    sed -E 's/(\.param \.[ub])64 _Z3/\132 _Z3/' good > "$PTX"
+    build_fails
+    says "$PTX:" 'parameters of tag(int*)'
+    sed 's/ret;/nonsense r;/' good > "$PTX"
+    build_fails
+    says "$PTX, line $(grep -n nonsense "$PTX" | cut -d: -f1)"
+    sed '/^}/d' good > "$PTX"
+    build_fails
+    says "$PTX:$(grep -n '^{' "$PTX" | cut -d: -f1):1: error"
+    iconv -t UTF-16 good > "$PTX"
+    build_fails
+    says UTF-16
+    cp good "$PTX"
+    build_fails -D tools.ptxas=true
+    says 'wrote nothing'
+    build -U tools.ptxas
+    holds build/app 41424344
+}
+
+@test "an edited template wins under rdc; without rdc the build names the other file" {
+    copy_from tests/data/two-copies
+    build
+    edit_ptx 77777777 41424344 "$(cuninja ptx path b.cu)"
+    build
+    holds build/app.dir/dlink.o 77777777
+    lacks_number build/app.dir/dlink.o 41424344
+    cuninja ptx reset b.cu
+    build -D rdc=false
+    edit_ptx 77777777 41424344 "$(cuninja ptx path b.cu)"
+    build_fails
+    says 'edited in b.cu' 'but a.cu'
+    edit_ptx 77777777 41424344 "$(cuninja ptx path a.cu)"
+    build
+}
+
+@test "a file put back with an old date is noticed, and old code in it is pointed out" {
+    tag_program
+    build
+    cp "$PTX" old
+    sed s/41424344/77777777/ old > edited
+    touch -d 2001-01-01 old edited
+    cp -p edited "$PTX"
+    build
+    holds build/app 77777777
+    cp -p old "$PTX"
+    build
+    lacks_number build/app 77777777
+    sed -i 's/41424344/55555555/' k.cu
+    build
+    cp old "$PTX"
+    build
+    says 'from before the source changed'
+}
+
+@test "CRLF and a byte-order mark change nothing, in an edit or a pin" {
+    edited_program 'archs: ["90"]'
+    build
+    cp build/app plain
+    sed -i 's/$/\r/; 1s/^/\xef\xbb\xbf/' "$PTX"
+    build
+    cmp plain build/app
+    cuninja ptx pin k.cu
+    sed -i 's/$/\r/; 1s/^/\xef\xbb\xbf/' ptx/app/k.cu/compute_90.ptx
+    rm -r build
+    build
+    cmp plain build/app
+}
+
+@test "a ptx target takes an edit, too" {
+    tag_program 'type: "ptx"'
+    build
+    edit_ptx 77777777
+    plain_build
+    grep -q 77777777 build/app.ptx
+    is_settled
+}
+
+# bats test_tags=once
+@test "ptx path prints only paths, and a change refuses a source in several targets" {
+    tag_program
+    jq '.targets.app.archs = [80, 90] | .targets.other = .targets.app' cuninja.json > both && mv both cuninja.json
+    run -0 --separate-stderr cuninja ptx path k.cu --target app --arch 90
+    [ "$output" = "$PTX" ]
+    [ -f "$PTX" ]
+    [ "$(cuninja ptx path k.cu | wc -l)" = 4 ]
+    edit_ptx 77777777
+    for verb in pin unpin reset keep; do
+        run -1 cuninja ptx "$verb" k.cu
+        says '--target app' '--target other'
+    done
+    cuninja ptx pin k.cu --target app
+    run -1 cuninja ptx path j.cu
+    says 'did you mean "k.cu"'
+}
+
+@test "seeded: after every build the program holds the edit, or the build names it" {
+    local SEED=$((${CUNINJA_SEED:-0} + 5)) number round wanted=41424344 source=41424344 fresh=50000000 pinned=''
+    tag_program
+    build
+    for ((round = 0; round < ${CUNINJA_EDITS:-24}; round++)); do
+        fresh=$((fresh + 1))
+        draw 9
+        echo "round $round: event $number"
+        case $number in
+        0 | 1) edit_ptx "$fresh" "$wanted"; wanted=$fresh ;;
+        2) sed "s/$wanted/$fresh/" "$PTX" > old && touch -d 2001-01-01 old && mv old "$PTX" && wanted=$fresh ;;
+        3) sed -i "s|// top|&\n__global__ void k$fresh(int *p) { if (*p) printf(\"$fresh\"); }|" k.cu ;;
+        4) [ "$wanted" != "$source" ] || wanted=$fresh
+           sed -i "s/= $source;/= $fresh;/" k.cu && source=$fresh ;;
+        5) clean ;;
+        6) [ "$wanted" = "$source" ] || { cuninja ptx pin k.cu; pinned=$wanted; } ;;
+        7) [ "$wanted" != "$pinned" ] || rm -r build ;;
+        8) sed -i "s|// bottom|&\n__device__ int d$fresh;|" k.cu && draw 900 && kill_build_after "$number" ;;
+        esac
+        run cuninja build --backend "$BACKEND"
+        if [ "$status" != 0 ]; then
+            [ "$status" = 1 ]
+            [ "$wanted" != "$source" ]
+            says 'tag(int*)' stale
+            cuninja ptx keep k.cu
+            build
+        fi
+        holds build/app "$wanted"
+    done
+}

@@ -1,0 +1,168 @@
+# Each test runs in an empty project folder, with the back end in $BACKEND.
+bats_require_minimum_version 1.5.0
+ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+# shellcheck source=scripts/tools.bash
+source "$ROOT/scripts/tools.bash"
+use_toolkit
+BACKEND=${BACKEND:-ninja}
+export UNIT=build/app.dir/k.cu.dir
+export PTX=$UNIT/k.compute_90.ptx
+export ASAN_OPTIONS=detect_leaks=0:exitcode=99 UBSAN_OPTIONS=exitcode=99
+unset MAKEFLAGS MAKELEVEL MFLAGS CFLAGS BIN OBJ
+
+setup() {
+    mkdir "$BATS_TEST_TMPDIR"/{project,bin}
+    cd "$BATS_TEST_TMPDIR/project" || return
+    export PATH=$BATS_TEST_TMPDIR/bin:${CUNINJA_BIN:-$ROOT/bin}:$PATH
+    export TOOL_LOG=$BATS_TEST_TMPDIR/tools.log
+    [ -z "${NINJA:-}" ] || ln -s "$NINJA" "$BATS_TEST_TMPDIR/bin/ninja"
+}
+
+die() {
+    echo "$*" >&2
+    return 1
+}
+
+says() {
+    local text
+    # shellcheck disable=SC2154
+    for text; do [[ $output == *"$text"* ]] || die "the output lacks: $text" || return; done
+}
+
+lacks() {
+    local text
+    for text; do [[ $output != *"$text"* ]] || die "the output holds: $text" || return; done
+}
+
+gen() { cuninja gen --backend "$BACKEND" "$@"; }
+build() { run -0 cuninja build --backend "$BACKEND" "$@"; }
+build_fails() { run -1 cuninja build --backend "$BACKEND" "$@"; }
+plain_build() { run -0 "$BACKEND" -C build "$@"; }
+
+clean() {
+    if [ "$BACKEND" = ninja ]; then ninja -C build -t clean; else make -C build clean; fi
+}
+
+# The steps in $output, sorted, with | between them. A gen is no step.
+steps() {
+    sed -E 's/^\[[0-9]+\/[0-9]+\] //' <<< "$output" |
+        grep -E '^(PTX|CUDAFE|GUARD|CUBIN|CHECK|FATBIN|HOST|MERGE|DLINK|LINK|AR|CC|CXX|NVCC|COPY|EMBED|RUN|SASS) ' |
+        LC_ALL=C sort | paste -sd '|'
+}
+
+ran() {
+    [ "$(steps)" = "$1" ] || die "ran:      $(steps)"$'\n'"expected: $1"
+}
+
+is_settled() {
+    plain_build
+    ran ''
+}
+
+# script PATH BODY
+script() {
+    printf '#!/bin/sh\n%s\n' "$2" > "$1"
+    chmod +x "$1"
+}
+
+# A launcher that logs the name of each compiler that really runs. `tools_ran` reads the log and empties it.
+log_tools() {
+    # shellcheck disable=SC2016
+    script ../bin/logger 'basename "$1" >> "$TOOL_LOG"; exec "$@"'
+    gen -D tools.launcher=logger "$@"
+}
+
+tools_ran() {
+    local found
+    found=$(sed 's/.*++.*/host/' "$TOOL_LOG" | LC_ALL=C sort | paste -sd ' ')
+    : > "$TOOL_LOG"
+    [ $# = 0 ] || [ "$found" = "$1" ] || die "tools: '$found', expected: '$1'"
+}
+
+# describe [MEMBERS]: a program of k.cu; MEMBERS add to its target, or replace what is there.
+describe() {
+    jq -n "{targets: {app: ({type: \"executable\", archs: [\"90-real\"], sources: [\"k.cu\"]} + {${1:-}})}}" > cuninja.json
+}
+
+# A program that prints the number that its kernel stores. The numbers are long, so that `holds` can find them.
+tag_program() {
+    cat > k.cu << 'EOF'
+#include <stdio.h>
+// top
+__global__ void tag(int *out) { *out = 41424344; }
+// bottom
+int main() {
+    int *out = 0, value = 0;
+    cudaMalloc(&out, sizeof value);
+    tag<<<1, 1>>>(out);
+    cudaMemcpy(&value, out, sizeof value, cudaMemcpyDeviceToHost);
+    printf("tag %d\n", value);
+}
+EOF
+    describe "$@"
+}
+
+edit_ptx() {
+    grep -q "${2:-41424344}" "${3:-$PTX}" && sed -i "s/${2:-41424344}/$1/" "${3:-$PTX}"
+}
+
+# Whether the machine code in a file holds a 32-bit number.
+holds() {
+    local hex
+    hex=$(printf '%08x' "$2")
+    od -An -v -tx1 -w65536 "$1" | tr -d '\n' | grep -q "${hex:6:2} ${hex:4:2} ${hex:2:2} ${hex:0:2}"
+}
+
+lacks_number() {
+    ! holds "$@" || die "$1 holds $2"
+}
+
+copy_from() { cp -r "$ROOT/$1/." . && chmod -R u+w . && rm -rf build .cuninja; }
+real_nvcc() { "$NVCC" -ccbin "${CXX:-g++}" "$@"; }
+
+needs_gpu() { has_gpu || skip "no GPU"; }
+
+# needs PROGRAM: puts it on PATH, from the checkout's tools if need be.
+needs() {
+    command -v "$1" > /dev/null && return
+    [ -x "$TOOLS/extras/bin/$1" ] || skip "no $1"
+    ln -s "$TOOLS/extras/bin/$1" "$BATS_TEST_TMPDIR/bin/$1"
+}
+
+needs_lto() {
+    cuninja doctor | grep -q 'device LTO *available' && return
+    [ -x "$TOOLS/cuda-newest/bin/nvcc" ] || skip "no toolkit with LTO"
+    export NVCC=$TOOLS/cuda-newest/bin/nvcc
+}
+
+# needs_library cublas
+needs_library() {
+    echo 'int main() {}' > ../probe.cpp
+    real_nvcc ../probe.cpp "-l$1" -o ../probe 2> /dev/null || skip "the toolkit has no $1"
+}
+
+# An nvcc whose plans have a step that cuninja cannot know.
+nvcc_with_new_step() {
+    script ../bin/future-nvcc "case \" \$* \" in *' --dryrun '*.cu*) echo '#\$ tileiras --new' >&2;; esac; exec '$NVCC' \"\$@\""
+}
+
+# A small generator of its own, so that a seed means the same under every bash. Sets $number.
+draw() {
+    SEED=$(((SEED * 1103515245 + 12345) % 2147483648))
+    # shellcheck disable=SC2034
+    number=$((SEED / 65536 % $1))
+}
+
+# kill_after MILLISECONDS ARGUMENT...: kill -9 for cuninja and all that it has started.
+kill_after() {
+    local delay=$1 leader
+    shift
+    setsid cuninja "$@" --backend "$BACKEND" > /dev/null 2>&1 3>&- &
+    leader=$!
+    sleep "$((delay / 1000)).$(printf %03d $((delay % 1000)))"
+    kill -9 "$leader" 2> /dev/null || true
+    while pkill -9 --session "$leader" --runstates D,R,S,T; do :; done
+    wait "$leader" 2> /dev/null || true
+}
+
+kill_build_after() { kill_after "$1" build; }

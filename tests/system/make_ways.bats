@@ -1,0 +1,89 @@
+#!/usr/bin/env bats
+# bats file_tags=once
+load helpers
+
+@test "cuninja.mk gives a Makefile the objects, and leaves its goal, variables and clean alone" {
+    copy_from examples
+    cd make-include
+    run -0 make -j4
+    lacks warning
+    make -q
+    sed -i 's/1000/77777777/' "$(cuninja ptx path ../rdc-library/src/term.cu)"
+    make
+    holds app 77777777
+    echo '// comment' >> ../rdc-library/src/term.cuh
+    make
+    make -q
+    make clean
+    make
+    holds app 77777777
+
+    mkdir ../elsewhere
+    cd ../elsewhere
+    # shellcheck disable=SC2016
+    printf 'first:\n\t@echo $(CXX) $(series_PTX)\nCXX := mine\ninclude %s/../make-include/build/cuninja.mk\nall: $(series_OBJS)\n' "$PWD" > Makefile
+    run -0 make
+    says mine term.compute_80.ptx
+    sed -i 's/total, term/total, 55555555 + term/' ../rdc-library/src/sum.cu
+    make all
+    grep -q 55555555 ../make-include/build/series.dir/@up/rdc-library/src/sum.cu.dir/sum.compute_80.ptx
+    run -1 grep -E '^(all|clean|%[^:]*):' ../make-include/build/cuninja.mk
+}
+
+@test "import describes the Makefile workload, and that builds the same device code" {
+    copy_from tests/workloads/makefile-repo
+    cuninja import -- make -j2 "NVCC=$NVCC" "CUDA_HOME=$(dirname "$NVCC")/.."
+    run -0 jq -c '.defaults.archs, (.targets | map_values(.type) | to_entries | sort_by(.key) | from_entries), .targets.app.deps, .targets.mathlib.rdc' cuninja.json
+    [ "$output" = '["80-real","90-real"]
+{"app":"executable","mathlib":"static","plugin":"fatbin","single":"executable"}
+["mathlib"]
+true' ]
+    run -1 grep -E '"/|cudart' cuninja.json
+    build
+    cmp plugin.fatbin build/plugin.fatbin
+    holds build/app.dir/dlink.o 4242
+
+    cp cuninja.json before
+    run -1 cuninja import -- make
+    says 'never overwritten'
+    cmp before cuninja.json
+    run -1 cuninja import -f other.json -- make "NVCC=$NVCC"
+    says 'compiled nothing'
+}
+
+@test "import follows sub-makes, C, shared objects and libraries, and lists what it cannot carry" {
+    mkdir lib include
+    echo 'int util(void);' > include/util.h
+    printf '#include "util.h"\nint util(void) { return sizeof TEXT; }\n' > lib/util.c
+    echo 'int common() { return 1; }' > common.cpp
+    echo 'extern "C" int util(); int common(); int main() { return util() + common() - 7; }' | tee one.cpp > two.cpp
+    touch extra.s
+    cat > lib/Makefile << 'EOF'
+libutil.so: util.c
+	gcc -O1 -O2 -fPIC -I../include '-DTEXT="$${a,}"' -shared $< -o $@
+EOF
+    cat > Makefile << 'EOF'
+PROBE := $(shell echo 'int main(){}' | g++ -x c++ - -o /dev/null)
+all: one two extra.o
+one two: %: %.o common.o lib/libutil.so
+	g++ $@.o common.o -Llib -lutil -fopenmp -o $@
+lib/libutil.so:
+	$(MAKE) -C lib
+EOF
+    run -0 cuninja import -- make
+    says 'not carried over' extra.s
+    [ "$(jq -c '.targets | [.one.deps, .common.type, .util.type]' cuninja.json)" = '[["util","common"],"objects","shared"]' ]
+    rm lib/libutil.so
+    build
+    build/one
+    build/two
+}
+
+@test "the import example builds" {
+    copy_from examples
+    cd make-import
+    cuninja import -- make "NVCC=$NVCC"
+    build
+    [ -f build/libseries.a ]
+    [ -f build/app.dir/dlink.o ]
+}

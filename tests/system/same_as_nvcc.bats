@@ -1,0 +1,118 @@
+#!/usr/bin/env bats
+# bats file_tags=once
+load helpers
+
+tricky_source() {
+    cat > k.cu << 'EOF'
+#include <assert.h>
+#include <stdio.h>
+namespace { __global__ void anonymous(int *p) { printf("%d\n", *p); assert(*p); } }
+static __device__ int table[2] = {1, 2};
+__device__ __noinline__ float divide(float x) { return table[0] / x; }
+template <class T> __global__ void generic(T *p) { *p = divide(*p); }
+static __global__ void local(int *p) { *p = __LINE__; }
+int main() { anonymous<<<1, 1>>>(0); local<<<1, 1>>>(0); generic<float><<<1, 1>>>(0); }
+EOF
+}
+
+# Runs nvcc's own commands in a shell, as nvcc does, but with our module id.
+nvcc_with_our_id() {
+    mkdir ref
+    cp "$UNIT/module_id" ref/k.module_id
+    real_nvcc --dryrun --keep --keep-dir ref "$@" k.cu -o ref/k.o 2>&1 |
+        sed -En "s/^#\\$ //; T; s/ --gen_module_id_file//; s/^([A-Z_]+)=(.*)/export \1='\2'/; p" > ref/commands
+    sh -e ref/commands
+}
+
+# Under -G, ptxas notes its own file names in the cubin, so that no two nvcc runs agree there either.
+sections_of() {
+    local name
+    for name in $(readelf -SW "$1" 2> /dev/null | grep -oE '\] \.[^ ]+' | cut -c3- | grep -v tkinfo); do
+        readelf -x "$name" "$1" 2> /dev/null
+    done
+}
+
+# same_device_code MEMBERS NVCC_FLAG...
+same_device_code() {
+    tricky_source
+    describe "archs: [\"80-real\", \"90\"], $1"
+    shift
+    build
+    nvcc_with_our_id -gencode arch=compute_80,code=sm_80 -gencode 'arch=compute_90,code=[sm_90,compute_90]' "$@"
+    cmp ref/k.compute_80.ptx "$UNIT/k.compute_80.ptx"
+    cmp ref/k.compute_90.ptx "$PTX"
+    grep -q "$(cat "$UNIT/module_id")" "$PTX"
+    if [[ " $* " == *" -G "* ]]; then
+        cmp <(sections_of ref/k.compute_90*.cubin) <(sections_of "$UNIT/k.sm_90.cubin")
+        return
+    fi
+    cmp ref/k.compute_80*.cubin "$UNIT/k.sm_80.cubin"
+    cmp ref/k.compute_90*.cubin "$UNIT/k.sm_90.cubin"
+    cmp ref/k.fatbin "$UNIT/k.fatbin"
+}
+
+# bats test_tags=toolkits
+@test "whole-program PTX, cubins and fatbin are nvcc's" {
+    same_device_code 'nvcc_flags: ["-O3"]' -c -O3
+}
+
+# bats test_tags=toolkits
+@test "relocatable PTX, cubins and fatbin are nvcc's, with -lineinfo and fast math" {
+    same_device_code 'rdc: true, nvcc_flags: ["-lineinfo", "--use_fast_math"]' -dc -lineinfo --use_fast_math
+    grep -q 'div.approx' "$PTX"
+    grep -q "\.file.*$PWD/k.cu" "$PTX"
+}
+
+@test "so are they under -G, and with ptxas flags" {
+    same_device_code 'nvcc_flags: ["-G", "-g"], ptxas_flags: ["-dlcm=cg"]' -c -G -g -Xptxas -dlcm=cg
+    grep -q '\.debug_info' "$PTX"
+}
+
+@test "a cubin that spills is that of a plain nvcc run" {
+    cp "$ROOT/tests/data/spills.cu" k.cu
+    describe 'type: "cubin", nvcc_flags: ["-maxrregcount=24"]'
+    build
+    real_nvcc -cubin -gencode arch=compute_90,code=sm_90 -maxrregcount=24 k.cu
+    cmp k.cubin build/app.cubin
+}
+
+# bats test_tags=toolkits
+@test "our objects link and device-link with nvcc's, either way round" {
+    echo '__device__ int ours() { return 41424344; }' > k.cu
+    echo '__device__ int ours(); __global__ void k(int *p) { *p = ours(); } int main() { k<<<1, 1>>>(0); }' > theirs.cu
+    real_nvcc -arch=sm_90 -dc theirs.cu
+    describe 'rdc: true, libs: ["theirs.o"]'
+    build
+    holds build/app 41424344
+    real_nvcc -arch=sm_90 theirs.o "$UNIT/k.o" -o linked
+    holds linked 41424344
+}
+
+# bats test_tags=toolkits
+@test "the fatbin's wrapper and section are as in nvcc's object" {
+    tag_program
+    local mode
+    for mode in false true; do
+        describe "rdc: $mode"
+        build
+        nvcc_with_our_id -gencode arch=compute_90,code=sm_90 "-rdc=$mode" -c
+        for section in .nvFatBinSegment .nv_fatbin __nv_relfatbin; do
+            objcopy -O binary -j "$section" ref/k.o theirs
+            objcopy -O binary -j "$section" "$UNIT/k.o" ours
+            cmp theirs ours
+        done
+        diff <(nm -gj ref/k.o) <(nm -gj "$UNIT/k.o" | grep -v __cuninja_fatbin)
+        rm -r ref
+    done
+    readelf -lW build/app | grep -E 'GNU_STACK.* RW '
+}
+
+@test "names and code are the same in another checkout and build folder" {
+    tricky_source
+    describe 'rdc: true'
+    build
+    mkdir ../other
+    cp k.cu cuninja.json ../other
+    cuninja build -f ../other/cuninja.json -B ../deep/er
+    cmp "$PTX" ../deep/er/app.dir/k.cu.dir/k.compute_90.ptx
+}

@@ -1,0 +1,87 @@
+#!/usr/bin/env bats
+# bats file_tags=once
+load helpers
+
+# A copy of the sources, which the test deletes before it uses what was installed.
+copy_sources() {
+    mkdir ../sources
+    cp -a "$ROOT"/{Makefile,README.md,LICENSE,gen,templates,scripts,packaging,docs} ../sources
+    # Objects that are up to date save a compile.
+    [ ! -d "$ROOT/obj/gen" ] || { mkdir ../sources/obj && cp -a "$ROOT/obj/gen" ../sources/obj; }
+}
+
+builds_example() {
+    copy_from examples/first-kernel
+    "$1/bin/cuninja" build
+    "$1/bin/cuninja-nvcc" -c main.cu
+    [ -x build/app ]
+}
+
+@test "installed programs need no file from the checkout, and uninstall leaves nothing" {
+    needs scdoc
+    copy_sources
+    make -s -C ../sources install PREFIX=/opt/c "DESTDIR=$PWD/../stage"
+    make -s -C ../sources install "PREFIX=$PWD/../prefix"
+    make -s -C ../sources uninstall PREFIX=/opt/c "DESTDIR=$PWD/../stage"
+    [ -z "$(find ../stage -type f)" ]
+    rm -r ../sources
+    builds_example ../prefix
+    ls ../prefix/share/{man/man1/cuninja.1,cuninja/cuninja.schema.json,bash-completion/completions/cuninja,zsh/site-functions/_cuninja}
+    ../prefix/bin/cuninja --version | grep -E '^cuninja [0-9]+\.'
+}
+
+@test "so do those of the Debian package" {
+    needs scdoc
+    needs dpkg-shlibdeps
+    copy_sources
+    make -s -C ../sources deb
+    dpkg-deb --field ../sources/dist/*.deb Depends | grep -q libcjson1
+    dpkg-deb --extract ../sources/dist/*.deb ../system
+    rm -r ../sources
+    builds_example ../system/usr
+}
+
+@test "make dist packs what a build needs" {
+    git -C "$ROOT" rev-parse HEAD > /dev/null 2>&1 || skip "no git checkout"
+    make -s -C "$ROOT" dist "DIST=$PWD"
+    tar xf cuninja-*.tar.gz
+    make -C cuninja-*/ -n all test > /dev/null
+}
+
+@test "plain make installs nothing, and names what is missing" {
+    copy_sources
+    rm -rf ../sources/obj
+    script ../bin/apt-get 'touch "$TOOL_LOG"'
+    PKG_CONFIG_LIBDIR=/nowhere run -2 make -C ../sources
+    says libcjson-dev
+    [ ! -e "$TOOL_LOG" ]
+}
+
+@test "completion offers the commands and options that --help lists" {
+    # shellcheck source=packaging/completion.bash
+    source "$ROOT/packaging/completion.bash"
+    offers() { COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) && _cuninja && echo "${COMPREPLY[*]}"; }
+    [ "$(offers cuninja d)" = doctor ]
+    [ "$(offers cuninja ptx p)" = 'path pin' ]
+    [ "$(offers cuninja report --no)" = --no-spills ]
+    needs zsh
+    run -0 zsh -fc "compadd() { print -- \${\${@:#-*}}; }; _files() { :; }; words=(cuninja ptx ''); CURRENT=3; source '$ROOT/packaging/completion.zsh'"
+    says unpin
+}
+
+@test "the man page has every command and option" {
+    local word
+    for word in $(for name in gen build report 'ptx status'; do eval "cuninja $name --help"; done | grep -oE '^  -[-a-zA-Z]+') \
+        $(cuninja --help | grep -oE '^  [a-z]+( [a-z]+)?'); do
+        grep -q -- "$word" "$ROOT/packaging/cuninja.1.scd" || die "not in the man page: $word"
+    done
+}
+
+@test "doctor shows the toolchain, and the cure for what is wrong" {
+    run -0 cuninja doctor
+    says 'CUDA ' 'host compiler' ninja ' 90'
+    script ../bin/ninja 'echo 1.8.2'
+    script ../bin/odd-c++ 'exec g++ -U__GNUC__ -D__GNUC__=99 -U__clang__ "$@"'
+    run -1 cuninja doctor -D tools.cxx=odd-c++
+    says 'install ninja 1.10 or later' 'unsupported GNU version' 'choose a host compiler'
+}

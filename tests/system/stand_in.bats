@@ -1,0 +1,177 @@
+#!/usr/bin/env bats
+# bats file_tags=once
+load helpers
+
+ARCH=(-gencode 'arch=compute_90,code=sm_90')
+
+# A host compiler that logs what it is asked to do.
+log_host_compiler() {
+    # shellcheck disable=SC2016
+    script ../bin/log-c++ 'case " $* " in *" -c "*.cudafe*) echo compile >> "$TOOL_LOG";; *" -E "*.cu\ *) echo preprocess >> "$TOOL_LOG";; esac; exec g++ "$@"'
+    export NVCC_APPEND_FLAGS="-ccbin $BATS_TEST_TMPDIR/bin/log-c++"
+}
+
+@test "the Makefile workload builds, follows headers and PTX, reports, and keeps edits through make clean" {
+    copy_from tests/workloads/makefile-repo
+    log_host_compiler
+    local make=(make NVCC=cuninja-nvcc "GENCODE=${ARCH[*]}" "CUDA_HOME=$(dirname "$NVCC")/..")
+    "${make[@]}" -j4
+    "${make[@]}" -q
+    tools_ran
+    sed -i 's/4242/77777777/' "$(cuninja ptx path kernels.cu)"
+    run -0 "${make[@]}"
+    [ "$(grep -c 'uses the hand edit of store_tag' <<< "$output")" = 1 ]
+    tools_ran ''
+    holds app 77777777
+    "${make[@]}" -q
+
+    sed -i 's/LIMIT 40/LIMIT 55555555/' mathlib.cuh
+    echo '// comment' >> check.h
+    "${make[@]}"
+    holds app 55555555
+    run -0 cuninja report
+    says 'dlink.o: kernels.cu' 'add_terms' 'single: count.cu'
+    rm single
+    make "NVCC=$NVCC" "GENCODE=${ARCH[*]}" single
+    make clean
+    "${make[@]}"
+    holds app 77777777
+
+    cuninja ptx pin kernels.cu
+    make clean
+    rm -r .cuninja
+    cp -r . ../clone
+    cd ../clone
+    "${make[@]}" app
+    holds app 77777777
+    cuninja ptx status --check
+    rm -r ptx
+    "${make[@]}" app
+    lacks_number app 77777777
+}
+
+@test "each mode and spelling makes nvcc's device code" {
+    echo '__global__ void k(int *p) { *p = sizeof(TEXT) * LIST + __LINE__; }' | tee k.cu > k.cpp
+    cat > options << 'EOF'
+--generate-code arch=compute_90,code=sm_90
+"-DTEXT=\\\"a  b\\\"" -DLIST=\"(1\\,'c')\"
+EOF
+    local mode
+    for mode in --ptx -cubin --fatbin; do
+        cuninja-nvcc --options-file options "$mode" k.cu --output-file ours
+        "$NVCC" --options-file options "$mode" k.cu -o theirs
+        cmp ours theirs
+    done
+    mkdir out
+    echo 'int main() {}' > main.cpp
+    cuninja-nvcc -optf options -dw k.cu main.cpp -odir out
+    cuninja-nvcc -optf=options -x cu --device-c k.cpp -o rdc.o -Xcompiler -fPIC
+    cuninja-nvcc -optf options -lib k.cu -o libk.a
+    cuninja-nvcc -optf options -shared -Xcompiler -fPIC k.cu -o libk.so
+    cuninja-nvcc "${ARCH[@]}" rdc.o out/main.o -o app
+    [ "$(ar t libk.a)" = k.o ]
+    [ -f out/k.o ]
+    [ -x app ]
+    [ "$(cuninja ptx path k.cu | wc -l)" = 6 ]
+}
+
+@test "what it does not split is nvcc's, with the same output and status" {
+    tag_program
+    local line
+    for line in --version '-E k.cu' '-M k.cu' '-MM k.cu' '--nonsense -c k.cu' '-c missing.cu' '' '-c k.cu k.cu -o x.o'; do
+        # shellcheck disable=SC2086
+        diff <(cuninja-nvcc $line 2>&1; echo $?) <("$NVCC" $line 2>&1; echo $?)
+    done
+}
+
+@test "it never finds itself, as a link, a copy or behind a script" {
+    tag_program
+    mkdir ../{link,copy,wrapper}
+    ln -s "$(command -v cuninja-nvcc)" ../link/nvcc
+    cp "$(command -v cuninja-nvcc)" ../copy/nvcc
+    script ../wrapper/nvcc 'exec cuninja-nvcc "$@"'
+    PATH=$PWD/../link:$PWD/../copy:$PWD/../wrapper:$(dirname "$NVCC"):$PATH
+    NVCC=nvcc CUDA_HOME='' timeout 60 nvcc "${ARCH[@]}" -c k.cu
+    [ -f .cuninja/k.o.dir/k.cu.dir/k.compute_90.ptx ]
+}
+
+@test "depfiles name what nvcc's do, and the PTX; prerequisites among the inputs do no harm" {
+    tag_program
+    touch 'my header.h' other.h
+    echo '#include "my header.h"' >> k.cu
+    cuninja-nvcc "${ARCH[@]}" -MMD -MP -MF k.deps -MT target -c k.cu
+    run -0 cat k.deps
+    says 'target : k.cu' 'my\ header.h:' k.compute_90.ptx
+    lacks /usr/include
+    cuninja-nvcc "${ARCH[@]}" -MD k.cu other.h "$(cuninja ptx path -B .cuninja k.cu)" -o app
+    grep -q /usr/include/stdio.h app.d
+}
+
+@test "a user's own PTX with -dc becomes a linkable object" {
+    copy_from tests/data/hand-written
+    cuninja-nvcc "${ARCH[@]}" -dc value.ptx main.cu
+    cuninja-nvcc "${ARCH[@]}" value.o main.o -o app
+    holds app 77777777
+}
+
+@test "a call for the real nvcc alone does not drop an edit" {
+    tag_program
+    rm cuninja.json
+    cuninja-nvcc "${ARCH[@]}" -c k.cu
+    edit_ptx 77777777 41424344 "$(cuninja ptx path k.cu)"
+    run -1 cuninja-nvcc "${ARCH[@]}" --keep -c k.cu
+    says 'would leave out the PTX edit'
+    sed -i s/41424344/1/ k.cu
+    run -1 cuninja-nvcc "${ARCH[@]}" -c k.cu
+    says stale 'tag(int*)'
+}
+
+@test "sub-makes with the same file names link together, within Make's job limit" {
+    # shellcheck disable=SC2016
+    script ../bin/count-c++ 'case " $* " in *" -E "*.cu\ *) touch "$TOOL_LOG.$$"; sleep 0.4; ls "$TOOL_LOG".* | wc -l >> "$TOOL_LOG"; rm "$TOOL_LOG.$$";; esac; exec g++ "$@"'
+    for name in a b; do
+        mkdir $name
+        echo "static __global__ void k() {} void $name() { k<<<1, 1>>>(); }" > $name/util.cu
+        printf -- '-include .cuninja/deps.mk\nutil.o: util.cu\n\tcuninja-nvcc -ccbin count-c++ -arch=sm_90 -gencode arch=compute_80,code=sm_80 -dc $^\n' > $name/Makefile
+    done
+    echo 'void a(); void b(); int main() { a(); b(); }' > main.cpp
+    # shellcheck disable=SC2016
+    printf 'app: a b\n\tcuninja-nvcc -arch=sm_90 main.cpp a/util.o b/util.o -o $@\n.PHONY: a b\na b:\n\t$(MAKE) -C $@\n' > Makefile
+    run -0 make -j3
+    lacks jobserver
+    [ "$(sort -n "$TOOL_LOG" | tail -n 1)" = 3 ]
+    make -q -C a
+    rm "$TOOL_LOG" a/util.o
+    make -C a
+    [ "$(sort -n "$TOOL_LOG" | tail -n 1)" = 1 ]
+}
+
+@test "as CMake's launcher it relinks after an edit, and settles, under Make and both Ninjas" {
+    needs cmake
+    tag_program
+    printf 'cmake_minimum_required(VERSION 3.20)\nproject(app CUDA)\nadd_executable(app k.cu)\n' > CMakeLists.txt
+    local driver generator
+    for driver in "$(command -v make)" "$(command -v ninja)" "$TOOLS/extras/bin/ninja"; do
+        [ -x "$driver" ] || continue
+        [[ $driver == *make ]] && generator='Unix Makefiles' || generator=Ninja
+        rm -rf out
+        cmake -B out -G "$generator" "-DCMAKE_MAKE_PROGRAM=$driver" "-DCMAKE_CUDA_COMPILER=$NVCC" \
+            -DCMAKE_CUDA_COMPILER_LAUNCHER=cuninja-nvcc -DCMAKE_CUDA_ARCHITECTURES=90-real
+        for value in 41424344 77777777; do
+            [ "$value" = 41424344 ] || edit_ptx "$value" 41424344 "$(cuninja ptx path -B out/.cuninja k.cu)"
+            cmake --build out
+            holds out/app "$value"
+            run -0 cmake --build out
+            lacks Building Linking
+        done
+    done
+}
+
+@test "the example builds" {
+    copy_from examples
+    cd make-stand-in
+    make NVCC=cuninja-nvcc
+    sed -i 's/add\.s32/mul.lo.s32/' "$(cuninja ptx path ../first-kernel/main.cu)"
+    run -0 make NVCC=cuninja-nvcc
+    says 'uses the hand edit of combine'
+}

@@ -1,0 +1,23 @@
+#!/usr/bin/env bats
+# bats file_tags=once
+load helpers
+
+unit() { "${CUNINJA_UNIT:-$ROOT/obj/tests/unit}/$1"; }
+
+@test "unit: base" { unit base; }
+@test "unit: description" { unit description; }
+@test "unit: toolchain" { unit toolchain; }
+@test "unit: steps" { unit step; }
+@test "unit: PTX" { unit ptx; }
+
+@test "the PTX reader rejoins the examples' and Thrust's PTX unchanged, with and without -G" {
+    local source number=0
+    for source in "$ROOT"/examples/*/*.cu "$ROOT"/examples/*/src/*.cu "$ROOT/tests/workloads/thrust/sort.cu"; do
+        grep -q cublas "$source" && ! real_nvcc -E -DREAL=float "$source" > /dev/null && continue
+        for debug in -O3 -G; do
+            real_nvcc -ptx -rdc=true "$debug" -DREAL=float "-I$(dirname "$source")/"{,../}include "$source" -o "$((++number)).ptx"
+        done
+    done
+    PTX_FILES=$(echo ./*.ptx) run -0 unit ptx
+    says "rejoined $number files"
+}

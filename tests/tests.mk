@@ -1,0 +1,57 @@
+# Tests, benchmarks and checks.
+SANITIZE := -O1 -g -DCUNINJA_SANITIZE -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+UNIT_TESTS := $(patsubst %.c,$(OBJ)/%,$(wildcard tests/unit/*.c))
+FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
+FUZZ_SECONDS ?= 600
+C_FILES := $(wildcard gen/*/*.[ch] tests/unit/*.[ch] tests/fuzz/*.[ch])
+SCRIPTS := .ci/run scripts/setup scripts/demo tests/run tests/toolkits tests/fuzz/run tests/bench/run packaging/build-deb \
+           $(wildcard scripts/*.bash tests/*/*.bash tests/system/*.bats packaging/*.bash)
+
+.PHONY: demo test test-programs test-sanitize test-toolkits bench fuzz lint format
+
+demo:
+	@scripts/setup run
+	@$(MAKE) --no-print-directory -s -j$(JOBS) all
+	@scripts/demo
+
+test:
+	@scripts/setup test
+	@$(MAKE) --no-print-directory -s -j$(JOBS) test-programs
+	@tests/run $(BIN) $(OBJ) $(TESTS)
+
+test-programs: all $(UNIT_TESTS)
+
+$(UNIT_TESTS): %: %.o $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(shell pkg-config --libs cmocka) -o $@
+
+test-sanitize:
+	@$(MAKE) --no-print-directory test BIN=obj/sanitize/bin OBJ=obj/sanitize CFLAGS='$(SANITIZE)'
+
+test-toolkits:
+	@scripts/setup test clang
+	@$(MAKE) --no-print-directory -s -j$(JOBS) all
+	@tests/toolkits $(TOOLKITS)
+
+bench:
+	@scripts/setup bench
+	@$(MAKE) --no-print-directory -s -j$(JOBS) all
+	@tests/bench/run $(WORKLOADS)
+
+fuzz:
+	@scripts/setup run clang
+	@$(MAKE) --no-print-directory -s -j$(JOBS) CC=clang OBJ=obj/fuzz CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' \
+	    $(addprefix obj/fuzz/,$(FUZZERS))
+	@tests/fuzz/run obj/fuzz $(FUZZ_SECONDS) $(JOBS) $(FUZZERS)
+
+$(addprefix obj/fuzz/,$(FUZZERS)): obj/fuzz/%: obj/fuzz/tests/fuzz/%.o $(LIBRARY)
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(filter-out -Wl% -lstdc++,$(LIBS)) -o $@
+
+lint:
+	@scripts/setup compile lint
+	clang-format --dry-run --Werror $(C_FILES)
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(SOURCE_FLAGS)
+	shellcheck -x $(SCRIPTS)
+	$(MAKE) --no-print-directory -s -j$(JOBS) all BIN=obj/strict/bin OBJ=obj/strict CFLAGS='-O2 -Werror'
+
+format:
+	clang-format -i $(C_FILES)

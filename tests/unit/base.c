@@ -1,0 +1,82 @@
+#include "unit.h"
+
+#include "base/layout.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/shell.h"
+#include "base/template.h"
+
+TEST(paths_are_normalised)
+{
+    assert_string_equal(path_join("a/b", "../c/./d//e"), "a/c/d/e");
+    assert_string_equal(path_join("..", "../a/.."), "../..");
+    assert_string_equal(path_join("/", "../a"), "/a");
+    assert_string_equal(path_join("a", ".."), ".");
+    assert_string_equal(path_relative("/a/b/c", "/a/bb/d"), "../../b/c");
+    assert_null(path_below("/ab", "/a"));
+}
+
+TEST(sources_get_distinct_names_below_their_target)
+{
+    const Layout layout = layout_for_build("/no/root", "/no/root/out");
+    const char *const names[][2] = {{"src/k.cu", "src/k.cu"},       {"../../k.cu", "@up/@up/k.cu"},
+                                    {"/usr/k.cu", "@abs/usr/k.cu"}, {"/no/root/out/k.cu", "@build/k.cu"},
+                                    {"@up/k.cu", "@@up/k.cu"},      {"/no/root/k.cu", "k.cu"}};
+    for (size_t i = 0; i < COUNT(names); i++)
+        assert_string_equal(layout_source_name(&layout, layout_path(&layout, names[i][0])), names[i][1]);
+    assert_string_equal(layout_path(&layout, "-o.cu"), "./-o.cu");
+}
+
+TEST(a_real_shell_reads_quoted_words_back)
+{
+    static const char alphabet[] = "a '\"\\$`#*;&|<>()~=\t\xc3\xa9";
+    uint32_t seed = 1;
+    StrList words = {0};
+    for (size_t i = 0; i < 200; i++) {
+        Buffer word = {0};
+        for (size_t j = 0; j <= i % 7; j++) {
+            seed = seed * 1103515245U + 12345U;
+            buffer_add_char(&word, alphabet[(seed >> 16) % (sizeof alphabet - 1)]);
+        }
+        ADD(&words, buffer_text(&word));
+    }
+    const char *line = str_concat("printf '%s\\n' ", shell_join(words));
+    assert_true(list_equal(
+        list_split(process_run(LIST("sh", "-c", line), NULL, OUTPUT_CAPTURE_STDOUT).output, "\n"), words));
+}
+
+TEST(what_takes_a_shell_is_not_guessed)
+{
+    Map variables = {0};
+    map_put(&variables, "HOME", "/a b");
+    StrList words = {0};
+    assert_true(shell_split("\"$HOME/x\" -D\"A=\\\"\\$b\\\"\" 'c d'", &variables, &words));
+    assert_list(words, "/a b/x|-DA=\"$b\"|c d");
+    const StrList lines = LIST("a `b`", "a $OTHER", "a > b", "a \"b");
+    EACH (line, lines)
+        assert_false(shell_split(*line, &variables, &words));
+}
+
+TEST(template_values_stay_text)
+{
+    assert_string_equal(template_fill("{{a}}-{{b}}", LIST("a", "{{b}}", "b", "2")), "{{b}}-2");
+}
+
+TEST(an_error_quotes_its_line)
+{
+    (fail)("no");
+    fail_place((Place){"f", bytes_of("one\n\t\xc3\xa9 two\n"), 8});
+    hint("yes");
+    assert_string_equal(error_text(), "f:2:4: error: no\n    2 | \t\xc3\xa9 two\n      | \t  ^\nhint: yes\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(paths_are_normalised),
+                                       cmocka_unit_test(sources_get_distinct_names_below_their_target),
+                                       cmocka_unit_test(a_real_shell_reads_quoted_words_back),
+                                       cmocka_unit_test(what_takes_a_shell_is_not_guessed),
+                                       cmocka_unit_test(template_values_stay_text),
+                                       cmocka_unit_test(an_error_quotes_its_line)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,155 @@
+#include "unit.h"
+
+#include "base/file.h"
+#include "project/condition.h"
+#include "project/glob.h"
+#include "project/project.h"
+#include "project/shape.h"
+
+#include <unistd.h>
+
+// Single quotes stand for double ones. NULL if the description is refused.
+static const Project *resolve(const char *text)
+{
+    static Document document;
+    static Project project;
+    static Layout layout;
+    layout = layout_for_build(".", "build");
+    Scope scope = {&document, &layout, cJSON_CreateObject(), .cuda = "12.10.5"};
+    const bool ok = document_parse("d", bytes_of(str_replace(text, "'", "\"")), &document) &&
+                    shape_check(&document) && scope_declare(&scope, NULL, (StrList){0}) &&
+                    project_resolve(&scope, NULL, &project);
+    return ok ? &project : NULL;
+}
+
+static const Target *last_target(const char *text)
+{
+    const Project *project = resolve(text);
+    static const Target none;
+    assert_string_equal(project ? "" : error_text(), "");
+    return project ? LAST(project->targets) : &none;
+}
+
+#define APP(members) "{'targets':{'app':{'type':'executable','sources':['a.cu']," members "}}}"
+
+TEST(mistakes_are_named_at_their_place)
+{
+    const char *const cases[][2] = {
+        {"{'targets':{},}", "d:1:14: error: JSON allows no trailing comma"},
+        {"{'targets':{'a':{'sources':['x',]}}}", "d:1:32: error: JSON allows no trailing comma"},
+        {"{\n // note\n'targets':{}}", "d:2:2: error: JSON has no comments"},
+        {"{'targets':{} /* note */}", "d:1:15: error: JSON has no comments"},
+        {"{'targets':{},\n'targets':{}}", "d:2:1: error: the key \"targets\" is repeated"},
+        {"{'targets':{}} {}", "d:1:16: error:"},
+        {"{'targets':{", "ends too early"},
+        {"", "is empty"},
+        {"{targets:{}}", "d:1:2: error: this is not valid JSON"},
+        {"{'name':'a\\u0000b','targets':{}}", "d:1:11: error: a string cannot hold"},
+        {"{'name':'c:\\dir','targets':{}}", "d:1:12: error: this backslash"},
+        {"{}", "needs \"targets\""},
+        {APP("'includes':'src'"), "d:1:70: error: \"includes\" takes a list, but this is a string"},
+        {APP("'rdc':'yes'"), "takes true or false"},
+        {APP("'when':[{'if':{'cuda':'<1'},'defins':[]}]"), "did you mean \"defines\"?"},
+        {APP("'when':[{'if':{'cuda':12.10}}]"), "no range of versions"},
+        {APP("'defines':['${nope}']"), "no option or var \"nope\""},
+        {APP("'defines':['A=\\n']"), "cannot carry the line break"},
+        {APP("'nvcc_flags':['-O3','-arch=sm_90']"), "use the key \"archs\""},
+        {APP("'nvcc_flags':['--relocatable-device-code','true']"), "use the key \"rdc\""},
+        {APP("'nvcc_flags':['-dlto']"), "use the key \"lto\""},
+        {APP("'nvcc_flags':['-ccbin','x']"), "use the key \"tools.cxx\""},
+        {APP("'output':'../x'"), "no file in the build folder"},
+        {APP("'output':'/tmp/x'"), "no file in the build folder"},
+        {APP("'output':'build.ninja'"), "uses itself"},
+        {APP("'output':'app.dir/x'"), "needs the name"},
+        {APP("'device_link':true"), "has no \"device_link\""},
+        {APP("'embed':{'a b':'app'}"), "no C identifier"},
+        {"{'targets':{'../x':{'type':'static'}}}", "cannot name a target"},
+        {"{'targets':{'all':{'type':'static'}}}", "uses itself"},
+        {"{'targets':{'a':{'type':'static'},'b':{'type':'ptx','output':'liba.a'}}}",
+         "the other stands at d:1:13"},
+        {"{'targets':{'${stem}':{'type':'static','foreach':['**/a.cu']}}}", "(for sub/a.cu)"},
+        {"{'options':{'root':{'default':1}},'targets':{}}", "built-in name"},
+        {"{'vars':{'a':'${b}','b':'${a}'},'name':'${a}','targets':{}}", "defined by itself"},
+        {"{'options':{'o':{'default':'a','choices':['a']}},'targets':{'t':{'type':'static','if':{'o':'b'}}}}",
+         "can never be"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        assert_null(resolve(cases[i][0]));
+        assert_holds(error_text(), cases[i][1]);
+    }
+    Document document;
+    assert_false(document_parse("d", (Bytes){"\xff\xfe{\0}\0", 6}, &document));
+    assert_holds(error_text(), "UTF-16");
+}
+
+TEST(settings_apply_in_the_documented_order)
+{
+    const Target *app = last_target(
+        "{'defaults':{'defines':['1'],'std':'c++14','when':[{'if':{},'defines':['2']}]},'targets':{"
+        "'app':{'type':'executable','deps':['mid'],'public':{'defines':['5']},'defines':['6'],'//':0,"
+        " 'when':[{'if':{'cuda':'>=12.9, "
+        "<13'},'defines':['7'],'std':'c++20'},{'if':{'cuda':'<12.9'},'defines':['no']}],"
+        " 'sources':['*.cu',{'path':'a.cu','defines':['8']}]},"
+        "'mid':{'type':'static','deps':['low'],'defines':['private'],'public':{'defines':['4']}},"
+        "'low':{'type':'static','public':{'defines':['3']}}}}");
+    assert_int_equal(app->sources.count, 2);
+    assert_list(app->sources.items[0].settings->lists[DEFINES], "1|2|3|4|5|6|7|8");
+    assert_list(app->sources.items[1].settings->lists[DEFINES], "1|2|3|4|5|6|7");
+    assert_string_equal(app->settings.std, "c++20");
+}
+
+TEST(variables_expand_and_stay_text)
+{
+    const Target *app =
+        last_target("{'options':{'o':{'default':'a; echo b'},'none':{'default':''}},"
+                    "'vars':{'list':{'command':'echo x y','split':true},'quoted':{'command':'echo ${o} "
+                    "\\'${o}\\''},'unused':{'command':'false'}},"
+                    "'targets':{'app':{'type':'executable','sources':['a.cu'],'defines':['P${list}','${none}'"
+                    ",'$${o}$o','${quoted}']}}}");
+    assert_list(app->settings.lists[DEFINES], "Px|Py|${o}$o|a; echo b a; echo b");
+}
+
+TEST(globs_skip_build_folders_pins_and_hidden_files)
+{
+    StrList watched = {0};
+    assert_list(glob_files("**/*.cu", &watched), "a.cu|b.cu|sub/a.cu|sub/deep/c.cu");
+    assert_list(glob_files("**/*.ptx", &watched), "ptx/mine.ptx");
+    assert_list(glob_files("sub/**", &watched), "sub/a.cu|sub/deep/c.cu");
+    assert_true(list_has(watched, "sub/deep"));
+    assert_int_equal(last_target(APP("'when':[{'if':{},'sources':['**'],'exclude':['sub/deep/**','ptx']}]"))
+                         ->sources.count,
+                     3);
+}
+
+TEST(versions_compare_as_numbers)
+{
+    const char *const inside[] = {">=12.4", "12", "==12.10", ">12.9 <13", "!=13", "<=12"};
+    const char *const outside[] = {">=100.0", "<12.9", ">12", "12.1", "!=12.10"};
+    bool holds = false;
+    for (size_t i = 0; i < COUNT(inside); i++)
+        assert_true(version_in_range("12.10.5", inside[i], &holds) && holds);
+    for (size_t i = 0; i < COUNT(outside); i++)
+        assert_true(version_in_range("12.10.5", outside[i], &holds) && !holds);
+    assert_false(version_in_range("12", "~12", &holds));
+}
+
+int main(void)
+{
+    json_use_arena();
+    const char *folder = folder_make_temporary();
+    const StrList files =
+        LIST("a.cu", "b.cu", ".hidden.cu", "notes.txt", "sub/a.cu", "sub/deep/c.cu", "dir.cu/x", "out/x.cu",
+             "out/.cuninja/steps/x", ".cuninja/x.cu", "ptx/mine.ptx", "ptx/app/a.cu/compute_90.ptx");
+    if (!folder || chdir(folder) != 0)
+        return 1;
+    EACH (file, files)
+        file_write(*file, bytes_of(""));
+    const struct CMUnitTest tests[] = {cmocka_unit_test(mistakes_are_named_at_their_place),
+                                       cmocka_unit_test(settings_apply_in_the_documented_order),
+                                       cmocka_unit_test(variables_expand_and_stay_text),
+                                       cmocka_unit_test(globs_skip_build_folders_pins_and_hidden_files),
+                                       cmocka_unit_test(versions_compare_as_numbers)};
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    folder_remove(folder);
+    return failures;
+}

@@ -1,0 +1,140 @@
+#include "unit.h"
+
+#include "base/file.h"
+#include "base/process.h"
+#include "ptx/carry.h"
+#include "ptx/check.h"
+#include "ptx/merge.h"
+
+#include <stdio.h>
+
+#define HEAD ".version 8.0\n.target sm_90\n"
+#define TABLE ".global .b8 table[1] = {1};\n"
+#define TEXT(name, byte) ".global .b8 " name "[2] = {" byte "};\n"
+#define KERNEL(name, serial, string, value)                                                                  \
+    ".entry " name "(.param .u64 p)\n{\n.local .b8 __local_depot" serial "[8];\nmov %a, " string             \
+    ";\nmov %b, table;\n"                                                                                    \
+    "$L__BB" serial "_1:\nmov %c, " value ";\n}\n"
+
+static const char *const base = HEAD TABLE TEXT("$str", "65") KERNEL("mine", "0", "$str", "1");
+static const char *const edited = HEAD TABLE TEXT("$str", "65") KERNEL("mine", "0", "$str", "2");
+#define GROWN(value)                                                                                         \
+    HEAD TABLE TEXT("$str", "66") TEXT("$str$1", "65") KERNEL("new", "0", "$str", "1")                       \
+        KERNEL("mine", "1", "$str$1", value)
+
+static Merged merged_from(const char *text, const char *compiled, const Pin *pin)
+{
+    Merged merged;
+    assert_true(merge(&(MergeInput){"k.ptx", base, base, text, compiled, pin, "_id", "{}", false}, &merged));
+    return merged;
+}
+
+TEST(generated_names_are_put_right)
+{
+    assert_string_equal(merged_from(edited, GROWN("1"), NULL).result->text.data, GROWN("2"));
+}
+
+TEST(an_edited_string_reaches_only_its_own_function)
+{
+    const Merged merged = merged_from(str_replace(base, "65", "66"), GROWN("1"), NULL);
+    assert_list(changes_titles(merged.edited), "mine");
+    assert_holds(merged.result->text.data, KERNEL("mine", "1", "$str", "1"));
+    const char *text = merged_from(str_replace(base, "65", "67"), GROWN("1"), NULL).result->text.data;
+    assert_holds(text, "[2] = {67};\n.entry mine");
+    assert_holds(text, "mov %a, $str$edit_");
+}
+
+TEST(changed_code_or_data_makes_an_edit_stale)
+{
+    const StrList changed = LIST(GROWN("3"), str_replace(base, "65", "67"), str_replace(base, "{1}", "{2}"),
+                                 str_replace(base, "mine", "renamed"));
+    EACH (compiled, changed)
+        assert_list(changes_titles(merged_from(edited, *compiled, NULL).stale_edits), "mine");
+    const Merged caught_up = merged_from(edited, GROWN("2"), NULL);
+    assert_int_equal(caught_up.stale_edits.count + caught_up.edited.count, 0);
+}
+
+TEST(white_space_is_no_edit)
+{
+    assert_int_equal(merged_from(str_replace(base, ", ", " ,\t"), GROWN("3"), NULL).stale_edits.count, 0);
+}
+
+TEST(line_information_comes_from_the_new_base)
+{
+    const char *compiled = str_replace(str_replace(base, "mov %c", ".loc 1 9 0\n$L__tmp4:\nmov %c"), "\n}\n",
+                                       "\n$L__func_end0:\n}\n");
+    assert_string_equal(merged_from(edited, compiled, NULL).result->text.data,
+                        str_replace(compiled, "%c, 1", "%c, 2"));
+}
+
+TEST(a_pin_keeps_additions_removals_and_comments)
+{
+    const char *before = str_concat(base, ".func unused()\n{\n}\n");
+    const char *after = str_replace(edited, ".entry", "// why\n.func helper_id()\n{\n}\n.entry");
+    const Pin made = {"1.0", "{}", "_id",
+                      changes_between(ptx_parse("k", before), ptx_parse("k", after), "_id")};
+    Pin read;
+    assert_true(pin_parse("pin", pin_text(&made), "_ID", &read));
+    assert_list(changes_titles(read.changes), "helper_ID|mine|unused");
+    assert_string_equal(changes_apply(ptx_parse("k", before), read.changes),
+                        str_concat(str_replace(after, "_id", "_ID"), "\n"));
+    assert_false(pin_parse("pin", str_replace(pin_text(&made), ".entry mine", ".entry other"), "_id", &read));
+}
+
+TEST(only_what_the_host_relies_on_is_held_fixed)
+{
+    const PtxModule *compiled = ptx_parse("k", base);
+    assert_true(check_against_stub(
+        compiled, ptx_parse("k", str_replace(base, ".u64 p", ".b64 .ptr .global .align 16 q"))));
+    assert_false(
+        check_against_stub(compiled, ptx_parse("k", str_replace(base, ".u64 p", ".u64 p, .param .u32 q"))));
+    assert_false(check_against_stub(compiled, ptx_parse("k", str_replace(base, "table[1]", "table[2]"))));
+}
+
+static size_t count_of(const char *text, const char *part)
+{
+    size_t count = 0;
+    for (text = strstr(text, part); text; text = strstr(text + 1, part))
+        count++;
+    return count;
+}
+
+// The system tests pass in what nvcc makes of real sources.
+TEST(real_ptx_is_split_and_rejoined_unchanged)
+{
+    const StrList paths = list_split(environment_get("PTX_FILES") ? environment_get("PTX_FILES") : "", " ");
+    StrList texts = LIST(GROWN("1"));
+    EACH (path, paths)
+        ADD(&texts, file_text(*path));
+    EACH (text, texts) {
+        const PtxModule *module = ptx_parse("k", *text);
+        assert_non_null(module);
+        Changes everything = {0};
+        size_t kernels = 0;
+        EACH (item, module->items) {
+            assert_int_not_equal(item->kind, ITEM_OTHER);
+            kernels += item->is_kernel;
+            if (item->is_kernel)
+                PUSH(&everything, {item->key, "", "", module, item, ""});
+        }
+        assert_int_equal(kernels, count_of(*text, ".entry "));
+        assert_true(str_equal(with_strong_edits(module, (Changes){0}), *text));
+        // Carried onto itself, with its line information taken off and put back, a kernel is as it was.
+        assert_true(str_equal(changes_apply(module, everything), *text));
+    }
+    printf("rejoined %zu files\n", texts.count - 1);
+}
+
+int main(void)
+{
+    json_use_arena();
+    const struct CMUnitTest tests[] = {cmocka_unit_test(generated_names_are_put_right),
+                                       cmocka_unit_test(an_edited_string_reaches_only_its_own_function),
+                                       cmocka_unit_test(changed_code_or_data_makes_an_edit_stale),
+                                       cmocka_unit_test(white_space_is_no_edit),
+                                       cmocka_unit_test(line_information_comes_from_the_new_base),
+                                       cmocka_unit_test(a_pin_keeps_additions_removals_and_comments),
+                                       cmocka_unit_test(only_what_the_host_relies_on_is_held_fixed),
+                                       cmocka_unit_test(real_ptx_is_split_and_rejoined_unchanged)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
