@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 
-#include <stdint.h>
+#include <string.h>
 #include <xxhash.h>
 
 static MapSlot *find_slot(const Map *map, Bytes key)
@@ -40,7 +40,8 @@ void map_put(Map *map, const char *key, const void *value)
     MapSlot *slot = find_slot(map, bytes_of(key));
     map->count += !slot->key;
     // As with strchr, the caller knows whether what it gets back may be changed.
-    *slot = (MapSlot){key, (void *)(uintptr_t)value};
+    slot->key = key;
+    memcpy(&slot->value, &value, sizeof value);
 }
 
 bool map_add(Map *map, const char *key)

@@ -4,8 +4,7 @@
 #include <string.h>
 
 // From the C++ runtime library.
-char *__cxa_demangle(const char *name, char *buffer, size_t *size,
-                     int *status); // NOLINT(*-reserved-identifier)
+char *cxa_demangle(const char *name, char *buffer, size_t *size, int *status) __asm__("__cxa_demangle");
 
 // Relocatable code names a static function "__nv_static_<length>_<module id>_<name>".
 static const char *without_module(const char *symbol)
@@ -19,7 +18,7 @@ static const char *without_module(const char *symbol)
 const char *demangle(const char *symbol)
 {
     symbol = without_module(symbol);
-    char *name = str_starts(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
+    char *name = str_starts(symbol, "_Z") ? cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
     const char *readable = name ? str_copy(name, strlen(name)) : symbol;
     free(name);
     return readable;

@@ -118,7 +118,7 @@ static bool take(Options *options, int letter, const char *value)
         *switches[strchr(switch_letters, letter) - switch_letters] = true;
     else
         ADD(letter == 'D' ? &options->defines : &options->undefines, value);
-    if (value && !*value)
+    if (!strchr(switch_letters, letter) && !*value)
         return fail("an option's value is empty");
     if (letter == 'D' && (!strchr(value, '=') || *value == '='))
         return fail("-D takes NAME=VALUE, not \"%s\"", value);
@@ -146,7 +146,7 @@ static bool parse(const CommandInfo *command, int argc, char **argv, Options *op
         if (letter == '?' || letter == ':')
             return fail("%s %s", letter == '?' ? "there is no option" : "a value must follow",
                         letter == '?' && optopt ? str_format("-%c", optopt) : argv[optind - 1]);
-        if (!take(options, letter, optarg))
+        if (!take(options, letter, optarg ? optarg : ""))
             return false;
     }
     options->operands = list_from((const char *const *)argv + optind, (size_t)(argc - optind));

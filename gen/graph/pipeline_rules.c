@@ -85,6 +85,9 @@ static void shape_frontend(const Maker *maker, const RecipeStep *step, Rule *rul
     rule->heavy = true;
     ADD(&rule->options, "--module", MODULE_BLANK);
     list_add_each(&rule->options, "--env", recipe->answer.environment);
+    // cudafe++ roams a large heap, and runs faster on huge pages. cicc has an allocator of its own.
+    if (!is_cicc)
+        ADD(&rule->options, "--env", "GLIBC_TUNABLES+=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x4000000");
     rule->command = list_copy(step->preprocess);
     // sccache loses the output of an LTO compile, and knows no cudafe++.
     if (is_cicc && maker->pipeline->launcher && !recipe->lto && recipe->request.product != PRODUCT_OPTIXIR) {
@@ -182,14 +185,18 @@ static void add_step(const Maker *maker, const RecipeStep *step)
 static void add_merge(const Maker *maker)
 {
     const Recipe *recipe = maker->job->recipe;
+    const char *host = UNIT_FILE(".host.o");
+    const char *fatbin = UNIT_FILE(".fatbin");
     const char *assembly = UNIT_FILE(".fatbin-asm");
     const char *data = UNIT_FILE(".fatbin-data");
-    add(maker, (Rule){"merge", label("MERGE", NULL),
-                      LIST("--module", MODULE_BLANK, "--fatbin", wrapper_kind(recipe), "--scratch", assembly,
-                           "--scratch", data, "--tools", recipe->answer.fingerprint),
-                      LIST(recipe->answer.assembler, assembly, "-o", data, THEN, recipe->answer.linker, "-r",
-                           UNIT_FILE(".host.o"), data, "-o", layout_draft(UNIT_FILE(".o"))),
-                      LIST(UNIT_FILE(".host.o"), UNIT_FILE(".fatbin")), .outputs = LIST(UNIT_FILE(".o"))});
+    const char *object = UNIT_FILE(".o");
+    Rule rule = {"merge", label("MERGE", NULL), .inputs = LIST(host, fatbin), .outputs = LIST(object)};
+    ADD(&rule.options, "--module", MODULE_BLANK, "--fatbin", wrapper_kind(recipe), "--tools",
+        recipe->answer.fingerprint);
+    list_add_each(&rule.options, "--scratch", LIST(assembly, data));
+    ADD(&rule.command, recipe->answer.assembler, assembly, "-o", data, THEN);
+    ADD(&rule.command, recipe->answer.linker, "-r", host, data, "-o", layout_draft(object));
+    add(maker, rule);
 }
 
 static void add_copy(const Maker *maker, const char *result)

@@ -24,7 +24,6 @@ bool fail_at(const Document *document, const cJSON *value, const char *pattern, 
 // Whether a member is there for people or editors alone.
 bool member_is_ignored(const cJSON *member);
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `member` is declared here
 #define EACH_MEMBER(member, parent)                                                                          \
     for (const cJSON *member = first_member(parent); member; member = skip_ignored((member)->next))
 const cJSON *first_member(const cJSON *parent);

@@ -66,8 +66,9 @@ static void walk(Search *search, const char *path, size_t depth)
         (!str_equal(path, ".") && !search->wants_pins && is_skipped(path)))
         return;
     const char *part = search->parts.items[depth];
-    if (!strpbrk(part, WILDCARDS) && file_exists(path_join(path, part))) {
-        walk(search, path_join(path, part), depth + 1);
+    const char *named = path_join(path, search->parts.items[depth]);
+    if (!strpbrk(part, WILDCARDS) && file_exists(named)) {
+        walk(search, named, depth + 1);
         return;
     }
     PUSH(search->watched, path);

@@ -42,7 +42,7 @@ static const char *read_statement(Bytes *rest, PtxItem *item)
     bool in_pragma = false;
     const char *open = NULL;
     for (Bytes token = token_next(rest); token.size; token = token_next(rest)) {
-        const char sign = token.size == 1 ? *token.data : 'w';
+        const int sign = token.size == 1 ? (unsigned char)*token.data : 'w';
         if (sign == '{' && braces++ == 0)
             open = token.data;
         if (sign == '}' && braces-- == 0)

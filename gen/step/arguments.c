@@ -35,7 +35,7 @@ static bool take_option(Step *step, const char *name, const char *value)
             continue;
         if (options[i].list)
             ADD(options[i].list, value);
-        else
+        if (options[i].text)
             *options[i].text = value;
         return true;
     }
@@ -50,7 +50,7 @@ bool step_parse(StrList arguments, Step *step)
     size_t i = 1;
     while (i + 1 < words.count && take_option(step, words.items[i], words.items[i + 1]))
         i += 2;
-    if (!step->outputs.count || (i < words.count && !str_equal(words.items[i], "--")))
+    if (!words.count || !step->outputs.count || (i < words.count && !str_equal(words.items[i], "--")))
         return fail("these rules were written by another version of cuninja") || hint("run `cuninja gen`");
     step->kind = words.items[0];
     step->command = list_tail(words, i + 1);

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define CICC_SIDE_OUTPUTS "--stub_file_name --gen_c_file_name --gen_device_file_name"
+
 typedef struct {
     Recipe *recipe;
     StrList hidden;
@@ -24,6 +26,12 @@ static void give_up(const Rewriter *rewriter, const char *what)
 {
     if (!rewriter->recipe->unknown)
         rewriter->recipe->unknown = what;
+}
+
+static bool writes_used_stub(const Rewriter *rewriter)
+{
+    const char *stub = argv_value(rewriter->planned, "--stub_file_name");
+    return stub && str_equal(path_name(stub), rewriter->used_stub);
 }
 
 static const char *unit_file(const char *middle, const char *extension)
@@ -85,9 +93,9 @@ static const char *written_file(Rewriter *rewriter, RecipeStep *step, const char
                    ? as_output(rewriter, step, planned, UNIT_FILE(".cudafe"))
                    : NULL;
     case TOOL_CICC:
-        if (str_equal(option, "--stub_file_name") && str_equal(path_name(planned), rewriter->used_stub))
+        if (str_equal(option, "--stub_file_name"))
             return as_output(rewriter, step, planned, FOLDER_BLANK "/" STUB_NAME);
-        if (str_among(option, "--stub_file_name --gen_c_file_name --gen_device_file_name"))
+        if (str_among(option, CICC_SIDE_OUTPUTS))
             return as_scratch(step, str_format(".unused%zu", step->scratch.count));
         return is_output || str_equal(option, "-olto") ? cicc_output(rewriter, step, planned) : NULL;
     case TOOL_NVLINK:
@@ -193,6 +201,10 @@ static StrList rewrite_argv(Rewriter *rewriter, RecipeStep *step, StrList planne
                    str_equal(planned.items[i + 1], PLAN_DEFINES)) {
             EACH (define, request->defines)
                 ADD(&argv, str_concat("-D", *define));
+            i++;
+        } else if (step->tool == TOOL_CICC && str_among(planned.items[i], CICC_SIDE_OUTPUTS) &&
+                   !writes_used_stub(rewriter)) {
+            // nvcc leaves these out too, where it wants only PTX.
             i++;
         } else {
             ADD(&argv, rewrite_word(rewriter, step, planned, i));

@@ -48,7 +48,7 @@ static void write_fact(cJSON *object, Fact fact)
     if (shape == SHAPE_SWITCH)
         json_set(object, fact.key, cJSON_CreateTrue());
     else if (shape == SHAPE_STRING)
-        json_set_string(object, fact.key, words.items[0]);
+        json_set_string(object, fact.key, list_join(words, ""));
     else if (words.count)
         json_set_strings(object, fact.key, words);
 }
@@ -118,7 +118,7 @@ static void split_off_shared_objects(Imported *imported)
             }
             if (owner != product)
                 list_add_unique(&product->deps, owner->output);
-            if (str_equal((*source)->users.items[0], product->output))
+            if (list_find((*source)->users, product->output) == 0)
                 PUSH(&owner->sources, *source);
         }
     }

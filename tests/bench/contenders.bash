@@ -23,7 +23,6 @@ describe_for() {
             "executable('app', $(printf "'%s', " "${sources[@]}") cuda_args: [$flags '-O3'], link_args: [$flags])" > meson.build
         ;;
     *)
-        # shellcheck disable=SC2016
         printf 'app: %s\n\t$(NVCC) %s $^ -o $@\n%%.o: %%.cu\n\t$(NVCC) %s -O3 -rdc=%s -c $< -o $@\n' \
             "${sources[*]/.cu/.o}" "${GENCODE[*]}" "${GENCODE[*]}" "$RDC" > Makefile
         ;;

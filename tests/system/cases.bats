@@ -44,7 +44,6 @@ disassemble() {
 
 @test "case: define-quoting" {
     build_case define-quoting
-    # shellcheck disable=SC2016
     for object in main.cu.dir/main.host.o main.cu.dir/main.sm_90.cubin plain.cpp.dir/plain.o; do
         run -0 strings -n 3 "build/app.dir/$object"
         says 'one two  three' 'say "hi"' 'a,b, c' '$HOME $(pwd) ${name} 5$' 'dir\new' "it's" '#1 # two'

@@ -201,7 +201,8 @@ EOF
 }
 
 @test "seeded: odd characters in paths and defines arrive byte for byte, or are refused by name" {
-    local SEED=$((${CUNINJA_SEED:-0} + 1)) number round word built=0
+    local number round word built=0
+    seed 1
     local path_characters=(' ' "'" '"' ',' '$' '#' ':' é 字 '(' ')' '&' '+' '@' '!' '~' '`' '{' '<' '^')
     local rare_characters=(';' '=' '%' '|' '*' '[' "\\")
     draw_word() {

@@ -10,7 +10,6 @@ edited_program() {
 @test "an edit survives a touch, flags, gen, lost records, a clean and deletion" {
     edited_program
     local event
-    # shellcheck disable=SC2016
     for event in 'touch k.cu' 'describe "defines: [\"X\"], host_flags: [\"-O1\"]"' gen 'rm -f build/.ninja_* build/.cuninja/steps/*.*' \
         clean 'rm "$PTX"' 'rm build/.cuninja/edits/*.state'; do
         eval "$event"
@@ -35,7 +34,7 @@ edited_program() {
 }
 
 @test "an edit is carried past a new kernel, with its generated names put right" {
-    echo '#include <stdio.h>
+    printf '%s\n' '#include <stdio.h>
 #include <assert.h>
 // top
 __global__ void mine(int *p) { if (*p) printf("mine %d\n", 41424344); assert(p[1]); }
@@ -209,7 +208,8 @@ int main() {}' > k.cu
 }
 
 @test "seeded: after every build the program holds the edit, or the build names it" {
-    local SEED=$((${CUNINJA_SEED:-0} + 5)) number round wanted=41424344 source=41424344 fresh=50000000 pinned=''
+    local number round wanted=41424344 source=41424344 fresh=50000000 pinned=''
+    seed 5
     tag_program
     build
     for ((round = 0; round < ${CUNINJA_EDITS:-24}; round++)); do

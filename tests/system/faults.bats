@@ -27,12 +27,13 @@ equals_clean_build() {
 }
 
 @test "seeded: after kill -9 at any moment, the next build is the clean one" {
-    local SEED=$((${CUNINJA_SEED:-0} + 3)) number round state base
+    local number round state
+    seed 3
     faulty_project
-    base=$(cat k.cu)
+    cp k.cu ../base.cu
     # Four states, each with a clean build to compare with; a change of state moves the edited kernel, a flag, or both.
     enter() {
-        sed "s|// top|__global__ void first(int *p) { if (*p) printf(\"a\"); *p = $(($1 % 2)); }|" <<< "$base" > k.cu
+        sed "s|// top|__global__ void first(int *p) { if (*p) printf(\"a\"); *p = $(($1 % 2)); }|" ../base.cu > k.cu
         describe "rdc: true, archs: [\"90\"], ptxas_flags: [\"-O$((2 + $1 / 2))\"]"
     }
     for state in 0 1 2 3; do
@@ -67,12 +68,10 @@ equals_clean_build() {
 
 @test "a source or a PTX file saved while it compiles is compiled again" {
     tag_program
-    # shellcheck disable=SC2016
     script ../bin/saver '"$@" || exit; case $1 in *cicc) sed -i s/41424344/55555555/ k.cu; touch -d 2001-01-01 k.cu;; esac; rm -f ../bin/saver; ln -s "$(command -v env)" ../bin/saver'
     gen -D tools.launcher=saver
     plain_build -j1 app-ptx
     grep -q 55555555 "$PTX"
-    # shellcheck disable=SC2016
     script ../bin/editor '"$@" || exit; case $1 in *ptxas) ! grep -q 55555555 "$PTX" || sed -i s/55555555/77777777/ "$PTX";; esac'
     build -D tools.launcher=editor
     holds build/app 77777777

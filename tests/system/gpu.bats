@@ -67,7 +67,7 @@ prints() {
 
 @test "gpu: a carried edit prints its own format string" {
     needs_sm90
-    echo '#include <stdio.h>
+    printf '%s\n' '#include <stdio.h>
 __global__ void mine() { printf("mine %d\n", 41424344); }
 int main() { mine<<<1, 1>>>(); return cudaDeviceSynchronize(); }' > k.cu
     local flags
@@ -142,7 +142,6 @@ int twice() { return 2 * sum_of_terms(4); }' > twice.cpp
         plain_build
         prints $'tag 8888\nsum 138'
     done
-    # shellcheck disable=SC2016
     printf 'include build/cuninja.mk\nown: $(app_OBJS) $(app_DLINK_OBJ)\n\t$(CXX) $^ -o $@ $(app_LDLIBS)\n' > own.mk
     sed -i 's/8888/9999/' "$(cuninja ptx path kernels.cu --arch 90)"
     make -f own.mk

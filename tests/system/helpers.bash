@@ -67,7 +67,6 @@ script() {
 
 # A launcher that logs the name of each compiler that really runs. `tools_ran` reads the log and empties it.
 log_tools() {
-    # shellcheck disable=SC2016
     script ../bin/logger 'basename "$1" >> "$TOOL_LOG"; exec "$@"'
     gen -D tools.launcher=logger "$@"
 }
@@ -145,6 +144,8 @@ needs_library() {
 nvcc_with_new_step() {
     script ../bin/future-nvcc "case \" \$* \" in *' --dryrun '*.cu*) echo '#\$ tileiras --new' >&2;; esac; exec '$NVCC' \"\$@\""
 }
+
+seed() { SEED=$((${CUNINJA_SEED:-0} + $1)); }
 
 # A small generator of its own, so that a seed means the same under every bash. Sets $number.
 draw() {

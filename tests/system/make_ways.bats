@@ -20,7 +20,6 @@ load helpers
 
     mkdir ../elsewhere
     cd ../elsewhere
-    # shellcheck disable=SC2016
     printf 'first:\n\t@echo $(CXX) $(series_PTX)\nCXX := mine\ninclude %s/../make-include/build/cuninja.mk\nall: $(series_OBJS)\n' "$PWD" > Makefile
     run -0 make
     says mine term.compute_80.ptx

@@ -68,7 +68,8 @@ mutate() {
 
 # same_as_clean SEED PLACE_EXPRESSION FLAGS PRELUDE
 same_as_clean() {
-    local SEED=$((${CUNINJA_SEED:-0} + $1)) above='' header='' inside='' kernels='' host=0 body=0 macro=0 type=int level=-O0 number round
+    local above='' header='' inside='' kernels='' host=0 body=0 macro=0 type=int level=-O0 number round
+    seed "$1"
     for ((round = 0; round <= ${CUNINJA_EDITS:-4}; round++)); do
         mutate "$2" "$3" "${4:-}"
         build

@@ -6,7 +6,6 @@ ARCH=(-gencode 'arch=compute_90,code=sm_90')
 
 # A host compiler that logs what it is asked to do.
 log_host_compiler() {
-    # shellcheck disable=SC2016
     script ../bin/log-c++ 'case " $* " in *" -c "*.cudafe*) echo compile >> "$TOOL_LOG";; *" -E "*.cu\ *) echo preprocess >> "$TOOL_LOG";; esac; exec g++ "$@"'
     export NVCC_APPEND_FLAGS="-ccbin $BATS_TEST_TMPDIR/bin/log-c++"
 }
@@ -72,7 +71,7 @@ EOF
     [ "$(ar t libk.a)" = k.o ]
     [ -f out/k.o ]
     [ -x app ]
-    [ "$(cuninja ptx path k.cu | wc -l)" = 6 ]
+    [ "$(cuninja ptx path k.cu | wc -l)" = 4 ]
 }
 
 @test "what it does not split is nvcc's, with the same output and status" {
@@ -127,7 +126,6 @@ EOF
 }
 
 @test "sub-makes with the same file names link together, within Make's job limit" {
-    # shellcheck disable=SC2016
     script ../bin/count-c++ 'case " $* " in *" -E "*.cu\ *) touch "$TOOL_LOG.$$"; sleep 0.4; ls "$TOOL_LOG".* | wc -l >> "$TOOL_LOG"; rm "$TOOL_LOG.$$";; esac; exec g++ "$@"'
     for name in a b; do
         mkdir $name
@@ -135,7 +133,6 @@ EOF
         printf -- '-include .cuninja/deps.mk\nutil.o: util.cu\n\tcuninja-nvcc -ccbin count-c++ -arch=sm_90 -gencode arch=compute_80,code=sm_80 -dc $^\n' > $name/Makefile
     done
     echo 'void a(); void b(); int main() { a(); b(); }' > main.cpp
-    # shellcheck disable=SC2016
     printf 'app: a b\n\tcuninja-nvcc -arch=sm_90 main.cpp a/util.o b/util.o -o $@\n.PHONY: a b\na b:\n\t$(MAKE) -C $@\n' > Makefile
     run -0 make -j3
     lacks jobserver
