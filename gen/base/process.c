@@ -140,3 +140,9 @@ pid_t process_parent(pid_t pid)
     const char *parent = stat_field(pid, FIELD_PARENT);
     return parent ? (pid_t)strtol(parent, NULL, 10) : 0;
 }
+
+const char *process_name(pid_t pid)
+{
+    const char *name = file_text(str_format("/proc/%d/comm", (int)pid));
+    return name ? str_trim(name) : "";
+}

@@ -32,5 +32,7 @@ const char *environment_get(const char *name);
 
 // A name that no other process has or will get, or NULL if `pid` has ended.
 const char *process_identity(pid_t pid);
+// The name of its program, or "".
+const char *process_name(pid_t pid);
 // 0 if it is unknown.
 pid_t process_parent(pid_t pid);

@@ -6,6 +6,7 @@
 #include "toolchain/names.h"
 
 #include <sched.h>
+#include <string.h>
 #include <unistd.h>
 
 const char *backend_program(Backend backend)
@@ -28,18 +29,30 @@ static bool is_put_back(const char *path, int64_t last_read)
     return info.changed > last_read && info.modified < info.changed;
 }
 
+// The outputs of the steps that run whenever `ptx` is new to them.
+static StrList first_readers(const Unit *unit, const ArchFile *ptx)
+{
+    const char *base = beside_ptx(ptx->path, "");
+    const char *same_number = beside_ptx(base, str_format(".sm%s.cubin", strchr(ptx->arch, '_')));
+    StrList readers = {0};
+    EACH (cubin, unit->cubins)
+        if (str_equal(cubin->path, same_number) || str_starts(cubin->path, str_concat(base, ".")))
+            ADD(&readers, cubin->path);
+    return readers.count ? readers : LIST(beside_ptx(base, ".fatbin"), unit->output);
+}
+
 // A file that was moved or copied into place can be older than what was made from its forerunner.
 static void touch_files_put_back(const Layout *layout)
 {
     const Units units = manifest_read(layout, NULL);
     EACH (unit, units) {
         EACH (ptx, unit->ptx) {
-            StrList readers = LIST(beside_ptx(beside_ptx(ptx->path, ""), ".fatbin"), unit->output);
-            EACH (cubin, unit->cubins)
-                ADD(&readers, cubin->path);
+            const char *pin = unit_pin_path(unit, ptx->arch);
+            const bool pin_is_later = file_info(pin).changed > file_info(ptx->path).changed;
+            const StrList readers = first_readers(unit, ptx);
             EACH (reader, readers) {
                 const int64_t time = last_run(layout, *reader);
-                if (is_put_back(ptx->path, time) || is_put_back(unit_pin_path(unit, ptx->arch), time))
+                if (is_put_back(ptx->path, time) || (pin_is_later && is_put_back(pin, time)))
                     file_touch(ptx->path);
             }
         }

@@ -19,6 +19,12 @@ const char *step_cubin(const RecipeStep *step)
     return NULL;
 }
 
+// Where only PTX is kept, ptxas checks it and writes nothing; this file stands for its output.
+static const char *check_mark(const RecipeStep *step)
+{
+    return str_format(UNIT_FILE(".%s.checked"), step->arch);
+}
+
 static const char *label(const char *action, const char *arch)
 {
     return str_format("%s " SOURCE_BLANK "%s%s", action, arch ? " " : "", arch ? arch : "");
@@ -46,6 +52,26 @@ static void guard_inputs(const Maker *maker, Rule *rule, StrList editable)
         ADD(&rule->options, "--ptx", *path);
         ADD(&rule->needs, compiled_ptx_path(*path));
         add_pin(maker, rule, *path);
+    }
+}
+
+// Where a plan keeps PTX that none of its ptxas steps reads, a mistake in an edit would show only at run
+// time.
+static void check_inputs(const Maker *maker, Rule *rule, StrList editable)
+{
+    const Recipe *recipe = maker->job->recipe;
+    EACH (path, editable) {
+        bool checked = false;
+        EACH (step, recipe->steps) {
+            if (step->tool != TOOL_PTXAS || !list_has(step->inputs, *path))
+                continue;
+            checked = true;
+            ADD(&rule->needs, step_cubin(step) ? NULL : check_mark(step));
+        }
+        if (checked)
+            continue;
+        ADD(&rule->options, "--unchecked", *path);
+        list_add_each(&rule->options, "--env", recipe->answer.environment);
     }
 }
 
@@ -107,21 +133,18 @@ static void shape_ptxas(const Maker *maker, const RecipeStep *step, Rule *rule)
     rule->heavy = true;
     if (maker->pipeline->ptxas)
         rule->command.items[0] = maker->pipeline->ptxas;
-    // Where only PTX is kept, ptxas checks it and writes nothing.
     if (!step_cubin(step))
-        rule->outputs = LIST(str_format(UNIT_FILE(".%s.checked"), step->arch));
+        rule->outputs = LIST(check_mark(step));
     else if (maker->pipeline->launcher)
         ADD(&rule->options, "--launcher", maker->pipeline->launcher);
 }
 
-static void shape_fatbinary(const Maker *maker, Rule *rule)
+static void shape_fatbinary(const Maker *maker, const RecipeStep *step, Rule *rule)
 {
     rule->kind = "fatbin";
     rule->label = label("FATBIN", NULL);
     guard_leftovers(maker, rule);
-    EACH (other, maker->job->recipe->steps)
-        if (other->tool == TOOL_PTXAS && !step_cubin(other))
-            ADD(&rule->needs, str_format(UNIT_FILE(".%s.checked"), other->arch));
+    check_inputs(maker, rule, step->editable_inputs);
 }
 
 static const char *wrapper_kind(const Recipe *recipe)
@@ -166,7 +189,7 @@ static void add_step(const Maker *maker, const RecipeStep *step)
     else if (step->tool == TOOL_PTXAS)
         shape_ptxas(maker, step, &rule);
     else if (step->tool == TOOL_FATBINARY)
-        shape_fatbinary(maker, &rule);
+        shape_fatbinary(maker, step, &rule);
     else if (step->tool == TOOL_NVLINK)
         shape_nvlink(maker, step, &rule);
     else
@@ -203,8 +226,10 @@ static void add_copy(const Maker *maker, const char *result)
 {
     Rule rule = {"copy", str_concat("COPY ", path_name(maker->job->output)), .inputs = LIST(result),
                  .outputs = LIST(maker->job->output)};
-    if (str_ends(result, ".ptx") && !maker->job->recipe->unknown)
+    if (str_ends(result, ".ptx") && !maker->job->recipe->unknown) {
         guard_inputs(maker, &rule, rule.inputs);
+        check_inputs(maker, &rule, rule.inputs);
+    }
     add(maker, rule);
 }
 

@@ -1,8 +1,10 @@
 #include "project/document.h"
 
+#include "base/arena.h"
 #include "base/file.h"
 #include "project/limits.h"
 
+#include <iconv.h>
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -144,6 +146,34 @@ static const char *find_escaped_nul(const char *text)
     return NULL;
 }
 
+// cJSON keeps only a number's value, but 2.0 and 2 are different things to a compiler. Returns what follows
+// the last number.
+static const char *keep_spellings(cJSON *value, const char *text)
+{
+    for (bool in_string = false; cJSON_IsNumber(value) && !value->valuestring && *text; text++) {
+        if (!in_string && strchr("-0123456789", *text)) {
+            value->valuestring = str_copy(text, strspn(text, "+-.0123456789eE"));
+            return text + strlen(value->valuestring);
+        }
+        in_string ^= *text == '"';
+        text += *text == '\\';
+    }
+    for (cJSON *child = value->child; child; child = child->next)
+        text = keep_spellings(child, text);
+    return text;
+}
+
+// How much of `text` is UTF-8, which cJSON takes on trust.
+static size_t valid_size(Bytes text)
+{
+    size_t left = text.size;
+    size_t room = text.size * sizeof(wchar_t);
+    iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+    iconv(decoder, &(char *){str_copy(text.data, text.size)}, &left, &(char *){arena_alloc(room)}, &room);
+    iconv_close(decoder);
+    return text.size - left;
+}
+
 bool document_parse(const char *shown_path, Bytes text, Document *document)
 {
     if (bytes_start(text, BYTE_ORDER_MARK))
@@ -157,10 +187,15 @@ bool document_parse(const char *shown_path, Bytes text, Document *document)
             return fail_place((Place){shown_path, {text.data, *c ? text.size : 0}, (size_t)(c - text.data)});
         }
     }
-    const char *end = text.data;
-    document->root = cJSON_ParseWithLengthOpts(text.data, text.size + 1, &end, true);
-    if (!document->root)
+    const char *end = text.data + valid_size(text);
+    if (*end)
+        return fail("this byte is not UTF-8") || hint("save the file as UTF-8") ||
+               fail_place(place_at(document, end));
+    cJSON *root = cJSON_ParseWithLengthOpts(text.data, text.size + 1, &end, true);
+    if (!root)
         return explain_syntax(document, end);
+    document->root = root;
+    keep_spellings(root, text.data);
     const char *nul = find_escaped_nul(text.data);
     return !nul || fail("a string cannot hold \\u0000") || fail_place(place_at(document, nul));
 }

@@ -15,7 +15,7 @@ typedef VEC(Piece) Pieces;
 
 const char *value_text(const cJSON *value)
 {
-    return cJSON_IsString(value) ? value->valuestring : json_text(value);
+    return value->valuestring ? value->valuestring : json_text(value);
 }
 
 static bool split_pieces(Scope *scope, const cJSON *value, Pieces *pieces)

@@ -22,13 +22,14 @@ static bool take_option(Step *step, const char *name, const char *value)
         StrList *list;
         const char **text;
     } options[] = {
-        {"--in", &step->inputs, NULL},          {"--out", &step->outputs, NULL},
-        {"--scratch", &step->scratch, NULL},    {"--ptx", &step->editable, NULL},
-        {"--leftover", &step->leftovers, NULL}, {"--member", &step->members, NULL},
-        {"--env", &step->environment, NULL},    {"--launcher", NULL, &step->launcher},
-        {"--module", NULL, &step->module},      {"--fatbin", NULL, &step->fatbin},
-        {"--symbol", NULL, &step->symbol},      {"--target", NULL, &step->target},
-        {"--tools", NULL, &step->tools},        {"--pinned", NULL, &step->pinned},
+        {"--in", &step->inputs, NULL},           {"--out", &step->outputs, NULL},
+        {"--scratch", &step->scratch, NULL},     {"--ptx", &step->editable, NULL},
+        {"--unchecked", &step->unchecked, NULL}, {"--leftover", &step->leftovers, NULL},
+        {"--member", &step->members, NULL},      {"--env", &step->environment, NULL},
+        {"--launcher", NULL, &step->launcher},   {"--module", NULL, &step->module},
+        {"--fatbin", NULL, &step->fatbin},       {"--symbol", NULL, &step->symbol},
+        {"--target", NULL, &step->target},       {"--tools", NULL, &step->tools},
+        {"--pinned", NULL, &step->pinned},
     };
     for (size_t i = 0; i < COUNT(options); i++) {
         if (!str_equal(options[i].name, name))

@@ -7,6 +7,7 @@
 #include "step/kinds.h"
 #include "step/outputs.h"
 #include "step/usage.h"
+#include "toolchain/names.h"
 #include "toolchain/toolchain.h"
 
 #include <string.h>
@@ -27,12 +28,27 @@ bool guard_leftovers(const Step *step)
     return true;
 }
 
+static bool check_edit(const Step *step, const char *path, const char *usable)
+{
+    const char *compiled = compiled_ptx_path(path);
+    const char *ptxas = toolkit_program(NULL, "ptxas");
+    if (!ptxas || !list_has(step->unchecked, path) || str_equal(file_text(usable), file_text(compiled)))
+        return true;
+    const char *arch = str_concat("-arch=sm", strrchr(beside_ptx(path, ""), '_'));
+    const char *draft = layout_draft(step->outputs.items[0]);
+    // ptxas refuses some sound PTX, such as OptiX's, so the compiler's own must pass for the check to count.
+    return process_run(LIST(ptxas, arch, "-c", "-O0", compiled, "-o", draft), NULL, OUTPUT_CAPTURE_BOTH)
+               .status ||
+           !tool_run_captured(LIST(ptxas, arch, "-c", "-O0", usable, "-o", draft), LIST(usable, path)).status;
+}
+
 static bool guarded_call(const Step *step, Call *call)
 {
     *call = (Call){list_copy(step->command), list_copy(step->inputs), {0}};
     EACH (path, step->editable) {
         const char *usable = NULL;
-        if (!guard(&step->layout, *path, (GuardOptions){.has_pin = step->pinned}, &usable))
+        if (!guard(&step->layout, *path, (GuardOptions){.has_pin = step->pinned}, &usable) ||
+            !check_edit(step, *path, usable))
             return false;
         EACH (word, call->argv)
             *word = str_replace(*word, *path, usable);

@@ -47,7 +47,7 @@ static bool claim_folder(const Step *step)
 {
     const char *path = layout_in_state(&step->layout, "ninja.pid");
     const char *own = process_identity(getppid());
-    if (!own || str_equal(file_text(path), own))
+    if (!own || str_equal(file_text(path), own) || !str_starts(process_name(getppid()), "ninja"))
         return true;
     const int lock = file_lock(path);
     const char *holder = file_text(path);

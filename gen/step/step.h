@@ -16,7 +16,7 @@ typedef struct {
     // From the rule.
     const char *kind;
     StrList inputs, outputs, scratch;
-    StrList editable, leftovers, members, environment;
+    StrList editable, unchecked, leftovers, members, environment;
     const char *launcher, *module, *fatbin, *symbol, *target, *tools, *pinned;
     StrList command, then;
 

@@ -1,7 +1,6 @@
 #include "wrap/jobserver.h"
 
 #include "base/diag.h"
-#include "base/file.h"
 #include "base/process.h"
 
 #include <fcntl.h>
@@ -12,11 +11,9 @@
 
 pid_t build_driver(void)
 {
-    for (pid_t pid = getppid(); pid > 1; pid = process_parent(pid)) {
-        const char *name = file_text(str_format("/proc/%d/comm", (int)pid));
-        if (name && str_among(str_trim(name), "make gmake ninja ninja-build"))
+    for (pid_t pid = getppid(); pid > 1; pid = process_parent(pid))
+        if (str_among(process_name(pid), "make gmake ninja ninja-build"))
             return pid;
-    }
     return 0;
 }
 

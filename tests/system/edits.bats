@@ -187,6 +187,9 @@ int main() {}' > k.cu
     plain_build
     grep -q 77777777 build/app.ptx
     is_settled
+    sed -i 's/ret;/nonsense r;/' "$PTX"
+    build_fails
+    says "$PTX, line"
 }
 
 # bats test_tags=once

@@ -57,6 +57,8 @@ ran() {
 is_settled() {
     plain_build
     ran ''
+    build
+    ran ''
 }
 
 # script PATH BODY

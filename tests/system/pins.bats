@@ -33,7 +33,7 @@ int main() { local<<<1, 1>>>(0); generic<int><<<1, 1>>>(0); }' > k.cu
 }
 
 @test "a plain build follows a pin that comes, changes and goes" {
-    tag_program
+    tag_program 'archs: ["80-real", "90-real"]'
     pinned_program
     mv ptx ../pins
     plain_build

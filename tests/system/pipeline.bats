@@ -48,6 +48,7 @@ load helpers
     ran 'LINK app|MERGE k.cu'
 }
 
+# bats test_tags=toolkits
 @test "PTX that no cubin is made of is still checked, and embedded" {
     tag_program 'archs: ["90-virtual"]'
     build
@@ -56,6 +57,9 @@ load helpers
     build
     run -1 cmp -s before "$UNIT/k.fatbin"
     is_settled
+    sed -i 's/ret;/nonsense r;/' "$PTX"
+    build_fails
+    says "$PTX, line"
 }
 
 @test "-Xptxas -v prints, and errors point at the user's file and line" {
@@ -107,8 +111,9 @@ load helpers
     sed -i 's/"app"/"renamed"/' cuninja.json
     plain_build
     [ -x build/renamed ]
-    is_settled
+    plain_build
     lacks GEN
+    is_settled
 }
 
 @test "an always var runs once at every build, even if it never repeats itself" {

@@ -46,6 +46,7 @@ TEST(mistakes_are_named_at_their_place)
         {"{targets:{}}", "d:1:2: error: this is not valid JSON"},
         {"{'name':'a\\u0000b','targets':{}}", "d:1:11: error: a string cannot hold"},
         {"{'name':'c:\\dir','targets':{}}", "d:1:12: error: this backslash"},
+        {"{'name':'caf\xe9','targets':{}}", "d:1:13: error: this byte is not UTF-8"},
         {"{}", "needs \"targets\""},
         {APP("'includes':'src'"), "d:1:70: error: \"includes\" takes a list, but this is a string"},
         {APP("'rdc':'yes'"), "takes true or false"},
@@ -109,6 +110,14 @@ TEST(variables_expand_and_stay_text)
     assert_list(app->settings.lists[DEFINES], "Px|Py|${o}$o|a; echo b a; echo b");
 }
 
+TEST(numbers_keep_their_spelling)
+{
+    const Target *app = last_target(
+        "{'name':'1\\'2','options':{'a':{'default':2.0},'b':{'default':-1.10e2}},'vars':{'c':[true,7]},"
+        "'targets':{'app':{'type':'executable','sources':['a.cu'],'defines':['A=${a}','B=${b}','${c}']}}}");
+    assert_list(app->settings.lists[DEFINES], "A=2.0|B=-1.10e2|true|7");
+}
+
 TEST(globs_skip_build_folders_pins_and_hidden_files)
 {
     StrList watched = {0};
@@ -148,6 +157,7 @@ int main(void)
                                        cmocka_unit_test(settings_apply_in_the_documented_order),
                                        cmocka_unit_test(variables_expand_and_stay_text),
                                        cmocka_unit_test(globs_skip_build_folders_pins_and_hidden_files),
+                                       cmocka_unit_test(numbers_keep_their_spelling),
                                        cmocka_unit_test(versions_compare_as_numbers)};
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     folder_remove(folder);
