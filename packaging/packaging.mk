@@ -2,7 +2,7 @@
 DIST ?= dist
 # Each is SOURCE:DESTINATION, the latter below PREFIX.
 INSTALLED_PROGRAMS := $(BIN)/cuninja:bin/cuninja $(BIN)/cuninja-nvcc:bin/cuninja-nvcc
-INSTALLED_DATA := $(OBJ)/cuninja.1:share/man/man1/cuninja.1 \
+INSTALLED_DATA := packaging/cuninja.1:share/man/man1/cuninja.1 \
                   packaging/completion.bash:share/bash-completion/completions/cuninja \
                   packaging/completion.zsh:share/zsh/site-functions/_cuninja \
                   packaging/cuninja.schema.json:share/cuninja/cuninja.schema.json \
@@ -13,12 +13,7 @@ install_each = $(foreach pair,$(2),install -D -m $(1) $(word 1,$(subst :, ,$(pai
 
 .PHONY: install uninstall dist deb
 
-$(OBJ)/cuninja.1: packaging/cuninja.1.scd
-	@scripts/setup --check manual
-	@mkdir -p $(@D)
-	scdoc < $< > $@.partial && mv $@.partial $@
-
-install: all $(OBJ)/cuninja.1
+install: all
 	@$(call install_each,755,$(INSTALLED_PROGRAMS))
 	@$(call install_each,644,$(INSTALLED_DATA))
 

@@ -84,6 +84,7 @@ static void start(Executor *executor, Task *task)
     task->pid = fork();
     if (task->pid == 0) {
         const Edge *edge = task->edge;
+        jobserver_watch_children(false);
         Step step = {
             .layout = *executor->graph->layout, .driver = DRIVER_STAND_IN, .stamp = edge_fingerprint(edge)};
         const bool ok =
@@ -98,18 +99,20 @@ static void start(Executor *executor, Task *task)
     task->state = TASK_RUNNING;
 }
 
+// Takes every child that has ended, since one signal may stand for several.
 static void reap(Executor *executor, bool wait)
 {
     int status = 0;
-    const pid_t pid = waitpid(-1, &status, wait ? 0 : WNOHANG);
-    EACH (task, executor->tasks) {
-        if (task->state != TASK_RUNNING || task->pid != pid)
-            continue;
-        task->state = TASK_DONE;
-        executor->running--;
-        executor->failed |=
-            status && !(WIFSIGNALED(status) ? fail("a step was killed by signal %d", WTERMSIG(status))
-                                            : fail_quietly());
+    for (pid_t pid = waitpid(-1, &status, wait ? 0 : WNOHANG); pid > 0; pid = waitpid(-1, &status, WNOHANG)) {
+        EACH (task, executor->tasks) {
+            if (task->state != TASK_RUNNING || task->pid != pid)
+                continue;
+            task->state = TASK_DONE;
+            executor->running--;
+            executor->failed |= status != 0;
+            if (WIFSIGNALED(status))
+                fail("a step was killed by signal %d", WTERMSIG(status));
+        }
     }
 }
 
@@ -142,6 +145,9 @@ bool execute(const Graph *graph, size_t jobs, bool distrust_times)
     EACH (task, executor.tasks)
         EACH (output, task->edge->outputs)
             map_put(&executor.producers, *output, task);
+    // A step that fails prints its own error.
+    fail_quietly();
+    jobserver_watch_children(true);
     // The caller's output will be newer than a file saved meanwhile, so the last pass must find nothing to
     // do.
     for (size_t pass = 0; !executor.failed && (pass == 0 || executor.started); pass++) {
@@ -153,6 +159,7 @@ bool execute(const Graph *graph, size_t jobs, bool distrust_times)
         run_pass(&executor);
         executor.distrust_times = false;
     }
+    jobserver_watch_children(false);
     while (executor.tokens.size)
         jobserver_give_back(executor.server, executor.tokens.data[--executor.tokens.size]);
     return !executor.failed;

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -32,6 +33,20 @@ static const char *pipe_of(pid_t pid, const char *descriptors)
     return status[0].st_ino == status[1].st_ino ? ends.items[0] : NULL;
 }
 
+static void wake(int signal)
+{
+    (void)signal;
+}
+
+void jobserver_watch_children(bool on)
+{
+    sigset_t child;
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = on ? wake : SIG_DFL}, NULL);
+    sigprocmask(on ? SIG_BLOCK : SIG_UNBLOCK, &child, NULL);
+}
+
 Jobserver jobserver_open(void)
 {
     const StrList flags = list_split(environment_get("MAKEFLAGS") ? environment_get("MAKEFLAGS") : "", " ");
@@ -48,8 +63,11 @@ Jobserver jobserver_open(void)
 
 bool jobserver_take(Jobserver server, char *token)
 {
-    enum { WAIT_MILLISECONDS = 5 };
-    return poll(&(struct pollfd){server.pipe, POLLIN, 0}, 1, WAIT_MILLISECONDS) > 0 &&
+    // SIGCHLD is held back outside this wait, so a child that has just ended cuts it short too.
+    sigset_t open_mask;
+    sigprocmask(SIG_BLOCK, NULL, &open_mask);
+    sigdelset(&open_mask, SIGCHLD);
+    return ppoll(&(struct pollfd){server.pipe, POLLIN, 0}, 1, NULL, &open_mask) > 0 &&
            read(server.pipe, token, 1) == 1;
 }
 

@@ -9,7 +9,9 @@ typedef struct {
 } Jobserver;
 
 Jobserver jobserver_open(void);
-// Waits a moment at most.
+// Must be on around jobserver_take, and off in a child and before another program takes over.
+void jobserver_watch_children(bool on);
+// Waits for a token, or until a child ends.
 bool jobserver_take(Jobserver server, char *token);
 void jobserver_give_back(Jobserver server, char token);
 // The nearest Make or Ninja among this process's ancestors, or 0.

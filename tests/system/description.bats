@@ -179,6 +179,10 @@ EOF
     plain_build
     holds build/app.dir/dlink.o 55555555
     lacks HOST
+    nvcc_with_new_step
+    build -D tools.nvcc=future-nvcc
+    says 'NVCC app' 'NVCC value.ptx'
+    holds build/app.dir/dlink.o 55555555
 }
 
 @test "a call across files without rdc, and a missing architecture, are explained" {

@@ -144,7 +144,7 @@ needs_library() {
 
 # An nvcc whose plans have a step that cuninja cannot know.
 nvcc_with_new_step() {
-    script ../bin/future-nvcc "case \" \$* \" in *' --dryrun '*.cu*) echo '#\$ tileiras --new' >&2;; esac; exec '$NVCC' \"\$@\""
+    script ../bin/future-nvcc "case \" \$* \" in *' --dryrun '*) echo '#\$ tileiras --new' >&2;; esac; exec '$NVCC' \"\$@\""
 }
 
 seed() { SEED=$((${CUNINJA_SEED:-0} + $1)); }

@@ -18,7 +18,6 @@ builds_example() {
 }
 
 @test "installed programs need no file from the checkout, and uninstall leaves nothing" {
-    needs scdoc
     copy_sources
     make -s -C ../sources install PREFIX=/opt/c "DESTDIR=$PWD/../stage"
     make -s -C ../sources install "PREFIX=$PWD/../prefix"
@@ -31,7 +30,6 @@ builds_example() {
 }
 
 @test "so do those of the Debian package" {
-    needs scdoc
     needs dpkg-shlibdeps
     copy_sources
     make -s -C ../sources deb
@@ -73,7 +71,7 @@ builds_example() {
     local word
     for word in $(for name in gen build report 'ptx status'; do eval "cuninja $name --help"; done | grep -oE '^  -[-a-zA-Z]+') \
         $(cuninja --help | grep -oE '^  [a-z]+( [a-z]+)?'); do
-        grep -q -- "$word" "$ROOT/packaging/cuninja.1.scd" || die "not in the man page: $word"
+        tr -d '\134' < "$ROOT/packaging/cuninja.1" | grep -q -- "$word" || die "not in the man page: $word"
     done
 }
 

@@ -113,6 +113,15 @@ EOF
     holds app 77777777
 }
 
+@test "an unknown plan is said, and still compiles" {
+    tag_program
+    nvcc_with_new_step
+    run -0 cuninja-nvcc future-nvcc "${ARCH[@]}" -MMD -c k.cu
+    says 'whole nvcc'
+    holds k.o 41424344
+    grep -q 'k.o : k.cu' k.d
+}
+
 @test "a call for the real nvcc alone does not drop an edit" {
     tag_program
     rm cuninja.json
