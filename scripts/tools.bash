@@ -9,8 +9,13 @@ from_conda() {
     installer=$(command -v micromamba || command -v mamba || command -v conda) || return 1
     echo "Installing from conda-forge into $prefix: $*" >&2
     rm -rf "$prefix"
-    "$installer" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2 &&
-        touch "$prefix/.complete"
+    mkdir -p "$TOOLS"
+    if ! "$installer" create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" > "$prefix.log" 2>&1; then
+        tail -n 20 "$prefix.log" >&2
+        echo "$installer failed; $prefix.log has all that it said." >&2
+        return 1
+    fi
+    touch "$prefix/.complete"
 }
 
 # toolkit_from_conda 12.0|...|newest

@@ -31,12 +31,9 @@ static Fact *find_fact(Facts facts, Fact wanted)
     return NULL;
 }
 
-static StrList as_text(StrList words)
+static const char *as_text(const char *word)
 {
-    words = list_copy(words);
-    EACH (word, words)
-        *word = str_replace(*word, "${", "$${");
-    return words;
+    return str_replace(word, "${", "$${");
 }
 
 static void write_fact(cJSON *object, Fact fact)
@@ -44,7 +41,8 @@ static void write_fact(cJSON *object, Fact fact)
     const Shape shape = key_find(fact.key, IN_TARGET)->shape;
     StrList words = shape == SHAPE_STRINGS ? json_strings(object, fact.key) : (StrList){0};
     if (fact.words.count != 1 || !list_has(words, fact.words.items[0]))
-        list_extend(&words, as_text(fact.words));
+        EACH (word, fact.words)
+            ADD(&words, as_text(*word));
     if (shape == SHAPE_SWITCH)
         json_set(object, fact.key, cJSON_CreateTrue());
     else if (shape == SHAPE_STRING)
@@ -155,7 +153,7 @@ static void write_sources(const ImportedProduct *product, cJSON *target)
     cJSON *list = cJSON_GetObjectItemCaseSensitive(target, "sources");
     Map seen = {0};
     EACH (source, product->sources) {
-        const char *path = as_text(LIST((*source)->path)).items[0];
+        const char *path = as_text((*source)->path);
         cJSON *entry = cJSON_CreateObject();
         json_set_string(entry, "path", path);
         if (!map_add(&seen, path))
@@ -175,7 +173,7 @@ static void write_target(const ImportedProduct *product, const Map *names, cJSON
     const char *file = path_name(product->output);
     if (product->type != TARGET_OBJECTS && product->type != TARGET_EXECUTABLE &&
         !str_equal(file, target_standard_output(product->name, product->type)))
-        json_set_string(target, "output", as_text(LIST(file)).items[0]);
+        json_set_string(target, "output", as_text(file));
     StrList deps = {0};
     EACH (output, product->deps)
         ADD(&deps, map_get(names, *output));
