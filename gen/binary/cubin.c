@@ -64,6 +64,19 @@ static size_t section_size(const Map *sections, const char *prefix, const char *
     return section ? section->size : 0;
 }
 
+static unsigned arch_number(Bytes cubin)
+{
+    // The number moved up by a byte in the header's flags with this version of the format.
+    enum { SHIFTED_VERSION = 8 };
+    const size_t byte = binary_number(cubin, EI_ABIVERSION, 1) >= SHIFTED_VERSION;
+    return (unsigned)binary_number(cubin, offsetof(Elf64_Ehdr, e_flags) + byte, 1);
+}
+
+const char *cubin_arch(Bytes cubin)
+{
+    return str_format("sm_%u", arch_number(cubin));
+}
+
 CubinUsage cubin_usage(Bytes cubin)
 {
     const Elf elf = elf_read(cubin);
@@ -79,8 +92,10 @@ CubinUsage cubin_usage(Bytes cubin)
     // Every ptxas that signs its cubins also marks their spills.
     const bool marks_spills = map_get(&sections, ".note.nv.tkinfo");
     CubinUsage usage = {.may_spill = reader.has_annotations || (reader.has_frame && !marks_spills)};
-    // From sm_90 on, a kernel's shared section starts with the system's part, which ptxas -v leaves out too.
-    const size_t reserved = map_get(&sections, ".nv.shared.reserved.0") ? SYSTEM_SHARED_BYTES : 0;
+    // From sm_90 on, a linked kernel's shared section starts with the system's part, which ptxas -v leaves
+    // out too.
+    const bool is_linked = binary_number(cubin, offsetof(Elf64_Ehdr, e_type), 2) == ET_EXEC;
+    const size_t reserved = is_linked && arch_number(cubin) >= 90 ? SYSTEM_SHARED_BYTES : 0;
     for (size_t i = 0; i < elf.symbols.count; i++) {
         FunctionUsage function = reader.by_symbol[i];
         function.name = elf.symbols.items[i].name;
@@ -94,14 +109,6 @@ CubinUsage cubin_usage(Bytes cubin)
         PUSH(&usage.functions, function);
     }
     return usage;
-}
-
-const char *cubin_arch(Bytes cubin)
-{
-    // The number moved up by a byte in the header's flags with this version of the format.
-    enum { SHIFTED_VERSION = 8 };
-    const size_t byte = binary_number(cubin, EI_ABIVERSION, 1) >= SHIFTED_VERSION;
-    return str_format("sm_%u", (unsigned)binary_number(cubin, offsetof(Elf64_Ehdr, e_flags) + byte, 1));
 }
 
 static size_t number_before(const char *line, const char *words)
