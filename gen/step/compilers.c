@@ -71,8 +71,12 @@ bool run_frontend(Step *step)
 static bool compile(Step *step)
 {
     StrList argv = with_launcher(step, step->command);
-    depfile_request(step, &argv);
-    return tool_run(argv) && depfile_collect(step) && outputs_install(step, step->command.items[0]);
+    // PTX includes nothing, and nvcc writes no depfile for it.
+    const bool has_headers = !step->inputs.count || !str_ends(step->inputs.items[0], ".ptx");
+    if (has_headers)
+        depfile_request(step, &argv);
+    return tool_run(argv) && (!has_headers || depfile_collect(step)) &&
+           outputs_install(step, step->command.items[0]);
 }
 
 static const char *host_key(const Step *step, Digest digest)
