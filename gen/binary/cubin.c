@@ -77,7 +77,7 @@ const char *cubin_arch(Bytes cubin)
     return str_format("sm_%u", arch_number(cubin));
 }
 
-CubinUsage cubin_usage(Bytes cubin)
+CubinUsage cubin_usage(Bytes cubin, CubinMaker maker)
 {
     const Elf elf = elf_read(cubin);
     Reader reader = {&elf, arena_alloc(elf.symbols.count * sizeof(FunctionUsage)), false, false};
@@ -95,7 +95,8 @@ CubinUsage cubin_usage(Bytes cubin)
     // From sm_90 on, a linked kernel's shared section starts with the system's part, which ptxas -v leaves
     // out too.
     const bool is_linked = binary_number(cubin, offsetof(Elf64_Ehdr, e_type), 2) == ET_EXEC;
-    const size_t reserved = is_linked && arch_number(cubin) >= 90 ? SYSTEM_SHARED_BYTES : 0;
+    const size_t reserved =
+        maker == MADE_BY_PTXAS && is_linked && arch_number(cubin) >= 90 ? SYSTEM_SHARED_BYTES : 0;
     for (size_t i = 0; i < elf.symbols.count; i++) {
         FunctionUsage function = reader.by_symbol[i];
         function.name = elf.symbols.items[i].name;

@@ -28,7 +28,10 @@ typedef struct {
     bool may_spill;
 } CubinUsage;
 
-CubinUsage cubin_usage(Bytes cubin);
+typedef enum { MADE_BY_PTXAS, MADE_BY_NVLINK } CubinMaker;
+
+// The figures are those that the maker's -v would print.
+CubinUsage cubin_usage(Bytes cubin, CubinMaker maker);
 // "sm_90"
 const char *cubin_arch(Bytes cubin);
 // Takes the spill figures from the output of ptxas -v.

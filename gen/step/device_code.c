@@ -79,7 +79,7 @@ static bool record_usage(const Step *step, const Call *call, const char *said)
     Bytes content;
     if (!file_read(cubin, &content))
         return fail_system("cannot read %s", cubin);
-    CubinUsage usage = cubin_usage(content);
+    CubinUsage usage = cubin_usage(content, MADE_BY_PTXAS);
     if (usage.may_spill && !strstr(said, "bytes spill stores")) {
         StrList verbose = with_launcher(step, call->argv);
         ADD(&verbose, "-v");

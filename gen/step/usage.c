@@ -60,7 +60,7 @@ bool usage_record_linked(const char *cubin)
     Bytes content;
     if (!file_read(cubin, &content))
         return fail_system("cannot read %s", cubin);
-    const CubinUsage usage = cubin_usage(content);
+    const CubinUsage usage = cubin_usage(content, MADE_BY_NVLINK);
     return usage_record(cubin, &usage);
 }
 

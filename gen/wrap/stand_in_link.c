@@ -45,7 +45,7 @@ static bool record_device_link(const Layout *layout, const char *target, const c
         Bytes cubin;
         if (!str_ends(*name, ".cubin") || !file_read(path_join(kept, *name), &cubin))
             continue;
-        const CubinUsage usage = cubin_usage(cubin);
+        const CubinUsage usage = cubin_usage(cubin, MADE_BY_NVLINK);
         const char *arch = cubin_arch(cubin);
         PUSH(&link.cubins, {arch, str_format("%s/dlink.%s.cubin", path_folder(kept), arch)});
         if (!usage_record(LAST(link.cubins).path, &usage))
