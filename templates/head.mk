@@ -4,7 +4,12 @@ ifeq ($(filter extra-prereqs,$(.FEATURES)),)
 $(error cuninja.mk needs GNU Make 4.3 or later)
 endif
 cuninja_goal := $(.DEFAULT_GOAL)
+cuninja_prefix := $(.RECIPEPREFIX)
+.RECIPEPREFIX :=
 cuninja_b := $(patsubst ./%,%,$(dir $(lastword $(MAKEFILE_LIST))))
+ifeq ($(wildcard $(cuninja_b)cuninja.mk),)
+$(error Make cannot name the folder of cuninja.mk: include it by a path with no space or wildcard in it)
+endif
 cuninja_{{id}}_folder := './$(subst ','\'',$(cuninja_b))'
 ifneq ($(filter /%,$(cuninja_b)),)
 cuninja_{{id}}_folder := '$(subst ','\'',$(cuninja_b))'
@@ -13,9 +18,10 @@ endif
 cuninja_2c := ,
 cuninja_28 := (
 cuninja_29 := )
-cuninja_quiet = $(if $(filter 1,$(V) $(VERBOSE)),,@)
+cuninja_quiet = $(if $(filter 1,$(value V) $(value VERBOSE)),,@)
+# A bare `export` leaves out the names that have a dot: these take arguments, or are too long for an environment.
 # A stamp holds the fingerprint of the command that last succeeded.
-cuninja_changed = $(if $(filter $(2),$(file <$(1))),,cuninja_force)
+cuninja.changed = $(if $(filter $(2),$(file <$(1))),,cuninja_force)
 .PHONY: cuninja_force
 
 define cuninja_{{id}}_step

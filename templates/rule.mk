@@ -1,3 +1,3 @@
-define cuninja_{{id}}_{{name}}
+define cuninja_{{id}}.{{name}}
 $(cuninja_{{id}}_step) --stamp {{stamp}} --slots {{slots}} --say {{label}} {{arguments}}
 endef

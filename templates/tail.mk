@@ -1,13 +1,14 @@
 
 # One gen for each run of Make is enough, even if a watched file is dated in the future.
-ifeq ($(MAKE_RESTARTS),)
-$(cuninja_b)cuninja.mk: {{watched}} {{always}}
+ifndef MAKE_RESTARTS
+$(cuninja_b)cuninja.mk: {{watched}}{{always}}
 	$(cuninja_{{id}}_regenerate)
 {{watched}}:
 endif
 
-cuninja_depfiles := $(wildcard $(cuninja_b).cuninja/steps/*.d)
-$(cuninja_depfiles): ;
-include $(cuninja_depfiles)
+cuninja.depfiles := $(wildcard $(cuninja_b).cuninja/steps/*.d)
+$(cuninja.depfiles): ;
+include $(cuninja.depfiles)
 .PRECIOUS: $(cuninja_b)cuninja.mk
 .DEFAULT_GOAL := $(cuninja_goal)
+.RECIPEPREFIX := $(cuninja_prefix)

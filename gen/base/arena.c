@@ -20,17 +20,26 @@ typedef struct Block {
     alignas(max_align_t) char bytes[];
 } Block;
 
-static LIST_HEAD(, Block) blocks;
-static char *shared;
-static size_t shared_left;
+typedef struct {
+    LIST_HEAD(, Block) blocks;
+    char *shared;
+    size_t shared_left;
+} Arena;
+
+static Arena lasting, scratch;
+static Arena *arena = &lasting;
+
+void arena_out_of_memory(void)
+{
+    fputs("cuninja: error: out of memory\n", stderr);
+    _exit(1);
+}
 
 static char *adopt(Block *block)
 {
-    if (!block) {
-        fputs("cuninja: error: out of memory\n", stderr);
-        _exit(1);
-    }
-    LIST_INSERT_HEAD(&blocks, block, link);
+    if (!block)
+        arena_out_of_memory();
+    LIST_INSERT_HEAD(&arena->blocks, block, link);
     return block->bytes;
 }
 
@@ -39,13 +48,13 @@ void *arena_alloc(size_t size)
     if (size >= OWN_BLOCK_SIZE)
         return adopt(calloc(1, sizeof(Block) + size));
     size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-    if (size >= shared_left) {
-        shared = adopt(calloc(1, sizeof(Block) + SHARED_BLOCK_SIZE));
-        shared_left = SHARED_BLOCK_SIZE;
+    if (size >= arena->shared_left) {
+        arena->shared_left = arena == &scratch ? OWN_BLOCK_SIZE : SHARED_BLOCK_SIZE;
+        arena->shared = adopt(calloc(1, sizeof(Block) + arena->shared_left));
     }
-    shared += size;
-    shared_left -= size;
-    return shared - size;
+    arena->shared += size;
+    arena->shared_left -= size;
+    return arena->shared - size;
 }
 
 void *arena_grow(void *old, size_t old_size, size_t new_size)
@@ -59,12 +68,27 @@ void *arena_grow(void *old, size_t old_size, size_t new_size)
     return old_size ? memcpy(grown, old, old_size) : grown;
 }
 
-void arena_reset(void)
+static void release(Arena *released)
 {
-    for (Block *block = LIST_FIRST(&blocks), *next = NULL; block; block = next) {
+    for (Block *block = LIST_FIRST(&released->blocks), *next = NULL; block; block = next) {
         next = LIST_NEXT(block, link);
         free(block);
     }
-    LIST_INIT(&blocks);
-    shared_left = 0;
+    *released = (Arena){0};
+}
+
+void arena_reset(void)
+{
+    release(&lasting);
+}
+
+void arena_scratch_begin(void)
+{
+    release(&scratch);
+    arena = &scratch;
+}
+
+void arena_scratch_end(void)
+{
+    arena = &lasting;
 }

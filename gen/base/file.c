@@ -47,6 +47,14 @@ const char *file_signature(const char *path)
                       (uint64_t)info.changed);
 }
 
+const char *file_changed_since(StrList paths, int64_t time)
+{
+    EACH (path, paths)
+        if (file_info(*path).changed > time)
+            return *path;
+    return NULL;
+}
+
 bool file_read_descriptor(int descriptor, Bytes *content)
 {
     struct stat status;
@@ -80,6 +88,11 @@ bool file_read(const char *path, Bytes *content)
     return ok;
 }
 
+bool file_load(const char *path, Bytes *content)
+{
+    return file_read(path, content) || fail_system("cannot read %s", path);
+}
+
 const char *file_text(const char *path)
 {
     Bytes content;
@@ -94,8 +107,17 @@ StrList file_lines(const char *path)
 
 bool file_holds(const char *path, Bytes content)
 {
-    Bytes old;
-    return file_info(path).size == content.size && file_read(path, &old) && bytes_equal(old, content);
+    // In pieces, since a rule file can be as large as all else in memory.
+    char piece[BUFSIZ];
+    FILE *file = file_info(path).size == content.size ? fopen(path, "re") : NULL;
+    if (!file)
+        return false;
+    size_t same = 0;
+    for (size_t size = 0; (size = fread(piece, 1, sizeof piece, file)) && size <= content.size - same &&
+                          memcmp(piece, content.data + same, size) == 0;)
+        same += size;
+    fclose(file);
+    return same == content.size;
 }
 
 bool file_write(const char *path, Bytes content)
@@ -157,6 +179,11 @@ bool folder_make(const char *path)
            fail_system("cannot make the folder %s", path);
 }
 
+bool folder_enter(const char *path)
+{
+    return chdir(path) == 0 || fail_system("cannot enter %s", path);
+}
+
 const char *folder_make_temporary(void)
 {
     static const char pattern[] = P_tmpdir "/cuninja-XXXXXX";
@@ -202,5 +229,14 @@ int file_lock(const char *path)
     fail_system("cannot lock %s", path);
     if (descriptor >= 0)
         close(descriptor);
+    return -1;
+}
+
+int file_try_lock(const char *path)
+{
+    const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (descriptor < 0 || flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+        return descriptor;
+    close(descriptor);
     return -1;
 }

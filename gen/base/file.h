@@ -17,8 +17,13 @@ bool file_exists(const char *path);
 // Differs once the file has been replaced or written to.
 const char *file_signature(const char *path) NEVER_NULL;
 
+// The first of `paths` that has been written or replaced after `time`, or NULL.
+const char *file_changed_since(StrList paths, int64_t time);
+
 // A NUL follows the content. Leaves the cause in errno, and records no error.
 bool file_read(const char *path, Bytes *content);
+// The same, and records the error.
+bool file_load(const char *path, Bytes *content);
 bool file_read_descriptor(int descriptor, Bytes *content);
 // NULL if the file cannot be read.
 const char *file_text(const char *path);
@@ -39,6 +44,8 @@ bool file_rename(const char *from, const char *to);
 void file_touch(const char *path);
 
 bool folder_make(const char *path);
+// Makes it the working folder.
+bool folder_enter(const char *path);
 // NULL on failure.
 const char *folder_make_temporary(void);
 // Sorted names, without "." and "..".
@@ -48,3 +55,5 @@ void folder_remove(const char *path);
 // Waits for an exclusive lock, and returns its descriptor or -1. Closing that, or the process's end, frees
 // it.
 int file_lock(const char *path);
+// The same without waiting, and without an error: -1 with EWOULDBLOCK in errno if another holds the lock.
+int file_try_lock(const char *path);

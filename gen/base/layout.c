@@ -29,6 +29,14 @@ const char *layout_in_state(const Layout *layout, const char *name)
     return str_format("%s/%s", layout->state, name);
 }
 
+bool layout_takes_name(const char *name)
+{
+    return str_among(
+               name,
+               "all clean build.ninja Makefile makefile GNUmakefile cuninja.mk compile_commands.json") ||
+           str_starts(name, ".ninja") || path_below(name, STATE_FOLDER);
+}
+
 const char *layout_path(const Layout *layout, const char *written)
 {
     const char *generated = path_below(path_join(layout->root, written), layout->build);

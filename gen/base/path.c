@@ -65,6 +65,11 @@ const char *path_stem(const char *path)
     return str_copy(name, (size_t)(path_extension(name) - name));
 }
 
+const char *path_with_extension(const char *path, const char *extension)
+{
+    return str_concat(str_copy(path, (size_t)(path_extension(path) - path)), extension);
+}
+
 const char *path_below(const char *path, const char *folder)
 {
     const char *rest = str_after(path, folder);

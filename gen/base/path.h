@@ -11,6 +11,7 @@ const char *path_name(const char *path) NEVER_NULL;
 const char *path_stem(const char *path) NEVER_NULL;
 // With its dot, or "".
 const char *path_extension(const char *path) NEVER_NULL;
+const char *path_with_extension(const char *path, const char *extension) NEVER_NULL;
 // The rest of `path` below `folder`: "." for the folder itself, NULL outside it.
 const char *path_below(const char *path, const char *folder);
 // The way from `folder` to `path`; both are absolute.

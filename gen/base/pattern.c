@@ -1,7 +1,5 @@
 #include "base/pattern.h"
 
-#include "base/arena.h"
-
 #include <string.h>
 
 const char *const blank_names[BLANK_COUNT] = {"source", "source_path", "folder", "stem", "module"};

@@ -3,7 +3,9 @@
 #include "base/arena.h"
 
 #include <ctype.h>
+#include <regex.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 void buffer_add_bytes(Buffer *buffer, const char *data, size_t size)
@@ -86,6 +88,30 @@ bool bytes_contain(Bytes bytes, const char *text)
     return bytes.size && memmem(bytes.data, bytes.size, text, strlen(text));
 }
 
+Bytes bytes_without_byte_order_mark(Bytes text)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    const size_t size = bytes_start(text, mark) ? strlen(mark) : 0;
+    return (Bytes){text.data + size, text.size - size};
+}
+
+Bytes line_next(Bytes *rest)
+{
+    const char *end = memchr(rest->data, '\n', rest->size);
+    const Bytes line = {rest->data, end ? (size_t)(end - rest->data) + 1 : rest->size};
+    *rest = (Bytes){rest->data + line.size, rest->size - line.size};
+    return line;
+}
+
+Bytes line_trim(Bytes line)
+{
+    while (line.size && isspace((unsigned char)*line.data))
+        line = (Bytes){line.data + 1, line.size - 1};
+    while (line.size && isspace((unsigned char)line.data[line.size - 1]))
+        line.size--;
+    return line;
+}
+
 char *str_copy(const char *text, size_t size)
 {
     char *copy = arena_alloc(size + 1);
@@ -94,12 +120,12 @@ char *str_copy(const char *text, size_t size)
 
 const char *str_vformat(const char *pattern, va_list arguments)
 {
-    va_list again;
-    va_copy(again, arguments);
-    const size_t size = (size_t)vsnprintf(NULL, 0, pattern, again) + 1;
-    va_end(again);
-    char *text = arena_alloc(size);
-    vsnprintf(text, size, pattern, arguments);
+    char *formatted = NULL;
+    const int size = vasprintf(&formatted, pattern, arguments);
+    if (size < 0)
+        arena_out_of_memory();
+    const char *text = str_copy(formatted, (size_t)size);
+    free(formatted);
     return text;
 }
 
@@ -136,12 +162,8 @@ const char *str_replace(const char *text, const char *from, const char *to)
 
 const char *str_trim(const char *text)
 {
-    while (isspace((unsigned char)*text))
-        text++;
-    size_t size = strlen(text);
-    while (size && isspace((unsigned char)text[size - 1]))
-        size--;
-    return str_copy(text, size);
+    const Bytes trimmed = line_trim(bytes_of(text));
+    return str_copy(trimmed.data, trimmed.size);
 }
 
 const char *str_identifier(const char *text)
@@ -192,4 +214,13 @@ bool str_among(const char *word, const char *words)
         words += size + (words[size] == ' ');
     }
     return false;
+}
+
+bool str_matches(const char *text, const char *expression)
+{
+    regex_t compiled;
+    regcomp(&compiled, expression, REG_EXTENDED | REG_NEWLINE | REG_NOSUB);
+    const bool matches = regexec(&compiled, text, 0, NULL, 0) == 0;
+    regfree(&compiled);
+    return matches;
 }

@@ -34,6 +34,10 @@ bool bytes_equal(Bytes a, Bytes b);
 bool bytes_are(Bytes bytes, const char *text);
 bool bytes_start(Bytes bytes, const char *prefix);
 bool bytes_contain(Bytes bytes, const char *text);
+Bytes bytes_without_byte_order_mark(Bytes text);
+// Takes a line off `rest`, with its line break.
+Bytes line_next(Bytes *rest);
+Bytes line_trim(Bytes line);
 
 char *str_copy(const char *text, size_t size) NEVER_NULL;
 const char *str_format(const char *pattern, ...) PRINTF_LIKE(1) NEVER_NULL;
@@ -54,3 +58,6 @@ const char *str_after(const char *text, const char *prefix);
 bool str_has_control(const char *text);
 // Whether `word` is one of the space-separated `words`.
 bool str_among(const char *word, const char *words);
+
+// Whether some line of `text` matches the extended regular expression.
+bool str_matches(const char *text, const char *expression);

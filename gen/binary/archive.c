@@ -27,8 +27,8 @@ static const char *member_name(const char *field, Bytes long_names)
 bool link_input_read(const char *path, LinkInput *input)
 {
     Bytes file;
-    if (!file_read(path, &file))
-        return fail_system("cannot read %s", path);
+    if (!file_load(path, &file))
+        return false;
     *input = (LinkInput){.is_thin = bytes_start(file, THIN_MAGIC)};
     if (!input->is_thin && !bytes_start(file, ARMAG)) {
         PUSH(&input->members, {path, path, file});

@@ -64,7 +64,7 @@ static size_t section_size(const Map *sections, const char *prefix, const char *
     return section ? section->size : 0;
 }
 
-static unsigned arch_number(Bytes cubin)
+static unsigned machine_number(Bytes cubin)
 {
     // The number moved up by a byte in the header's flags with this version of the format.
     enum { SHIFTED_VERSION = 8 };
@@ -74,7 +74,7 @@ static unsigned arch_number(Bytes cubin)
 
 const char *cubin_arch(Bytes cubin)
 {
-    return str_format("sm_%u", arch_number(cubin));
+    return str_format("sm_%u", machine_number(cubin));
 }
 
 CubinUsage cubin_usage(Bytes cubin, CubinMaker maker)
@@ -96,7 +96,7 @@ CubinUsage cubin_usage(Bytes cubin, CubinMaker maker)
     // out too.
     const bool is_linked = binary_number(cubin, offsetof(Elf64_Ehdr, e_type), 2) == ET_EXEC;
     const size_t reserved =
-        maker == MADE_BY_PTXAS && is_linked && arch_number(cubin) >= 90 ? SYSTEM_SHARED_BYTES : 0;
+        maker == MADE_BY_PTXAS && is_linked && machine_number(cubin) >= 90 ? SYSTEM_SHARED_BYTES : 0;
     for (size_t i = 0; i < elf.symbols.count; i++) {
         FunctionUsage function = reader.by_symbol[i];
         function.name = elf.symbols.items[i].name;

@@ -1,3 +1,4 @@
+#include "base/identity.h"
 #include "base/path.h"
 #include "cli/options.h"
 #include "edits/in_use.h"
@@ -6,8 +7,7 @@
 
 bool command_build(const Options *options)
 {
-    const GenRequest request = {options->file, options_build(options), options->defines, options->undefines,
-                                options->backend};
+    const GenRequest request = options_gen_request(options);
     // A file may be named from here as well as from the build folder.
     StrList targets = list_copy(options->operands);
     EACH (target, targets) {

@@ -9,9 +9,7 @@
 #include "toolchain/libraries.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct {
     size_t problems;
@@ -40,7 +38,7 @@ static const char *version_line(const char *program)
 
 static void check_backend(Doctor *doctor, Backend backend, const char *oldest, bool needed)
 {
-    const char *name = backend == BACKEND_MAKE ? "make" : "ninja";
+    const char *name = backend_name(backend);
     const char *program = backend_program(backend);
     const char *line = program ? version_line(program) : "";
     bool recent = false;
@@ -119,8 +117,7 @@ static bool find_tools(const Options *options, const char *scratch, BuildFolder 
     folder->layout = layout_for_build(path_folder(path), options_build(options));
     Scope scope = {&document, &folder->layout, .remembered = cJSON_CreateObject()};
     return document_read(path, path, &document) && shape_check(&document) &&
-           (chdir(folder->layout.root) == 0 || fail_system("cannot enter %s", folder->layout.root)) &&
-           scope_declare(&scope, folder->defines, fresh) &&
+           folder_enter(folder->layout.root) && scope_declare(&scope, folder->defines, fresh) &&
            tools_choose(&scope, folder->defines, scratch, toolchain);
 }
 

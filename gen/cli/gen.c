@@ -3,8 +3,7 @@
 
 bool command_gen(const Options *options)
 {
-    const GenRequest request = {options->file, options_build(options), options->defines, options->undefines,
-                                options->backend};
+    const GenRequest request = options_gen_request(options);
     BuildFolder folder;
     return generate(&request, options->regenerate ? GEN_FROM_RULES : GEN_EXPLICIT, &folder);
 }

@@ -1,14 +1,12 @@
 #include "base/file.h"
+#include "base/glob.h"
 #include "base/path.h"
 #include "base/template.h"
 #include "cli/options.h"
-#include "project/glob.h"
 #include "project/sources.h"
 
-#include <regex.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #define MAIN_FUNCTION "^[ \t]*(int|auto)?[ \t]*main[ \t]*\\("
 #define DEVICE_PROTOTYPE "^[^/=(]*(extern[ \t]+__(device|constant)__|__device__[^{=]*\\)[ \t]*;)"
@@ -21,11 +19,7 @@ typedef struct {
 static bool file_matches(const char *path, const char *pattern)
 {
     const char *text = file_text(path);
-    regex_t expression;
-    regcomp(&expression, pattern, REG_EXTENDED | REG_NEWLINE | REG_NOSUB);
-    const bool matches = text && regexec(&expression, text, 0, NULL, 0) == 0;
-    regfree(&expression);
-    return matches;
+    return text && str_matches(text, pattern);
 }
 
 static Survey survey(void)
@@ -39,8 +33,7 @@ static Survey survey(void)
         found.needs_rdc |=
             (language == LANGUAGE_CUDA || source_is_header(*path)) && file_matches(*path, DEVICE_PROTOTYPE);
         if (language && language != LANGUAGE_PTX)
-            ADD(file_matches(*path, MAIN_FUNCTION) ? &found.programs : &found.others,
-                str_replace(*path, "${", "$${"));
+            ADD(file_matches(*path, MAIN_FUNCTION) ? &found.programs : &found.others, as_literal(*path));
     }
     found.needs_rdc &= cuda_sources > 1;
     return found;
@@ -49,7 +42,7 @@ static Survey survey(void)
 static cJSON *add_target(cJSON *description, const char *name, const char *type, StrList sources)
 {
     cJSON *targets = json_section(description, "targets");
-    while (json_get(targets, name) || str_among(name, "all clean"))
+    while (json_get(targets, name) || layout_takes_name(name))
         name = str_concat(name, "_");
     cJSON *target = json_section(targets, name);
     json_set_string(target, "type", type);
@@ -89,8 +82,8 @@ bool command_init(const Options *options)
     const char *path = options_description(options);
     if (!file_is_new(path))
         return false;
-    if (chdir(path_folder(path)) != 0)
-        return fail_system("cannot enter %s", path_folder(path));
+    if (!folder_enter(path_folder(path)))
+        return false;
     const Survey found = survey();
     if (!found.programs.count && !found.others.count)
         return fail("there is no CUDA, C++ or C source in or below %s", path_cwd()) ||

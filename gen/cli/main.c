@@ -1,22 +1,12 @@
-// Reads the command line, runs the command, and turns its result into the exit status.
+// Finds the command, runs it, and turns its result into the exit status.
 #include "base/diag.h"
 #include "base/json.h"
 #include "cli/options.h"
 
-#include <getopt.h>
 #include <stdint.h>
 #include <stdio.h>
-#include <string.h>
 
 enum { SUCCESS, FAILURE, WRONG_USAGE };
-
-typedef struct {
-    const char *name;
-    Command *run;
-    const char *flags; // the letters of its options, besides those of all commands
-    size_t fewest_operands, most_operands;
-    const char *operands, *summary;
-} CommandInfo;
 
 static const CommandInfo commands[] = {
     {"gen", command_gen, "DUbR", 0, 0, "", "write the rules into the build folder"},
@@ -37,46 +27,6 @@ static const CommandInfo commands[] = {
     {"schema", command_schema, "", 0, 0, "", "print the description's JSON Schema"},
 };
 
-#define COMMON_FLAGS "fBh"
-
-static const struct {
-    char letter;
-    const char *long_name, *value, *help;
-} flags[] = {
-    {'f', NULL, "FILE", "the description (default: cuninja.json)"},
-    {'B', NULL, "DIR", "the build folder (default: build)"},
-    {'D', NULL, "NAME=VALUE", "set an option, archs, pins or tools.NAME, and remember it"},
-    {'U', NULL, "NAME", "forget a -D"},
-    {'b', "backend", "ninja|make", "which rules to write"},
-    {'j', NULL, "N", "run N steps at once"},
-    {'v', NULL, NULL, "print each command"},
-    {'t', "target", "T", "only this target"},
-    {'a', "arch", "90", "only this architecture"},
-    {'V', "variant", "NAME", "only this variant of the source"},
-    {'c', "check", NULL, "fail on unpinned edits and stale pins"},
-    {'J', "json", NULL, "print JSON"},
-    {'k', "filter", "TEXT", "only kernels with TEXT in their names"},
-    {'M', "max-registers", "N", "fail if a kernel uses more registers"},
-    {'S', "no-spills", NULL, "fail if a kernel spills"},
-    {'R', "regenerate", NULL, NULL},
-    {'h', "help", NULL, "show this"},
-};
-
-const char *options_description(const Options *options)
-{
-    return options->file ? options->file : "cuninja.json";
-}
-
-const char *options_build(const Options *options)
-{
-    return options->build ? options->build : "build";
-}
-
-static bool takes(const CommandInfo *command, int letter)
-{
-    return strchr(COMMON_FLAGS, letter) || strchr(command->flags, letter);
-}
-
 static void print_commands(FILE *out, const char *prefix)
 {
     fputs("usage: cuninja COMMAND [OPTION...]\n\n", out);
@@ -85,75 +35,6 @@ static void print_commands(FILE *out, const char *prefix)
             fprintf(out, "  %-26s %s\n", str_concat(commands[i].name, commands[i].operands),
                     commands[i].summary);
     fputs("\n`cuninja COMMAND --help` lists its options; `cuninja --version` prints the version.\n", out);
-}
-
-static void print_help(const CommandInfo *command)
-{
-    printf("usage: cuninja %s [OPTION...]%s\n%s\n\n", command->name, command->operands, command->summary);
-    for (size_t i = 0; i < COUNT(flags); i++) {
-        const char *name =
-            flags[i].long_name ? str_concat("--", flags[i].long_name) : str_format("-%c", flags[i].letter);
-        if (takes(command, flags[i].letter) && flags[i].help)
-            printf("  %-22s %s\n", list_join(LIST(name, flags[i].value), " "), flags[i].help);
-    }
-}
-
-static bool is_count(const char *text)
-{
-    return *text && !text[strspn(text, "0123456789")];
-}
-
-static bool take(Options *options, int letter, const char *value)
-{
-    const char **texts[] = {&options->file,    &options->build,  &options->backend,
-                            &options->jobs,    &options->target, &options->arch,
-                            &options->variant, &options->filter, &options->max_registers};
-    bool *switches[] = {&options->verbose, &options->check, &options->json, &options->no_spills,
-                        &options->regenerate};
-    static const char text_letters[] = "fBbjtaVkM";
-    static const char switch_letters[] = "vcJSR";
-    if (strchr(text_letters, letter))
-        *texts[strchr(text_letters, letter) - text_letters] = value;
-    else if (strchr(switch_letters, letter))
-        *switches[strchr(switch_letters, letter) - switch_letters] = true;
-    else
-        ADD(letter == 'D' ? &options->defines : &options->undefines, value);
-    if (!strchr(switch_letters, letter) && !*value)
-        return fail("an option's value is empty");
-    if (letter == 'D' && (!strchr(value, '=') || *value == '='))
-        return fail("-D takes NAME=VALUE, not \"%s\"", value);
-    if (letter == 'b' && !str_among(value, "ninja make"))
-        return fail("--backend takes ninja or make, not \"%s\"", value);
-    return (letter != 'j' && letter != 'M') || is_count(value) || fail("\"%s\" is no number", value);
-}
-
-static bool parse(const CommandInfo *command, int argc, char **argv, Options *options, bool *wants_help)
-{
-    struct option long_options[COUNT(flags) + 1] = {0};
-    Buffer short_options = {0};
-    buffer_add(&short_options, command->run == command_import ? "+:h" : ":h");
-    for (size_t i = 0, count = 0; i < COUNT(flags); i++) {
-        if (takes(command, flags[i].letter) && flags[i].long_name)
-            long_options[count++] =
-                (struct option){flags[i].long_name, flags[i].value != NULL, NULL, flags[i].letter};
-        else if (takes(command, flags[i].letter))
-            buffer_format(&short_options, "%c%s", flags[i].letter, flags[i].value ? ":" : "");
-    }
-    for (int letter = 0; (letter = getopt_long(argc, argv, short_options.data, long_options, NULL)) != -1;) {
-        *wants_help = letter == 'h';
-        if (*wants_help)
-            return true;
-        if (letter == '?' || letter == ':')
-            return fail("%s %s", letter == '?' ? "there is no option" : "a value must follow",
-                        letter == '?' && optopt ? str_format("-%c", optopt) : argv[optind - 1]);
-        if (!take(options, letter, optarg ? optarg : ""))
-            return false;
-    }
-    options->operands = list_from((const char *const *)argv + optind, (size_t)(argc - optind));
-    if (options->operands.count > command->most_operands)
-        return fail("\"%s\" is one argument too many", options->operands.items[command->most_operands]);
-    return options->operands.count >= command->fewest_operands ||
-           fail("`cuninja %s` needs%s", command->name, command->operands);
 }
 
 static int finish(bool ok)
@@ -169,13 +50,13 @@ static int run(const CommandInfo *command, int argc, char **argv)
 {
     Options options = {0};
     bool wants_help = false;
-    if (!parse(command, argc, argv, &options, &wants_help)) {
+    if (!options_parse(command, argc, argv, &options, &wants_help)) {
         hint("`cuninja %s --help` shows its usage", command->name);
         error_print();
         return WRONG_USAGE;
     }
     if (wants_help)
-        print_help(command);
+        options_print_help(command);
     return finish(wants_help || command->run(&options));
 }
 

@@ -1,7 +1,7 @@
 // A command line, and the commands.
 #pragma once
 
-#include "base/list.h"
+#include "folder/generate.h"
 
 typedef struct {
     const char *file, *build; // NULL where not given
@@ -22,5 +22,19 @@ Command command_ptx_pin, command_ptx_unpin, command_ptx_reset, command_ptx_keep;
 // Takes a whole command line, since it holds those of other programs.
 bool command_step(StrList arguments);
 
+typedef struct {
+    const char *name;
+    Command *run;
+    const char *flags; // the letters of its options, besides those of all commands
+    size_t fewest_operands, most_operands;
+    const char *operands, *summary;
+} CommandInfo;
+
+bool options_parse(const CommandInfo *command, int argc, char **argv, Options *options, bool *wants_help);
+void options_print_help(const CommandInfo *command);
 const char *options_description(const Options *options);
 const char *options_build(const Options *options);
+
+GenRequest options_gen_request(const Options *options);
+// Whether "compute_90" or "sm_90" is what --arch asks for.
+bool arch_is_wanted(const Options *options, const char *arch);

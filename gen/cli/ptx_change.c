@@ -1,6 +1,7 @@
 // `cuninja ptx pin`, `unpin`, `reset` and `keep`.
 #include "base/file.h"
 #include "base/path.h"
+#include "cli/selection.h"
 #include "cli/workspace.h"
 #include "edits/guard.h"
 #include "edits/in_use.h"

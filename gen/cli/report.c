@@ -1,5 +1,5 @@
 #include "base/diag.h"
-#include "base/process.h"
+#include "base/program.h"
 #include "cli/workspace.h"
 #include "report/rows.h"
 

@@ -1,13 +1,13 @@
 // `cuninja step`, which only the generated rules call.
 #include "step/step.h"
 #include "base/diag.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "cli/options.h"
 #include "toolchain/plan.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 bool command_step(StrList arguments)
 {
@@ -28,7 +28,7 @@ bool command_step(StrList arguments)
         puts(argv_value(head, "--say"));
         fflush(stdout);
     }
-    if (chdir(step.layout.root) != 0)
-        return fail_system("cannot enter %s", step.layout.root);
+    if (!folder_enter(step.layout.root))
+        return false;
     return step_parse(list_tail(arguments, kind), &step) && step_run(&step);
 }

@@ -1,7 +1,6 @@
 #include "edits/editable.h"
 
 #include "base/file.h"
-#include "base/path.h"
 #include "base/shell.h"
 #include "ptx/token.h"
 #include "toolchain/names.h"
@@ -82,7 +81,7 @@ const char *editable_command(const Editable *editable, const char *verb)
 {
     const Layout *layout = editable->store.layout;
     StrList words = LIST("cuninja", "ptx", verb, editable->unit.source, "--target", editable->unit.target,
-                         "--arch", strchr(editable->arch, '_') + 1);
+                         "--arch", arch_number(editable->arch));
     list_add_each(&words, "--variant", LIST(editable->unit.variant));
     if (!str_among(layout->build_from_root, "build " STATE_FOLDER))
         ADD(&words, "-B", layout->build_from_root);

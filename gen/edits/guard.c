@@ -2,15 +2,15 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/path.h"
 #include "edits/in_use.h"
 #include "ptx/check.h"
-#include "toolchain/names.h"
 
 #include <unistd.h>
 
 static const char *substitute_path(const char *path)
 {
-    return beside_ptx(path, ".used");
+    return path_with_extension(path, ".used");
 }
 
 static bool refuse_stale(const Editable *editable, const Merged *merged)

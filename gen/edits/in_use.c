@@ -1,29 +1,12 @@
 #include "edits/in_use.h"
 
 #include "base/file.h"
+#include "base/identity.h"
 #include "base/json.h"
 #include "base/path.h"
-#include "base/process.h"
-#include "binary/demangle.h"
-#include "ptx/token.h"
 #include "toolchain/names.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-const char *build_id(void)
-{
-    const char *id = environment_get(BUILD_ID_VARIABLE);
-    id = id ? id : process_identity(getppid());
-    return id ? id : "";
-}
-
-void build_id_start(void)
-{
-    const char *id = process_identity(getpid());
-    setenv(BUILD_ID_VARIABLE, id ? id : "", true);
-}
 
 static const char *record_path(const Layout *layout, const char *path)
 {
@@ -144,50 +127,15 @@ bool in_use_announce(const Layout *layout, StrList targets)
     return true;
 }
 
-// The code of a kernel that other files can share, or NULL.
-static const char *shared_code(const char *path, const char *key)
+EditedFiles in_use_shared_kernels(const Layout *layout, StrList targets)
 {
-    const char *text = file_text(path);
-    const PtxModule *module =
-        text && strstr(text, strchr(key, ' ') + 1) ? ptx_parse(path, text_from_any_editor(text)) : NULL;
-    const PtxItem *item = module ? ptx_find(module, key) : NULL;
-    return item && (item->is_visible || item->is_weak) ? canonical_text(module, item) : NULL;
-}
-
-static bool check_kernel(const Unit *owner, const char *path, const char *key, const Unit *other)
-{
-    // Between relocatable files, the edited copy is made strong and wins.
-    if (str_equal(owner->object, other->object) || (owner->relocatable && other->relocatable))
-        return true;
-    EACH (ptx, other->ptx) {
-        const bool same_arch = str_ends(path, str_format(".%s.ptx", ptx->arch));
-        const char *code = same_arch || other->ptx.count == 1 ? shared_code(ptx->path, key) : NULL;
-        if (code && !str_equal(code, shared_code(path, key)))
-            return fail("%s is edited in %s, but %s (target \"%s\") has its own copy of it, and the linker "
-                        "may pick either",
-                        demangle(strchr(key, ' ') + 1), unit_label(owner), unit_label(other),
-                        other->target) ||
-                   hint("make the same edit in %s, instantiate it in one file only, or set \"rdc\" for both",
-                        ptx->path);
-    }
-    return true;
-}
-
-bool in_use_check_copies(const Layout *layout, StrList targets)
-{
+    EditedFiles files = {0};
     const StrList paths = record_paths(layout);
-    EACH (record_file, paths) {
-        const cJSON *record = json_load(*record_file);
-        const char *path = json_string(record, "ptx");
-        const StrList kernels = json_strings(record, "kernels");
-        if (!path || !kernels.count || !list_has(targets, json_string(record, "target")))
-            continue;
-        const Units owners = manifest_read(layout, path);
-        const Units units = owners.count ? manifest_read(layout, NULL) : owners;
-        EACH (other, units)
-            EACH (key, kernels)
-                if (list_has(targets, other->target) && !check_kernel(owners.items, path, *key, other))
-                    return false;
+    EACH (path, paths) {
+        const cJSON *record = json_load(*path);
+        const EditedFile file = {json_string(record, "ptx"), json_strings(record, "kernels")};
+        if (file.path && file.kernels.count && list_has(targets, json_string(record, "target")))
+            PUSH(&files, file);
     }
-    return true;
+    return files;
 }

@@ -1,18 +1,20 @@
-// The edits and pins that builds are using: each build says so once, and each link checks that they count.
+// The edits and pins that builds are using. Each build says so once.
 #pragma once
 
 #include "edits/editable.h"
-
-// The same for all steps of one build.
-#define BUILD_ID_VARIABLE "CUNINJA_BUILD_ID"
-const char *build_id(void);
-// Makes this process, and all that it runs, one build.
-void build_id_start(void);
 
 bool in_use_record(const Editable *editable, const Merged *merged);
 void in_use_forget(const Layout *layout, const char *path);
 bool in_use_announce_file(const Layout *layout, const char *path);
 // For the files of `targets`, or for all files if that is empty.
 bool in_use_announce(const Layout *layout, StrList targets);
-// Fails if, among `targets`, another file has its own copy of an edited kernel and the link may pick that.
-bool in_use_check_copies(const Layout *layout, StrList targets);
+
+typedef struct {
+    const char *path;
+    StrList kernels; // keys
+} EditedFile;
+
+typedef VEC(EditedFile) EditedFiles;
+
+// The changed kernels of `targets` that other files can have copies of.
+EditedFiles in_use_shared_kernels(const Layout *layout, StrList targets);

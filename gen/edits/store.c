@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
-#include "toolchain/names.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -76,7 +75,7 @@ void store_close(const EditStore *store)
 static bool adopt(EditStore *store, EditState state)
 {
     store->state = state;
-    return file_update(beside_ptx(store->path, ".base"), bytes_of(hash_bytes(bytes_of(state.base))));
+    return file_update(path_with_extension(store->path, ".base"), bytes_of(hash_bytes(bytes_of(state.base))));
 }
 
 bool store_remember(EditStore *store, EditState state)
@@ -104,7 +103,7 @@ bool store_commit(EditStore *store, EditState state, const char *seen)
 
 bool store_was_base(const EditStore *store, const char *compiled)
 {
-    return str_equal(file_text(beside_ptx(store->path, ".base")), hash_bytes(bytes_of(compiled)));
+    return str_equal(file_text(path_with_extension(store->path, ".base")), hash_bytes(bytes_of(compiled)));
 }
 
 const char *store_previous_base(const EditStore *store)
@@ -114,8 +113,8 @@ const char *store_previous_base(const EditStore *store)
 
 bool store_save_copy(const EditStore *store, const char *text, const char **copy)
 {
-    *copy = str_format(
-        "%s/saved/%s", store->layout->state,
-        beside_ptx(layout_from_build(store->layout, store->path), str_format(".%.8s.ptx", hash_name(text))));
+    *copy = str_format("%s/saved/%s", store->layout->state,
+                       path_with_extension(layout_from_build(store->layout, store->path),
+                                           str_format(".%.8s.ptx", hash_name(text))));
     return file_update(*copy, bytes_of(text));
 }

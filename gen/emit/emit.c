@@ -1,12 +1,8 @@
 #include "emit/emit.h"
 
 #include "base/file.h"
-#include "base/json.h"
 #include "base/path.h"
 #include "base/shell.h"
-
-#include <stdlib.h>
-#include <unistd.h>
 
 StrList emit_watched(const Graph *graph)
 {
@@ -18,9 +14,14 @@ StrList emit_watched(const Graph *graph)
     return list_unique(watched);
 }
 
+const char *double_dollars(const char *text)
+{
+    return str_replace(text, "$", "$$");
+}
+
 const char *emit_shell_word(const char *word)
 {
-    return str_replace(shell_quote(word), "$", "$$");
+    return double_dollars(shell_quote(word));
 }
 
 const char *emit_arguments(const Rule *rule, const Bindings *blanks)
@@ -29,41 +30,4 @@ const char *emit_arguments(const Rule *rule, const Bindings *blanks)
     EACH (argument, rule->arguments)
         ADD(&words, pattern_spell(*argument, blanks, emit_shell_word));
     return list_join(words, " ");
-}
-
-size_t heavy_job_limit(void)
-{
-    // cicc and the host compiler each take about this much on template-heavy code.
-    static const uint64_t BYTES_PER_JOB = 1536ULL * 1024 * 1024;
-    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    const char *limit = file_text("/sys/fs/cgroup/memory.max");
-    const uint64_t allowed = limit ? strtoull(limit, NULL, 10) : 0;
-    memory = allowed && allowed < memory ? allowed : memory;
-    return memory > BYTES_PER_JOB ? memory / BYTES_PER_JOB : 1;
-}
-
-void emit_compile_commands(const Graph *graph, Emitted *files)
-{
-    Buffer text = {0};
-    const char *folder = json_text(cJSON_CreateStringReference(graph->layout->root));
-    const char *const *previous = NULL;
-    Buffer command = {0};
-    buffer_add(&text, COMPILE_COMMANDS_MARK);
-    EACH (entry, graph->compilations) {
-        if (entry->command.items != previous) {
-            command = (Buffer){0};
-            EACH (word, entry->command)
-                buffer_format(&command, "%s, ", json_text(cJSON_CreateStringReference(*word)));
-        }
-        previous = entry->command.items;
-        const char *file =
-            json_text(cJSON_CreateStringReference(path_join(graph->layout->root, entry->source)));
-        const StrList parts = LIST("{\"directory\": ", folder, ", \"file\": ", file, ", \"arguments\": [",
-                                   buffer_text(&command), "\"-c\", ", file,
-                                   entry == &LAST(graph->compilations) ? "]}\n" : "]},\n");
-        EACH (part, parts)
-            buffer_add(&text, *part);
-    }
-    buffer_add(&text, "]\n");
-    PUSH(files, {layout_in_build(graph->layout, "compile_commands.json"), buffer_text(&text)});
 }

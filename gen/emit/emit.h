@@ -27,6 +27,5 @@ StrList emit_watched(const Graph *graph);
 // The rule's arguments for a shell, with each blank as `blanks` spells it.
 const char *emit_arguments(const Rule *rule, const Bindings *blanks);
 // Both back ends write a dollar sign twice.
+const char *double_dollars(const char *text);
 const char *emit_shell_word(const char *word);
-// How many memory-hungry steps this machine can run at once.
-size_t heavy_job_limit(void);

@@ -1,4 +1,7 @@
+#include "base/arena.h"
+#include "base/file.h"
 #include "base/hash.h"
+#include "base/path.h"
 #include "base/shell.h"
 #include "base/template.h"
 #include "emit/emit.h"
@@ -12,26 +15,27 @@ typedef struct {
     const Layout *layout;
     const char *id; // sets this file's variables apart from those of another build folder
     Buffer rules, names;
-    StrList cleaned;
-    const char *refused;
+    const char *refused; // a path from the graph
 } Writer;
 
-static const char *names_of(Writer *writer, StrList names)
+static const char *names_of(StrList names)
 {
-    StrList escaped = {0};
+    Buffer text = {0};
     EACH (name, names) {
-        writer->refused = make_expresses(*name) ? writer->refused : *name;
-        ADD(&escaped, make_build_path(*name));
+        buffer_add(&text, text.size ? " " : "");
+        buffer_add(&text, make_build_path(*name));
     }
-    return list_join(escaped, " ");
+    return buffer_text(&text);
 }
 
 static const char *paths_of(Writer *writer, StrList paths)
 {
     StrList names = {0};
-    EACH (path, paths)
+    EACH (path, paths) {
         ADD(&names, layout_from_build(writer->layout, *path));
-    return names_of(writer, names);
+        writer->refused = make_expresses(LAST(names)) ? writer->refused : *path;
+    }
+    return names_of(names);
 }
 
 // The blanks are the first arguments of the $(call), and the stamp's text is the last.
@@ -51,35 +55,62 @@ static void write_rule(Writer *writer, const Rule *rule)
 
 // A stamp takes the recipe, so that an output which comes out the same keeps its time, as under Ninja's
 // restat.
-static void write_edge(Writer *writer, const Edge *edge)
+static const char *edge_text(Writer *writer, const Edge *edge)
 {
-    Buffer *out = &writer->rules;
-    const char *stamp =
-        paths_of(writer, LIST(layout_record(writer->layout, edge->outputs.items[0], ".stamp")));
+    Buffer text = {0};
+    const char *stamp = names_of(LIST(
+        layout_from_build(writer->layout, layout_record(writer->layout, edge->outputs.items[0], ".stamp"))));
     const char *fingerprint = edge_fingerprint(edge);
-    buffer_format(out, "%s: %s ; +\n%s: %s $(call cuninja_changed,%s,%s)", paths_of(writer, edge->outputs),
+    buffer_format(&text, "%s: %s ; +\n%s: %s $(call cuninja.changed,%s,%s)", paths_of(writer, edge->outputs),
                   stamp, stamp, paths_of(writer, edge->inputs), stamp, fingerprint);
-    EACH (output, edge->outputs) {
-        const char *name = layout_from_build(writer->layout, *output);
-        buffer_format(out, " $(if $(wildcard %s%s),,cuninja_force)", *name == '/' ? "" : "$(cuninja_b)",
-                      make_argument(make_path(name)));
-        ADD(&writer->cleaned, edge->rule->protected ? NULL : name);
-    }
-    buffer_format(out, "%s%s\n\t$(call cuninja_%s_%s", edge->after.count ? " | " : "",
+    EACH (output, edge->outputs)
+        buffer_add(&text, make_force_if_missing(layout_from_build(writer->layout, *output), true));
+    buffer_format(&text, "%s%s\n\t$(call cuninja_%s.%s", edge->after.count ? " | " : "",
                   paths_of(writer, edge->after), writer->id, edge->rule->name);
     for (size_t i = 0; i < BLANK_COUNT; i++) {
-        const char *value = edge->bindings ? edge->bindings->values[i] : NULL;
-        buffer_add_char(out, ',');
-        buffer_add(out, value ? make_argument(emit_shell_word(value)) : "");
+        buffer_add_char(&text, ',');
+        buffer_add(&text,
+                   edge->rule->uses[i] ? make_argument(emit_shell_word(edge->bindings->values[i])) : "");
     }
-    buffer_format(out, ",%s)\n", fingerprint);
+    buffer_format(&text, ",%s)\n", fingerprint);
+    return buffer_text(&text);
 }
 
-static void write_name(Writer *writer, const Edge *edge)
+static const char *name_text(Writer *writer, const Edge *edge)
 {
     const char *name = paths_of(writer, edge->outputs);
-    buffer_format(edge->public ? &writer->names : &writer->rules, ".PHONY: %s\n%s: %s\n", name, name,
-                  paths_of(writer, edge->inputs));
+    return str_format(".PHONY: %s\n%s: %s\n", name, name, paths_of(writer, edge->inputs));
+}
+
+static void write_edge(Writer *writer, const Edge *edge)
+{
+    arena_scratch_begin();
+    const char *text = (edge->rule ? edge_text : name_text)(writer, edge);
+    arena_scratch_end();
+    buffer_add(edge->public ? &writer->names : &writer->rules, text);
+}
+
+static void write_paths_variable(Writer *writer, const char *target, const char *ending, StrList paths)
+{
+    arena_scratch_begin();
+    const char *line = str_format("%s_%s := %s\n", target, ending, paths_of(writer, paths));
+    arena_scratch_end();
+    buffer_add(&writer->rules, line);
+}
+
+// What `make clean` removes, one name a line.
+static const char *cleaned_names(const Graph *graph)
+{
+    Buffer text = {0};
+    EACH (edge, graph->edges) {
+        EACH (output, edge->outputs) {
+            if (!edge->rule || edge->rule->protected)
+                break;
+            buffer_add(&text, layout_from_build(graph->layout, *output));
+            buffer_add_char(&text, '\n');
+        }
+    }
+    return buffer_text(&text);
 }
 
 static void write_export(Writer *writer, const Export *export)
@@ -89,12 +120,17 @@ static void write_export(Writer *writer, const Export *export)
         if (!isalnum((unsigned char)*c) && !strchr("-.+", *c))
             *c = '_';
     Buffer flags = {0};
-    buffer_add_escaped(&flags, str_replace(shell_join(export->link_flags), "$", "$$"), "#", '\\');
-    const StrList lines =
-        LIST("OBJS", paths_of(writer, export->objects), "DLINK_OBJ", paths_of(writer, export->device_link),
-             "PTX", paths_of(writer, export->ptx), "LDLIBS", buffer_text(&flags));
-    for (size_t i = 0; i < lines.count; i += 2)
-        buffer_format(&writer->rules, "%s_%s := %s\n", name, lines.items[i], lines.items[i + 1]);
+    buffer_add_escaped(&flags, double_dollars(shell_join(export->link_flags)), "#", '\\');
+    write_paths_variable(writer, name, "OBJS", export->objects);
+    write_paths_variable(writer, name, "DLINK_OBJ", export->device_link);
+    write_paths_variable(writer, name, "PTX", export->ptx);
+    buffer_format(&writer->rules, "%s_LDLIBS := %s\n", name, buffer_text(&flags));
+}
+
+// An including Makefile's implicit rules would try to make the folder util of util.c.
+static const char *watched_name(const Layout *layout, const char *name)
+{
+    return file_info(path_join(layout->build, name)).is_folder ? str_concat(name, "/.") : name;
 }
 
 bool emit_make(const EmitInput *input, Emitted *files)
@@ -109,7 +145,7 @@ bool emit_make(const EmitInput *input, Emitted *files)
     EACH (rule, graph->rules)
         write_rule(&writer, *rule);
     EACH (edge, graph->edges)
-        (edge->rule ? write_edge : write_name)(&writer, edge);
+        write_edge(&writer, edge);
     EACH (export, graph->exports)
         write_export(&writer, export);
 
@@ -117,15 +153,15 @@ bool emit_make(const EmitInput *input, Emitted *files)
     StrList watched = {0};
     const StrList wanted = emit_watched(graph);
     EACH (name, wanted)
-        ADD(&watched, make_expresses(*name) ? *name : NULL);
+        ADD(&watched, make_expresses(*name) ? watched_name(graph->layout, *name) : NULL);
     StrList values = list_copy(common);
-    ADD(&values, "watched", names_of(&writer, watched), "always",
-        graph->always_regenerate || watched.count < wanted.count ? "cuninja_force" : "", "defaults",
-        paths_of(&writer, graph->defaults), "names", buffer_text(&writer.names));
+    ADD(&values, "watched", names_of(watched), "always",
+        graph->always_regenerate || watched.count < wanted.count ? " cuninja_force"
+                                                                 : make_force_if_any_missing(watched, true),
+        "defaults", paths_of(&writer, graph->defaults), "names", buffer_text(&writer.names));
     buffer_add(&writer.rules, template_fill(template_make_tail, values));
-    PUSH(files,
-         {layout_in_state(graph->layout, "outputs"), str_concat(list_join(writer.cleaned, "\n"), "\n")});
+    PUSH(files, {layout_in_state(graph->layout, "outputs"), cleaned_names(graph)});
     PUSH(files, {layout_in_build(graph->layout, "Makefile"), template_fill(template_make_top, values)});
     PUSH(files, {layout_in_build(graph->layout, "cuninja.mk"), buffer_text(&writer.rules)});
-    return !writer.refused || make_refuse(writer.refused);
+    return !writer.refused || make_refuse(layout_from_build(graph->layout, writer.refused));
 }

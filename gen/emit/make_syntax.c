@@ -1,6 +1,7 @@
 #include "emit/make_syntax.h"
 
 #include "base/diag.h"
+#include "emit/emit.h"
 
 #include <string.h>
 
@@ -23,7 +24,7 @@ bool make_refuse(const char *path)
 const char *make_path(const char *path)
 {
     Buffer escaped = {0};
-    buffer_add_escaped(&escaped, str_replace(path, "$", "$$"), " #:", '\\');
+    buffer_add_escaped(&escaped, double_dollars(path), " #:", '\\');
     return buffer_text(&escaped);
 }
 
@@ -44,4 +45,18 @@ const char *make_argument(const char *escaped)
             buffer_add_char(&argument, *escaped);
     }
     return buffer_text(&argument);
+}
+
+const char *make_force_if_missing(const char *name, bool from_build)
+{
+    return str_format(" $(if $(wildcard %s%s),,cuninja_force)",
+                      from_build && *name != '/' ? "$(cuninja_b)" : "", make_argument(make_path(name)));
+}
+
+const char *make_force_if_any_missing(StrList names, bool from_build)
+{
+    Buffer text = {0};
+    EACH (name, names)
+        buffer_add(&text, str_starts(*name, "/usr/") ? "" : make_force_if_missing(*name, from_build));
+    return buffer_text(&text);
 }

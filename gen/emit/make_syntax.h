@@ -1,7 +1,7 @@
 // Users' text in a makefile.
 #pragma once
 
-#include "base/str.h"
+#include "base/list.h"
 
 bool make_expresses(const char *path);
 // Fails, by name, for a path that Make cannot express.
@@ -10,5 +10,10 @@ bool make_refuse(const char *path);
 const char *make_path(const char *path);
 // The same for a path from the build folder, wherever Make runs.
 const char *make_build_path(const char *path);
+// A prerequisite that forces its rule while a file is missing. A
+// Makefile's .SECONDARY would let that pass.
+const char *make_force_if_missing(const char *name, bool from_build);
+// The same for each file but the system's, which are many and do not go by themselves.
+const char *make_force_if_any_missing(StrList names, bool from_build);
 // For an argument of a function such as $(call), which ends at a comma or a parenthesis.
 const char *make_argument(const char *escaped);

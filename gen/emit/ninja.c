@@ -13,7 +13,7 @@ typedef struct {
     const Layout *layout;
     Buffer text;
     const char *refused;
-    Map used_blanks; // bool[BLANK_COUNT] by rule name
+    const char *protected_commands;
 } Writer;
 
 static void write_name(Writer *writer, const char *name)
@@ -38,11 +38,6 @@ static void write_paths(Writer *writer, const char *before, StrList paths)
         write_name(writer, layout_from_build(writer->layout, *path));
 }
 
-static const char *double_dollars(const char *text)
-{
-    return str_replace(text, "$", "$$");
-}
-
 static void write_rule(Writer *writer, const Rule *rule)
 {
     Bindings blanks;
@@ -56,11 +51,6 @@ static void write_rule(Writer *writer, const Rule *rule)
                              LIST("name", rule->name, "arguments", emit_arguments(rule, &blanks), "label",
                                   pattern_spell(rule->label, &blanks, double_dollars), "more",
                                   str_concat(more, rule->heavy ? "  pool = heavy\n" : ""))));
-    const char *all = str_concat(list_join(rule->arguments, ""), rule->label);
-    char *used = str_copy(ALL_BLANKS, BLANK_COUNT);
-    for (size_t i = 0; i < BLANK_COUNT; i++)
-        used[i] = (char)(strchr(all, used[i]) != NULL);
-    map_put(&writer->used_blanks, rule->name, used);
 }
 
 static void write_variable(Writer *writer, const char *name, const char *value)
@@ -80,6 +70,17 @@ static void write_build(Writer *writer, StrList outputs, const char *rule, StrLi
     buffer_add_char(&writer->text, '\n');
 }
 
+// Ninja does not rerun a generator rule whose command has changed, as when a pin goes. This file changes with
+// them.
+static SupportFile protected_commands(const Graph *graph)
+{
+    StrList names = {0};
+    EACH (rule, graph->rules)
+        ADD(&names, (*rule)->protected ? (*rule)->name : NULL);
+    list_sort(&names);
+    return (SupportFile){layout_in_state(graph->layout, "protected-commands"), list_join(names, "\n")};
+}
+
 static void write_edge(Writer *writer, const Edge *edge, Emitted *files)
 {
     StrList inputs = edge->inputs;
@@ -90,12 +91,15 @@ static void write_edge(Writer *writer, const Edge *edge, Emitted *files)
         PUSH(files, {link, ""});
         inputs = LIST(link);
     }
+    if (edge->rule && edge->rule->protected) {
+        inputs = list_copy(inputs);
+        ADD(&inputs, writer->protected_commands);
+    }
     write_build(writer, edge->outputs, edge->rule ? edge->rule->name : "phony", inputs, edge->after);
     if (!edge->rule)
         return;
-    const char *used = map_get(&writer->used_blanks, edge->rule->name);
     for (size_t i = 0; i < BLANK_COUNT; i++)
-        if (used[i])
+        if (edge->rule->uses[i])
             write_variable(writer, blank_names[i], emit_shell_word(edge->bindings->values[i]));
     write_variable(writer, "id", layout_step_id(writer->layout, edge->outputs.items[0]));
 }
@@ -103,7 +107,8 @@ static void write_edge(Writer *writer, const Edge *edge, Emitted *files)
 static void write_regeneration(Writer *writer, const Graph *graph)
 {
     StrList watched = emit_watched(graph);
-    ADD(&watched, graph->always_regenerate ? STATE_FOLDER "/always" : NULL);
+    ADD(&watched, layout_from_build(graph->layout, writer->protected_commands),
+        graph->always_regenerate ? STATE_FOLDER "/always" : NULL);
     Map unmade = {0};
     buffer_add(&writer->text, "\nbuild build.ninja: regenerate");
     EACH (name, watched) {
@@ -128,7 +133,8 @@ static void write_regeneration(Writer *writer, const Graph *graph)
 bool emit_ninja(const EmitInput *input, Emitted *files)
 {
     const Graph *graph = input->graph;
-    Writer writer = {.layout = graph->layout};
+    PUSH(files, protected_commands(graph));
+    Writer writer = {.layout = graph->layout, .protected_commands = LAST(*files).path};
     buffer_add(&writer.text,
                template_fill(template_ninja_head,
                              LIST("mark", RULES_MARK, "program", emit_shell_word(input->program), "root",

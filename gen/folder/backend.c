@@ -2,61 +2,16 @@
 
 #include "base/diag.h"
 #include "base/file.h"
-#include "graph/manifest.h"
-#include "toolchain/names.h"
+#include "base/program.h"
+#include "folder/put_back.h"
 
 #include <sched.h>
-#include <string.h>
 #include <unistd.h>
 
 const char *backend_program(Backend backend)
 {
-    const char *path = environment_get("PATH");
-    const char *found = program_find(backend == BACKEND_MAKE ? "make" : "ninja", path);
-    return found ? found : program_find(backend == BACKEND_MAKE ? "gmake" : "ninja-build", path);
-}
-
-// When the step that makes `output` last ran; the far future if it never has.
-static int64_t last_run(const Layout *layout, const char *output)
-{
-    const FileInfo record = file_info(layout_record(layout, output, ".key"));
-    return record.exists ? record.modified : INT64_MAX;
-}
-
-static bool is_put_back(const char *path, int64_t last_read)
-{
-    const FileInfo info = file_info(path);
-    return info.changed > last_read && info.modified < info.changed;
-}
-
-// The outputs of the steps that run whenever `ptx` is new to them.
-static StrList first_readers(const Unit *unit, const ArchFile *ptx)
-{
-    const char *base = beside_ptx(ptx->path, "");
-    const char *same_number = beside_ptx(base, str_format(".sm%s.cubin", strchr(ptx->arch, '_')));
-    StrList readers = {0};
-    EACH (cubin, unit->cubins)
-        if (str_equal(cubin->path, same_number) || str_starts(cubin->path, str_concat(base, ".")))
-            ADD(&readers, cubin->path);
-    return readers.count ? readers : LIST(beside_ptx(base, ".fatbin"), unit->output);
-}
-
-// A file that was moved or copied into place can be older than what was made from its forerunner.
-static void touch_files_put_back(const Layout *layout)
-{
-    const Units units = manifest_read(layout, NULL);
-    EACH (unit, units) {
-        EACH (ptx, unit->ptx) {
-            const char *pin = unit_pin_path(unit, ptx->arch);
-            const bool pin_is_later = file_info(pin).changed > file_info(ptx->path).changed;
-            const StrList readers = first_readers(unit, ptx);
-            EACH (reader, readers) {
-                const int64_t time = last_run(layout, *reader);
-                if (is_put_back(ptx->path, time) || (pin_is_later && is_put_back(pin, time)))
-                    file_touch(ptx->path);
-            }
-        }
-    }
+    const char *found = program_on_path(backend_name(backend));
+    return found ? found : program_on_path(backend == BACKEND_MAKE ? "gmake" : "ninja-build");
 }
 
 static StrList command_line(const BuildFolder *folder, const char *program, BackendRun run)
@@ -83,7 +38,7 @@ bool backend_run(const BuildFolder *folder, BackendRun run)
 {
     const char *program = backend_program(folder->backend);
     if (!program)
-        return fail("cannot find %s on PATH", folder->backend == BACKEND_MAKE ? "make" : "ninja") ||
+        return fail("cannot find %s on PATH", backend_name(folder->backend)) ||
                hint("install it (Debian: make, ninja-build), or choose the other with --backend");
     const int lock = file_lock(layout_in_state(&folder->layout, "steps/build.lock"));
     if (lock < 0)

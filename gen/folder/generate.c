@@ -1,9 +1,9 @@
 #include "folder/generate.h"
 
 #include "base/file.h"
+#include "base/identity.h"
 #include "base/path.h"
-#include "base/process.h"
-#include "edits/in_use.h"
+#include "base/program.h"
 #include "folder/rules.h"
 #include "folder/tools.h"
 #include "graph/builder.h"
@@ -80,8 +80,8 @@ static bool generate_locked(const Run *run, bool changed)
     Document document;
     if (!document_read(folder->description, run->shown_path, &document) || !shape_check(&document))
         return false;
-    if (chdir(folder->layout.root) != 0)
-        return fail_system("cannot enter %s", folder->layout.root);
+    if (!folder_enter(folder->layout.root))
+        return false;
     if (!rules_check_ours(folder))
         return false;
     // This folder also tells globs that they are in a build folder.
@@ -113,7 +113,7 @@ bool generate(const GenRequest *request, GenMode mode, BuildFolder *folder)
     const Backend backend = folder->backend;
     run.fresh = defines_apply(folder->defines, request->defines, request->undefines);
     if (request->backend)
-        folder->backend = str_equal(request->backend, "make") ? BACKEND_MAKE : BACKEND_NINJA;
+        folder->backend = backend_named(request->backend);
     return generate_locked(&run, changed || backend != folder->backend ||
                                      !cJSON_Compare(cJSON_Parse(before), folder->defines, true));
 }

@@ -3,7 +3,8 @@
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/process.h"
+#include "base/program.h"
+#include "toolchain/planner.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,8 +13,18 @@
 #define PATH_VARIABLES "NVCC CUDACXX CC CXX NVCC_CCBIN PKG_CONFIG CUDA_HOME CUDA_PATH"
 #define VARIABLES                                                                                            \
     PATH_VARIABLES " PATH NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS PKG_CONFIG_PATH PKG_CONFIG_LIBDIR "           \
-                   "LIBRARY_PATH"
+                   "LIBRARY_PATH " NVCC_FLAG_VARIABLES
 enum { FORMAT = 1 };
+
+const char *backend_name(Backend backend)
+{
+    return backend == BACKEND_MAKE ? "make" : "ninja";
+}
+
+Backend backend_named(const char *name)
+{
+    return str_equal(name, backend_name(BACKEND_MAKE)) ? BACKEND_MAKE : BACKEND_NINJA;
+}
 
 const char *memory_path(const Layout *layout)
 {
@@ -28,8 +39,7 @@ bool memory_load(const char *build, BuildFolder *folder)
         return fail("a newer cuninja made the build folder %s", build) ||
                hint("upgrade, or choose another folder with -B");
     stored = description ? stored : cJSON_CreateObject();
-    *folder = (BuildFolder){.backend = str_equal(json_string(stored, "backend"), "make") ? BACKEND_MAKE
-                                                                                         : BACKEND_NINJA,
+    *folder = (BuildFolder){.backend = backend_named(json_string(stored, "backend")),
                             .description = description ? path_join(path_real(build), description) : NULL,
                             .defines = json_section(stored, "defines"),
                             .environment = json_section(stored, "environment"),
@@ -42,7 +52,7 @@ bool memory_save(const BuildFolder *folder)
     cJSON *stored = cJSON_CreateObject();
     cJSON_AddNumberToObject(stored, "format", FORMAT);
     json_set_string(stored, "description", path_relative(folder->description, folder->layout.build));
-    json_set_string(stored, "backend", folder->backend == BACKEND_MAKE ? "make" : "ninja");
+    json_set_string(stored, "backend", backend_name(folder->backend));
     json_set(stored, "defines", cJSON_Duplicate(folder->defines, true));
     json_set(stored, "environment", cJSON_Duplicate(folder->environment, true));
     json_set_string(stored, "native", folder->native);

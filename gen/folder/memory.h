@@ -6,6 +6,11 @@
 
 typedef enum { BACKEND_NINJA, BACKEND_MAKE } Backend;
 
+// Also the name of its program.
+const char *backend_name(Backend backend);
+// Ninja for any other name than Make's, and for NULL.
+Backend backend_named(const char *name);
+
 typedef struct {
     Layout layout;
     Backend backend;

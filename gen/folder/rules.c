@@ -3,10 +3,11 @@
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/process.h"
+#include "base/program.h"
 #include "emit/emit.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -92,6 +93,18 @@ static void remove_outdated(const BuildFolder *folder, const Graph *graph)
     EACH (name, names)
         if (!list_has(graph->watched, str_format("%s/%s", spilled, *name)))
             unlink(path_join(spilled, *name));
+}
+
+// How many memory-hungry steps this machine can run at once.
+static size_t heavy_job_limit(void)
+{
+    // cicc and the host compiler each take about this much on template-heavy code.
+    static const uint64_t BYTES_PER_JOB = 1536ULL * 1024 * 1024;
+    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    const char *limit = file_text("/sys/fs/cgroup/memory.max");
+    const uint64_t allowed = limit ? strtoull(limit, NULL, 10) : 0;
+    memory = allowed && allowed < memory ? allowed : memory;
+    return memory > BYTES_PER_JOB ? memory / BYTES_PER_JOB : 1;
 }
 
 bool rules_write(const BuildFolder *folder, const Graph *original, bool mark_fresh)

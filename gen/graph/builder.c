@@ -4,6 +4,7 @@
 #include "base/template.h"
 #include "graph/compile.h"
 #include "graph/link.h"
+#include "toolchain/watch.h"
 
 #include <string.h>
 
@@ -15,7 +16,7 @@ const char *target_file(const Builder *builder, const Target *target, const char
 static void add_command(const Builder *builder, const Target *target)
 {
     const Layout *layout = builder->graph->layout;
-    Rule rule = {"command", str_concat("RUN ", target->name), .command = target->run,
+    Rule rule = {STEP_COMMAND, str_concat("RUN ", target->name), .command = target->run,
                  .inputs = list_copy(target->inputs), .outputs = target->outputs};
     if (strchr(target->run.items[0], '/'))
         list_add_unique(&rule.inputs, layout_path(layout, target->run.items[0]));

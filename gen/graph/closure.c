@@ -2,8 +2,7 @@
 
 #include "base/arena.h"
 #include "base/file.h"
-#include "base/path.h"
-#include "project/glob.h"
+#include "base/glob.h"
 
 #include <string.h>
 

@@ -6,8 +6,6 @@
 #include "graph/request.h"
 #include "toolchain/clangd.h"
 
-#include <string.h>
-
 // What sources with the same settings and language have in common.
 typedef struct {
     const Settings *settings;
@@ -59,7 +57,7 @@ static bool prepare_host(const Compiler *compiler, const Source *source, Shared 
     shared->editor_command = list_copy(command);
     ADD(&command, "-c", SOURCE_BLANK, "-o", layout_draft(UNIT_FILE(".o")));
     Rule rule = {
-        "compile",
+        STEP_COMPILE,
         is_c ? "CC " SOURCE_BLANK : "CXX " SOURCE_BLANK,
         LIST("--tools", str_concat(builder->toolchain->probe.fingerprint, files_fingerprint(LIST(program)))),
         command,
@@ -75,7 +73,7 @@ static const char *highest_arch(const Recipe *recipe)
 {
     EACH (step, recipe->steps)
         if (step->tool == TOOL_CICC)
-            return strchr(step->arch, '_') + 1;
+            return arch_number(step->arch);
     return NULL;
 }
 
@@ -183,7 +181,7 @@ static void add_embedding(const Compiler *compiler, const Embedding *embedding)
     const Builder *builder = compiler->builder;
     const char *object = target_file(builder, compiler->target, str_format("@embed/%s.o", embedding->symbol));
     const char *assembly = str_concat(object, "-asm");
-    const Rule rule = {"embed",
+    const Rule rule = {STEP_EMBED,
                        str_concat("EMBED ", embedding->symbol),
                        LIST("--symbol", embedding->symbol, "--scratch", assembly),
                        LIST(builder->toolchain->probe.assembler, assembly, "-o", layout_draft(object)),

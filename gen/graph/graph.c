@@ -8,6 +8,13 @@
 // A shell takes at most 128 KiB as its command, and quoting can make an argument four times as long.
 enum { LONGEST_INLINE_COMMAND = 24 * 1024, SHORTEST_SPILLED_RUN = 8 };
 
+const char *const step_kind_names[STEP_KIND_COUNT] = {
+    [STEP_FRONTEND] = "frontend", [STEP_HOST] = "host",     [STEP_COMPILE] = "compile",
+    [STEP_GUARD] = "guard",       [STEP_PTXAS] = "ptxas",   [STEP_FATBIN] = "fatbin",
+    [STEP_COPY] = "copy",         [STEP_SASS] = "sass",     [STEP_MERGE] = "merge",
+    [STEP_EMBED] = "embed",       [STEP_NVLINK] = "nvlink", [STEP_LINK] = "link",
+    [STEP_COMMAND] = "command"};
+
 static void spill(Graph *graph, StrList run, StrList *arguments)
 {
     if (run.count < SHORTEST_SPILLED_RUN &&
@@ -45,19 +52,22 @@ static StrList shortened(Graph *graph, StrList arguments)
 
 const Rule *graph_add_rule(Graph *graph, Rule rule)
 {
-    StrList arguments = LIST(rule.kind);
+    StrList arguments = LIST(step_kind_names[rule.kind]);
     list_extend(&arguments, rule.options);
     list_add_each(&arguments, "--in", rule.inputs);
     list_add_each(&arguments, "--out", rule.outputs);
     ADD(&arguments, rule.command.count ? "--" : NULL);
     list_extend(&arguments, rule.command);
     rule.name =
-        str_format("%s_%s", rule.kind,
+        str_format("%s_%s", step_kind_names[rule.kind],
                    hash_name(hash_list(LIST(hash_list(arguments), hash_list(rule.needs), rule.label))));
     const Rule *known = map_get(&graph->rules_by_name, rule.name);
     if (known)
         return known;
     rule.arguments = shortened(graph, arguments);
+    const char *all = str_concat(list_join(rule.arguments, ""), rule.label);
+    for (size_t i = 0; i < BLANK_COUNT; i++)
+        rule.uses[i] = strchr(all, ALL_BLANKS[i]);
     const Rule *added = memcpy(NEW(Rule), &rule, sizeof rule);
     map_put(&graph->rules_by_name, added->name, added);
     PUSH(&graph->rules, added);
@@ -86,4 +96,9 @@ const char *edge_fingerprint(const Edge *edge)
     if (edge->bindings)
         list_add_all(&parts, edge->bindings->values, BLANK_COUNT);
     return hash_name(hash_list(parts));
+}
+
+const char *rule_label(const char *action, const char *arch)
+{
+    return str_format("%s " SOURCE_BLANK "%s%s", action, arch ? " " : "", arch ? arch : "");
 }

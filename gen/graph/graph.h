@@ -10,9 +10,28 @@
 // Stands between the two commands of one step.
 #define THEN "--then"
 
+typedef enum {
+    STEP_FRONTEND,
+    STEP_HOST,
+    STEP_COMPILE,
+    STEP_GUARD,
+    STEP_PTXAS,
+    STEP_FATBIN,
+    STEP_COPY,
+    STEP_SASS,
+    STEP_MERGE,
+    STEP_EMBED,
+    STEP_NVLINK,
+    STEP_LINK,
+    STEP_COMMAND,
+    STEP_KIND_COUNT
+} StepKind;
+
+extern const char *const step_kind_names[STEP_KIND_COUNT];
+
 // All strings are patterns.
 typedef struct {
-    const char *kind;  // of step
+    StepKind kind;
     const char *label; // for the progress line
     StrList options, command;
     StrList inputs, outputs;
@@ -23,6 +42,7 @@ typedef struct {
     // Set by graph_add_rule.
     const char *name;
     StrList arguments;
+    bool uses[BLANK_COUNT];
 } Rule;
 
 typedef struct {
@@ -65,6 +85,8 @@ typedef struct {
     Map rules_by_name;
 } Graph;
 
+// "CUBIN k.cu sm_90"; `arch` may be NULL.
+const char *rule_label(const char *action, const char *arch);
 const Rule *graph_add_rule(Graph *graph, Rule rule);
 // The pointer holds until the next edge is added.
 Edge *graph_add_edge(Graph *graph, const Rule *rule, const Bindings *bindings);

@@ -69,7 +69,7 @@ static void add_link_edge(const Builder *builder, const Target *target, const ch
                           StrList after)
 {
     const Layout *layout = builder->graph->layout;
-    rule.kind = "link";
+    rule.kind = STEP_LINK;
     rule.label = str_format("%s %s", action, layout_from_build(layout, target->outputs.items[0]));
     rule.outputs = target->outputs;
     ADD(&rule.options, "--tools", builder->toolchain->probe.fingerprint);

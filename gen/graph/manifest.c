@@ -1,5 +1,6 @@
 #include "graph/manifest.h"
 
+#include "base/arena.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/path.h"
@@ -41,6 +42,7 @@ const char *unit_json(const Unit *unit)
     cJSON_AddBoolToObject(object, "use_pins", unit->use_pins);
     set_files(object, "ptx", unit->ptx);
     set_files(object, "cubins", unit->cubins);
+    set_files(object, "readers", unit->readers);
     json_set_strings(object, "members", unit->members);
     return json_text(object);
 }
@@ -49,7 +51,10 @@ bool manifest_write(const Layout *layout, const char *name, Units units)
 {
     Buffer text = {0};
     EACH (unit, units) {
-        buffer_add(&text, unit_json(unit));
+        arena_scratch_begin();
+        const char *line = unit_json(unit);
+        arena_scratch_end();
+        buffer_add(&text, line);
         buffer_add_char(&text, '\n');
     }
     return file_update(manifest_path(layout, name), buffer_bytes(&text));
@@ -69,7 +74,8 @@ Units manifest_read(const Layout *layout, const char *mention)
 #define GET(field) .field = json_string(object, #field),
             PUSH(&units, {TEXT_FIELDS(GET).relocatable = json_bool(object, "relocatable"),
                           .use_pins = json_bool(object, "use_pins"), .ptx = get_files(object, "ptx"),
-                          .cubins = get_files(object, "cubins"), .members = json_strings(object, "members")});
+                          .cubins = get_files(object, "cubins"), .readers = get_files(object, "readers"),
+                          .members = json_strings(object, "members")});
         }
     }
     return units;

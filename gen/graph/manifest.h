@@ -22,7 +22,8 @@ typedef struct {
     const char *frozen;  // why an edit could not take effect, or NULL
     bool relocatable, use_pins;
     ArchFiles ptx, cubins;
-    StrList members; // the targets whose code a device link takes
+    ArchFiles readers; // what the first step to take each architecture's PTX makes
+    StrList members;   // the targets whose code a device link takes
 } Unit;
 
 typedef VEC(Unit) Units;

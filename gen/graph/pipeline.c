@@ -3,9 +3,9 @@
 #include "base/arena.h"
 #include "base/diag.h"
 #include "base/file.h"
+#include "base/glob.h"
 #include "base/path.h"
 #include "graph/pipeline_rules.h"
-#include "project/glob.h"
 
 static const Bindings *bind(const Layout *layout, const Job *job)
 {
@@ -144,14 +144,18 @@ bool pipeline_add(Pipeline *pipeline, const Job *job, JobFiles *files)
         return false;
     EACH (rule, *rules) {
         Edge *edge = graph_add_edge(pipeline->graph, *rule, bindings);
-        const char *kind = (*rule)->kind;
+        const StepKind kind = (*rule)->kind;
         const char *output = edge->outputs.items[0];
-        if (str_among(kind, "frontend compile nvlink"))
+        if (kind == STEP_FRONTEND || kind == STEP_COMPILE || kind == STEP_NVLINK)
             edge->after = job->after;
-        if (str_equal(kind, "host") && files->unit.ptx.count + files->unit.cubins.count > 1)
+        if (kind == STEP_HOST && files->unit.ptx.count + files->unit.cubins.count > 1)
             files->host_object = output;
-        ADD(&files->fatbins, str_equal(kind, "fatbin") ? output : NULL);
-        ADD(&files->listings, str_equal(kind, "sass") ? output : NULL);
+        EACH (ptx, files->unit.ptx)
+            if (kind != STEP_GUARD && list_has(edge->inputs, ptx->path) &&
+                !has_arch(files->unit.readers, ptx->arch))
+                PUSH(&files->unit.readers, {ptx->arch, output});
+        ADD(&files->fatbins, kind == STEP_FATBIN ? output : NULL);
+        ADD(&files->listings, kind == STEP_SASS ? output : NULL);
     }
     files->result = files->unit.object ? files->unit.object : job->output;
     return true;

@@ -1,8 +1,8 @@
 #include "graph/pipeline_rules.h"
 
-#include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "graph/frontend_rule.h"
 
 typedef struct {
     const Pipeline *pipeline;
@@ -11,23 +11,10 @@ typedef struct {
     Rules *rules;
 } Maker;
 
-const char *step_cubin(const RecipeStep *step)
-{
-    EACH (output, step->outputs)
-        if (str_ends(*output, ".cubin"))
-            return *output;
-    return NULL;
-}
-
 // Where only PTX is kept, ptxas checks it and writes nothing; this file stands for its output.
 static const char *check_mark(const RecipeStep *step)
 {
     return str_format(UNIT_FILE(".%s.checked"), step->arch);
-}
-
-static const char *label(const char *action, const char *arch)
-{
-    return str_format("%s " SOURCE_BLANK "%s%s", action, arch ? " " : "", arch ? arch : "");
 }
 
 static void add(const Maker *maker, Rule rule)
@@ -86,7 +73,8 @@ static void guard_leftovers(const Maker *maker, Rule *rule)
 
 static void add_guard(const Maker *maker, const RecipeStep *cicc)
 {
-    Rule rule = {"guard", label("GUARD", cicc->arch), .outputs = LIST(cicc->editable), .protected = true};
+    Rule rule = {STEP_GUARD, rule_label("GUARD", cicc->arch), .outputs = LIST(cicc->editable),
+                 .protected = true};
     guard_inputs(maker, &rule, rule.outputs);
     add(maker, rule);
 }
@@ -96,40 +84,16 @@ static void add_listing(const Maker *maker, const RecipeStep *step)
     const char *cubin = step_cubin(step);
     if (!cubin)
         return;
-    Rule rule = {"sass", label("SASS", step->arch), .inputs = LIST(cubin),
-                 .outputs = LIST(beside_ptx(cubin, ".sass"))};
+    Rule rule = {STEP_SASS, rule_label("SASS", step->arch), .inputs = LIST(cubin),
+                 .outputs = LIST(path_with_extension(cubin, ".sass"))};
     list_add_each(&rule.options, "--env", maker->job->recipe->answer.environment);
     add(maker, rule);
 }
 
-static void shape_frontend(const Maker *maker, const RecipeStep *step, Rule *rule)
-{
-    const bool is_cicc = step->tool == TOOL_CICC;
-    const Recipe *recipe = maker->job->recipe;
-    rule->kind = "frontend";
-    rule->label = is_cicc ? label("PTX", step->arch) : label("CUDAFE", NULL);
-    rule->heavy = true;
-    ADD(&rule->options, "--module", MODULE_BLANK);
-    list_add_each(&rule->options, "--env", recipe->answer.environment);
-    // cudafe++ roams a large heap, and runs faster on huge pages. cicc has an allocator of its own.
-    if (!is_cicc)
-        ADD(&rule->options, "--env", "GLIBC_TUNABLES+=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x4000000");
-    rule->command = list_copy(step->preprocess);
-    // sccache loses the output of an LTO compile, and knows no cudafe++.
-    if (is_cicc && maker->pipeline->launcher && !recipe->lto && recipe->request.product != PRODUCT_OPTIXIR) {
-        ADD(&rule->options, "--launcher", maker->pipeline->launcher);
-        // Under -g the preprocessor names the working folder, which no other checkout shares.
-        if (!list_has(step->argv, SOURCE_PATH_BLANK) && list_has(step->preprocess, "-g"))
-            ADD(&rule->command, "-fno-working-directory");
-    }
-    ADD(&rule->command, THEN);
-    list_extend(&rule->command, step->argv);
-}
-
 static void shape_ptxas(const Maker *maker, const RecipeStep *step, Rule *rule)
 {
-    rule->kind = "ptxas";
-    rule->label = label(step_cubin(step) ? "CUBIN" : "CHECK", step->arch);
+    rule->kind = STEP_PTXAS;
+    rule->label = rule_label(step_cubin(step) ? "CUBIN" : "CHECK", step->arch);
     rule->heavy = true;
     if (maker->pipeline->ptxas)
         rule->command.items[0] = maker->pipeline->ptxas;
@@ -141,8 +105,8 @@ static void shape_ptxas(const Maker *maker, const RecipeStep *step, Rule *rule)
 
 static void shape_fatbinary(const Maker *maker, const RecipeStep *step, Rule *rule)
 {
-    rule->kind = "fatbin";
-    rule->label = label("FATBIN", NULL);
+    rule->kind = STEP_FATBIN;
+    rule->label = rule_label("FATBIN", NULL);
     guard_leftovers(maker, rule);
     check_inputs(maker, rule, step->editable_inputs);
 }
@@ -156,8 +120,8 @@ static const char *wrapper_kind(const Recipe *recipe)
 
 static void shape_host(const Maker *maker, Rule *rule)
 {
-    rule->kind = "host";
-    rule->label = label("HOST", NULL);
+    rule->kind = STEP_HOST;
+    rule->label = rule_label("HOST", NULL);
     rule->heavy = true;
     // The stub is ready last, so a depth-first Make starts its cicc first.
     list_sort(&rule->inputs);
@@ -171,8 +135,8 @@ static void shape_host(const Maker *maker, Rule *rule)
 static void shape_nvlink(const Maker *maker, const RecipeStep *step, Rule *rule)
 {
     const Job *job = maker->job;
-    rule->kind = "nvlink";
-    rule->label = label("DLINK", step->arch);
+    rule->kind = STEP_NVLINK;
+    rule->label = rule_label("DLINK", step->arch);
     rule->heavy = list_has(step->argv, "-dlto");
     list_add_each(&rule->options, "--env", job->recipe->answer.environment);
     ADD(&rule->options, "--target", job->target);
@@ -184,8 +148,8 @@ static void add_step(const Maker *maker, const RecipeStep *step)
 {
     Rule rule = {
         .command = list_copy(step->argv), .inputs = list_unique(step->inputs), .outputs = step->outputs};
-    if (step->tool == TOOL_CICC || step->tool == TOOL_CUDAFE)
-        shape_frontend(maker, step, &rule);
+    if (step_is_frontend(step))
+        shape_frontend(maker->job->recipe, maker->pipeline->launcher, step, &rule);
     else if (step->tool == TOOL_PTXAS)
         shape_ptxas(maker, step, &rule);
     else if (step->tool == TOOL_FATBINARY)
@@ -213,7 +177,8 @@ static void add_merge(const Maker *maker)
     const char *assembly = UNIT_FILE(".fatbin-asm");
     const char *data = UNIT_FILE(".fatbin-data");
     const char *object = UNIT_FILE(".o");
-    Rule rule = {"merge", label("MERGE", NULL), .inputs = LIST(host, fatbin), .outputs = LIST(object)};
+    Rule rule = {STEP_MERGE, rule_label("MERGE", NULL), .inputs = LIST(host, fatbin),
+                 .outputs = LIST(object)};
     ADD(&rule.options, "--module", MODULE_BLANK, "--fatbin", wrapper_kind(recipe), "--tools",
         recipe->answer.fingerprint);
     list_add_each(&rule.options, "--scratch", LIST(assembly, data));
@@ -224,7 +189,7 @@ static void add_merge(const Maker *maker)
 
 static void add_copy(const Maker *maker, const char *result)
 {
-    Rule rule = {"copy", str_concat("COPY ", path_name(maker->job->output)), .inputs = LIST(result),
+    Rule rule = {STEP_COPY, str_concat("COPY ", path_name(maker->job->output)), .inputs = LIST(result),
                  .outputs = LIST(maker->job->output)};
     if (str_ends(result, ".ptx") && !maker->job->recipe->unknown) {
         guard_inputs(maker, &rule, rule.inputs);
@@ -236,8 +201,8 @@ static void add_copy(const Maker *maker, const char *result)
 static bool add_whole(const Maker *maker, const char *output)
 {
     const Job *job = maker->job;
-    Rule rule = {job->source ? "compile" : "nvlink",
-                 label("NVCC", NULL),
+    Rule rule = {job->source ? STEP_COMPILE : STEP_NVLINK,
+                 rule_label("NVCC", NULL),
                  LIST("--tools", job->recipe->answer.fingerprint),
                  .inputs = job->source ? LIST(SOURCE_BLANK) : job->link_inputs,
                  .outputs = LIST(output),
@@ -245,6 +210,8 @@ static bool add_whole(const Maker *maker, const char *output)
                  .heavy = true};
     if (!job->source)
         ADD(&rule.options, "--target", job->target);
+    if (job->recipe->request.from_ptx)
+        ADD(&rule.options, "--depfile", "none");
     guard_leftovers(maker, &rule);
     if (!recipe_whole_command(maker->pipeline->planner, job->recipe,
                               LIST(job->source ? SOURCE_BLANK : PLAN_INPUTS), layout_draft(output),

@@ -13,5 +13,3 @@ typedef struct {
 typedef VEC(const Rule *) Rules;
 
 bool pipeline_rules(const Pipeline *pipeline, const Job *job, const Particulars *particulars, Rules *rules);
-// The cubin that a step writes, or NULL.
-const char *step_cubin(const RecipeStep *step);

@@ -1,14 +1,10 @@
 #include "project/document.h"
 
-#include "base/arena.h"
 #include "base/file.h"
 #include "project/limits.h"
+#include "project/syntax.h"
 
-#include <iconv.h>
 #include <string.h>
-
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-#define BLANKS " \t\r\n"
 
 bool member_is_ignored(const cJSON *member)
 {
@@ -37,7 +33,7 @@ static const char *after_value(const Document *document, const char *at)
 {
     const char *end = at;
     cJSON_ParseWithLengthOpts(at, document->text.size - (size_t)(at - document->text.data), &end, false);
-    return end + strspn(end, BLANKS ",:");
+    return end + strspn(end, JSON_BLANKS ",:");
 }
 
 static bool contains(const cJSON *parent, const cJSON *value)
@@ -52,11 +48,11 @@ static Place locate(const Document *document, const cJSON *value, bool want_key)
 {
     if (!contains(document->root, value))
         return (Place){0};
-    const char *at = document->text.data + strspn(document->text.data, BLANKS);
+    const char *at = document->text.data + strspn(document->text.data, JSON_BLANKS);
     const char *key = at;
     for (const cJSON *node = document->root; node && node != value;) {
         const bool keyed = cJSON_IsObject(node);
-        at += 1 + strspn(at + 1, BLANKS);
+        at += 1 + strspn(at + 1, JSON_BLANKS);
         for (node = node->child; node; node = node->next) {
             key = at;
             at = keyed ? after_value(document, at) : at;
@@ -92,112 +88,11 @@ bool fail_at(const Document *document, const cJSON *value, const char *pattern, 
     return document_blame(document, value);
 }
 
-static const char *last_visible_before(const char *start, const char *at)
-{
-    while (at > start && strchr(BLANKS, *--at))
-        continue;
-    return at;
-}
-
-static bool explain_syntax(const Document *document, const char *at)
-{
-    const char *start = document->text.data;
-    const char *before = last_visible_before(start, at);
-    // Where a key should stand, cJSON stops one byte late.
-    if (at > start && before == at - 1 && !strchr("\"{[,:", *before) &&
-        strchr("{,", *last_visible_before(start, before))) {
-        at = before;
-        before = last_visible_before(start, at);
-    }
-    size_t depth = 0;
-    for (const char *c = start; c < at; c++)
-        depth += (size_t)((*c == '[' || *c == '{') - (depth && (*c == ']' || *c == '}')));
-    if (depth >= CJSON_NESTING_LIMIT) {
-        fail("values are nested deeper than the limit of %d", CJSON_NESTING_LIMIT);
-    } else if (!at[strspn(at, BLANKS)]) {
-        fail(start[strspn(start, BLANKS)] ? "the JSON ends too early" : "the description is empty");
-        hint("look for a missing }, ] or \"; `cuninja init` writes a first description");
-    } else if (str_starts(at, "//") || str_starts(at, "/*") || *at == '#') {
-        fail("JSON has no comments");
-        hint("a key that starts with // is ignored: \"//\": \"your comment\"");
-    } else if (*before == ',' && (*at == ']' || *at == '}')) {
-        at = before;
-        fail("JSON allows no trailing comma");
-        hint("remove this comma");
-    } else if (*at == '\\') {
-        fail("this backslash starts no JSON escape");
-        hint("write \\\\ for a backslash");
-    } else if (at > start && strchr("\"]}el0123456789", *before) && strchr("\"[{", *at)) {
-        fail("a comma or a colon is missing before this JSON value");
-        hint("commas separate items, and a colon follows each key");
-    } else {
-        fail("this is not valid JSON");
-        hint("keys and strings stand in straight double quotes, and each [ or { needs its ] or }");
-    }
-    return fail_place(place_at(document, at));
-}
-
-// cJSON would end the string there without a word.
-static const char *find_escaped_nul(const char *text)
-{
-    for (text = strchr(text, '\\'); text && text[1]; text = strchr(text + 2, '\\'))
-        if (str_starts(text, "\\u0000"))
-            return text;
-    return NULL;
-}
-
-// cJSON keeps only a number's value, but 2.0 and 2 are different things to a compiler. Returns what follows
-// the last number.
-static const char *keep_spellings(cJSON *value, const char *text)
-{
-    for (bool in_string = false; cJSON_IsNumber(value) && !value->valuestring && *text; text++) {
-        if (!in_string && strchr("-0123456789", *text)) {
-            value->valuestring = str_copy(text, strspn(text, "+-.0123456789eE"));
-            return text + strlen(value->valuestring);
-        }
-        in_string ^= *text == '"';
-        text += *text == '\\';
-    }
-    for (cJSON *child = value->child; child; child = child->next)
-        text = keep_spellings(child, text);
-    return text;
-}
-
-// How much of `text` is UTF-8, which cJSON takes on trust.
-static size_t valid_size(Bytes text)
-{
-    size_t left = text.size;
-    size_t room = text.size * sizeof(wchar_t);
-    iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
-    iconv(decoder, &(char *){str_copy(text.data, text.size)}, &left, &(char *){arena_alloc(room)}, &room);
-    iconv_close(decoder);
-    return text.size - left;
-}
-
 bool document_parse(const char *shown_path, Bytes text, Document *document)
 {
-    if (bytes_start(text, BYTE_ORDER_MARK))
-        text = (Bytes){text.data + strlen(BYTE_ORDER_MARK), text.size - strlen(BYTE_ORDER_MARK)};
-    *document = (Document){shown_path, text, NULL};
-    for (const char *c = text.data; c < text.data + text.size; c++) {
-        if ((unsigned char)*c < ' ' && (!*c || !strchr(BLANKS, *c))) {
-            fail(*c ? "the file holds a control character"
-                    : "the file holds a NUL byte, as UTF-16 text does");
-            hint("save it as plain UTF-8");
-            return fail_place((Place){shown_path, {text.data, *c ? text.size : 0}, (size_t)(c - text.data)});
-        }
-    }
-    const char *end = text.data + valid_size(text);
-    if (*end)
-        return fail("this byte is not UTF-8") || hint("save the file as UTF-8") ||
-               fail_place(place_at(document, end));
-    cJSON *root = cJSON_ParseWithLengthOpts(text.data, text.size + 1, &end, true);
-    if (!root)
-        return explain_syntax(document, end);
-    document->root = root;
-    keep_spellings(root, text.data);
-    const char *nul = find_escaped_nul(text.data);
-    return !nul || fail("a string cannot hold \\u0000") || fail_place(place_at(document, nul));
+    text = bytes_without_byte_order_mark(text);
+    *document = (Document){shown_path, text, syntax_parse(shown_path, text)};
+    return document->root;
 }
 
 bool document_read(const char *path, const char *shown_path, Document *document)

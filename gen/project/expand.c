@@ -18,6 +18,19 @@ const char *value_text(const cJSON *value)
     return value->valuestring ? value->valuestring : json_text(value);
 }
 
+const cJSON *item_starting(const cJSON *list, const char *text)
+{
+    EACH_MEMBER (item, list)
+        if (str_starts(value_text(item), text))
+            return item;
+    return list;
+}
+
+const char *as_literal(const char *text)
+{
+    return str_replace(text, "${", "$${");
+}
+
 static bool split_pieces(Scope *scope, const cJSON *value, Pieces *pieces)
 {
     const char *rest = value_text(value);

@@ -1,6 +1,7 @@
 #include "project/pkg_config.h"
 
 #include "base/process.h"
+#include "base/program.h"
 #include "base/shell.h"
 
 static bool ask(Scope *scope, const cJSON *origin, const char *question, const char *package, StrList *words)

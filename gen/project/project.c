@@ -1,6 +1,5 @@
 #include "project/project.h"
 
-#include "project/condition.h"
 #include "project/dependencies.h"
 #include "project/keys.h"
 #include "project/sources.h"

@@ -15,6 +15,7 @@ typedef struct {
 
     Map values;  // StrList by name
     Map answers; // pkg-config's, by question
+    Map noted;   // the flags that have had a note
     cJSON *options;
     StrList watched; // files and folders whose change calls for another gen
     bool has_always;
@@ -33,6 +34,10 @@ StrList option_choices(const cJSON *option);
 
 // A scalar as text.
 const char *value_text(const cJSON *value);
+// The first item of `list` that starts with `text`, or else the list: the place to blame for it.
+const cJSON *item_starting(const cJSON *list, const char *text);
+// A string that expands to `text`.
+const char *as_literal(const char *text);
 // Appends what a scalar stands for: one item, or one for each item of a list var in it.
 bool expand_items(Scope *scope, const cJSON *value, StrList *items);
 bool expand_string(Scope *scope, const cJSON *value, const char **text);

@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "project/keys.h"
+#include "project/nvcc_flags.h"
 #include "project/pkg_config.h"
-#include "toolchain/nvcc_args.h"
 
 #include <string.h>
 
@@ -39,33 +39,6 @@ void settings_apply(Settings *settings, const Settings *over)
     settings->lto = over->lto ? over->lto : settings->lto;
 }
 
-static const cJSON *item_starting(const cJSON *list, const char *text)
-{
-    EACH_MEMBER (item, list)
-        if (str_starts(value_text(item), text))
-            return item;
-    return list;
-}
-
-static bool check_nvcc_flags(Scope *scope, const cJSON *origin, StrList *flags)
-{
-    NvccArgs parsed = {0};
-    if (!nvcc_args_parse(*flags, &parsed, &scope->watched))
-        return document_blame(scope->document, origin);
-    EACH (arg, parsed) {
-        const char *written = arg->words.items[0];
-        const char *key = nvcc_option_key(arg->role);
-        if (!key && !nvcc_option_is_mode(arg->role) && arg->role != NVCC_OUTPUT)
-            continue;
-        fail_at(scope->document, item_starting(origin, written), "\"%s\" cannot stand in \"nvcc_flags\"",
-                written);
-        return key ? hint("use the key \"%s\"", key)
-                   : hint("the target's \"type\" and \"output\" say what is made");
-    }
-    *flags = nvcc_args_for_plan(parsed);
-    return true;
-}
-
 static bool read_list(Scope *scope, const cJSON *value, ListSetting setting, StrList *items)
 {
     if (!expand_list(scope, value, items))
@@ -81,7 +54,7 @@ static bool read_list(Scope *scope, const cJSON *value, ListSetting setting, Str
                            "\"%s\" takes names, not flags such as \"%s\"", value->string, *item) ||
                    hint("leave out the -%c", setting == LIBS ? 'l' : 'D');
     }
-    return setting != NVCC_FLAGS || check_nvcc_flags(scope, value, items);
+    return setting != NVCC_FLAGS || nvcc_flags_check(scope, value, items);
 }
 
 static bool read_archs(Scope *scope, const cJSON *list, ArchSpellings *archs)

@@ -9,8 +9,6 @@
 
 #include <string.h>
 
-#define TAKEN_NAMES "all clean build.ninja Makefile makefile GNUmakefile cuninja.mk compile_commands.json"
-
 typedef struct {
     Scope *scope;
     Project *project;
@@ -59,7 +57,7 @@ static bool claim(Declarer *declarer, const Target *target, const char *name)
     const Target *owner = map_get(&declarer->owners, name);
     if (!owner)
         owner = map_get(&declarer->owners, str_concat(name, "/"));
-    if (str_among(name, TAKEN_NAMES) || str_starts(name, ".ninja") || path_below(name, STATE_FOLDER))
+    if (layout_takes_name(name))
         return refuse_clash(declarer, target, NULL, name);
     if (owner && (owner != target || !map_get(&declarer->owners, name)))
         return refuse_clash(declarer, target, owner, name);

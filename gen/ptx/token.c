@@ -65,20 +65,6 @@ bool tokens_equal(Bytes a, Bytes b)
     return true;
 }
 
-Bytes line_next(Bytes *rest)
-{
-    return take(rest, size_through(*rest, 0, "\n"));
-}
-
-Bytes line_trim(Bytes line)
-{
-    while (line.size && isspace((unsigned char)*line.data))
-        take(&line, 1);
-    while (line.size && isspace((unsigned char)line.data[line.size - 1]))
-        line.size--;
-    return line;
-}
-
 bool line_is_debug(Bytes line)
 {
     const Bytes first = token_next_any(&line);
@@ -90,6 +76,5 @@ bool line_is_debug(Bytes line)
 
 const char *text_from_any_editor(const char *text)
 {
-    const char *unmarked = str_after(text, "\xEF\xBB\xBF");
-    return str_replace(unmarked ? unmarked : text, "\r", "");
+    return str_replace(bytes_without_byte_order_mark(bytes_of(text)).data, "\r", "");
 }

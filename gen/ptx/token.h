@@ -12,9 +12,6 @@ bool token_is_comment(Bytes token);
 bool token_is_name(Bytes token);
 // Whether two texts differ in white space at most.
 bool tokens_equal(Bytes a, Bytes b);
-// Takes a line off `rest`, with its line break.
-Bytes line_next(Bytes *rest);
-Bytes line_trim(Bytes line);
 // Line information, and the labels that only debug sections use.
 bool line_is_debug(Bytes line);
 // Without a byte-order mark and carriage returns.

@@ -22,14 +22,25 @@ static bool take_option(Step *step, const char *name, const char *value)
         StrList *list;
         const char **text;
     } options[] = {
-        {"--in", &step->inputs, NULL},           {"--out", &step->outputs, NULL},
-        {"--scratch", &step->scratch, NULL},     {"--ptx", &step->editable, NULL},
-        {"--unchecked", &step->unchecked, NULL}, {"--leftover", &step->leftovers, NULL},
-        {"--member", &step->members, NULL},      {"--env", &step->environment, NULL},
-        {"--launcher", NULL, &step->launcher},   {"--module", NULL, &step->module},
-        {"--fatbin", NULL, &step->fatbin},       {"--symbol", NULL, &step->symbol},
-        {"--target", NULL, &step->target},       {"--tools", NULL, &step->tools},
+        {"--in", &step->inputs, NULL},
+        {"--out", &step->outputs, NULL},
+        {"--scratch", &step->scratch, NULL},
+        {"--ptx", &step->editable, NULL},
+        {"--unchecked", &step->unchecked, NULL},
+        {"--leftover", &step->leftovers, NULL},
+        {"--member", &step->members, NULL},
+        {"--env", &step->environment, NULL},
+        {"--launcher", NULL, &step->launcher},
+        {"--module", NULL, &step->module},
+        {"--fatbin", NULL, &step->fatbin},
+        {"--symbol", NULL, &step->symbol},
+        {"--target", NULL, &step->target},
+        {"--tools", NULL, &step->tools},
         {"--pinned", NULL, &step->pinned},
+        {"--depfile", NULL, &step->depfile},
+        {"--beside", &step->beside, NULL},
+        {"--help-to", NULL, &step->helped},
+        {"--help-with", &step->helped_command, NULL},
     };
     for (size_t i = 0; i < COUNT(options); i++) {
         if (!str_equal(options[i].name, name))
@@ -51,11 +62,14 @@ bool step_parse(StrList arguments, Step *step)
     size_t i = 1;
     while (i + 1 < words.count && take_option(step, words.items[i], words.items[i + 1]))
         i += 2;
-    if (!words.count || !step->outputs.count || (i < words.count && !str_equal(words.items[i], "--")))
+    const size_t kind =
+        list_find(list_from(step_kind_names, STEP_KIND_COUNT), words.count ? words.items[0] : "");
+    if (kind == STEP_KIND_COUNT || !step->outputs.count ||
+        (i < words.count && !str_equal(words.items[i], "--")))
         return fail("these rules were written by another version of cuninja") || hint("run `cuninja gen`");
-    step->kind = words.items[0];
+    step->kind = (StepKind)kind;
     step->command = list_tail(words, i + 1);
-    if (str_among(step->kind, "frontend merge")) {
+    if (step->kind == STEP_FRONTEND || step->kind == STEP_MERGE) {
         const size_t end = list_find(step->command, THEN);
         step->then = list_tail(step->command, end + 1);
         step->command = list_from(step->command.items, end);

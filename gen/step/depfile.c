@@ -4,9 +4,8 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
-#include "emit/make_syntax.h"
+#include "emit/depfiles.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -36,22 +35,22 @@ StrList depfile_parse(const char *text)
     }
 }
 
-static const char *compilers_depfile(const Step *step)
+const char *depfile_path(const char *output)
 {
-    return str_concat(step->outputs.items[0], "_deps");
+    return str_concat(output, "_deps");
 }
 
-void depfile_request(const Step *step, StrList *argv)
+void depfile_request(const char *output, StrList *argv)
 {
-    ADD(argv, "-MD", "-MT", "x", "-MF", compilers_depfile(step));
+    ADD(argv, "-MD", "-MT", "x", "-MF", depfile_path(output));
 }
 
 bool depfile_collect(Step *step)
 {
-    const char *text = file_text(compilers_depfile(step));
+    const char *text = file_text(depfile_path(step->outputs.items[0]));
     if (!text)
         return fail_system("the compiler left no list of the headers for %s", step->outputs.items[0]);
-    unlink(compilers_depfile(step));
+    unlink(depfile_path(step->outputs.items[0]));
     const StrList paths = depfile_parse(text);
     const char *own_folder = path_folder(step->outputs.items[0]);
     const char *folder = "";
@@ -70,21 +69,12 @@ bool depfile_collect(Step *step)
     return true;
 }
 
-static bool ninja_reads(const char *path)
-{
-    for (; *path; path++)
-        if (!isalnum((unsigned char)*path) && (unsigned char)*path < 0x80 &&
-            !strchr("+,/_.~(){}%=@[]!- ", *path))
-            return false;
-    return true;
-}
-
 // A header whose name a depfile cannot hold is watched through a link.
 static bool name_for(const Step *step, const char *path, const char **name)
 {
     const Layout *layout = &step->layout;
     *name = layout_from_build(layout, path);
-    if (step->driver == DRIVER_NINJA ? ninja_reads(*name) : make_expresses(*name))
+    if (step->driver == DRIVER_NINJA ? ninja_depfile_holds(*name) : make_depfile_holds(*name))
         return true;
     const char *target = path_join(layout->root, path);
     const char *link = layout_in_state(layout, str_concat("links/", hash_name(target)));
@@ -107,13 +97,11 @@ bool depfile_write(const Step *step)
         const char *name = NULL;
         if (!name_for(step, *dependency, &name))
             return false;
-        ADD(&names, step->driver == DRIVER_NINJA ? str_replace(name, " ", "\\ ") : make_build_path(name));
+        ADD(&names, name);
     }
-    const char *list = list_join(names, " ");
     if (step->driver == DRIVER_NINJA)
-        return file_replace(path, bytes_of(str_format("x: %s\n", list)));
+        return file_replace(path, bytes_of(ninja_depfile(names)));
     const char *stamp =
         layout_from_build(&step->layout, layout_record(&step->layout, step->outputs.items[0], ".stamp"));
-    // The second rule lets Make go on when a header is gone.
-    return file_update(path, bytes_of(str_format("%s: %s\n%s:\n", make_build_path(stamp), list, list)));
+    return file_update(path, bytes_of(make_depfile(stamp, names)));
 }

@@ -5,8 +5,10 @@
 
 // The prerequisites of a depfile's first rule.
 StrList depfile_parse(const char *text);
-// Adds the flags that make a compiler write the step's dependencies.
-void depfile_request(const Step *step, StrList *argv);
-// Reads those into the step.
+// Where the compiler leaves the dependencies of `output`.
+const char *depfile_path(const char *output);
+// Adds the flags that make it write them.
+void depfile_request(const char *output, StrList *argv);
+// Reads those of the step's first output into the step.
 bool depfile_collect(Step *step);
 bool depfile_write(const Step *step);

@@ -1,5 +1,6 @@
 #include "step/digest.h"
 
+#include "base/file.h"
 #include "base/hash.h"
 
 #include <ctype.h>
@@ -242,15 +243,21 @@ Digest digest_source(Bytes text)
     return digest;
 }
 
-bool flags_record_places(StrList argv)
+bool digest_files(StrList sources, Digest *digest)
 {
-    static const char *const prefixes[] = {
-        "-g",          "--debug",    "--coverage", "-coverage",  "-fprofile", "-ftest-coverage",
-        "-fauto-prof", "-fsanitize", "-sanitize",  "--sanitize", "-Wa,-g",    "-fstack-usage",
-        "-fcoverage",  "@"};
-    EACH (argument, argv)
-        for (size_t i = 0; i < COUNT(prefixes); i++)
-            if (str_starts(*argument, prefixes[i]) && !str_equal(*argument, "-g0"))
-                return true;
-    return false;
+    *digest = (Digest){"", "", false};
+    EACH (source, sources) {
+        Bytes text;
+        if (!file_load(*source, &text))
+            return false;
+        const Digest next = digest_source(text);
+        *digest = (Digest){str_concat(digest->exact, next.exact), str_concat(digest->tokens, next.tokens),
+                           digest->places_matter || next.places_matter};
+    }
+    return true;
+}
+
+const char *digest_key(Digest digest)
+{
+    return digest.places_matter ? digest.exact : digest.tokens;
 }

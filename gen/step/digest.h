@@ -11,5 +11,8 @@ typedef struct {
 
 // Blocks under "#if 0", where cudafe++ leaves the device code, count in neither.
 Digest digest_source(Bytes text);
-// Whether a compiler with these arguments writes lines or columns into its output.
-bool flags_record_places(StrList argv);
+
+// Of the files, one after the other.
+bool digest_files(StrList sources, Digest *digest);
+// Whichever of its two hashes decides the output.
+const char *digest_key(Digest digest);

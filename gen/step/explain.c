@@ -2,11 +2,11 @@
 
 #include "base/diag.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "binary/demangle.h"
 #include "binary/elf.h"
 #include "graph/manifest.h"
 #include "toolchain/libraries.h"
-#include "toolchain/names.h"
 
 #include <string.h>
 
@@ -25,7 +25,7 @@ static StrList names_after(const char *output, const char *phrase)
 static bool defines(const Unit *unit, const char *symbol)
 {
     Bytes object;
-    if (!unit->source || !unit->object || !file_read(beside_ptx(unit->object, ".host.o"), &object))
+    if (!unit->source || !unit->object || !file_read(path_with_extension(unit->object, ".host.o"), &object))
         return false;
     const Elf elf = elf_read(object);
     return elf_defines(&elf, symbol);

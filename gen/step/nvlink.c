@@ -1,16 +1,13 @@
 #include "base/diag.h"
-#include "base/file.h"
-#include "base/path.h"
 #include "binary/archive.h"
 #include "binary/fatbin.h"
 #include "graph/manifest.h"
 #include "step/explain.h"
 #include "step/kinds.h"
-#include "step/outputs.h"
+#include "step/tools.h"
 #include "step/usage.h"
+#include "toolchain/names.h"
 #include "toolchain/planner.h"
-
-#include <string.h>
 
 static const char *describe(const Step *step, const char *label)
 {
@@ -30,8 +27,8 @@ static bool add_input(const Step *step, const char *path, const char *arch, StrL
         if (arch && code.images.count && !device_code_serves(&code, arch))
             return fail("target \"%s\" is device-linked for %s, but %s has no code for that: it holds %s",
                         step->target, arch, describe(step, member->label), device_code_describe(&code)) ||
-                   hint("build it for %s too, or take that out of the \"archs\" of \"%s\"",
-                        strchr(arch, '_') + 1, step->target);
+                   hint("build it for %s too, or take that out of the \"archs\" of \"%s\"", arch_number(arch),
+                        step->target);
         ADD(files, input.is_thin && code.images.count ? member->path : NULL);
     }
     ADD(files, input.is_thin ? NULL : path);

@@ -3,34 +3,23 @@
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/process.h"
+#include "base/program.h"
 #include "step/depfile.h"
 #include "step/kinds.h"
+#include "step/locks.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-typedef bool StepBody(Step *step);
-
-static StepBody *find_body(const char *kind)
-{
-    static const struct {
-        const char *kind;
-        StepBody *body;
-    } bodies[] = {{"frontend", run_frontend}, {"host", run_host},     {"compile", run_compile},
-                  {"guard", run_guard},       {"ptxas", run_ptxas},   {"fatbin", run_fatbin},
-                  {"copy", run_copy},         {"sass", run_sass},     {"merge", run_merge},
-                  {"embed", run_embed},       {"nvlink", run_nvlink}, {"link", run_link},
-                  {"command", run_command}};
-    for (size_t i = 0; i < COUNT(bodies); i++)
-        if (str_equal(bodies[i].kind, kind))
-            return bodies[i].body;
-    return NULL;
-}
+static StepBody *const bodies[STEP_KIND_COUNT] = {
+    [STEP_FRONTEND] = run_frontend, [STEP_HOST] = run_host,     [STEP_COMPILE] = run_compile,
+    [STEP_GUARD] = run_guard,       [STEP_PTXAS] = run_ptxas,   [STEP_FATBIN] = run_fatbin,
+    [STEP_COPY] = run_copy,         [STEP_SASS] = run_sass,     [STEP_MERGE] = run_merge,
+    [STEP_EMBED] = run_embed,       [STEP_NVLINK] = run_nvlink, [STEP_LINK] = run_link,
+    [STEP_COMMAND] = run_command};
 
 static void set_environment(StrList settings)
 {
@@ -40,48 +29,6 @@ static void set_environment(StrList settings)
         const char *rest = (*setting)[strlen(name)] == '+' ? environment_get(name) : NULL;
         setenv(name, rest ? str_format("%s:%s", value, rest) : value, true);
     }
-}
-
-// Two Ninjas would write one log, and take each other's depfiles.
-static bool claim_folder(const Step *step)
-{
-    const char *path = layout_in_state(&step->layout, "ninja.pid");
-    const char *own = process_identity(getppid());
-    if (!own || str_equal(file_text(path), own) || !str_starts(process_name(getppid()), "ninja"))
-        return true;
-    const int lock = file_lock(path);
-    const char *holder = file_text(path);
-    const pid_t pid = holder ? (pid_t)strtol(holder, NULL, 10) : 0;
-    const bool taken = pid && pid != getppid() && str_equal(process_identity(pid), holder);
-    const bool ok =
-        lock >= 0 && (taken ? fail("another Ninja (process %d) is building in this folder", (int)pid) ||
-                                  hint("wait for it to end; `cuninja build` waits by itself")
-                            : file_write(path, bytes_of(own)));
-    close(lock);
-    return ok;
-}
-
-// Make has no pools, so its heavy steps share a number of locks. The slot is held until the step ends.
-static void wait_for_slot(const Step *step)
-{
-    enum { RETRY_MICROSECONDS = 50000 };
-    for (size_t slot = 0; step->slots; slot = (slot + 1) % step->slots) {
-        const int lock = open(layout_in_state(&step->layout, str_format("steps/slot%zu", slot)),
-                              O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-        if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) == 0)
-            return;
-        close(lock);
-        if (slot + 1 == step->slots)
-            usleep(RETRY_MICROSECONDS);
-    }
-}
-
-static const char *changed_since(StrList paths, int64_t time)
-{
-    EACH (path, paths)
-        if (file_info(*path).changed > time)
-            return *path;
-    return NULL;
 }
 
 static void remove_leavings(const Step *step)
@@ -95,7 +42,7 @@ static void remove_leavings(const Step *step)
 }
 
 // A file saved while the step ran is older than the output, so nobody else would notice it.
-static bool run_until_settled(Step *step, StepBody *body)
+static bool run_until_settled(Step *step)
 {
     enum { MOST_RUNS = 5 };
     const char *record = layout_record(&step->layout, step->outputs.items[0], ".key");
@@ -105,12 +52,12 @@ static bool run_until_settled(Step *step, StepBody *body)
         const int64_t start = file_info(record).changed;
         remove_leavings(step);
         step->link_folder = NULL;
-        const bool ok = body(step);
+        const bool ok = bodies[step->kind](step);
         remove_leavings(step);
-        changed = changed_since(step->inputs, start);
-        changed = changed ? changed : changed_since(step->dependencies, start);
+        changed = file_changed_since(step->inputs, start);
+        changed = changed ? changed : file_changed_since(step->dependencies, start);
         // A user's command may well write to its own inputs.
-        if (!ok || !changed || (body == run_command && run))
+        if (!ok || !changed || (step->kind == STEP_COMMAND && run))
             return ok;
     }
     return fail("%s keeps changing while it is being read", changed) ||
@@ -119,11 +66,8 @@ static bool run_until_settled(Step *step, StepBody *body)
 
 bool step_run(Step *step)
 {
-    StepBody *body = find_body(step->kind);
     const char *output = step->outputs.items[0];
     const char *stamp = layout_record(&step->layout, output, ".stamp");
-    if (!body)
-        return fail("there is no step \"%s\"", step->kind) || hint("run `cuninja gen`");
     EACH (path, step->outputs)
         if (!folder_make(path_folder(*path)))
             return false;
@@ -134,12 +78,12 @@ bool step_run(Step *step)
         return false;
     // The tools inherit the lock, so one that outlives a killed step still keeps the next away from its
     // files. A launcher or a user's command may start a server, which must not.
-    if (!step->launcher && body != run_command)
+    if (!step->launcher && step->kind != STEP_COMMAND)
         fcntl(step->record, F_SETFD, 0);
     wait_for_slot(step);
     set_environment(step->environment);
     unlink(stamp);
-    const bool ok = run_until_settled(step, body) && depfile_write(step) &&
+    const bool ok = run_until_settled(step) && depfile_write(step) &&
                     (!step->stamp || file_write(stamp, bytes_of(step->stamp)));
     flock(step->record, LOCK_UN);
     return ok;

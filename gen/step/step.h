@@ -1,8 +1,7 @@
 // One edge of the graph, as it runs.
 #pragma once
 
-#include "base/layout.h"
-#include "base/list.h"
+#include "graph/graph.h"
 
 typedef enum { DRIVER_NINJA, DRIVER_MAKE, DRIVER_STAND_IN } Driver;
 
@@ -14,11 +13,17 @@ typedef struct {
     size_t slots;      // how many heavy steps may run at once; 0 for a light step
 
     // From the rule.
-    const char *kind;
+    StepKind kind;
     StrList inputs, outputs, scratch;
     StrList editable, unchecked, leftovers, members, environment;
     const char *launcher, *module, *fatbin, *symbol, *target, *tools, *pinned;
+    const char *depfile; // "none" for a compiler that writes none
     StrList command, then;
+    // For a head start: the steps that may run beside this one, by their outputs; the step to help, and its
+    // preprocessor.
+    StrList beside;
+    const char *helped;
+    StrList helped_command;
 
     // While it runs.
     int record;

@@ -1,14 +1,13 @@
 #include "step/usage.h"
 
-#include "base/diag.h"
 #include "base/file.h"
+#include "base/identity.h"
 #include "base/json.h"
-#include "edits/in_use.h"
-#include "toolchain/names.h"
+#include "base/path.h"
 
 const char *usage_path(const char *cubin)
 {
-    return beside_ptx(cubin, ".usage");
+    return path_with_extension(cubin, ".usage");
 }
 
 static cJSON *to_json(const CubinUsage *usage)
@@ -58,8 +57,8 @@ bool usage_record(const char *cubin, const CubinUsage *usage)
 bool usage_record_linked(const char *cubin)
 {
     Bytes content;
-    if (!file_read(cubin, &content))
-        return fail_system("cannot read %s", cubin);
+    if (!file_load(cubin, &content))
+        return false;
     const CubinUsage usage = cubin_usage(content, MADE_BY_NVLINK);
     return usage_record(cubin, &usage);
 }

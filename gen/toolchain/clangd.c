@@ -1,7 +1,7 @@
 #include "toolchain/clangd.h"
 
-#include "base/shell.h"
 #include "toolchain/nvcc_args.h"
+#include "toolchain/nvcc_syntax.h"
 
 #include <stdlib.h>
 

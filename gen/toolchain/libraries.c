@@ -3,7 +3,7 @@
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/process.h"
+#include "base/program.h"
 #include "binary/archive.h"
 #include "binary/fatbin.h"
 
@@ -27,8 +27,7 @@ Library library_by_name(const Toolchain *toolchain, const char *name, StrList fo
     folders = list_copy(folders);
     list_extend(&folders, toolchain->lib_folders);
     list_extend(&folders, toolchain->stub_folders);
-    list_extend(&folders,
-                list_split(environment_get("LIBRARY_PATH") ? environment_get("LIBRARY_PATH") : "", ":"));
+    list_extend(&folders, environment_list("LIBRARY_PATH", ":"));
     ADD(&folders, "/usr/local/lib");
     const StrList files =
         *name == ':' ? LIST(name + 1) : LIST(str_format("lib%s.so", name), str_format("lib%s.a", name));

@@ -11,6 +11,7 @@
 
 // From k.compute_90.ptx: k.compute_90.cicc, which only the compiler writes.
 const char *compiled_ptx_path(const char *editable);
-const char *beside_ptx(const char *editable, const char *extension);
+// From "compute_90a" or "sm_90a": "90a". Any other text stays as it is.
+const char *arch_number(const char *arch);
 // In the form of nvcc's own, but the same for the same `seed`, wherever and whenever it is made.
 const char *module_id_for(const char *seed, const char *stem);

@@ -2,8 +2,8 @@
 
 #include "base/diag.h"
 #include "base/file.h"
+#include "toolchain/nvcc_syntax.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum { DEEPEST_OPTIONS_FILE = 15, MOST_OPTIONS_FILES = 1000 };
@@ -29,7 +29,7 @@ static const Option switches[] = {
      "--version -code-ls --list-gpu-code -arch-ls --list-gpu-arch -r --relocatable-link",
      NVCC_UNSPLIT_MODE},
     {"-jobserver --jobserver", NVCC_THREADS},
-    {"-v --verbose -keep --keep -save-temps --save-temps", NVCC_WATCH_NVCC},
+    {"-v --verbose -v2 --verbose2 -keep --keep -save-temps --save-temps", NVCC_WATCH_NVCC},
     {"-MD --generate-dependencies-with-compile", NVCC_DEPS},
     {"-MMD --generate-nonsystem-dependencies-with-compile", NVCC_USER_DEPS},
     {"-MP --generate-dependency-targets", NVCC_DEP_PHONY},
@@ -45,7 +45,7 @@ static const Option valued[] = {
     {"-optf --options-file", NVCC_OPTIONS_FILE},
     {"-x --x", NVCC_LANGUAGE},
     {"-t --threads", NVCC_THREADS},
-    {"-keep-dir --keep-dir -time --time", NVCC_WATCH_NVCC},
+    {"-keep-dir --keep-dir -time --time -fdevice-time-trace --fdevice-time-trace", NVCC_WATCH_NVCC},
     {"-MF --dependency-output", NVCC_DEPFILE},
     {"-MT --dependency-target-name", NVCC_DEP_TARGET},
     {"-arch --gpu-architecture", NVCC_ARCH},
@@ -70,12 +70,13 @@ static const Option valued[] = {
      "--ftemplate-depth -m --machine -Xarchive --archive-options -Xcudafe -Xcicc -Xfatbin --fatbin-options "
      "-static-global-template-stub --static-global-template-stub -device-entity-has-hidden-visibility "
      "--device-entity-has-hidden-visibility -split-compile --split-compile -split-compile-extended "
-     "--split-compile-extended -fdevice-time-trace --fdevice-time-trace -run-args --run-args -e --entries "
+     "--split-compile-extended -fdevice-sanitize --fdevice-sanitize -run-args --run-args -e --entries "
      "-maxrregcount --maxrregcount -ftz --ftz -prec-div --prec-div -prec-sqrt --prec-sqrt -fmad --fmad "
      "-default-stream --default-stream -Werror --Werror -diag-error --diag-error -diag-suppress "
      "--diag-suppress -diag-warn --diag-warn -hls --host-linker-script -brief-diag --brief-diagnostics -jtd "
      "--jump-table-density -device-stack-protector --device-stack-protector -compress-mode --compress-mode "
-     "-frandom-seed --frandom-seed -sanitize --sanitize",
+     "-frandom-seed --frandom-seed -sanitize --sanitize -idp --input-drive-prefix -ddp "
+     "--dependency-drive-prefix -dp --drive-prefix -qpp-config --qpp-config",
      NVCC_OTHER},
 };
 
@@ -105,37 +106,6 @@ static NvccArg read_word(const char *word)
     return (NvccArg){option ? option->role : NVCC_OTHER, option ? word + 2 : "", LIST(word)};
 }
 
-// In an options file, a quote is part of a value only if it is escaped twice.
-static const char *without_grouping(const char *word)
-{
-    Buffer plain = {0};
-    for (; *word; word++) {
-        const bool escapes = *word == '\\' && word[1];
-        buffer_add_bytes(&plain, word, escapes ? 2 : *word != '"');
-        word += escapes;
-    }
-    return buffer_text(&plain);
-}
-
-// Not as a shell would: single quotes are letters, and a backslash escapes anything anywhere.
-static bool split_options_file(const char *text, StrList *words)
-{
-    Buffer word = {0};
-    for (bool quoted = false;; text++) {
-        if (!*text || (!quoted && isspace((unsigned char)*text))) {
-            ADD(words, word.size ? without_grouping(word.data) : NULL);
-            word = (Buffer){0};
-        } else if (*text == '"') {
-            quoted = !quoted;
-        } else {
-            text += *text == '\\' && text[1];
-            buffer_add_char(&word, *text);
-        }
-        if (!*text)
-            return !quoted;
-    }
-}
-
 static bool parse(StrList words, NvccArgs *args, StrList *files_read, size_t depth, size_t *files_left)
 {
     for (size_t i = 0; i < words.count; i++) {
@@ -158,7 +128,7 @@ static bool parse(StrList words, NvccArgs *args, StrList *files_read, size_t dep
                 return fail("cannot read the options file %s", *path);
             if (depth == DEEPEST_OPTIONS_FILE || !(*files_left)--)
                 return fail("the options file %s includes itself, or too many others", *path);
-            if (!split_options_file(text, &inner))
+            if (!nvcc_split_options_file(text, &inner))
                 return fail("the options file %s has an open quote", *path);
             ADD(files_read, *path);
             if (!parse(inner, args, files_read, depth + 1, files_left))
@@ -194,53 +164,4 @@ StrList nvcc_args_for_plan(NvccArgs args)
 bool nvcc_option_is_mode(NvccRole role)
 {
     return role >= NVCC_COMPILE && role <= NVCC_UNSPLIT_MODE;
-}
-
-const char *nvcc_option_key(NvccRole role)
-{
-    switch (role) {
-    case NVCC_ARCH:
-    case NVCC_CODE:
-    case NVCC_GENCODE:
-        return "archs";
-    case NVCC_RDC:
-    case NVCC_COMPILE_RELOCATABLE:
-    case NVCC_COMPILE_WHOLE:
-        return "rdc";
-    case NVCC_LTO:
-        return "lto";
-    case NVCC_CCBIN:
-        return "tools.cxx";
-    case NVCC_LANGUAGE:
-        return "language";
-    default:
-        return NULL;
-    }
-}
-
-StrList nvcc_value_items(const char *value)
-{
-    StrList items = {0};
-    Buffer item = {0};
-    bool quoted = false;
-    for (;; value++) {
-        if (!*value || (*value == ',' && !quoted)) {
-            ADD(&items, item.size ? item.data : NULL);
-            item = (Buffer){0};
-        } else if (*value == '\\' && value[1]) {
-            buffer_add_char(&item, *++value);
-        } else {
-            quoted ^= *value == '"';
-            buffer_add_char(&item, *value);
-        }
-        if (!*value)
-            return items;
-    }
-}
-
-const char *nvcc_value_escape(const char *item)
-{
-    Buffer value = {0};
-    buffer_add_escaped(&value, item, "\\,\"[]", '\\');
-    return buffer_text(&value);
 }

@@ -68,10 +68,3 @@ const NvccArg *nvcc_args_find(NvccArgs args, NvccRole role);
 // The words that bear on what a compile makes.
 StrList nvcc_args_for_plan(NvccArgs args);
 bool nvcc_option_is_mode(NvccRole role);
-// The description's key that must be used in place of such an option, or NULL.
-const char *nvcc_option_key(NvccRole role);
-
-// The items of a list option's value, as nvcc's own parser leaves them.
-StrList nvcc_value_items(const char *value);
-// A value that nvcc's parser turns into `item`.
-const char *nvcc_value_escape(const char *item);

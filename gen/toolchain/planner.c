@@ -5,10 +5,10 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/program.h"
 #include "base/shell.h"
 #include "toolchain/nvcc_args.h"
 
-#include <stdio.h>
 #include <string.h>
 
 // Programs that the host compiler picks. A cached answer has them as variables, with this prefix.
@@ -34,18 +34,38 @@ static bool read_environment_flags(Planner *planner, const char *variable, bool 
     return true;
 }
 
+static bool read_flag_variables(StrList *env)
+{
+    StrList settings = {0};
+    const StrList names = list_split(NVCC_FLAG_VARIABLES, " ");
+    *env = LIST("env", "-u", "NVCC_PREPEND_FLAGS", "-u", "NVCC_APPEND_FLAGS");
+    EACH (name, names) {
+        const char *value = environment_get(*name);
+        if (value && str_has_control(value))
+            return fail("nvcc reads the variable %s, and it holds a line break or control character",
+                        *name) ||
+                   hint("unset it, or put it on one line");
+        ADD(env, "-u", *name);
+        ADD(&settings, value ? str_format("%s=%s", *name, value) : NULL);
+    }
+    list_extend(env, settings);
+    return true;
+}
+
 bool planner_init(Planner *planner, const char *nvcc, const char *ccbin, const char *cache_folder)
 {
     *planner = (Planner){.nvcc = nvcc, .cache_folder = cache_folder};
     if (ccbin)
         ADD(&planner->first_flags, "-ccbin", ccbin);
-    return read_environment_flags(planner, "NVCC_PREPEND_FLAGS", ccbin, &planner->first_flags) &&
+    return read_flag_variables(&planner->env) &&
+           read_environment_flags(planner, "NVCC_PREPEND_FLAGS", ccbin, &planner->first_flags) &&
            read_environment_flags(planner, "NVCC_APPEND_FLAGS", ccbin, &planner->last_flags);
 }
 
 StrList planner_command(const Planner *planner, StrList flags)
 {
-    StrList command = LIST("env", "-u", "NVCC_PREPEND_FLAGS", "-u", "NVCC_APPEND_FLAGS", planner->nvcc);
+    StrList command = list_copy(planner->env);
+    ADD(&command, planner->nvcc);
     list_extend(&command, planner->first_flags);
     list_extend(&command, flags);
     list_extend(&command, planner->last_flags);
@@ -75,8 +95,7 @@ static const char *ask_for_helpers(Planner *planner, const Plan *plan)
         for (size_t i = 0; i < names.count; i++) {
             const ProcessResult result = process_run(
                 LIST(compiler, str_concat("-print-prog-name=", names.items[i])), NULL, OUTPUT_CAPTURE_STDOUT);
-            const char *found = program_find(result.status ? names.items[i] : str_trim(result.output),
-                                             environment_get("PATH"));
+            const char *found = program_on_path(result.status ? names.items[i] : str_trim(result.output));
             buffer_format(&lines, "\n#$ %s=%s", helper_variable(i), found ? found : names.items[i]);
         }
         map_put(&planner->helpers, compiler, buffer_text(&lines));
@@ -126,6 +145,15 @@ static void read_answer(Planner *planner, const char *text, Answer *answer)
     list_extend(&planner->programs, programs);
 }
 
+// The answer depends on the GPUs, and machines share folders.
+static bool asks_for_native(StrList command)
+{
+    EACH (word, command)
+        if (str_among(*word, "native -arch=native --gpu-architecture=native"))
+            return true;
+    return false;
+}
+
 bool planner_ask(Planner *planner, StrList flags, Answer *answer)
 {
     StrList question = LIST("--dryrun", "--keep", "--keep-dir", PLAN_FOLDER);
@@ -136,7 +164,7 @@ bool planner_ask(Planner *planner, StrList flags, Answer *answer)
     const char *cache = path_join(planner->cache_folder, hash_list(key));
 
     // The first line of a cached answer is its fingerprint.
-    const char *cached = file_text(cache);
+    const char *cached = asks_for_native(command) ? NULL : file_text(cache);
     if (cached && strchr(cached, '\n')) {
         read_answer(planner, strchr(cached, '\n'), answer);
         if (str_starts(cached, answer->fingerprint))

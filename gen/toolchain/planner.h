@@ -8,9 +8,15 @@
 #define PLAN_SOURCE "CUNINJA_SOURCE"
 #define PLAN_INPUTS "CUNINJA_INPUTS.o"
 
+// nvcc adds these variables of the environment to its tools' arguments.
+#define NVCC_FLAG_VARIABLES                                                                                  \
+    "INCLUDES SYSTEM_INCLUDES LIBRARIES CUDAFE_FLAGS NVVM_FLAGS PTXAS_FLAGS OCG_FLAGS NVLINK_FLAGS "         \
+    "NV_NVVM_VERSION"
+
 typedef struct {
     const char *nvcc;
     const char *cache_folder;
+    StrList env;                     // a command that gives nvcc the same variables from any shell
     StrList first_flags, last_flags; // around those of each question
     StrList programs;                // all that the plans so far run
     Map helpers, recipes;
@@ -24,7 +30,7 @@ typedef struct {
     const char *assembler, *linker, *archiver;
 } Answer;
 
-// Takes over NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS. `ccbin` may be NULL.
+// Takes over NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS and NVCC_FLAG_VARIABLES. `ccbin` may be NULL.
 bool planner_init(Planner *planner, const char *nvcc, const char *ccbin, const char *cache_folder);
 // The command line of a real nvcc call with `flags`.
 StrList planner_command(const Planner *planner, StrList flags);

@@ -4,7 +4,7 @@
 #include "base/diag.h"
 #include "base/hash.h"
 #include "base/shell.h"
-#include "toolchain/nvcc_args.h"
+#include "toolchain/nvcc_syntax.h"
 #include "toolchain/rewrite.h"
 
 #include <string.h>
@@ -108,4 +108,17 @@ bool recipe_whole_command(const Planner *planner, const Recipe *recipe, StrList 
     ADD(&flags, "-o", output);
     *command = planner_command(planner, flags);
     return true;
+}
+
+bool step_is_frontend(const RecipeStep *step)
+{
+    return step->tool == TOOL_CICC || step->tool == TOOL_CUDAFE;
+}
+
+const char *step_cubin(const RecipeStep *step)
+{
+    EACH (output, step->outputs)
+        if (str_ends(*output, ".cubin"))
+            return *output;
+    return NULL;
 }

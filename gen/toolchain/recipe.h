@@ -48,3 +48,8 @@ bool recipe_whole_command(const Planner *planner, const Recipe *recipe, StrList 
 // Fails for a path that nvcc's own shell would misread.
 bool nvcc_carries_path(const char *path);
 const char *product_extension(Product product);
+
+// cicc or cudafe++.
+bool step_is_frontend(const RecipeStep *step);
+// The cubin that a step writes, or NULL.
+const char *step_cubin(const RecipeStep *step);

@@ -77,7 +77,8 @@ static const char *cubin_name(const Rewriter *rewriter, const RecipeStep *step)
     const char *from = NULL;
     EACH (word, rewriter->planned) {
         const char *name = map_get(&rewriter->files, *word);
-        from = name && map_get(&rewriter->editable, name) ? strrchr(beside_ptx(name, ""), '.') : from;
+        from =
+            name && map_get(&rewriter->editable, name) ? strrchr(path_with_extension(name, ""), '.') : from;
     }
     const bool same_number = !from || str_equal(strchr(from, '_'), strchr(step->arch, '_'));
     return unit_file(same_number ? step->arch : str_format("%s.%s", from + 1, step->arch), ".cubin");
@@ -123,7 +124,7 @@ static const char *read_file(Rewriter *rewriter, RecipeStep *step, const char *o
     if (str_equal(option, "-DFATBINFILE=\""))
         return WRAPPER_NAME;
     const PlanStep *preprocessor = map_get(&rewriter->preprocessors, planned);
-    if (preprocessor && !step->preprocess.count && (step->tool == TOOL_CICC || step->tool == TOOL_CUDAFE)) {
+    if (preprocessor && !step->preprocess.count && step_is_frontend(step)) {
         const char *name = unit_file(step->arch ? step->arch : "host", ".ii");
         RecipeStep inner = {.tool = TOOL_PREPROCESSOR};
         map_put(&rewriter->files, planned, name);

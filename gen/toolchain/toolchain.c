@@ -1,22 +1,14 @@
 #include "toolchain/toolchain.h"
 
-#include "base/arena.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/process.h"
+#include "base/program.h"
 #include "toolchain/nvcc_args.h"
 
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 const char *const program_keys[PROGRAM_COUNT] = {"nvcc", "cc", "cxx", "ptxas", "launcher"};
-
-static const char *on_path(const char *name)
-{
-    return name ? program_find(name, environment_get("PATH")) : NULL;
-}
 
 // Under any name, the stand-in holds this very text.
 bool program_is_stand_in(const char *program)
@@ -30,11 +22,12 @@ bool program_is_stand_in(const char *program)
 
 const char *nvcc_find(StrList avoided)
 {
-    StrList candidates = LIST(on_path(environment_get("NVCC")), on_path(environment_get("CUDACXX")));
+    StrList candidates =
+        LIST(program_on_path(environment_get("NVCC")), program_on_path(environment_get("CUDACXX")));
     StrList folders = LIST(environment_get("CUDA_HOME"), environment_get("CUDA_PATH"));
     EACH (home, folders)
         *home = str_concat(*home, "/bin");
-    list_extend(&folders, list_split(environment_get("PATH") ? environment_get("PATH") : "", ":"));
+    list_extend(&folders, environment_list("PATH", ":"));
     ADD(&folders, "/usr/local/cuda/bin");
     EACH (folder, folders)
         ADD(&candidates, program_find("nvcc", *folder));
@@ -61,7 +54,7 @@ bool nvcc_refuse_missing(void)
 const char *toolkit_program(const char *bin_path, const char *name)
 {
     const char *found = program_find(name, bin_path);
-    return found ? found : on_path(name);
+    return found ? found : program_on_path(name);
 }
 
 static const char *environment_choice(Program program, const char **variable)
@@ -82,7 +75,7 @@ static bool find_chosen(Program program, const char *chosen, const char **found)
     const char *name = chosen && *chosen ? chosen : environment_choice(program, &origin);
     // nvcc takes a folder for its host compiler, too.
     *found = name && program == PROGRAM_CXX && file_info(name).is_folder ? program_find("g++", name)
-                                                                         : on_path(name);
+                                                                         : program_on_path(name);
     if (*found && program == PROGRAM_NVCC && program_is_stand_in(*found))
         *found = NULL;
     else if (name && !*found)
@@ -96,8 +89,8 @@ static bool find_chosen(Program program, const char *chosen, const char **found)
 static const char *first_on_path(StrList names)
 {
     EACH (name, names)
-        if (on_path(*name))
-            return on_path(*name);
+        if (program_on_path(*name))
+            return program_on_path(*name);
     return NULL;
 }
 
@@ -178,34 +171,4 @@ bool toolchain_find(const char *const chosen[PROGRAM_COUNT], const char *cache_f
         programs[PROGRAM_CC] ? programs[PROGRAM_CC] : matching_c_compiler(programs[PROGRAM_CXX]);
     return planner_init(&toolchain->planner, programs[PROGRAM_NVCC], programs[PROGRAM_CXX], cache_folder) &&
            probe(toolchain, culprit);
-}
-
-// Packages install files with old time stamps, and switch versions by links: only the folders get a new one.
-static void add_folders(const char *path, StrList *folders, size_t hops)
-{
-    enum { MOST_HOPS = 8 };
-    ADD(folders, path_folder(path));
-    for (const char *part = path; hops < MOST_HOPS && !str_among(part, "/ ."); part = path_folder(part)) {
-        struct stat status;
-        if (lstat(part, &status) != 0 || !S_ISLNK(status.st_mode) || str_equal(path_folder(part), "/"))
-            continue;
-        char *target = arena_alloc((size_t)status.st_size + 1);
-        ADD(folders, path_folder(part));
-        if (readlink(part, target, (size_t)status.st_size) > 0)
-            add_folders(path_join(path_real(path_folder(part)), target), folders, hops + 1);
-    }
-}
-
-StrList toolchain_watched(const Toolchain *toolchain, const char *root)
-{
-    StrList watched = list_copy(toolchain->planner.programs);
-    list_add_all(&watched, toolchain->programs, PROGRAM_COUNT);
-    watched = list_unique(watched);
-    StrList folders = {0};
-    EACH (program, watched)
-        add_folders(*program, &folders, 0);
-    EACH (folder, folders)
-        if (**folder == '/' && !path_below(root, *folder))
-            ADD(&watched, *folder);
-    return watched;
 }

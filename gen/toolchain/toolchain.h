@@ -36,5 +36,3 @@ bool program_is_stand_in(const char *program);
 bool nvcc_refuse_missing(void);
 // A program of the toolkit, or else of PATH; or NULL.
 const char *toolkit_program(const char *bin_path, const char *name);
-// What to watch, so as to notice that one of the programs was replaced. Folders below `root` are left out.
-StrList toolchain_watched(const Toolchain *toolchain, const char *root);

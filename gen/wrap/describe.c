@@ -31,18 +31,13 @@ static Fact *find_fact(Facts facts, Fact wanted)
     return NULL;
 }
 
-static const char *as_text(const char *word)
-{
-    return str_replace(word, "${", "$${");
-}
-
 static void write_fact(cJSON *object, Fact fact)
 {
     const Shape shape = key_find(fact.key, IN_TARGET)->shape;
     StrList words = shape == SHAPE_STRINGS ? json_strings(object, fact.key) : (StrList){0};
     if (fact.words.count != 1 || !list_has(words, fact.words.items[0]))
         EACH (word, fact.words)
-            ADD(&words, as_text(*word));
+            ADD(&words, as_literal(*word));
     if (shape == SHAPE_SWITCH)
         json_set(object, fact.key, cJSON_CreateTrue());
     else if (shape == SHAPE_STRING)
@@ -141,7 +136,7 @@ static void name_products(const Imported *imported, Map *names)
         EACH (other, imported->products)
             yields |= product->type != TARGET_EXECUTABLE && (*other)->type == TARGET_EXECUTABLE &&
                       str_equal(path_name((*other)->output), stem);
-        for (size_t n = 2; yields || str_among(product->name, "all clean") || !map_add(&taken, product->name);
+        for (size_t n = 2; yields || layout_takes_name(product->name) || !map_add(&taken, product->name);
              n++, yields = false)
             product->name = str_format("%s_%zu", stem, n);
         map_put(names, product->output, product->name);
@@ -153,7 +148,7 @@ static void write_sources(const ImportedProduct *product, cJSON *target)
     cJSON *list = cJSON_GetObjectItemCaseSensitive(target, "sources");
     Map seen = {0};
     EACH (source, product->sources) {
-        const char *path = as_text((*source)->path);
+        const char *path = as_literal((*source)->path);
         cJSON *entry = cJSON_CreateObject();
         json_set_string(entry, "path", path);
         if (!map_add(&seen, path))
@@ -173,7 +168,7 @@ static void write_target(const ImportedProduct *product, const Map *names, cJSON
     const char *file = path_name(product->output);
     if (product->type != TARGET_OBJECTS && product->type != TARGET_EXECUTABLE &&
         !str_equal(file, target_standard_output(product->name, product->type)))
-        json_set_string(target, "output", as_text(file));
+        json_set_string(target, "output", as_literal(file));
     StrList deps = {0};
     EACH (output, product->deps)
         ADD(&deps, map_get(names, *output));

@@ -22,7 +22,6 @@ typedef struct {
     VEC(Task) tasks;
     Map producers; // Task by output
     Jobserver server;
-    Buffer tokens;
     size_t jobs, running, started;
     bool distrust_times, failed;
 } Executor;
@@ -37,7 +36,7 @@ static bool is_current(const Graph *graph, const Edge *edge)
     const char *stamp = layout_record(graph->layout, edge->outputs.items[0], ".stamp");
     const int64_t time = file_info(stamp).modified;
     StrList files = edge_dependencies(graph, edge);
-    if (str_equal(edge->rule->kind, "frontend") && !files.count)
+    if (edge->rule->kind == STEP_FRONTEND && !files.count)
         return false;
     list_extend(&files, edge->inputs);
     EACH (path, files) {
@@ -84,7 +83,7 @@ static void start(Executor *executor, Task *task)
     task->pid = fork();
     if (task->pid == 0) {
         const Edge *edge = task->edge;
-        jobserver_watch_children(false);
+        jobserver_release_signals();
         Step step = {
             .layout = *executor->graph->layout, .driver = DRIVER_STAND_IN, .stamp = edge_fingerprint(edge)};
         const bool ok =
@@ -100,10 +99,10 @@ static void start(Executor *executor, Task *task)
 }
 
 // Takes every child that has ended, since one signal may stand for several.
-static void reap(Executor *executor, bool wait)
+static void reap(Executor *executor)
 {
     int status = 0;
-    for (pid_t pid = waitpid(-1, &status, wait ? 0 : WNOHANG); pid > 0; pid = waitpid(-1, &status, WNOHANG)) {
+    for (pid_t pid = waitpid(-1, &status, WNOHANG); pid > 0; pid = waitpid(-1, &status, WNOHANG)) {
         EACH (task, executor->tasks) {
             if (task->state != TASK_RUNNING || task->pid != pid)
                 continue;
@@ -119,17 +118,14 @@ static void reap(Executor *executor, bool wait)
 static void run_pass(Executor *executor)
 {
     for (Task *task = next_task(executor); task || executor->running; task = next_task(executor)) {
-        Buffer *tokens = &executor->tokens;
-        char token = '\0';
-        if (task && executor->running < executor->jobs + tokens->size) {
+        Jobserver *server = &executor->server;
+        if (task && executor->running < executor->jobs + server->tokens.size) {
             start(executor, task);
-        } else if (task && executor->server.pipe >= 0 && jobserver_take(executor->server, &token)) {
-            buffer_add_char(tokens, token);
-        } else {
-            while (tokens->size && executor->jobs + tokens->size > executor->running)
-                jobserver_give_back(executor->server, tokens->data[--tokens->size]);
-            reap(executor, !task || executor->server.pipe < 0);
+            continue;
         }
+        jobserver_keep(server, executor->running - 1);
+        jobserver_wait(server, task);
+        reap(executor);
     }
 }
 
@@ -140,14 +136,13 @@ bool execute(const Graph *graph, size_t jobs, bool distrust_times)
         .graph = graph, .server = jobserver_open(), .jobs = jobs, .distrust_times = distrust_times};
     executor.jobs = executor.server.pipe >= 0 ? 1 : jobs;
     EACH (edge, graph->edges)
-        if (!str_equal(edge->rule->kind, "sass"))
+        if (edge->rule->kind != STEP_SASS)
             PUSH(&executor.tasks, {.edge = edge});
     EACH (task, executor.tasks)
         EACH (output, task->edge->outputs)
             map_put(&executor.producers, *output, task);
     // A step that fails prints its own error.
     fail_quietly();
-    jobserver_watch_children(true);
     // The caller's output will be newer than a file saved meanwhile, so the last pass must find nothing to
     // do.
     for (size_t pass = 0; !executor.failed && (pass == 0 || executor.started); pass++) {
@@ -159,8 +154,6 @@ bool execute(const Graph *graph, size_t jobs, bool distrust_times)
         run_pass(&executor);
         executor.distrust_times = false;
     }
-    jobserver_watch_children(false);
-    while (executor.tokens.size)
-        jobserver_give_back(executor.server, executor.tokens.data[--executor.tokens.size]);
+    jobserver_close(&executor.server);
     return !executor.failed;
 }

@@ -4,12 +4,11 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "toolchain/archs.h"
+#include "toolchain/nvcc_syntax.h"
+#include "wrap/host_args.h"
 
 #include <string.h>
 
-#define VALUED_HOST_FLAGS                                                                                    \
-    "-o -x -D -U -I -isystem -iquote -idirafter -include -imacros -l -L -MF -MT -MQ -Xlinker -Xassembler "   \
-    "-Xpreprocessor -u -T -z --param"
 #define IMPLIED_LIBS "cudadevrt cudart_static rt pthread dl stdc++ m"
 
 const char *import_path(const Imported *imported, const char *path)
@@ -78,49 +77,6 @@ static void add_host_flag(const Imported *imported, StrList words, const char *k
         PUSH(compile, {key, words});
 }
 
-static NvccRole host_role(const char *flag)
-{
-    static const struct {
-        const char *flags;
-        NvccRole role;
-    } roles[] = {{"-o", NVCC_OUTPUT},
-                 {"-x", NVCC_LANGUAGE},
-                 {"-c", NVCC_COMPILE},
-                 {"-shared", NVCC_SHARED},
-                 {"-D", NVCC_DEFINE},
-                 {"-I", NVCC_INCLUDE},
-                 {"-isystem", NVCC_SYSTEM_INCLUDE},
-                 {"-l", NVCC_LIBRARY},
-                 {"-L", NVCC_LIBRARY_FOLDER},
-                 {"-std=", NVCC_STD},
-                 {"-MD -MMD -MP -MF -MT -MQ", NVCC_DEPS},
-                 {"-E -S -M -MM -r -fsyntax-only", NVCC_UNSPLIT_MODE}};
-    for (size_t i = 0; i < COUNT(roles); i++)
-        if (str_among(flag, roles[i].flags))
-            return roles[i].role;
-    return *flag == '-' ? NVCC_OTHER : NVCC_INPUT;
-}
-
-static NvccArgs parse_host_args(StrList words)
-{
-    NvccArgs args = {0};
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        if (str_among(word, VALUED_HOST_FLAGS) && i + 1 < words.count) {
-            PUSH(&args, {host_role(word), words.items[i + 1], LIST(word, words.items[i + 1])});
-            i++;
-            continue;
-        }
-        size_t name_size = strlen(word);
-        const StrList joined = LIST("-isystem", "-std=", "-MF", "-MT", "-D", "-I", "-l", "-L", "-o", "-x");
-        EACH (prefix, joined)
-            name_size = str_starts(word, *prefix) ? strlen(*prefix) : name_size;
-        PUSH(&args,
-             {host_role(str_copy(word, name_size)), *word == '-' ? word + name_size : word, LIST(word)});
-    }
-    return args;
-}
-
 static void read_host_args(const Imported *imported, NvccArgs args, const char *key, Facts *compile,
                            CallFacts *facts)
 {
@@ -132,8 +88,8 @@ static void read_host_args(const Imported *imported, NvccArgs args, const char *
 
 static void add_code(Imported *imported, const char *from, const char *code, Archs *archs, CallFacts *facts)
 {
-    const char *number = strchr(code, '_') ? strchr(code, '_') + 1 : code;
-    if (strchr(from, '_') && !str_equal(strchr(from, '_') + 1, number))
+    const char *number = arch_number(code);
+    if (strchr(from, '_') && !str_equal(arch_number(from), number))
         ADD(&imported->lost,
             str_format("%s is made from its own virtual architecture, not from %s", code, from));
     if (str_starts(code, "lto_"))
@@ -161,7 +117,7 @@ static void read_archs(Imported *imported, NvccArgs args, CallFacts *facts)
     if (arch && !strchr(arch->value, '_'))
         ADD(&spellings, arch->value);
     else if (arch && !nvcc_args_find(args, NVCC_CODE))
-        archs_merge(&archs, (Arch){strchr(arch->value, '_') + 1, str_starts(arch->value, "sm_"), true});
+        archs_merge(&archs, (Arch){arch_number(arch->value), str_starts(arch->value, "sm_"), true});
     EACH (each, archs)
         ADD(&spellings, each->real && each->ptx
                             ? each->number
@@ -190,8 +146,8 @@ static void read_nvcc_arg(Imported *imported, const NvccArg *arg, CallFacts *fac
             arg->role == NVCC_DEFINE ? str_replace(str_replace(*item, "\\$", "$"), "\\\\", "\\") : *item,
             facts);
     if (arg->role == NVCC_HOST_FLAGS) {
-        read_host_args(imported, parse_host_args(passed), "host_flags", &facts->cuda, facts);
-        read_host_args(imported, parse_host_args(passed), "cxx_flags", &facts->host, &(CallFacts){0});
+        read_host_args(imported, host_args_parse(passed), "host_flags", &facts->cuda, facts);
+        read_host_args(imported, host_args_parse(passed), "cxx_flags", &facts->host, &(CallFacts){0});
     } else if (arg->role == NVCC_PTXAS_FLAGS || arg->role == NVCC_NVLINK_FLAGS) {
         PUSH(arg->role == NVCC_PTXAS_FLAGS ? &facts->cuda : &facts->link,
              {arg->role == NVCC_PTXAS_FLAGS ? "ptxas_flags" : "nvlink_flags", passed});
@@ -214,21 +170,12 @@ static void read_nvcc_arg(Imported *imported, const NvccArg *arg, CallFacts *fac
     }
 }
 
-static StrList with_response_files(StrList words)
-{
-    StrList expanded = {0};
-    EACH (word, words)
-        if (**word != '@' || !file_text(*word + 1) || !shell_split(file_text(*word + 1), NULL, &expanded))
-            ADD(&expanded, *word);
-    return expanded;
-}
-
 bool call_facts(Imported *imported, const Call *call, CallFacts *facts)
 {
     NvccArgs args = {0};
     *facts = (CallFacts){0};
     if (call->kind != CALL_NVCC) {
-        args = parse_host_args(with_response_files(list_tail(call->argv, 1)));
+        args = host_args_parse(with_response_files(list_tail(call->argv, 1)));
         read_host_args(imported, args, "cxx_flags", &facts->host, facts);
     } else if (!nvcc_args_parse(list_tail(call->argv, 1), &args, &(StrList){0})) {
         ADD(&imported->lost, str_concat("a call whose options file is gone: ", shell_join(call->argv)));

@@ -1,18 +1,21 @@
 // Make's tokens, each of which allows one more job.
 #pragma once
 
-#include <stdbool.h>
-#include <sys/types.h>
+#include "base/str.h"
 
 typedef struct {
     int pipe; // -1 without a jobserver
+    Buffer tokens;
 } Jobserver;
 
+// Until jobserver_close, signals that would end the process wait for it, or for jobserver_wait.
 Jobserver jobserver_open(void);
-// Must be on around jobserver_take, and off in a child and before another program takes over.
-void jobserver_watch_children(bool on);
-// Waits for a token, or until a child ends.
-bool jobserver_take(Jobserver server, char *token);
-void jobserver_give_back(Jobserver server, char token);
-// The nearest Make or Ninja among this process's ancestors, or 0.
-pid_t build_driver(void);
+// Gives back all tokens.
+void jobserver_close(Jobserver *server);
+// Waits until a child ends or, with `wants_token`, until it has taken one. On a signal that ends the process,
+// the tokens go back first.
+void jobserver_wait(Jobserver *server, bool wants_token);
+// Gives back all tokens but `count`.
+void jobserver_keep(Jobserver *server, size_t count);
+// For a forked child.
+void jobserver_release_signals(void);

@@ -2,18 +2,17 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/identity.h"
 #include "base/path.h"
 #include "base/process.h"
-#include "edits/in_use.h"
+#include "base/program.h"
 #include "project/sources.h"
 #include "toolchain/toolchain.h"
-#include "wrap/jobserver.h"
 #include "wrap/stand_in_compile.h"
 #include "wrap/stand_in_link.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 // The nvccs that have led back here, as a wrapper script does that runs whichever nvcc is on PATH.
 #define TRIED_VARIABLE "CUNINJA_NVCC_TRIED"
@@ -38,11 +37,11 @@ Layout stand_in_layout_at(const char *folder)
 
 static const char *find_real_nvcc(StrList *words, bool *is_nested)
 {
-    StrList tried = list_split(environment_get(TRIED_VARIABLE) ? environment_get(TRIED_VARIABLE) : "", ":");
+    StrList tried = environment_list(TRIED_VARIABLE, ":");
     const char *first = words->count ? words->items[0] : "";
     const bool names_nvcc = *first != '-' && strstr(path_name(first), "nvcc") && !source_language(first) &&
                             !str_ends(first, ".o");
-    const char *nvcc = names_nvcc ? program_find(first, environment_get("PATH")) : NULL;
+    const char *nvcc = names_nvcc ? program_on_path(first) : NULL;
     *is_nested = tried.count;
     if (nvcc)
         *words = list_tail(*words, 1);
@@ -120,9 +119,7 @@ int stand_in_run(StrList words)
     drop_prerequisites(&call, args);
     if (call.invocation.mode == NVCC_UNSPLIT_MODE || !call.invocation.inputs.count)
         return hand_over(&call);
-    const pid_t driver = build_driver();
-    const char *build = process_identity(driver ? driver : getpid());
-    setenv(BUILD_ID_VARIABLE, build ? build : "", false);
+    build_id_join();
 
     Compiled compiled = {0};
     if (!can_split(&call) || !stand_in_plan(&call, &compiled))

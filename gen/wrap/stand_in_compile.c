@@ -155,9 +155,8 @@ bool stand_in_compile(const StandIn *call, Compiled *compiled)
         return false;
     EACH (source, compiled->sources) {
         Bytes content;
-        if (!invocation_links(&call->invocation) && !((file_read(source->files.result, &content) ||
-                                                       fail_system("cannot read %s", source->files.result)) &&
-                                                      file_replace(source->output, content)))
+        if (!invocation_links(&call->invocation) &&
+            !(file_load(source->files.result, &content) && file_replace(source->output, content)))
             return false;
     }
     return true;

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "emit/depfiles.h"
 #include "emit/make_syntax.h"
 #include "wrap/executor.h"
 
@@ -51,14 +52,15 @@ static bool write_make_part(const Layout *layout, const char *output, const Depe
     Buffer more = {0};
     EACH (path, all) {
         ADD(&watched, make_expresses(*path) ? make_path(*path) : NULL);
-        buffer_add(&more, make_expresses(*path) ? "" : " cuninja_force");
+        buffer_add(&more,
+                   make_expresses(*path) ? make_force_if_any_missing(LIST(*path), false) : " cuninja_force");
     }
     EACH (folder, found->pin_folders)
         if (make_expresses(*folder) && !strpbrk(*folder, " ,()#:$"))
             buffer_format(&more, " $(wildcard %s/*.ptx)", *folder);
     const char *list = list_join(watched, " ");
     const char *rules =
-        str_format("%s: .EXTRA_PREREQS += %s\n%s: %s%s\n\t@touch '$@'\n%s:\n", make_path(output),
+        str_format("%s: .EXTRA_PREREQS += %s\n%s: %s%s ; @touch '$@'\n%s:\n", make_path(output),
                    make_path(marker), make_path(marker), list, buffer_text(&more), list);
     return file_update(str_concat(stem, ".mk"), bytes_of(rules)) && file_replace(marker, bytes_of(""));
 }
@@ -71,13 +73,6 @@ static bool is_system_header(const Invocation *invocation, const Layout *layout,
     return *path == '/' && (str_starts(path, "/usr/include/") || str_starts(path, "/usr/local/include/") ||
                             strstr(path, "/lib/gcc/") || strstr(path, "/lib/clang/") ||
                             strstr(path, "/include/c++/") || strstr(path, "/include/cccl/"));
-}
-
-static const char *depfile_word(const char *path)
-{
-    Buffer word = {0};
-    buffer_add_escaped(&word, str_replace(path, "$", "$$"), " #", '\\');
-    return buffer_text(&word);
 }
 
 static bool write_depfile(const StandIn *call, const char *output, const Dependencies *found)
@@ -101,7 +96,7 @@ static bool write_depfile(const StandIn *call, const char *output, const Depende
                   list_join(listed, " \\\n    "));
     for (size_t i = first_with_rule; i < listed.count; i++)
         buffer_format(&text, "\n%s:\n", listed.items[i]);
-    const char *path = file ? file->value : beside_ptx(output, ".d");
+    const char *path = file ? file->value : path_with_extension(output, ".d");
     return (file_exists(path) && !file_info(path).is_regular ? file_write
                                                              : file_replace)(path, buffer_bytes(&text));
 }

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "binary/cubin.h"
+#include "edits/copies.h"
 #include "edits/in_use.h"
 #include "step/usage.h"
 
@@ -75,7 +76,7 @@ int stand_in_finish(const StandIn *call, const Compiled *compiled)
     StrList members = LIST(target);
     EACH (input, invocation->inputs)
         ADD(&members, stand_in_target(layout, *input));
-    if (binds && !in_use_check_copies(layout, members))
+    if (binds && !copies_check(layout, members))
         return 1;
     EACH (source, compiled->sources)
         ADD(&members, source->target);

@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "base/process.h"
 
-#include <regex.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/ptrace.h>
@@ -15,11 +14,7 @@
 
 static bool is_named(const char *program, const char *names)
 {
-    regex_t expression;
-    regcomp(&expression, str_format("^(.*-)?(%s)(-[0-9.]+)?$", names), REG_EXTENDED | REG_NOSUB);
-    const bool matches = regexec(&expression, path_name(program), 0, NULL, 0) == 0;
-    regfree(&expression);
-    return matches;
+    return str_matches(path_name(program), str_format("^(.*-)?(%s)(-[0-9.]+)?$", names));
 }
 
 static bool read_call(pid_t pid, Call *call)

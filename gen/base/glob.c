@@ -1,4 +1,4 @@
-#include "project/glob.h"
+#include "base/glob.h"
 
 #include "base/file.h"
 #include "base/layout.h"

@@ -1,4 +1,4 @@
-#include "step/outputs.h"
+#include "step/tools.h"
 
 #include "base/diag.h"
 #include "base/file.h"
@@ -6,7 +6,6 @@
 #include "base/path.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -72,38 +71,4 @@ bool outputs_install(const Step *step, const char *tool)
             file_touch(output);
     }
     return true;
-}
-
-const char *key_of(const Step *step, StrList argv, StrList files)
-{
-    StrList parts = LIST(step->tools, step->module, hash_list(argv));
-    EACH (file, files)
-        ADD(&parts, hash_file(*file));
-    return hash_list(parts);
-}
-
-static StrList recorded_lines(const Step *step)
-{
-    return file_lines(layout_record(&step->layout, step->outputs.items[0], ".key"));
-}
-
-bool outputs_are_current(const Step *step, const char *key)
-{
-    const StrList lines = recorded_lines(step);
-    return lines.count >= 2 && str_equal(lines.items[0], key) &&
-           str_equal(lines.items[1], key_of(step, (StrList){0}, step->outputs));
-}
-
-bool outputs_remember(const Step *step, const char *key)
-{
-    StrList lines = LIST(key, key_of(step, (StrList){0}, step->outputs));
-    if (str_equal(step->kind, "host"))
-        list_extend(&lines, step->dependencies);
-    return file_write(layout_record(&step->layout, step->outputs.items[0], ".key"),
-                      bytes_of(list_join(lines, "\n")));
-}
-
-StrList remembered_dependencies(const Step *step)
-{
-    return list_tail(recorded_lines(step), 2);
 }

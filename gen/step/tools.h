@@ -1,4 +1,4 @@
-// Running a step's tools, installing what they wrote, and knowing when they need not run.
+// Running a step's tools, and installing what they wrote.
 #pragma once
 
 #include "base/process.h"
@@ -14,11 +14,3 @@ bool link_hard_paths(Step *step, StrList paths, StrList *argv, StrList *hidden_a
 
 // Moves each draft over its output, unless the two are the same.
 bool outputs_install(const Step *step, const char *tool);
-// `key` stands for all that decides the outputs. True if the last run had this key, and its outputs are
-// intact.
-bool outputs_are_current(const Step *step, const char *key);
-bool outputs_remember(const Step *step, const char *key);
-// The dependencies that the last run remembered.
-StrList remembered_dependencies(const Step *step);
-// A key of the tools, `argv` and the content of `files`.
-const char *key_of(const Step *step, StrList argv, StrList files);

@@ -1,0 +1,20 @@
+// Telling processes apart, and builds.
+#pragma once
+
+#include "base/str.h"
+
+#include <sys/types.h>
+
+// A name that no other process has or will get, or NULL if `pid` has ended.
+const char *process_identity(pid_t pid);
+// The name of its program, or "".
+const char *process_name(pid_t pid);
+// The nearest Make or Ninja among this process's ancestors, or 0.
+pid_t build_driver(void);
+
+// The same for all steps of one build.
+const char *build_id(void);
+// Makes this process, and all that it runs, one build.
+void build_id_start(void);
+// Makes them part of the build that runs this process, if there is one.
+void build_id_join(void);

@@ -1,0 +1,53 @@
+#include "base/program.h"
+
+#include "base/file.h"
+#include "base/path.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// The name stays as it is, since a compiler may act on it; so do the folders unless ".." needs them resolved.
+static const char *runnable(const char *path)
+{
+    if (!file_info(path).is_regular || access(path, X_OK) != 0)
+        return NULL;
+    return path_join(strstr(path, "..") ? path_real(path_folder(path))
+                                        : path_join(path_cwd(), path_folder(path)),
+                     path_name(path));
+}
+
+const char *program_find(const char *name, const char *search)
+{
+    if (strchr(name, '/'))
+        return runnable(name);
+    const StrList folders = list_split(search ? search : "", ":");
+    EACH (folder, folders) {
+        const char *found = runnable(str_format("%s/%s", *folder, name));
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+const char *program_on_path(const char *name)
+{
+    return name ? program_find(name, environment_get("PATH")) : NULL;
+}
+
+const char *program_self(void)
+{
+    return path_real("/proc/self/exe");
+}
+
+const char *environment_get(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? str_copy(value, strlen(value)) : NULL;
+}
+
+StrList environment_list(const char *name, const char *separators)
+{
+    const char *value = environment_get(name);
+    return list_split(value ? value : "", separators);
+}

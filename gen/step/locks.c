@@ -1,0 +1,39 @@
+#include "step/locks.h"
+
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/identity.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+bool claim_folder(const Step *step)
+{
+    const char *path = layout_in_state(&step->layout, "ninja.pid");
+    const char *own = process_identity(getppid());
+    if (!own || str_equal(file_text(path), own) || !str_starts(process_name(getppid()), "ninja"))
+        return true;
+    const int lock = file_lock(path);
+    const char *holder = file_text(path);
+    const pid_t pid = holder ? (pid_t)strtol(holder, NULL, 10) : 0;
+    const bool taken = pid && pid != getppid() && str_equal(process_identity(pid), holder);
+    const bool ok =
+        lock >= 0 && (taken ? fail("another Ninja (process %d) is building in this folder", (int)pid) ||
+                                  hint("wait for it to end; `cuninja build` waits by itself")
+                            : file_write(path, bytes_of(own)));
+    close(lock);
+    return ok;
+}
+
+void wait_for_slot(const Step *step)
+{
+    enum { RETRY_MICROSECONDS = 50000 };
+    for (size_t slot = 0; step->slots; slot = (slot + 1) % step->slots) {
+        if (file_try_lock(layout_in_state(&step->layout, str_format("steps/slot%zu", slot))) >= 0 ||
+            errno != EWOULDBLOCK)
+            return;
+        if (slot + 1 == step->slots)
+            usleep(RETRY_MICROSECONDS);
+    }
+}

@@ -1,0 +1,10 @@
+// Keeping builds and steps out of each other's way.
+#pragma once
+
+#include "step/step.h"
+
+// Fails while another Ninja is building in the folder: two would write one log, and take each other's
+// depfiles.
+bool claim_folder(const Step *step);
+// Make has no pools, so its heavy steps share a number of locks. The slot is held until the step ends.
+void wait_for_slot(const Step *step);

@@ -1,0 +1,65 @@
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "step/explain.h"
+#include "step/guarded.h"
+#include "step/kinds.h"
+#include "step/skip.h"
+#include "step/tools.h"
+#include "step/usage.h"
+#include "toolchain/quirks.h"
+
+#include <string.h>
+
+// Only ptxas -v counts spilled bytes, but it also signs the cubin with its flags. So where
+// a cubin shows spills, ptxas runs a second time for the figures alone, and the cubin stays nvcc's.
+static bool record_usage(const Step *step, const ToolCall *call, const char *said)
+{
+    const char *cubin = step->outputs.items[0];
+    Bytes content;
+    if (!file_load(cubin, &content))
+        return false;
+    CubinUsage usage = cubin_usage(content, MADE_BY_PTXAS);
+    if (usage.may_spill && !strstr(said, "bytes spill stores")) {
+        StrList verbose = with_launcher(step, call->argv);
+        ADD(&verbose, "-v");
+        const ProcessResult result = process_run(verbose, NULL, OUTPUT_CAPTURE_BOTH);
+        if (result.status)
+            return fail("ptxas -v failed where ptxas did not: %s", result.output);
+        said = result.output;
+    }
+    cubin_add_spills(&usage, said);
+    return usage_record(cubin, &usage);
+}
+
+bool run_ptxas(Step *step)
+{
+    ToolCall call;
+    Bytes ptx;
+    if (!guarded_call(step, &call) || !file_load(call.inputs.items[0], &ptx))
+        return false;
+    const char *output = step->outputs.items[0];
+    const bool makes_cubin = str_ends(output, ".cubin");
+    step->dependencies = makes_cubin ? ptx_dated_sources(ptx.data) : (StrList){0};
+    const char *key = hash_list(
+        LIST(key_of(step, call.argv, (StrList){0}), hash_bytes(ptx), files_fingerprint(step->dependencies)));
+    // A cache would not see those dates.
+    if (step->dependencies.count)
+        step->launcher = NULL;
+    EACH (path, step->dependencies)
+        *path = layout_path(&step->layout, *path);
+    if (outputs_are_current(step, key) && (!makes_cubin || file_exists(usage_path(output))))
+        return true;
+    if (!link_call_paths(step, &call))
+        return false;
+    const ProcessResult result = tool_run_captured(with_launcher(step, call.argv), call.hidden_and_shown);
+    if (result.status)
+        return explain_ptxas(step, result.output);
+    if (!makes_cubin && !file_write(layout_draft(output), bytes_of(key)))
+        return false;
+    if (!file_info(layout_draft(output)).size)
+        return fail("ptxas reported success, but wrote nothing for %s", step->inputs.items[0]) ||
+               hint("check the file, and the flags that reach ptxas");
+    return outputs_install(step, call.argv.items[0]) &&
+           (!makes_cubin || record_usage(step, &call, result.output)) && outputs_remember(step, key);
+}

@@ -1,0 +1,61 @@
+#include "toolchain/nvcc_syntax.h"
+
+#include <ctype.h>
+
+// In an options file, a quote is part of a value only if it is escaped twice.
+static const char *without_grouping(const char *word)
+{
+    Buffer plain = {0};
+    for (; *word; word++) {
+        const bool escapes = *word == '\\' && word[1];
+        buffer_add_bytes(&plain, word, escapes ? 2 : *word != '"');
+        word += escapes;
+    }
+    return buffer_text(&plain);
+}
+
+// Not as a shell would: single quotes are letters, and a backslash escapes anything anywhere.
+bool nvcc_split_options_file(const char *text, StrList *words)
+{
+    Buffer word = {0};
+    for (bool quoted = false;; text++) {
+        if (!*text || (!quoted && isspace((unsigned char)*text))) {
+            ADD(words, word.size ? without_grouping(word.data) : NULL);
+            word = (Buffer){0};
+        } else if (*text == '"') {
+            quoted = !quoted;
+        } else {
+            text += *text == '\\' && text[1];
+            buffer_add_char(&word, *text);
+        }
+        if (!*text)
+            return !quoted;
+    }
+}
+
+StrList nvcc_value_items(const char *value)
+{
+    StrList items = {0};
+    Buffer item = {0};
+    bool quoted = false;
+    for (;; value++) {
+        if (!*value || (*value == ',' && !quoted)) {
+            ADD(&items, item.size ? item.data : NULL);
+            item = (Buffer){0};
+        } else if (*value == '\\' && value[1]) {
+            buffer_add_char(&item, *++value);
+        } else {
+            quoted ^= *value == '"';
+            buffer_add_char(&item, *value);
+        }
+        if (!*value)
+            return items;
+    }
+}
+
+const char *nvcc_value_escape(const char *item)
+{
+    Buffer value = {0};
+    buffer_add_escaped(&value, item, "\\,\"[]", '\\');
+    return buffer_text(&value);
+}
