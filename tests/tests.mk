@@ -4,7 +4,7 @@ UNIT_TESTS := $(patsubst %.c,$(OBJ)/%,$(wildcard tests/unit/*.c))
 FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 600
 C_FILES := $(wildcard gen/*/*.[ch] tests/unit/*.[ch] tests/fuzz/*.[ch])
-SCRIPTS := .ci/run scripts/setup scripts/demo tests/run tests/toolkits tests/fuzz/run tests/bench/run packaging/build-deb \
+SCRIPTS := .ci/run scripts/setup scripts/demo tests/run tests/toolkits tests/layers tests/fuzz/run tests/bench/run packaging/build-deb \
            $(wildcard scripts/*.bash tests/*/*.bash tests/system/*.bats packaging/*.bash)
 
 .PHONY: demo test test-programs test-sanitize test-toolkits bench fuzz lint format
@@ -51,6 +51,7 @@ lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(SOURCE_FLAGS)
 	shellcheck -x $(SCRIPTS)
+	tests/layers
 	$(MAKE) --no-print-directory -s -j$(JOBS) all BIN=obj/strict/bin OBJ=obj/strict CFLAGS='-O2 -Werror'
 
 format:

@@ -9,7 +9,7 @@ GENCODE=(-gencode 'arch=compute_80,code=sm_80' -gencode 'arch=compute_90,code=sm
 describe_for() {
     local sources=(*.cu) flags
     case $1 in
-    cuninja)
+    cuninja*)
         jq -n --argjson rdc "$RDC" '{defaults: {archs: ["80-real", "90"], nvcc_flags: ["-O3"], rdc: $rdc},
             targets: {app: {type: "executable", sources: $ARGS.positional}}}' --args "${sources[@]}" > cuninja.json
         ;;
@@ -34,6 +34,7 @@ configure_command() {
     local cmake=("$PEERS/cmake" -B build -G Ninja "-DCMAKE_MAKE_PROGRAM=$NINJA" "-DCMAKE_CUDA_COMPILER=$NVCC")
     case $1 in
     cuninja) command=("$CUNINJA" gen) ;;
+    'cuninja, Make') command=("$CUNINJA" gen --backend make) ;;
     cmake) command=("${cmake[@]}" -DCMAKE_CUDA_FLAGS=-O3) ;;
     'cmake --threads') command=("${cmake[@]}" '-DCMAKE_CUDA_FLAGS=-O3 --threads=2') ;;
     'cmake, sccache') command=("${cmake[@]}" -DCMAKE_CUDA_FLAGS=-O3 "-DCMAKE_CUDA_COMPILER_LAUNCHER=$PEERS/sccache") ;;

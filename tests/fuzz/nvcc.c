@@ -1,8 +1,10 @@
-// nvcc's plan, and its command line.
+// nvcc's plan, its command line and options files, and cicc's stub.
 #include "fuzz.h"
 
 #include "base/pattern.h"
 #include "base/shell.h"
+#include "toolchain/nvcc_syntax.h"
+#include "toolchain/quirks.h"
 #include "toolchain/rewrite.h"
 #include "wrap/invocation.h"
 
@@ -15,6 +17,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                      .answer = {.plan = plan_parse(text)}};
     recipe_rewrite(&recipe, LIST("-Wa,-x"));
     fuzz_require(recipe.unknown || recipe.result);
+
+    StrList from_file = {0};
+    fuzz_require(nvcc_split_options_file(text, &from_file) || strchr(text, '"'));
+    fuzz_require(stub_mended(bytes_of(text)).size >= strlen(text));
 
     const StrList words = list_split(text, " \n");
     StrList again = {0};

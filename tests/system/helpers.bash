@@ -16,6 +16,7 @@ setup() {
     export PATH=$BATS_TEST_TMPDIR/bin:${CUNINJA_BIN:-$ROOT/bin}:$PATH
     export TOOL_LOG=$BATS_TEST_TMPDIR/tools.log
     [ -z "${NINJA:-}" ] || ln -s "$NINJA" "$BATS_TEST_TMPDIR/bin/ninja"
+    [ -z "${GNU_MAKE:-}" ] || ln -s "$GNU_MAKE" "$BATS_TEST_TMPDIR/bin/make"
 }
 
 die() {

@@ -29,6 +29,62 @@ load helpers
     run -1 grep -E '^(all|clean|%[^:]*):' ../make-include/build/cuninja.mk
 }
 
+@test "under .SECONDARY, a pin or a header that goes is still noticed, by cuninja.mk and by deps.mk" {
+    local way
+    for way in 'include build/cuninja.mk\nk.o: $(app_OBJS)\n\tcp $< $@' \
+        '-include .cuninja/deps.mk\nk.o: k.cu\n\tcuninja-nvcc -gencode arch=compute_90,code=sm_90 -Ibehind -c $<'; do
+        mkdir -p "../${way:0:1}/behind"
+        cd "../${way:0:1}"
+        printf '#include "k.h"\n__global__ void k(int *p) { *p = VALUE; }\n' > k.cu
+        echo '#define VALUE 41424344' > k.h
+        echo '#define VALUE 55555555' > behind/k.h
+        [[ $way == -* ]] || { describe 'type: "objects", includes: ["behind"]' && cuninja gen --backend make; }
+        printf '.SECONDARY:\n%b\n' "$way" > Makefile
+        make
+        edit_ptx 77777777 41424344 "$(cuninja ptx path k.cu)"
+        cuninja ptx pin k.cu
+        make
+        holds k.o 77777777
+        rm -r ptx
+        make
+        holds k.o 41424344
+        rm k.h
+        make
+        holds k.o 55555555
+        make -q
+    done
+}
+
+# bats test_tags=toolkits
+@test "cuninja.mk works whatever special targets and variables the Makefile sets" {
+    mkdir -p src/util
+    echo 'extern "C" int util(); int main() { return util(); }' > src/main.cpp
+    printf '#include "a$b.h"\nint util(void) { return VALUE; }\n' > src/util.c
+    # Newer than the folder of the same name, which Make's built-in rules would make of it.
+    touch -d 2001-01-01 src/util
+    describe 'type: "objects", sources: ["src/**"]'
+    echo '#define VALUE 0' > 'src/a$b.h'
+    cuninja gen --backend make
+    local line tab value=0
+    for line in '' .SECONDARY: .SECONDEXPANSION: .ONESHELL: .POSIX: .DELETE_ON_ERROR: .NOTPARALLEL: export \
+        'MAKEFLAGS += --warn-undefined-variables' 'SHELL := /bin/bash' '.RECIPEPREFIX = >'; do
+        [[ $line == .RECIPEPREFIX* ]] && tab='>' || tab=$'\t'
+        printf '%s\ninclude build/cuninja.mk\napp: $(app_OBJS)\n%sg++ $^ -o $@\n%senv > environment\n' "$line" "$tab" "$tab" > Makefile
+        echo "#define VALUE $((++value))" > 'src/a$b.h'
+        run -0 make
+        lacks warning
+        run "-$value" ./app
+        run -0 make
+        ran ''
+        run -1 grep -e '--say' environment
+    done
+
+    mv build 'my build'
+    echo 'include my\ build/cuninja.mk' > Makefile
+    run -2 make
+    says 'no space'
+}
+
 @test "import describes the Makefile workload, and that builds the same device code" {
     copy_from tests/workloads/makefile-repo
     cuninja import -- make -j2 "NVCC=$NVCC" "CUDA_HOME=$(dirname "$NVCC")/.."

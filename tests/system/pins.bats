@@ -59,6 +59,19 @@ int main() { local<<<1, 1>>>(0); generic<int><<<1, 1>>>(0); }' > k.cu
     holds build/app 41424344
 }
 
+@test "the editable file follows a pin that goes, where only it is built" {
+    tag_program
+    pinned_program
+    build
+    build -D pins=false app-ptx
+    grep -q 41424344 "$PTX"
+    build -U pins app-ptx
+    grep -q 77777777 "$PTX"
+    rm -r ptx
+    plain_build app-ptx
+    grep -q 41424344 "$PTX"
+}
+
 @test "a local edit beats a pin, and reset goes back to the pin" {
     tag_program
     pinned_program

@@ -138,6 +138,19 @@ load helpers
     run -1 grep -q '\.loc' "$PTX"
 }
 
+@test "the flags that nvcc takes from other variables are followed and remembered" {
+    tag_program 'type: "cubin"'
+    build
+    PTXAS_FLAGS=-O0 gen
+    touch cuninja.json
+    plain_build
+    PTXAS_FLAGS=-O0 real_nvcc -cubin -gencode arch=compute_90,code=sm_90 k.cu
+    cmp k.cubin build/app.cubin
+    gen
+    plain_build
+    run -1 cmp -s k.cubin build/app.cubin
+}
+
 @test "a compiler that is replaced in place causes a rebuild, even with an old date" {
     tag_program
     mkdir ../tools

@@ -116,3 +116,29 @@ same_device_code() {
     cuninja build -f ../other/cuninja.json -B ../deep/er
     cmp "$PTX" ../deep/er/app.dir/k.cu.dir/k.compute_90.ptx
 }
+
+# bats test_tags=toolkits
+@test "each option in nvcc --help is read with its value, and no switch is taken for -l or -L" {
+    tag_program
+    local long rest name count=0
+    while read -r long rest; do
+        [[ $rest =~ \((-[^\)]+)\) ]] || continue
+        for name in "$long" "${BASH_REMATCH[1]}"; do
+            describe "nvcc_flags: [\"$name\"]"
+            run cuninja gen
+            if [[ $rest != '('* ]]; then
+                says "$name lacks its value"
+            elif [[ $name != *-shared ]]; then
+                lacks 'does not reach the link'
+            fi
+            count=$((count + 1))
+        done
+    done < <("$NVCC" --help | grep '^--' | grep -vE '^--(help|version) ')
+    [ "$count" -gt 200 ]
+}
+
+@test "flags that nvcc would act on, and a build cannot, get a note" {
+    tag_program 'nvcc_flags: ["-cudart", "shared", "--keep"]'
+    run -0 gen
+    says '"-cudart" in "nvcc_flags" does not reach the link; use the key "cudart"' '"--keep" in "nvcc_flags" has no effect'
+}

@@ -83,6 +83,28 @@ EOF
     done
 }
 
+@test "a plan is asked for again when nvcc's variables or the GPUs may have changed" {
+    tag_program
+    cuninja-nvcc "${ARCH[@]}" -cubin k.cu -o ours
+    PTXAS_FLAGS=-O0 cuninja-nvcc "${ARCH[@]}" -cubin k.cu -o ours
+    PTXAS_FLAGS=-O0 "$NVCC" "${ARCH[@]}" -cubin k.cu -o theirs
+    cmp ours theirs
+
+    script ../bin/gpu-nvcc 'for word; do shift; [ "$word" != -arch=native ] || word=-arch=sm_$GPU; set -- "$@" "$word"; done; exec "$NVCC" "$@"'
+    local gpu
+    for gpu in 80 90; do
+        GPU=$gpu cuninja-nvcc gpu-nvcc -arch=native -ptx k.cu
+        grep -q "^.target sm_$gpu" k.ptx
+    done
+}
+
+@test "a time trace, which no plan shows, is written" {
+    "$NVCC" --help | grep -q device-time-trace || skip "this nvcc has no time trace"
+    tag_program
+    cuninja-nvcc "${ARCH[@]}" --fdevice-time-trace trace -c k.cu
+    [ -s trace.json ]
+}
+
 @test "it never finds itself, as a link, a copy or behind a script" {
     tag_program
     mkdir ../{link,copy,wrapper}
@@ -134,6 +156,22 @@ EOF
     says stale 'tag(int*)'
 }
 
+# bats test_tags=toolkits
+@test "it gives Make's tokens back when a signal ends it, and deps.mk takes any recipe prefix" {
+    tag_program
+    # Ends the stand-in once two preprocessors run, that is, once it holds a token.
+    script ../bin/ender-c++ 'case " $* " in *" -E "*" k.cu "*) echo >> "$TOOL_LOG"; n=0
+while [ "$END" ] && [ "$(wc -l < "$TOOL_LOG")" -lt 2 ] && [ $((n += 1)) -lt 300 ]; do sleep 0.1; done
+[ -z "$END" ] || kill "$(cat pid)" 2> /dev/null;; esac; exec g++ "$@"'
+    printf '.RECIPEPREFIX = >\n-include .cuninja/deps.mk\nk.o: k.cu\n>echo $$$$ > pid; exec cuninja-nvcc -ccbin ender-c++ -arch=sm_90 -c k.cu\n' > Makefile
+    END=1 run -2 make -j2
+    says Terminated
+    lacks jobserver
+    make
+    make -q
+}
+
+# bats test_tags=toolkits
 @test "sub-makes with the same file names link together, within Make's job limit" {
     script ../bin/count-c++ 'case " $* " in *" -E "*.cu\ *) touch "$TOOL_LOG.$$"; sleep 0.4; ls "$TOOL_LOG".* | wc -l >> "$TOOL_LOG"; rm "$TOOL_LOG.$$";; esac; exec g++ "$@"'
     for name in a b; do

@@ -7,6 +7,7 @@ unit() { "${CUNINJA_UNIT:-$ROOT/obj/tests/unit}/$1"; }
 @test "unit: base" { unit base; }
 @test "unit: description" { unit description; }
 @test "unit: toolchain" { unit toolchain; }
+@test "unit: rule text" { unit emit; }
 @test "unit: steps" { unit step; }
 @test "unit: PTX" { unit ptx; }
 

@@ -1,8 +1,8 @@
 #include "unit.h"
 
 #include "base/file.h"
+#include "base/glob.h"
 #include "project/condition.h"
-#include "project/glob.h"
 #include "project/project.h"
 #include "project/shape.h"
 
@@ -46,6 +46,8 @@ TEST(mistakes_are_named_at_their_place)
         {"{targets:{}}", "d:1:2: error: this is not valid JSON"},
         {"{'name':'a\\u0000b','targets':{}}", "d:1:11: error: a string cannot hold"},
         {"{'name':'c:\\dir','targets':{}}", "d:1:12: error: this backslash"},
+        {"{'name':'c:\\users','targets':{}}", "d:1:12: error: this backslash"},
+        {"{'name':'\\u00e9\\u12g4','targets':{}}", "d:1:16: error: this backslash"},
         {"{'name':'caf\xe9','targets':{}}", "d:1:13: error: this byte is not UTF-8"},
         {"{}", "needs \"targets\""},
         {APP("'includes':'src'"), "d:1:70: error: \"includes\" takes a list, but this is a string"},

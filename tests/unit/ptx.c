@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/file.h"
-#include "base/process.h"
+#include "base/program.h"
 #include "ptx/carry.h"
 #include "ptx/check.h"
 #include "ptx/merge.h"
@@ -102,7 +102,7 @@ static size_t count_of(const char *text, const char *part)
 // The system tests pass in what nvcc makes of real sources.
 TEST(real_ptx_is_split_and_rejoined_unchanged)
 {
-    const StrList paths = list_split(environment_get("PTX_FILES") ? environment_get("PTX_FILES") : "", " ");
+    const StrList paths = environment_list("PTX_FILES", " ");
     StrList texts = LIST(GROWN("1"));
     EACH (path, paths)
         ADD(&texts, file_text(*path));

@@ -2,6 +2,7 @@
 
 #include "step/depfile.h"
 #include "step/digest.h"
+#include "toolchain/quirks.h"
 
 #define LIBRARY(text) "# 1 \"/usr/include/c++/12/x\" 1 3\n" text "\n# 2 \"k.cu\" 2\n"
 

@@ -2,6 +2,8 @@
 
 #include "binary/fatbin.h"
 #include "toolchain/archs.h"
+#include "toolchain/nvcc_syntax.h"
+#include "toolchain/quirks.h"
 #include "toolchain/rewrite.h"
 #include "wrap/invocation.h"
 
@@ -52,6 +54,12 @@ TEST(what_is_not_known_is_not_guessed)
     assert_non_null(rewritten(str_replace(PLAN, "cudafe++ ", "cudafe++ --new CUNINJA_KEEP/new ")).unknown);
     assert_non_null(rewritten(PLAN "#$ g++ -E -x c++ a -o CUNINJA_KEEP/unread.ii\n").unknown);
     assert_non_null(rewritten(str_replace(PLAN, "-arch=sm_90", "-arch=sm_90 `id`")).unknown);
+}
+
+TEST(only_the_names_in_a_stubs_line_markers_are_escaped)
+{
+    assert_string_equal(stub_mended(bytes_of("# 1 \"a\"b\\.cu\"\nf(\"\\n\");\n# 2\n# 3 \"\"")).data,
+                        "# 1 \"a\\\"b\\\\.cu\"\nf(\"\\n\");\n# 2\n# 3 \"\"");
 }
 
 static Invocation invoked(const char *line)
@@ -107,6 +115,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_plan_is_followed_by_its_files),
                                        cmocka_unit_test(what_is_not_known_is_not_guessed),
+                                       cmocka_unit_test(only_the_names_in_a_stubs_line_markers_are_escaped),
                                        cmocka_unit_test(command_lines_are_read_as_nvcc_reads_them),
                                        cmocka_unit_test(architectures_are_always_explicit),
                                        cmocka_unit_test(only_usable_code_serves_a_device_link)};
