@@ -22,7 +22,7 @@ typedef struct {
     const char *frozen;  // why an edit could not take effect, or NULL
     bool relocatable, use_pins;
     ArchFiles ptx, cubins;
-    ArchFiles readers; // what the first step to take each architecture's PTX makes
+    ArchFiles readers; // the outputs of each PTX file's ptxas steps, or else of its first reader
     StrList members;   // the targets whose code a device link takes
 } Unit;
 

@@ -130,6 +130,14 @@ static bool check_whole(Pipeline *pipeline, const Job *job)
     return nvcc_carries_path(job->folder) && (!job->source || nvcc_carries_path(job->source));
 }
 
+static void add_readers(const Edge *edge, Unit *unit)
+{
+    EACH (ptx, unit->ptx)
+        if (list_has(edge->inputs, ptx->path) &&
+            (edge->rule->kind == STEP_PTXAS || !has_arch(unit->readers, ptx->arch)))
+            PUSH(&unit->readers, {ptx->arch, edge->outputs.items[0]});
+}
+
 bool pipeline_add(Pipeline *pipeline, const Job *job, JobFiles *files)
 {
     const Bindings *bindings = bind(pipeline->graph->layout, job);
@@ -150,10 +158,7 @@ bool pipeline_add(Pipeline *pipeline, const Job *job, JobFiles *files)
             edge->after = job->after;
         if (kind == STEP_HOST && files->unit.ptx.count + files->unit.cubins.count > 1)
             files->host_object = output;
-        EACH (ptx, files->unit.ptx)
-            if (kind != STEP_GUARD && list_has(edge->inputs, ptx->path) &&
-                !has_arch(files->unit.readers, ptx->arch))
-                PUSH(&files->unit.readers, {ptx->arch, output});
+        add_readers(edge, &files->unit);
         ADD(&files->fatbins, kind == STEP_FATBIN ? output : NULL);
         ADD(&files->listings, kind == STEP_SASS ? output : NULL);
     }

@@ -43,12 +43,15 @@ prints() {
     done
 }
 
-@test "gpu: the Thrust workload runs an edit" {
+@test "gpu: the Thrust workload runs an edit of its source, and of its PTX" {
     needs_sm90
     copy_from tests/workloads/thrust
     build
     prints 'tag 4242 sum 499500'
-    sed -i 's/4242/7777/' build/app.dir/sort.cu.dir/sort.compute_90.ptx
+    sed -i 's/4242/5151/' sort.cu
+    plain_build -j2
+    prints 'tag 5151 sum 499500'
+    sed -i 's/5151/7777/' build/app.dir/sort.cu.dir/sort.compute_90.ptx
     plain_build
     prints 'tag 7777 sum 499500'
 }
