@@ -11,6 +11,7 @@ typedef struct {
     const PtxModule *base;
     Buffer out;
     Map data_names; // of the generated data written so far, by content
+    Map contents;   // of those from the base, by name
     Map written;    // the keys of the changes written so far
 } Writer;
 
@@ -72,13 +73,15 @@ static Bytes renamed(Bytes text, const Renaming *renaming)
     return buffer_bytes(&out);
 }
 
-// Data that the module has under any name is shared. Other data gets a name made of its content.
+// Data that the module has under any name is shared, if possible under the same. Other data gets a name made
+// of its content.
 static void write_data(Writer *writer, const Change *change, Renaming *renaming)
 {
     const PtxItems data = generated_data(change->module, change->item);
     EACH (variable, data) {
         const char *content = canonical_text(change->module, *variable);
-        const char *name = map_get(&writer->data_names, content);
+        const bool is_same = str_equal(map_get(&writer->contents, (*variable)->name), content);
+        const char *name = is_same ? (*variable)->name : map_get(&writer->data_names, content);
         map_put(&renaming->data, (*variable)->name,
                 name ? name : str_concat("$str$edit_", hash_name(content)));
         if (name)
@@ -131,8 +134,11 @@ const char *changes_apply(const PtxModule *base, Changes changes)
             write_change(&writer, change, item);
         else
             buffer_add_bytes(&writer.out, item->text.data, item->text.size);
-        if (item->is_generated)
-            map_put(&writer.data_names, canonical_text(base, item), item->name);
+        if (item->is_generated) {
+            const char *content = canonical_text(base, item);
+            map_put(&writer.data_names, content, item->name);
+            map_put(&writer.contents, item->name, content);
+        }
     }
     return buffer_text(&writer.out);
 }

@@ -127,6 +127,7 @@ int twice() { return 2 * sum_of_terms(4); }' > twice.cpp
 @test "gpu: the Makefile workload runs, and takes an edit, in all three ways" {
     needs_sm90
     copy_from tests/workloads/makefile-repo
+    set_cuda_home
     make -j4 NVCC=cuninja-nvcc
     prints "$(cat expected.txt)" ./app
     prints 'threads 96' ./single

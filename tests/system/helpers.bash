@@ -122,6 +122,14 @@ lacks_number() {
 copy_from() { cp -r "$ROOT/$1/." . && chmod -R u+w . && rm -rf build .cuninja; }
 real_nvcc() { "$NVCC" -ccbin "${CXX:-g++}" "$@"; }
 
+# For Makefiles that expect NVIDIA's own layout, with the libraries in lib64, which conda-forge's toolkits lack.
+set_cuda_home() {
+    export CUDA_HOME=$BATS_TEST_TMPDIR/cuda
+    mkdir "$CUDA_HOME"
+    ln -s "$(dirname "$(realpath "$NVCC")")" "$CUDA_HOME/bin"
+    ln -s "$(real_nvcc --dryrun -dlink x.o 2>&1 | sed -n 's/^#$ LIBRARIES=.*"-L\([^"]*\)".*/\1/p')" "$CUDA_HOME/lib64"
+}
+
 needs_gpu() { has_gpu || skip "no GPU"; }
 
 # needs PROGRAM: puts it on PATH, from the checkout's tools if need be.

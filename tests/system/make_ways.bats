@@ -87,7 +87,8 @@ load helpers
 
 @test "import describes the Makefile workload, and that builds the same device code" {
     copy_from tests/workloads/makefile-repo
-    cuninja import -- make -j2 "NVCC=$NVCC" "CUDA_HOME=$(dirname "$NVCC")/.."
+    set_cuda_home
+    cuninja import -- make -j2 "NVCC=$NVCC"
     run -0 jq -c '.defaults.archs, (.targets | map_values(.type) | to_entries | sort_by(.key) | from_entries), .targets.app.deps, .targets.mathlib.rdc' cuninja.json
     [ "$output" = '["80-real","90-real"]
 {"app":"executable","mathlib":"static","plugin":"fatbin","single":"executable"}

@@ -12,8 +12,9 @@ log_host_compiler() {
 
 @test "the Makefile workload builds, follows headers and PTX, reports, and keeps edits through make clean" {
     copy_from tests/workloads/makefile-repo
+    set_cuda_home
     log_host_compiler
-    local make=(make NVCC=cuninja-nvcc "GENCODE=${ARCH[*]}" "CUDA_HOME=$(dirname "$NVCC")/..")
+    local make=(make NVCC=cuninja-nvcc "GENCODE=${ARCH[*]}")
     "${make[@]}" -j4
     "${make[@]}" -q
     tools_ran
@@ -214,6 +215,7 @@ while [ "$END" ] && [ "$(wc -l < "$TOOL_LOG")" -lt 2 ] && [ $((n += 1)) -lt 300 
 @test "the example builds" {
     copy_from examples
     cd make-stand-in
+    set_cuda_home
     make NVCC=cuninja-nvcc
     sed -i 's/add\.s32/mul.lo.s32/' "$(cuninja ptx path ../first-kernel/main.cu)"
     run -0 make NVCC=cuninja-nvcc

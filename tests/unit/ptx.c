@@ -103,7 +103,10 @@ static size_t count_of(const char *text, const char *part)
 TEST(real_ptx_is_split_and_rejoined_unchanged)
 {
     const StrList paths = environment_list("PTX_FILES", " ");
-    StrList texts = LIST(GROWN("1"));
+    StrList texts = LIST(
+        GROWN("1"), ".global .b8 __unnamed_1[1] = {7};\n.global .b8 __unnamed_2[1] = {7};\n"
+                    ".entry twins()\n{\n\tmov.u64 %rd1, __unnamed_1;\n\tmov.u64 %rd2, __unnamed_2;\n}\n");
+    const size_t built_in = texts.count;
     EACH (path, paths)
         ADD(&texts, file_text(*path));
     EACH (text, texts) {
@@ -122,7 +125,7 @@ TEST(real_ptx_is_split_and_rejoined_unchanged)
         // Carried onto itself, with its line information taken off and put back, a kernel is as it was.
         assert_true(str_equal(changes_apply(module, everything), *text));
     }
-    printf("rejoined %zu files\n", texts.count - 1);
+    printf("rejoined %zu files\n", texts.count - built_in);
 }
 
 int main(void)
