@@ -8,7 +8,7 @@ BACKEND=${BACKEND:-ninja}
 export UNIT=build/app.dir/k.cu.dir
 export PTX=$UNIT/k.compute_90.ptx
 export ASAN_OPTIONS=detect_leaks=0:exitcode=99 UBSAN_OPTIONS=exitcode=99
-unset MAKEFLAGS MAKELEVEL MFLAGS CFLAGS BIN OBJ
+unset MAKEFLAGS MAKELEVEL MAKEOVERRIDES MFLAGS CFLAGS BIN OBJ
 
 setup() {
     mkdir "$BATS_TEST_TMPDIR"/{project,bin}
