@@ -76,7 +76,7 @@ static const Option valued[] = {
      "--diag-suppress -diag-warn --diag-warn -hls --host-linker-script -brief-diag --brief-diagnostics -jtd "
      "--jump-table-density -device-stack-protector --device-stack-protector -compress-mode --compress-mode "
      "-frandom-seed --frandom-seed -sanitize --sanitize -idp --input-drive-prefix -ddp "
-     "--dependency-drive-prefix -dp --drive-prefix -qpp-config --qpp-config",
+     "--dependency-drive-prefix -dp --drive-prefix -qpp-config --qpp-config -dQ --version-ident",
      NVCC_OTHER},
 };
 
