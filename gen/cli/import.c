@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "cli/options.h"
-#include "wrap/describe.h"
+#include "import/describe.h"
 
 #include <stdio.h>
 

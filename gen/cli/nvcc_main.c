@@ -1,7 +1,7 @@
 // cuninja-nvcc
 #include "base/diag.h"
 #include "base/json.h"
-#include "wrap/stand_in.h"
+#include "stand_in/stand_in.h"
 
 int main(int argc, char **argv)
 {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/options.h"
-#include "folder/memory.h"
-#include "graph/manifest.h"
+#include "folder/build_folder.h"
+#include "unit/unit.h"
 
 typedef struct {
     BuildFolder folder;

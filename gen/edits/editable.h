@@ -2,8 +2,8 @@
 #pragma once
 
 #include "edits/store.h"
-#include "graph/manifest.h"
 #include "ptx/merge.h"
+#include "unit/unit.h"
 
 typedef struct {
     EditStore store;

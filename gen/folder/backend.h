@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/process.h"
-#include "folder/memory.h"
+#include "folder/build_folder.h"
 
 typedef struct {
     StrList targets;  // from the build folder

@@ -1,7 +1,7 @@
 // From a description to the rules in a build folder. Nothing there changes unless all of it succeeds.
 #pragma once
 
-#include "folder/memory.h"
+#include "folder/build_folder.h"
 
 typedef struct {
     const char *description; // NULL for the remembered one, or else the default

@@ -1,7 +1,7 @@
 #include "folder/put_back.h"
 
 #include "base/file.h"
-#include "graph/manifest.h"
+#include "unit/unit.h"
 
 // When the step that makes `output` last ran; the far future if it never has.
 static int64_t last_run(const Layout *layout, const char *output)

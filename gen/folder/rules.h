@@ -1,7 +1,7 @@
 // The files that gen writes.
 #pragma once
 
-#include "folder/memory.h"
+#include "folder/build_folder.h"
 #include "graph/graph.h"
 
 // Fails if a file that gen is about to write is someone else's.

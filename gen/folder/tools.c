@@ -1,6 +1,6 @@
 #include "folder/tools.h"
 
-#include "folder/memory.h"
+#include "folder/build_folder.h"
 
 #include <string.h>
 

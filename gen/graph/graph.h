@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "base/pattern.h"
-#include "graph/manifest.h"
+#include "unit/unit.h"
 
 // Marks an argument that names a file with further arguments, one a line.
 #define SPILLED_PREFIX "@cuninja-arguments:"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "binary/cubin.h"
-#include "graph/manifest.h"
+#include "unit/unit.h"
 
 typedef struct {
     const char *target, *source_target, *source, *arch;

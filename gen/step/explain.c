@@ -5,8 +5,8 @@
 #include "base/path.h"
 #include "binary/demangle.h"
 #include "binary/elf.h"
-#include "graph/manifest.h"
 #include "toolchain/libraries.h"
+#include "unit/unit.h"
 
 #include <string.h>
 

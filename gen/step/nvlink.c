@@ -1,13 +1,13 @@
 #include "base/diag.h"
 #include "binary/archive.h"
 #include "binary/fatbin.h"
-#include "graph/manifest.h"
 #include "step/explain.h"
 #include "step/kinds.h"
 #include "step/tools.h"
 #include "step/usage.h"
 #include "toolchain/names.h"
 #include "toolchain/planner.h"
+#include "unit/unit.h"
 
 static const char *describe(const Step *step, const char *label)
 {

@@ -3,10 +3,10 @@
 
 #include "base/pattern.h"
 #include "base/shell.h"
+#include "stand_in/invocation.h"
 #include "toolchain/nvcc_syntax.h"
 #include "toolchain/quirks.h"
 #include "toolchain/rewrite.h"
-#include "wrap/invocation.h"
 
 #include <string.h>
 

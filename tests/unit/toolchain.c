@@ -1,11 +1,11 @@
 #include "unit.h"
 
 #include "binary/fatbin.h"
+#include "stand_in/invocation.h"
 #include "toolchain/archs.h"
 #include "toolchain/nvcc_syntax.h"
 #include "toolchain/quirks.h"
 #include "toolchain/rewrite.h"
-#include "wrap/invocation.h"
 
 // Shaped like nvcc's, in an order that no version has.
 #define PLAN                                                                                                 \

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/pipeline.h"
-#include "wrap/invocation.h"
+#include "stand_in/invocation.h"
 
 // The file that says which working folder the stand-in's folder is for.
 #define STAND_IN_OWNER "owner"

@@ -1,4 +1,4 @@
-#include "wrap/describe.h"
+#include "import/describe.h"
 
 #include "base/arena.h"
 #include "base/path.h"

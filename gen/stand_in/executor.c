@@ -1,9 +1,9 @@
-#include "wrap/executor.h"
+#include "stand_in/executor.h"
 
 #include "base/diag.h"
 #include "base/file.h"
+#include "stand_in/jobserver.h"
 #include "step/step.h"
-#include "wrap/jobserver.h"
 
 #include <stdio.h>
 #include <sys/wait.h>

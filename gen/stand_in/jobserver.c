@@ -1,4 +1,4 @@
-#include "wrap/jobserver.h"
+#include "stand_in/jobserver.h"
 
 #include "base/diag.h"
 #include "base/identity.h"

@@ -1,8 +1,8 @@
 // One compiler call's arguments, as settings.
 #pragma once
 
-#include "wrap/import.h"
-#include "wrap/invocation.h"
+#include "import/import.h"
+#include "stand_in/invocation.h"
 
 typedef struct {
     Invocation invocation;

@@ -1,4 +1,4 @@
-#include "wrap/trace.h"
+#include "import/trace.h"
 
 #include "base/diag.h"
 #include "base/file.h"

@@ -1,8 +1,8 @@
 // A build's compiler calls, as sources, settings and products.
 #pragma once
 
+#include "import/trace.h"
 #include "project/project.h"
-#include "wrap/trace.h"
 
 // One item of a setting. The words of a flag that has several stay together.
 typedef struct {

@@ -1,4 +1,4 @@
-#include "folder/memory.h"
+#include "folder/build_folder.h"
 
 #include "base/diag.h"
 #include "base/file.h"

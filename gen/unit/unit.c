@@ -1,4 +1,4 @@
-#include "graph/manifest.h"
+#include "unit/unit.h"
 
 #include "base/arena.h"
 #include "base/file.h"

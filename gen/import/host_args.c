@@ -1,4 +1,4 @@
-#include "wrap/host_args.h"
+#include "import/host_args.h"
 
 #include "base/file.h"
 #include "base/shell.h"

@@ -1,4 +1,4 @@
-#include "wrap/stand_in_link.h"
+#include "stand_in/link.h"
 
 #include "base/file.h"
 #include "base/hash.h"

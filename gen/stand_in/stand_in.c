@@ -1,4 +1,4 @@
-#include "wrap/stand_in.h"
+#include "stand_in/stand_in.h"
 
 #include "base/file.h"
 #include "base/hash.h"
@@ -7,9 +7,9 @@
 #include "base/process.h"
 #include "base/program.h"
 #include "project/sources.h"
+#include "stand_in/compile.h"
+#include "stand_in/link.h"
 #include "toolchain/toolchain.h"
-#include "wrap/stand_in_compile.h"
-#include "wrap/stand_in_link.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,13 +1,13 @@
-#include "wrap/stand_in_compile.h"
+#include "stand_in/compile.h"
 
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/template.h"
 #include "edits/editable.h"
-#include "wrap/executor.h"
-#include "wrap/stand_in.h"
-#include "wrap/stand_in_deps.h"
+#include "stand_in/deps.h"
+#include "stand_in/executor.h"
+#include "stand_in/stand_in.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

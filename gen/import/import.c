@@ -1,11 +1,11 @@
-#include "wrap/import.h"
+#include "import/import.h"
 
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
+#include "import/flags.h"
 #include "project/sources.h"
-#include "wrap/import_flags.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -2,6 +2,6 @@
 #pragma once
 
 #include "base/json.h"
-#include "wrap/import.h"
+#include "import/import.h"
 
 cJSON *import_describe(Imported *imported);

@@ -1,11 +1,11 @@
-#include "wrap/stand_in_deps.h"
+#include "stand_in/deps.h"
 
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "emit/depfiles.h"
 #include "emit/make_syntax.h"
-#include "wrap/executor.h"
+#include "stand_in/executor.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
-#include "wrap/import_flags.h"
+#include "import/flags.h"
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
+#include "import/host_args.h"
 #include "toolchain/archs.h"
 #include "toolchain/nvcc_syntax.h"
-#include "wrap/host_args.h"
 
 #include <string.h>
 

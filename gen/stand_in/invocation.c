@@ -1,4 +1,4 @@
-#include "wrap/invocation.h"
+#include "stand_in/invocation.h"
 
 #include "base/path.h"
 #include "project/sources.h"
