@@ -1,9 +1,17 @@
+// `cuninja build`, `gen`, and `step`, which only the generated rules call.
+#include "base/diag.h"
+#include "base/file.h"
 #include "base/identity.h"
 #include "base/path.h"
 #include "cli/options.h"
 #include "edits/in_use.h"
 #include "folder/backend.h"
 #include "folder/generate.h"
+#include "step/step.h"
+#include "toolchain/plan.h"
+
+#include <stdio.h>
+#include <stdlib.h>
 
 bool command_build(const Options *options)
 {
@@ -21,4 +29,35 @@ bool command_build(const Options *options)
     return generate(&request, GEN_IF_NEEDED, &folder) &&
            backend_run(&folder, (BackendRun){targets, options->jobs, options->verbose, OUTPUT_INHERIT}) &&
            in_use_announce(&folder.layout, (StrList){0});
+}
+
+bool command_gen(const Options *options)
+{
+    const GenRequest request = options_gen_request(options);
+    BuildFolder folder;
+    return generate(&request, options->regenerate ? GEN_FROM_RULES : GEN_EXPLICIT, &folder);
+}
+
+bool command_step(StrList arguments)
+{
+    size_t kind = 0;
+    while (kind + 1 < arguments.count && *arguments.items[kind] == '-')
+        kind += 2;
+    const StrList head = list_from(arguments.items, kind);
+    const char *build = argv_value(head, "-B");
+    const char *root = argv_value(head, "-C");
+    const char *slots = argv_value(head, "--slots");
+    if (!build || !root)
+        return fail("`cuninja step` is for the generated rules") || hint("run `cuninja build`");
+    Step step = {.layout = layout_for_build(path_join(path_real(build), root), build),
+                 .driver = str_equal(argv_value(head, "--for"), "make") ? DRIVER_MAKE : DRIVER_NINJA,
+                 .stamp = argv_value(head, "--stamp"),
+                 .slots = slots ? strtoul(slots, NULL, 10) : 0};
+    if (argv_value(head, "--say")) {
+        puts(argv_value(head, "--say"));
+        fflush(stdout);
+    }
+    if (!folder_enter(step.layout.root))
+        return false;
+    return step_parse(list_tail(arguments, kind), &step) && step_run(&step);
 }

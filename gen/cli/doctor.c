@@ -2,7 +2,7 @@
 #include "base/path.h"
 #include "cli/options.h"
 #include "folder/backend.h"
-#include "folder/tools.h"
+#include "folder/build_folder.h"
 #include "project/condition.h"
 #include "project/shape.h"
 #include "toolchain/archs.h"

@@ -1,6 +1,7 @@
 #include "emit/emit.h"
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/path.h"
 #include "base/shell.h"
 
@@ -30,4 +31,30 @@ const char *emit_arguments(const Rule *rule, const Bindings *blanks)
     EACH (argument, rule->arguments)
         ADD(&words, pattern_spell(*argument, blanks, emit_shell_word));
     return list_join(words, " ");
+}
+
+void emit_compile_commands(const Graph *graph, Emitted *files)
+{
+    Buffer text = {0};
+    const char *folder = json_text(cJSON_CreateStringReference(graph->layout->root));
+    const char *const *previous = NULL;
+    Buffer command = {0};
+    buffer_add(&text, COMPILE_COMMANDS_MARK);
+    EACH (entry, graph->compilations) {
+        if (entry->command.items != previous) {
+            command = (Buffer){0};
+            EACH (word, entry->command)
+                buffer_format(&command, "%s, ", json_text(cJSON_CreateStringReference(*word)));
+        }
+        previous = entry->command.items;
+        const char *file =
+            json_text(cJSON_CreateStringReference(path_join(graph->layout->root, entry->source)));
+        const StrList parts = LIST("{\"directory\": ", folder, ", \"file\": ", file, ", \"arguments\": [",
+                                   buffer_text(&command), "\"-c\", ", file,
+                                   entry == &LAST(graph->compilations) ? "]}\n" : "]},\n");
+        EACH (part, parts)
+            buffer_add(&text, *part);
+    }
+    buffer_add(&text, "]\n");
+    PUSH(files, {layout_in_build(graph->layout, "compile_commands.json"), buffer_text(&text)});
 }

@@ -3,6 +3,8 @@
 
 #include "base/json.h"
 #include "base/layout.h"
+#include "project/scope.h"
+#include "toolchain/toolchain.h"
 
 typedef enum { BACKEND_NINJA, BACKEND_MAKE } Backend;
 
@@ -29,3 +31,8 @@ cJSON *environment_capture(void);
 void environment_restore(const cJSON *captured);
 // A program's name as it is, or its path made absolute, so that it means the same in any folder.
 const char *program_anchored(const char *program);
+
+// `scope` may be NULL, where there is no description.
+bool tools_choose(Scope *scope, const cJSON *defines, const char *cache_folder, Toolchain *toolchain);
+// Lays -D and -U over `defines`, and gives the names that were set.
+StrList defines_apply(cJSON *defines, StrList settings, StrList forgotten);

@@ -4,8 +4,8 @@
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "folder/build_folder.h"
 #include "folder/rules.h"
-#include "folder/tools.h"
 #include "graph/builder.h"
 #include "project/shape.h"
 

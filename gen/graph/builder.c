@@ -4,7 +4,7 @@
 #include "base/template.h"
 #include "graph/compile.h"
 #include "graph/link.h"
-#include "toolchain/watch.h"
+#include "toolchain/toolchain.h"
 
 #include <string.h>
 

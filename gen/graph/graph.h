@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "base/pattern.h"
+#include "base/template.h"
 #include "unit/unit.h"
 
 // Marks an argument that names a file with further arguments, one a line.

@@ -48,3 +48,5 @@ extern const size_t description_key_count;
 
 const Key *key_find(const char *name, Section section);
 const char *section_name(Section section);
+
+const char *schema_text(void);

@@ -1,7 +1,7 @@
 // The files of one compile, as patterns, and how the files around an editable PTX file are named.
 #pragma once
 
-#include "base/pattern.h"
+#include "base/template.h"
 
 #define UNIT_FILE(ending) FOLDER_BLANK "/" STEM_BLANK ending
 // Generated source includes these two, so their names hold none of the user's text.

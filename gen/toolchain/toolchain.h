@@ -36,3 +36,6 @@ bool program_is_stand_in(const char *program);
 bool nvcc_refuse_missing(void);
 // A program of the toolkit, or else of PATH; or NULL.
 const char *toolkit_program(const char *bin_path, const char *name);
+
+// The files and folders to watch. Folders that hold `root` are left out.
+StrList toolchain_watched(const Toolchain *toolchain, const char *root);

@@ -1,8 +1,8 @@
 // nvcc's plan, its command line and options files, and cicc's stub.
 #include "fuzz.h"
 
-#include "base/pattern.h"
 #include "base/shell.h"
+#include "base/template.h"
 #include "stand_in/invocation.h"
 #include "toolchain/nvcc_syntax.h"
 #include "toolchain/quirks.h"

@@ -1,8 +1,13 @@
+// `cuninja init`, `import` and `schema`.
+#include "base/diag.h"
 #include "base/file.h"
 #include "base/glob.h"
+#include "base/json.h"
 #include "base/path.h"
 #include "base/template.h"
 #include "cli/options.h"
+#include "import/describe.h"
+#include "project/keys.h"
 #include "project/sources.h"
 
 #include <stdio.h>
@@ -91,5 +96,31 @@ bool command_init(const Options *options)
     if (!file_create(path_name(path), bytes_of(json_pretty(describe(found)))))
         return false;
     printf("wrote %s; `cuninja build` builds it\n", path);
+    return true;
+}
+
+bool command_import(const Options *options)
+{
+    const char *path = options_description(options);
+    Calls calls = {0};
+    if (!file_is_new(path) || !trace_build(options->operands, &calls))
+        return false;
+    Imported imported = import_calls(calls, path_real(path_folder(path)));
+    if (!imported.products.count)
+        return fail("the build compiled nothing, so there is nothing to import") ||
+               hint("clean it first, or pass -B to make, so that it builds everything");
+    if (!file_create(path, bytes_of(json_pretty(import_describe(&imported)))))
+        return false;
+    const StrList lost = list_unique(imported.lost);
+    EACH (what, lost)
+        note("not carried over: %s", *what);
+    printf("wrote %s; `cuninja build` builds it\n", path);
+    return true;
+}
+
+bool command_schema(const Options *options)
+{
+    (void)options;
+    fputs(schema_text(), stdout);
     return true;
 }
