@@ -107,7 +107,7 @@ static void check_toolchain(Doctor *doctor, Toolchain *toolchain)
 
 static bool find_tools(const Options *options, const char *scratch, BuildFolder *folder, Toolchain *toolchain)
 {
-    if (!memory_load(options_build(options), folder))
+    if (!build_folder_load(options_build(options), folder))
         return false;
     const StrList fresh = defines_apply(folder->defines, options->defines, (StrList){0});
     const char *path = options_description(options);

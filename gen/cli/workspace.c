@@ -13,7 +13,7 @@ bool workspace_open(const Options *options, bool generate_first, Workspace *work
     *workspace = (Workspace){.start = path_cwd()};
     BuildFolder *folder = &workspace->folder;
     build_id_start();
-    if (!memory_load(options_build(options), folder))
+    if (!build_folder_load(options_build(options), folder))
         return false;
     const Layout stand_in = options->build ? stand_in_layout_at(options->build) : stand_in_layout();
     workspace->is_stand_in = !folder->description && !options->file &&

@@ -26,12 +26,12 @@ Backend backend_named(const char *name)
     return str_equal(name, backend_name(BACKEND_MAKE)) ? BACKEND_MAKE : BACKEND_NINJA;
 }
 
-const char *memory_path(const Layout *layout)
+const char *build_folder_file(const Layout *layout)
 {
     return layout_in_state(layout, MEMORY_NAME);
 }
 
-bool memory_load(const char *build, BuildFolder *folder)
+bool build_folder_load(const char *build, BuildFolder *folder)
 {
     cJSON *stored = json_load(path_join(build, STATE_FOLDER "/" MEMORY_NAME));
     const char *description = json_string(stored, "description");
@@ -47,7 +47,7 @@ bool memory_load(const char *build, BuildFolder *folder)
     return true;
 }
 
-bool memory_save(const BuildFolder *folder)
+bool build_folder_save(const BuildFolder *folder)
 {
     cJSON *stored = cJSON_CreateObject();
     cJSON_AddNumberToObject(stored, "format", FORMAT);
@@ -56,7 +56,7 @@ bool memory_save(const BuildFolder *folder)
     json_set(stored, "defines", cJSON_Duplicate(folder->defines, true));
     json_set(stored, "environment", cJSON_Duplicate(folder->environment, true));
     json_set_string(stored, "native", folder->native);
-    return file_update(memory_path(&folder->layout), bytes_of(json_pretty(stored)));
+    return file_update(build_folder_file(&folder->layout), bytes_of(json_pretty(stored)));
 }
 
 const char *program_anchored(const char *program)

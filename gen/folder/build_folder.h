@@ -22,9 +22,9 @@ typedef struct {
 } BuildFolder;
 
 // Sets all but the layout.
-bool memory_load(const char *build, BuildFolder *folder);
-bool memory_save(const BuildFolder *folder);
-const char *memory_path(const Layout *layout);
+bool build_folder_load(const char *build, BuildFolder *folder);
+bool build_folder_save(const BuildFolder *folder);
+const char *build_folder_file(const Layout *layout);
 
 // The variables that choose tools and flags, as they are now.
 cJSON *environment_capture(void);

@@ -42,9 +42,9 @@ static bool regenerate(const Run *run, const Document *document)
     // it begin.
     Scope scope = {document, layout, json_section(vars, "outputs"),
                    .repeat_always = !str_equal(json_string(vars, "build"), build_id())};
-    Graph graph = {
-        .layout = layout,
-        .watched = LIST(layout_path(layout, run->folder->description), memory_path(layout), program_self())};
+    Graph graph = {.layout = layout,
+                   .watched = LIST(layout_path(layout, run->folder->description), build_folder_file(layout),
+                                   program_self())};
     if (!build_graph(run, &scope, &graph))
         return false;
     json_set_string(vars, "build", run->mode == GEN_EXPLICIT || !scope.has_always ? NULL : build_id());
@@ -100,7 +100,7 @@ static bool generate_locked(const Run *run, bool changed)
 bool generate(const GenRequest *request, GenMode mode, BuildFolder *folder)
 {
     Run run = {.mode = mode, .folder = folder};
-    if (!memory_load(request->build, folder))
+    if (!build_folder_load(request->build, folder))
         return false;
     if (mode == GEN_EXPLICIT || !folder->description) {
         folder->environment = environment_capture();

@@ -126,7 +126,7 @@ bool rules_write(const BuildFolder *folder, const Graph *original, bool mark_fre
 
     // The rules come last and watch the rest, so a gen that is cut short is run again.
     unlink(signatures_path(layout));
-    if (!memory_save(folder) || !manifest_write(layout, "project", graph.units))
+    if (!build_folder_save(folder) || !manifest_write(layout, "project", graph.units))
         return false;
     EACH (file, files)
         if (!file_update(file->path, bytes_of(file->content)))

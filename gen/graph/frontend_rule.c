@@ -40,7 +40,7 @@ void shape_frontend(const Recipe *recipe, const char *launcher, const RecipeStep
     rule->label = rule_label(step->tool == TOOL_CICC ? "PTX" : "CUDAFE", step->arch);
     rule->heavy = true;
     ADD(&rule->options, "--module", MODULE_BLANK);
-    list_add_each(&rule->options, "--env", recipe->answer.environment);
+    list_add_each(&rule->options, "--env", recipe->plan.environment);
     // cudafe++ roams a large heap, and runs faster on huge pages. cicc has an allocator of its own.
     if (step->tool == TOOL_CUDAFE)
         ADD(&rule->options, "--env", "GLIBC_TUNABLES+=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x4000000");

@@ -58,7 +58,7 @@ static void check_inputs(const Maker *maker, Rule *rule, StrList editable)
         if (checked)
             continue;
         ADD(&rule->options, "--unchecked", *path);
-        list_add_each(&rule->options, "--env", recipe->answer.environment);
+        list_add_each(&rule->options, "--env", recipe->plan.environment);
     }
 }
 
@@ -86,7 +86,7 @@ static void add_listing(const Maker *maker, const RecipeStep *step)
         return;
     Rule rule = {STEP_SASS, rule_label("SASS", step->arch), .inputs = LIST(cubin),
                  .outputs = LIST(path_with_extension(cubin, ".sass"))};
-    list_add_each(&rule.options, "--env", maker->job->recipe->answer.environment);
+    list_add_each(&rule.options, "--env", maker->job->recipe->plan.environment);
     add(maker, rule);
 }
 
@@ -138,7 +138,7 @@ static void shape_nvlink(const Maker *maker, const RecipeStep *step, Rule *rule)
     rule->kind = STEP_NVLINK;
     rule->label = rule_label("DLINK", step->arch);
     rule->heavy = list_has(step->argv, "-dlto");
-    list_add_each(&rule->options, "--env", job->recipe->answer.environment);
+    list_add_each(&rule->options, "--env", job->recipe->plan.environment);
     ADD(&rule->options, "--target", job->target);
     rule->inputs = job->link_inputs;
     rule->needs = list_copy(job->link_needs);
@@ -161,7 +161,7 @@ static void add_step(const Maker *maker, const RecipeStep *step)
     guard_inputs(maker, &rule, step->editable_inputs);
     list_add_each(&rule.options, "--scratch", step->scratch);
     ADD(&rule.options, "--tools",
-        hash_name(str_concat(maker->job->recipe->answer.fingerprint,
+        hash_name(str_concat(maker->job->recipe->plan.fingerprint,
                              files_fingerprint(LIST(rule.command.items[0])))));
     add(maker, rule);
     if (step->editable)
@@ -180,10 +180,10 @@ static void add_merge(const Maker *maker)
     Rule rule = {STEP_MERGE, rule_label("MERGE", NULL), .inputs = LIST(host, fatbin),
                  .outputs = LIST(object)};
     ADD(&rule.options, "--module", MODULE_BLANK, "--fatbin", wrapper_kind(recipe), "--tools",
-        recipe->answer.fingerprint);
+        recipe->plan.fingerprint);
     list_add_each(&rule.options, "--scratch", LIST(assembly, data));
-    ADD(&rule.command, recipe->answer.assembler, assembly, "-o", data, THEN);
-    ADD(&rule.command, recipe->answer.linker, "-r", host, data, "-o", layout_draft(object));
+    ADD(&rule.command, recipe->plan.assembler, assembly, "-o", data, THEN);
+    ADD(&rule.command, recipe->plan.linker, "-r", host, data, "-o", layout_draft(object));
     add(maker, rule);
 }
 
@@ -203,7 +203,7 @@ static bool add_whole(const Maker *maker, const char *output)
     const Job *job = maker->job;
     Rule rule = {job->source ? STEP_COMPILE : STEP_NVLINK,
                  rule_label("NVCC", NULL),
-                 LIST("--tools", job->recipe->answer.fingerprint),
+                 LIST("--tools", job->recipe->plan.fingerprint),
                  .inputs = job->source ? LIST(SOURCE_BLANK) : job->link_inputs,
                  .outputs = LIST(output),
                  .needs = list_copy(job->link_needs),

@@ -18,7 +18,7 @@ static bool applies(const char *key, Language language)
            language == LANGUAGE_PTX;
 }
 
-static Fact *find_fact(Facts facts, Fact wanted)
+static ImportedFlag *find_fact(ImportedFlags facts, ImportedFlag wanted)
 {
     // Search paths keep their order, so one moves up only if it is the first that is left.
     const bool ordered = str_among(wanted.key, "includes system_includes");
@@ -31,7 +31,7 @@ static Fact *find_fact(Facts facts, Fact wanted)
     return NULL;
 }
 
-static void write_fact(cJSON *object, Fact fact)
+static void write_fact(cJSON *object, ImportedFlag fact)
 {
     const Shape shape = key_find(fact.key, IN_TARGET)->shape;
     StrList words = shape == SHAPE_STRINGS ? json_strings(object, fact.key) : (StrList){0};
@@ -46,7 +46,7 @@ static void write_fact(cJSON *object, Fact fact)
         json_set_strings(object, fact.key, words);
 }
 
-static bool overrides(Fact later, Fact earlier)
+static bool overrides(ImportedFlag later, ImportedFlag earlier)
 {
     if (!str_equal(later.key, earlier.key) || !later.words.count || !earlier.words.count)
         return false;
@@ -55,10 +55,10 @@ static bool overrides(Fact later, Fact earlier)
 }
 
 // Of two flags that contradict each other the last counts, and moving one up would change which that is.
-static void drop_overridden(Facts facts)
+static void drop_overridden(ImportedFlags facts)
 {
     EACH (fact, facts)
-        for (Fact *later = fact + 1; later < facts.items + facts.count && fact->key; later++)
+        for (ImportedFlag *later = fact + 1; later < facts.items + facts.count && fact->key; later++)
             if (overrides(*later, *fact))
                 (str_ends(fact->key, "includes") ? later : fact)->key = NULL;
 }
@@ -68,7 +68,7 @@ static void lift_shared(Sources sources, cJSON *object)
 {
     EACH (source, sources) {
         EACH (fact, (*source)->facts) {
-            const Fact candidate = *fact;
+            const ImportedFlag candidate = *fact;
             bool shared = candidate.key;
             EACH (other, sources)
                 shared = shared && (!applies(candidate.key, (*other)->language) ||

@@ -17,12 +17,12 @@ const char *import_path(const Imported *imported, const char *path)
     return *path == '/' ? path_local(imported->root, absolute) : path_relative(absolute, imported->root);
 }
 
-static void add(Facts *facts, const char *key, const char *value)
+static void add(ImportedFlags *facts, const char *key, const char *value)
 {
     PUSH(facts, {key, LIST(value)});
 }
 
-static void add_folder(const Imported *imported, Facts *facts, const char *key, const char *folder)
+static void add_folder(const Imported *imported, ImportedFlags *facts, const char *key, const char *folder)
 {
     // cuninja adds the toolkit's folders itself.
     const StrList marks = LIST("cuda_runtime.h", "libcudart_static.a", "../libcudart_static.a");
@@ -32,7 +32,7 @@ static void add_folder(const Imported *imported, Facts *facts, const char *key, 
     add(facts, key, import_path(imported, folder));
 }
 
-static void add_library(Facts *link, const char *name)
+static void add_library(ImportedFlags *link, const char *name)
 {
     if (str_equal(name, "cudart"))
         add(link, "cudart", "shared");
@@ -41,7 +41,7 @@ static void add_library(Facts *link, const char *name)
 }
 
 // nvcc and the host compilers mean the same by these. False for any other role.
-static bool add_common(const Imported *imported, NvccRole role, const char *value, CallFacts *facts)
+static bool add_common(const Imported *imported, NvccRole role, const char *value, CallFlags *facts)
 {
     if (role == NVCC_DEFINE)
         add(&facts->any, "defines", value);
@@ -58,8 +58,8 @@ static bool add_common(const Imported *imported, NvccRole role, const char *valu
     return true;
 }
 
-static void add_host_flag(const Imported *imported, StrList words, const char *key, Facts *compile,
-                          Facts *link)
+static void add_host_flag(const Imported *imported, StrList words, const char *key, ImportedFlags *compile,
+                          ImportedFlags *link)
 {
     const char *flag = words.items[0];
     if (words.count == 2 && str_among(flag, "-include -imacros -iquote -idirafter") &&
@@ -77,8 +77,8 @@ static void add_host_flag(const Imported *imported, StrList words, const char *k
         PUSH(compile, {key, words});
 }
 
-static void read_host_args(const Imported *imported, NvccArgs args, const char *key, Facts *compile,
-                           CallFacts *facts)
+static void read_host_args(const Imported *imported, NvccArgs args, const char *key, ImportedFlags *compile,
+                           CallFlags *facts)
 {
     EACH (arg, args)
         if (!add_common(imported, arg->role, arg->value, facts) &&
@@ -86,7 +86,7 @@ static void read_host_args(const Imported *imported, NvccArgs args, const char *
             add_host_flag(imported, list_copy(arg->words), key, compile, &facts->link);
 }
 
-static void add_code(Imported *imported, const char *from, const char *code, Archs *archs, CallFacts *facts)
+static void add_code(Imported *imported, const char *from, const char *code, Archs *archs, CallFlags *facts)
 {
     const char *number = arch_number(code);
     if (strchr(from, '_') && !str_equal(arch_number(from), number))
@@ -97,7 +97,7 @@ static void add_code(Imported *imported, const char *from, const char *code, Arc
     archs_merge(archs, (Arch){number, !str_starts(code, "compute_"), str_starts(code, "compute_")});
 }
 
-static void read_archs(Imported *imported, NvccArgs args, CallFacts *facts)
+static void read_archs(Imported *imported, NvccArgs args, CallFlags *facts)
 {
     Archs archs = {0};
     StrList spellings = {0};
@@ -134,7 +134,7 @@ static StrList passed_words(const char *value)
     return words;
 }
 
-static void read_nvcc_arg(Imported *imported, const NvccArg *arg, CallFacts *facts)
+static void read_nvcc_arg(Imported *imported, const NvccArg *arg, CallFlags *facts)
 {
     const char *flag = arg->words.items[0];
     const StrList items = nvcc_value_items(arg->value);
@@ -147,7 +147,7 @@ static void read_nvcc_arg(Imported *imported, const NvccArg *arg, CallFacts *fac
             facts);
     if (arg->role == NVCC_HOST_FLAGS) {
         read_host_args(imported, host_args_parse(passed), "host_flags", &facts->cuda, facts);
-        read_host_args(imported, host_args_parse(passed), "cxx_flags", &facts->host, &(CallFacts){0});
+        read_host_args(imported, host_args_parse(passed), "cxx_flags", &facts->host, &(CallFlags){0});
     } else if (arg->role == NVCC_PTXAS_FLAGS || arg->role == NVCC_NVLINK_FLAGS) {
         PUSH(arg->role == NVCC_PTXAS_FLAGS ? &facts->cuda : &facts->link,
              {arg->role == NVCC_PTXAS_FLAGS ? "ptxas_flags" : "nvlink_flags", passed});
@@ -170,10 +170,10 @@ static void read_nvcc_arg(Imported *imported, const NvccArg *arg, CallFacts *fac
     }
 }
 
-bool call_facts(Imported *imported, const Call *call, CallFacts *facts)
+bool call_flags(Imported *imported, const Call *call, CallFlags *facts)
 {
     NvccArgs args = {0};
-    *facts = (CallFacts){0};
+    *facts = (CallFlags){0};
     if (call->kind != CALL_NVCC) {
         args = host_args_parse(with_response_files(list_tail(call->argv, 1)));
         read_host_args(imported, args, "cxx_flags", &facts->host, facts);

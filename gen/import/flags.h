@@ -6,11 +6,11 @@
 
 typedef struct {
     Invocation invocation;
-    Facts any;        // for every language
-    Facts cuda, host; // `host` holds a C or C++ source's flags, under the key "cxx_flags"
-    Facts link;
-} CallFacts;
+    ImportedFlags any;        // for every language
+    ImportedFlags cuda, host; // `host` holds a C or C++ source's flags, under the key "cxx_flags"
+    ImportedFlags link;
+} CallFlags;
 
 // Must run in the call's folder. False for a call that builds nothing.
-bool call_facts(Imported *imported, const Call *call, CallFacts *facts);
+bool call_flags(Imported *imported, const Call *call, CallFlags *facts);
 const char *import_path(const Imported *imported, const char *path);

@@ -16,7 +16,7 @@ typedef struct {
     StrList object_paths;
 } Importer;
 
-static void add_facts(Facts *facts, Facts more, Language language)
+static void add_facts(ImportedFlags *facts, ImportedFlags more, Language language)
 {
     EACH (fact, more) {
         const bool is_flag = str_equal(fact->key, "cxx_flags");
@@ -26,7 +26,7 @@ static void add_facts(Facts *facts, Facts more, Language language)
 }
 
 // NULL if `input` is no source, or was only a probe that the build has removed again.
-static ImportedSource *read_source(const Importer *importer, const Call *call, const CallFacts *facts,
+static ImportedSource *read_source(const Importer *importer, const Call *call, const CallFlags *facts,
                                    const char *input)
 {
     Imported *imported = importer->imported;
@@ -94,7 +94,7 @@ static void add_file(const Importer *importer, ImportedProduct *product, const c
 }
 
 // -lname may well mean a library of this very build.
-static void add_link_facts(const Importer *importer, ImportedProduct *product, Facts link)
+static void add_link_facts(const Importer *importer, ImportedProduct *product, ImportedFlags link)
 {
     EACH (fact, link) {
         const char *built = NULL;
@@ -112,7 +112,7 @@ static void add_link_facts(const Importer *importer, ImportedProduct *product, F
     }
 }
 
-static void import_link(Importer *importer, const Call *call, const CallFacts *facts, const char *output)
+static void import_link(Importer *importer, const Call *call, const CallFlags *facts, const char *output)
 {
     const Invocation *invocation = &facts->invocation;
     const TargetType binary =
@@ -121,7 +121,8 @@ static void import_link(Importer *importer, const Call *call, const CallFacts *f
         product_for(importer, output, invocation->mode == NVCC_ARCHIVE ? TARGET_STATIC : binary);
     EACH (input, invocation->inputs) {
         ImportedSource *source = read_source(importer, call, facts, *input);
-        const Facts *device_link = map_get(&importer->device_links, import_path(importer->imported, *input));
+        const ImportedFlags *device_link =
+            map_get(&importer->device_links, import_path(importer->imported, *input));
         if (source)
             add_source(product, source);
         else
@@ -134,8 +135,8 @@ static void import_link(Importer *importer, const Call *call, const CallFacts *f
 
 static void import_compiler_call(Importer *importer, const Call *call)
 {
-    CallFacts *facts = NEW(CallFacts);
-    if (!call_facts(importer->imported, call, facts))
+    CallFlags *facts = NEW(CallFlags);
+    if (!call_flags(importer->imported, call, facts))
         return;
     const Invocation *invocation = &facts->invocation;
     EACH (input, invocation->inputs) {

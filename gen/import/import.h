@@ -8,14 +8,14 @@
 typedef struct {
     const char *key;
     StrList words;
-} Fact;
+} ImportedFlag;
 
-typedef VEC(Fact) Facts;
+typedef VEC(ImportedFlag) ImportedFlags;
 
 typedef struct {
     const char *path;
     Language language;
-    Facts facts;
+    ImportedFlags facts;
     StrList users; // the outputs that it goes into
 } ImportedSource;
 
@@ -24,7 +24,7 @@ typedef struct {
     TargetType type;
     VEC(ImportedSource *) sources;
     StrList deps; // outputs
-    Facts facts;
+    ImportedFlags facts;
     bool device_link;
     const char *name;
 } ImportedProduct;

@@ -21,10 +21,10 @@ void archs_merge(Archs *archs, Arch arch)
 
 static bool add_planned(Toolchain *toolchain, const char *flag, Archs *archs)
 {
-    Answer answer;
-    if (!planner_ask(&toolchain->planner, LIST(flag, "-fatbin", PLAN_SOURCE ".cu"), &answer))
+    Plan plan;
+    if (!planner_ask(&toolchain->planner, LIST(flag, "-fatbin", PLAN_SOURCE ".cu"), &plan))
         return false;
-    EACH (step, answer.plan.steps) {
+    EACH (step, plan.steps) {
         EACH (word, step->argv) {
             const char *number = step->tool == TOOL_FATBINARY ? strstr(*word, ",sm=") : NULL;
             if (number)

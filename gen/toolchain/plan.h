@@ -25,6 +25,11 @@ typedef struct {
     StrList variable_names;
     const char *unknown; // names the first step that cuninja does not know, or NULL
     StrList remarks;     // what nvcc printed besides the plan
+
+    // Set by the planner, which also makes each step's program an absolute path.
+    StrList environment;     // NAME=VALUE, or NAME+=FOLDERS to put before a search path
+    const char *fingerprint; // changes when one of the programs is replaced
+    const char *assembler, *linker, *archiver;
 } Plan;
 
 Plan plan_parse(const char *dry_run);

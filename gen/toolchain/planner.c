@@ -123,25 +123,24 @@ static StrList environment_of(const Plan *plan)
     return environment;
 }
 
-static void read_answer(Planner *planner, const char *text, Answer *answer)
+static void read_plan(Planner *planner, const char *text, Plan *plan)
 {
-    *answer = (Answer){.plan = plan_parse(text)};
-    Plan *plan = &answer->plan;
+    *plan = plan_parse(text);
     StrList programs = LIST(planner->nvcc);
     EACH (step, plan->steps) {
         const char *found = program_find(step->argv.items[0], search_path(plan));
         step->argv.items[0] = found ? found : step->argv.items[0];
         list_add_unique(&programs, step->argv.items[0]);
     }
-    const char **helpers[] = {&answer->assembler, &answer->linker, &answer->archiver, &(const char *){NULL}};
+    const char **helpers[] = {&plan->assembler, &plan->linker, &plan->archiver, &(const char *){NULL}};
     for (size_t i = 0; i < COUNT(helpers); i++) {
         *helpers[i] = map_get(&plan->variables, helper_variable(i));
         ADD(&programs, *helpers[i] && **helpers[i] == '/' ? *helpers[i] : NULL);
     }
     const char *profile = path_join(path_folder(path_real(planner->nvcc)), "nvcc.profile");
     ADD(&programs, file_exists(profile) ? profile : NULL);
-    answer->environment = environment_of(plan);
-    answer->fingerprint = files_fingerprint(programs);
+    plan->environment = environment_of(plan);
+    plan->fingerprint = files_fingerprint(programs);
     list_extend(&planner->programs, programs);
 }
 
@@ -154,7 +153,7 @@ static bool asks_for_native(StrList command)
     return false;
 }
 
-bool planner_ask(Planner *planner, StrList flags, Answer *answer)
+bool planner_ask(Planner *planner, StrList flags, Plan *plan)
 {
     StrList question = LIST("--dryrun", "--keep", "--keep-dir", PLAN_FOLDER);
     list_extend(&question, flags);
@@ -166,19 +165,19 @@ bool planner_ask(Planner *planner, StrList flags, Answer *answer)
     // The first line of a cached answer is its fingerprint.
     const char *cached = asks_for_native(command) ? NULL : file_text(cache);
     if (cached && strchr(cached, '\n')) {
-        read_answer(planner, strchr(cached, '\n'), answer);
-        if (str_starts(cached, answer->fingerprint))
+        read_plan(planner, strchr(cached, '\n'), plan);
+        if (str_starts(cached, plan->fingerprint))
             return true;
     }
     const ProcessResult result = process_run(command, NULL, OUTPUT_CAPTURE_BOTH);
-    const Plan plan = plan_parse(result.output);
-    if (result.status || (!plan.steps.count && !plan.unknown))
+    *plan = plan_parse(result.output);
+    if (result.status || (!plan->steps.count && !plan->unknown))
         return fail("%s gives no plan: %s", planner->nvcc,
-                    plan.remarks.count ? list_join(plan.remarks, "\n") : "it printed nothing");
-    EACH (remark, plan.remarks)
+                    plan->remarks.count ? list_join(plan->remarks, "\n") : "it printed nothing");
+    EACH (remark, plan->remarks)
         if (!planner->quiet)
             note("%s", *remark);
-    const char *text = str_concat(result.output, ask_for_helpers(planner, &plan));
-    read_answer(planner, text, answer);
-    return file_replace(cache, bytes_of(str_format("%s\n%s\n", answer->fingerprint, text)));
+    const char *text = str_concat(result.output, ask_for_helpers(planner, plan));
+    read_plan(planner, text, plan);
+    return file_replace(cache, bytes_of(str_format("%s\n%s\n", plan->fingerprint, text)));
 }

@@ -23,15 +23,8 @@ typedef struct {
     bool quiet;
 } Planner;
 
-typedef struct {
-    Plan plan;               // each step's program is an absolute path
-    StrList environment;     // NAME=VALUE, or NAME+=FOLDERS to put before a search path
-    const char *fingerprint; // changes when one of the programs is replaced
-    const char *assembler, *linker, *archiver;
-} Answer;
-
 // Takes over NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS and NVCC_FLAG_VARIABLES. `ccbin` may be NULL.
 bool planner_init(Planner *planner, const char *nvcc, const char *ccbin, const char *cache_folder);
 // The command line of a real nvcc call with `flags`.
 StrList planner_command(const Planner *planner, StrList flags);
-bool planner_ask(Planner *planner, StrList flags, Answer *answer);
+bool planner_ask(Planner *planner, StrList flags, Plan *plan);

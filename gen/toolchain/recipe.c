@@ -62,7 +62,7 @@ bool recipe_get(Planner *planner, const Request *request, const Recipe **recipe)
         return true;
     Recipe *made = NEW(Recipe);
     *made = (Recipe){.id = id, .request = *request};
-    if (!planner_ask(planner, question, &made->answer))
+    if (!planner_ask(planner, question, &made->plan))
         return false;
     recipe_rewrite(made, hidden);
     map_put(&planner->recipes, id, made);

@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     const char *id;
     Request request;
-    Answer answer;
+    Plan plan;
     VEC(RecipeStep) steps; // the critical path first, and each after what it reads
     const char *result;
     bool relocatable, lto;

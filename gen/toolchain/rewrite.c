@@ -282,7 +282,7 @@ static void sort_steps(Recipe *recipe)
 
 void recipe_rewrite(Recipe *recipe, StrList hidden_flags)
 {
-    const Plan *plan = &recipe->answer.plan;
+    const Plan *plan = &recipe->plan;
     Rewriter rewriter = {.recipe = recipe, .hidden = hidden_flags};
     recipe->unknown = plan->unknown;
     EACH (step, plan->steps) {

@@ -106,7 +106,7 @@ static const char *matching_c_compiler(const char *cxx)
 
 static void read_folders(Toolchain *toolchain)
 {
-    const Plan *plan = &toolchain->probe.plan;
+    const Plan *plan = &toolchain->probe;
     StrList words = plan_words(plan, "INCLUDES");
     list_extend(&words, plan_words(plan, "SYSTEM_INCLUDES"));
     list_extend(&words, plan_words(plan, "LIBRARIES"));
@@ -134,7 +134,7 @@ static bool probe(Toolchain *toolchain, Program *culprit)
     planner->quiet = true;
     const bool answered = planner_ask(planner, LIST("-dlink", PLAN_INPUTS), &toolchain->probe);
     planner->quiet = false;
-    const PlanStep *step = answered ? plan_host_step(&toolchain->probe.plan) : NULL;
+    const PlanStep *step = answered ? plan_host_step(&toolchain->probe) : NULL;
     const char *major = step ? argv_value(step->argv, "-D__CUDACC_VER_MAJOR__") : NULL;
     if (!major) {
         *culprit = strstr(error_text(), "host compiler") ? PROGRAM_CXX : PROGRAM_NVCC;

@@ -21,7 +21,7 @@ typedef struct {
     const char *nvvm_folder;
     StrList include_folders, lib_folders, stub_folders;
     Planner planner;
-    Answer probe;
+    Plan probe;
 } Toolchain;
 
 // `chosen` holds NULL for each program that the environment decides. On failure, `culprit` is the one at

@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *text = fuzz_begin(data, size).data;
     Recipe recipe = {.request = {.defines = LIST("A=1"), .includes = LIST("include")},
-                     .answer = {.plan = plan_parse(text)}};
+                     .plan = plan_parse(text)};
     recipe_rewrite(&recipe, LIST("-Wa,-x"));
     fuzz_require(recipe.unknown || recipe.result);
 

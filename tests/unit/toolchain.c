@@ -22,7 +22,7 @@
 
 static Recipe rewritten(const char *plan)
 {
-    Recipe recipe = {.request = {.defines = LIST("A=\"$a, b\"")}, .answer = {.plan = plan_parse(plan)}};
+    Recipe recipe = {.request = {.defines = LIST("A=\"$a, b\"")}, .plan = plan_parse(plan)};
     recipe_rewrite(&recipe, LIST("-x,y"));
     return recipe;
 }
