@@ -68,6 +68,15 @@ script() {
     chmod +x "$1"
 }
 
+# wait_until COMMAND...: fails after 30 s.
+wait_until() {
+    local deadline=$((SECONDS + 30))
+    until "$@"; do
+        ((SECONDS < deadline)) || die "waited in vain for: $*" || return
+        sleep 0.02
+    done
+}
+
 # A launcher that logs the name of each compiler that really runs. `tools_ran` reads the log and empties it.
 log_tools() {
     script ../bin/logger 'basename "$1" >> "$TOOL_LOG"; exec "$@"'
@@ -86,8 +95,18 @@ describe() {
     jq -n "{targets: {app: ({type: \"executable\", archs: [\"90-real\"], sources: [\"k.cu\"]} + {${1:-}})}}" > cuninja.json
 }
 
+# For the rest of the test, a small kernel compiles several times faster. It may use launches, threadIdx, printf and
+# assert, but no mathematical functions or intrinsics. The link keeps the checkout's path out of the flags.
+lean_headers() {
+    ln -sfn "$ROOT/tests/data/lean" "$BATS_TEST_TMPDIR/lean"
+    export NVCC_PREPEND_FLAGS=-I$BATS_TEST_TMPDIR/lean
+}
+
+real_headers() { unset NVCC_PREPEND_FLAGS; }
+
 # A program that prints the number that its kernel stores. The numbers are long, so that `holds` can find them.
 tag_program() {
+    lean_headers
     cat > k.cu << 'EOF'
 #include <stdio.h>
 // top
@@ -116,6 +135,7 @@ holds() {
 }
 
 lacks_number() {
+    [ -s "$1" ] || die "$1 is missing or empty" || return
     ! holds "$@" || die "$1 holds $2"
 }
 

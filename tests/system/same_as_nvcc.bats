@@ -91,6 +91,7 @@ same_device_code() {
 # bats test_tags=toolkits
 @test "the fatbin's wrapper and section are as in nvcc's object" {
     tag_program
+    real_headers
     local mode
     for mode in false true; do
         describe "rdc: $mode"
@@ -120,6 +121,7 @@ same_device_code() {
 # bats test_tags=toolkits
 @test "each option in nvcc --help is read with its value, and no switch is taken for -l or -L" {
     tag_program
+    real_headers
     local long rest name count=0
     while read -r long rest; do
         [[ $rest =~ \((-[^\)]+)\) ]] || continue
