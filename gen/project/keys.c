@@ -47,7 +47,6 @@ const Key description_keys[] = {
     {"output", IN_TARGET, SHAPE_STRING, "Another file name, from the build folder",
      .types = "executable static shared ptx cubin fatbin optixir"},
     {"run", IN_TARGET, SHAPE_STRINGS, "The command's arguments", .types = "command"},
-    {"inputs", IN_TARGET, SHAPE_STRINGS, "The files that the command reads", .types = "command"},
     {"outputs", IN_TARGET, SHAPE_STRINGS, "The files that the command writes", .types = "command"},
 
     {"path", IN_SOURCE, SHAPE_STRING, "A path or a glob", .required = true},
@@ -69,6 +68,7 @@ const Key description_keys[] = {
     {"link_flags", LINK_SETTING, SHAPE_STRINGS, .help = "For the host compiler's link"},
     {"libs", LINK_SETTING, SHAPE_STRINGS, .help = "Library names, and paths of .a, .so and .o files"},
     {"lib_dirs", LINK_SETTING, SHAPE_STRINGS, .help = "Library folders"},
+    {"inputs", SETTING, SHAPE_STRINGS, .help = "More files that a compile or link reads; a command's inputs"},
     {"pkg_config", SETTING, SHAPE_STRINGS, .help = "Packages to ask pkg-config for"},
     {"rdc", SETTING, SHAPE_SWITCH, .help = "Relocatable device code"},
     {"lto", SETTING, SHAPE_SWITCH, .help = "Device link-time optimisation; implies rdc"},

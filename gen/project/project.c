@@ -42,15 +42,24 @@ static bool read_defaults(Scope *scope, Blocks blocks, const char *archs, Settin
 }
 
 // The first `shared_blocks` blocks of a target are those of "defaults".
-static bool read_settings(Scope *scope, const Settings *defaults, size_t shared_blocks, Target *target)
+static bool read_settings(Scope *scope, const Project *project, const Settings *defaults,
+                          size_t shared_blocks, Target *target)
 {
-    EACH (block, target->blocks)
-        if (!settings_read(scope, json_get(*block, "public"), &target->public_settings))
+    EACH (block, target->blocks) {
+        const cJSON *public = json_get(*block, "public");
+        if (!settings_read(scope, public, &target->public_settings) ||
+            !sources_read_inputs(scope, project, target, public, &target->public_settings))
             return false;
+    }
     target->own_settings = target->public_settings;
-    for (size_t i = shared_blocks; i < target->blocks.count; i++)
-        if (!settings_read(scope, target->blocks.items[i], &target->own_settings))
+    for (size_t i = shared_blocks; i < target->blocks.count; i++) {
+        const cJSON *block = target->blocks.items[i];
+        if (!settings_read(scope, block, &target->own_settings))
             return false;
+        if (target->type != TARGET_COMMAND &&
+            !sources_read_inputs(scope, project, target, block, &target->own_settings))
+            return false;
+    }
     target->settings = *defaults;
     EACH (dep, target->all_deps)
         settings_apply(&target->settings, &(*dep)->public_settings);
@@ -85,9 +94,13 @@ bool project_resolve(Scope *scope, const char *archs, Project *project)
         !targets_declare(scope, shared, project, &declared) ||
         !dependencies_resolve(scope, &declared, shared.count, project))
         return false;
+    scope->file = NULL;
+    EACH (block, shared)
+        if (!sources_read_inputs(scope, project, NULL, *block, &defaults))
+            return false;
     EACH (target, project->targets) {
         scope->file = (*target)->file;
-        if (!read_settings(scope, &defaults, shared.count, *target) ||
+        if (!read_settings(scope, project, &defaults, shared.count, *target) ||
             !sources_collect(scope, project, *target))
             return false;
     }

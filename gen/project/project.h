@@ -51,8 +51,8 @@ struct Target {
     Settings settings;
     VEC(Source) sources;
 
-    StrList run, inputs;
-    size_t index; // among the project's targets
+    StrList run, inputs; // of a command, which reads no setting
+    size_t index;        // among the project's targets
 };
 
 typedef struct {

@@ -10,8 +10,8 @@
 const char *list_setting_key(ListSetting setting)
 {
     static const char *const keys[LIST_SETTING_COUNT] = {
-        "includes", "system_includes", "defines",      "nvcc_flags", "host_flags", "ptxas_flags",
-        "c_flags",  "cxx_flags",       "nvlink_flags", "link_flags", "libs",       "lib_dirs"};
+        "includes",  "system_includes", "defines",    "nvcc_flags", "host_flags", "ptxas_flags", "c_flags",
+        "cxx_flags", "nvlink_flags",    "link_flags", "libs",       "lib_dirs",   "inputs"};
     return keys[setting];
 }
 
@@ -29,6 +29,8 @@ void settings_apply(Settings *settings, const Settings *over)
         // A copy, since several Settings may share the list.
         settings->lists[i] = list_copy(settings->lists[i]);
         list_extend(&settings->lists[i], over->lists[i]);
+        if (i == INPUTS)
+            settings->lists[i] = list_unique(settings->lists[i]);
         settings->origins[i] = over->origins[i];
     }
     settings->archs = over->archs.count ? over->archs : settings->archs;
@@ -105,6 +107,8 @@ bool settings_read(Scope *scope, const cJSON *block, Settings *settings)
 {
     Settings own = {0};
     for (size_t i = 0; i < LIST_SETTING_COUNT; i++) {
+        if (i == INPUTS)
+            continue;
         own.origins[i] = json_get(block, list_setting_key((ListSetting)i));
         if (own.origins[i] && !read_list(scope, own.origins[i], (ListSetting)i, &own.lists[i]))
             return false;

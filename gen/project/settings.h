@@ -16,6 +16,7 @@ typedef enum {
     LINK_FLAGS,
     LIBS,
     LIB_DIRS,
+    INPUTS, // files, with their globs worked out, and each once
     LIST_SETTING_COUNT
 } ListSetting;
 
@@ -40,7 +41,8 @@ typedef struct {
     Switch rdc, lto;
 } Settings;
 
-// Lays the settings in `block`, which may be NULL, over `settings`.
+// Lays the settings in `block`, which may be NULL, over `settings`. All but "inputs", which may name any
+// target's output, and so are left to sources_read_inputs.
 bool settings_read(Scope *scope, const cJSON *block, Settings *settings);
 void settings_apply(Settings *settings, const Settings *over);
 const char *list_setting_key(ListSetting setting);

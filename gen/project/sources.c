@@ -52,13 +52,13 @@ static bool is_excluded(const Collector *collector, const char *path)
     return false;
 }
 
-static bool read_excluded(Collector *collector, const cJSON *block)
+static bool read_excluded(Collector *collector, const Target *target)
 {
-    StrList patterns = {0};
-    if (!expand_list(collector->scope, json_get(block, "exclude"), &patterns))
-        return false;
-    EACH (pattern, patterns)
-        ADD(&collector->excluded, layout_path(collector->scope->layout, *pattern));
+    EACH (block, target->blocks)
+        if (!expand_list(collector->scope, json_get(*block, "exclude"), &collector->excluded))
+            return false;
+    EACH (pattern, collector->excluded)
+        *pattern = layout_path(collector->scope->layout, *pattern);
     return true;
 }
 
@@ -126,6 +126,26 @@ static bool match_list(const Collector *collector, const cJSON *list, StrList *p
     return true;
 }
 
+static bool add_inputs(const Collector *collector, const cJSON *block, Settings *settings)
+{
+    Settings own = {.origins[INPUTS] = json_get(block, "inputs")};
+    if (!match_list(collector, own.origins[INPUTS], &own.lists[INPUTS]))
+        return false;
+    settings_apply(settings, &own);
+    return true;
+}
+
+bool sources_read_inputs(Scope *scope, const Project *project, const Target *target, const cJSON *block,
+                         Settings *settings)
+{
+    if (!json_get(block, "inputs"))
+        return true;
+    Collector collector = {.scope = scope, .project = project};
+    if (target && !read_excluded(&collector, target))
+        return false;
+    return add_inputs(&collector, block, settings);
+}
+
 bool sources_for_each(Scope *scope, const Project *project, const cJSON *origin, StrList *files)
 {
     Collector collector = {.scope = scope, .project = project};
@@ -158,7 +178,8 @@ static bool add_entry(Collector *collector, const cJSON *entry)
     const char *variant = NULL;
     if (!match(collector, path, &matches) ||
         !read_variant(collector->scope, json_get(entry, "variant"), &variant) ||
-        (has_settings && !settings_read(collector->scope, entry, &own)))
+        (has_settings && !settings_read(collector->scope, entry, &own)) ||
+        !add_inputs(collector, entry, &own))
         return false;
     const Settings *below = NULL;
     Settings *combined = NULL;
@@ -223,14 +244,27 @@ static bool check_count(const Scope *scope, const Project *project, const Target
     return true;
 }
 
+// Only what the command and its "when" blocks name: the rest is meant for compiles and links.
+static bool collect_command_inputs(const Collector *collector, Target *target)
+{
+    Settings named = {0};
+    bool is_own = false;
+    EACH (block, target->blocks) {
+        is_own |= *block == target->origin;
+        if (is_own && !add_inputs(collector, *block, &named))
+            return false;
+    }
+    target->inputs = named.lists[INPUTS];
+    return true;
+}
+
 bool sources_collect(Scope *scope, Project *project, Target *target)
 {
     Collector collector = {.scope = scope, .project = project, .target = target};
-    EACH (block, target->blocks)
-        if (!read_excluded(&collector, *block))
-            return false;
+    if (!read_excluded(&collector, target))
+        return false;
     if (target->type == TARGET_COMMAND)
-        return match_list(&collector, json_get(target->origin, "inputs"), &target->inputs);
+        return collect_command_inputs(&collector, target);
     EACH (block, target->blocks)
         EACH_MEMBER (entry, json_get(*block, "sources"))
             if (!add_entry(&collector, entry))

@@ -5,6 +5,10 @@
 
 // Fills in the target's sources, or a command's inputs. Its settings must be known.
 bool sources_collect(Scope *scope, Project *project, Target *target);
+// Adds the "inputs" of `block`, which may be NULL, to `settings`. `target` is the block's, or NULL for
+// "defaults".
+bool sources_read_inputs(Scope *scope, const Project *project, const Target *target, const cJSON *block,
+                         Settings *settings);
 // The files of a target's "foreach", less its "exclude".
 bool sources_for_each(Scope *scope, const Project *project, const cJSON *origin, StrList *files);
 // By the extension.

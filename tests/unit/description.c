@@ -60,6 +60,9 @@ TEST(mistakes_are_named_at_their_place)
         {APP("'nvcc_flags':['--relocatable-device-code','true']"), "use the key \"rdc\""},
         {APP("'nvcc_flags':['-dlto']"), "use the key \"lto\""},
         {APP("'nvcc_flags':['-ccbin','x']"), "use the key \"tools.cxx\""},
+        {APP("'inputs':['note.txt']"), "d:1:69: error: there is no file note.txt"},
+        {APP("'public':{'inputs':['note.txt']}"), "did you mean \"notes.txt\"?"},
+        {"{'defaults':{'inputs':['sub']},'targets':{}}", "d:1:24: error: sub is a folder"},
         {APP("'output':'../x'"), "no file in the build folder"},
         {APP("'output':'/tmp/x'"), "no file in the build folder"},
         {APP("'output':'build.ninja'"), "uses itself"},
@@ -144,6 +147,23 @@ TEST(versions_compare_as_numbers)
     assert_false(version_in_range("12", "~12", &holds));
 }
 
+TEST(inputs_add_up_as_files)
+{
+    const Target *app = last_target(
+        "{'defaults':{'inputs':['./notes.txt']},'targets':{"
+        "'gen':{'type':'command','run':['x'],'outputs':['${build}/t.bin'],'inputs':['b.cu'],"
+        " 'when':[{'if':{},'inputs':['a.cu']}],'public':{'inputs':['${build}/*.bin']}},"
+        "'next':{'type':'command','run':['x'],'outputs':['${build}/u'],'deps':['gen']},"
+        "'app':{'type':'executable','deps':['next'],'inputs':['sub/**','notes.txt'],'exclude':['sub/deep'],"
+        " 'sources':['a.cu',{'path':'b.cu','inputs':['${build}/u']}]}}}");
+    assert_list(app->own_settings.lists[INPUTS], "sub/a.cu|notes.txt");
+    assert_list(app->settings.lists[INPUTS], "notes.txt|build/t.bin|sub/a.cu");
+    assert_list(app->sources.items[0].settings->lists[INPUTS], "notes.txt|build/t.bin|sub/a.cu");
+    assert_list(app->sources.items[1].settings->lists[INPUTS], "notes.txt|build/t.bin|sub/a.cu|build/u");
+    assert_list(app->all_deps.items[0]->inputs, "b.cu|a.cu");
+    assert_list(app->all_deps.items[1]->inputs, "");
+}
+
 int main(void)
 {
     json_use_arena();
@@ -160,7 +180,8 @@ int main(void)
                                        cmocka_unit_test(variables_expand_and_stay_text),
                                        cmocka_unit_test(globs_skip_build_folders_pins_and_hidden_files),
                                        cmocka_unit_test(numbers_keep_their_spelling),
-                                       cmocka_unit_test(versions_compare_as_numbers)};
+                                       cmocka_unit_test(versions_compare_as_numbers),
+                                       cmocka_unit_test(inputs_add_up_as_files)};
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     folder_remove(folder);
     return failures;
