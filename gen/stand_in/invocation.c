@@ -3,35 +3,69 @@
 #include "base/path.h"
 #include "project/sources.h"
 
-Invocation invocation_read(NvccArgs args)
+static const char *const link_outputs[NVCC_ROLE_COUNT] = {
+    [NVCC_DEVICE_LINK] = "a_dlink.o", [NVCC_ARCHIVE] = "a.a", [NVCC_LINK] = "a.out"};
+
+static bool asks_for_object(NvccRole role)
 {
-    Invocation invocation = {.args = args, .mode = NVCC_OTHER};
+    return role == NVCC_COMPILE || role == NVCC_COMPILE_RELOCATABLE || role == NVCC_COMPILE_WHOLE;
+}
+
+static NvccRole read_mode(NvccArgs args)
+{
+    NvccRole mode = NVCC_OTHER;
     bool compiles = false;
     EACH (arg, args) {
-        ADD(&invocation.inputs, arg->role == NVCC_INPUT ? arg->value : NULL);
-        if (arg->role == NVCC_RDC || arg->role == NVCC_COMPILE_RELOCATABLE || arg->role == NVCC_COMPILE_WHOLE)
-            invocation.relocatable = arg->role == NVCC_COMPILE_RELOCATABLE || str_equal(arg->value, "true");
-        if (arg->role >= NVCC_COMPILE && arg->role <= NVCC_COMPILE_WHOLE)
+        if (asks_for_object(arg->role)) {
             compiles = true;
-        else if (nvcc_option_is_mode(arg->role))
-            invocation.mode = invocation.mode && invocation.mode != arg->role ? NVCC_UNSPLIT_MODE : arg->role;
+        } else if (nvcc_option_is_mode(arg->role)) {
+            if (mode != NVCC_OTHER && mode != arg->role)
+                return NVCC_UNSPLIT_MODE;
+            mode = arg->role;
+        }
     }
-    if (!invocation.mode)
-        invocation.mode = compiles ? NVCC_COMPILE : NVCC_LINK;
-    else if (compiles && invocation_links(&invocation))
-        invocation.mode = NVCC_UNSPLIT_MODE;
+    if (mode == NVCC_OTHER)
+        return compiles ? NVCC_COMPILE : NVCC_LINK;
+    if (compiles && link_outputs[mode])
+        return NVCC_UNSPLIT_MODE;
+    return mode;
+}
+
+Invocation invocation_read(NvccArgs args)
+{
+    Invocation invocation = {.args = args, .mode = read_mode(args)};
+    EACH (arg, args) {
+        if (arg->role == NVCC_INPUT)
+            ADD(&invocation.inputs, arg->value);
+        else if (arg->role == NVCC_RDC)
+            invocation.relocatable = str_equal(arg->value, "true");
+        else if (arg->role == NVCC_COMPILE_RELOCATABLE)
+            invocation.relocatable = true;
+        else if (arg->role == NVCC_COMPILE_WHOLE)
+            invocation.relocatable = false;
+    }
     return invocation;
 }
 
 bool invocation_links(const Invocation *invocation)
 {
-    return invocation->mode >= NVCC_DEVICE_LINK && invocation->mode <= NVCC_LINK;
+    return link_outputs[invocation->mode] != NULL;
 }
 
 Product invocation_product(const Invocation *invocation)
 {
-    const bool is_device_code = invocation->mode >= NVCC_PTX && invocation->mode <= NVCC_OPTIXIR;
-    return is_device_code ? (Product)(PRODUCT_PTX + (invocation->mode - NVCC_PTX)) : PRODUCT_OBJECT;
+    switch (invocation->mode) {
+    case NVCC_PTX:
+        return PRODUCT_PTX;
+    case NVCC_CUBIN:
+        return PRODUCT_CUBIN;
+    case NVCC_FATBIN:
+        return PRODUCT_FATBIN;
+    case NVCC_OPTIXIR:
+        return PRODUCT_OPTIXIR;
+    default:
+        return PRODUCT_OBJECT;
+    }
 }
 
 Language invocation_language(const Invocation *invocation, const char *input)
@@ -39,8 +73,13 @@ Language invocation_language(const Invocation *invocation, const char *input)
     const NvccArg *forced = nvcc_args_find(invocation->args, NVCC_LANGUAGE);
     if (!forced || str_among(path_extension(input), ".o .a .so"))
         return source_language(input);
-    const size_t position = list_find(LIST("cu", "c++", "c"), forced->value);
-    return position < 3 ? (Language)(LANGUAGE_CUDA + position) : LANGUAGE_UNSET;
+    if (str_equal(forced->value, "cu"))
+        return LANGUAGE_CUDA;
+    if (str_equal(forced->value, "c++"))
+        return LANGUAGE_CXX;
+    if (str_equal(forced->value, "c"))
+        return LANGUAGE_C;
+    return LANGUAGE_UNSET;
 }
 
 const char *invocation_output(const Invocation *invocation, const char *input)
@@ -49,10 +88,8 @@ const char *invocation_output(const Invocation *invocation, const char *input)
     const NvccArg *folder = nvcc_args_find(invocation->args, NVCC_OUTPUT_FOLDER);
     if (named)
         return named->value;
-    const char *name = NULL;
-    if (invocation_links(invocation))
-        name = (const char *const[]){"a_dlink.o", "a.a", "a.out"}[invocation->mode - NVCC_DEVICE_LINK];
-    else
+    const char *name = link_outputs[invocation->mode];
+    if (!name)
         name = str_concat(path_stem(input), product_extension(invocation_product(invocation)));
     return folder ? path_join(folder->value, name) : name;
 }

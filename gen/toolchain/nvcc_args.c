@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "toolchain/nvcc_syntax.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { DEEPEST_OPTIONS_FILE = 15, MOST_OPTIONS_FILES = 1000 };
@@ -80,12 +81,55 @@ static const Option valued[] = {
      NVCC_OTHER},
 };
 
+typedef enum { GROUP_NONE, GROUP_MODE, GROUP_WORKING, GROUP_DEPS, GROUP_COMPILE } Group;
+
+static const Group groups[NVCC_ROLE_COUNT] = {
+    [NVCC_COMPILE] = GROUP_MODE,
+    [NVCC_COMPILE_RELOCATABLE] = GROUP_MODE,
+    [NVCC_COMPILE_WHOLE] = GROUP_MODE,
+    [NVCC_PTX] = GROUP_MODE,
+    [NVCC_CUBIN] = GROUP_MODE,
+    [NVCC_FATBIN] = GROUP_MODE,
+    [NVCC_OPTIXIR] = GROUP_MODE,
+    [NVCC_DEVICE_LINK] = GROUP_MODE,
+    [NVCC_ARCHIVE] = GROUP_MODE,
+    [NVCC_LINK] = GROUP_MODE,
+    [NVCC_UNSPLIT_MODE] = GROUP_MODE,
+    [NVCC_THREADS] = GROUP_WORKING,
+    [NVCC_WATCH_NVCC] = GROUP_WORKING,
+    [NVCC_DEPS] = GROUP_DEPS,
+    [NVCC_USER_DEPS] = GROUP_DEPS,
+    [NVCC_DEPFILE] = GROUP_DEPS,
+    [NVCC_DEP_TARGET] = GROUP_DEPS,
+    [NVCC_DEP_PHONY] = GROUP_DEPS,
+    [NVCC_OTHER] = GROUP_COMPILE,
+    [NVCC_ARCH] = GROUP_COMPILE,
+    [NVCC_CODE] = GROUP_COMPILE,
+    [NVCC_GENCODE] = GROUP_COMPILE,
+    [NVCC_LTO] = GROUP_COMPILE,
+    [NVCC_CCBIN] = GROUP_COMPILE,
+    [NVCC_DEFINE] = GROUP_COMPILE,
+    [NVCC_INCLUDE] = GROUP_COMPILE,
+    [NVCC_SYSTEM_INCLUDE] = GROUP_COMPILE,
+    [NVCC_STD] = GROUP_COMPILE,
+    [NVCC_HOST_FLAGS] = GROUP_COMPILE,
+    [NVCC_PTXAS_FLAGS] = GROUP_COMPILE,
+};
+
 static const Option *find_option(const Option *options, size_t count, const char *name)
 {
     for (size_t i = 0; i < count; i++)
         if (str_among(name, options[i].names))
             return &options[i];
     return NULL;
+}
+
+// As in -DNAME and -t4.
+static bool has_joined_value(const char *word)
+{
+    if (word[1] == 't')
+        return isdigit((unsigned char)word[2]);
+    return word[1] && strchr("DIlL", word[1]);
 }
 
 // Gives a NULL value if that is the next word.
@@ -98,12 +142,13 @@ static NvccArg read_word(const char *word)
         return (NvccArg){option->role, "", LIST(word)};
     const size_t name_size = strcspn(word, "=");
     option = find_option(valued, COUNT(valued), str_copy(word, name_size));
+    if (option && word[name_size])
+        return (NvccArg){option->role, word + name_size + 1, LIST(word)};
     if (option)
-        return (NvccArg){option->role, word[name_size] ? word + name_size + 1 : NULL, LIST(word)};
-    const bool joined =
-        word[1] && (strchr("DIlL", word[1]) || (word[1] == 't' && word[2] && strchr("0123456789", word[2])));
-    option = joined ? find_option(valued, COUNT(valued), str_copy(word, 2)) : NULL;
-    return (NvccArg){option ? option->role : NVCC_OTHER, option ? word + 2 : "", LIST(word)};
+        return (NvccArg){option->role, NULL, LIST(word)};
+    if (has_joined_value(word))
+        return (NvccArg){find_option(valued, COUNT(valued), str_copy(word, 2))->role, word + 2, LIST(word)};
+    return (NvccArg){NVCC_OTHER, "", LIST(word)};
 }
 
 static bool parse(StrList words, NvccArgs *args, StrList *files_read, size_t depth, size_t *files_left)
@@ -122,13 +167,13 @@ static bool parse(StrList words, NvccArgs *args, StrList *files_read, size_t dep
         }
         const StrList paths = nvcc_value_items(arg.value);
         EACH (path, paths) {
-            const char *text = file_info(*path).is_regular ? file_text(*path) : NULL;
+            Bytes text;
             StrList inner = {0};
-            if (!text)
+            if (!file_info(*path).is_regular || !file_read(*path, &text))
                 return fail("cannot read the options file %s", *path);
             if (depth == DEEPEST_OPTIONS_FILE || !(*files_left)--)
                 return fail("the options file %s includes itself, or too many others", *path);
-            if (!nvcc_split_options_file(text, &inner))
+            if (!nvcc_split_options_file(text.data, &inner))
                 return fail("the options file %s has an open quote", *path);
             ADD(files_read, *path);
             if (!parse(inner, args, files_read, depth + 1, files_left))
@@ -148,7 +193,8 @@ const NvccArg *nvcc_args_find(NvccArgs args, NvccRole role)
 {
     const NvccArg *last = NULL;
     EACH (arg, args)
-        last = arg->role == role ? arg : last;
+        if (arg->role == role)
+            last = arg;
     return last;
 }
 
@@ -156,12 +202,22 @@ StrList nvcc_args_for_plan(NvccArgs args)
 {
     StrList words = {0};
     EACH (arg, args)
-        if (arg->role < NVCC_THREADS || arg->role > NVCC_DEP_PHONY)
+        if (groups[arg->role] != GROUP_WORKING && groups[arg->role] != GROUP_DEPS)
             list_extend(&words, arg->words);
     return words;
 }
 
 bool nvcc_option_is_mode(NvccRole role)
 {
-    return role >= NVCC_COMPILE && role <= NVCC_UNSPLIT_MODE;
+    return groups[role] == GROUP_MODE;
+}
+
+bool nvcc_option_is_about_deps(NvccRole role)
+{
+    return groups[role] == GROUP_DEPS;
+}
+
+bool nvcc_option_shapes_compile(NvccRole role)
+{
+    return groups[role] == GROUP_COMPILE;
 }

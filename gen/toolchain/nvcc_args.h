@@ -51,6 +51,8 @@ typedef enum {
     NVCC_LINKER_FLAGS,
     NVCC_NVLINK_FLAGS,
     NVCC_CUDART,
+
+    NVCC_ROLE_COUNT
 } NvccRole;
 
 typedef struct {
@@ -67,4 +69,11 @@ bool nvcc_args_parse(StrList words, NvccArgs *args, StrList *files_read);
 const NvccArg *nvcc_args_find(NvccArgs args, NvccRole role);
 // The words that bear on what a compile makes.
 StrList nvcc_args_for_plan(NvccArgs args);
+
+// Ask these, never the order of the roles.
+// It says what the call makes, as -c and -ptx do.
 bool nvcc_option_is_mode(NvccRole role);
+// It asks for a depfile, or says how to write it.
+bool nvcc_option_is_about_deps(NvccRole role);
+// It bears on the code that a source compiles to. Not -rdc, which -dc and -dw can overrule.
+bool nvcc_option_shapes_compile(NvccRole role);

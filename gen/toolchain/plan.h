@@ -30,6 +30,7 @@ typedef struct {
     StrList environment;     // NAME=VALUE, or NAME+=FOLDERS to put before a search path
     const char *fingerprint; // changes when one of the programs is replaced
     const char *assembler, *linker, *archiver;
+    bool linker_lists_inputs; // it takes --dependency-file
 } Plan;
 
 Plan plan_parse(const char *dry_run);

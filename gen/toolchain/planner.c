@@ -14,6 +14,7 @@
 // Programs that the host compiler picks. A cached answer has them as variables, with this prefix.
 #define HELPERS "as ld ar cc1plus"
 #define HELPER_PREFIX "_HELPER_"
+#define LINKER_LISTS_INPUTS HELPER_PREFIX "LISTS_INPUTS"
 // Variables that only nvcc itself reads.
 #define NVCC_ONLY "TOP INCLUDES SYSTEM_INCLUDES LIBRARIES CUDAFE_FLAGS PTXAS_FLAGS"
 
@@ -46,7 +47,8 @@ static bool read_flag_variables(StrList *env)
                         *name) ||
                    hint("unset it, or put it on one line");
         ADD(env, "-u", *name);
-        ADD(&settings, value ? str_format("%s=%s", *name, value) : NULL);
+        if (value)
+            ADD(&settings, str_format("%s=%s", *name, value));
     }
     list_extend(env, settings);
     return true;
@@ -78,29 +80,48 @@ static const char *search_path(const Plan *plan)
     return own ? own : environment_get("PATH");
 }
 
-static const char *helper_variable(size_t position)
+static const char *find_helper(const char *compiler, const char *name)
 {
-    return str_format(HELPER_PREFIX "%zu", position);
+    const ProcessResult result =
+        process_run(LIST(compiler, str_concat("-print-prog-name=", name)), NULL, OUTPUT_CAPTURE_STDOUT);
+    const char *found = program_on_path(result.status ? name : str_trim(result.output));
+    return found ? found : name;
 }
 
+static bool lists_inputs(const char *linker)
+{
+    const ProcessResult help = process_run(LIST(linker, "--help"), NULL, OUTPUT_CAPTURE_BOTH);
+    return help.status == 0 && strstr(help.output, "--dependency-file");
+}
+
+// As lines to add to nvcc's.
 static const char *ask_for_helpers(Planner *planner, const Plan *plan)
 {
     const PlanStep *step = plan_host_step(plan);
-    const char *compiler = step ? program_find(step->argv.items[0], search_path(plan)) : NULL;
+    if (!step)
+        return "";
+    const char *compiler = program_find(step->argv.items[0], search_path(plan));
     if (!compiler)
         return "";
     if (!map_get(&planner->helpers, compiler)) {
         Buffer lines = {0};
         const StrList names = list_split(HELPERS, " ");
-        for (size_t i = 0; i < names.count; i++) {
-            const ProcessResult result = process_run(
-                LIST(compiler, str_concat("-print-prog-name=", names.items[i])), NULL, OUTPUT_CAPTURE_STDOUT);
-            const char *found = program_on_path(result.status ? names.items[i] : str_trim(result.output));
-            buffer_format(&lines, "\n#$ %s=%s", helper_variable(i), found ? found : names.items[i]);
+        EACH (name, names) {
+            const char *helper = find_helper(compiler, *name);
+            // A variable's name holds only capitals and digits.
+            buffer_format(&lines, "\n#$ " HELPER_PREFIX "%zu=%s", list_find(names, *name), helper);
+            if (str_equal(*name, "ld") && lists_inputs(helper))
+                buffer_add(&lines, "\n#$ " LINKER_LISTS_INPUTS "=1");
         }
         map_put(&planner->helpers, compiler, buffer_text(&lines));
     }
     return map_get(&planner->helpers, compiler);
+}
+
+static const char *plan_helper(const Plan *plan, const char *name)
+{
+    return map_get(&plan->variables,
+                   str_format(HELPER_PREFIX "%zu", list_find(list_split(HELPERS, " "), name)));
 }
 
 // The caller's own search paths stay out, or each new shell would make other commands.
@@ -116,9 +137,12 @@ static StrList environment_of(const Plan *plan)
             continue;
         }
         const char *own = environment_get(*name);
-        const size_t size = strlen(value) - (own && str_ends(value, own) ? strlen(own) : 0);
+        size_t size = strlen(value);
+        if (own && str_ends(value, own))
+            size -= strlen(own);
         const char *added = list_join(list_split(str_copy(value, size), ":"), ":");
-        ADD(&environment, *added ? str_format("%s+=%s", *name, added) : NULL);
+        if (*added)
+            ADD(&environment, str_format("%s+=%s", *name, added));
     }
     return environment;
 }
@@ -129,16 +153,21 @@ static void read_plan(Planner *planner, const char *text, Plan *plan)
     StrList programs = LIST(planner->nvcc);
     EACH (step, plan->steps) {
         const char *found = program_find(step->argv.items[0], search_path(plan));
-        step->argv.items[0] = found ? found : step->argv.items[0];
+        if (found)
+            step->argv.items[0] = found;
         list_add_unique(&programs, step->argv.items[0]);
     }
-    const char **helpers[] = {&plan->assembler, &plan->linker, &plan->archiver, &(const char *){NULL}};
-    for (size_t i = 0; i < COUNT(helpers); i++) {
-        *helpers[i] = map_get(&plan->variables, helper_variable(i));
-        ADD(&programs, *helpers[i] && **helpers[i] == '/' ? *helpers[i] : NULL);
-    }
+    plan->assembler = plan_helper(plan, "as");
+    plan->linker = plan_helper(plan, "ld");
+    plan->archiver = plan_helper(plan, "ar");
+    plan->linker_lists_inputs = map_get(&plan->variables, LINKER_LISTS_INPUTS) != NULL;
+    const StrList helpers = LIST(plan->assembler, plan->linker, plan->archiver, plan_helper(plan, "cc1plus"));
+    EACH (helper, helpers)
+        if (**helper == '/')
+            ADD(&programs, *helper);
     const char *profile = path_join(path_folder(path_real(planner->nvcc)), "nvcc.profile");
-    ADD(&programs, file_exists(profile) ? profile : NULL);
+    if (file_exists(profile))
+        ADD(&programs, profile);
     plan->environment = environment_of(plan);
     plan->fingerprint = files_fingerprint(programs);
     list_extend(&planner->programs, programs);

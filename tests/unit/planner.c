@@ -1,0 +1,78 @@
+// The planner, against an nvcc, a host compiler and a linker that are shell scripts.
+#include "unit.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "toolchain/archs.h"
+#include "toolchain/nvcc_args.h"
+
+#include <sys/stat.h>
+
+static const char *folder;
+
+static const char *fake(const char *name, const char *script)
+{
+    const char *path = path_join(folder, name);
+    assert_true(file_replace(path, bytes_of(str_format("#!/bin/sh\ncd '%s'\n%s\n", folder, script))));
+    assert_int_equal(chmod(path, 0755), 0);
+    return path;
+}
+
+static int make_tools(void **state __attribute__((unused)))
+{
+    folder = folder_make_temporary();
+    fake("ld", "echo '  --dependency-file FILE'");
+    fake("g++", "echo \"$PWD/ld\"");
+    fake("nvcc", "echo call >> calls\n"
+                 "case $* in\n"
+                 "*--list-gpu-code*) echo sm_80 sm_86 sm_90; exit;;\n"
+                 "*86a* | *broken*) echo no; exit 1;;\n"
+                 "esac\n"
+                 "echo \"#$ $PWD/g++ -D__CUDACC_VER_MAJOR__=13 -c -x c++ a -o b\"");
+    return 0;
+}
+
+static int remove_tools(void **state __attribute__((unused)))
+{
+    folder_remove(folder);
+    return 0;
+}
+
+static Plan ask(void)
+{
+    Planner planner;
+    Plan plan = {0};
+    assert_true(planner_init(&planner, path_join(folder, "nvcc"), NULL, path_join(folder, "plans")) &&
+                planner_ask(&planner, LIST("-c", "a.cu"), &plan));
+    return plan;
+}
+
+static size_t nvcc_calls(void)
+{
+    return file_lines(path_join(folder, "calls")).count;
+}
+
+TEST(a_plan_knows_whether_its_linker_lists_inputs)
+{
+    assert_true(ask().linker_lists_inputs && ask().linker_lists_inputs);
+    assert_int_equal(nvcc_calls(), 1);
+    fake("ld", "echo old");
+    assert_false(ask().linker_lists_inputs);
+}
+
+TEST(roles_fall_into_groups)
+{
+    assert_true(nvcc_option_is_about_deps(NVCC_DEP_PHONY) && nvcc_option_is_mode(NVCC_UNSPLIT_MODE));
+    assert_true(nvcc_option_shapes_compile(NVCC_OTHER) && nvcc_option_shapes_compile(NVCC_PTXAS_FLAGS));
+    assert_false(nvcc_option_is_about_deps(NVCC_THREADS) || nvcc_option_is_mode(NVCC_INPUT));
+    assert_false(nvcc_option_shapes_compile(NVCC_RDC) || nvcc_option_shapes_compile(NVCC_SHARED));
+}
+
+#define WITH_TOOLS(test) cmocka_unit_test_setup_teardown(test, make_tools, remove_tools)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {WITH_TOOLS(a_plan_knows_whether_its_linker_lists_inputs),
+                                       cmocka_unit_test(roles_fall_into_groups)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
