@@ -16,24 +16,6 @@ static StrList preprocess_command(const Recipe *recipe, const char *launcher, co
     return command;
 }
 
-// See step/head_start.h. It takes three frontend steps for one to be left over while two run.
-static void add_head_start(const Recipe *recipe, const char *launcher, Rule *rule)
-{
-    const RecipeStep *last = NULL;
-    StrList beside = {0};
-    EACH (step, recipe->steps) {
-        if (!step_is_frontend(step) || step == recipe->steps.items)
-            continue;
-        ADD(&beside, last ? last->outputs.items[0] : NULL);
-        last = step;
-    }
-    if (!last || !beside.count)
-        return;
-    list_add_each(&rule->options, "--beside", beside);
-    ADD(&rule->options, "--help-to", last->outputs.items[0]);
-    list_add_each(&rule->options, "--help-with", preprocess_command(recipe, launcher, last));
-}
-
 void shape_frontend(const Recipe *recipe, const char *launcher, const RecipeStep *step, Rule *rule)
 {
     rule->kind = STEP_FRONTEND;
@@ -46,8 +28,6 @@ void shape_frontend(const Recipe *recipe, const char *launcher, const RecipeStep
         ADD(&rule->options, "--env", "GLIBC_TUNABLES+=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x4000000");
     if (has_launcher(recipe, launcher, step))
         ADD(&rule->options, "--launcher", launcher);
-    if (step == recipe->steps.items)
-        add_head_start(recipe, launcher, rule);
     rule->command = preprocess_command(recipe, launcher, step);
     ADD(&rule->command, THEN);
     list_extend(&rule->command, step->argv);

@@ -38,9 +38,6 @@ static bool take_option(Step *step, const char *name, const char *value)
         {"--tools", NULL, &step->tools},
         {"--pinned", NULL, &step->pinned},
         {"--depfile", NULL, &step->depfile},
-        {"--beside", &step->beside, NULL},
-        {"--help-to", NULL, &step->helped},
-        {"--help-with", &step->helped_command, NULL},
     };
     for (size_t i = 0; i < COUNT(options); i++) {
         if (!str_equal(options[i].name, name))

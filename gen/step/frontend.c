@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "step/depfile.h"
 #include "step/digest.h"
-#include "step/head_start.h"
 #include "step/kinds.h"
 #include "step/skip.h"
 #include "step/tools.h"
@@ -25,7 +24,7 @@ static bool preprocess(Step *step)
 {
     StrList argv = list_copy(step->command);
     depfile_request(step->outputs.items[0], &argv);
-    return head_start_take(step) || (tool_run(argv) && depfile_collect(step));
+    return tool_run(argv) && depfile_collect(step);
 }
 
 // The preprocessor's own arguments stay out of the key: what they change shows in its output.
@@ -40,7 +39,6 @@ bool run_frontend(Step *step)
         key_of(step, step->then, flags_copy_source(step->then) ? step->dependencies : (StrList){0}));
     if (outputs_are_current(step, key))
         return true;
-    head_start_give(step);
     return file_update(path_join(path_folder(step->outputs.items[0]), MODULE_ID_NAME),
                        bytes_of(step->module)) &&
            tool_run(with_launcher(step, step->then)) && mend_stub(step) &&

@@ -19,11 +19,6 @@ typedef struct {
     const char *launcher, *module, *fatbin, *symbol, *target, *tools, *pinned;
     const char *depfile; // "none" for a compiler that writes none
     StrList command, then;
-    // For a head start: the steps that may run beside this one, by their outputs; the step to help, and its
-    // preprocessor.
-    StrList beside;
-    const char *helped;
-    StrList helped_command;
 
     // While it runs.
     int record;
