@@ -1,7 +1,10 @@
-// Running programs, never through a shell.
+// Running programs, never through a shell. A program's status is never lost or made up, and it starts with
+// SIGCHLD at its default, even if this process was started with that ignored.
 #pragma once
 
 #include "base/list.h"
+
+#include <sys/types.h>
 
 typedef enum {
     OUTPUT_INHERIT,
@@ -11,7 +14,9 @@ typedef enum {
 } OutputMode;
 
 typedef struct {
-    int status; // 128 plus the signal for a program that was killed; 127 for one that did not start
+    // 128 plus the signal for a program that was killed; 127 for one that did not start, or whose end or
+    // output could not be read.
+    int status;
     const char *output;
 } ProcessResult;
 
@@ -19,4 +24,9 @@ typedef struct {
 ProcessResult process_run(StrList argv, const char *folder, OutputMode mode);
 // Returns only on failure.
 bool process_replace(StrList argv);
+
+// Call before a fork of your own: while SIGCHLD is ignored, the kernel throws children's statuses away.
+bool process_keep_statuses(void);
+// Waits for the end of the child `pid`, through any signals.
+bool process_wait(pid_t pid, int *wait_status);
 int process_exit_status(int wait_status);

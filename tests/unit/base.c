@@ -6,6 +6,11 @@
 #include "base/shell.h"
 #include "base/template.h"
 
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/time.h>
+#include <unistd.h>
+
 TEST(paths_are_normalised)
 {
     assert_string_equal(path_join("a/b", "../c/./d//e"), "a/c/d/e");
@@ -70,6 +75,38 @@ TEST(an_error_quotes_its_line)
     assert_string_equal(error_text(), "f:2:4: error: no\n    2 | \t\xc3\xa9 two\n      | \t  ^\nhint: yes\n");
 }
 
+TEST(a_status_survives_an_ignored_sigchld)
+{
+    signal(SIGCHLD, SIG_IGN);
+    assert_int_equal(process_run(LIST("sh", "-c", "exit 3"), NULL, OUTPUT_INHERIT).status, 3);
+    signal(SIGCHLD, SIG_IGN);
+    const char *line =
+        process_run(LIST("grep", "SigIgn:", "/proc/self/status"), NULL, OUTPUT_CAPTURE_STDOUT).output;
+    assert_holds(line, "SigIgn:");
+    assert_false(strtoull(line + strlen("SigIgn:"), NULL, 16) & (1U << (SIGCHLD - 1)));
+}
+
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+TEST(a_wait_outlasts_a_signal_and_reports_a_lost_child)
+{
+    const pid_t child = fork();
+    if (child == 0) {
+        usleep(50000);
+        _exit(5);
+    }
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 5000}, NULL);
+    int status = 0;
+    assert_true(process_wait(child, &status));
+    assert_int_equal(process_exit_status(status), 5);
+    assert_false(process_wait(child, &status));
+    assert_holds(error_text(), "cannot wait for process");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(paths_are_normalised),
@@ -77,6 +114,8 @@ int main(void)
                                        cmocka_unit_test(a_real_shell_reads_quoted_words_back),
                                        cmocka_unit_test(what_takes_a_shell_is_not_guessed),
                                        cmocka_unit_test(template_values_stay_text),
-                                       cmocka_unit_test(an_error_quotes_its_line)};
+                                       cmocka_unit_test(an_error_quotes_its_line),
+                                       cmocka_unit_test(a_status_survives_an_ignored_sigchld),
+                                       cmocka_unit_test(a_wait_outlasts_a_signal_and_reports_a_lost_child)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
