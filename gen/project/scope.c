@@ -100,7 +100,8 @@ static bool command_signature(Scope *scope, const cJSON *var, const char *comman
     StrList patterns = {0};
     if (!expand_list(scope, json_get(var, "inputs"), &patterns))
         return false;
-    StrList parts = LIST(command);
+    // The command runs in the root, and may print a path or write into the build folder.
+    StrList parts = LIST(command, scope->layout->root, scope->layout->build);
     EACH (pattern, patterns) {
         const char *path = layout_path(scope->layout, *pattern);
         const StrList paths = glob_is_pattern(path) ? glob_files(path, &scope->watched) : LIST(path);

@@ -8,18 +8,25 @@
 
 #include <unistd.h>
 
+static Scope scope;
+
 // Single quotes stand for double ones. NULL if the description is refused.
-static const Project *resolve(const char *text)
+static const Project *resolve_in(const char *build, cJSON *remembered, const char *text)
 {
     static Document document;
     static Project project;
     static Layout layout;
-    layout = layout_for_build(".", "build");
-    Scope scope = {&document, &layout, cJSON_CreateObject(), .cuda = "12.10.5"};
+    layout = layout_for_build(".", build);
+    scope = (Scope){&document, &layout, remembered, .cuda = "12.10.5"};
     const bool ok = document_parse("d", bytes_of(str_replace(text, "'", "\"")), &document) &&
                     shape_check(&document) && scope_declare(&scope, NULL, (StrList){0}) &&
                     project_resolve(&scope, NULL, &project);
     return ok ? &project : NULL;
+}
+
+static const Project *resolve(const char *text)
+{
+    return resolve_in("build", cJSON_CreateObject(), text);
 }
 
 static const Target *last_target(const char *text)
@@ -164,6 +171,20 @@ TEST(inputs_add_up_as_files)
     assert_list(app->all_deps.items[1]->inputs, "");
 }
 
+TEST(a_var_command_runs_again_after_a_move)
+{
+    const char *text = "{'vars':{'v':{'command':'echo $$'}},'name':'${v}','targets':{}}";
+    cJSON *remembered = cJSON_CreateObject();
+    const char *first = resolve_in("/no/build", remembered, text)->name;
+    assert_string_equal(resolve_in("/no/build", remembered, text)->name, first);
+    const char *second = resolve_in("/no/other", remembered, text)->name;
+    assert_string_not_equal(second, first);
+    assert_true(folder_enter("sub"));
+    const char *third = resolve_in("/no/other", remembered, text)->name;
+    assert_true(folder_enter(".."));
+    assert_string_not_equal(third, second);
+}
+
 int main(void)
 {
     json_use_arena();
@@ -181,7 +202,8 @@ int main(void)
                                        cmocka_unit_test(globs_skip_build_folders_pins_and_hidden_files),
                                        cmocka_unit_test(numbers_keep_their_spelling),
                                        cmocka_unit_test(versions_compare_as_numbers),
-                                       cmocka_unit_test(inputs_add_up_as_files)};
+                                       cmocka_unit_test(inputs_add_up_as_files),
+                                       cmocka_unit_test(a_var_command_runs_again_after_a_move)};
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     folder_remove(folder);
     return failures;
