@@ -1,15 +1,28 @@
 #include "project/pkg_config.h"
 
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/path.h"
 #include "base/process.h"
 #include "base/program.h"
 #include "base/shell.h"
+
+#include <string.h>
+
+static const char *pkg_config_program(void)
+{
+    const char *chosen = environment_get("PKG_CONFIG");
+    if (chosen)
+        return chosen;
+    return "pkg-config";
+}
 
 static bool ask(Scope *scope, const cJSON *origin, const char *question, const char *package, StrList *words)
 {
     const char *key = str_format("pkg-config %s %s", question, package);
     const char *answer = map_get(&scope->answers, key);
     if (!answer) {
-        const char *program = environment_get("PKG_CONFIG") ? environment_get("PKG_CONFIG") : "pkg-config";
+        const char *program = pkg_config_program();
         const ProcessResult result =
             process_run(LIST(program, question, "--", package), NULL, OUTPUT_CAPTURE_STDOUT);
         if (result.status)
@@ -21,6 +34,57 @@ static bool ask(Scope *scope, const cJSON *origin, const char *question, const c
     }
     return shell_split(answer, NULL, words) ||
            fail_at(scope->document, origin, "pkg-config's answer for \"%s\" has an open quote", package);
+}
+
+// Empty for a question that this pkg-config does not know.
+static const char *ask_quietly(const char *question, const char *package)
+{
+    const ProcessResult result =
+        process_run(LIST(pkg_config_program(), question, "--", package), NULL, OUTPUT_CAPTURE_BOTH);
+    if (result.status)
+        return "";
+    return str_trim(result.output);
+}
+
+static void watch_pc_file(Scope *scope, const char *package)
+{
+    StrList paths = list_split(ask_quietly("--path", package), "\n");
+    // Only pkgconf has --path.
+    if (!paths.count) {
+        const char *stem = str_format("%s/%s", ask_quietly("--variable=pcfiledir", package), package);
+        ADD(&paths, package, str_concat(stem, ".pc"), str_concat(stem, "-uninstalled.pc"));
+    }
+    // The folder too, since a package manager gives a new file an old date.
+    EACH (path, paths)
+        if (str_ends(*path, ".pc") && file_exists(*path))
+            ADD(&scope->watched, *path, path_folder(*path));
+}
+
+// `packages` is as in "a >= 1.2, b". Private requirements count, since --cflags has their flags.
+static void watch_packages(Scope *scope, const char *packages)
+{
+    const StrList words = list_split(packages, ", \t\n");
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (strchr("<>=!", *word)) {
+            const bool version_follows = !word[strspn(word, "<>=!")];
+            if (version_follows)
+                i++;
+        } else if (map_add(&scope->packages, word)) {
+            watch_pc_file(scope, word);
+            watch_packages(scope, ask_quietly("--print-requires", word));
+            watch_packages(scope, ask_quietly("--print-requires-private", word));
+        }
+    }
+}
+
+// A new file in one of these can hide the one in use.
+static void watch_search_folders(Scope *scope)
+{
+    StrList folders = environment_list("PKG_CONFIG_PATH", ":");
+    list_extend(&folders, environment_list("PKG_CONFIG_LIBDIR", ":"));
+    EACH (folder, folders)
+        glob_watch(*folder, &scope->watched);
 }
 
 static bool take(Settings *settings, const char *word, const char *option, ListSetting setting)
@@ -42,6 +106,9 @@ bool pkg_config_add(Scope *scope, const cJSON *packages, Settings *settings)
         if (!ask(scope, packages, "--cflags", *name, &compile) ||
             !ask(scope, packages, "--libs", *name, &link))
             return false;
+        if (!scope->packages.count)
+            watch_search_folders(scope);
+        watch_packages(scope, *name);
         EACH (word, compile) {
             if (take(settings, *word, "-I", INCLUDES) || take(settings, *word, "-D", DEFINES))
                 continue;

@@ -13,9 +13,10 @@ typedef struct {
     const char *file;   // the match of "foreach", or NULL
     const char *cuda;   // the toolkit's version, once it is known
 
-    Map values;  // StrList by name
-    Map answers; // pkg-config's, by question
-    Map noted;   // the flags that have had a note
+    Map values;   // StrList by name
+    Map answers;  // pkg-config's, by question
+    Map packages; // those whose .pc files are watched
+    Map noted;    // the flags that have had a note
     cJSON *options;
     StrList watched; // files and folders whose change calls for another gen
     bool has_always;

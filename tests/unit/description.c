@@ -2,10 +2,12 @@
 
 #include "base/file.h"
 #include "base/glob.h"
+#include "base/path.h"
 #include "project/condition.h"
 #include "project/project.h"
 #include "project/shape.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 static Scope scope;
@@ -185,6 +187,22 @@ TEST(a_var_command_runs_again_after_a_move)
     assert_string_not_equal(third, second);
 }
 
+TEST(pc_files_are_watched_with_all_that_they_require)
+{
+    const char *const packages[][2] = {
+        {"top", "Requires: mid >= 1"}, {"mid", "Requires.private: low"}, {"low", "Cflags: -DLOW"}};
+    const char *folder = path_real(".p c");
+    for (size_t i = 0; i < COUNT(packages); i++)
+        file_write(str_format("%s/%s.pc", folder, packages[i][0]),
+                   bytes_of(str_format("Name: n\nDescription: d\nVersion: 1\n%s\n", packages[i][1])));
+    setenv("PKG_CONFIG_PATH", str_concat("sub/deep/missing:", folder), true);
+    assert_list(last_target(APP("'pkg_config':['top >= 1']"))->settings.lists[DEFINES], "LOW");
+    for (size_t i = 0; i < COUNT(packages); i++)
+        assert_true(list_has(scope.watched, str_format("%s/%s.pc", folder, packages[i][0])));
+    assert_true(list_has(scope.watched, folder));
+    assert_true(list_has(scope.watched, "sub/deep"));
+}
+
 int main(void)
 {
     json_use_arena();
@@ -203,7 +221,8 @@ int main(void)
                                        cmocka_unit_test(numbers_keep_their_spelling),
                                        cmocka_unit_test(versions_compare_as_numbers),
                                        cmocka_unit_test(inputs_add_up_as_files),
-                                       cmocka_unit_test(a_var_command_runs_again_after_a_move)};
+                                       cmocka_unit_test(a_var_command_runs_again_after_a_move),
+                                       cmocka_unit_test(pc_files_are_watched_with_all_that_they_require)};
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     folder_remove(folder);
     return failures;
