@@ -1,7 +1,6 @@
 #include "base/glob.h"
 
 #include "base/file.h"
-#include "base/layout.h"
 #include "base/path.h"
 
 #include <fnmatch.h>
@@ -13,7 +12,7 @@
 typedef struct {
     StrList parts, found;
     StrList *watched;
-    bool wants_pins;
+    GlobSkip *skip;
 } Search;
 
 bool glob_is_pattern(const char *path)
@@ -26,24 +25,6 @@ void glob_watch(const char *path, StrList *watched)
     while (!file_exists(path) && !str_equal(path, path_folder(path)))
         path = path_folder(path);
     ADD(watched, path);
-}
-
-static bool is_pin_folder(const char *path)
-{
-    if (!str_starts(path, PINS_FOLDER "/"))
-        return false;
-    const StrList names = folder_names(path);
-    EACH (name, names)
-        if (str_starts(*name, "compute_") && str_ends(*name, ".ptx"))
-            return true;
-    return false;
-}
-
-static bool is_skipped(const char *folder)
-{
-    return str_equal(path_name(folder), STATE_FOLDER) ||
-           file_exists(path_join(folder, STATE_FOLDER "/steps")) ||
-           file_exists(path_join(folder, "CMakeCache.txt")) || is_pin_folder(folder);
 }
 
 static bool is_link(const char *path)
@@ -63,7 +44,7 @@ static void walk(Search *search, const char *path, size_t depth)
     if (depth == search->parts.count && info.is_regular)
         PUSH(&search->found, path);
     if (depth == search->parts.count || !info.is_folder ||
-        (!str_equal(path, ".") && !search->wants_pins && is_skipped(path)))
+        (!str_equal(path, ".") && search->skip && search->skip(path)))
         return;
     const char *part = search->parts.items[depth];
     const char *named = path_join(path, search->parts.items[depth]);
@@ -101,21 +82,14 @@ static StrList pattern_parts(const char *pattern)
     return parts;
 }
 
-StrList glob_files(const char *pattern, StrList *watched)
+StrList glob_search(const char *pattern, GlobSkip *skip, StrList *watched)
 {
-    Search search = {pattern_parts(pattern), {0}, watched, false};
+    Search search = {pattern_parts(pattern), {0}, watched, skip};
     walk(&search, *pattern == '/' ? "/" : ".", 0);
     EACH (path, search.found)
         *path = path_argument(*path);
     list_sort(&search.found);
     return list_unique(search.found);
-}
-
-StrList glob_pins(void)
-{
-    Search search = {pattern_parts(PINS_FOLDER "/*/*/**/compute_*.ptx"), {0}, &(StrList){0}, true};
-    walk(&search, ".", 0);
-    return search.found;
 }
 
 static bool parts_match(StrList parts, size_t part, StrList names, size_t name)

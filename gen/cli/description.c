@@ -1,12 +1,12 @@
 // `cuninja init`, `import` and `schema`.
 #include "base/diag.h"
 #include "base/file.h"
-#include "base/glob.h"
 #include "base/json.h"
 #include "base/path.h"
 #include "base/template.h"
 #include "cli/options.h"
 #include "import/describe.h"
+#include "project/files.h"
 #include "project/keys.h"
 #include "project/sources.h"
 

@@ -1,11 +1,11 @@
 // `cuninja ptx path`, `status` and `diff`.
 #include "base/file.h"
-#include "base/glob.h"
 #include "base/process.h"
 #include "base/program.h"
 #include "cli/selection.h"
 #include "cli/workspace.h"
 #include "edits/editable.h"
+#include "project/files.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -2,10 +2,10 @@
 
 #include "base/arena.h"
 #include "base/file.h"
-#include "base/glob.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "project/files.h"
 #include "project/limits.h"
 
 #include <string.h>

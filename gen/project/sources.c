@@ -2,8 +2,8 @@
 
 #include "base/arena.h"
 #include "base/file.h"
-#include "base/glob.h"
 #include "base/path.h"
+#include "project/files.h"
 #include "project/limits.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "unit.h"
 
 #include "base/file.h"
-#include "base/glob.h"
 #include "base/path.h"
 #include "project/condition.h"
+#include "project/files.h"
 #include "project/project.h"
 #include "project/shape.h"
 
