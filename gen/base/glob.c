@@ -4,8 +4,10 @@
 #include "base/path.h"
 
 #include <fnmatch.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define WILDCARDS "*?["
 
@@ -33,6 +35,33 @@ static bool is_link(const char *path)
     return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
 }
 
+// A link's target can go, come or be another link that is repointed, with no trace in the link's own folder.
+static void watch_links(const char *path, StrList *watched, size_t *hops)
+{
+    enum { MOST_HOPS = 40 }; // the kernel's limit
+    for (; !str_among(path, ". /") && *hops < MOST_HOPS; path = path_folder(path)) {
+        char text[PATH_MAX];
+        const ssize_t size = readlink(path, text, sizeof text);
+        if (size <= 0)
+            continue;
+        ++*hops;
+        const char *folder = path_real(path_folder(path));
+        const char *target = str_copy(text, (size_t)size);
+        // Not path_join: a ".." after a link does not undo it.
+        if (*target != '/')
+            target = str_format("%s/%s", folder, target);
+        ADD(watched, folder);
+        glob_watch(path_real(path_folder(target)), watched);
+        watch_links(target, watched, hops);
+    }
+}
+
+// Above the project are busy folders such as /tmp, whose every change would cost a gen.
+static bool is_outside(const char *path)
+{
+    return *path == '/' || path_below(path, "..");
+}
+
 static bool part_matches(const char *part, const char *name)
 {
     return str_equal(part, name) || fnmatch(part, name, FNM_PERIOD | FNM_NOESCAPE) == 0;
@@ -40,6 +69,8 @@ static bool part_matches(const char *part, const char *name)
 
 static void walk(Search *search, const char *path, size_t depth)
 {
+    if (is_link(path))
+        watch_links(path, search->watched, &(size_t){0});
     const FileInfo info = file_info(path);
     if (depth == search->parts.count && info.is_regular)
         PUSH(&search->found, path);
@@ -49,6 +80,10 @@ static void walk(Search *search, const char *path, size_t depth)
     const char *part = search->parts.items[depth];
     const char *named = path_join(path, search->parts.items[depth]);
     if (!strpbrk(part, WILDCARDS) && file_exists(named)) {
+        // A folder that goes is noticed by its own watch, or by that of one below it.
+        const bool is_last = depth + 1 == search->parts.count;
+        if (is_last || !is_outside(named) || !file_info(named).is_folder)
+            PUSH(search->watched, path);
         walk(search, named, depth + 1);
         return;
     }

@@ -203,6 +203,27 @@ TEST(pc_files_are_watched_with_all_that_they_require)
     assert_true(list_has(scope.watched, "sub/deep"));
 }
 
+TEST(a_glob_watches_every_folder_that_decides_it)
+{
+    StrList watched = {0};
+    assert_list(glob_files("*/a.cu", &watched), "sub/a.cu");
+    assert_true(list_has(watched, "sub"));
+    watched = (StrList){0};
+    assert_list(glob_files("sub/deep/*.cu", &watched), "sub/deep/c.cu");
+    assert_list(list_unique(watched), ".|sub|sub/deep");
+
+    assert_true(folder_make(".links") && folder_make(".hop") && folder_make(".later"));
+    assert_int_equal(symlink("../sub/deep/c.cu", ".hop/c"), 0);
+    assert_int_equal(symlink("../.hop/c", ".links/c.cu"), 0);
+    assert_int_equal(symlink("../.later/d.cu", ".links/dangling.cu"), 0);
+    assert_int_equal(symlink("loop.cu", ".links/loop.cu"), 0);
+    watched = (StrList){0};
+    assert_list(glob_files(".links/*.cu", &watched), ".links/c.cu");
+    const StrList folders = LIST(".hop", "sub/deep", ".later");
+    EACH (folder, folders)
+        assert_true(list_has(watched, path_real(*folder)));
+}
+
 int main(void)
 {
     json_use_arena();
@@ -222,7 +243,8 @@ int main(void)
                                        cmocka_unit_test(versions_compare_as_numbers),
                                        cmocka_unit_test(inputs_add_up_as_files),
                                        cmocka_unit_test(a_var_command_runs_again_after_a_move),
-                                       cmocka_unit_test(pc_files_are_watched_with_all_that_they_require)};
+                                       cmocka_unit_test(pc_files_are_watched_with_all_that_they_require),
+                                       cmocka_unit_test(a_glob_watches_every_folder_that_decides_it)};
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     folder_remove(folder);
     return failures;
