@@ -1,25 +1,44 @@
 #include "base/glob.h"
 
+#include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"
 
 #include <fnmatch.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define WILDCARDS "*?["
 
+typedef struct Entry Entry;
+
+// A path, and what the disk has said of it.
+struct Entry {
+    const char *path;
+    bool is_regular, is_folder, is_link;
+    bool is_searched; // a folder that is not skipped
+    bool is_readable, is_watched, is_listed, has_subfolders_listed;
+    GlobIndex listing;
+    Map children;            // Entry by name
+    VEC(Entry *) subfolders; // those that ** enters
+};
+
 typedef struct {
+    Globber *globber;
     StrList parts, found;
-    StrList *watched;
-    GlobSkip *skip;
 } Search;
+
+bool glob_has_wildcard(const char *text)
+{
+    return strpbrk(text, WILDCARDS);
+}
 
 bool glob_is_pattern(const char *path)
 {
-    return strpbrk(path, WILDCARDS) && !file_exists(path);
+    return glob_has_wildcard(path) && !file_exists(path);
 }
 
 void glob_watch(const char *path, StrList *watched)
@@ -67,39 +86,169 @@ static bool part_matches(const char *part, const char *name)
     return str_equal(part, name) || fnmatch(part, name, FNM_PERIOD | FNM_NOESCAPE) == 0;
 }
 
-static void walk(Search *search, const char *path, size_t depth)
+// Compares the first `limit` bytes of two strings, or the last.
+typedef int Comparison(const char *a, const char *b, size_t limit);
+
+static int compare_ends(const char *a, const char *b, size_t limit)
 {
-    if (is_link(path))
-        watch_links(path, search->watched, &(size_t){0});
+    size_t a_size = strlen(a);
+    size_t b_size = strlen(b);
+    for (; limit; limit--) {
+        if (!a_size || !b_size)
+            return (int)a_size - (int)b_size;
+        const int order = (unsigned char)a[--a_size] - (unsigned char)b[--b_size];
+        if (order)
+            return order;
+    }
+    return 0;
+}
+
+static int order_by_end(const void *a, const void *b)
+{
+    return compare_ends(*(const char *const *)a, *(const char *const *)b, SIZE_MAX);
+}
+
+// The position of the first name whose comparison with `text` is at least `least`.
+static size_t bisect(StrList sorted, Comparison *compare, Bytes text, int least)
+{
+    size_t low = 0;
+    size_t high = sorted.count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (compare(sorted.items[middle], text.data, text.size) < least)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static StrList equal_range(StrList sorted, Comparison *compare, Bytes text)
+{
+    const size_t first = bisect(sorted, compare, text, 0);
+    return (StrList){sorted.items + first, bisect(sorted, compare, text, 1) - first, 0};
+}
+
+StrList glob_candidates(GlobIndex *index, const char *pattern)
+{
+    if (!index->names.count)
+        return (StrList){0};
+    if (index->by_start.count != index->names.count) {
+        list_extend(&index->by_start, list_tail(index->names, index->by_start.count));
+        list_extend(&index->by_end, list_tail(index->names, index->by_end.count));
+        list_sort(&index->by_start);
+        qsort(index->by_end.items, index->by_end.count, sizeof *index->by_end.items, order_by_end);
+    }
+    // The plain end stops at a slash, since "**/" may stand for nothing.
+    const char *end = pattern + strlen(pattern);
+    while (end > pattern && !strchr(WILDCARDS "]/", end[-1]))
+        end--;
+    const StrList starting =
+        equal_range(index->by_start, strncmp, (Bytes){pattern, strcspn(pattern, WILDCARDS)});
+    const StrList ending = equal_range(index->by_end, compare_ends, bytes_of(end));
+    if (starting.count < ending.count)
+        return starting;
+    return ending;
+}
+
+static Entry *entry_at(Globber *globber, const char *path)
+{
+    Entry *entry = map_get(&globber->entries, path);
+    if (entry)
+        return entry;
     const FileInfo info = file_info(path);
-    if (depth == search->parts.count && info.is_regular)
-        PUSH(&search->found, path);
-    if (depth == search->parts.count || !info.is_folder ||
-        (!str_equal(path, ".") && search->skip && search->skip(path)))
+    entry = NEW(Entry);
+    *entry = (Entry){path, info.is_regular, info.is_folder, .is_link = is_link(path)};
+    if (entry->is_link)
+        watch_links(path, globber->watched, &(size_t){0});
+    if (entry->is_folder) {
+        const bool skipped = globber->skip && !str_equal(path, ".") && globber->skip(path);
+        entry->is_searched = !skipped;
+        entry->is_readable = access(path, R_OK) == 0;
+    }
+    map_put(&globber->entries, path, entry);
+    return entry;
+}
+
+static Entry *child_named(Globber *globber, Entry *folder, const char *name)
+{
+    Entry *child = map_get(&folder->children, name);
+    if (!child) {
+        child = entry_at(globber, path_join(folder->path, name));
+        map_put(&folder->children, name, child);
+    }
+    return child;
+}
+
+static void watch_folder(Globber *globber, Entry *folder)
+{
+    if (!folder->is_watched)
+        ADD(globber->watched, folder->path);
+    folder->is_watched = true;
+}
+
+static void list_folder(Globber *globber, Entry *folder)
+{
+    watch_folder(globber, folder);
+    if (!folder->is_listed)
+        folder->listing.names = folder_names(folder->path);
+    folder->is_listed = true;
+}
+
+static void list_subfolders(Globber *globber, Entry *folder)
+{
+    if (folder->has_subfolders_listed)
+        return;
+    folder->has_subfolders_listed = true;
+    list_folder(globber, folder);
+    EACH (name, folder->listing.names) {
+        const char *path = path_join(folder->path, *name);
+        // Links could lead ** in a circle.
+        if (**name != '.' && file_info(path).is_folder && !is_link(path))
+            PUSH(&folder->subfolders, entry_at(globber, path));
+    }
+}
+
+static void walk(Search *search, Entry *entry, size_t depth);
+
+// Needs no listing, which a folder that can only be passed through does not give.
+static void walk_plain_part(Search *search, Entry *folder, size_t depth)
+{
+    Entry *child = child_named(search->globber, folder, search->parts.items[depth]);
+    // A folder that goes is noticed by its own watch, or by that of one below it.
+    const bool leads_on = depth + 1 < search->parts.count && child->is_folder;
+    if (!leads_on || !is_outside(child->path))
+        watch_folder(search->globber, folder);
+    walk(search, child, depth + 1);
+}
+
+static void walk(Search *search, Entry *entry, size_t depth)
+{
+    if (depth == search->parts.count) {
+        if (entry->is_regular)
+            ADD(&search->found, path_argument(entry->path));
+        return;
+    }
+    if (!entry->is_searched)
         return;
     const char *part = search->parts.items[depth];
-    const char *named = path_join(path, search->parts.items[depth]);
-    if (!strpbrk(part, WILDCARDS) && file_exists(named)) {
-        // A folder that goes is noticed by its own watch, or by that of one below it.
-        const bool is_last = depth + 1 == search->parts.count;
-        if (is_last || !is_outside(named) || !file_info(named).is_folder)
-            PUSH(search->watched, path);
-        walk(search, named, depth + 1);
+    if (str_equal(part, "**")) {
+        list_subfolders(search->globber, entry);
+        walk(search, entry, depth + 1);
+        EACH (subfolder, entry->subfolders)
+            walk(search, *subfolder, depth);
         return;
     }
-    PUSH(search->watched, path);
-    const bool any_depth = str_equal(part, "**");
-    if (any_depth)
-        walk(search, path, depth + 1);
-    const StrList names = folder_names(path);
-    EACH (name, names) {
-        if (!part_matches(part, *name))
-            continue;
-        const char *child = path_join(path, *name);
-        // Links could lead ** in a circle.
-        if (!any_depth || !is_link(child))
-            walk(search, child, depth + !any_depth);
+    const bool listing_tells = entry->is_listed && entry->is_readable && !str_among(part, ". ..");
+    if (!glob_has_wildcard(part) && !listing_tells) {
+        walk_plain_part(search, entry, depth);
+        return;
     }
+    list_folder(search->globber, entry);
+    const StrList names = glob_candidates(&entry->listing, part);
+    EACH (name, names)
+        if (part_matches(part, *name))
+            walk(search, child_named(search->globber, entry, *name), depth + 1);
 }
 
 static StrList pattern_parts(const char *pattern)
@@ -117,12 +266,10 @@ static StrList pattern_parts(const char *pattern)
     return parts;
 }
 
-StrList glob_search(const char *pattern, GlobSkip *skip, StrList *watched)
+StrList glob_search(Globber *globber, const char *pattern)
 {
-    Search search = {pattern_parts(pattern), {0}, watched, skip};
-    walk(&search, *pattern == '/' ? "/" : ".", 0);
-    EACH (path, search.found)
-        *path = path_argument(*path);
+    Search search = {globber, pattern_parts(pattern), {0}};
+    walk(&search, entry_at(globber, *pattern == '/' ? "/" : "."), 0);
     list_sort(&search.found);
     return list_unique(search.found);
 }
@@ -140,5 +287,5 @@ static bool parts_match(StrList parts, size_t part, StrList names, size_t name)
 bool glob_matches(const char *pattern, const char *path)
 {
     return path_below(path, pattern) ||
-           (strpbrk(pattern, WILDCARDS) && parts_match(pattern_parts(pattern), 0, list_split(path, "/"), 0));
+           (glob_has_wildcard(pattern) && parts_match(pattern_parts(pattern), 0, list_split(path, "/"), 0));
 }

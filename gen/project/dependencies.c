@@ -87,11 +87,14 @@ static void collect_all_deps(Target *target)
 {
     Map seen = {0};
     EACH (dep, target->deps) {
+        // It came with all of its own.
+        if (map_get(&seen, (*dep)->name))
+            continue;
         EACH (indirect, (*dep)->all_deps)
             if (map_add(&seen, (*indirect)->name))
                 PUSH(&target->all_deps, *indirect);
-        if (map_add(&seen, (*dep)->name))
-            PUSH(&target->all_deps, *dep);
+        map_add(&seen, (*dep)->name);
+        PUSH(&target->all_deps, *dep);
     }
 }
 

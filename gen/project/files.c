@@ -22,12 +22,19 @@ static bool is_skipped(const char *folder)
            file_exists(path_join(folder, "CMakeCache.txt")) || is_pin_folder(folder);
 }
 
+Globber project_globber(StrList *watched)
+{
+    return (Globber){.skip = is_skipped, .watched = watched};
+}
+
 StrList glob_files(const char *pattern, StrList *watched)
 {
-    return glob_search(pattern, is_skipped, watched);
+    Globber globber = project_globber(watched);
+    return glob_search(&globber, pattern);
 }
 
 StrList glob_pins(void)
 {
-    return glob_search(PINS_FOLDER "/*/*/**/compute_*.ptx", NULL, &(StrList){0});
+    Globber globber = {.watched = &(StrList){0}};
+    return glob_search(&globber, PINS_FOLDER "/*/*/**/compute_*.ptx");
 }

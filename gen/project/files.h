@@ -4,7 +4,9 @@
 
 #include "base/glob.h"
 
-// As glob_search, outside build folders and pins.
+// For searches that stay out of build folders and pins.
+Globber project_globber(StrList *watched);
+// One such search.
 StrList glob_files(const char *pattern, StrList *watched);
 // All pins, whether or not a build uses them.
 StrList glob_pins(void);

@@ -1,5 +1,6 @@
 #include "project/project.h"
 
+#include "base/arena.h"
 #include "project/dependencies.h"
 #include "project/keys.h"
 #include "project/sources.h"
@@ -60,10 +61,12 @@ static bool read_settings(Scope *scope, const Project *project, const Settings *
             !sources_read_inputs(scope, project, target, block, &target->own_settings))
             return false;
     }
-    target->settings = *defaults;
+    SettingsLayers layers = {0};
     EACH (dep, target->all_deps)
-        settings_apply(&target->settings, &(*dep)->public_settings);
-    settings_apply(&target->settings, &target->own_settings);
+        PUSH(&layers, &(*dep)->public_settings);
+    PUSH(&layers, &target->own_settings);
+    target->settings = *defaults;
+    settings_apply_all(&target->settings, layers);
     return true;
 }
 
@@ -84,7 +87,7 @@ static void note_own_archs(const Project *project)
 bool project_resolve(Scope *scope, const char *archs, Project *project)
 {
     const cJSON *name = json_get(scope->document->root, "name");
-    *project = (Project){.name = "project"};
+    *project = (Project){.name = "project", .command_outputs = NEW(GlobIndex)};
     Blocks shared = {0};
     Settings defaults = {0};
     Map declared = {0};

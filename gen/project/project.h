@@ -59,6 +59,7 @@ typedef struct {
     const char *name;
     Targets targets; // each after its dependencies
     Map producers;   // Target by output
+    GlobIndex *command_outputs;
     size_t source_count;
 } Project;
 

@@ -74,6 +74,7 @@ bool scope_declare(Scope *scope, const cJSON *given, StrList fresh)
 {
     const cJSON *options = json_get(scope->document->root, "options");
     scope->options = cJSON_CreateObject();
+    scope->globber = project_globber(&scope->watched);
     EACH_MEMBER (option, options)
         if (!check_name(scope, option) || !declare_option(scope, option, json_string(given, option->string)))
             return false;
@@ -104,7 +105,7 @@ static bool command_signature(Scope *scope, const cJSON *var, const char *comman
     StrList parts = LIST(command, scope->layout->root, scope->layout->build);
     EACH (pattern, patterns) {
         const char *path = layout_path(scope->layout, *pattern);
-        const StrList paths = glob_is_pattern(path) ? glob_files(path, &scope->watched) : LIST(path);
+        const StrList paths = glob_is_pattern(path) ? glob_search(&scope->globber, path) : LIST(path);
         EACH (input, paths) {
             glob_watch(*input, &scope->watched);
             ADD(&parts, *input, file_signature(*input));
@@ -131,6 +132,8 @@ static bool run_command_var(Scope *scope, const cJSON *var, StrList *values)
                            "the command of the var \"%s\" failed with status %d", var->string,
                            result.status) ||
                    hint("it ran in %s: %s", scope->layout->root, command);
+        // The command may have made files.
+        scope->globber = project_globber(&scope->watched);
         json_set_string(record, "signature", signature);
         json_set_string(record, "output",
                         str_copy(result.output, strlen(result.output) - str_ends(result.output, "\n")));
@@ -159,8 +162,10 @@ bool scope_lookup(Scope *scope, const char *name, const cJSON *at, const StrList
     if (*values == &being_evaluated)
         return fail_at(scope->document, at, "the var \"%s\" is defined by itself", name) ||
                hint("break the cycle");
+    if (*values)
+        return true;
     const cJSON *var = json_get(json_get(scope->document->root, "vars"), name);
-    if (*values || !var || member_is_ignored(var))
+    if (!var || member_is_ignored(var))
         return true;
     if (scope->depth == MOST_VARIABLE_DEPTH)
         return fail_at(scope->document, at, "vars are nested deeper than the limit of %d",

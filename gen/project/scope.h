@@ -1,6 +1,7 @@
 // Options and vars, and strings with ${NAME} in them.
 #pragma once
 
+#include "base/glob.h"
 #include "base/layout.h"
 #include "base/map.h"
 #include "project/document.h"
@@ -19,6 +20,7 @@ typedef struct {
     Map noted;    // the flags that have had a note
     cJSON *options;
     StrList watched; // files and folders whose change calls for another gen
+    Globber globber;
     bool has_always;
     size_t expanded_size, depth;
 } Scope;

@@ -21,24 +21,56 @@ bool lib_is_path(const char *lib)
            (strchr(lib, '/') || str_among(path_extension(lib), ".a .so .o") || strstr(lib, ".so."));
 }
 
+static void extend_list(Settings *settings, ListSetting setting, SettingsLayers layers)
+{
+    StrList *list = &settings->lists[setting];
+    // Several Settings may share a list, so it is copied before it grows.
+    bool is_copy = false;
+    EACH (layer, layers) {
+        const StrList more = (*layer)->lists[setting];
+        if (!more.count)
+            continue;
+        settings->origins[setting] = (*layer)->origins[setting];
+        if (!list->count) {
+            *list = more;
+            continue;
+        }
+        if (!is_copy)
+            *list = list_copy(*list);
+        is_copy = true;
+        list_extend(list, more);
+    }
+    if (is_copy && setting == INPUTS)
+        *list = list_unique(*list);
+}
+
+static void replace_values(Settings *settings, const Settings *over)
+{
+    if (over->archs.count)
+        settings->archs = over->archs;
+    if (over->std)
+        settings->std = over->std;
+    if (over->language)
+        settings->language = over->language;
+    if (over->cudart)
+        settings->cudart = over->cudart;
+    if (over->rdc)
+        settings->rdc = over->rdc;
+    if (over->lto)
+        settings->lto = over->lto;
+}
+
+void settings_apply_all(Settings *settings, SettingsLayers layers)
+{
+    for (size_t i = 0; i < LIST_SETTING_COUNT; i++)
+        extend_list(settings, (ListSetting)i, layers);
+    EACH (layer, layers)
+        replace_values(settings, *layer);
+}
+
 void settings_apply(Settings *settings, const Settings *over)
 {
-    for (size_t i = 0; i < LIST_SETTING_COUNT; i++) {
-        if (!over->lists[i].count)
-            continue;
-        // A copy, since several Settings may share the list.
-        settings->lists[i] = list_copy(settings->lists[i]);
-        list_extend(&settings->lists[i], over->lists[i]);
-        if (i == INPUTS)
-            settings->lists[i] = list_unique(settings->lists[i]);
-        settings->origins[i] = over->origins[i];
-    }
-    settings->archs = over->archs.count ? over->archs : settings->archs;
-    settings->std = over->std ? over->std : settings->std;
-    settings->language = over->language ? over->language : settings->language;
-    settings->cudart = over->cudart ? over->cudart : settings->cudart;
-    settings->rdc = over->rdc ? over->rdc : settings->rdc;
-    settings->lto = over->lto ? over->lto : settings->lto;
+    settings_apply_all(settings, (SettingsLayers){.items = &over, .count = 1});
 }
 
 static bool read_list(Scope *scope, const cJSON *value, ListSetting setting, StrList *items)

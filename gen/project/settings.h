@@ -1,4 +1,5 @@
 // How to compile and link: what one block of the description says, or several laid over each other.
+// Settings share their lists: copy one before you add to it.
 #pragma once
 
 #include "project/scope.h"
@@ -41,10 +42,14 @@ typedef struct {
     Switch rdc, lto;
 } Settings;
 
+typedef VEC(const Settings *) SettingsLayers;
+
 // Lays the settings in `block`, which may be NULL, over `settings`. All but "inputs", which may name any
 // target's output, and so are left to sources_read_inputs.
 bool settings_read(Scope *scope, const cJSON *block, Settings *settings);
 void settings_apply(Settings *settings, const Settings *over);
+// The same for each in turn, with one copy of each list.
+void settings_apply_all(Settings *settings, SettingsLayers layers);
 const char *list_setting_key(ListSetting setting);
 // Whether an item of "libs" names a file.
 bool lib_is_path(const char *lib);

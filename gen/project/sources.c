@@ -2,8 +2,8 @@
 
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/glob.h"
 #include "base/path.h"
-#include "project/files.h"
 #include "project/limits.h"
 
 #include <string.h>
@@ -24,7 +24,8 @@ typedef struct {
     Scope *scope;
     const Project *project;
     const Target *target;
-    StrList excluded;
+    Map excluded; // files and folders
+    StrList excluded_globs;
     Map by_name;
     VEC(Candidate *) candidates;
 } Collector;
@@ -46,35 +47,56 @@ bool source_is_header(const char *path)
 
 static bool is_excluded(const Collector *collector, const char *path)
 {
-    EACH (pattern, collector->excluded)
+    if (!collector->excluded.count)
+        return false;
+    EACH (pattern, collector->excluded_globs)
         if (glob_matches(*pattern, path))
             return true;
-    return false;
+    for (; !map_get(&collector->excluded, path); path = path_folder(path))
+        if (!strchr(path, '/') || str_equal(path, "/"))
+            return false;
+    return true;
+}
+
+static void exclude(Collector *collector, StrList written)
+{
+    EACH (item, written) {
+        const char *pattern = layout_path(collector->scope->layout, *item);
+        if (map_add(&collector->excluded, pattern) && glob_has_wildcard(pattern))
+            ADD(&collector->excluded_globs, pattern);
+    }
 }
 
 static bool read_excluded(Collector *collector, const Target *target)
 {
+    StrList written = {0};
     EACH (block, target->blocks)
-        if (!expand_list(collector->scope, json_get(*block, "exclude"), &collector->excluded))
+        if (!expand_list(collector->scope, json_get(*block, "exclude"), &written))
             return false;
-    EACH (pattern, collector->excluded)
-        *pattern = layout_path(collector->scope->layout, *pattern);
+    exclude(collector, written);
     return true;
+}
+
+static bool is_in_build(const Scope *scope, const char *path)
+{
+    return path_below(path, scope->layout->build_from_root);
 }
 
 static StrList find_files(const Collector *collector, const char *pattern)
 {
     Scope *scope = collector->scope;
-    const bool generated = path_below(pattern, scope->layout->build_from_root);
-    StrList paths = generated ? (StrList){0} : glob_files(pattern, &scope->watched);
+    const bool starts_in_build = is_in_build(scope, pattern);
+    StrList paths = {0};
+    if (!starts_in_build)
+        paths = glob_search(&scope->globber, pattern);
     // A command's outputs match whether or not it has run yet; in the build folder, only a glob that starts
     // there sees them.
-    EACH (target, collector->project->targets)
-        EACH (output, (*target)->outputs)
-            if ((*target)->type == TARGET_COMMAND && *target != collector->target &&
-                glob_matches(pattern, *output) &&
-                generated == (path_below(*output, scope->layout->build_from_root) != NULL))
-                ADD(&paths, *output);
+    const StrList outputs = glob_candidates(collector->project->command_outputs, pattern);
+    EACH (output, outputs) {
+        const bool is_own = map_get(&collector->project->producers, *output) == collector->target;
+        if (!is_own && is_in_build(scope, *output) == starts_in_build && glob_matches(pattern, *output))
+            ADD(&paths, *output);
+    }
     list_sort(&paths);
     return list_unique(paths);
 }
@@ -149,13 +171,14 @@ bool sources_read_inputs(Scope *scope, const Project *project, const Target *tar
 bool sources_for_each(Scope *scope, const Project *project, const cJSON *origin, StrList *files)
 {
     Collector collector = {.scope = scope, .project = project};
-    // An exclusion that names ${file} or ${stem} is about each target's sources, not about this list.
-    EACH_MEMBER (item, json_get(origin, "exclude"))
-        if (!strstr(item->valuestring, "${file}") && !strstr(item->valuestring, "${stem}") &&
-            !expand_items(scope, item, &collector.excluded))
+    StrList excluded = {0};
+    EACH_MEMBER (item, json_get(origin, "exclude")) {
+        // Such an exclusion is about each target's sources, not about this list.
+        const bool names_match = strstr(item->valuestring, "${file}") || strstr(item->valuestring, "${stem}");
+        if (!names_match && !expand_items(scope, item, &excluded))
             return false;
-    EACH (pattern, collector.excluded)
-        *pattern = layout_path(scope->layout, *pattern);
+    }
+    exclude(&collector, excluded);
     return match_list(&collector, json_get(origin, "foreach"), files);
 }
 

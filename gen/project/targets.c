@@ -110,6 +110,8 @@ static bool claim_names(Declarer *declarer, Target *target)
     EACH (output, target->outputs) {
         ADD(&names, layout_from_build(declarer->scope->layout, *output));
         map_put(&declarer->project->producers, *output, target);
+        if (target->type == TARGET_COMMAND)
+            ADD(&declarer->project->command_outputs->names, *output);
     }
     EACH (name, names)
         if (!claim(declarer, target, *name))

@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "base/glob.h"
 #include "base/layout.h"
 #include "base/path.h"
 #include "base/process.h"
@@ -107,6 +108,22 @@ TEST(a_wait_outlasts_a_signal_and_reports_a_lost_child)
     assert_holds(error_text(), "cannot wait for process");
 }
 
+TEST(an_index_narrows_a_pattern_down_and_loses_no_match)
+{
+    GlobIndex index = {.names =
+                           LIST("b.cu", "ab.cu", "a.c", "a/b.cu", "[a]", "c", "\xc3\xa9.cu", "a\xc3\xa9")};
+    assert_list(glob_candidates(&index, "ab*"), "ab.cu");
+    assert_list(glob_candidates(&index, "*.c"), "a.c");
+    ADD(&index.names, "abc");
+    assert_list(glob_candidates(&index, "ab*"), "ab.cu|abc");
+    const StrList patterns =
+        LIST("*", "**/b.cu", "a/**", "[a]", "[ab].c*", "?", "*c", "*.cu", "\xc3*", "*\xa9");
+    EACH (pattern, patterns)
+        EACH (name, index.names)
+            if (glob_matches(*pattern, *name))
+                assert_true(list_has(glob_candidates(&index, *pattern), *name));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(paths_are_normalised),
@@ -116,6 +133,7 @@ int main(void)
                                        cmocka_unit_test(template_values_stay_text),
                                        cmocka_unit_test(an_error_quotes_its_line),
                                        cmocka_unit_test(a_status_survives_an_ignored_sigchld),
-                                       cmocka_unit_test(a_wait_outlasts_a_signal_and_reports_a_lost_child)};
+                                       cmocka_unit_test(a_wait_outlasts_a_signal_and_reports_a_lost_child),
+                                       cmocka_unit_test(an_index_narrows_a_pattern_down_and_loses_no_match)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

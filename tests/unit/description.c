@@ -8,6 +8,7 @@
 #include "project/shape.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static Scope scope;
@@ -224,6 +225,35 @@ TEST(a_glob_watches_every_folder_that_decides_it)
         assert_true(list_has(watched, path_real(*folder)));
 }
 
+TEST(many_targets_with_globs_take_little_memory)
+{
+    enum { TARGETS = 2000, MOST_KIB_EACH = 20 };
+    for (int i = 0; i < TARGETS; i++)
+        file_write(str_format(".many/k%d_.cu", i), bytes_of(""));
+    struct rusage before;
+    struct rusage after;
+    getrusage(RUSAGE_SELF, &before);
+    const Target *last = last_target("{'targets':{'g${stem}':{'type':'command','foreach':['.many/"
+                                     "*0_.cu'],'run':['x'],'outputs':['${build}/${stem}.c']},"
+                                     "'${stem}':{'type':'static','foreach':['.many/*.cu'],'sources':['.many/"
+                                     "${stem}*','${build}/${stem}*']}}}");
+    getrusage(RUSAGE_SELF, &after);
+    assert_int_equal(last->sources.count, 1);
+    assert_list(scope.watched, ".|.many");
+#ifndef CUNINJA_SANITIZE
+    assert_in_range(after.ru_maxrss - before.ru_maxrss, 0, TARGETS * MOST_KIB_EACH);
+#endif
+}
+
+TEST(a_glob_sees_what_a_var_command_has_made)
+{
+    file_write(".made/a.c", bytes_of(""));
+    const Target *app =
+        last_target("{'vars':{'v':{'command':'touch .made/b.c; echo .made'}},"
+                    "'targets':{'app':{'type':'executable','sources':['.made/*.c','${v}/*.c']}}}");
+    assert_int_equal(app->sources.count, 2);
+}
+
 int main(void)
 {
     json_use_arena();
@@ -244,7 +274,9 @@ int main(void)
                                        cmocka_unit_test(inputs_add_up_as_files),
                                        cmocka_unit_test(a_var_command_runs_again_after_a_move),
                                        cmocka_unit_test(pc_files_are_watched_with_all_that_they_require),
-                                       cmocka_unit_test(a_glob_watches_every_folder_that_decides_it)};
+                                       cmocka_unit_test(a_glob_watches_every_folder_that_decides_it),
+                                       cmocka_unit_test(many_targets_with_globs_take_little_memory),
+                                       cmocka_unit_test(a_glob_sees_what_a_var_command_has_made)};
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     folder_remove(folder);
     return failures;
