@@ -239,6 +239,10 @@ static void walk(Search *search, Entry *entry, size_t depth)
             walk(search, *subfolder, depth);
         return;
     }
+    // One listing takes less room than an entry for each of many missing names.
+    enum { MOST_SINGLE_LOOKUPS = 8 };
+    if (entry->is_watched && entry->children.count > MOST_SINGLE_LOOKUPS)
+        list_folder(search->globber, entry);
     const bool listing_tells = entry->is_listed && entry->is_readable && !str_among(part, ". ..");
     if (!glob_has_wildcard(part) && !listing_tells) {
         walk_plain_part(search, entry, depth);
