@@ -1,10 +1,13 @@
 #include "project/document.h"
 
+#include "base/arena.h"
 #include "base/file.h"
 #include "project/limits.h"
-#include "project/syntax.h"
 
+#include <iconv.h>
 #include <string.h>
+
+#define JSON_BLANKS " \t\r\n"
 
 bool member_is_ignored(const cJSON *member)
 {
@@ -86,6 +89,136 @@ bool fail_at(const Document *document, const cJSON *value, const char *pattern, 
     fail("%s", str_vformat(pattern, arguments));
     va_end(arguments);
     return document_blame(document, value);
+}
+
+static void refuse_backslash(void)
+{
+    fail("this backslash starts no JSON escape");
+    hint("write \\\\ for a backslash");
+}
+
+static const char *last_visible_before(const char *start, const char *at)
+{
+    while (at > start && strchr(JSON_BLANKS, *--at))
+        continue;
+    return at;
+}
+
+// Records the error, and returns where it lies.
+static const char *explain_syntax(const char *start, const char *at)
+{
+    const char *before = last_visible_before(start, at);
+    // Where a key should stand, cJSON stops one byte late.
+    if (at > start && before == at - 1 && !strchr("\"{[,:", *before) &&
+        strchr("{,", *last_visible_before(start, before))) {
+        at = before;
+        before = last_visible_before(start, at);
+    }
+    size_t depth = 0;
+    for (const char *c = start; c < at; c++)
+        depth += (size_t)((*c == '[' || *c == '{') - (depth && (*c == ']' || *c == '}')));
+    if (depth >= CJSON_NESTING_LIMIT) {
+        fail("values are nested deeper than the limit of %d", CJSON_NESTING_LIMIT);
+    } else if (!at[strspn(at, JSON_BLANKS)]) {
+        fail(start[strspn(start, JSON_BLANKS)] ? "the JSON ends too early" : "the description is empty");
+        hint("look for a missing }, ] or \"; `cuninja init` writes a first description");
+    } else if (str_starts(at, "//") || str_starts(at, "/*") || *at == '#') {
+        fail("JSON has no comments");
+        hint("a key that starts with // is ignored: \"//\": \"your comment\"");
+    } else if (*before == ',' && (*at == ']' || *at == '}')) {
+        at = before;
+        fail("JSON allows no trailing comma");
+        hint("remove this comma");
+    } else if (*at == '\\') {
+        refuse_backslash();
+    } else if (at > start && strchr("\"]}el0123456789", *before) && strchr("\"[{", *at)) {
+        fail("a comma or a colon is missing before this JSON value");
+        hint("commas separate items, and a colon follows each key");
+    } else {
+        fail("this is not valid JSON");
+        hint("keys and strings stand in straight double quotes, and each [ or { needs its ] or }");
+    }
+    return at;
+}
+
+// cJSON ends a string at \u0000 without a word, and takes a \u without four hexadecimal digits for that.
+static const char *refuse_escapes(const char *text)
+{
+    for (text = strchr(text, '\\'); text && text[1]; text = strchr(text + 2, '\\')) {
+        if (str_starts(text, "\\u0000")) {
+            fail("a string cannot hold \\u0000");
+            return text;
+        }
+        if (text[1] == 'u' && strspn(text + 2, "0123456789abcdefABCDEF") < 4) {
+            refuse_backslash();
+            return text;
+        }
+    }
+    return NULL;
+}
+
+// cJSON keeps only a number's value, but 2.0 and 2 are different things to a compiler. Returns what follows
+// the last number.
+static const char *keep_spellings(cJSON *value, const char *text)
+{
+    for (bool in_string = false; cJSON_IsNumber(value) && *text; text++) {
+        if (!in_string && strchr("-0123456789", *text)) {
+            value->valuestring = str_copy(text, strspn(text, "+-.0123456789eE"));
+            return text + strlen(value->valuestring);
+        }
+        in_string ^= *text == '"';
+        text += *text == '\\';
+    }
+    for (cJSON *child = value->child; child; child = child->next)
+        text = keep_spellings(child, text);
+    return text;
+}
+
+// How much of `text` is UTF-8, which cJSON takes on trust.
+static size_t valid_size(Bytes text)
+{
+    size_t left = text.size;
+    size_t room = text.size * sizeof(wchar_t);
+    iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+    iconv(decoder, &(char *){str_copy(text.data, text.size)}, &left, &(char *){arena_alloc(room)}, &room);
+    iconv_close(decoder);
+    return text.size - left;
+}
+
+static const char *refuse_encoding(Bytes text)
+{
+    for (const char *c = text.data; c < text.data + text.size; c++) {
+        if ((unsigned char)*c < ' ' && (!*c || !strchr(JSON_BLANKS, *c))) {
+            fail(*c ? "the file holds a control character"
+                    : "the file holds a NUL byte, as UTF-16 text does");
+            hint("save it as plain UTF-8");
+            return c;
+        }
+    }
+    const char *end = text.data + valid_size(text);
+    if (!*end)
+        return NULL;
+    fail("this byte is not UTF-8");
+    hint("save the file as UTF-8");
+    return end;
+}
+
+// NULL on failure.
+static const cJSON *syntax_parse(const char *shown_path, Bytes text)
+{
+    const char *fault = refuse_encoding(text);
+    const char *end = text.data;
+    cJSON *root = fault ? NULL : cJSON_ParseWithLengthOpts(text.data, text.size + 1, &end, true);
+    if (!fault)
+        fault = root ? refuse_escapes(text.data) : explain_syntax(text.data, end);
+    if (root && !fault) {
+        keep_spellings(root, text.data);
+        return root;
+    }
+    // Text with a NUL in it cannot be quoted.
+    const Bytes quoted = {text.data, strlen(text.data) < text.size ? 0 : text.size};
+    fail_place((Place){shown_path, quoted, (size_t)(fault - text.data)});
+    return NULL;
 }
 
 bool document_parse(const char *shown_path, Bytes text, Document *document)

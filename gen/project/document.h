@@ -11,7 +11,7 @@ typedef struct {
 } Document;
 
 bool document_read(const char *path, const char *shown_path, Document *document);
-// A NUL must follow `text`.
+// A NUL must follow `text`. Each number keeps its spelling as its `valuestring`.
 bool document_parse(const char *shown_path, Bytes text, Document *document);
 
 // A value from elsewhere has a place with no file.

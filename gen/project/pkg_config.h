@@ -1,7 +1,8 @@
 // What pkg-config says of a package, as settings.
 #pragma once
 
-#include "project/settings.h"
+#include "project/model.h"
+#include "project/scope.h"
 
 // `packages` is the value of "pkg_config", or NULL.
 bool pkg_config_add(Scope *scope, const cJSON *packages, Settings *settings);

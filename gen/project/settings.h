@@ -1,46 +1,8 @@
 // How to compile and link: what one block of the description says, or several laid over each other.
-// Settings share their lists: copy one before you add to it.
 #pragma once
 
+#include "project/model.h"
 #include "project/scope.h"
-
-typedef enum {
-    INCLUDES,
-    SYSTEM_INCLUDES,
-    DEFINES,
-    NVCC_FLAGS,
-    HOST_FLAGS,
-    PTXAS_FLAGS,
-    C_FLAGS,
-    CXX_FLAGS,
-    NVLINK_FLAGS,
-    LINK_FLAGS,
-    LIBS,
-    LIB_DIRS,
-    INPUTS, // files, with their globs worked out, and each once
-    LIST_SETTING_COUNT
-} ListSetting;
-
-typedef enum { LANGUAGE_UNSET, LANGUAGE_CUDA, LANGUAGE_CXX, LANGUAGE_C, LANGUAGE_PTX } Language;
-typedef enum { CUDART_UNSET, CUDART_STATIC, CUDART_SHARED, CUDART_NONE } Cudart;
-typedef enum { SWITCH_UNSET, SWITCH_OFF, SWITCH_ON } Switch;
-
-typedef struct {
-    const char *text;
-    const cJSON *origin; // NULL for -D archs
-} ArchSpelling;
-
-typedef VEC(ArchSpelling) ArchSpellings;
-
-typedef struct {
-    StrList lists[LIST_SETTING_COUNT];
-    const cJSON *origins[LIST_SETTING_COUNT]; // the last place that added to each list
-    ArchSpellings archs;
-    const char *std;
-    Language language;
-    Cudart cudart;
-    Switch rdc, lto;
-} Settings;
 
 typedef VEC(const Settings *) SettingsLayers;
 

@@ -5,6 +5,7 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "project/limits.h"
+#include "project/settings.h"
 
 #include <string.h>
 

@@ -1,7 +1,8 @@
 // From paths and globs to a target's files.
 #pragma once
 
-#include "project/project.h"
+#include "project/model.h"
+#include "project/scope.h"
 
 // Fills in the target's sources, or a command's inputs. Its settings must be known.
 bool sources_collect(Scope *scope, Project *project, Target *target);

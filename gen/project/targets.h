@@ -1,10 +1,13 @@
 // Which targets there are, and what they make.
 #pragma once
 
-#include "project/project.h"
+#include "project/model.h"
+#include "project/scope.h"
 
 // Adds `owner`, which may be NULL, and those of its "when" blocks that hold.
 bool blocks_that_apply(Scope *scope, const cJSON *owner, Blocks *blocks);
 // Each target's blocks start with `shared`. `declared` gets every Target by name; one that its "if" drops has
 // no blocks.
 bool targets_declare(Scope *scope, Blocks shared, Project *project, Map *declared);
+// Sorts the project's targets. The first `shared_blocks` blocks of each are those of "defaults".
+bool dependencies_resolve(Scope *scope, const Map *declared, size_t shared_blocks, Project *project);

@@ -1,0 +1,111 @@
+// What a description comes to: plain data, which project_resolve fills in and all else only reads. Paths are
+// spelled as by layout_path, and an `origin` is the value to blame for a fault.
+#pragma once
+
+#include "base/glob.h"
+#include "base/json.h"
+
+typedef enum {
+    INCLUDES,
+    SYSTEM_INCLUDES,
+    DEFINES,
+    NVCC_FLAGS,
+    HOST_FLAGS,
+    PTXAS_FLAGS,
+    C_FLAGS,
+    CXX_FLAGS,
+    NVLINK_FLAGS,
+    LINK_FLAGS,
+    LIBS,
+    LIB_DIRS,
+    INPUTS, // files, with their globs worked out, and each once
+    LIST_SETTING_COUNT
+} ListSetting;
+
+typedef enum { LANGUAGE_UNSET, LANGUAGE_CUDA, LANGUAGE_CXX, LANGUAGE_C, LANGUAGE_PTX } Language;
+typedef enum { CUDART_UNSET, CUDART_STATIC, CUDART_SHARED, CUDART_NONE } Cudart;
+typedef enum { SWITCH_UNSET, SWITCH_OFF, SWITCH_ON } Switch;
+
+typedef struct {
+    const char *text;
+    const cJSON *origin; // NULL for -D archs
+} ArchSpelling;
+
+typedef VEC(ArchSpelling) ArchSpellings;
+
+// Settings share their lists: copy one before you add to it.
+typedef struct {
+    StrList lists[LIST_SETTING_COUNT];
+    const cJSON *origins[LIST_SETTING_COUNT]; // the last place that added to each list
+    ArchSpellings archs;
+    const char *std;
+    Language language;
+    Cudart cudart;
+    Switch rdc, lto;
+} Settings;
+
+// In the order of the choices of "type".
+typedef enum {
+    TARGET_EXECUTABLE,
+    TARGET_STATIC,
+    TARGET_SHARED,
+    TARGET_OBJECTS,
+    TARGET_PTX,
+    TARGET_CUBIN,
+    TARGET_FATBIN,
+    TARGET_OPTIXIR,
+    TARGET_COMMAND,
+} TargetType;
+
+typedef struct {
+    const char *path;
+    const char *variant; // or NULL
+    Language language;
+    const Settings *settings; // shared between sources that have none of their own
+    const cJSON *origin;
+} Source;
+
+typedef struct Target Target;
+typedef VEC(Target *) Targets;
+typedef VEC(const cJSON *) Blocks;
+
+typedef struct {
+    const char *symbol;
+    const Target *target;
+} Embedding;
+
+struct Target {
+    const char *name;
+    TargetType type;
+    const cJSON *origin;
+    const char *file; // its match of "foreach", or NULL
+    Blocks blocks;    // the parts of the description that apply to it, in order
+    StrList outputs;  // empty for "objects"
+
+    Targets deps;
+    Targets all_deps; // transitively, each after its own dependencies
+    VEC(Embedding) embeddings;
+    bool needs_pic, device_link;
+
+    Settings public_settings;
+    Settings own_settings; // without "defaults" and the dependencies' "public"
+    Settings settings;
+    VEC(Source) sources;
+
+    StrList run, inputs; // of a command, which reads no setting
+    size_t index;        // among the project's targets
+};
+
+typedef struct {
+    const char *name;
+    Targets targets; // each after its dependencies
+    Map producers;   // Target by output
+    GlobIndex *command_outputs;
+    size_t source_count;
+} Project;
+
+bool target_is_linked(const Target *target);
+// Whether its code goes into the binaries that depend on it.
+bool target_is_absorbed(const Target *target);
+const char *target_type_name(TargetType type);
+const char *target_standard_output(const char *name, TargetType type);
