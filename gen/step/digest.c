@@ -2,26 +2,40 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "toolchain/quirks.h"
 
 #include <ctype.h>
 #include <string.h>
 
 #define PLACE_WORDS "__builtin_LINE __builtin_COLUMN __builtin_FILE __builtin_source_location source_location"
 
+// What a line marker says of the text after it. Of its flags, only "system header" lasts.
 typedef struct {
-    const char *at, *end;
+    Bytes name; // empty for a line that is no marker, or names no file
+    bool is_system;
+} MarkedFile;
+
+typedef struct {
+    const char *start, *at, *end;
     Buffer tokens;   // of all but the library
     StrList library; // hashes of its stretches
     StrList exact;   // hashes of the stretches between dead blocks, and their line counts
     const char *exact_from;
-    Bytes file, file_written; // a line marker's name and flags
-    bool spaced, has_working_folder;
+    MarkedFile file, file_written;
+    bool spaced, after_number;
+    bool compiler_records_places;
     StrList place_words;
 } Scanner;
 
+static Bytes span(const char *from, const char *to)
+{
+    return (Bytes){from, (size_t)(to - from)};
+}
+
+// A backslash starts a universal character name.
 static bool is_word_char(char c)
 {
-    return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
+    return isalnum((unsigned char)c) || c == '_' || c == '$' || c == '\\' || (unsigned char)c >= 0x80;
 }
 
 static const char *find(const char *from, const char *end, const char *text)
@@ -43,13 +57,18 @@ static bool is_library(Bytes file)
            bytes_contain(file, "/include/cuda/std/") || bytes_contain(file, "/include/cuda/__");
 }
 
-// The quoted name and the flags of a line marker; empty if `line` is none or has none.
-static Bytes marker_file(Bytes line)
+static bool is_marker(Bytes line)
 {
-    const char *quote = line.size > 2 && line.data[1] == ' ' && isdigit((unsigned char)line.data[2])
-                            ? memchr(line.data, '"', line.size)
-                            : NULL;
-    return quote ? (Bytes){quote, line.size - (size_t)(quote - line.data)} : (Bytes){"", 0};
+    return line.size > 2 && line.data[1] == ' ' && isdigit((unsigned char)line.data[2]);
+}
+
+static MarkedFile marked_file(Bytes line)
+{
+    const char *open = memchr(line.data, '"', line.size);
+    if (!open || !is_marker(line))
+        return (MarkedFile){{"", 0}, false};
+    const char *close = memrchr(line.data, '"', line.size);
+    return (MarkedFile){span(open, close), bytes_contain(span(close, line.data + line.size), "3")};
 }
 
 // The function in whose parameter list `at` stands, or NULL.
@@ -57,7 +76,8 @@ static const char *enclosing_function(const char *start, const char *at)
 {
     size_t depth = 0;
     while (at > start && !strchr(";{}", *--at)) {
-        depth += *at == ')';
+        if (*at == ')')
+            depth++;
         if (*at != '(' || depth-- > 0)
             continue;
         while (at > start && isspace((unsigned char)at[-1]))
@@ -77,7 +97,7 @@ static void scan_library(Scanner *scanner)
     const char *at = start;
     while ((at = find(at, scanner->end, "\n# ")) < scanner->end) {
         at++;
-        const Bytes file = marker_file((Bytes){at, (size_t)(line_end(at, scanner->end) - at)});
+        const Bytes file = marked_file(span(at, line_end(at, scanner->end))).name;
         if (file.size && !is_library(file))
             break;
     }
@@ -87,7 +107,7 @@ static void scan_library(Scanner *scanner)
             if (use[strlen(marks[i])] != '"')
                 list_add_unique(&scanner->place_words, enclosing_function(start, use));
     // Where the library's text falls among the user's tokens counts, too.
-    ADD(&scanner->library, hash_bytes((Bytes){start, (size_t)(at - start)}));
+    ADD(&scanner->library, hash_bytes(span(start, at)));
     buffer_add_char(&scanner->tokens, '\n');
     scanner->at = at;
 }
@@ -97,8 +117,9 @@ static const char *dead_block_end(const char *at, const char *end)
 {
     size_t depth = 0;
     for (const char *start = at; at < end; at = find(at, end, "\n#") + 1) {
-        const Bytes line = {at, (size_t)(line_end(at, end) - at)};
-        depth += bytes_start(line, "#if");
+        const Bytes line = span(at, line_end(at, end));
+        if (bytes_start(line, "#if"))
+            depth++;
         if (bytes_start(line, "#endif") && --depth == 0)
             return find(start, at, "R\"") < at ? NULL : at + line.size;
         if (bytes_start(line, "#el") && depth == 1)
@@ -107,103 +128,160 @@ static const char *dead_block_end(const char *at, const char *end)
     return NULL;
 }
 
+static void skip_dead_block(Scanner *scanner, const char *dead_end)
+{
+    size_t lines = 0;
+    for (const char *c = scanner->at; c < dead_end; c++)
+        if (*c == '\n')
+            lines++;
+    ADD(&scanner->exact, hash_bytes(span(scanner->exact_from, scanner->at)), str_format("%zu", lines));
+    scanner->at = scanner->exact_from = dead_end;
+}
+
+static bool starts_line(const Scanner *scanner)
+{
+    const char *at = scanner->at;
+    while (at > scanner->start && isblank((unsigned char)at[-1]))
+        at--;
+    return at == scanner->start || at[-1] == '\n';
+}
+
 static void scan_directive(Scanner *scanner)
 {
-    const Bytes line = {scanner->at, (size_t)(line_end(scanner->at, scanner->end) - scanner->at)};
-    const char *dead_end = bytes_are(line, "#if 0") ? dead_block_end(line.data, scanner->end) : NULL;
-    scanner->at = dead_end ? dead_end : line.data + line.size;
-    if (dead_end) {
-        size_t lines = 0;
-        for (const char *c = line.data; c < dead_end; c++)
-            lines += *c == '\n';
-        ADD(&scanner->exact,
-            hash_bytes((Bytes){scanner->exact_from, (size_t)(line.data - scanner->exact_from)}),
-            str_format("%zu", lines));
-        scanner->exact_from = dead_end;
-    } else if (marker_file(line).size) {
-        scanner->file = marker_file(line);
-        // gcc names the working folder under -g, also when a wrapper script adds that flag.
-        scanner->has_working_folder |= bytes_contain(scanner->file, "//\"");
-        if (is_library(scanner->file)) {
-            scanner->at = line.data;
-            scan_library(scanner);
+    const Bytes line = span(scanner->at, line_end(scanner->at, scanner->end));
+    if (bytes_are(line, "#if 0")) {
+        const char *dead_end = dead_block_end(line.data, scanner->end);
+        if (dead_end) {
+            skip_dead_block(scanner, dead_end);
+            return;
         }
-    } else if (line.size < 3 || line.data[1] != ' ' || !isdigit((unsigned char)line.data[2])) {
+    }
+    const MarkedFile file = marked_file(line);
+    if (file.name.size) {
+        scanner->file = file;
+        scanner->compiler_records_places |= marker_shows_recorded_places(line);
+    }
+    if (is_library(file.name)) {
+        scan_library(scanner);
+        return;
+    }
+    if (!is_marker(line))
         buffer_format(&scanner->tokens, "\n%.*s\n", (int)line.size, line.data);
-    }
+    scanner->at += line.size;
 }
 
-static const char *literal_end(const char *at, const char *end, bool raw)
+// Past the first `closing` from `at` on.
+static const char *end_of(const char *at, const char *end, const char *closing)
 {
-    const char *open = raw ? memchr(at, '(', (size_t)(line_end(at, end) - at)) : NULL;
-    if (open) {
-        const char *closing = str_format(")%.*s\"", (int)(open - at - 1), at + 1);
-        const char *found = find(open, end, closing);
-        return found < end ? found + strlen(closing) : end;
-    }
-    const char quote = *at++;
-    while (at < end && *at != quote && *at != '\n')
-        at += *at == '\\' && at + 1 < end ? 2 : 1;
-    return at < end && *at == quote ? at + 1 : at;
+    const char *found = find(at, end, closing);
+    return found < end ? found + strlen(closing) : end;
 }
 
-static const char *token_end(const char *at, const char *end)
+static const char *word_end(const char *at, const char *end)
 {
-    const char *start = at;
-    const bool is_number = isdigit((unsigned char)*at);
-    while (at < end && (is_word_char(*at) || (is_number && (*at == '.' || *at == '\''))))
+    while (at < end && is_word_char(*at))
         at++;
+    return at;
+}
+
+static const char *quoted_end(const char *at, const char *end)
+{
+    const char quote = *at++;
+    for (; at < end && *at != '\n'; at++) {
+        if (*at == quote)
+            return at + 1;
+        if (*at == '\\' && at + 1 < end)
+            at++;
+    }
+    return at;
+}
+
+static const char *literal_end(Bytes prefix, const char *quote, const char *end)
+{
+    if (*quote == '"' && prefix.size && str_among(str_copy(prefix.data, prefix.size), "R LR uR UR u8R")) {
+        const char *open = memchr(quote, '(', (size_t)(line_end(quote, end) - quote));
+        if (open)
+            return end_of(open, end, str_format(")%.*s\"", (int)(open - quote - 1), quote + 1));
+    }
+    return quoted_end(quote, end);
+}
+
+// Whether the preprocessor takes `next` into a number that ends in `last`. So 0xFE+1 is one token.
+static bool continues_number(char last, char next)
+{
+    return is_word_char(next) || next == '.' || ((next == '+' || next == '-') && strchr("eEpP", last));
+}
+
+static const char *number_end(const char *at, const char *end)
+{
+    for (at++; at < end; at++) {
+        const bool separates_digits = *at == '\'' && at + 1 < end && is_word_char(at[1]);
+        if (!separates_digits && !continues_number(at[-1], *at))
+            break;
+    }
+    return at;
+}
+
+// A punctuator is taken sign by sign.
+static const char *token_end(const char *start, const char *end)
+{
+    if (isdigit((unsigned char)*start))
+        return number_end(start, end);
+    const char *at = word_end(start, end);
     if (at < end && (*at == '"' || *at == '\''))
-        return literal_end(at, end,
-                           *at == '"' && at > start &&
-                               str_among(str_copy(start, (size_t)(at - start)), "R LR uR UR u8R"));
+        return word_end(literal_end(span(start, at), at, end), end);
     if (at > start)
         return at;
-    if (at + 1 < end && *at == '/' && (at[1] == '/' || at[1] == '*')) {
-        const char *last = at[1] == '/' ? line_end(at, end) : find(at + 2, end, "*/") + 1;
-        return last < end ? last + 1 : end;
-    }
+    if (*at == '/' && bytes_start(span(at, end), "//"))
+        return end_of(at, end, "\n");
+    if (*at == '/' && bytes_start(span(at, end), "/*"))
+        return end_of(at + 2, end, "*/");
     return at + 1;
 }
 
-static bool could_join(char left, char right)
+// Prefixes and suffixes join literals, and a dot joins digits.
+static bool joins_words(char c)
 {
-    static const char signs[] = "+-*/%&|^<>=!:.#[]";
-    const bool left_word = is_word_char(left) || left == '"' || left == '\'' || left == '.';
-    const bool right_word = is_word_char(right) || right == '"' || right == '\'' || right == '.';
-    return (left_word && right_word) || (strchr(signs, left) && strchr(signs, right));
+    return is_word_char(c) || c == '"' || c == '\'' || c == '.';
 }
 
-static bool same_file(Bytes a, Bytes b)
+// Which signs join depends on the dialect (<=>, <<<, digraphs, trigraphs), so any two of these are taken to.
+static bool joins_signs(char c)
 {
-    const char *a_end = memrchr(a.data, '"', a.size);
-    const char *b_end = memrchr(b.data, '"', b.size);
-    if (!a_end || !b_end)
-        return a_end == b_end;
-    // Of the flags, only "system header" lasts beyond the marker.
-    return bytes_equal((Bytes){a.data, (size_t)(a_end - a.data)},
-                       (Bytes){b.data, (size_t)(b_end - b.data)}) &&
-           !memchr(a_end, '3', a.size - (size_t)(a_end - a.data)) ==
-               !memchr(b_end, '3', b.size - (size_t)(b_end - b.data));
+    return strchr("+-*/%&|^<>=!?:.#[]", c) != NULL;
+}
+
+static bool space_separates(const Scanner *scanner)
+{
+    if (!scanner->tokens.size)
+        return false;
+    const char last = scanner->tokens.data[scanner->tokens.size - 1];
+    const char next = *scanner->at;
+    return (scanner->after_number && continues_number(last, next)) ||
+           (joins_words(last) && joins_words(next)) || (joins_signs(last) && joins_signs(next));
+}
+
+static void write_file_change(Scanner *scanner)
+{
+    const MarkedFile file = scanner->file;
+    const MarkedFile written = scanner->file_written;
+    if (file.name.data == written.name.data)
+        return;
+    if (file.is_system != written.is_system || !bytes_equal(file.name, written.name))
+        buffer_format(&scanner->tokens, "\n%s%s\n", hash_bytes(file.name), file.is_system ? "s" : "");
+    scanner->file_written = file;
 }
 
 static void scan_token(Scanner *scanner)
 {
-    Buffer *tokens = &scanner->tokens;
-    if (scanner->file.data != scanner->file_written.data &&
-        !same_file(scanner->file, scanner->file_written)) {
-        const char *quote = memrchr(scanner->file.data, '"', scanner->file.size);
-        buffer_format(
-            tokens, "\n%s%s\n", hash_bytes((Bytes){scanner->file.data, (size_t)(quote - scanner->file.data)}),
-            memchr(quote, '3', scanner->file.size - (size_t)(quote - scanner->file.data)) ? "s" : "");
-    }
-    scanner->file_written = scanner->file;
-    if (scanner->spaced && tokens->size && could_join(tokens->data[tokens->size - 1], *scanner->at))
-        buffer_add_char(tokens, ' ');
+    write_file_change(scanner);
+    if (scanner->spaced && space_separates(scanner))
+        buffer_add_char(&scanner->tokens, ' ');
     const char *end = token_end(scanner->at, scanner->end);
-    buffer_add_bytes(tokens, scanner->at, (size_t)(end - scanner->at));
-    scanner->at = end;
+    buffer_add_bytes(&scanner->tokens, scanner->at, (size_t)(end - scanner->at));
+    scanner->after_number = isdigit((unsigned char)*scanner->at);
     scanner->spaced = false;
+    scanner->at = end;
 }
 
 static bool uses_word(Bytes text, const char *word)
@@ -217,29 +295,30 @@ static bool uses_word(Bytes text, const char *word)
 
 Digest digest_source(Bytes text)
 {
-    Scanner scanner = {.at = text.data,
+    Scanner scanner = {.start = text.data,
+                       .at = text.data,
                        .end = text.data + text.size,
                        .exact_from = text.data,
-                       .file = {"", 0},
-                       .file_written = {"", 0},
+                       .file = {{"", 0}, false},
+                       .file_written = {{"", 0}, false},
                        .place_words = list_split(PLACE_WORDS, " ")};
     while (scanner.at < scanner.end) {
         if (isspace((unsigned char)*scanner.at)) {
             scanner.spaced = true;
             scanner.at++;
-        } else if (*scanner.at == '#' && (scanner.at == text.data || scanner.at[-1] == '\n')) {
+        } else if (*scanner.at == '#' && starts_line(&scanner)) {
             scan_directive(&scanner);
         } else {
             scan_token(&scanner);
         }
     }
-    ADD(&scanner.exact, hash_bytes((Bytes){scanner.exact_from, (size_t)(scanner.end - scanner.exact_from)}));
+    ADD(&scanner.exact, hash_bytes(span(scanner.exact_from, scanner.end)));
     ADD(&scanner.library, hash_bytes(buffer_bytes(&scanner.tokens)));
-    Digest digest = {hash_list(scanner.exact), hash_list(scanner.library), scanner.has_working_folder};
+    Digest digest = {hash_list(scanner.exact), hash_list(scanner.library), scanner.compiler_records_places};
     // Nobody reaches source_location::current without naming the class.
     EACH (word, scanner.place_words)
-        digest.places_matter |=
-            !str_equal(*word, "current") && uses_word(buffer_bytes(&scanner.tokens), *word);
+        if (!str_equal(*word, "current") && uses_word(buffer_bytes(&scanner.tokens), *word))
+            digest.places_matter = true;
     return digest;
 }
 

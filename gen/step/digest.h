@@ -1,4 +1,6 @@
 // What preprocessed source amounts to, so that a change which cannot matter is seen not to.
+// Sources with equal `tokens` are the same tokens from the same files, in every dialect. The reverse need not
+// hold.
 #pragma once
 
 #include "base/list.h"
@@ -6,7 +8,7 @@
 typedef struct {
     const char *exact;  // with the place of each token
     const char *tokens; // with none
-    bool places_matter; // the source asks where it stands, or is built for debugging
+    bool places_matter; // the source asks where it stands, or shows a compiler that records it
 } Digest;
 
 // Blocks under "#if 0", where cudafe++ leaves the device code, count in neither.

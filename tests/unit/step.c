@@ -43,6 +43,31 @@ TEST(all_else_does)
         assert_false(same_tokens(pairs[i][0], pairs[i][1]));
 }
 
+TEST(a_space_counts_where_it_parts_tokens)
+{
+    const char *const texts[] = {"0xFE +1", "0xFE+ 1", "1e -3", "0x1p +3",  "1_p+ =2",  "1.e +3",
+                                 "1 .5",    ". 5",     "1 _km", "\"a\" _s", "'a' _c",   "> >",
+                                 "- >",     ". . .",   "[ [",   "< :",      "% :",      "<= >",
+                                 "<< <",    "-> *",    "/ *",   "? ?=",     "a \\u00e9"};
+    for (size_t i = 0; i < COUNT(texts); i++)
+        assert_false(same_tokens(texts[i], str_replace(texts[i], " ", "")));
+    assert_false(same_tokens("1'0+'\"'; \" a\"", "1'0+'\"'; \"a\""));
+    assert_false(same_tokens(" #pragma unroll\n4;", " #pragma unroll 4;\n"));
+    assert_true(same_tokens("size + 1 - 0xFF + x", "size+1-0xFF+x"));
+}
+
+TEST(places_matter_to_clang_and_in_intermediate_code)
+{
+    assert_true(places_matter("# 19 \"/opt/lib/clang/14/include/__stddef_max_align_t.h\" 3\nint a;"));
+    assert_true(flags_record_places(LIST("/usr/bin/clang++-14", "-c")));
+    const StrList flags = LIST("--clang", "-lto", "-olto", "--emit-optix-ir", "-flto=auto", "-g",
+                               "-generate-line-info", "-Wa,--noexecstack,-g", "-ftest-coverage", "@flags");
+    EACH (flag, flags)
+        assert_true(flags_record_places(LIST("tool", *flag)));
+    assert_false(
+        flags_record_places(LIST("/clang/g++", "-I/clang", "--gen_c_file_name", "-fno-lto", "-Wall")));
+}
+
 TEST(places_matter_where_they_are_really_used)
 {
 #define DECLARED                                                                                             \
@@ -68,6 +93,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(layout_does_not_count),
                                        cmocka_unit_test(all_else_does),
+                                       cmocka_unit_test(a_space_counts_where_it_parts_tokens),
+                                       cmocka_unit_test(places_matter_to_clang_and_in_intermediate_code),
                                        cmocka_unit_test(places_matter_where_they_are_really_used),
                                        cmocka_unit_test(depfiles_are_read_with_their_escapes)};
     return cmocka_run_group_tests(tests, NULL, NULL);
