@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-// Programs that the host compiler picks. A cached answer has them as variables, with this prefix.
+// Programs that the host compiler picks. A cached plan has them as variables, with this prefix.
 #define HELPERS "as ld ar cc1plus"
 #define HELPER_PREFIX "_HELPER_"
 #define LINKER_LISTS_INPUTS HELPER_PREFIX "LISTS_INPUTS"
@@ -173,7 +173,21 @@ static void read_plan(Planner *planner, const char *text, Plan *plan)
     list_extend(&planner->programs, programs);
 }
 
-// The answer depends on the GPUs, and machines share folders.
+// The file's first line is the hash of the rest, and its second the fingerprint of the plan's programs.
+static bool read_cached(Planner *planner, const char *path, Plan *plan)
+{
+    Bytes rest;
+    if (!file_read(path, &rest))
+        return false;
+    const Bytes hash = line_trim(line_next(&rest));
+    if (!bytes_are(hash, hash_bytes(rest)))
+        return false;
+    const Bytes fingerprint = line_trim(line_next(&rest));
+    read_plan(planner, rest.data, plan);
+    return bytes_are(fingerprint, plan->fingerprint);
+}
+
+// The plan depends on the GPUs, and machines share folders.
 static bool asks_for_native(StrList command)
 {
     EACH (word, command)
@@ -191,13 +205,8 @@ bool planner_ask(Planner *planner, StrList flags, Plan *plan)
     ADD(&key, environment_get("PATH"), environment_get("LD_LIBRARY_PATH"), environment_get("NVCC_CCBIN"));
     const char *cache = path_join(planner->cache_folder, hash_list(key));
 
-    // The first line of a cached answer is its fingerprint.
-    const char *cached = asks_for_native(command) ? NULL : file_text(cache);
-    if (cached && strchr(cached, '\n')) {
-        read_plan(planner, strchr(cached, '\n'), plan);
-        if (str_starts(cached, plan->fingerprint))
-            return true;
-    }
+    if (!asks_for_native(command) && read_cached(planner, cache, plan))
+        return true;
     const ProcessResult result = process_run(command, NULL, OUTPUT_CAPTURE_BOTH);
     *plan = plan_parse(result.output);
     if (result.status || (!plan->steps.count && !plan->unknown))
@@ -208,5 +217,6 @@ bool planner_ask(Planner *planner, StrList flags, Plan *plan)
             note("%s", *remark);
     const char *text = str_concat(result.output, ask_for_helpers(planner, plan));
     read_plan(planner, text, plan);
-    return file_replace(cache, bytes_of(str_format("%s\n%s\n", plan->fingerprint, text)));
+    const char *content = str_format("%s\n%s\n", plan->fingerprint, text);
+    return file_replace(cache, bytes_of(str_format("%s\n%s", hash_bytes(bytes_of(content)), content)));
 }

@@ -60,6 +60,22 @@ TEST(a_plan_knows_whether_its_linker_lists_inputs)
     assert_false(ask().linker_lists_inputs);
 }
 
+TEST(a_damaged_plan_is_asked_for_again)
+{
+    ask();
+    const char *plans = path_join(folder, "plans");
+    const char *cache = path_join(plans, folder_names(plans).items[0]);
+    const char *whole = file_text(cache);
+    const Bytes damaged[] = {
+        {whole, 0}, {whole, strlen(whole) - 3}, bytes_of(str_replace(whole, "-o b", "-o c"))};
+    for (size_t i = 0; i < COUNT(damaged); i++) {
+        assert_true(file_write(cache, damaged[i]));
+        const Plan plan = ask();
+        assert_string_equal(LAST(plan.steps.items[0].argv), "b");
+        assert_int_equal(nvcc_calls(), i + 2);
+    }
+}
+
 TEST(roles_fall_into_groups)
 {
     assert_true(nvcc_option_is_about_deps(NVCC_DEP_PHONY) && nvcc_option_is_mode(NVCC_UNSPLIT_MODE));
@@ -73,6 +89,7 @@ TEST(roles_fall_into_groups)
 int main(void)
 {
     const struct CMUnitTest tests[] = {WITH_TOOLS(a_plan_knows_whether_its_linker_lists_inputs),
+                                       WITH_TOOLS(a_damaged_plan_is_asked_for_again),
                                        cmocka_unit_test(roles_fall_into_groups)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
