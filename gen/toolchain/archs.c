@@ -109,10 +109,14 @@ StrList archs_offered(const Toolchain *toolchain)
 
 bool arch_check_offered(const Toolchain *toolchain, Arch arch)
 {
-    const StrList offered = archs_offered(toolchain);
-    if (!offered.count || list_has(offered, str_copy(arch.number, strspn(arch.number, DIGITS))))
+    Archs alone = {0};
+    PUSH(&alone, arch);
+    StrList flags = archs_flags(alone, PRODUCT_FATBIN, false);
+    ADD(&flags, "-fatbin", PLAN_SOURCE ".cu");
+    if (planner_accepts(&toolchain->planner, flags))
         return true;
-    const bool dropped = strverscmp(arch.number, offered.items[0]) < 0;
+    const StrList offered = archs_offered(toolchain);
+    const bool dropped = offered.count && strverscmp(arch.number, offered.items[0]) < 0;
     fail("CUDA %s %s the architecture %s", toolchain->version, dropped ? "has dropped" : "does not know",
          arch.number);
     return hint("it offers %s; another toolkit can be chosen with -D tools.nvcc=PATH",

@@ -18,7 +18,8 @@ bool archs_add(Toolchain *toolchain, const char *spelling, const char **native, 
 StrList archs_flags(Archs archs, Product product, bool lto);
 // The numbers that the toolkit knows, in order.
 StrList archs_offered(const Toolchain *toolchain);
-// Fails if the toolkit does not know `arch`.
+// Asks nvcc for `arch` alone, and fails if it is refused. Otherwise an error that was recorded before still
+// is.
 bool arch_check_offered(const Toolchain *toolchain, Arch arch);
 // What nvcc builds when it is given no architecture.
 bool archs_add_default(Toolchain *toolchain, Archs *archs);

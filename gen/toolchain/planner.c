@@ -196,11 +196,21 @@ static bool asks_for_native(StrList command)
     return false;
 }
 
-bool planner_ask(Planner *planner, StrList flags, Plan *plan)
+static StrList dry_run_command(const Planner *planner, StrList flags)
 {
     StrList question = LIST("--dryrun", "--keep", "--keep-dir", PLAN_FOLDER);
     list_extend(&question, flags);
-    const StrList command = planner_command(planner, question);
+    return planner_command(planner, question);
+}
+
+bool planner_accepts(const Planner *planner, StrList flags)
+{
+    return process_run(dry_run_command(planner, flags), NULL, OUTPUT_CAPTURE_BOTH).status == 0;
+}
+
+bool planner_ask(Planner *planner, StrList flags, Plan *plan)
+{
+    const StrList command = dry_run_command(planner, flags);
     StrList key = list_copy(command);
     ADD(&key, environment_get("PATH"), environment_get("LD_LIBRARY_PATH"), environment_get("NVCC_CCBIN"));
     const char *cache = path_join(planner->cache_folder, hash_list(key));

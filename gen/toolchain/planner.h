@@ -1,9 +1,10 @@
 // Asks nvcc for plans, once for each toolchain and set of flags.
+// A cached plan is used only if it is whole, and none of its programs has been replaced.
 #pragma once
 
 #include "toolchain/plan.h"
 
-// Stand for the real names in a question, and so in its answer.
+// Stand for the real names in a question, and so in its plan.
 #define PLAN_FOLDER "CUNINJA_KEEP"
 #define PLAN_SOURCE "CUNINJA_SOURCE"
 #define PLAN_INPUTS "CUNINJA_INPUTS.o"
@@ -27,4 +28,6 @@ typedef struct {
 bool planner_init(Planner *planner, const char *nvcc, const char *ccbin, const char *cache_folder);
 // The command line of a real nvcc call with `flags`.
 StrList planner_command(const Planner *planner, StrList flags);
+// Whether nvcc has a plan for `flags`. If it has, an error that was recorded before still is.
+bool planner_accepts(const Planner *planner, StrList flags);
 bool planner_ask(Planner *planner, StrList flags, Plan *plan);

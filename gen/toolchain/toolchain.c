@@ -4,6 +4,7 @@
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "base/program.h"
 #include "toolchain/nvcc_args.h"
 
@@ -128,23 +129,43 @@ static void read_folders(Toolchain *toolchain)
     }
 }
 
-static bool probe(Toolchain *toolchain, Program *culprit)
+static bool preprocesses(const char *compiler)
+{
+    const ProcessResult result =
+        process_run(LIST(compiler, "-dM", "-E", "-x", "c++", "/dev/null"), NULL, OUTPUT_CAPTURE_BOTH);
+    return result.status == 0 && strstr(result.output, "__cplusplus");
+}
+
+// The host compiler's step in a plan for a device link, which names nvcc's version; or NULL.
+static const PlanStep *ask_for_probe(Toolchain *toolchain)
 {
     Planner *planner = &toolchain->planner;
     planner->quiet = true;
-    const bool answered = planner_ask(planner, LIST("-dlink", PLAN_INPUTS), &toolchain->probe);
+    const bool planned = planner_ask(planner, LIST("-dlink", PLAN_INPUTS), &toolchain->probe);
     planner->quiet = false;
-    const PlanStep *step = answered ? plan_host_step(&toolchain->probe) : NULL;
-    const char *major = step ? argv_value(step->argv, "-D__CUDACC_VER_MAJOR__") : NULL;
-    if (!major) {
-        *culprit = strstr(error_text(), "host compiler") ? PROGRAM_CXX : PROGRAM_NVCC;
-        if (answered)
-            fail("%s does not plan as nvcc does", planner->nvcc);
+    if (!planned)
+        return NULL;
+    const PlanStep *step = plan_host_step(&toolchain->probe);
+    if (step && argv_value(step->argv, "-D__CUDACC_VER_MAJOR__"))
+        return step;
+    fail("%s does not plan as nvcc does", planner->nvcc);
+    return NULL;
+}
+
+static bool probe(Toolchain *toolchain, Program *culprit)
+{
+    const PlanStep *step = ask_for_probe(toolchain);
+    if (!step) {
+        *culprit = preprocesses(toolchain->programs[PROGRAM_CXX]) ? PROGRAM_NVCC : PROGRAM_CXX;
+        // That question may have replaced nvcc's error with its own.
+        step = ask_for_probe(toolchain);
+    }
+    if (!step)
         return hint(
             "check that it works with the host compiler %s; -D tools.nvcc and -D tools.cxx choose others",
             toolchain->programs[PROGRAM_CXX]);
-    }
-    toolchain->version = list_join(LIST(major, argv_value(step->argv, "-D__CUDACC_VER_MINOR__"),
+    toolchain->version = list_join(LIST(argv_value(step->argv, "-D__CUDACC_VER_MAJOR__"),
+                                        argv_value(step->argv, "-D__CUDACC_VER_MINOR__"),
                                         argv_value(step->argv, "-D__CUDACC_VER_BUILD__")),
                                    ".");
     read_folders(toolchain);

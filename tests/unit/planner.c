@@ -26,7 +26,7 @@ static int make_tools(void **state __attribute__((unused)))
     fake("nvcc", "echo call >> calls\n"
                  "case $* in\n"
                  "*--list-gpu-code*) echo sm_80 sm_86 sm_90; exit;;\n"
-                 "*86a* | *broken*) echo no; exit 1;;\n"
+                 "*86a* | *_30*) echo no; exit 1;;\n"
                  "esac\n"
                  "echo \"#$ $PWD/g++ -D__CUDACC_VER_MAJOR__=13 -c -x c++ a -o b\"");
     return 0;
@@ -76,6 +76,43 @@ TEST(a_damaged_plan_is_asked_for_again)
     }
 }
 
+static bool find_tools(Toolchain *toolchain, Program *culprit)
+{
+    const char *const chosen[PROGRAM_COUNT] = {[PROGRAM_NVCC] = path_join(folder, "nvcc"),
+                                               [PROGRAM_CC] = "true",
+                                               [PROGRAM_CXX] = path_join(folder, "g++")};
+    return toolchain_find(chosen, path_join(folder, "plans"), toolchain, culprit);
+}
+
+TEST(the_culprit_is_found_by_asking)
+{
+    Toolchain toolchain;
+    Program culprit = PROGRAM_COUNT;
+    fake("nvcc", "echo host compiler; exit 1");
+    fake("g++", "echo '#define __cplusplus 1'");
+    assert_false(find_tools(&toolchain, &culprit));
+    assert_int_equal(culprit, PROGRAM_NVCC);
+    fake("nvcc", "echo other words; exit 1");
+    fake("g++", "exit 1");
+    assert_false(find_tools(&toolchain, &culprit));
+    assert_int_equal(culprit, PROGRAM_CXX);
+    assert_holds(error_text(), "other words");
+}
+
+TEST(a_refused_architecture_is_found_by_asking)
+{
+    Toolchain toolchain;
+    Program culprit = PROGRAM_COUNT;
+    assert_true(find_tools(&toolchain, &culprit));
+    fail("earlier");
+    assert_true(arch_check_offered(&toolchain, (Arch){"90a", true, false}));
+    assert_holds(error_text(), "earlier");
+    assert_false(arch_check_offered(&toolchain, (Arch){"86a", true, true}));
+    assert_holds(error_text(), "does not know the architecture 86a");
+    assert_false(arch_check_offered(&toolchain, (Arch){"30", true, true}));
+    assert_holds(error_text(), "has dropped the architecture 30");
+}
+
 TEST(roles_fall_into_groups)
 {
     assert_true(nvcc_option_is_about_deps(NVCC_DEP_PHONY) && nvcc_option_is_mode(NVCC_UNSPLIT_MODE));
@@ -88,8 +125,9 @@ TEST(roles_fall_into_groups)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {WITH_TOOLS(a_plan_knows_whether_its_linker_lists_inputs),
-                                       WITH_TOOLS(a_damaged_plan_is_asked_for_again),
-                                       cmocka_unit_test(roles_fall_into_groups)};
+    const struct CMUnitTest tests[] = {
+        WITH_TOOLS(a_plan_knows_whether_its_linker_lists_inputs),
+        WITH_TOOLS(a_damaged_plan_is_asked_for_again), WITH_TOOLS(the_culprit_is_found_by_asking),
+        WITH_TOOLS(a_refused_architecture_is_found_by_asking), cmocka_unit_test(roles_fall_into_groups)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
