@@ -4,6 +4,7 @@
 #include "base/identity.h"
 #include "base/program.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -55,32 +56,46 @@ static void hold_signals(void)
 void jobserver_release_signals(void)
 {
     for (size_t i = 0; i < COUNT(held_signals); i++)
-        sigaction(held_signals[i],
-                  held_signals[i] == SIGCHLD ? &(struct sigaction){.sa_handler = SIG_DFL} : &old_actions[i],
-                  NULL);
+        sigaction(held_signals[i], &old_actions[i], NULL);
+    // Even if it was ignored, or no child could be waited for.
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     sigprocmask(SIG_SETMASK, &old_mask, NULL);
+}
+
+// NULL without a jobserver.
+static const char *jobserver_path(void)
+{
+    const StrList flags = environment_list("MAKEFLAGS", " ");
+    const char *address = NULL;
+    EACH (flag, flags)
+        if (str_starts(*flag, "--jobserver-auth="))
+            address = strchr(*flag, '=') + 1;
+    if (!address)
+        return NULL;
+    if (str_starts(address, "fifo:"))
+        return str_after(address, "fifo:");
+    // Make 4.3 names its pipe to every recipe, but hands it only to those marked with "+".
+    const char *own = pipe_of(getpid(), address);
+    return own ? own : pipe_of(build_driver(), address);
 }
 
 Jobserver jobserver_open(void)
 {
     hold_signals();
-    const StrList flags = environment_list("MAKEFLAGS", " ");
-    const char *address = NULL;
-    EACH (flag, flags)
-        address = str_starts(*flag, "--jobserver-auth=") ? strchr(*flag, '=') + 1 : address;
-    const char *path = address ? str_after(address, "fifo:") : NULL;
-    // Make 4.3 names its pipe to every recipe, but hands it only to those marked with "+".
-    if (address && !path)
-        path = pipe_of(getpid(), address) ? pipe_of(getpid(), address) : pipe_of(build_driver(), address);
+    const char *path = jobserver_path();
+    if (!path)
+        return (Jobserver){.pipe = -1};
     // Opened anew, so that not blocking is ours alone.
-    return (Jobserver){.pipe = path ? open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1};
+    return (Jobserver){.pipe = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC)};
 }
 
 void jobserver_keep(Jobserver *server, size_t count)
 {
-    while (server->tokens.size > count)
-        if (write(server->pipe, &server->tokens.data[--server->tokens.size], 1) != 1)
+    while (server->tokens.size > count) {
+        const char token = server->tokens.data[--server->tokens.size];
+        if (TEMP_FAILURE_RETRY(write(server->pipe, &token, 1)) != 1)
             warn("cannot give a job's token back to Make");
+    }
 }
 
 void jobserver_close(Jobserver *server)
@@ -93,9 +108,10 @@ void jobserver_wait(Jobserver *server, bool wants_token)
 {
     sigset_t open_mask = old_mask;
     sigdelset(&open_mask, SIGCHLD);
+    struct pollfd watched = {.fd = wants_token ? server->pipe : -1, .events = POLLIN};
     char token = '\0';
-    if (ppoll(&(struct pollfd){wants_token ? server->pipe : -1, POLLIN, 0}, 1, NULL, &open_mask) > 0 &&
-        read(server->pipe, &token, 1) == 1)
+    // The read fails if another job was quicker, and the caller then waits again.
+    if (ppoll(&watched, 1, NULL, &open_mask) > 0 && read(server->pipe, &token, 1) == 1)
         buffer_add_char(&server->tokens, token);
     if (ending_signal) {
         jobserver_close(server);
