@@ -111,9 +111,11 @@ static void quote_line(Buffer *out, Place place)
 const char *error_text(void)
 {
     Buffer out = {0};
+    const char *where = "cuninja";
+    if (recorded.place.file)
+        where = place_text(recorded.place);
     if (recorded.message)
-        buffer_format(&out, "%s: error: %s\n", recorded.place.file ? place_text(recorded.place) : "cuninja",
-                      recorded.message);
+        buffer_format(&out, "%s: error: %s\n", where, recorded.message);
     if (recorded.message && recorded.place.text.size)
         quote_line(&out, recorded.place);
     EACH (message, recorded.hints)

@@ -261,7 +261,8 @@ static StrList pattern_parts(const char *pattern)
     StrList parts = {0};
     EACH (part, written) {
         const bool deep = str_starts(*part, "**");
-        if (deep && !(parts.count && str_equal(LAST(parts), "**")))
+        const bool follows_deep = parts.count && str_equal(LAST(parts), "**");
+        if (deep && !follows_deep)
             ADD(&parts, "**");
         // "**" at the end, and "**.cu", name files at any depth.
         if (!str_equal(*part, "**") || part == &LAST(written))

@@ -22,8 +22,7 @@ cJSON *json_load(const char *path)
 
 const char *json_text(const cJSON *value)
 {
-    const char *text = cJSON_PrintUnformatted(value);
-    return text ? text : "null";
+    return str_or(cJSON_PrintUnformatted(value), "null");
 }
 
 static const char *pretty(const cJSON *value, int depth)
@@ -33,17 +32,22 @@ static const char *pretty(const cJSON *value, int depth)
         return json_text(value);
     StrList members = {0};
     for (const cJSON *member = value->child; member; member = member->next) {
-        const char *key =
-            member->string ? str_concat(json_text(cJSON_CreateString(member->string)), ": ") : "";
+        const char *key = "";
+        if (member->string)
+            key = str_concat(json_text(cJSON_CreateString(member->string)), ": ");
         PUSH(&members, str_concat(key, pretty(member, depth + 1)));
     }
     const bool array = cJSON_IsArray(value);
     const char *line = list_join(members, ", ");
-    if (depth && strlen(line) <= LONGEST_INLINE && !strchr(line, '\n'))
-        return array ? str_format("[%s]", line) : str_format("{ %s }", line);
+    const bool fits_line = depth && strlen(line) <= LONGEST_INLINE && !strchr(line, '\n');
+    if (fits_line && array)
+        return str_format("[%s]", line);
+    if (fits_line)
+        return str_format("{ %s }", line);
+    const char *brackets = array ? "[]" : "{}";
     const char *indent = str_format("\n%*s", 2 * depth, "");
-    return str_format("%c%s  %s%s%c", array ? '[' : '{', indent,
-                      list_join(members, str_format(",%s  ", indent)), indent, array ? ']' : '}');
+    return str_format("%c%s  %s%s%c", brackets[0], indent, list_join(members, str_format(",%s  ", indent)),
+                      indent, brackets[1]);
 }
 
 const char *json_pretty(const cJSON *value)
@@ -53,7 +57,9 @@ const char *json_pretty(const cJSON *value)
 
 const cJSON *json_get(const cJSON *object, const char *key)
 {
-    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+    if (!cJSON_IsObject(object))
+        return NULL;
+    return cJSON_GetObjectItemCaseSensitive(object, key);
 }
 
 const char *json_string(const cJSON *object, const char *key)
@@ -69,7 +75,9 @@ bool json_bool(const cJSON *object, const char *key)
 size_t json_size(const cJSON *object, const char *key)
 {
     const cJSON *number = json_get(object, key);
-    return cJSON_IsNumber(number) && number->valueint > 0 ? (size_t)number->valueint : 0;
+    if (cJSON_IsNumber(number) && number->valueint > 0)
+        return (size_t)number->valueint;
+    return 0;
 }
 
 StrList json_strings(const cJSON *object, const char *key)
@@ -90,7 +98,10 @@ void json_set(cJSON *object, const char *key, cJSON *value)
 
 void json_set_string(cJSON *object, const char *key, const char *value)
 {
-    json_set(object, key, value ? cJSON_CreateStringReference(value) : NULL);
+    if (value)
+        json_set(object, key, cJSON_CreateStringReference(value));
+    else
+        cJSON_DeleteItemFromObjectCaseSensitive(object, key);
 }
 
 void json_set_strings(cJSON *object, const char *key, StrList values)
@@ -104,7 +115,9 @@ void json_set_strings(cJSON *object, const char *key, StrList values)
 cJSON *json_section(cJSON *object, const char *key)
 {
     cJSON *section = cJSON_GetObjectItemCaseSensitive(object, key);
-    return section ? section : cJSON_AddObjectToObject(object, key);
+    if (section)
+        return section;
+    return cJSON_AddObjectToObject(object, key);
 }
 
 cJSON *json_append_object(cJSON *array)

@@ -13,7 +13,7 @@ void *vec_make_room(void *items, size_t count, size_t *capacity, size_t item_siz
     if (count < *capacity)
         return items;
     const size_t old_size = *capacity * item_size;
-    *capacity = *capacity ? *capacity * 2 : 2;
+    *capacity = MAX(*capacity * 2, 2);
     return arena_grow(items, old_size, *capacity * item_size);
 }
 
@@ -55,7 +55,9 @@ StrList list_copy(StrList list)
 
 StrList list_tail(StrList list, size_t first)
 {
-    return first < list.count ? list_from(list.items + first, list.count - first) : (StrList){0};
+    if (first < list.count)
+        return list_from(list.items + first, list.count - first);
+    return (StrList){0};
 }
 
 StrList list_unique(StrList list)
@@ -144,10 +146,12 @@ const char *list_nearest(StrList candidates, const char *word)
 {
     enum { LONGEST_WORD = 200 };
     const size_t size = strlen(word);
+    if (size > LONGEST_WORD)
+        return NULL;
     const char *nearest = NULL;
     size_t limit = size / 2 + 1;
     EACH (candidate, candidates) {
-        const size_t distance = size > LONGEST_WORD ? limit : edit_distance(*candidate, word);
+        const size_t distance = edit_distance(*candidate, word);
         if (distance < limit) {
             limit = distance;
             nearest = *candidate;

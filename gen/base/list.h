@@ -1,4 +1,5 @@
-// Lists of strings.
+// Lists of strings, in the arena. A zeroed one is empty, and strings are not copied. An assigned list shares
+// its items with the original: list_copy it before you add to it.
 #pragma once
 
 #include "base/str.h"

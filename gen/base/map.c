@@ -3,6 +3,7 @@
 #include "base/arena.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <xxhash.h>
 
 static MapSlot *find_slot(const Map *map, Bytes key)
@@ -16,7 +17,7 @@ static MapSlot *find_slot(const Map *map, Bytes key)
 static void grow(Map *map)
 {
     const Map old = *map;
-    map->capacity = old.capacity ? old.capacity * 4 : 16;
+    map->capacity = MAX(old.capacity * 4, 16);
     map->slots = arena_alloc(map->capacity * sizeof *map->slots);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].key)
@@ -25,7 +26,9 @@ static void grow(Map *map)
 
 void *map_get_bytes(const Map *map, Bytes key)
 {
-    return map->count ? find_slot(map, key)->value : NULL;
+    if (!map->count)
+        return NULL;
+    return find_slot(map, key)->value;
 }
 
 void *map_get(const Map *map, const char *key)

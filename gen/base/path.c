@@ -16,15 +16,17 @@ static const char *normalize(const char *path)
         const Bytes part = {path, strcspn(path, "/")};
         path += part.size + (path[part.size] == '/');
         const bool up = bytes_are(part, "..");
+        const bool stays = part.size == 0 || bytes_are(part, ".") || (up && absolute);
         if (up && size > fixed) {
             while (size > fixed && out[--size] != '/')
                 continue;
-        } else if (part.size && !bytes_are(part, ".") && !(up && absolute)) {
+        } else if (!stays) {
             if (size || absolute)
                 out[size++] = '/';
             memcpy(out + size, part.data, part.size);
             size += part.size;
-            fixed = up ? size : fixed;
+            if (up)
+                fixed = size;
         }
     }
     if (size == 0)
@@ -35,7 +37,9 @@ static const char *normalize(const char *path)
 
 const char *path_join(const char *folder, const char *path)
 {
-    return normalize(*path == '/' ? path : str_format("%s/%s", folder, path));
+    if (*path == '/')
+        return normalize(path);
+    return normalize(str_format("%s/%s", folder, path));
 }
 
 const char *path_folder(const char *path)
@@ -43,20 +47,26 @@ const char *path_folder(const char *path)
     const char *slash = strrchr(path, '/');
     if (!slash)
         return ".";
-    return slash == path ? "/" : str_copy(path, (size_t)(slash - path));
+    if (slash == path)
+        return "/";
+    return str_copy(path, (size_t)(slash - path));
 }
 
 const char *path_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    if (slash)
+        return slash + 1;
+    return path;
 }
 
 const char *path_extension(const char *path)
 {
     const char *name = path_name(path);
     const char *dot = strrchr(name, '.');
-    return dot && dot != name ? dot : name + strlen(name);
+    if (dot && dot != name)
+        return dot;
+    return name + strlen(name);
 }
 
 const char *path_stem(const char *path)
@@ -79,7 +89,9 @@ const char *path_below(const char *path, const char *folder)
         return ".";
     if (str_equal(folder, "/"))
         return rest;
-    return *rest == '/' ? rest + 1 : NULL;
+    if (*rest == '/')
+        return rest + 1;
+    return NULL;
 }
 
 const char *path_relative(const char *path, const char *folder)
@@ -97,25 +109,30 @@ const char *path_local(const char *folder, const char *path)
     const char *below = path_below(absolute, folder);
     if (below)
         return below;
-    return *path == '/' ? absolute : path_relative(absolute, folder);
+    if (*path == '/')
+        return absolute;
+    return path_relative(absolute, folder);
 }
 
 const char *path_argument(const char *path)
 {
-    return *path == '-' || *path == '@' ? str_concat("./", path) : path;
+    if (*path == '-' || *path == '@')
+        return str_concat("./", path);
+    return path;
 }
 
 static const char *into_arena(char *allocated)
 {
-    const char *copy = allocated ? str_copy(allocated, strlen(allocated)) : NULL;
+    if (!allocated)
+        return NULL;
+    const char *copy = str_copy(allocated, strlen(allocated));
     free(allocated);
     return copy;
 }
 
 const char *path_cwd(void)
 {
-    const char *cwd = into_arena(getcwd(NULL, 0));
-    return cwd ? cwd : "/";
+    return str_or(into_arena(getcwd(NULL, 0)), "/");
 }
 
 const char *path_real(const char *path)
@@ -124,5 +141,7 @@ const char *path_real(const char *path)
     if (real)
         return real;
     const char *folder = path_folder(path);
-    return str_equal(folder, path) ? path_cwd() : path_join(path_real(folder), path_name(path));
+    if (str_equal(folder, path))
+        return path_cwd();
+    return path_join(path_real(folder), path_name(path));
 }

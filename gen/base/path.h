@@ -1,4 +1,5 @@
-// Paths. Only path_real and path_cwd look at the disk.
+// Paths as text: a ".." takes back the name before it, even that of a link. Only path_real and path_cwd look
+// at the disk.
 #pragma once
 
 #include "base/str.h"

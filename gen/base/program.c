@@ -12,16 +12,16 @@ static const char *runnable(const char *path)
 {
     if (!file_info(path).is_regular || access(path, X_OK) != 0)
         return NULL;
-    return path_join(strstr(path, "..") ? path_real(path_folder(path))
-                                        : path_join(path_cwd(), path_folder(path)),
-                     path_name(path));
+    if (strstr(path, ".."))
+        return path_join(path_real(path_folder(path)), path_name(path));
+    return path_join(path_cwd(), path);
 }
 
 const char *program_find(const char *name, const char *search)
 {
     if (strchr(name, '/'))
         return runnable(name);
-    const StrList folders = list_split(search ? search : "", ":");
+    const StrList folders = list_split(str_or(search, ""), ":");
     EACH (folder, folders) {
         const char *found = runnable(str_format("%s/%s", *folder, name));
         if (found)
@@ -32,7 +32,9 @@ const char *program_find(const char *name, const char *search)
 
 const char *program_on_path(const char *name)
 {
-    return name ? program_find(name, environment_get("PATH")) : NULL;
+    if (!name)
+        return NULL;
+    return program_find(name, environment_get("PATH"));
 }
 
 const char *program_self(void)
@@ -43,11 +45,12 @@ const char *program_self(void)
 const char *environment_get(const char *name)
 {
     const char *value = getenv(name);
-    return value && *value ? str_copy(value, strlen(value)) : NULL;
+    if (value && *value)
+        return str_copy(value, strlen(value));
+    return NULL;
 }
 
 StrList environment_list(const char *name, const char *separators)
 {
-    const char *value = environment_get(name);
-    return list_split(value ? value : "", separators);
+    return list_split(str_or(environment_get(name), ""), separators);
 }

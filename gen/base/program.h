@@ -1,4 +1,5 @@
-// Finding programs, and the environment that says where.
+// Finding programs, and the environment that says where. A program that is found keeps its name, even if it
+// is a link; one that is not is NULL, with no error recorded.
 #pragma once
 
 #include "base/list.h"

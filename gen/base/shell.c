@@ -13,7 +13,9 @@ bool shell_is_plain(const char *word)
 
 const char *shell_quote(const char *word)
 {
-    return shell_is_plain(word) ? word : str_format("'%s'", str_replace(word, "'", "'\\''"));
+    if (shell_is_plain(word))
+        return word;
+    return str_format("'%s'", str_replace(word, "'", "'\\''"));
 }
 
 const char *shell_join(StrList words)
@@ -44,20 +46,25 @@ static const char *read_word(const char *at, const Map *variables, Buffer *word)
     while (at && *at && (quote || !isspace((unsigned char)*at))) {
         const char c = *at++;
         const bool literal = quote == '\'';
+        const bool expands = variables && !literal;
+        const bool escapes = c == '\\' && !literal && *at && (!quote || strchr("$`\"\\", *at));
+        const bool takes_shell = c == '`' || (!quote && strchr("|&;<>()*?", c));
         if (c == quote)
             quote = '\0';
         else if (!quote && (c == '\'' || c == '"'))
             quote = c;
-        else if (!literal && c == '\\' && *at && (!quote || strchr("$`\"\\", *at)))
+        else if (escapes)
             buffer_add_char(word, *at++);
-        else if (!literal && variables && c == '$')
+        else if (expands && c == '$')
             at = add_variable(word, at, variables);
-        else if (!literal && variables && strchr(quote ? "`" : "`|&;<>()*?", c))
+        else if (expands && takes_shell)
             return NULL;
         else
             buffer_add_char(word, c);
     }
-    return quote ? NULL : at;
+    if (quote)
+        return NULL;
+    return at;
 }
 
 bool shell_split(const char *line, const Map *variables, StrList *words)

@@ -1,4 +1,5 @@
-// Words as a POSIX shell reads them.
+// Words as a POSIX shell reads them. What is quoted here comes back unchanged from a shell, and from
+// shell_split.
 #pragma once
 
 #include "base/list.h"

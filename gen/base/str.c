@@ -54,7 +54,7 @@ void buffer_add_escaped(Buffer *buffer, const char *text, const char *special, c
 
 const char *buffer_text(const Buffer *buffer)
 {
-    return buffer->data ? buffer->data : "";
+    return str_or(buffer->data, "");
 }
 
 Bytes buffer_bytes(const Buffer *buffer)
@@ -91,14 +91,17 @@ bool bytes_contain(Bytes bytes, const char *text)
 Bytes bytes_without_byte_order_mark(Bytes text)
 {
     static const char mark[] = "\xEF\xBB\xBF";
-    const size_t size = bytes_start(text, mark) ? strlen(mark) : 0;
-    return (Bytes){text.data + size, text.size - size};
+    if (!bytes_start(text, mark))
+        return text;
+    return (Bytes){text.data + strlen(mark), text.size - strlen(mark)};
 }
 
 Bytes line_next(Bytes *rest)
 {
     const char *end = memchr(rest->data, '\n', rest->size);
-    const Bytes line = {rest->data, end ? (size_t)(end - rest->data) + 1 : rest->size};
+    Bytes line = *rest;
+    if (end)
+        line.size = (size_t)(end - rest->data) + 1;
     *rest = (Bytes){rest->data + line.size, rest->size - line.size};
     return line;
 }
@@ -115,7 +118,9 @@ Bytes line_trim(Bytes line)
 char *str_copy(const char *text, size_t size)
 {
     char *copy = arena_alloc(size + 1);
-    return size ? memcpy(copy, text, size) : copy;
+    if (size)
+        memcpy(copy, text, size);
+    return copy;
 }
 
 const char *str_vformat(const char *pattern, va_list arguments)
@@ -147,8 +152,8 @@ const char *str_concat(const char *a, const char *b)
 
 const char *str_replace(const char *text, const char *from, const char *to)
 {
-    const char *found = *from ? strstr(text, from) : NULL;
-    if (!found)
+    const char *found = strstr(text, from);
+    if (!found || !*from)
         return text;
     Buffer result = {0};
     for (; found; found = strstr(text, from)) {
@@ -175,9 +180,18 @@ const char *str_identifier(const char *text)
     return copy;
 }
 
+const char *str_or(const char *text, const char *fallback)
+{
+    if (text)
+        return text;
+    return fallback;
+}
+
 bool str_equal(const char *a, const char *b)
 {
-    return a && b ? strcmp(a, b) == 0 : a == b;
+    if (a && b)
+        return strcmp(a, b) == 0;
+    return a == b;
 }
 
 bool str_starts(const char *text, const char *prefix)
@@ -194,7 +208,9 @@ bool str_ends(const char *text, const char *suffix)
 
 const char *str_after(const char *text, const char *prefix)
 {
-    return str_starts(text, prefix) ? text + strlen(prefix) : NULL;
+    if (!str_starts(text, prefix))
+        return NULL;
+    return text + strlen(prefix);
 }
 
 bool str_has_control(const char *text)

@@ -1,4 +1,4 @@
-// Strings in the arena.
+// Strings in the arena. None is changed once it is made, so a result may be its argument, or part of it.
 #pragma once
 
 #include <stdarg.h>
@@ -48,6 +48,8 @@ const char *str_replace(const char *text, const char *from, const char *to) NEVE
 const char *str_trim(const char *text) NEVER_NULL;
 // `text` with every byte that a C identifier cannot hold turned into '_'.
 const char *str_identifier(const char *text) NEVER_NULL;
+// `text`, or `fallback` if that is NULL.
+const char *str_or(const char *text, const char *fallback);
 // NULL equals NULL alone.
 bool str_equal(const char *a, const char *b);
 bool str_starts(const char *text, const char *prefix);

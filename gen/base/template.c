@@ -31,8 +31,11 @@ bool pattern_has_blank(const char *pattern)
 
 const char *pattern_spell(const char *pattern, const Bindings *bindings, Spelling *spell)
 {
-    if (!pattern_has_blank(pattern))
-        return spell ? spell(pattern) : pattern;
+    const bool is_plain = !pattern_has_blank(pattern);
+    if (is_plain && spell)
+        return spell(pattern);
+    if (is_plain)
+        return pattern;
     Buffer filled = {0};
     while (*pattern) {
         const size_t plain = strcspn(pattern, ALL_BLANKS);

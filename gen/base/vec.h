@@ -1,4 +1,5 @@
-// Growing arrays in the arena. A zeroed one is empty.
+// Growing arrays in the arena. A zeroed one is empty. PUSH may move the items, so keep no pointer to one
+// across it.
 #pragma once
 
 #include <stddef.h>

@@ -13,12 +13,22 @@ static const char *compare_versions(const char *version, const char *bound, int 
         char *bound_end = NULL;
         const unsigned long have = strtoul(version, &version_end, 10);
         const unsigned long want = strtoul(bound, &bound_end, 10);
-        *order = *order ? *order : (have > want) - (have < want);
+        if (*order == 0)
+            *order = (have > want) - (have < want);
         if (*bound_end != '.' || !isdigit((unsigned char)bound_end[1]))
             return bound_end;
         version = version_end + (*version_end == '.');
         bound = bound_end + 1;
     }
+}
+
+static bool relation_holds(const char *relation, int order)
+{
+    if (order < 0)
+        return str_among(relation, "< <= !=");
+    if (order > 0)
+        return str_among(relation, "> >= !=");
+    return !*relation || str_among(relation, "<= >= = ==");
 }
 
 bool version_in_range(const char *version, const char *range, bool *inside)
@@ -29,14 +39,13 @@ bool version_in_range(const char *version, const char *range, bool *inside)
         const char *relation = str_copy(range, strspn(range, "<>=!"));
         range += strlen(relation);
         range += strspn(range, " ");
-        if (!isdigit((unsigned char)*range) || (*relation && !str_among(relation, "< <= > >= = == !=")))
+        const bool is_known = !*relation || str_among(relation, "< <= > >= = == !=");
+        if (!is_known || !isdigit((unsigned char)*range))
             return false;
         int order = 0;
         range = compare_versions(version, range, &order);
-        if (order == 0)
-            *inside &= !str_among(relation, "< > !=");
-        else
-            *inside &= *relation == '!' || *relation == (order < 0 ? '<' : '>');
+        if (!relation_holds(relation, order))
+            *inside = false;
     } while (range[strspn(range, " ")]);
     return true;
 }
@@ -55,7 +64,7 @@ static bool value_matches(Scope *scope, const cJSON *test, const cJSON *wanted, 
         return scope_refuse_name(scope, test->string, document_key_place(scope->document, test));
     // A value that the option can never have is a typing error, which would switch the block off for good.
     const cJSON *option = json_get(json_get(scope->document->root, "options"), test->string);
-    const StrList choices = option ? option_choices(option) : (StrList){0};
+    const StrList choices = option_choices(option);
     if (choices.count && !list_has(choices, text))
         return fail_at(scope->document, wanted, "the option \"%s\" can never be \"%s\"", test->string,
                        text) ||
@@ -64,20 +73,30 @@ static bool value_matches(Scope *scope, const cJSON *test, const cJSON *wanted, 
     return true;
 }
 
+static bool test_passes(Scope *scope, const cJSON *test, bool *passes)
+{
+    if (!cJSON_IsArray(test))
+        return value_matches(scope, test, test, passes);
+    EACH_MEMBER (wanted, test) {
+        bool matches = false;
+        if (!value_matches(scope, test, wanted, &matches))
+            return false;
+        if (matches)
+            *passes = true;
+    }
+    return true;
+}
+
+// Every test is tried, so that a mistake in one is not hidden by another that fails.
 bool condition_holds(Scope *scope, const cJSON *condition, bool *holds)
 {
     *holds = true;
     EACH_MEMBER (test, condition) {
-        const bool any_of = cJSON_IsArray(test);
-        bool any = false;
-        for (const cJSON *wanted = any_of ? test->child : test; wanted;
-             wanted = any_of ? wanted->next : NULL) {
-            bool matches = false;
-            if (!value_matches(scope, test, wanted, &matches))
-                return false;
-            any |= matches;
-        }
-        *holds &= any;
+        bool passes = false;
+        if (!test_passes(scope, test, &passes))
+            return false;
+        if (!passes)
+            *holds = false;
     }
     return true;
 }

@@ -1,4 +1,4 @@
-// The value of an "if".
+// The value of an "if". It holds if all its tests do; a value that its option cannot take is an error.
 #pragma once
 
 #include "project/scope.h"

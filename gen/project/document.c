@@ -23,7 +23,9 @@ const cJSON *skip_ignored(const cJSON *member)
 
 const cJSON *first_member(const cJSON *parent)
 {
-    return skip_ignored(parent ? parent->child : NULL);
+    if (!parent)
+        return NULL;
+    return skip_ignored(parent->child);
 }
 
 static Place place_at(const Document *document, const char *at)
@@ -58,13 +60,16 @@ static Place locate(const Document *document, const cJSON *value, bool want_key)
         at += 1 + strspn(at + 1, JSON_BLANKS);
         for (node = node->child; node; node = node->next) {
             key = at;
-            at = keyed ? after_value(document, at) : at;
+            if (keyed)
+                at = after_value(document, at);
             if (contains(node, value))
                 break;
             at = after_value(document, at);
         }
     }
-    return place_at(document, want_key ? key : at);
+    if (want_key)
+        return place_at(document, key);
+    return place_at(document, at);
 }
 
 Place document_place(const Document *document, const cJSON *value)
@@ -115,8 +120,12 @@ static const char *explain_syntax(const char *start, const char *at)
         before = last_visible_before(start, at);
     }
     size_t depth = 0;
-    for (const char *c = start; c < at; c++)
-        depth += (size_t)((*c == '[' || *c == '{') - (depth && (*c == ']' || *c == '}')));
+    for (const char *c = start; c < at; c++) {
+        if (*c == '[' || *c == '{')
+            depth++;
+        else if (depth && (*c == ']' || *c == '}'))
+            depth--;
+    }
     if (depth >= CJSON_NESTING_LIMIT) {
         fail("values are nested deeper than the limit of %d", CJSON_NESTING_LIMIT);
     } else if (!at[strspn(at, JSON_BLANKS)]) {
@@ -208,15 +217,21 @@ static const cJSON *syntax_parse(const char *shown_path, Bytes text)
 {
     const char *fault = refuse_encoding(text);
     const char *end = text.data;
-    cJSON *root = fault ? NULL : cJSON_ParseWithLengthOpts(text.data, text.size + 1, &end, true);
+    cJSON *root = NULL;
     if (!fault)
-        fault = root ? refuse_escapes(text.data) : explain_syntax(text.data, end);
+        root = cJSON_ParseWithLengthOpts(text.data, text.size + 1, &end, true);
+    if (root)
+        fault = refuse_escapes(text.data);
+    else if (!fault)
+        fault = explain_syntax(text.data, end);
     if (root && !fault) {
         keep_spellings(root, text.data);
         return root;
     }
     // Text with a NUL in it cannot be quoted.
-    const Bytes quoted = {text.data, strlen(text.data) < text.size ? 0 : text.size};
+    Bytes quoted = text;
+    if (strlen(text.data) < text.size)
+        quoted.size = 0;
     fail_place((Place){shown_path, quoted, (size_t)(fault - text.data)});
     return NULL;
 }

@@ -1,4 +1,5 @@
-// The description as JSON, and the place of each of its values.
+// The description as strict JSON, and the place of each of its values. What cJSON would misread quietly is
+// refused. Places are worked out on demand, so ask only for a message.
 #pragma once
 
 #include "base/diag.h"

@@ -15,7 +15,9 @@ typedef VEC(Piece) Pieces;
 
 const char *value_text(const cJSON *value)
 {
-    return value->valuestring ? value->valuestring : json_text(value);
+    if (value->valuestring)
+        return value->valuestring;
+    return json_text(value);
 }
 
 const cJSON *item_starting(const cJSON *list, const char *text)
@@ -68,7 +70,9 @@ static bool spend(Scope *scope, const cJSON *value, size_t size)
 
 static bool combine(Scope *scope, const cJSON *value, Piece piece, StrList *results)
 {
-    const StrList endings = piece.values ? *piece.values : LIST("");
+    StrList endings = LIST("");
+    if (piece.values)
+        endings = *piece.values;
     StrList combined = {0};
     EACH (start, *results) {
         EACH (ending, endings) {
@@ -86,10 +90,13 @@ bool expand_items(Scope *scope, const cJSON *value, StrList *items)
     Pieces pieces = {0};
     if (!split_pieces(scope, value, &pieces))
         return false;
-    StrList results = LIST(pieces.count == 1 ? value_text(value) : "");
-    EACH (piece, pieces)
-        if (pieces.count > 1 && !combine(scope, value, *piece, &results))
-            return false;
+    StrList results = LIST(value_text(value));
+    if (pieces.count > 1) {
+        results = LIST("");
+        EACH (piece, pieces)
+            if (!combine(scope, value, *piece, &results))
+                return false;
+    }
     EACH (result, results)
         if (str_has_control(*result))
             return fail_at(scope->document, value,
@@ -121,7 +128,8 @@ bool expand_list(Scope *scope, const cJSON *list, StrList *items)
         if (!expand_items(scope, value, &expanded))
             return false;
         EACH (item, expanded)
-            ADD(items, **item ? *item : NULL);
+            if (**item)
+                ADD(items, *item);
     }
     return true;
 }
@@ -176,8 +184,10 @@ bool expand_command(Scope *scope, const cJSON *value, const char **command)
             return false;
         if (quote == '"')
             buffer_add_escaped(&line, words, "$`\"\\", '\\');
+        else if (quote)
+            buffer_add(&line, str_replace(words, "'", "'\\''"));
         else
-            buffer_add(&line, quote ? str_replace(words, "'", "'\\''") : words);
+            buffer_add(&line, words);
     }
     *command = buffer_text(&line);
     return true;

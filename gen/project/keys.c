@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 
-#define SETTING (IN_DEFAULTS | IN_TARGET | IN_PUBLIC | IN_WHEN | IN_SOURCE)
+#define SETTING WITH_SETTINGS
 // What only a link reads makes no sense on one source.
 #define LINK_SETTING (SETTING & ~IN_SOURCE)
 #define LINKED "executable static shared objects"
@@ -118,8 +118,12 @@ static const char *const shape_schemas[] = {
 
 static cJSON *key_schema(const Key *key)
 {
-    const char *text = key->choices ? ANY_OF("{}," VARIABLE) : shape_schemas[key->shape];
-    cJSON *schema = cJSON_Parse(key->inner ? str_replace(text, "INNER", section_name(key->inner)) : text);
+    const char *text = shape_schemas[key->shape];
+    if (key->choices)
+        text = ANY_OF("{}," VARIABLE);
+    if (key->inner)
+        text = str_replace(text, "INNER", section_name(key->inner));
+    cJSON *schema = cJSON_Parse(text);
     if (key->choices)
         json_set_strings(schema->child->child, "enum", list_split(key->choices, " "));
     json_set_string(schema, "description", key->help);
@@ -134,7 +138,8 @@ static cJSON *section_schema(Section section)
         if (!(key->sections & section))
             continue;
         json_set(json_section(schema, "properties"), key->name, key_schema(key));
-        ADD(&required, key->required ? key->name : NULL);
+        if (key->required)
+            ADD(&required, key->name);
     }
     if (required.count)
         json_set_strings(schema, "required", required);

@@ -1,4 +1,5 @@
-// Every key of the description: where it may stand, and what it takes.
+// Every key of the description: where it may stand, and what it takes. The shape check and the schema both
+// come from this one table.
 #pragma once
 
 #include "base/list.h"
@@ -15,6 +16,8 @@ typedef enum {
     IN_SOURCE = 1 << 8,
     LAST_SECTION = IN_SOURCE,
 } Section;
+
+#define WITH_SETTINGS (IN_DEFAULTS | IN_TARGET | IN_PUBLIC | IN_WHEN | IN_SOURCE)
 
 typedef enum {
     SHAPE_STRING,

@@ -4,7 +4,7 @@
 
 bool target_is_linked(const Target *target)
 {
-    return target->type <= TARGET_OBJECTS;
+    return target->type == TARGET_EXECUTABLE || target->type == TARGET_SHARED || target_is_absorbed(target);
 }
 
 bool target_is_absorbed(const Target *target)
@@ -19,7 +19,11 @@ const char *target_type_name(TargetType type)
 
 const char *target_standard_output(const char *name, TargetType type)
 {
-    if (type == TARGET_STATIC || type == TARGET_SHARED)
-        return str_format("lib%s.%s", name, type == TARGET_STATIC ? "a" : "so");
-    return type == TARGET_EXECUTABLE ? name : str_format("%s.%s", name, target_type_name(type));
+    if (type == TARGET_STATIC)
+        return str_format("lib%s.a", name);
+    if (type == TARGET_SHARED)
+        return str_format("lib%s.so", name);
+    if (type == TARGET_EXECUTABLE)
+        return name;
+    return str_format("%s.%s", name, target_type_name(type));
 }

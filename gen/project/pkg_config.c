@@ -11,10 +11,7 @@
 
 static const char *pkg_config_program(void)
 {
-    const char *chosen = environment_get("PKG_CONFIG");
-    if (chosen)
-        return chosen;
-    return "pkg-config";
+    return str_or(environment_get("PKG_CONFIG"), "pkg-config");
 }
 
 static bool ask(Scope *scope, const cJSON *origin, const char *question, const char *package, StrList *words)

@@ -1,4 +1,5 @@
-// What pkg-config says of a package, as settings.
+// What pkg-config says of a package, as settings. Each question is asked once in a scope, and the files
+// behind the answer are watched.
 #pragma once
 
 #include "project/model.h"

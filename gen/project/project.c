@@ -46,45 +46,62 @@ static bool read_settings(Scope *scope, const Project *project, const Settings *
     return true;
 }
 
+static bool keeps_own_archs(const Target *target)
+{
+    EACH (source, target->sources)
+        if (source->language == LANGUAGE_CUDA && source->settings->archs.items[0].origin)
+            return true;
+    return false;
+}
+
 static void note_own_archs(const Project *project)
 {
     StrList names = {0};
     EACH (target, project->targets) {
-        bool keeps = false;
-        EACH (source, (*target)->sources)
-            keeps |= source->language == LANGUAGE_CUDA && source->settings->archs.items[0].origin;
-        ADD(&names, keeps ? (*target)->name : NULL);
+        if (keeps_own_archs(*target))
+            ADD(&names, (*target)->name);
     }
     if (names.count)
         note("-D archs replaces only the archs of \"defaults\"; these targets keep their own: %s",
              list_join(names, ", "));
 }
 
-bool project_resolve(Scope *scope, const char *archs, Project *project)
+static bool read_name(Scope *scope, Project *project)
 {
     const cJSON *name = json_get(scope->document->root, "name");
-    *project = (Project){.name = "project", .command_outputs = NEW(GlobIndex)};
-    Blocks shared = {0};
-    Settings defaults = {0};
-    Map declared = {0};
-    if ((name && !expand_string(scope, name, &project->name)) ||
-        !blocks_that_apply(scope, json_get(scope->document->root, "defaults"), &shared) ||
-        !read_defaults(scope, shared, archs, &defaults) ||
-        !targets_declare(scope, shared, project, &declared) ||
-        !dependencies_resolve(scope, &declared, shared.count, project))
-        return false;
+    return !name || expand_string(scope, name, &project->name);
+}
+
+// Only once all targets are declared, since a glob also matches their outputs.
+static bool fill_targets(Scope *scope, Blocks shared, Settings *defaults, Project *project)
+{
     scope->file = NULL;
     EACH (block, shared)
-        if (!sources_read_inputs(scope, project, NULL, *block, &defaults))
+        if (!sources_read_inputs(scope, project, NULL, *block, defaults))
             return false;
     EACH (target, project->targets) {
         scope->file = (*target)->file;
-        if (!read_settings(scope, project, &defaults, shared.count, *target) ||
+        if (!read_settings(scope, project, defaults, shared.count, *target) ||
             !sources_collect(scope, project, *target))
             return false;
     }
     scope->file = NULL;
-    if (archs)
-        note_own_archs(project);
     return true;
+}
+
+bool project_resolve(Scope *scope, const char *archs, Project *project)
+{
+    *project = (Project){.name = "project", .command_outputs = NEW(GlobIndex)};
+    Blocks shared = {0};
+    Settings defaults = {0};
+    Map declared = {0};
+    const bool ok = read_name(scope, project) &&
+                    blocks_that_apply(scope, json_get(scope->document->root, "defaults"), &shared) &&
+                    read_defaults(scope, shared, archs, &defaults) &&
+                    targets_declare(scope, shared, project, &declared) &&
+                    dependencies_resolve(scope, &declared, shared.count, project) &&
+                    fill_targets(scope, shared, &defaults, project);
+    if (ok && archs)
+        note_own_archs(project);
+    return ok;
 }

@@ -1,4 +1,5 @@
-// A description with its conditions, variables and globs worked out.
+// From a description to a Project, with its conditions, variables and globs worked out. The document must
+// have passed shape_check; what the result depends on goes into the scope's `watched`.
 #pragma once
 
 #include "project/settings.h"

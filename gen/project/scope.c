@@ -43,12 +43,16 @@ static const char *as_switch(const char *value)
 {
     if (str_among(value, "true on ON yes 1"))
         return "true";
-    return str_among(value, "false off OFF no 0") ? "false" : value;
+    if (str_among(value, "false off OFF no 0"))
+        return "false";
+    return value;
 }
 
 StrList option_choices(const cJSON *option)
 {
-    StrList choices = cJSON_IsBool(json_get(option, "default")) ? LIST("true", "false") : (StrList){0};
+    StrList choices = {0};
+    if (cJSON_IsBool(json_get(option, "default")))
+        ADD(&choices, "true", "false");
     EACH_MEMBER (choice, json_get(option, "choices"))
         ADD(&choices, value_text(choice));
     return list_unique(choices);
@@ -58,12 +62,15 @@ static bool declare_option(Scope *scope, const cJSON *option, const char *given)
 {
     const cJSON *standard = json_get(option, "default");
     const StrList choices = option_choices(option);
-    const char *value = given ? given : value_text(standard);
-    value = cJSON_IsBool(standard) ? as_switch(value) : value;
+    const char *value = str_or(given, value_text(standard));
+    if (cJSON_IsBool(standard))
+        value = as_switch(value);
     if (choices.count && !list_has(choices, value)) {
         fail_at(scope->document, standard, "the option \"%s\" cannot be \"%s\"", option->string, value);
-        return hint("its choices are %s%s", list_join(choices, ", "),
-                    given ? str_format("; -U %s goes back to the default", option->string) : "");
+        const char *way_back = "";
+        if (given)
+            way_back = str_format("; -U %s goes back to the default", option->string);
+        return hint("its choices are %s%s", list_join(choices, ", "), way_back);
     }
     map_put(&scope->values, option->string, boxed(LIST(value)));
     json_set_string(scope->options, option->string, value);
@@ -87,7 +94,7 @@ bool scope_declare(Scope *scope, const cJSON *given, StrList fresh)
         if (json_get(given, *name) && !list_has(known, *name))
             return fail("-D %s: %s has no such option", *name, scope->document->path) ||
                    hint_nearest(known, *name);
-    const char *pins = as_switch(json_get(given, "pins") ? json_string(given, "pins") : "true");
+    const char *pins = as_switch(str_or(json_string(given, "pins"), "true"));
     if (!str_among(pins, "true false"))
         return fail("-D pins takes true or false, not \"%s\"", pins);
     map_put(&scope->values, "pins", boxed(LIST(pins)));
@@ -105,7 +112,9 @@ static bool command_signature(Scope *scope, const cJSON *var, const char *comman
     StrList parts = LIST(command, scope->layout->root, scope->layout->build);
     EACH (pattern, patterns) {
         const char *path = layout_path(scope->layout, *pattern);
-        const StrList paths = glob_is_pattern(path) ? glob_search(&scope->globber, path) : LIST(path);
+        StrList paths = LIST(path);
+        if (glob_is_pattern(path))
+            paths = glob_search(&scope->globber, path);
         EACH (input, paths) {
             glob_watch(*input, &scope->watched);
             ADD(&parts, *input, file_signature(*input));
@@ -139,7 +148,10 @@ static bool run_command_var(Scope *scope, const cJSON *var, StrList *values)
                         str_copy(result.output, strlen(result.output) - str_ends(result.output, "\n")));
     }
     const char *output = json_string(record, "output");
-    *values = json_bool(var, "split") ? list_split(output ? output : "", " \t\r\n") : LIST(output);
+    if (json_bool(var, "split"))
+        *values = list_split(str_or(output, ""), " \t\r\n");
+    else
+        *values = LIST(output);
     return true;
 }
 
@@ -147,15 +159,21 @@ static bool evaluate_var(Scope *scope, const cJSON *var, StrList *values)
 {
     if (cJSON_IsObject(var))
         return run_command_var(scope, var, values);
-    return cJSON_IsArray(var) ? expand_list(scope, var, values) : expand_items(scope, var, values);
+    if (cJSON_IsArray(var))
+        return expand_list(scope, var, values);
+    return expand_items(scope, var, values);
 }
 
 // A var is worked out when it is first used, so a command under a false condition never runs.
 bool scope_lookup(Scope *scope, const char *name, const cJSON *at, const StrList **values)
 {
     static const StrList being_evaluated;
-    if (scope->file && str_among(name, "file stem")) {
-        *values = boxed(LIST(str_equal(name, "file") ? scope->file : path_stem(scope->file)));
+    if (scope->file && str_equal(name, "file")) {
+        *values = boxed(LIST(scope->file));
+        return true;
+    }
+    if (scope->file && str_equal(name, "stem")) {
+        *values = boxed(LIST(path_stem(scope->file)));
         return true;
     }
     *values = map_get(&scope->values, name);

@@ -1,4 +1,5 @@
-// Options and vars, and strings with ${NAME} in them.
+// Options and vars, and strings with ${NAME} in them. A scope serves one gen, in the project's root:
+// scope_declare comes first, and each var is worked out at most once.
 #pragma once
 
 #include "base/glob.h"

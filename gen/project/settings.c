@@ -10,8 +10,20 @@
 const char *list_setting_key(ListSetting setting)
 {
     static const char *const keys[LIST_SETTING_COUNT] = {
-        "includes",  "system_includes", "defines",    "nvcc_flags", "host_flags", "ptxas_flags", "c_flags",
-        "cxx_flags", "nvlink_flags",    "link_flags", "libs",       "lib_dirs",   "inputs"};
+        [INCLUDES] = "includes",
+        [SYSTEM_INCLUDES] = "system_includes",
+        [DEFINES] = "defines",
+        [NVCC_FLAGS] = "nvcc_flags",
+        [HOST_FLAGS] = "host_flags",
+        [PTXAS_FLAGS] = "ptxas_flags",
+        [C_FLAGS] = "c_flags",
+        [CXX_FLAGS] = "cxx_flags",
+        [NVLINK_FLAGS] = "nvlink_flags",
+        [LINK_FLAGS] = "link_flags",
+        [LIBS] = "libs",
+        [LIB_DIRS] = "lib_dirs",
+        [INPUTS] = "inputs",
+    };
     return keys[setting];
 }
 
@@ -119,11 +131,14 @@ static void note_if_idle(Scope *scope, const cJSON *origin, const NvccArg *arg)
 {
     const char *written = arg->words.items[0];
     const char *key = link_key(arg->role);
-    if ((key || arg->role == NVCC_WATCH_NVCC) && map_add(&scope->noted, written))
+    const char *reason = NULL;
+    if (key)
+        reason = str_format("does not reach the link; use the key \"%s\"", key);
+    else if (arg->role == NVCC_WATCH_NVCC)
+        reason = "has no effect, since nvcc only plans the steps";
+    if (reason && map_add(&scope->noted, written))
         note("%s: \"%s\" in \"nvcc_flags\" %s",
-             place_text(document_place(scope->document, item_starting(origin, written))), written,
-             key ? str_format("does not reach the link; use the key \"%s\"", key)
-                 : "has no effect, since nvcc only plans the steps");
+             place_text(document_place(scope->document, item_starting(origin, written))), written, reason);
 }
 
 // Reads options files into `flags`, and drops what does not bear on a compile. `origin` is their list.
@@ -136,12 +151,14 @@ static bool nvcc_flags_check(Scope *scope, const cJSON *origin, StrList *flags)
         const char *written = arg->words.items[0];
         const char *key = graph_key(arg->role);
         note_if_idle(scope, origin, arg);
-        if (!key && !nvcc_option_is_mode(arg->role) && arg->role != NVCC_OUTPUT)
+        const bool is_refused = key || nvcc_option_is_mode(arg->role) || arg->role == NVCC_OUTPUT;
+        if (!is_refused)
             continue;
         fail_at(scope->document, item_starting(origin, written), "\"%s\" cannot stand in \"nvcc_flags\"",
                 written);
-        return key ? hint("use the key \"%s\"", key)
-                   : hint("the target's \"type\" and \"output\" say what is made");
+        if (key)
+            return hint("use the key \"%s\"", key);
+        return hint("the target's \"type\" and \"output\" say what is made");
     }
     *flags = nvcc_args_for_plan(parsed);
     return true;
@@ -152,8 +169,8 @@ static bool read_list(Scope *scope, const cJSON *value, ListSetting setting, Str
     if (!expand_list(scope, value, items))
         return false;
     EACH (item, *items) {
-        if (setting == INCLUDES || setting == SYSTEM_INCLUDES || setting == LIB_DIRS ||
-            (setting == LIBS && lib_is_path(*item)))
+        const bool is_folder = setting == INCLUDES || setting == SYSTEM_INCLUDES || setting == LIB_DIRS;
+        if (is_folder || (setting == LIBS && lib_is_path(*item)))
             *item = layout_path(scope->layout, *item);
         if (setting == LIBS && lib_is_path(*item) && !strchr(*item, '/'))
             *item = str_concat("./", *item);
@@ -190,13 +207,27 @@ static bool read_switch(Scope *scope, const cJSON *value, Switch *setting)
     return true;
 }
 
-// Gives 0 for a missing value, else the position among the key's choices plus 1.
-static bool read_choice(Scope *scope, const cJSON *block, const char *key, size_t *number)
+static bool read_language(Scope *scope, const cJSON *value, Language *language)
 {
-    const cJSON *value = json_get(block, key);
-    if (value && !expand_choice(scope, value, key_find(key, IN_TARGET)->choices, number))
+    static const Language by_choice[] = {LANGUAGE_CUDA, LANGUAGE_CXX, LANGUAGE_C};
+    size_t choice = 0;
+    if (!value)
+        return true;
+    if (!expand_choice(scope, value, key_find("language", IN_TARGET)->choices, &choice))
         return false;
-    *number += value != NULL;
+    *language = by_choice[choice];
+    return true;
+}
+
+static bool read_cudart(Scope *scope, const cJSON *value, Cudart *cudart)
+{
+    static const Cudart by_choice[] = {CUDART_STATIC, CUDART_SHARED, CUDART_NONE};
+    size_t choice = 0;
+    if (!value)
+        return true;
+    if (!expand_choice(scope, value, key_find("cudart", IN_TARGET)->choices, &choice))
+        return false;
+    *cudart = by_choice[choice];
     return true;
 }
 
@@ -219,17 +250,14 @@ bool settings_read(Scope *scope, const cJSON *block, Settings *settings)
         if (own.origins[i] && !read_list(scope, own.origins[i], (ListSetting)i, &own.lists[i]))
             return false;
     }
-    size_t language = 0;
-    size_t cudart = 0;
-    if (!read_archs(scope, json_get(block, "archs"), &own.archs) ||
-        !read_std(scope, json_get(block, "std"), &own.std) ||
-        !read_switch(scope, json_get(block, "rdc"), &own.rdc) ||
-        !read_switch(scope, json_get(block, "lto"), &own.lto) ||
-        !read_choice(scope, block, "language", &language) || !read_choice(scope, block, "cudart", &cudart) ||
-        !pkg_config_add(scope, json_get(block, "pkg_config"), &own))
-        return false;
-    own.language = (Language)language;
-    own.cudart = (Cudart)cudart;
-    settings_apply(settings, &own);
-    return true;
+    const bool ok = read_archs(scope, json_get(block, "archs"), &own.archs) &&
+                    read_std(scope, json_get(block, "std"), &own.std) &&
+                    read_switch(scope, json_get(block, "rdc"), &own.rdc) &&
+                    read_switch(scope, json_get(block, "lto"), &own.lto) &&
+                    read_language(scope, json_get(block, "language"), &own.language) &&
+                    read_cudart(scope, json_get(block, "cudart"), &own.cudart) &&
+                    pkg_config_add(scope, json_get(block, "pkg_config"), &own);
+    if (ok)
+        settings_apply(settings, &own);
+    return ok;
 }

@@ -20,7 +20,9 @@ static const char *kind_of(const cJSON *value)
         return "a number";
     if (cJSON_IsArray(value))
         return "a list";
-    return cJSON_IsObject(value) ? "an object" : json_text(value);
+    if (cJSON_IsObject(value))
+        return "an object";
+    return json_text(value);
 }
 
 static bool expect(const Document *document, const cJSON *value, bool holds, const char *name,
@@ -56,9 +58,11 @@ static bool check_list(const Document *document, const cJSON *list, const char *
 {
     if (!expect(document, list, cJSON_IsArray(list), name, "a list"))
         return false;
-    EACH_MEMBER (item, list)
-        if (!expect(document, item, any_scalar ? is_scalar(item) : cJSON_IsString(item), name, "strings"))
+    EACH_MEMBER (item, list) {
+        const bool fits = cJSON_IsString(item) || (any_scalar && is_scalar(item));
+        if (!expect(document, item, fits, name, "strings"))
             return false;
+    }
     return true;
 }
 
@@ -70,8 +74,9 @@ static bool check_member(const Document *document, const cJSON *member, const Ke
     case SHAPE_STRING_MAP:
         return expect(document, member, cJSON_IsString(member), member->string, "a string");
     case SHAPE_SOURCES:
-        return cJSON_IsObject(member) ? check_section(document, member, key->inner)
-                                      : expect(document, member, cJSON_IsString(member), key->name, "paths");
+        if (cJSON_IsObject(member))
+            return check_section(document, member, key->inner);
+        return expect(document, member, cJSON_IsString(member), key->name, "paths");
     case SHAPE_VARS:
         if (cJSON_IsArray(member))
             return check_list(document, member, member->string, true);
@@ -119,12 +124,15 @@ static const char *owner_name(const cJSON *object, Section section)
         return str_format("%s \"%s\"", section_name(section), object->string);
     if (section == IN_TOP)
         return "the description";
-    return section == IN_SOURCE ? "this source" : str_format("\"%s\"", section_name(section));
+    if (section == IN_SOURCE)
+        return "this source";
+    return str_format("\"%s\"", section_name(section));
 }
 
 static bool refuse_key(const Document *document, const cJSON *object, const cJSON *member, Section section)
 {
-    fail("%s has no %s \"%s\"", owner_name(object, section), section >= IN_DEFAULTS ? "setting" : "key",
+    const bool takes_settings = section & WITH_SETTINGS;
+    fail("%s has no %s \"%s\"", owner_name(object, section), takes_settings ? "setting" : "key",
          member->string);
     fail_place(document_key_place(document, member));
     StrList homes = {0};
@@ -144,17 +152,19 @@ static bool refuse_key(const Document *document, const cJSON *object, const cJSO
 
 static bool check_section(const Document *document, const cJSON *object, Section section)
 {
-    if (!check_object(document, object, object->string ? object->string : section_name(section)))
+    if (!check_object(document, object, str_or(object->string, section_name(section))))
         return false;
     EACH_MEMBER (member, object) {
         const Key *key = key_find(member->string, section);
-        if (!(key ? check_value(document, member, key) : refuse_key(document, object, member, section)))
+        if (!key)
+            return refuse_key(document, object, member, section);
+        if (!check_value(document, member, key))
             return false;
     }
     for (const Key *key = description_keys; key < description_keys + description_key_count; key++)
         if (key->required && (key->sections & section) && !json_get(object, key->name))
             return fail_at(document, object, "%s needs \"%s\"", owner_name(object, section), key->name) ||
-                   hint("\"%s\": %s", key->name, key->choices ? key->choices : key->help);
+                   hint("\"%s\": %s", key->name, str_or(key->choices, key->help));
     return true;
 }
 

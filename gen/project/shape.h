@@ -1,4 +1,5 @@
-// Holds a whole description to the key table, the parts that no condition selects included.
+// Holds a whole description to the key table, the parts that no condition selects included. What passes can
+// be read without a check of its JSON types.
 #pragma once
 
 #include "project/document.h"

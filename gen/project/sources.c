@@ -36,9 +36,13 @@ Language source_language(const char *path)
     const char *extension = path_extension(path);
     if (str_among(extension, ".cpp .cc .cxx .c++ .C"))
         return LANGUAGE_CXX;
-    if (str_among(extension, ".cu .c"))
-        return str_equal(extension, ".c") ? LANGUAGE_C : LANGUAGE_CUDA;
-    return str_equal(extension, ".ptx") ? LANGUAGE_PTX : LANGUAGE_UNSET;
+    if (str_equal(extension, ".cu"))
+        return LANGUAGE_CUDA;
+    if (str_equal(extension, ".c"))
+        return LANGUAGE_C;
+    if (str_equal(extension, ".ptx"))
+        return LANGUAGE_PTX;
+    return LANGUAGE_UNSET;
 }
 
 bool source_is_header(const char *path)
@@ -125,11 +129,16 @@ static bool match(const Collector *collector, const cJSON *value, Matches *match
         const char *pattern = layout_path(collector->scope->layout, *written);
         const bool produced = map_get(&collector->project->producers, pattern);
         const bool by_glob = !produced && glob_is_pattern(pattern);
-        const StrList paths = by_glob ? find_files(collector, pattern) : LIST(**written ? pattern : NULL);
+        const bool must_exist = !by_glob && !produced;
+        StrList paths = {0};
+        if (by_glob)
+            paths = find_files(collector, pattern);
+        else if (**written)
+            paths = LIST(pattern);
         EACH (path, paths) {
             if (is_excluded(collector, *path))
                 continue;
-            if (!by_glob && !produced && !file_info(*path).is_regular)
+            if (must_exist && !file_info(*path).is_regular)
                 return refuse_missing(collector, value, *path);
             PUSH(matches, {*path, by_glob});
         }
@@ -196,19 +205,23 @@ static bool read_variant(Scope *scope, const cJSON *value, const char **variant)
 static bool add_entry(Collector *collector, const cJSON *entry)
 {
     const bool has_settings = cJSON_IsObject(entry);
-    const cJSON *path = has_settings ? json_get(entry, "path") : entry;
+    const cJSON *path = entry;
+    if (has_settings)
+        path = json_get(entry, "path");
     Matches matches = {0};
     Settings own = {0};
     const char *variant = NULL;
-    if (!match(collector, path, &matches) ||
-        !read_variant(collector->scope, json_get(entry, "variant"), &variant) ||
-        (has_settings && !settings_read(collector->scope, entry, &own)) ||
-        !add_inputs(collector, entry, &own))
+    const bool ok = match(collector, path, &matches) &&
+                    read_variant(collector->scope, json_get(entry, "variant"), &variant) &&
+                    settings_read(collector->scope, entry, &own) && add_inputs(collector, entry, &own);
+    if (!ok)
         return false;
     const Settings *below = NULL;
     Settings *combined = NULL;
     EACH (found, matches) {
-        const char *name = variant ? str_format("%s\n%s", found->path, variant) : found->path;
+        const char *name = found->path;
+        if (variant)
+            name = str_format("%s\n%s", found->path, variant);
         Candidate *candidate = map_get(&collector->by_name, name);
         if (!candidate) {
             candidate = NEW(Candidate);
@@ -217,13 +230,16 @@ static bool add_entry(Collector *collector, const cJSON *entry)
             map_put(&collector->by_name, name, candidate);
             PUSH(&collector->candidates, candidate);
         }
-        candidate->by_glob_only &= found->by_glob && !own.language;
-        if (has_settings && candidate->source.settings != below) {
+        if (!found->by_glob || own.language)
+            candidate->by_glob_only = false;
+        if (!has_settings)
+            continue;
+        if (candidate->source.settings != below) {
             below = candidate->source.settings;
             combined = memcpy(NEW(Settings), below, sizeof *below);
             settings_apply(combined, &own);
         }
-        candidate->source.settings = has_settings ? combined : candidate->source.settings;
+        candidate->source.settings = combined;
     }
     return true;
 }
@@ -235,8 +251,9 @@ static bool accept(const Collector *collector, const Candidate *candidate, Targe
     const Language by_extension = source_language(source.path);
     if (source_is_header(source.path) || (!by_extension && candidate->by_glob_only))
         return true;
-    source.language =
-        source.settings->language && by_extension != LANGUAGE_PTX ? source.settings->language : by_extension;
+    source.language = by_extension;
+    if (source.settings->language && by_extension != LANGUAGE_PTX)
+        source.language = source.settings->language;
     if (!source.language)
         return fail_at(document, source.origin, "the extension of %s tells no language", source.path) ||
                hint("set \"language\" for it; objects and libraries go into \"libs\"");
@@ -251,8 +268,9 @@ static bool accept(const Collector *collector, const Candidate *candidate, Targe
 
 static bool check_count(const Scope *scope, const Project *project, const Target *target)
 {
-    const cJSON *origin =
-        json_get(target->origin, "sources") ? json_get(target->origin, "sources") : target->origin;
+    const cJSON *origin = json_get(target->origin, "sources");
+    if (!origin)
+        origin = target->origin;
     if (project->source_count > MOST_SOURCES)
         return fail_at(scope->document, origin, "there are more sources than the limit of %d", MOST_SOURCES);
     if (!target_is_linked(target) && target->sources.count != 1)
@@ -260,9 +278,10 @@ static bool check_count(const Scope *scope, const Project *project, const Target
                        target->name, target->sources.count) ||
                hint("\"foreach\" makes one target for each file");
     // A library may consist of public settings or of other libraries alone.
-    if (!target->sources.count && !target->deps.count && !target->embeddings.count &&
-        !target->settings.lists[LIBS].count &&
-        !(target_is_absorbed(target) && json_get(target->origin, "public")))
+    const bool has_code = target->sources.count || target->deps.count || target->embeddings.count ||
+                          target->settings.lists[LIBS].count;
+    const bool is_interface = target_is_absorbed(target) && json_get(target->origin, "public");
+    if (!has_code && !is_interface)
         return fail_at(scope->document, origin, "target \"%s\" has no source to compile", target->name) ||
                hint("paths and globs start at the description's folder");
     return true;

@@ -1,4 +1,5 @@
-// From paths and globs to a target's files.
+// From paths and globs to a target's files. A plain path must exist or be a target's output; a glob may match
+// nothing.
 #pragma once
 
 #include "project/model.h"

@@ -34,8 +34,9 @@ bool blocks_that_apply(Scope *scope, const cJSON *owner, Blocks *blocks)
 
 static const char *describe(const Target *target)
 {
-    return target->file ? str_format("target \"%s\" (for %s)", target->name, target->file)
-                        : str_format("target \"%s\"", target->name);
+    if (target->file)
+        return str_format("target \"%s\" (for %s)", target->name, target->file);
+    return str_format("target \"%s\"", target->name);
 }
 
 static bool refuse_clash(const Declarer *declarer, const Target *target, const Target *owner,
@@ -100,6 +101,13 @@ static bool read_command(Scope *scope, Target *target)
     return (target->run.count && target->outputs.count) ||
            fail_at(scope->document, target->origin, "%s needs \"run\" and \"outputs\"", describe(target)) ||
            hint("\"run\" is the command's argument list, and \"outputs\" the files that it writes");
+}
+
+static bool read_outputs(Scope *scope, Target *target)
+{
+    if (target->type == TARGET_COMMAND)
+        return read_command(scope, target);
+    return target->type == TARGET_OBJECTS || read_output(scope, target);
 }
 
 static bool claim_names(Declarer *declarer, Target *target)
@@ -168,15 +176,15 @@ static bool declare(Declarer *declarer, const cJSON *origin, const char *file)
     PUSH(&declarer->project->targets, target);
     EACH (block, declarer->shared)
         PUSH(&target->blocks, *block);
-    if (target->type != TARGET_OBJECTS &&
-        !(target->type == TARGET_COMMAND ? read_command : read_output)(scope, target))
-        return false;
-    return blocks_that_apply(scope, origin, &target->blocks) && claim_names(declarer, target) &&
+    return read_outputs(scope, target) && blocks_that_apply(scope, origin, &target->blocks) &&
+           claim_names(declarer, target) &&
            expand_switch(scope, json_get(origin, "device_link"), &target->device_link);
 }
 
 static bool declare_each(Declarer *declarer, const cJSON *origin)
 {
+    if (!json_get(origin, "foreach"))
+        return declare(declarer, origin, NULL);
     Scope *scope = declarer->scope;
     bool holds = false;
     StrList files = {0};
@@ -194,8 +202,7 @@ bool targets_declare(Scope *scope, Blocks shared, Project *project, Map *declare
     Declarer declarer = {scope, project, declared, {0}, shared};
     EACH_MEMBER (origin, json_get(scope->document->root, "targets")) {
         scope->file = NULL;
-        if (!(json_get(origin, "foreach") ? declare_each(&declarer, origin)
-                                          : declare(&declarer, origin, NULL)))
+        if (!declare_each(&declarer, origin))
             return false;
     }
     return true;
@@ -251,10 +258,11 @@ static bool read_deps(Sorter *sorter, Target *target, const cJSON *list, bool fr
         StrList names = {0};
         if (!expand_items(sorter->scope, item, &names))
             return false;
-        EACH (name, names)
-            if (**name && !(from_defaults && str_equal(*name, target->name)) &&
-                !add_dep(sorter, target, *name, item))
+        EACH (name, names) {
+            const bool is_dropped = !**name || (from_defaults && str_equal(*name, target->name));
+            if (!is_dropped && !add_dep(sorter, target, *name, item))
                 return false;
+        }
     }
     return true;
 }
@@ -267,12 +275,14 @@ static bool read_embedding(Sorter *sorter, Target *target, const cJSON *member)
         return fail("\"%s\" is no C identifier", symbol) || hint("the key of \"embed\" names the symbol") ||
                fail_place(document_key_place(document, member));
     const char *name = NULL;
-    const Target *embedded =
-        expand_string(sorter->scope, member, &name) ? add_dep(sorter, target, name, member) : NULL;
+    if (!expand_string(sorter->scope, member, &name))
+        return false;
+    const Target *embedded = add_dep(sorter, target, name, member);
     if (!embedded)
         return false;
     // Its bytes go in, not its code.
-    target->deps.count -= target_is_linked(embedded);
+    if (target_is_linked(embedded))
+        target->deps.count--;
     PUSH(&target->embeddings, {symbol, embedded});
     return embedded->outputs.count == 1 ||
            fail_at(document, member, "\"%s\" cannot be embedded, since it does not make exactly one file",
@@ -294,28 +304,35 @@ static void collect_all_deps(Target *target)
     }
 }
 
+static bool refuse_depth(const Sorter *sorter, const Target *target)
+{
+    return fail_at(sorter->scope->document, target->origin,
+                   "the chain of \"deps\" is longer than the limit of %d", MOST_DEPENDENCY_DEPTH);
+}
+
 static bool visit(Sorter *sorter, Target *target)
 {
     if (map_get(&sorter->depths, target->name))
         return true;
-    size_t *depth = NEW(size_t);
-    *depth = sorter->path.count;
+    if (sorter->path.count > MOST_DEPENDENCY_DEPTH)
+        return refuse_depth(sorter, target);
     ADD(&sorter->path, target->name);
     sorter->scope->file = target->file;
-    for (size_t i = 0; i < target->blocks.count && *depth <= MOST_DEPENDENCY_DEPTH; i++)
+    for (size_t i = 0; i < target->blocks.count; i++)
         if (!read_deps(sorter, target, json_get(target->blocks.items[i], "deps"), i < sorter->shared_blocks))
             return false;
     EACH_MEMBER (member, json_get(target->origin, "embed"))
-        if (*depth <= MOST_DEPENDENCY_DEPTH && !read_embedding(sorter, target, member))
+        if (!read_embedding(sorter, target, member))
             return false;
-    *depth = *depth > MOST_DEPENDENCY_DEPTH ? *depth : 0;
+    // A chain that is declared from its bottom up never makes the path long.
+    size_t *depth = NEW(size_t);
     EACH (dep, target->deps) {
         const size_t *below = map_get(&sorter->depths, (*dep)->name);
-        *depth = *below >= *depth ? *below + 1 : *depth;
+        if (*below >= *depth)
+            *depth = *below + 1;
     }
     if (*depth > MOST_DEPENDENCY_DEPTH)
-        return fail_at(sorter->scope->document, target->origin,
-                       "the chain of \"deps\" is longer than the limit of %d", MOST_DEPENDENCY_DEPTH);
+        return refuse_depth(sorter, target);
     sorter->path.count--;
     map_put(&sorter->depths, target->name, depth);
     collect_all_deps(target);
@@ -334,9 +351,11 @@ bool dependencies_resolve(Scope *scope, const Map *declared, size_t shared_block
     project->targets = sorter.sorted;
     for (size_t i = project->targets.count; i-- > 0;) {
         Target *target = project->targets.items[i];
-        target->needs_pic |= target->type == TARGET_SHARED;
+        if (target->type == TARGET_SHARED)
+            target->needs_pic = true;
         EACH (dep, target->deps)
-            (*dep)->needs_pic |= target->needs_pic && target_is_absorbed(*dep);
+            if (target->needs_pic && target_is_absorbed(*dep))
+                (*dep)->needs_pic = true;
     }
     return true;
 }

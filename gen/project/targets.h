@@ -1,4 +1,5 @@
-// Which targets there are, and what they make.
+// Which targets there are, what they make, and in which order. No two take the same name in the build folder,
+// and none depends on itself.
 #pragma once
 
 #include "project/model.h"
