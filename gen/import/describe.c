@@ -18,32 +18,32 @@ static bool applies(const char *key, Language language)
            language == LANGUAGE_PTX;
 }
 
-static ImportedFlag *find_fact(ImportedFlags facts, ImportedFlag wanted)
+static ImportedFlag *find_flag(ImportedFlags flags, ImportedFlag wanted)
 {
     // Search paths keep their order, so one moves up only if it is the first that is left.
     const bool ordered = str_among(wanted.key, "includes system_includes");
-    EACH (fact, facts) {
-        if (str_equal(fact->key, wanted.key) && list_equal(fact->words, wanted.words))
-            return fact;
-        if (str_equal(fact->key, wanted.key) && ordered)
+    EACH (flag, flags) {
+        if (str_equal(flag->key, wanted.key) && list_equal(flag->words, wanted.words))
+            return flag;
+        if (str_equal(flag->key, wanted.key) && ordered)
             return NULL;
     }
     return NULL;
 }
 
-static void write_fact(cJSON *object, ImportedFlag fact)
+static void write_flag(cJSON *object, ImportedFlag flag)
 {
-    const Shape shape = key_find(fact.key, IN_TARGET)->shape;
-    StrList words = shape == SHAPE_STRINGS ? json_strings(object, fact.key) : (StrList){0};
-    if (fact.words.count != 1 || !list_has(words, fact.words.items[0]))
-        EACH (word, fact.words)
+    const Shape shape = key_find(flag.key, IN_TARGET)->shape;
+    StrList words = shape == SHAPE_STRINGS ? json_strings(object, flag.key) : (StrList){0};
+    if (flag.words.count != 1 || !list_has(words, flag.words.items[0]))
+        EACH (word, flag.words)
             ADD(&words, as_literal(*word));
     if (shape == SHAPE_SWITCH)
-        json_set(object, fact.key, cJSON_CreateTrue());
+        json_set(object, flag.key, cJSON_CreateTrue());
     else if (shape == SHAPE_STRING)
-        json_set_string(object, fact.key, list_join(words, ""));
+        json_set_string(object, flag.key, list_join(words, ""));
     else if (words.count)
-        json_set_strings(object, fact.key, words);
+        json_set_strings(object, flag.key, words);
 }
 
 static bool overrides(ImportedFlag later, ImportedFlag earlier)
@@ -55,30 +55,30 @@ static bool overrides(ImportedFlag later, ImportedFlag earlier)
 }
 
 // Of two flags that contradict each other the last counts, and moving one up would change which that is.
-static void drop_overridden(ImportedFlags facts)
+static void drop_overridden(ImportedFlags flags)
 {
-    EACH (fact, facts)
-        for (ImportedFlag *later = fact + 1; later < facts.items + facts.count && fact->key; later++)
-            if (overrides(*later, *fact))
-                (str_ends(fact->key, "includes") ? later : fact)->key = NULL;
+    EACH (flag, flags)
+        for (ImportedFlag *later = flag + 1; later < flags.items + flags.count && flag->key; later++)
+            if (overrides(*later, *flag))
+                (str_ends(flag->key, "includes") ? later : flag)->key = NULL;
 }
 
-// Moves into `object` the facts that all of `sources` share, as far as each key concerns them.
+// Moves into `object` the flags that all of `sources` share, as far as each key concerns them.
 static void lift_shared(Sources sources, cJSON *object)
 {
     EACH (source, sources) {
-        EACH (fact, (*source)->facts) {
-            const ImportedFlag candidate = *fact;
+        EACH (flag, (*source)->flags) {
+            const ImportedFlag candidate = *flag;
             bool shared = candidate.key;
             EACH (other, sources)
                 shared = shared && (!applies(candidate.key, (*other)->language) ||
-                                    find_fact((*other)->facts, candidate));
+                                    find_flag((*other)->flags, candidate));
             if (!shared)
                 continue;
-            write_fact(object, candidate);
+            write_flag(object, candidate);
             EACH (other, sources)
-                if (find_fact((*other)->facts, candidate))
-                    find_fact((*other)->facts, candidate)->key = NULL;
+                if (find_flag((*other)->flags, candidate))
+                    find_flag((*other)->flags, candidate)->key = NULL;
         }
     }
 }
@@ -153,9 +153,9 @@ static void write_sources(const ImportedProduct *product, cJSON *target)
         json_set_string(entry, "path", path);
         if (!map_add(&seen, path))
             json_set_string(entry, "variant", str_format("again%d", cJSON_GetArraySize(list)));
-        EACH (fact, (*source)->facts)
-            if (fact->key)
-                write_fact(entry, *fact);
+        EACH (flag, (*source)->flags)
+            if (flag->key)
+                write_flag(entry, *flag);
         cJSON_AddItemToArray(list, entry->child->next ? entry : cJSON_CreateString(path));
     }
 }
@@ -178,8 +178,8 @@ static void write_target(const ImportedProduct *product, const Map *names, cJSON
         cJSON_AddTrueToObject(target, "device_link");
     lift_shared(sources_of(product), target);
     write_sources(product, target);
-    EACH (fact, product->facts)
-        write_fact(target, *fact);
+    EACH (flag, product->flags)
+        write_flag(target, *flag);
 }
 
 cJSON *import_describe(Imported *imported)
@@ -196,7 +196,7 @@ cJSON *import_describe(Imported *imported)
     Sources all = {0};
     EACH (product, imported->products) {
         EACH (source, (*product)->sources) {
-            drop_overridden((*source)->facts);
+            drop_overridden((*source)->flags);
             PUSH(&all, *source);
         }
     }

@@ -3,13 +3,68 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
-#include "import/host_args.h"
 #include "toolchain/archs.h"
 #include "toolchain/nvcc_syntax.h"
 
 #include <string.h>
 
 #define IMPLIED_LIBS "cudadevrt cudart_static rt pthread dl stdc++ m"
+#define VALUED_HOST_FLAGS                                                                                    \
+    "-o -x -D -U -I -isystem -iquote -idirafter -include -imacros -l -L -MF -MT -MQ -Xlinker -Xassembler "   \
+    "-Xpreprocessor -u -T -z --param"
+
+static NvccRole host_role(const char *flag)
+{
+    static const struct {
+        const char *flags;
+        NvccRole role;
+    } roles[] = {{"-o", NVCC_OUTPUT},
+                 {"-x", NVCC_LANGUAGE},
+                 {"-c", NVCC_COMPILE},
+                 {"-shared", NVCC_SHARED},
+                 {"-D", NVCC_DEFINE},
+                 {"-I", NVCC_INCLUDE},
+                 {"-isystem", NVCC_SYSTEM_INCLUDE},
+                 {"-l", NVCC_LIBRARY},
+                 {"-L", NVCC_LIBRARY_FOLDER},
+                 {"-std=", NVCC_STD},
+                 {"-MD -MMD -MP -MF -MT -MQ", NVCC_DEPS},
+                 {"-E -S -M -MM -r -fsyntax-only", NVCC_UNSPLIT_MODE}};
+    for (size_t i = 0; i < COUNT(roles); i++)
+        if (str_among(flag, roles[i].flags))
+            return roles[i].role;
+    return *flag == '-' ? NVCC_OTHER : NVCC_INPUT;
+}
+
+// A host compiler's command line, in the roles of nvcc's.
+static NvccArgs host_args_parse(StrList words)
+{
+    NvccArgs args = {0};
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (str_among(word, VALUED_HOST_FLAGS) && i + 1 < words.count) {
+            PUSH(&args, {host_role(word), words.items[i + 1], LIST(word, words.items[i + 1])});
+            i++;
+            continue;
+        }
+        size_t name_size = strlen(word);
+        const StrList joined = LIST("-isystem", "-std=", "-MF", "-MT", "-D", "-I", "-l", "-L", "-o", "-x");
+        EACH (prefix, joined)
+            name_size = str_starts(word, *prefix) ? strlen(*prefix) : name_size;
+        PUSH(&args,
+             {host_role(str_copy(word, name_size)), *word == '-' ? word + name_size : word, LIST(word)});
+    }
+    return args;
+}
+
+static StrList with_response_files(StrList words)
+{
+    StrList expanded = {0};
+    EACH (word, words)
+        if (**word != '@' || !file_text(*word + 1) || !shell_split(file_text(*word + 1), NULL, &expanded))
+            ADD(&expanded, *word);
+    return expanded;
+}
 
 const char *import_path(const Imported *imported, const char *path)
 {
@@ -17,19 +72,19 @@ const char *import_path(const Imported *imported, const char *path)
     return *path == '/' ? path_local(imported->root, absolute) : path_relative(absolute, imported->root);
 }
 
-static void add(ImportedFlags *facts, const char *key, const char *value)
+static void add(ImportedFlags *flags, const char *key, const char *value)
 {
-    PUSH(facts, {key, LIST(value)});
+    PUSH(flags, {key, LIST(value)});
 }
 
-static void add_folder(const Imported *imported, ImportedFlags *facts, const char *key, const char *folder)
+static void add_folder(const Imported *imported, ImportedFlags *flags, const char *key, const char *folder)
 {
     // cuninja adds the toolkit's folders itself.
     const StrList marks = LIST("cuda_runtime.h", "libcudart_static.a", "../libcudart_static.a");
     EACH (mark, marks)
         if (file_exists(str_format("%s/%s", folder, *mark)))
             return;
-    add(facts, key, import_path(imported, folder));
+    add(flags, key, import_path(imported, folder));
 }
 
 static void add_library(ImportedFlags *link, const char *name)
@@ -41,18 +96,18 @@ static void add_library(ImportedFlags *link, const char *name)
 }
 
 // nvcc and the host compilers mean the same by these. False for any other role.
-static bool add_common(const Imported *imported, NvccRole role, const char *value, CallFlags *facts)
+static bool add_common(const Imported *imported, NvccRole role, const char *value, CallFlags *flags)
 {
     if (role == NVCC_DEFINE)
-        add(&facts->any, "defines", value);
+        add(&flags->any, "defines", value);
     else if (role == NVCC_INCLUDE || role == NVCC_SYSTEM_INCLUDE)
-        add_folder(imported, &facts->any, role == NVCC_INCLUDE ? "includes" : "system_includes", value);
+        add_folder(imported, &flags->any, role == NVCC_INCLUDE ? "includes" : "system_includes", value);
     else if (role == NVCC_LIBRARY_FOLDER)
-        add_folder(imported, &facts->link, "lib_dirs", value);
+        add_folder(imported, &flags->link, "lib_dirs", value);
     else if (role == NVCC_LIBRARY)
-        add_library(&facts->link, value);
+        add_library(&flags->link, value);
     else if (role == NVCC_STD && str_starts(value, "c++"))
-        add(&facts->any, "std", value);
+        add(&flags->any, "std", value);
     else
         return false;
     return true;
@@ -78,26 +133,26 @@ static void add_host_flag(const Imported *imported, StrList words, const char *k
 }
 
 static void read_host_args(const Imported *imported, NvccArgs args, const char *key, ImportedFlags *compile,
-                           CallFlags *facts)
+                           CallFlags *flags)
 {
     EACH (arg, args)
-        if (!add_common(imported, arg->role, arg->value, facts) &&
+        if (!add_common(imported, arg->role, arg->value, flags) &&
             (arg->role == NVCC_OTHER || arg->role == NVCC_STD))
-            add_host_flag(imported, list_copy(arg->words), key, compile, &facts->link);
+            add_host_flag(imported, list_copy(arg->words), key, compile, &flags->link);
 }
 
-static void add_code(Imported *imported, const char *from, const char *code, Archs *archs, CallFlags *facts)
+static void add_code(Imported *imported, const char *from, const char *code, Archs *archs, CallFlags *flags)
 {
     const char *number = arch_number(code);
     if (strchr(from, '_') && !str_equal(arch_number(from), number))
         ADD(&imported->lost,
             str_format("%s is made from its own virtual architecture, not from %s", code, from));
     if (str_starts(code, "lto_"))
-        add(&facts->cuda, "lto", "true");
+        add(&flags->cuda, "lto", "true");
     archs_merge(archs, (Arch){number, !str_starts(code, "compute_"), str_starts(code, "compute_")});
 }
 
-static void read_archs(Imported *imported, NvccArgs args, CallFlags *facts)
+static void read_archs(Imported *imported, NvccArgs args, CallFlags *flags)
 {
     Archs archs = {0};
     StrList spellings = {0};
@@ -111,7 +166,7 @@ static void read_archs(Imported *imported, NvccArgs args, CallFlags *facts)
             if (str_equal(parts.items[i], "arch") && i + 1 < parts.count)
                 from = parts.items[++i];
             else if (!str_equal(parts.items[i], "code"))
-                add_code(imported, from, parts.items[i], &archs, facts);
+                add_code(imported, from, parts.items[i], &archs, flags);
         }
     }
     if (arch && !strchr(arch->value, '_'))
@@ -123,7 +178,7 @@ static void read_archs(Imported *imported, NvccArgs args, CallFlags *facts)
                             ? each->number
                             : str_concat(each->number, each->real ? "-real" : "-virtual"));
     if (spellings.count)
-        PUSH(&facts->cuda, {"archs", spellings});
+        PUSH(&flags->cuda, {"archs", spellings});
 }
 
 // The words that nvcc's shell makes of an -X option's value.
@@ -134,7 +189,7 @@ static StrList passed_words(const char *value)
     return words;
 }
 
-static void read_nvcc_arg(Imported *imported, const NvccArg *arg, CallFlags *facts)
+static void read_nvcc_arg(Imported *imported, const NvccArg *arg, CallFlags *flags)
 {
     const char *flag = arg->words.items[0];
     const StrList items = nvcc_value_items(arg->value);
@@ -144,52 +199,52 @@ static void read_nvcc_arg(Imported *imported, const NvccArg *arg, CallFlags *fac
         common = add_common(
             imported, arg->role,
             arg->role == NVCC_DEFINE ? str_replace(str_replace(*item, "\\$", "$"), "\\\\", "\\") : *item,
-            facts);
+            flags);
     if (arg->role == NVCC_HOST_FLAGS) {
-        read_host_args(imported, host_args_parse(passed), "host_flags", &facts->cuda, facts);
-        read_host_args(imported, host_args_parse(passed), "cxx_flags", &facts->host, &(CallFlags){0});
+        read_host_args(imported, host_args_parse(passed), "host_flags", &flags->cuda, flags);
+        read_host_args(imported, host_args_parse(passed), "cxx_flags", &flags->host, &(CallFlags){0});
     } else if (arg->role == NVCC_PTXAS_FLAGS || arg->role == NVCC_NVLINK_FLAGS) {
-        PUSH(arg->role == NVCC_PTXAS_FLAGS ? &facts->cuda : &facts->link,
+        PUSH(arg->role == NVCC_PTXAS_FLAGS ? &flags->cuda : &flags->link,
              {arg->role == NVCC_PTXAS_FLAGS ? "ptxas_flags" : "nvlink_flags", passed});
     } else if (arg->role == NVCC_LINKER_FLAGS) {
-        add(&facts->link, "link_flags", str_concat("-Wl,", list_join(passed, ",")));
+        add(&flags->link, "link_flags", str_concat("-Wl,", list_join(passed, ",")));
     } else if (arg->role == NVCC_LTO || arg->role == NVCC_CUDART) {
-        add(arg->role == NVCC_LTO ? &facts->cuda : &facts->link, arg->role == NVCC_LTO ? "lto" : "cudart",
+        add(arg->role == NVCC_LTO ? &flags->cuda : &flags->link, arg->role == NVCC_LTO ? "lto" : "cudart",
             *arg->value ? arg->value : "true");
     } else if (arg->role == NVCC_CCBIN) {
         imported->cxx = strchr(arg->value, '/') ? import_path(imported, arg->value) : arg->value;
     } else if (arg->role == NVCC_OTHER && !common) {
         const bool is_include = str_among(flag, "-include --pre-include") && file_exists(arg->value);
-        PUSH(&facts->cuda,
+        PUSH(&flags->cuda,
              {"nvcc_flags", is_include ? LIST("-include", import_path(imported, arg->value)) : arg->words});
         if (is_include || (str_starts(flag, "-O") && !str_starts(flag, "-Of")) || str_starts(flag, "-U") ||
             str_among(flag, "-g -w -pg"))
-            PUSH(&facts->host,
+            PUSH(&flags->host,
                  {"cxx_flags", *arg->value && !is_include ? LIST(str_concat(str_copy(flag, 2), arg->value))
-                                                          : LAST(facts->cuda).words});
+                                                          : LAST(flags->cuda).words});
     }
 }
 
-bool call_flags(Imported *imported, const Call *call, CallFlags *facts)
+bool call_flags(Imported *imported, const Call *call, CallFlags *flags)
 {
     NvccArgs args = {0};
-    *facts = (CallFlags){0};
+    *flags = (CallFlags){0};
     if (call->kind != CALL_NVCC) {
         args = host_args_parse(with_response_files(list_tail(call->argv, 1)));
-        read_host_args(imported, args, "cxx_flags", &facts->host, facts);
+        read_host_args(imported, args, "cxx_flags", &flags->host, flags);
     } else if (!nvcc_args_parse(list_tail(call->argv, 1), &args, &(StrList){0})) {
         ADD(&imported->lost, str_concat("a call whose options file is gone: ", shell_join(call->argv)));
         return false;
     }
-    facts->invocation = invocation_read(args);
-    if (facts->invocation.mode == NVCC_UNSPLIT_MODE || !facts->invocation.inputs.count)
+    flags->invocation = invocation_read(args);
+    if (flags->invocation.mode == NVCC_UNSPLIT_MODE || !flags->invocation.inputs.count)
         return false;
     if (call->kind != CALL_NVCC)
         return true;
-    read_archs(imported, args, facts);
-    if (facts->invocation.relocatable)
-        add(&facts->cuda, "rdc", "true");
+    read_archs(imported, args, flags);
+    if (flags->invocation.relocatable)
+        add(&flags->cuda, "rdc", "true");
     EACH (arg, args)
-        read_nvcc_arg(imported, arg, facts);
+        read_nvcc_arg(imported, arg, flags);
     return true;
 }

@@ -1,7 +1,8 @@
 // One compiler call's arguments, as settings.
 #pragma once
 
-#include "import/import.h"
+#include "import/imported.h"
+#include "import/trace.h"
 #include "stand_in/invocation.h"
 
 typedef struct {
@@ -12,5 +13,5 @@ typedef struct {
 } CallFlags;
 
 // Must run in the call's folder. False for a call that builds nothing.
-bool call_flags(Imported *imported, const Call *call, CallFlags *facts);
+bool call_flags(Imported *imported, const Call *call, CallFlags *flags);
 const char *import_path(const Imported *imported, const char *path);

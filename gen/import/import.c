@@ -16,25 +16,25 @@ typedef struct {
     StrList object_paths;
 } Importer;
 
-static void add_facts(ImportedFlags *facts, ImportedFlags more, Language language)
+static void add_flags(ImportedFlags *flags, ImportedFlags more, Language language)
 {
-    EACH (fact, more) {
-        const bool is_flag = str_equal(fact->key, "cxx_flags");
-        if (language != LANGUAGE_C || !str_equal(fact->key, "std"))
-            PUSH(facts, {is_flag && language == LANGUAGE_C ? "c_flags" : fact->key, fact->words});
+    EACH (flag, more) {
+        const bool is_flag = str_equal(flag->key, "cxx_flags");
+        if (language != LANGUAGE_C || !str_equal(flag->key, "std"))
+            PUSH(flags, {is_flag && language == LANGUAGE_C ? "c_flags" : flag->key, flag->words});
     }
 }
 
 // NULL if `input` is no source, or was only a probe that the build has removed again.
-static ImportedSource *read_source(const Importer *importer, const Call *call, const CallFlags *facts,
+static ImportedSource *read_source(const Importer *importer, const Call *call, const CallFlags *flags,
                                    const char *input)
 {
     Imported *imported = importer->imported;
     ImportedSource *source = NEW(ImportedSource);
     *source = (ImportedSource){import_path(imported, input),
-                               .language = invocation_language(&facts->invocation, input)};
+                               .language = invocation_language(&flags->invocation, input)};
     if (source->language == LANGUAGE_C && call->kind == CALL_CXX &&
-        !nvcc_args_find(facts->invocation.args, NVCC_LANGUAGE))
+        !nvcc_args_find(flags->invocation.args, NVCC_LANGUAGE))
         source->language = LANGUAGE_CXX;
     if (!source->language || !file_info(input).is_regular)
         return NULL;
@@ -42,10 +42,10 @@ static ImportedSource *read_source(const Importer *importer, const Call *call, c
         ADD(&imported->lost,
             str_format("the build generates %s; describe that with a \"command\" target", source->path));
     const bool is_device = source->language == LANGUAGE_CUDA || source->language == LANGUAGE_PTX;
-    add_facts(&source->facts, facts->any, source->language);
-    add_facts(&source->facts, is_device ? facts->cuda : facts->host, source->language);
+    add_flags(&source->flags, flags->any, source->language);
+    add_flags(&source->flags, is_device ? flags->cuda : flags->host, source->language);
     if (source->language != source_language(input))
-        PUSH(&source->facts,
+        PUSH(&source->flags,
              {"language", LIST((const char *const[]){"", "cuda", "c++", "c", "cuda"}[source->language])});
     const char *program = call->argv.items[0];
     if (call->kind != CALL_NVCC && !str_among(program, "gcc cc g++ c++"))
@@ -88,39 +88,39 @@ static void add_file(const Importer *importer, ImportedProduct *product, const c
         list_add_unique(&product->deps, path);
     else if (lib_is_path(path) && !source_language(path) && !source_is_header(path) &&
              !str_starts(path_name(path), "libcudart") && !str_starts(path_name(path), "libcudadevrt"))
-        PUSH(&product->facts, {"libs", LIST(path)});
+        PUSH(&product->flags, {"libs", LIST(path)});
     else if (!source_is_header(path) && !str_starts(path_name(path), "libcuda"))
         ADD(&importer->imported->lost, str_format("%s, an input of %s", path, product->output));
 }
 
 // -lname may well mean a library of this very build.
-static void add_link_facts(const Importer *importer, ImportedProduct *product, ImportedFlags link)
+static void add_link_flags(const Importer *importer, ImportedProduct *product, ImportedFlags link)
 {
-    EACH (fact, link) {
+    EACH (flag, link) {
         const char *built = NULL;
         EACH (other, importer->imported->products) {
             const char *output = (*other)->output;
             const bool is_library = (*other)->type == TARGET_STATIC || (*other)->type == TARGET_SHARED;
-            if (is_library && str_equal(fact->key, "libs") &&
-                str_starts(path_name(output), str_format("lib%s.", fact->words.items[0])))
+            if (is_library && str_equal(flag->key, "libs") &&
+                str_starts(path_name(output), str_format("lib%s.", flag->words.items[0])))
                 built = output;
         }
         if (built)
             list_add_unique(&product->deps, built);
         else
-            PUSH(&product->facts, *fact);
+            PUSH(&product->flags, *flag);
     }
 }
 
-static void import_link(Importer *importer, const Call *call, const CallFlags *facts, const char *output)
+static void import_link(Importer *importer, const Call *call, const CallFlags *flags, const char *output)
 {
-    const Invocation *invocation = &facts->invocation;
+    const Invocation *invocation = &flags->invocation;
     const TargetType binary =
         nvcc_args_find(invocation->args, NVCC_SHARED) ? TARGET_SHARED : TARGET_EXECUTABLE;
     ImportedProduct *product =
         product_for(importer, output, invocation->mode == NVCC_ARCHIVE ? TARGET_STATIC : binary);
     EACH (input, invocation->inputs) {
-        ImportedSource *source = read_source(importer, call, facts, *input);
+        ImportedSource *source = read_source(importer, call, flags, *input);
         const ImportedFlags *device_link =
             map_get(&importer->device_links, import_path(importer->imported, *input));
         if (source)
@@ -128,30 +128,30 @@ static void import_link(Importer *importer, const Call *call, const CallFlags *f
         else
             add_file(importer, product, *input);
         if (device_link)
-            add_link_facts(importer, product, *device_link);
+            add_link_flags(importer, product, *device_link);
     }
-    add_link_facts(importer, product, facts->link);
+    add_link_flags(importer, product, flags->link);
 }
 
 static void import_compiler_call(Importer *importer, const Call *call)
 {
-    CallFlags *facts = NEW(CallFlags);
-    if (!call_flags(importer->imported, call, facts))
+    CallFlags *flags = NEW(CallFlags);
+    if (!call_flags(importer->imported, call, flags))
         return;
-    const Invocation *invocation = &facts->invocation;
+    const Invocation *invocation = &flags->invocation;
     EACH (input, invocation->inputs) {
         const char *output = import_path(importer->imported, invocation_output(invocation, *input));
         if (str_starts(output, "/dev/") || str_equal(*input, "-"))
             return;
         if (invocation->mode == NVCC_DEVICE_LINK) {
-            map_put(&importer->device_links, output, &facts->link);
+            map_put(&importer->device_links, output, &flags->link);
             return;
         }
         if (invocation_links(invocation)) {
-            import_link(importer, call, facts, output);
+            import_link(importer, call, flags, output);
             return;
         }
-        ImportedSource *source = read_source(importer, call, facts, *input);
+        ImportedSource *source = read_source(importer, call, flags, *input);
         const Product product = invocation_product(invocation);
         if (source && product != PRODUCT_OBJECT) {
             add_source(product_for(importer, output, (TargetType)(TARGET_PTX + (product - PRODUCT_PTX))),
