@@ -10,8 +10,10 @@ typedef VEC(ImportedSource *) Sources;
 
 static bool applies(const char *key, Language language)
 {
-    if (str_among(key, "c_flags cxx_flags"))
-        return language == (str_equal(key, "c_flags") ? LANGUAGE_C : LANGUAGE_CXX);
+    if (str_equal(key, "c_flags"))
+        return language == LANGUAGE_C;
+    if (str_equal(key, "cxx_flags"))
+        return language == LANGUAGE_CXX;
     if (str_equal(key, "std"))
         return language != LANGUAGE_C;
     return str_among(key, "defines includes system_includes language") || language == LANGUAGE_CUDA ||
@@ -34,8 +36,11 @@ static ImportedFlag *find_flag(ImportedFlags flags, ImportedFlag wanted)
 static void write_flag(cJSON *object, ImportedFlag flag)
 {
     const Shape shape = key_find(flag.key, IN_TARGET)->shape;
-    StrList words = shape == SHAPE_STRINGS ? json_strings(object, flag.key) : (StrList){0};
-    if (flag.words.count != 1 || !list_has(words, flag.words.items[0]))
+    StrList words = {0};
+    if (shape == SHAPE_STRINGS)
+        words = json_strings(object, flag.key);
+    const bool is_repeat = flag.words.count == 1 && list_has(words, flag.words.items[0]);
+    if (!is_repeat)
         EACH (word, flag.words)
             ADD(&words, as_literal(*word));
     if (shape == SHAPE_SWITCH)
@@ -57,10 +62,25 @@ static bool overrides(ImportedFlag later, ImportedFlag earlier)
 // Of two flags that contradict each other the last counts, and moving one up would change which that is.
 static void drop_overridden(ImportedFlags flags)
 {
-    EACH (flag, flags)
-        for (ImportedFlag *later = flag + 1; later < flags.items + flags.count && flag->key; later++)
-            if (overrides(*later, *flag))
-                (str_ends(flag->key, "includes") ? later : flag)->key = NULL;
+    EACH (flag, flags) {
+        for (ImportedFlag *later = flag + 1; later < flags.items + flags.count && flag->key; later++) {
+            if (!overrides(*later, *flag))
+                continue;
+            // On a search path it is the first that counts.
+            if (str_ends(flag->key, "includes"))
+                later->key = NULL;
+            else
+                flag->key = NULL;
+        }
+    }
+}
+
+static bool is_shared(Sources sources, ImportedFlag flag)
+{
+    EACH (source, sources)
+        if (applies(flag.key, (*source)->language) && !find_flag((*source)->flags, flag))
+            return false;
+    return true;
 }
 
 // Moves into `object` the flags that all of `sources` share, as far as each key concerns them.
@@ -69,11 +89,7 @@ static void lift_shared(Sources sources, cJSON *object)
     EACH (source, sources) {
         EACH (flag, (*source)->flags) {
             const ImportedFlag candidate = *flag;
-            bool shared = candidate.key;
-            EACH (other, sources)
-                shared = shared && (!applies(candidate.key, (*other)->language) ||
-                                    find_flag((*other)->flags, candidate));
-            if (!shared)
+            if (!candidate.key || !is_shared(sources, candidate))
                 continue;
             write_flag(object, candidate);
             EACH (other, sources)
@@ -117,28 +133,43 @@ static void split_off_shared_objects(Imported *imported)
     }
 }
 
+static const char *wanted_name(const ImportedProduct *product)
+{
+    if (product->name)
+        return product->name;
+    if (product->type == TARGET_EXECUTABLE)
+        return path_name(product->output);
+    const char *stem = path_stem(product->output);
+    if (product->type != TARGET_STATIC && product->type != TARGET_SHARED)
+        return stem;
+    if (str_starts(stem, "lib"))
+        stem += strlen("lib");
+    return str_copy(stem, strcspn(stem, "."));
+}
+
+static bool names_a_program(const Imported *imported, const char *name)
+{
+    EACH (product, imported->products)
+        if ((*product)->type == TARGET_EXECUTABLE && str_equal(path_name((*product)->output), name))
+            return true;
+    return false;
+}
+
 static void name_products(const Imported *imported, Map *names)
 {
     Map taken = {0};
     EACH (each, imported->products) {
         ImportedProduct *product = *each;
-        const char *stem =
-            product->type == TARGET_EXECUTABLE ? path_name(product->output) : path_stem(product->output);
-        if (product->type == TARGET_STATIC || product->type == TARGET_SHARED)
-            stem = str_copy(stem + (str_starts(stem, "lib") ? 3 : 0),
-                            strcspn(stem + (str_starts(stem, "lib") ? 3 : 0), "."));
-        stem = product->name ? product->name : stem;
-        stem = !*stem || strchr(".-@", *stem) || strchr(stem, '$') ? str_concat("t", str_identifier(stem))
-                                                                   : stem;
+        const char *stem = wanted_name(product);
+        if (!*stem || strchr(".-@", *stem) || strchr(stem, '$'))
+            stem = str_concat("t", str_identifier(stem));
         product->name = stem;
+        size_t number = 2;
         // Programs keep their names, which are also their files'.
-        bool yields = false;
-        EACH (other, imported->products)
-            yields |= product->type != TARGET_EXECUTABLE && (*other)->type == TARGET_EXECUTABLE &&
-                      str_equal(path_name((*other)->output), stem);
-        for (size_t n = 2; yields || layout_takes_name(product->name) || !map_add(&taken, product->name);
-             n++, yields = false)
-            product->name = str_format("%s_%zu", stem, n);
+        if (product->type != TARGET_EXECUTABLE && names_a_program(imported, stem))
+            product->name = str_format("%s_%zu", stem, number++);
+        while (layout_takes_name(product->name) || !map_add(&taken, product->name))
+            product->name = str_format("%s_%zu", stem, number++);
         map_put(names, product->output, product->name);
     }
 }

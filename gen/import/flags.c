@@ -50,9 +50,12 @@ static NvccArgs host_args_parse(StrList words)
         size_t name_size = strlen(word);
         const StrList joined = LIST("-isystem", "-std=", "-MF", "-MT", "-D", "-I", "-l", "-L", "-o", "-x");
         EACH (prefix, joined)
-            name_size = str_starts(word, *prefix) ? strlen(*prefix) : name_size;
-        PUSH(&args,
-             {host_role(str_copy(word, name_size)), *word == '-' ? word + name_size : word, LIST(word)});
+            if (str_starts(word, *prefix))
+                name_size = strlen(*prefix);
+        if (*word == '-')
+            PUSH(&args, {host_role(str_copy(word, name_size)), word + name_size, LIST(word)});
+        else
+            PUSH(&args, {NVCC_INPUT, word, LIST(word)});
     }
     return args;
 }
@@ -60,16 +63,27 @@ static NvccArgs host_args_parse(StrList words)
 static StrList with_response_files(StrList words)
 {
     StrList expanded = {0};
-    EACH (word, words)
-        if (**word != '@' || !file_text(*word + 1) || !shell_split(file_text(*word + 1), NULL, &expanded))
+    EACH (word, words) {
+        Bytes text;
+        const bool is_expanded =
+            **word == '@' && file_read(*word + 1, &text) && shell_split(text.data, NULL, &expanded);
+        if (!is_expanded)
             ADD(&expanded, *word);
+    }
     return expanded;
 }
 
 const char *import_path(const Imported *imported, const char *path)
 {
     const char *absolute = path_join(path_cwd(), path);
-    return *path == '/' ? path_local(imported->root, absolute) : path_relative(absolute, imported->root);
+    if (*path == '/')
+        return path_local(imported->root, absolute);
+    return path_relative(absolute, imported->root);
+}
+
+const char *import_program(const Imported *imported, const char *program)
+{
+    return strchr(program, '/') ? import_path(imported, program) : program;
 }
 
 static void add(ImportedFlags *flags, const char *key, const char *value)
@@ -100,8 +114,10 @@ static bool add_common(const Imported *imported, NvccRole role, const char *valu
 {
     if (role == NVCC_DEFINE)
         add(&flags->any, "defines", value);
-    else if (role == NVCC_INCLUDE || role == NVCC_SYSTEM_INCLUDE)
-        add_folder(imported, &flags->any, role == NVCC_INCLUDE ? "includes" : "system_includes", value);
+    else if (role == NVCC_INCLUDE)
+        add_folder(imported, &flags->any, "includes", value);
+    else if (role == NVCC_SYSTEM_INCLUDE)
+        add_folder(imported, &flags->any, "system_includes", value);
     else if (role == NVCC_LIBRARY_FOLDER)
         add_folder(imported, &flags->link, "lib_dirs", value);
     else if (role == NVCC_LIBRARY)
@@ -152,6 +168,15 @@ static void add_code(Imported *imported, const char *from, const char *code, Arc
     archs_merge(archs, (Arch){number, !str_starts(code, "compute_"), str_starts(code, "compute_")});
 }
 
+static const char *arch_spelling(Arch arch)
+{
+    if (!arch.real)
+        return str_concat(arch.number, "-virtual");
+    if (!arch.ptx)
+        return str_concat(arch.number, "-real");
+    return arch.number;
+}
+
 static void read_archs(Imported *imported, NvccArgs args, CallFlags *flags)
 {
     Archs archs = {0};
@@ -159,9 +184,9 @@ static void read_archs(Imported *imported, NvccArgs args, CallFlags *flags)
     const NvccArg *arch = nvcc_args_find(args, NVCC_ARCH);
     EACH (arg, args) {
         const char *from = arch ? arch->value : "";
-        const StrList parts = arg->role == NVCC_GENCODE || arg->role == NVCC_CODE
-                                  ? list_split(arg->value, ",[]\"\\=")
-                                  : (StrList){0};
+        if (arg->role != NVCC_GENCODE && arg->role != NVCC_CODE)
+            continue;
+        const StrList parts = list_split(arg->value, ",[]\"\\=");
         for (size_t i = 0; i < parts.count; i++) {
             if (str_equal(parts.items[i], "arch") && i + 1 < parts.count)
                 from = parts.items[++i];
@@ -174,9 +199,7 @@ static void read_archs(Imported *imported, NvccArgs args, CallFlags *flags)
     else if (arch && !nvcc_args_find(args, NVCC_CODE))
         archs_merge(&archs, (Arch){arch_number(arch->value), str_starts(arch->value, "sm_"), true});
     EACH (each, archs)
-        ADD(&spellings, each->real && each->ptx
-                            ? each->number
-                            : str_concat(each->number, each->real ? "-real" : "-virtual"));
+        ADD(&spellings, arch_spelling(*each));
     if (spellings.count)
         PUSH(&flags->cuda, {"archs", spellings});
 }
@@ -189,39 +212,62 @@ static StrList passed_words(const char *value)
     return words;
 }
 
-static void read_nvcc_arg(Imported *imported, const NvccArg *arg, CallFlags *flags)
+// nvcc hands a few of these on when it compiles plain C++, too.
+static void read_other_nvcc_arg(const Imported *imported, const NvccArg *arg, CallFlags *flags)
 {
     const char *flag = arg->words.items[0];
+    if (str_among(flag, "-include --pre-include") && file_exists(arg->value)) {
+        const StrList words = LIST("-include", import_path(imported, arg->value));
+        PUSH(&flags->cuda, {"nvcc_flags", words});
+        PUSH(&flags->host, {"cxx_flags", words});
+        return;
+    }
+    PUSH(&flags->cuda, {"nvcc_flags", arg->words});
+    const bool is_level = str_starts(flag, "-O") && !str_starts(flag, "-Of");
+    const bool reaches_host = is_level || str_starts(flag, "-U") || str_among(flag, "-g -w -pg");
+    if (reaches_host && *arg->value)
+        add(&flags->host, "cxx_flags", str_concat(str_copy(flag, 2), arg->value));
+    else if (reaches_host)
+        PUSH(&flags->host, {"cxx_flags", arg->words});
+}
+
+static void read_nvcc_arg(Imported *imported, const NvccArg *arg, CallFlags *flags)
+{
     const StrList items = nvcc_value_items(arg->value);
     const StrList passed = passed_words(arg->value);
-    bool common = false;
-    EACH (item, items)
-        common = add_common(
-            imported, arg->role,
-            arg->role == NVCC_DEFINE ? str_replace(str_replace(*item, "\\$", "$"), "\\\\", "\\") : *item,
-            flags);
-    if (arg->role == NVCC_HOST_FLAGS) {
+    switch (arg->role) {
+    case NVCC_DEFINE:
+        EACH (item, items)
+            add_common(imported, arg->role, str_replace(str_replace(*item, "\\$", "$"), "\\\\", "\\"), flags);
+        break;
+    case NVCC_HOST_FLAGS:
         read_host_args(imported, host_args_parse(passed), "host_flags", &flags->cuda, flags);
         read_host_args(imported, host_args_parse(passed), "cxx_flags", &flags->host, &(CallFlags){0});
-    } else if (arg->role == NVCC_PTXAS_FLAGS || arg->role == NVCC_NVLINK_FLAGS) {
-        PUSH(arg->role == NVCC_PTXAS_FLAGS ? &flags->cuda : &flags->link,
-             {arg->role == NVCC_PTXAS_FLAGS ? "ptxas_flags" : "nvlink_flags", passed});
-    } else if (arg->role == NVCC_LINKER_FLAGS) {
+        break;
+    case NVCC_PTXAS_FLAGS:
+        PUSH(&flags->cuda, {"ptxas_flags", passed});
+        break;
+    case NVCC_NVLINK_FLAGS:
+        PUSH(&flags->link, {"nvlink_flags", passed});
+        break;
+    case NVCC_LINKER_FLAGS:
         add(&flags->link, "link_flags", str_concat("-Wl,", list_join(passed, ",")));
-    } else if (arg->role == NVCC_LTO || arg->role == NVCC_CUDART) {
-        add(arg->role == NVCC_LTO ? &flags->cuda : &flags->link, arg->role == NVCC_LTO ? "lto" : "cudart",
-            *arg->value ? arg->value : "true");
-    } else if (arg->role == NVCC_CCBIN) {
-        imported->cxx = strchr(arg->value, '/') ? import_path(imported, arg->value) : arg->value;
-    } else if (arg->role == NVCC_OTHER && !common) {
-        const bool is_include = str_among(flag, "-include --pre-include") && file_exists(arg->value);
-        PUSH(&flags->cuda,
-             {"nvcc_flags", is_include ? LIST("-include", import_path(imported, arg->value)) : arg->words});
-        if (is_include || (str_starts(flag, "-O") && !str_starts(flag, "-Of")) || str_starts(flag, "-U") ||
-            str_among(flag, "-g -w -pg"))
-            PUSH(&flags->host,
-                 {"cxx_flags", *arg->value && !is_include ? LIST(str_concat(str_copy(flag, 2), arg->value))
-                                                          : LAST(flags->cuda).words});
+        break;
+    case NVCC_LTO:
+        add(&flags->cuda, "lto", "true");
+        break;
+    case NVCC_CUDART:
+        add(&flags->link, "cudart", arg->value);
+        break;
+    case NVCC_CCBIN:
+        imported->cxx = import_program(imported, arg->value);
+        break;
+    case NVCC_OTHER:
+        read_other_nvcc_arg(imported, arg, flags);
+        break;
+    default:
+        EACH (item, items)
+            add_common(imported, arg->role, *item, flags);
     }
 }
 

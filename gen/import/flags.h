@@ -15,3 +15,5 @@ typedef struct {
 // Must run in the call's folder. False for a call that builds nothing.
 bool call_flags(Imported *imported, const Call *call, CallFlags *flags);
 const char *import_path(const Imported *imported, const char *path);
+// The same, but a bare name stays one for PATH.
+const char *import_program(const Imported *imported, const char *program);

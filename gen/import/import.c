@@ -19,10 +19,24 @@ typedef struct {
 static void add_flags(ImportedFlags *flags, ImportedFlags more, Language language)
 {
     EACH (flag, more) {
-        const bool is_flag = str_equal(flag->key, "cxx_flags");
-        if (language != LANGUAGE_C || !str_equal(flag->key, "std"))
-            PUSH(flags, {is_flag && language == LANGUAGE_C ? "c_flags" : flag->key, flag->words});
+        if (language == LANGUAGE_C && str_equal(flag->key, "std"))
+            continue;
+        if (language == LANGUAGE_C && str_equal(flag->key, "cxx_flags"))
+            PUSH(flags, {"c_flags", flag->words});
+        else
+            PUSH(flags, *flag);
     }
+}
+
+static void note_compiler(Imported *imported, const Call *call)
+{
+    const char *program = call->argv.items[0];
+    if (str_among(program, "gcc cc g++ c++"))
+        return;
+    if (call->kind == CALL_CC)
+        imported->cc = import_program(imported, program);
+    else if (call->kind == CALL_CXX)
+        imported->cxx = import_program(imported, program);
 }
 
 // NULL if `input` is no source, or was only a probe that the build has removed again.
@@ -44,13 +58,11 @@ static ImportedSource *read_source(const Importer *importer, const Call *call, c
     const bool is_device = source->language == LANGUAGE_CUDA || source->language == LANGUAGE_PTX;
     add_flags(&source->flags, flags->any, source->language);
     add_flags(&source->flags, is_device ? flags->cuda : flags->host, source->language);
+    static const char *const language_names[] = {
+        [LANGUAGE_CUDA] = "cuda", [LANGUAGE_CXX] = "c++", [LANGUAGE_C] = "c", [LANGUAGE_PTX] = "cuda"};
     if (source->language != source_language(input))
-        PUSH(&source->flags,
-             {"language", LIST((const char *const[]){"", "cuda", "c++", "c", "cuda"}[source->language])});
-    const char *program = call->argv.items[0];
-    if (call->kind != CALL_NVCC && !str_among(program, "gcc cc g++ c++"))
-        *(call->kind == CALL_CC ? &imported->cc : &imported->cxx) =
-            strchr(program, '/') ? import_path(imported, program) : program;
+        PUSH(&source->flags, {"language", LIST(language_names[source->language])});
+    note_compiler(imported, call);
     return source;
 }
 
@@ -76,6 +88,15 @@ static void add_source(ImportedProduct *product, ImportedSource *source)
     PUSH(&product->sources, source);
 }
 
+// One that cuninja does not add by itself.
+static bool is_prebuilt_input(const char *path)
+{
+    const bool is_runtime =
+        str_starts(path_name(path), "libcudart") || str_starts(path_name(path), "libcudadevrt");
+    const bool is_text = source_language(path) || source_is_header(path);
+    return lib_is_path(path) && !is_runtime && !is_text;
+}
+
 static void add_file(const Importer *importer, ImportedProduct *product, const char *input)
 {
     const char *path = import_path(importer->imported, input);
@@ -86,8 +107,7 @@ static void add_file(const Importer *importer, ImportedProduct *product, const c
         product->device_link = product->type == TARGET_STATIC;
     else if (map_get(&importer->products, path))
         list_add_unique(&product->deps, path);
-    else if (lib_is_path(path) && !source_language(path) && !source_is_header(path) &&
-             !str_starts(path_name(path), "libcudart") && !str_starts(path_name(path), "libcudadevrt"))
+    else if (is_prebuilt_input(path))
         PUSH(&product->flags, {"libs", LIST(path)});
     else if (!source_is_header(path) && !str_starts(path_name(path), "libcuda"))
         ADD(&importer->imported->lost, str_format("%s, an input of %s", path, product->output));
@@ -112,13 +132,28 @@ static void add_link_flags(const Importer *importer, ImportedProduct *product, I
     }
 }
 
+static TargetType target_type(const Invocation *invocation)
+{
+    switch (invocation->mode) {
+    case NVCC_PTX:
+        return TARGET_PTX;
+    case NVCC_CUBIN:
+        return TARGET_CUBIN;
+    case NVCC_FATBIN:
+        return TARGET_FATBIN;
+    case NVCC_OPTIXIR:
+        return TARGET_OPTIXIR;
+    case NVCC_ARCHIVE:
+        return TARGET_STATIC;
+    default:
+        return nvcc_args_find(invocation->args, NVCC_SHARED) ? TARGET_SHARED : TARGET_EXECUTABLE;
+    }
+}
+
 static void import_link(Importer *importer, const Call *call, const CallFlags *flags, const char *output)
 {
     const Invocation *invocation = &flags->invocation;
-    const TargetType binary =
-        nvcc_args_find(invocation->args, NVCC_SHARED) ? TARGET_SHARED : TARGET_EXECUTABLE;
-    ImportedProduct *product =
-        product_for(importer, output, invocation->mode == NVCC_ARCHIVE ? TARGET_STATIC : binary);
+    ImportedProduct *product = product_for(importer, output, target_type(invocation));
     EACH (input, invocation->inputs) {
         ImportedSource *source = read_source(importer, call, flags, *input);
         const ImportedFlags *device_link =
@@ -152,10 +187,8 @@ static void import_compiler_call(Importer *importer, const Call *call)
             return;
         }
         ImportedSource *source = read_source(importer, call, flags, *input);
-        const Product product = invocation_product(invocation);
-        if (source && product != PRODUCT_OBJECT) {
-            add_source(product_for(importer, output, (TargetType)(TARGET_PTX + (product - PRODUCT_PTX))),
-                       source);
+        if (source && invocation_product(invocation) != PRODUCT_OBJECT) {
+            add_source(product_for(importer, output, target_type(invocation)), source);
         } else if (source) {
             map_put(&importer->objects, output, source);
             ADD(&importer->object_paths, output);
@@ -170,7 +203,8 @@ static void import_archiver_call(Importer *importer, const Call *call)
 {
     StrList files = {0};
     for (size_t i = 2; i < call->argv.count; i++)
-        ADD(&files, *call->argv.items[i] == '-' ? NULL : call->argv.items[i]);
+        if (*call->argv.items[i] != '-')
+            ADD(&files, call->argv.items[i]);
     if (files.count < 2 || !strpbrk(call->argv.items[1], "rqc"))
         return;
     ImportedProduct *product =
@@ -187,16 +221,19 @@ Imported import_calls(Calls calls, const char *root)
     EACH (call, calls) {
         if (chdir(call->folder) != 0 || call->kind == CALL_OTHER_TOOL)
             ADD(&imported.lost, str_concat("the call ", shell_join(call->argv)));
+        else if (call->kind == CALL_AR)
+            import_archiver_call(&importer, call);
         else
-            (call->kind == CALL_AR ? import_archiver_call : import_compiler_call)(&importer, call);
+            import_compiler_call(&importer, call);
     }
     EACH (path, importer.object_paths) {
         ImportedSource *source = map_get(&importer.objects, *path);
-        if (!source->users.count)
-            add_source(map_get(&importer.products, "objects")
-                           ? map_get(&importer.products, "objects")
-                           : product_for(&importer, "objects", TARGET_OBJECTS),
-                       source);
+        if (source->users.count)
+            continue;
+        ImportedProduct *unused = map_get(&importer.products, "objects");
+        if (!unused)
+            unused = product_for(&importer, "objects", TARGET_OBJECTS);
+        add_source(unused, source);
     }
     // A probe's program has lost its source by now.
     const Imported all = imported;

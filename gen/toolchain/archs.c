@@ -26,8 +26,8 @@ static bool add_planned(Toolchain *toolchain, const char *flag, Archs *archs)
         return false;
     EACH (step, plan.steps) {
         EACH (word, step->argv) {
-            const char *number = step->tool == TOOL_FATBINARY ? strstr(*word, ",sm=") : NULL;
-            if (number)
+            const char *number = strstr(*word, ",sm=");
+            if (number && step->tool == TOOL_FATBINARY)
                 archs_merge(archs, (Arch){str_copy(number + 4, strcspn(number + 4, ",")),
                                           strstr(*word, "kind=elf"), strstr(*word, "kind=ptx")});
         }
@@ -41,13 +41,22 @@ bool archs_add_default(Toolchain *toolchain, Archs *archs)
     return add_planned(toolchain, NULL, archs);
 }
 
+// NULL without a GPU.
+static const char *ask_for_gpus(const Toolchain *toolchain)
+{
+    const char *query = toolkit_program(toolchain->bin_path, "__nvcc_device_query");
+    if (!query)
+        return NULL;
+    const ProcessResult result = process_run(LIST(query), NULL, OUTPUT_CAPTURE_BOTH);
+    if (result.status || !strspn(result.output, DIGITS))
+        return NULL;
+    return str_trim(result.output);
+}
+
 static bool add_native(const Toolchain *toolchain, const char **native, Archs *archs)
 {
-    const char *query = *native ? NULL : toolkit_program(toolchain->bin_path, "__nvcc_device_query");
-    if (query) {
-        const ProcessResult result = process_run(LIST(query), NULL, OUTPUT_CAPTURE_BOTH);
-        *native = !result.status && strspn(result.output, DIGITS) ? str_trim(result.output) : NULL;
-    }
+    if (!*native)
+        *native = ask_for_gpus(toolchain);
     if (!*native)
         return fail("\"native\" needs a GPU, and this machine shows none") ||
                hint("name the architectures, as in -D archs=80,90");
@@ -65,7 +74,9 @@ bool archs_add(Toolchain *toolchain, const char *spelling, const char **native, 
         return add_planned(toolchain, str_concat("-arch=", spelling), archs);
     const char *number = str_starts(spelling, "sm_") ? spelling + 3 : spelling;
     const size_t digits = strspn(number, DIGITS);
-    const char *kind = number + digits + (number[digits] == 'a' || number[digits] == 'f');
+    const char *kind = number + digits;
+    if (*kind == 'a' || *kind == 'f')
+        kind++;
     if (digits < 2 || (*kind && !str_among(kind, "-real -virtual")))
         return fail("\"%s\" is no architecture", spelling) ||
                hint("write \"90\", \"90-real\", \"90-virtual\", \"90a-real\", \"native\", \"all\" or "
@@ -75,16 +86,26 @@ bool archs_add(Toolchain *toolchain, const char *spelling, const char **native, 
     return true;
 }
 
+// The prefixes of the codes to ask for.
+static StrList codes_for(Arch arch, Product product, bool lto)
+{
+    if (product == PRODUCT_PTX || product == PRODUCT_OPTIXIR)
+        return LIST("compute");
+    if (product == PRODUCT_DEVICE_LINK && arch.real)
+        return LIST("sm");
+    StrList codes = {0};
+    if (arch.real || product == PRODUCT_CUBIN)
+        ADD(&codes, lto ? "lto" : "sm");
+    if (arch.ptx && product != PRODUCT_CUBIN)
+        ADD(&codes, "compute");
+    return codes;
+}
+
 StrList archs_flags(Archs archs, Product product, bool lto)
 {
     StrList flags = {0};
     EACH (arch, archs) {
-        const bool only_ptx = product == PRODUCT_PTX || product == PRODUCT_OPTIXIR;
-        const bool real = product == PRODUCT_CUBIN || (arch->real && !only_ptx);
-        const bool links_real = product == PRODUCT_DEVICE_LINK && real;
-        const StrList codes =
-            LIST(real ? (lto && !links_real ? "lto" : "sm") : NULL,
-                 only_ptx || (arch->ptx && product != PRODUCT_CUBIN && !links_real) ? "compute" : NULL);
+        const StrList codes = codes_for(*arch, product, lto);
         EACH (code, codes)
             *code = str_format("%s_%s", *code, arch->number);
         ADD(&flags, "-gencode", str_format("arch=compute_%s,code=[%s]", arch->number, list_join(codes, ",")));

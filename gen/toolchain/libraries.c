@@ -29,8 +29,9 @@ Library library_by_name(const Toolchain *toolchain, const char *name, StrList fo
     list_extend(&folders, toolchain->stub_folders);
     list_extend(&folders, environment_list("LIBRARY_PATH", ":"));
     ADD(&folders, "/usr/local/lib");
-    const StrList files =
-        *name == ':' ? LIST(name + 1) : LIST(str_format("lib%s.so", name), str_format("lib%s.a", name));
+    StrList files = LIST(str_format("lib%s.so", name), str_format("lib%s.a", name));
+    if (*name == ':')
+        files = LIST(name + 1);
     EACH (folder, folders)
         EACH (file, files)
             if (file_exists(path_join(*folder, *file)))
@@ -62,16 +63,18 @@ bool library_inspect(Library *library)
             has_cubin |= image->kind == IMAGE_CUBIN;
         }
         library->needs_lto |= has_lto && !has_cubin;
-        ADD(&library->thin_members, input.is_thin ? path_join(".", member->path) : NULL);
+        if (input.is_thin)
+            ADD(&library->thin_members, path_join(".", member->path));
     }
     return true;
 }
 
 bool lto_check_library(const char *nvvm_folder)
 {
-    const char *library = nvvm_folder ? path_join(path_real(nvvm_folder), "lib64/libnvvm.so") : NULL;
-    return !library || file_exists(library) ||
-           fail("device LTO needs %s, which this toolkit lacks", library) ||
+    if (!nvvm_folder)
+        return true;
+    const char *library = path_join(path_real(nvvm_folder), "lib64/libnvvm.so");
+    return file_exists(library) || fail("device LTO needs %s, which this toolkit lacks", library) ||
            hint("install a complete toolkit, such as conda-forge's cuda-nvcc, or use \"rdc\" in place of "
                 "\"lto\"");
 }

@@ -7,9 +7,11 @@ static const char *without_grouping(const char *word)
 {
     Buffer plain = {0};
     for (; *word; word++) {
-        const bool escapes = *word == '\\' && word[1];
-        buffer_add_bytes(&plain, word, escapes ? 2 : *word != '"');
-        word += escapes;
+        if (*word == '"')
+            continue;
+        if (*word == '\\' && word[1])
+            buffer_add_char(&plain, *word++);
+        buffer_add_char(&plain, *word);
     }
     return buffer_text(&plain);
 }
@@ -20,12 +22,14 @@ bool nvcc_split_options_file(const char *text, StrList *words)
     Buffer word = {0};
     for (bool quoted = false;; text++) {
         if (!*text || (!quoted && isspace((unsigned char)*text))) {
-            ADD(words, word.size ? without_grouping(word.data) : NULL);
+            if (word.size)
+                ADD(words, without_grouping(word.data));
             word = (Buffer){0};
         } else if (*text == '"') {
             quoted = !quoted;
         } else {
-            text += *text == '\\' && text[1];
+            if (*text == '\\' && text[1])
+                text++;
             buffer_add_char(&word, *text);
         }
         if (!*text)
@@ -40,12 +44,14 @@ StrList nvcc_value_items(const char *value)
     bool quoted = false;
     for (;; value++) {
         if (!*value || (*value == ',' && !quoted)) {
-            ADD(&items, item.size ? item.data : NULL);
+            if (item.size)
+                ADD(&items, item.data);
             item = (Buffer){0};
         } else if (*value == '\\' && value[1]) {
             buffer_add_char(&item, *++value);
         } else {
-            quoted ^= *value == '"';
+            if (*value == '"')
+                quoted = !quoted;
             buffer_add_char(&item, *value);
         }
         if (!*value)

@@ -19,14 +19,22 @@ const char *argv_value(StrList argv, const char *option)
 
 static bool recognize(StrList argv, PlanTool *tool)
 {
-    const size_t position =
-        list_find(LIST("cudafe++", "cicc", "ptxas", "fatbinary", "nvlink"), path_name(argv.items[0]));
-    *tool = (PlanTool)(TOOL_CUDAFE + position);
-    if (*tool != TOOL_HOST_COMPILER)
-        return true;
+    static const struct {
+        const char *name;
+        PlanTool tool;
+    } tools[] = {{"cudafe++", TOOL_CUDAFE},
+                 {"cicc", TOOL_CICC},
+                 {"ptxas", TOOL_PTXAS},
+                 {"fatbinary", TOOL_FATBINARY},
+                 {"nvlink", TOOL_NVLINK}};
+    for (size_t i = 0; i < COUNT(tools); i++) {
+        if (str_equal(path_name(argv.items[0]), tools[i].name)) {
+            *tool = tools[i].tool;
+            return true;
+        }
+    }
     // The host compiler can have any name, so its arguments give it away.
-    if (list_has(argv, "-E"))
-        *tool = TOOL_PREPROCESSOR;
+    *tool = list_has(argv, "-E") ? TOOL_PREPROCESSOR : TOOL_HOST_COMPILER;
     return (list_has(argv, "-E") || list_has(argv, "-c")) && str_equal(argv_value(argv, "-x"), "c++") &&
            argv_value(argv, "-o");
 }
@@ -36,7 +44,7 @@ static void read_line(Plan *plan, const char *line)
     const size_t name_size = strspn(line, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
     if (name_size && line[name_size] == '=') {
         const char *name = str_copy(line, name_size);
-        ADD(&plan->variable_names, map_get(&plan->variables, name) ? NULL : name);
+        list_add_unique(&plan->variable_names, name);
         map_put(&plan->variables, name, line + name_size + 1);
         return;
     }
@@ -68,7 +76,9 @@ StrList plan_words(const Plan *plan, const char *variable)
 {
     StrList words = {0};
     const char *value = map_get(&plan->variables, variable);
-    return value && shell_split(value, NULL, &words) ? words : (StrList){0};
+    if (value && shell_split(value, NULL, &words))
+        return words;
+    return (StrList){0};
 }
 
 const PlanStep *plan_host_step(const Plan *plan)

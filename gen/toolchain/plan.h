@@ -1,4 +1,5 @@
-// What nvcc --dryrun prints.
+// What nvcc --dryrun prints: its variables, and its steps in its order. A line that is not understood is
+// never guessed at; it makes the plan `unknown`.
 #pragma once
 
 #include "base/list.h"

@@ -76,10 +76,14 @@ static const char *environment_choice(Program program, const char **variable)
 static bool find_chosen(Program program, const char *chosen, const char **found)
 {
     const char *origin = str_concat("tools.", program_keys[program]);
-    const char *name = chosen && *chosen ? chosen : environment_choice(program, &origin);
+    const char *name = chosen;
+    if (!name || !*name)
+        name = environment_choice(program, &origin);
     // nvcc takes a folder for its host compiler, too.
-    *found = name && program == PROGRAM_CXX && file_info(name).is_folder ? program_find("g++", name)
-                                                                         : program_on_path(name);
+    if (name && program == PROGRAM_CXX && file_info(name).is_folder)
+        *found = program_find("g++", name);
+    else
+        *found = program_on_path(name);
     if (*found && program == PROGRAM_NVCC && program_is_stand_in(*found))
         *found = NULL;
     else if (name && !*found)
@@ -101,8 +105,9 @@ static const char *first_on_path(StrList names)
 static const char *matching_c_compiler(const char *cxx)
 {
     const char *name = str_replace(str_replace(path_name(cxx), "clang++", "clang"), "g++", "gcc");
-    return first_on_path(
-        LIST(str_equal(name, path_name(cxx)) ? NULL : path_join(path_folder(cxx), name), "gcc", "cc"));
+    if (str_equal(name, path_name(cxx)))
+        return first_on_path(LIST("gcc", "cc"));
+    return first_on_path(LIST(path_join(path_folder(cxx), name), "gcc", "cc"));
 }
 
 static void read_folders(Toolchain *toolchain)
@@ -117,8 +122,10 @@ static void read_folders(Toolchain *toolchain)
         const char *folder = path_real(arg->value);
         if (arg->role == NVCC_INCLUDE || arg->role == NVCC_SYSTEM_INCLUDE)
             ADD(&toolchain->include_folders, folder);
+        else if (arg->role == NVCC_LIBRARY_FOLDER && str_ends(arg->value, "/stubs"))
+            ADD(&toolchain->stub_folders, folder);
         else if (arg->role == NVCC_LIBRARY_FOLDER)
-            ADD(str_ends(arg->value, "/stubs") ? &toolchain->stub_folders : &toolchain->lib_folders, folder);
+            ADD(&toolchain->lib_folders, folder);
     }
     toolchain->bin_path = path_folder(toolchain->programs[PROGRAM_NVCC]);
     EACH (setting, toolchain->probe.environment) {
@@ -181,18 +188,19 @@ bool toolchain_find(const char *const chosen[PROGRAM_COUNT], const char *cache_f
         if (!find_chosen(*culprit, chosen[*culprit], &programs[*culprit]))
             return false;
     *culprit = PROGRAM_NVCC;
-    programs[PROGRAM_NVCC] = programs[PROGRAM_NVCC] ? programs[PROGRAM_NVCC] : nvcc_find((StrList){0});
+    if (!programs[PROGRAM_NVCC])
+        programs[PROGRAM_NVCC] = nvcc_find((StrList){0});
     if (!programs[PROGRAM_NVCC])
         return nvcc_refuse_missing();
     programs[PROGRAM_NVCC] = nvcc_at_home(programs[PROGRAM_NVCC]);
     *culprit = PROGRAM_CXX;
-    programs[PROGRAM_CXX] =
-        programs[PROGRAM_CXX] ? programs[PROGRAM_CXX] : first_on_path(LIST("g++", "c++", "clang++"));
+    if (!programs[PROGRAM_CXX])
+        programs[PROGRAM_CXX] = first_on_path(LIST("g++", "c++", "clang++"));
     if (!programs[PROGRAM_CXX])
         return fail("cannot find a host compiler: PATH has no g++, c++ or clang++") ||
                hint("install g++, or name one with CXX or -D tools.cxx=PATH");
-    programs[PROGRAM_CC] =
-        programs[PROGRAM_CC] ? programs[PROGRAM_CC] : matching_c_compiler(programs[PROGRAM_CXX]);
+    if (!programs[PROGRAM_CC])
+        programs[PROGRAM_CC] = matching_c_compiler(programs[PROGRAM_CXX]);
     return planner_init(&toolchain->planner, programs[PROGRAM_NVCC], programs[PROGRAM_CXX], cache_folder) &&
            probe(toolchain, culprit);
 }
@@ -204,7 +212,8 @@ static void add_folders(const char *path, StrList *folders, size_t hops)
     ADD(folders, path_folder(path));
     for (const char *part = path; hops < MOST_HOPS && !str_among(part, "/ ."); part = path_folder(part)) {
         struct stat status;
-        if (lstat(part, &status) != 0 || !S_ISLNK(status.st_mode) || str_equal(path_folder(part), "/"))
+        const bool is_link = lstat(part, &status) == 0 && S_ISLNK(status.st_mode);
+        if (!is_link || str_equal(path_folder(part), "/"))
             continue;
         char *target = arena_alloc((size_t)status.st_size + 1);
         ADD(folders, path_folder(part));
