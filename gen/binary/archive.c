@@ -21,7 +21,9 @@ static const char *member_name(const char *field, Bytes long_names)
         const char *end = memchr(rest.data, '\n', rest.size);
         field = str_copy(rest.data, end ? (size_t)(end - rest.data) : rest.size);
     }
-    return str_copy(field, strlen(field) - str_ends(field, "/"));
+    if (str_ends(field, "/"))
+        return str_copy(field, strlen(field) - 1);
+    return field;
 }
 
 bool link_input_read(const char *path, LinkInput *input)
@@ -39,7 +41,9 @@ bool link_input_read(const char *path, LinkInput *input)
         const struct ar_hdr *header = (const struct ar_hdr *)(file.data + at);
         const char *field = TEXT(header, ar_name);
         const bool is_table = str_among(field, "/ // /SYM64/");
-        const size_t size = is_table || !input->is_thin ? strtoul(TEXT(header, ar_size), NULL, 10) : 0;
+        size_t size = 0;
+        if (is_table || !input->is_thin)
+            size = strtoul(TEXT(header, ar_size), NULL, 10);
         at += sizeof *header;
         Member member = {.content = binary_slice(file, at, size)};
         if (member.content.size != size)

@@ -95,16 +95,16 @@ CubinUsage cubin_usage(Bytes cubin, CubinMaker maker)
     // From sm_90 on, a linked kernel's shared section starts with the system's part, which ptxas -v leaves
     // out too.
     const bool is_linked = binary_number(cubin, offsetof(Elf64_Ehdr, e_type), 2) == ET_EXEC;
-    const size_t reserved =
-        maker == MADE_BY_PTXAS && is_linked && machine_number(cubin) >= 90 ? SYSTEM_SHARED_BYTES : 0;
+    const bool has_system_part = maker == MADE_BY_PTXAS && is_linked && machine_number(cubin) >= 90;
     for (size_t i = 0; i < elf.symbols.count; i++) {
         FunctionUsage function = reader.by_symbol[i];
         function.name = elf.symbols.items[i].name;
         function.is_kernel = elf.symbols.items[i].other & SYMBOL_IS_KERNEL;
         if (!elf.symbols.items[i].is_defined || !map_get(&sections, str_concat(".text.", function.name)))
             continue;
-        const size_t shared = section_size(&sections, ".nv.shared.", function.name);
-        function.figures[USAGE_SHARED] = shared >= reserved ? shared - reserved : shared;
+        function.figures[USAGE_SHARED] = section_size(&sections, ".nv.shared.", function.name);
+        if (has_system_part && function.figures[USAGE_SHARED] >= SYSTEM_SHARED_BYTES)
+            function.figures[USAGE_SHARED] -= SYSTEM_SHARED_BYTES;
         function.figures[USAGE_CONSTANT] = section_size(&sections, ".nv.constant0.", function.name) +
                                            section_size(&sections, ".nv.constant3", "");
         PUSH(&usage.functions, function);
@@ -114,11 +114,12 @@ CubinUsage cubin_usage(Bytes cubin, CubinMaker maker)
 
 static size_t number_before(const char *line, const char *words)
 {
-    const char *end = strstr(line, words);
-    const char *start = end;
-    while (start && start > line && start[-1] != ' ')
+    const char *start = strstr(line, words);
+    if (!start)
+        return 0;
+    while (start > line && start[-1] != ' ')
         start--;
-    return start ? strtoul(start, NULL, 10) : 0;
+    return strtoul(start, NULL, 10);
 }
 
 void cubin_add_spills(CubinUsage *usage, const char *ptxas_output)

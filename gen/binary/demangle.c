@@ -10,16 +10,22 @@ char *cxa_demangle(const char *name, char *buffer, size_t *size, int *status) __
 static const char *without_module(const char *symbol)
 {
     const char *length = str_after(symbol, "__nv_static_");
+    if (!length)
+        return symbol;
     char *rest = NULL;
-    const size_t size = length ? strtoul(length, &rest, 10) + 2 : 0;
-    return rest && size < strlen(rest) ? rest + size : symbol;
+    const size_t size = strtoul(length, &rest, 10) + 2;
+    return size < strlen(rest) ? rest + size : symbol;
 }
 
 const char *demangle(const char *symbol)
 {
     symbol = without_module(symbol);
-    char *name = str_starts(symbol, "_Z") ? cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
-    const char *readable = name ? str_copy(name, strlen(name)) : symbol;
+    if (!str_starts(symbol, "_Z"))
+        return symbol;
+    char *name = cxa_demangle(symbol, NULL, NULL, NULL);
+    if (!name)
+        return symbol;
+    const char *readable = str_copy(name, strlen(name));
     free(name);
     return readable;
 }

@@ -3,4 +3,5 @@
 
 #include "base/str.h"
 
+// A symbol that is not mangled comes back as it is.
 const char *demangle(const char *symbol);

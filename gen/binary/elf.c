@@ -23,8 +23,9 @@ uint64_t binary_number(Bytes bytes, uint64_t offset, size_t size)
 
 static const char *string_at(Bytes table, uint64_t offset)
 {
-    return offset < table.size && memchr(table.data + offset, 0, table.size - offset) ? table.data + offset
-                                                                                      : "";
+    if (offset < table.size && memchr(table.data + offset, 0, table.size - offset))
+        return table.data + offset;
+    return "";
 }
 
 static Bytes section_header(Bytes file, uint64_t index)
@@ -35,9 +36,9 @@ static Bytes section_header(Bytes file, uint64_t index)
 
 static Bytes section_content(Bytes file, Bytes header)
 {
-    const bool stored = FIELD(header, Elf64_Shdr, sh_type) != SHT_NOBITS;
-    return binary_slice(file, FIELD(header, Elf64_Shdr, sh_offset),
-                        stored ? FIELD(header, Elf64_Shdr, sh_size) : 0);
+    if (FIELD(header, Elf64_Shdr, sh_type) == SHT_NOBITS)
+        return (Bytes){"", 0};
+    return binary_slice(file, FIELD(header, Elf64_Shdr, sh_offset), FIELD(header, Elf64_Shdr, sh_size));
 }
 
 static void read_symbols(Elf *elf, Bytes table, Bytes names)

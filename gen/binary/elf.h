@@ -1,4 +1,5 @@
 // The sections and symbols of 64-bit ELF files: host objects and cubins.
+// No read leaves the given bytes: what lies outside them comes back empty.
 #pragma once
 
 #include "base/list.h"

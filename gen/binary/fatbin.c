@@ -17,8 +17,10 @@ static void read_entries(DeviceCode *code, Bytes body)
         const uint64_t flags = binary_number(body, ENTRY_FLAGS, 8);
         Image image = {(ImageKind)binary_number(body, ENTRY_KIND, 2),
                        (unsigned)binary_number(body, ENTRY_ARCH, 4), 0};
-        if (flags & (FLAG_ARCH_SPECIFIC | FLAG_FAMILY_SPECIFIC))
-            image.suffix = flags & FLAG_ARCH_SPECIFIC ? 'a' : 'f';
+        if (flags & FLAG_ARCH_SPECIFIC)
+            image.suffix = 'a';
+        else if (flags & FLAG_FAMILY_SPECIFIC)
+            image.suffix = 'f';
         PUSH(&code->images, image);
         const uint64_t size =
             binary_number(body, ENTRY_HEADER_SIZE, 4) + binary_number(body, ENTRY_PAYLOAD_SIZE, 4);
@@ -43,28 +45,41 @@ DeviceCode device_code_read(Bytes object)
     return code;
 }
 
+static bool image_serves(const Image *image, unsigned wanted)
+{
+    if (image->suffix == 'a')
+        return image->arch == wanted;
+    const bool same_family = image->arch / 10 == wanted / 10;
+    const bool family_only = image->suffix == 'f' || image->kind == IMAGE_CUBIN;
+    return image->arch <= wanted && (same_family || !family_only);
+}
+
 bool device_code_serves(const DeviceCode *code, const char *arch)
 {
     const unsigned wanted = (unsigned)strtoul(arch + strcspn(arch, "0123456789"), NULL, 10);
-    const bool is_virtual = str_starts(arch, "compute_");
-    EACH (image, code->images) {
-        const bool same_family = image->arch / 10 == wanted / 10;
-        const bool family_only = image->suffix == 'f' || (image->kind == IMAGE_CUBIN && !is_virtual);
-        if (image->suffix == 'a' ? image->arch == wanted
-                                 : image->arch <= wanted && (same_family || !family_only))
-            if (image->kind != IMAGE_CUBIN || !is_virtual || same_family)
-                return true;
-    }
+    EACH (image, code->images)
+        if (image_serves(image, wanted))
+            return true;
     return false;
+}
+
+static const char *arch_prefix(ImageKind kind)
+{
+    switch (kind) {
+    case IMAGE_CUBIN:
+        return "sm";
+    case IMAGE_PTX:
+        return "compute";
+    default:
+        return "lto";
+    }
 }
 
 const char *device_code_describe(const DeviceCode *code)
 {
     StrList names = {0};
-    EACH (image, code->images) {
-        const char *intermediate = image->kind == IMAGE_PTX ? "compute" : "lto";
-        list_add_unique(&names, str_format("%s_%u%.1s", image->kind == IMAGE_CUBIN ? "sm" : intermediate,
-                                           image->arch, &image->suffix));
-    }
+    EACH (image, code->images)
+        list_add_unique(&names,
+                        str_format("%s_%u%.1s", arch_prefix(image->kind), image->arch, &image->suffix));
     return list_join(names, ", ");
 }

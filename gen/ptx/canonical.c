@@ -24,7 +24,9 @@ static void collect(const PtxModule *module, Bytes text, bool only_generated, Ma
                     size_t depth)
 {
     for (Bytes token = token_next(&text); token.size && depth < DEEPEST_DATA; token = token_next(&text)) {
-        const PtxItem *variable = token_is_name(token) ? map_get_bytes(&module->variables, token) : NULL;
+        if (!token_is_name(token))
+            continue;
+        const PtxItem *variable = map_get_bytes(&module->variables, token);
         if (variable && (variable->is_generated || !only_generated) && map_add(seen, variable->name)) {
             collect(module, variable->text, only_generated, seen, data, depth + 1);
             PUSH(data, variable);
@@ -51,25 +53,30 @@ PtxItems named_data(const PtxModule *module, const PtxItem *item)
     return data_of(module, item, false);
 }
 
+static void add_without_serial(Buffer *text, Bytes token)
+{
+    const size_t prefix = serial_prefix(token);
+    size_t end = prefix;
+    if (prefix)
+        end += strspn(token.data + prefix, "0123456789");
+    buffer_add_bytes(text, token.data, prefix);
+    buffer_add_bytes(text, token.data + end, token.size - end);
+}
+
 static const char *spelled_out(const PtxItem *item, const Map *contents)
 {
     Buffer code = {0};
-    for (Bytes rest = item->text; rest.size;) {
-        const Bytes line = line_next(&rest);
-        buffer_add_bytes(&code, line.data, line_is_debug(line) ? 0 : line.size);
-    }
+    add_without_debug_lines(&code, item->text);
     Buffer text = {0};
     Bytes rest = buffer_bytes(&code);
     for (Bytes token = token_next(&rest); token.size; token = token_next(&rest)) {
         const char *content = token_is_name(token) ? map_get_bytes(contents, token) : NULL;
-        const size_t prefix = token_is_name(token) ? serial_prefix(token) : 0;
-        if (content || (item->is_generated && bytes_are(token, item->name))) {
-            buffer_format(&text, "<%s>", content ? content : "");
-        } else {
-            const size_t end = prefix ? prefix + strspn(token.data + prefix, "0123456789") : 0;
-            buffer_add_bytes(&text, token.data, prefix);
-            buffer_add_bytes(&text, token.data + end, token.size - end);
-        }
+        if (content)
+            buffer_format(&text, "<%s>", content);
+        else if (item->is_generated && bytes_are(token, item->name))
+            buffer_add(&text, "<>");
+        else
+            add_without_serial(&text, token);
         buffer_add_char(&text, ' ');
     }
     return buffer_text(&text);
@@ -100,6 +107,7 @@ const char *base_fingerprint(const PtxModule *base, const char *key, const PtxIt
         collect(base, edited->text, false, &seen, &data, 0);
     StrList parts = LIST(item ? canonical_text(base, item) : "");
     EACH (variable, data)
-        ADD(&parts, (*variable)->is_generated ? NULL : canonical_text(base, *variable));
+        if (!(*variable)->is_generated)
+            ADD(&parts, canonical_text(base, *variable));
     return hash_bytes(bytes_of(str_replace(list_join(parts, "\n"), module_id, "")));
 }

@@ -1,4 +1,5 @@
 // Comparing PTX by what it denotes: serial numbers, line information and comments do not count.
+// Stored pins hold hashes of this text, so a change of one byte in it is a new pin format.
 #pragma once
 
 #include "ptx/module.h"

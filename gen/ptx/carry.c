@@ -41,7 +41,8 @@ static void find_serials(Renaming *renaming, Bytes from, Bytes to)
         renaming->function_to = renaming->function_from;
     const long call_from = first_number_after(from, LIST("// callseq "));
     const long call_to = first_number_after(to, LIST("// callseq "));
-    renaming->call_shift = call_from >= 0 && call_to >= 0 ? call_to - call_from : 0;
+    if (call_from >= 0 && call_to >= 0)
+        renaming->call_shift = call_to - call_from;
 }
 
 static void add_renamed(Buffer *out, Bytes token, const Renaming *renaming)
@@ -79,8 +80,8 @@ static Bytes past_match(Bytes model, Bytes line)
 {
     Bytes rest = model;
     line = line_trim(line);
-    for (size_t passed = 0; rest.size && passed < (line.size < SHORTEST_TELLING_LINE ? 1 : LINES_SEARCHED);
-         passed++)
+    const size_t reach = line.size < SHORTEST_TELLING_LINE ? 1 : LINES_SEARCHED;
+    for (size_t passed = 0; rest.size && passed < reach; passed++)
         if (bytes_equal(line_trim(line_next(&rest)), line))
             return rest;
     return model;
@@ -91,9 +92,10 @@ static void take_debug_lines(Bytes *model, const char *until, Buffer *waiting)
     while (model->size) {
         Bytes rest = *model;
         const Bytes line = line_next(&rest);
-        if (model->data >= until && !line_is_debug(line))
+        if (line_is_debug(line))
+            buffer_add_bytes(waiting, line.data, line.size);
+        else if (model->data >= until)
             return;
-        buffer_add_bytes(waiting, line.data, line_is_debug(line) ? line.size : 0);
         *model = rest;
         if (model->data == until)
             return;
@@ -117,9 +119,11 @@ static const char *line_info_transfer(Bytes edited, Bytes model)
         if (until > model.data)
             take_debug_lines(&model, until, &waiting);
         // The last line takes all that is left, just before its closing brace.
-        const size_t head = !edited.size && waiting.size && line.size > 1 ? line.size - 1 : 0;
-        buffer_add_bytes(&out, line.data, head);
-        buffer_add(&out, head ? "\n" : "");
+        size_t head = 0;
+        if (!edited.size && waiting.size && line.size > 1) {
+            head = line.size - 1;
+            buffer_format(&out, "%.*s\n", (int)head, line.data);
+        }
         if (between_statements || !edited.size) {
             buffer_add(&out, buffer_text(&waiting));
             waiting = (Buffer){0};
@@ -142,11 +146,13 @@ static void write_data(Writer *writer, const Change *change, Renaming *renaming)
         const char *content = canonical_text(change->module, *variable);
         const bool is_same = str_equal(map_get(&writer->contents, (*variable)->name), content);
         const char *name = is_same ? (*variable)->name : map_get(&writer->data_names, content);
-        map_put(&renaming->data, (*variable)->name,
-                name ? name : str_concat("$str$edit_", hash_name(content)));
-        if (name)
+        if (name) {
+            map_put(&renaming->data, (*variable)->name, name);
             continue;
-        map_put(&writer->data_names, content, map_get(&renaming->data, (*variable)->name));
+        }
+        name = str_concat("$str$edit_", hash_name(content));
+        map_put(&renaming->data, (*variable)->name, name);
+        map_put(&writer->data_names, content, name);
         buffer_format(&writer->out, "%s\n", renamed((*variable)->text, renaming).data);
     }
 }
@@ -161,9 +167,12 @@ static void write_change(Writer *writer, const Change *change, const PtxItem *re
     find_serials(&renaming, change->item->text, model);
     const Bytes text = renamed(change->item->text, &renaming);
     buffer_add(&writer->out, change->comment);
-    buffer_add(&writer->out,
-               change->item->kind == ITEM_FUNCTION ? line_info_transfer(text, model) : text.data);
-    buffer_add(&writer->out, replaced ? "" : "\n");
+    if (change->item->kind == ITEM_FUNCTION)
+        buffer_add(&writer->out, line_info_transfer(text, model));
+    else
+        buffer_add(&writer->out, text.data);
+    if (!replaced)
+        buffer_add_char(&writer->out, '\n');
 }
 
 // PTX wants each name declared before its use, so what the user added goes ahead of the change that followed

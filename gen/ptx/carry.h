@@ -3,4 +3,5 @@
 
 #include "ptx/change.h"
 
+// The text of `base`, byte for byte but for the changed items.
 const char *changes_apply(const PtxModule *base, Changes changes);

@@ -22,7 +22,9 @@ static const char *own_comments(const PtxItem *item, const Map *known)
 
 static bool names_any(const PtxModule *module, const PtxItem *item, const Map *variables)
 {
-    const PtxItems data = variables->count ? generated_data(module, item) : (PtxItems){0};
+    if (!variables->count)
+        return false;
+    const PtxItems data = generated_data(module, item);
     EACH (variable, data)
         if (map_get(variables, (*variable)->name))
             return true;
@@ -99,11 +101,9 @@ static const char *readable(PtxItems data, const PtxItem *item, const char *comm
     EACH (variable, data)
         buffer_format(&text, "%.*s\n", (int)(*variable)->text.size, (*variable)->text.data);
     buffer_add(&text, comment);
-    for (Bytes rest = item->text; rest.size;) {
-        const Bytes line = line_next(&rest);
-        buffer_add_bytes(&text, line.data, line_is_debug(line) ? 0 : line.size);
-    }
-    buffer_add(&text, item->text.size ? "\n" : "");
+    add_without_debug_lines(&text, item->text);
+    if (item->text.size)
+        buffer_add_char(&text, '\n');
     return buffer_text(&text);
 }
 

@@ -1,4 +1,4 @@
-// Edits, item by item.
+// Edits, item by item. Each remembers what it was made against, so that it is known when it has gone stale.
 #pragma once
 
 #include "ptx/canonical.h"

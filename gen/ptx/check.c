@@ -17,8 +17,11 @@ static const char *layout_of(const PtxItem *item)
         const char *digits = word + strcspn(word, "0123456789");
         // What follows .ptr describes the memory pointed at.
         is_pointer = str_equal(word, ".ptr") || (is_pointer && *word != ',');
-        if (inside && !is_pointer && !token_is_name(token) && (*digits || *word == ','))
-            buffer_format(&layout, "%s%s ", *word == '.' ? "b" : "", *digits ? digits : ",");
+        const bool counts = inside && !is_pointer && !token_is_name(token);
+        if (counts && *digits)
+            buffer_format(&layout, "%s%s ", *word == '.' ? "b" : "", digits);
+        else if (counts && *word == ',')
+            buffer_add(&layout, ", ");
         inside |= *word == '(';
     }
     return buffer_text(&layout);
@@ -35,14 +38,22 @@ static bool refuse_missing(const PtxModule *compiled, const PtxModule *edited, c
     return hint("its name must stay %s; rename or remove it in the source", item->name);
 }
 
+static bool is_registered_data(const PtxItem *item)
+{
+    if (item->kind != ITEM_VARIABLE || item->is_generated)
+        return false;
+    if (str_starts(item->name, "__cudart_") || str_starts(item->name, "__const_"))
+        return false;
+    const Bytes heading = {item->text.data, strcspn(item->text.data, "=;{")};
+    return !bytes_contain(heading, ".shared") && !bytes_contain(heading, ".extern");
+}
+
 bool check_against_stub(const PtxModule *compiled, const PtxModule *edited)
 {
     EACH (item, compiled->items) {
-        const Bytes heading = {item->text.data, strcspn(item->text.data, "=;{")};
-        const bool is_data = item->kind == ITEM_VARIABLE && !item->is_generated &&
-                             !bytes_contain(heading, ".shared") && !bytes_contain(heading, ".extern") &&
-                             !str_starts(item->name, "__cudart_") && !str_starts(item->name, "__const_");
-        if (!is_data && !(item->kind == ITEM_FUNCTION && item->is_kernel))
+        const bool is_data = is_registered_data(item);
+        const bool is_kernel = item->kind == ITEM_FUNCTION && item->is_kernel;
+        if (!is_data && !is_kernel)
             continue;
         const PtxItem *other = ptx_find(edited, item->key);
         if (!other || other->is_kernel != item->is_kernel)
@@ -68,10 +79,12 @@ const char *with_strong_edits(const PtxModule *module, Changes changes)
 {
     Buffer text = {0};
     EACH (item, module->items) {
-        const bool promoted = item->is_weak && bytes_start(item->text, ".weak") && is_changed(changes, item);
-        const size_t dropped = promoted ? strlen(".weak") : 0;
+        size_t dropped = 0;
         buffer_add_bytes(&text, item->lead.data, item->lead.size);
-        buffer_add(&text, promoted ? ".visible" : "");
+        if (item->is_weak && bytes_start(item->text, ".weak") && is_changed(changes, item)) {
+            buffer_add(&text, ".visible");
+            dropped = strlen(".weak");
+        }
         buffer_add_bytes(&text, item->text.data + dropped, item->text.size - dropped);
     }
     return buffer_text(&text);

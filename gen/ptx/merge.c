@@ -8,7 +8,9 @@ static bool options_differ(const char *pinned, const char *current)
 {
     const cJSON *then = cJSON_Parse(pinned);
     const cJSON *now = cJSON_Parse(current);
-    for (const cJSON *option = cJSON_IsObject(then) ? then->child : NULL; option; option = option->next)
+    if (!cJSON_IsObject(then))
+        return false;
+    for (const cJSON *option = then->child; option; option = option->next)
         if (json_get(now, option->string) &&
             !str_equal(json_string(now, option->string), option->valuestring))
             return true;
@@ -34,7 +36,9 @@ static Changes sort_pin(const MergeInput *input, Changes touched, Merged *merged
             PUSH(&fitting, kept);
         } else if (foreign) {
             // Kernels stand alone. Anything else may be something that the rest of the pin relies on.
-            skip_all |= !change->item || !change->item->is_kernel;
+            const bool stands_alone = change->item && change->item->is_kernel;
+            if (!stands_alone)
+                skip_all = true;
             PUSH(&merged->skipped, kept);
         } else if (can_accept(input, change, merged->compiled)) {
             kept.base = base_fingerprint(merged->compiled, change->key, change->item, input->module_id);
@@ -55,43 +59,12 @@ static Changes sort_pin(const MergeInput *input, Changes touched, Merged *merged
 
 static const PtxModule *parse_unless_known(const char *path, const char *text, const PtxModule *known)
 {
-    return known && str_equal(text, known->text.data) ? known : ptx_parse(path, text);
+    return str_equal(text, known->text.data) ? known : ptx_parse(path, text);
 }
 
-bool merge(const MergeInput *input, Merged *merged)
+// In the pin's order, an edit takes the place of the pinned change that it beats.
+static Changes combine(const Merged *merged, Changes pinned)
 {
-    *merged = (Merged){.base = ptx_parse(input->path, input->base)};
-    if (!merged->base)
-        return false;
-    const PtxModule *written = parse_unless_known(input->path, input->written, merged->base);
-    const PtxModule *text = written ? parse_unless_known(input->path, input->text, written) : NULL;
-    merged->compiled = text ? parse_unless_known(input->path, input->compiled, merged->base) : NULL;
-    if (!merged->compiled)
-        return false;
-
-    const Changes all = changes_between(merged->base, text, input->module_id);
-    const Changes touched = written == merged->base ? all : changes_between(written, text, input->module_id);
-    const Changes pinned = input->pin ? sort_pin(input, touched, merged) : (Changes){0};
-    EACH (change, pinned) {
-        const bool untouched = !changes_find(touched, change->key);
-        if (untouched || !changes_find(all, change->key))
-            PUSH(untouched ? &merged->pinned : &merged->reverted, *change);
-    }
-    EACH (change, all) {
-        if (!changes_find(touched, change->key))
-            continue;
-        const bool fits =
-            merged->compiled == merged->base || change_fits(change, merged->compiled, input->module_id);
-        PUSH(fits || can_accept(input, change, merged->compiled) ? &merged->edited : &merged->stale_edits,
-             *change);
-    }
-    merged->written = changes_apply(merged->compiled, pinned);
-    merged->result = text;
-    if (merged->stale_edits.count || merged->stale_pins.count ||
-        (merged->compiled == merged->base && str_equal(merged->written, input->written)))
-        return true;
-
-    // In the pin's order, an edit takes the place of the pinned change that it beats.
     Changes combined = {0};
     EACH (change, merged->edited)
         if (!ptx_find(merged->compiled, change->key) && !changes_find(pinned, change->key))
@@ -104,17 +77,70 @@ bool merge(const MergeInput *input, Merged *merged)
     EACH (change, merged->edited)
         if (!changes_find(combined, change->key))
             PUSH(&combined, *change);
-    merged->result = ptx_parse(input->path, changes_apply(merged->compiled, combined));
-    const PtxModule *now_written =
-        merged->result ? parse_unless_known(input->path, merged->written, merged->compiled) : NULL;
-    if (!now_written)
-        return false;
-    // An edit that the pin or the compiler has caught up with is no edit any more.
-    const Changes remaining = changes_between(now_written, merged->result, input->module_id);
+    return combined;
+}
+
+// An edit that the pin or the compiler has caught up with is no edit any more.
+static void drop_caught_up(Merged *merged, Changes remaining, Changes pinned)
+{
     const Changes edited = merged->edited;
     merged->edited = (Changes){0};
-    EACH (change, edited)
-        if (changes_find(remaining, change->key) || changes_find(pinned, change->key))
-            PUSH(changes_find(remaining, change->key) ? &merged->edited : &merged->pinned, *change);
+    EACH (change, edited) {
+        if (changes_find(remaining, change->key))
+            PUSH(&merged->edited, *change);
+        else if (changes_find(pinned, change->key))
+            PUSH(&merged->pinned, *change);
+    }
+}
+
+bool merge(const MergeInput *input, Merged *merged)
+{
+    *merged = (Merged){.base = ptx_parse(input->path, input->base)};
+    if (!merged->base)
+        return false;
+    const PtxModule *written = parse_unless_known(input->path, input->written, merged->base);
+    if (!written)
+        return false;
+    const PtxModule *text = parse_unless_known(input->path, input->text, written);
+    if (!text)
+        return false;
+    merged->compiled = parse_unless_known(input->path, input->compiled, merged->base);
+    if (!merged->compiled)
+        return false;
+
+    const Changes all = changes_between(merged->base, text, input->module_id);
+    const Changes touched = written == merged->base ? all : changes_between(written, text, input->module_id);
+    Changes pinned = {0};
+    if (input->pin)
+        pinned = sort_pin(input, touched, merged);
+    EACH (change, pinned) {
+        if (!changes_find(touched, change->key))
+            PUSH(&merged->pinned, *change);
+        else if (!changes_find(all, change->key))
+            PUSH(&merged->reverted, *change);
+    }
+    EACH (change, all) {
+        if (!changes_find(touched, change->key))
+            continue;
+        const bool fits =
+            merged->compiled == merged->base || change_fits(change, merged->compiled, input->module_id);
+        if (fits || can_accept(input, change, merged->compiled))
+            PUSH(&merged->edited, *change);
+        else
+            PUSH(&merged->stale_edits, *change);
+    }
+    merged->written = changes_apply(merged->compiled, pinned);
+    merged->result = text;
+    if (merged->stale_edits.count || merged->stale_pins.count ||
+        (merged->compiled == merged->base && str_equal(merged->written, input->written)))
+        return true;
+
+    merged->result = ptx_parse(input->path, changes_apply(merged->compiled, combine(merged, pinned)));
+    if (!merged->result)
+        return false;
+    const PtxModule *now_written = parse_unless_known(input->path, merged->written, merged->compiled);
+    if (!now_written)
+        return false;
+    drop_caught_up(merged, changes_between(now_written, merged->result, input->module_id), pinned);
     return true;
 }

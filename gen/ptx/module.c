@@ -7,8 +7,14 @@
 
 #include <string.h>
 
-static const char *const kind_names[] = {"other",    "directive", "function", "declaration",
-                                         "variable", "debug",     "end"};
+// Pins hold these, as the first word of a key.
+static const char *const kind_names[] = {[ITEM_OTHER] = "other",
+                                         [ITEM_DIRECTIVE] = "directive",
+                                         [ITEM_FUNCTION] = "function",
+                                         [ITEM_DECLARATION] = "declaration",
+                                         [ITEM_VARIABLE] = "variable",
+                                         [ITEM_DEBUG] = "debug",
+                                         [ITEM_END] = "end"};
 
 static const char *text_of(Bytes token)
 {
@@ -21,7 +27,9 @@ static void read_heading_word(PtxItem *item, Bytes token)
         item->name = text_of(token);
         return;
     }
-    const char *word = *token.data == '.' ? text_of(token) : "";
+    if (*token.data != '.')
+        return;
+    const char *word = text_of(token);
     item->is_weak |= str_equal(word, ".weak");
     item->is_visible |= str_equal(word, ".visible");
     item->is_kernel |= str_equal(word, ".entry");
@@ -50,7 +58,8 @@ static const char *read_statement(Bytes *rest, PtxItem *item)
         if (braces)
             continue;
         if (sign == '}' && !initialised) {
-            item->kind = item->kind == ITEM_DECLARATION ? ITEM_FUNCTION : item->kind;
+            if (item->kind == ITEM_DECLARATION)
+                item->kind = ITEM_FUNCTION;
             return NULL;
         }
         if (sign == ';' && !in_pragma)
@@ -58,7 +67,10 @@ static const char *read_statement(Bytes *rest, PtxItem *item)
         // A pragma between a function's heading and its body does not end it.
         in_pragma = sign != ';' && (in_pragma || (item->name && bytes_are(token, ".pragma")));
         initialised |= sign == '=';
-        parentheses += (size_t)((sign == '(') - (sign == ')' && parentheses));
+        if (sign == '(')
+            parentheses++;
+        else if (sign == ')' && parentheses)
+            parentheses--;
         if (!item->name && !parentheses)
             read_heading_word(item, token);
     }
@@ -144,11 +156,15 @@ const char *ptx_item_title(const PtxItem *item)
 {
     if (item->kind == ITEM_OTHER)
         return text_of(line_trim(line_next(&(Bytes){item->text.data, item->text.size})));
-    return item->kind == ITEM_END ? "the comment at the end" : demangle(item->name);
+    if (item->kind == ITEM_END)
+        return "the comment at the end";
+    return demangle(item->name);
 }
 
 const char *ptx_toolkit(const PtxModule *module)
 {
     const char *release = strstr(text_of(module->items.items[0].lead), ", V");
-    return release ? str_copy(release + 3, strspn(release + 3, "0123456789.")) : "unknown";
+    if (!release)
+        return "unknown";
+    return str_copy(release + 3, strspn(release + 3, "0123456789."));
 }

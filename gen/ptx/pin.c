@@ -35,7 +35,6 @@ static bool read_change(const char *path, const char *heading, const char *body,
         .base = str_copy(heading, size), .key = str_trim(heading + size), .module = ptx_parse(path, body)};
     if (!change->module)
         return fail("the braces of this change do not pair up");
-    const char *name = strrchr(change->key, ' ');
     Buffer comment = {0};
     size_t count = 0;
     EACH (item, change->module->items) {
@@ -43,16 +42,23 @@ static bool read_change(const char *path, const char *heading, const char *body,
         for (Bytes token = token_next_any(&lead); token.size; token = token_next_any(&lead))
             buffer_format(&comment, "%.*s\n", (int)token.size, token.data);
         const bool counts = item->kind == ITEM_END ? str_equal(change->key, item->key) : !item->is_generated;
-        count += counts;
-        change->item = counts ? item : change->item;
+        if (counts) {
+            count++;
+            change->item = item;
+        }
     }
     change->comment = buffer_text(&comment);
-    change->title = change->item ? ptx_item_title(change->item) : demangle(name ? name + 1 : change->key);
+    if (removed) {
+        const char *name = strrchr(change->key, ' ');
+        change->title = demangle(name ? name + 1 : change->key);
+        return count == 0 || fail("the PTX under this line must be empty");
+    }
     const bool matches =
-        change->item && (change->item->kind == ITEM_OTHER || str_starts(change->key, change->item->key));
-    return (removed ? count == 0 : count == 1 && matches) ||
-           fail("the PTX under this line must be %s",
-                removed ? "empty" : str_format("the %s, and no more", change->key));
+        count == 1 && (change->item->kind == ITEM_OTHER || str_starts(change->key, change->item->key));
+    if (!matches)
+        return fail("the PTX under this line must be the %s, and no more", change->key);
+    change->title = ptx_item_title(change->item);
+    return true;
 }
 
 bool pin_parse(const char *path, const char *text, const char *module_id, Pin *pin)
@@ -92,9 +98,12 @@ bool pin_parse(const char *path, const char *text, const char *module_id, Pin *p
                    refuse(path, text, line + 1);
         if (str_equal(kind, "end"))
             return true;
-        pin->toolkit = str_equal(kind, "toolkit") ? value : pin->toolkit;
-        pin->options = str_equal(kind, "options") ? value : pin->options;
-        pinned_id = str_equal(kind, "module") ? value : pinned_id;
+        if (str_equal(kind, "toolkit"))
+            pin->toolkit = value;
+        else if (str_equal(kind, "options"))
+            pin->options = value;
+        else if (str_equal(kind, "module"))
+            pinned_id = value;
     }
     return fail("this pin is cut short: it lacks its \"" MARK "end\" line") ||
            refuse(path, text, text + strlen(text));

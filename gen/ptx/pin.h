@@ -1,4 +1,5 @@
-// The file that keeps edits in a repository.
+// The file that keeps edits in a repository. Its text is a stored format, which every later release must
+// read.
 #pragma once
 
 #include "ptx/change.h"

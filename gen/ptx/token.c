@@ -34,7 +34,9 @@ Bytes token_next_any(Bytes *rest)
         return line_trim(line_next(rest));
     if (*rest->data == '/' && bytes_start(*rest, "/*"))
         return take(rest, size_through(*rest, 2, "*/"));
-    return take(rest, *rest->data == '"' ? size_through(*rest, 1, "\"") : 1);
+    if (*rest->data == '"')
+        return take(rest, size_through(*rest, 1, "\""));
+    return take(rest, 1);
 }
 
 bool token_is_comment(Bytes token)
@@ -72,6 +74,15 @@ bool line_is_debug(Bytes line)
         return !memchr(line.data, ';', line.size);
     return (bytes_start(first, "$L__tmp") || bytes_start(first, "$L__func_")) &&
            bytes_are(line_trim(line), ":");
+}
+
+void add_without_debug_lines(Buffer *out, Bytes text)
+{
+    while (text.size) {
+        const Bytes line = line_next(&text);
+        if (!line_is_debug(line))
+            buffer_add_bytes(out, line.data, line.size);
+    }
 }
 
 const char *text_from_any_editor(const char *text)

@@ -1,4 +1,4 @@
-// The words of PTX.
+// The words of PTX. A token points into the text that it was taken from, and any text can be read.
 #pragma once
 
 #include "base/str.h"
@@ -14,5 +14,6 @@ bool token_is_name(Bytes token);
 bool tokens_equal(Bytes a, Bytes b);
 // Line information, and the labels that only debug sections use.
 bool line_is_debug(Bytes line);
+void add_without_debug_lines(Buffer *out, Bytes text);
 // Without a byte-order mark and carriage returns.
 const char *text_from_any_editor(const char *text);

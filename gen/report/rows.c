@@ -27,7 +27,8 @@ static Cubins read_cubins(Units units)
                                  file_info(usage_path(file->path)).modified};
             if (!cubin.record.build)
                 continue;
-            latest = cubin.time > latest.time ? cubin : latest;
+            if (cubin.time > latest.time)
+                latest = cubin;
             PUSH(&cubins, cubin);
         }
     }
@@ -39,8 +40,10 @@ static Cubins read_cubins(Units units)
 
 static const FunctionUsage *figures_of(const Cubin *cubin, const char *name, bool earlier)
 {
-    const FunctionUsage *before = earlier ? usage_find(&cubin->record.before, name) : NULL;
-    return before ? before : usage_find(&cubin->record.now, name);
+    const FunctionUsage *before = usage_find(&cubin->record.before, name);
+    if (earlier && before)
+        return before;
+    return usage_find(&cubin->record.now, name);
 }
 
 // The compile whose code for `name` went into a device link.
@@ -50,9 +53,10 @@ static const Cubin *find_origin(Cubins cubins, const Cubin *link, const char *na
     EACH (cubin, cubins) {
         const bool is_member =
             !link->unit->members.count || list_has(link->unit->members, cubin->unit->target);
-        if (cubin->unit->source && cubin->unit->relocatable && is_member &&
-            usage_find(&cubin->record.now, name) &&
-            (!found || (!str_equal(found->arch, link->arch) && str_equal(cubin->arch, link->arch))))
+        const bool is_input = cubin->unit->source && cubin->unit->relocatable && is_member;
+        if (!is_input || !usage_find(&cubin->record.now, name))
+            continue;
+        if (!found || (!str_equal(found->arch, link->arch) && str_equal(cubin->arch, link->arch)))
             found = cubin;
     }
     return found;
@@ -61,7 +65,9 @@ static const Cubin *find_origin(Cubins cubins, const Cubin *link, const char *na
 static void add_spills(Cubins cubins, const Cubin *link, const char *name, bool earlier, Map *seen,
                        size_t *figures)
 {
-    const Cubin *origin = map_add(seen, name) ? find_origin(cubins, link, name) : NULL;
+    if (!map_add(seen, name))
+        return;
+    const Cubin *origin = find_origin(cubins, link, name);
     if (!origin)
         return;
     const FunctionUsage *function = figures_of(origin, name, earlier);
@@ -75,12 +81,12 @@ static Row row_for(Cubins cubins, const Cubin *cubin, const char *symbol)
 {
     const bool is_link = !cubin->unit->source;
     const Cubin *origin = is_link ? find_origin(cubins, cubin, symbol) : cubin;
-    Row row = {cubin->unit->target,
-               origin ? origin->unit->target : cubin->unit->target,
-               origin ? unit_label(origin->unit) : "(device link)",
-               cubin->arch,
-               symbol,
+    Row row = {cubin->unit->target,     cubin->unit->target, "(device link)", cubin->arch, symbol,
                .name = demangle(symbol)};
+    if (origin) {
+        row.source_target = origin->unit->target;
+        row.source = unit_label(origin->unit);
+    }
     memcpy(row.now, figures_of(cubin, symbol, false)->figures, sizeof row.now);
     memcpy(row.before, figures_of(cubin, symbol, true)->figures, sizeof row.before);
     if (is_link) {
@@ -104,26 +110,34 @@ static int compare_rows(const void *left, const void *right)
     return 0;
 }
 
+// A device link always gets its rows; a compile only those that are not in `listed` yet.
+static void add_rows(Cubins cubins, const Cubin *cubin, Map *listed, Rows *rows)
+{
+    const bool is_link = !cubin->unit->source;
+    EACH (function, cubin->record.now.functions) {
+        const bool from_device_runtime =
+            strstr(function->name, "libcudadevrt") || strstr(function->name, "cuda_device_runtime");
+        if (!function->is_kernel || from_device_runtime)
+            continue;
+        const Row row = row_for(cubins, cubin, function->name);
+        const bool is_new = map_add(
+            listed, str_format("%s\n%s\n%s\n%s", row.source_target, row.source, row.arch, row.symbol));
+        if (is_new || is_link)
+            PUSH(rows, row);
+    }
+}
+
 Rows report_rows(Units units)
 {
     const Cubins cubins = read_cubins(units);
     Rows rows = {0};
-    Map linked = {0};
-    for (int links = 1; links >= 0; links--) {
-        EACH (cubin, cubins) {
-            EACH (function, cubin->record.now.functions) {
-                // The device runtime brings kernels of its own.
-                if (!function->is_kernel || (cubin->unit->source == NULL) != links ||
-                    strstr(function->name, "libcudadevrt") || strstr(function->name, "cuda_device_runtime"))
-                    continue;
-                const Row row = row_for(cubins, cubin, function->name);
-                if (map_add(&linked, str_format("%s\n%s\n%s\n%s", row.source_target, row.source, row.arch,
-                                                row.symbol)) ||
-                    links)
-                    PUSH(&rows, row);
-            }
-        }
-    }
+    Map listed = {0};
+    EACH (cubin, cubins)
+        if (!cubin->unit->source)
+            add_rows(cubins, cubin, &listed, &rows);
+    EACH (cubin, cubins)
+        if (cubin->unit->source)
+            add_rows(cubins, cubin, &listed, &rows);
     if (rows.count)
         qsort(rows.items, rows.count, sizeof *rows.items, compare_rows);
     return rows;
