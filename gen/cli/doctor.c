@@ -21,11 +21,17 @@ static void show(const char *subject, const char *finding)
     printf("%-14s %s\n", subject, finding);
 }
 
+static void show_found(const char *subject, const char *found, const char *otherwise)
+{
+    show(subject, found ? found : otherwise);
+}
+
 // Shows the recorded error. Only what stops every build counts as a problem.
 static void show_error(Doctor *doctor, const char *subject, bool is_problem)
 {
     const char *text = str_trim(str_replace(error_text(), "cuninja: error: ", ""));
-    doctor->problems += is_problem;
+    if (is_problem)
+        doctor->problems++;
     show(subject,
          str_concat(is_problem ? "PROBLEM: " : "missing: ", str_replace(text, "\n", "\n               ")));
 }
@@ -40,14 +46,18 @@ static void check_backend(Doctor *doctor, Backend backend, const char *oldest, b
 {
     const char *name = backend_name(backend);
     const char *program = backend_program(backend);
-    const char *line = program ? version_line(program) : "";
-    bool recent = false;
-    if (program && version_in_range(line + strcspn(line, "0123456789"), str_concat(">=", oldest), &recent) &&
-        recent) {
-        show(name, str_format("%s (%s)", program, line));
-        return;
+    if (program) {
+        const char *line = version_line(program);
+        bool recent = false;
+        if (version_in_range(line + strcspn(line, "0123456789"), str_concat(">=", oldest), &recent) &&
+            recent) {
+            show(name, str_format("%s (%s)", program, line));
+            return;
+        }
+        fail("%s is %s", program, line);
+    } else {
+        fail("no %s on PATH", name);
     }
-    fail("%s", program ? str_format("%s is %s", program, line) : str_format("no %s on PATH", name));
     hint("install %s %s or later (Debian: %s)", name, oldest,
          backend == BACKEND_MAKE ? "make" : "ninja-build");
     show_error(doctor, name, needed);
@@ -67,17 +77,20 @@ static void check_compile(Doctor *doctor, Toolchain *toolchain)
     const char *source = path_join(doctor->scratch, "probe.cu");
     const StrList command =
         planner_command(&toolchain->planner, LIST(source, "-o", path_join(doctor->scratch, "probe")));
-    const ProcessResult result =
-        file_write(source, bytes_of("__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n"))
-            ? process_run(command, NULL, OUTPUT_CAPTURE_BOTH)
-            : (ProcessResult){1, error_text()};
+    ProcessResult result = {.status = 1};
+    if (file_write(source, bytes_of("__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n")))
+        result = process_run(command, NULL, OUTPUT_CAPTURE_BOTH);
+    else
+        result.output = error_text();
     if (!result.status) {
         show("test build", "the toolkit and the host compiler work together");
         return;
     }
-    const StrList lines = list_split(result.output, "\n");
-    fail("nvcc cannot build a small program:\n%s",
-         list_join(list_from(lines.items, lines.count < 4 ? lines.count : 4), "\n"));
+    enum { MOST_LINES = 4 };
+    StrList lines = list_split(result.output, "\n");
+    if (lines.count > MOST_LINES)
+        lines.count = MOST_LINES;
+    fail("nvcc cannot build a small program:\n%s", list_join(lines, "\n"));
     hint("choose a host compiler that CUDA %s supports, with CXX or -D tools.cxx=PATH, and check that the "
          "CUDA runtime is installed",
          toolchain->version);
@@ -89,20 +102,18 @@ static void check_toolchain(Doctor *doctor, Toolchain *toolchain)
     const char *const *programs = toolchain->programs;
     show("toolkit", str_format("%s (CUDA %s)", programs[PROGRAM_NVCC], toolchain->version));
     show("host compiler", str_format("%s (%s)", programs[PROGRAM_CXX], version_line(programs[PROGRAM_CXX])));
-    show("C compiler",
-         programs[PROGRAM_CC] ? programs[PROGRAM_CC] : "missing: C sources need one; install gcc");
+    show_found("C compiler", programs[PROGRAM_CC], "missing: C sources need one; install gcc");
     show("architectures", list_join(archs_offered(toolchain), " "));
     check_compile(doctor, toolchain);
     const char *native = NULL;
-    show("GPU",
-         archs_add(toolchain, "native", &native, &(Archs){0}) ? native : "none; only \"native\" needs one");
+    archs_add(toolchain, "native", &native, &(Archs){0});
+    show_found("GPU", native, "none; only \"native\" needs one");
     if (lto_check_library(toolchain->nvvm_folder))
         show("device LTO", "available");
     else
         show_error(doctor, "device LTO", false);
-    const char *nvdisasm = toolkit_program(toolchain->bin_path, "nvdisasm");
-    show("nvdisasm",
-         nvdisasm ? nvdisasm : "missing: .sass targets need it; install the package cuda-nvdisasm");
+    show_found("nvdisasm", toolkit_program(toolchain->bin_path, "nvdisasm"),
+               "missing: .sass targets need it; install the package cuda-nvdisasm");
 }
 
 static bool find_tools(const Options *options, const char *scratch, BuildFolder *folder, Toolchain *toolchain)

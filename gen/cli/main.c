@@ -41,9 +41,10 @@ static int finish(bool ok)
 {
     if (ok && (fflush(stdout) != 0 || ferror(stdout)))
         ok = fail_system("cannot write the result");
-    if (!ok)
-        error_print();
-    return ok ? SUCCESS : FAILURE;
+    if (ok)
+        return SUCCESS;
+    error_print();
+    return FAILURE;
 }
 
 static int run(const CommandInfo *command, int argc, char **argv)
@@ -69,18 +70,27 @@ int main(int argc, char **argv)
         return finish(command_step(list_tail(words, 1)));
     if (str_equal(first, "--version"))
         return finish(puts("cuninja " CUNINJA_VERSION) >= 0);
-    const int depth = str_equal(first, "ptx") && words.count > 1 ? 2 : 1;
-    const char *name = depth == 2 ? str_concat("ptx ", words.items[1]) : first;
+    const bool is_ptx = str_equal(first, "ptx");
+    int depth = 1;
+    const char *name = first;
+    if (is_ptx && words.count > 1) {
+        depth = 2;
+        name = str_concat("ptx ", words.items[1]);
+    }
     StrList names = {0};
     for (size_t i = 0; i < COUNT(commands); i++) {
         if (str_equal(commands[i].name, name))
             return run(&commands[i], argc - depth, argv + depth);
         ADD(&names, commands[i].name);
     }
-    const bool wants_help = words.count && str_among(words.items[depth - 1], "--help -h help");
-    if (wants_help || !*name || str_equal(name, "ptx")) {
-        print_commands(wants_help ? stdout : stderr, str_equal(first, "ptx") ? first : "");
-        return wants_help ? finish(true) : WRONG_USAGE;
+    const char *prefix = is_ptx ? first : "";
+    if (words.count && str_among(words.items[depth - 1], "--help -h help")) {
+        print_commands(stdout, prefix);
+        return finish(true);
+    }
+    if (!*name || str_equal(name, "ptx")) {
+        print_commands(stderr, prefix);
+        return WRONG_USAGE;
     }
     fail("there is no command \"%s\"", name);
     hint_nearest(names, name);

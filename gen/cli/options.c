@@ -74,28 +74,77 @@ static bool is_count(const char *text)
     return *text && !text[strspn(text, "0123456789")];
 }
 
-static bool take(Options *options, int letter, const char *value)
+// Each gives NULL for an option of another kind.
+static bool *switch_for(Options *options, int letter)
 {
-    const char **texts[] = {&options->file,    &options->build,  &options->backend,
-                            &options->jobs,    &options->target, &options->arch,
-                            &options->variant, &options->filter, &options->max_registers};
-    bool *switches[] = {&options->verbose, &options->check, &options->json, &options->no_spills,
-                        &options->regenerate};
-    static const char text_letters[] = "fBbjtaVkM";
-    static const char switch_letters[] = "vcJSR";
-    if (strchr(text_letters, letter))
-        *texts[strchr(text_letters, letter) - text_letters] = value;
-    else if (strchr(switch_letters, letter))
-        *switches[strchr(switch_letters, letter) - switch_letters] = true;
-    else
-        ADD(letter == 'D' ? &options->defines : &options->undefines, value);
-    if (!strchr(switch_letters, letter) && !*value)
+    switch (letter) {
+    case 'v':
+        return &options->verbose;
+    case 'c':
+        return &options->check;
+    case 'J':
+        return &options->json;
+    case 'S':
+        return &options->no_spills;
+    case 'R':
+        return &options->regenerate;
+    default:
+        return NULL;
+    }
+}
+
+static const char **text_for(Options *options, int letter)
+{
+    switch (letter) {
+    case 'f':
+        return &options->file;
+    case 'B':
+        return &options->build;
+    case 'b':
+        return &options->backend;
+    case 'j':
+        return &options->jobs;
+    case 't':
+        return &options->target;
+    case 'a':
+        return &options->arch;
+    case 'V':
+        return &options->variant;
+    case 'k':
+        return &options->filter;
+    case 'M':
+        return &options->max_registers;
+    default:
+        return NULL;
+    }
+}
+
+static bool check_value(int letter, const char *value)
+{
+    if (!value || !*value)
         return fail("an option's value is empty");
     if (letter == 'D' && (!strchr(value, '=') || *value == '='))
         return fail("-D takes NAME=VALUE, not \"%s\"", value);
     if (letter == 'b' && !str_among(value, "ninja make"))
         return fail("--backend takes ninja or make, not \"%s\"", value);
-    return (letter != 'j' && letter != 'M') || is_count(value) || fail("\"%s\" is no number", value);
+    if ((letter == 'j' || letter == 'M') && !is_count(value))
+        return fail("\"%s\" is no number", value);
+    return true;
+}
+
+static bool take(Options *options, int letter, const char *value)
+{
+    bool *is_on = switch_for(options, letter);
+    const char **text = text_for(options, letter);
+    if (is_on)
+        *is_on = true;
+    else if (text)
+        *text = value;
+    else if (letter == 'D')
+        ADD(&options->defines, value);
+    else
+        ADD(&options->undefines, value);
+    return is_on || check_value(letter, value);
 }
 
 bool options_parse(const CommandInfo *command, int argc, char **argv, Options *options, bool *wants_help)
@@ -114,10 +163,13 @@ bool options_parse(const CommandInfo *command, int argc, char **argv, Options *o
         *wants_help = letter == 'h';
         if (*wants_help)
             return true;
-        if (letter == '?' || letter == ':')
-            return fail("%s %s", letter == '?' ? "there is no option" : "a value must follow",
-                        letter == '?' && optopt ? str_format("-%c", optopt) : argv[optind - 1]);
-        if (!take(options, letter, optarg ? optarg : ""))
+        if (letter == ':')
+            return fail("a value must follow %s", argv[optind - 1]);
+        if (letter == '?' && optopt)
+            return fail("there is no option -%c", optopt);
+        if (letter == '?')
+            return fail("there is no option %s", argv[optind - 1]);
+        if (!take(options, letter, optarg))
             return false;
     }
     options->operands = list_from((const char *const *)argv + optind, (size_t)(argc - optind));

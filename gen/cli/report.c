@@ -31,10 +31,12 @@ static void print_json(Rows rows)
         json_set_string(entry, "kernel", row->name);
         json_set_string(entry, "symbol", row->symbol);
         json_set_string(entry, "arch", row->arch);
-        for (size_t i = 0; i < USAGE_COUNT; i++)
-            json_set(entry, usage_keys[i],
-                     is_spill(i) && row->spills_unknown ? cJSON_CreateNull()
-                                                        : cJSON_CreateNumber((double)row->now[i]));
+        for (size_t i = 0; i < USAGE_COUNT; i++) {
+            if (is_spill(i) && row->spills_unknown)
+                json_set(entry, usage_keys[i], cJSON_CreateNull());
+            else
+                json_set(entry, usage_keys[i], cJSON_CreateNumber((double)row->now[i]));
+        }
         for (size_t i = 0; i < USAGE_COUNT; i++)
             if (row->before[i] != row->now[i])
                 cJSON_AddNumberToObject(json_section(entry, "previous"), usage_keys[i],
@@ -48,25 +50,32 @@ static void print_row(const Row *row, bool colour)
     StrList changes = {0};
     printf("  %-8s", row->arch);
     for (size_t i = 0; i < USAGE_COUNT; i++) {
-        const bool marked = colour && is_spill(i) && row->now[i];
-        printf("  %s%*s%s", marked ? "\033[1;31m" : "", (int)strlen(headings[i]),
-               is_spill(i) && row->spills_unknown ? "?" : str_format("%zu", row->now[i]),
-               marked ? "\033[0m" : "");
+        const int width = (int)strlen(headings[i]);
+        if (is_spill(i) && row->spills_unknown)
+            printf("  %*s", width, "?");
+        else if (colour && is_spill(i) && row->now[i])
+            printf("  \033[1;31m%*zu\033[0m", width, row->now[i]);
+        else
+            printf("  %*zu", width, row->now[i]);
         if (row->before[i] != row->now[i])
             ADD(&changes, str_format("%s %zu → %zu", headings[i], row->before[i], row->now[i]));
     }
-    printf("  %s%s%s%s\n", row->name, changes.count ? "  [" : "", list_join(changes, ", "),
-           changes.count ? "]" : "");
+    printf("  %s", row->name);
+    if (changes.count)
+        printf("  [%s]", list_join(changes, ", "));
+    putchar('\n');
 }
 
 static void print_table(Rows rows)
 {
     const bool colour = isatty(STDOUT_FILENO) && !environment_get("NO_COLOR");
     EACH (row, rows) {
-        if (row == rows.items || !str_equal(row[-1].target, row->target) ||
-            !str_equal(row[-1].source, row->source))
-            printf("%s%s: %s\n  %-8s  %s  kernel\n", row == rows.items ? "" : "\n", row->target, row->source,
-                   "arch", list_join(list_from(headings, USAGE_COUNT), "  "));
+        const bool is_first = row == rows.items;
+        const bool same_source =
+            !is_first && str_equal(row[-1].target, row->target) && str_equal(row[-1].source, row->source);
+        if (!same_source)
+            printf("%s%s: %s\n  %-8s  %s  kernel\n", is_first ? "" : "\n", row->target, row->source, "arch",
+                   list_join(list_from(headings, USAGE_COUNT), "  "));
         print_row(row, colour);
     }
 }
@@ -88,6 +97,16 @@ static bool check_limits(const Options *options, Rows rows)
     return !faults.count || fail("%s", list_join(faults, "\ncuninja: error: "));
 }
 
+static bool row_is_wanted(const Options *options, const Row *row)
+{
+    const StrList targets = options->operands;
+    const bool target_fits =
+        !targets.count || list_has(targets, row->target) || list_has(targets, row->source_target);
+    const bool name_fits =
+        !options->filter || strstr(row->name, options->filter) || strstr(row->symbol, options->filter);
+    return target_fits && name_fits && arch_is_wanted(options, row->arch);
+}
+
 bool command_report(const Options *options)
 {
     Workspace workspace;
@@ -103,13 +122,12 @@ bool command_report(const Options *options)
     const Rows all = report_rows(workspace.units);
     Rows rows = {0};
     EACH (row, all)
-        if ((!options->operands.count || list_has(options->operands, row->target) ||
-             list_has(options->operands, row->source_target)) &&
-            (!options->filter || strstr(row->name, options->filter) ||
-             strstr(row->symbol, options->filter)) &&
-            arch_is_wanted(options, row->arch))
+        if (row_is_wanted(options, row))
             PUSH(&rows, *row);
-    (options->json ? print_json : print_table)(rows);
+    if (options->json)
+        print_json(rows);
+    else
+        print_table(rows);
     if (rows.count)
         return check_limits(options, rows);
     // A check of nothing must not pass.
