@@ -17,9 +17,11 @@ static const char *member_name(const char *field, Bytes long_names)
 {
     if (field[0] == '/' && isdigit((unsigned char)field[1])) {
         const size_t offset = strtoul(field + 1, NULL, 10);
-        const Bytes rest = binary_slice(long_names, offset, long_names.size - offset);
+        Bytes rest = binary_slice(long_names, offset, long_names.size - offset);
         const char *end = memchr(rest.data, '\n', rest.size);
-        field = str_copy(rest.data, end ? (size_t)(end - rest.data) : rest.size);
+        if (end)
+            rest.size = (size_t)(end - rest.data);
+        field = str_copy(rest.data, rest.size);
     }
     if (str_ends(field, "/"))
         return str_copy(field, strlen(field) - 1);
@@ -56,7 +58,9 @@ bool link_input_read(const char *path, LinkInput *input)
         const char *name = member_name(field, long_names);
         member.label = str_format("%s(%s)", path, name);
         if (input->is_thin) {
-            member.path = *name == '/' ? name : str_format("%s/%s", path_folder(path), name);
+            member.path = name;
+            if (*name != '/')
+                member.path = str_format("%s/%s", path_folder(path), name);
             if (!file_read(member.path, &member.content))
                 return fail_system("cannot read %s, a member of the thin archive %s", member.path, path);
         }

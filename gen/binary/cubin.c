@@ -42,7 +42,9 @@ static void read_attribute(Reader *reader, uint64_t attribute, Bytes value)
 static void read_info(Reader *reader, Bytes info)
 {
     for (size_t at = 0; at + RECORD_HEADER <= info.size;) {
-        const size_t size = binary_number(info, at, 1) == FORMAT_SIZED ? binary_number(info, at + 2, 2) : 0;
+        size_t size = 0;
+        if (binary_number(info, at, 1) == FORMAT_SIZED)
+            size = binary_number(info, at + 2, 2);
         read_attribute(reader, binary_number(info, at + 1, 1), binary_slice(info, at + RECORD_HEADER, size));
         at += RECORD_HEADER + size;
     }

@@ -33,7 +33,9 @@ DeviceCode device_code_read(Bytes object)
     DeviceCode code = {0};
     const Elf elf = elf_read(object);
     const ElfSection *section = elf_section(&elf, RELOCATABLE_FATBIN_SECTION);
-    Bytes rest = section ? section->content : (Bytes){"", 0};
+    Bytes rest = {"", 0};
+    if (section)
+        rest = section->content;
     while (binary_number(rest, 0, 4) == FATBIN_MAGIC && binary_number(rest, FATBIN_HEADER_SIZE, 2)) {
         const uint64_t header = binary_number(rest, FATBIN_HEADER_SIZE, 2);
         const uint64_t body = binary_number(rest, FATBIN_BODY_SIZE, 4);

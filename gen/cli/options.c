@@ -62,8 +62,9 @@ void options_print_help(const CommandInfo *command)
 {
     printf("usage: cuninja %s [OPTION...]%s\n%s\n\n", command->name, command->operands, command->summary);
     for (size_t i = 0; i < COUNT(flags); i++) {
-        const char *name =
-            flags[i].long_name ? str_concat("--", flags[i].long_name) : str_format("-%c", flags[i].letter);
+        const char *name = str_format("-%c", flags[i].letter);
+        if (flags[i].long_name)
+            name = str_concat("--", flags[i].long_name);
         if (takes(command, flags[i].letter) && flags[i].help)
             printf("  %-22s %s\n", list_join(LIST(name, flags[i].value), " "), flags[i].help);
     }
@@ -151,7 +152,10 @@ bool options_parse(const CommandInfo *command, int argc, char **argv, Options *o
 {
     struct option long_options[COUNT(flags) + 1] = {0};
     Buffer short_options = {0};
-    buffer_add(&short_options, command->run == command_import ? "+:h" : ":h");
+    // The options after the build's first word are the build's.
+    if (command->run == command_import)
+        buffer_add_char(&short_options, '+');
+    buffer_add(&short_options, ":h");
     for (size_t i = 0, count = 0; i < COUNT(flags); i++) {
         if (takes(command, flags[i].letter) && flags[i].long_name)
             long_options[count++] =

@@ -118,7 +118,9 @@ static void split_off_shared_objects(Imported *imported)
         product->sources.count = 0;
         EACH (source, sources) {
             const char *users = list_join((*source)->users, "\n");
-            ImportedProduct *owner = (*source)->users.count > 1 ? map_get(&groups, users) : product;
+            ImportedProduct *owner = product;
+            if ((*source)->users.count > 1)
+                owner = map_get(&groups, users);
             if (!owner) {
                 owner = NEW(ImportedProduct);
                 *owner = (ImportedProduct){.output = users, .type = TARGET_OBJECTS, .name = "common"};
@@ -187,7 +189,10 @@ static void write_sources(const ImportedProduct *product, cJSON *target)
         EACH (flag, (*source)->flags)
             if (flag->key)
                 write_flag(entry, *flag);
-        cJSON_AddItemToArray(list, entry->child->next ? entry : cJSON_CreateString(path));
+        const bool has_only_path = !entry->child->next;
+        if (has_only_path)
+            entry = cJSON_CreateString(path);
+        cJSON_AddItemToArray(list, entry);
     }
 }
 

@@ -83,7 +83,9 @@ const char *import_path(const Imported *imported, const char *path)
 
 const char *import_program(const Imported *imported, const char *program)
 {
-    return strchr(program, '/') ? import_path(imported, program) : program;
+    if (strchr(program, '/'))
+        return import_path(imported, program);
+    return program;
 }
 
 static void add(ImportedFlags *flags, const char *key, const char *value)

@@ -146,7 +146,9 @@ static TargetType target_type(const Invocation *invocation)
     case NVCC_ARCHIVE:
         return TARGET_STATIC;
     default:
-        return nvcc_args_find(invocation->args, NVCC_SHARED) ? TARGET_SHARED : TARGET_EXECUTABLE;
+        if (nvcc_args_find(invocation->args, NVCC_SHARED))
+            return TARGET_SHARED;
+        return TARGET_EXECUTABLE;
     }
 }
 

@@ -67,7 +67,9 @@ static bool resume(pid_t pid, int status, Call call, Calls *calls)
         return check_ptrace(ptrace(PTRACE_DETACH, pid, NULL, NULL));
     }
     const bool stopped_by_tracing = event || WSTOPSIG(status) == SIGSTOP;
-    const long passed_on = stopped_by_tracing ? 0 : WSTOPSIG(status);
+    long passed_on = 0;
+    if (!stopped_by_tracing)
+        passed_on = WSTOPSIG(status);
     return check_ptrace(ptrace(PTRACE_CONT, pid, NULL, passed_on));
 }
 

@@ -70,7 +70,9 @@ static const char *spelled_out(const PtxItem *item, const Map *contents)
     Buffer text = {0};
     Bytes rest = buffer_bytes(&code);
     for (Bytes token = token_next(&rest); token.size; token = token_next(&rest)) {
-        const char *content = token_is_name(token) ? map_get_bytes(contents, token) : NULL;
+        const char *content = NULL;
+        if (token_is_name(token))
+            content = map_get_bytes(contents, token);
         if (content)
             buffer_format(&text, "<%s>", content);
         else if (item->is_generated && bytes_are(token, item->name))

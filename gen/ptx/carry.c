@@ -49,7 +49,9 @@ static void add_renamed(Buffer *out, Bytes token, const Renaming *renaming)
 {
     const char *data_name = map_get_bytes(&renaming->data, token);
     const bool counts_calls = bytes_start(token, "// callseq ") || bytes_start(token, "prototype_");
-    const size_t prefix = bytes_start(token, "// callseq ") ? strlen("// callseq ") : serial_prefix(token);
+    size_t prefix = serial_prefix(token);
+    if (bytes_start(token, "// callseq "))
+        prefix = strlen("// callseq ");
     const char *text = str_copy(token.data, token.size);
     char *rest = NULL;
     const long serial = (int)strtol(text + prefix, &rest, 10);
@@ -115,7 +117,9 @@ static const char *line_info_transfer(Bytes edited, Bytes model)
         if (line_is_debug(line))
             continue;
         take_debug_lines(&model, model.data, &waiting);
-        const char *until = edited.size ? past_match(model, line).data : model.data + model.size;
+        const char *until = model.data + model.size;
+        if (edited.size)
+            until = past_match(model, line).data;
         if (until > model.data)
             take_debug_lines(&model, until, &waiting);
         // The last line takes all that is left, just before its closing brace.
@@ -144,8 +148,9 @@ static void write_data(Writer *writer, const Change *change, Renaming *renaming)
     const PtxItems data = generated_data(change->module, change->item);
     EACH (variable, data) {
         const char *content = canonical_text(change->module, *variable);
-        const bool is_same = str_equal(map_get(&writer->contents, (*variable)->name), content);
-        const char *name = is_same ? (*variable)->name : map_get(&writer->data_names, content);
+        const char *name = map_get(&writer->data_names, content);
+        if (str_equal(map_get(&writer->contents, (*variable)->name), content))
+            name = (*variable)->name;
         if (name) {
             map_put(&renaming->data, (*variable)->name, name);
             continue;

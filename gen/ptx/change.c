@@ -109,11 +109,15 @@ static const char *readable(PtxItems data, const PtxItem *item, const char *comm
 
 const char *item_for_reading(const PtxModule *module, const PtxItem *item, const char *comment)
 {
-    return item ? readable(generated_data(module, item), item, comment) : "";
+    if (!item)
+        return "";
+    return readable(generated_data(module, item), item, comment);
 }
 
 const char *item_with_data(const PtxModule *module, const char *key)
 {
     const PtxItem *item = ptx_find(module, key);
-    return item ? readable(named_data(module, item), item, "") : "";
+    if (!item)
+        return "";
+    return readable(named_data(module, item), item, "");
 }

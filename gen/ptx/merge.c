@@ -59,7 +59,9 @@ static Changes sort_pin(const MergeInput *input, Changes touched, Merged *merged
 
 static const PtxModule *parse_unless_known(const char *path, const char *text, const PtxModule *known)
 {
-    return str_equal(text, known->text.data) ? known : ptx_parse(path, text);
+    if (str_equal(text, known->text.data))
+        return known;
+    return ptx_parse(path, text);
 }
 
 // In the pin's order, an edit takes the place of the pinned change that it beats.
@@ -109,7 +111,9 @@ bool merge(const MergeInput *input, Merged *merged)
         return false;
 
     const Changes all = changes_between(merged->base, text, input->module_id);
-    const Changes touched = written == merged->base ? all : changes_between(written, text, input->module_id);
+    Changes touched = all;
+    if (written != merged->base)
+        touched = changes_between(written, text, input->module_id);
     Changes pinned = {0};
     if (input->pin)
         pinned = sort_pin(input, touched, merged);

@@ -41,8 +41,9 @@ static bool read_change(const char *path, const char *heading, const char *body,
         Bytes lead = item->lead;
         for (Bytes token = token_next_any(&lead); token.size; token = token_next_any(&lead))
             buffer_format(&comment, "%.*s\n", (int)token.size, token.data);
-        const bool counts = item->kind == ITEM_END ? str_equal(change->key, item->key) : !item->is_generated;
-        if (counts) {
+        const bool is_bystander =
+            item->is_generated || (item->kind == ITEM_END && !str_equal(change->key, item->key));
+        if (!is_bystander) {
             count++;
             change->item = item;
         }
@@ -83,7 +84,9 @@ bool pin_parse(const char *path, const char *text, const char *module_id, Pin *p
             str_replace(str_trim(str_copy(word + strlen(kind), (size_t)(body - word) - strlen(kind))),
                         pinned_id, module_id);
         next = strstr(body, "\n" MARK);
-        body = str_replace(str_copy(body, next ? (size_t)(next - body) : strlen(body)), pinned_id, module_id);
+        if (next)
+            body = str_copy(body, (size_t)(next - body));
+        body = str_replace(body, pinned_id, module_id);
         if (str_among(kind, "change remove")) {
             Change change;
             if (!read_change(path, value, body, str_equal(kind, "remove"), &change))

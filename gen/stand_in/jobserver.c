@@ -24,7 +24,9 @@ static const char *pipe_of(pid_t pid, const char *descriptors)
         if (stat(ends.items[i], &status[i]) != 0 || !S_ISFIFO(status[i].st_mode))
             return NULL;
     }
-    return status[0].st_ino == status[1].st_ino ? ends.items[0] : NULL;
+    if (status[0].st_ino != status[1].st_ino)
+        return NULL;
+    return ends.items[0];
 }
 
 static const int held_signals[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT};

@@ -85,7 +85,9 @@ static const char *enclosing_function(const char *start, const char *at)
         const char *name_end = at;
         while (at > start && is_word_char(at[-1]))
             at--;
-        return at < name_end ? str_copy(at, (size_t)(name_end - at)) : NULL;
+        if (at < name_end)
+            return str_copy(at, (size_t)(name_end - at));
+        return NULL;
     }
     return NULL;
 }
@@ -120,8 +122,12 @@ static const char *dead_block_end(const char *at, const char *end)
         const Bytes line = span(at, line_end(at, end));
         if (bytes_start(line, "#if"))
             depth++;
-        if (bytes_start(line, "#endif") && --depth == 0)
-            return find(start, at, "R\"") < at ? NULL : at + line.size;
+        if (bytes_start(line, "#endif") && --depth == 0) {
+            const bool has_raw_string = find(start, at, "R\"") < at;
+            if (has_raw_string)
+                return NULL;
+            return at + line.size;
+        }
         if (bytes_start(line, "#el") && depth == 1)
             return NULL;
     }
@@ -174,7 +180,9 @@ static void scan_directive(Scanner *scanner)
 static const char *end_of(const char *at, const char *end, const char *closing)
 {
     const char *found = find(at, end, closing);
-    return found < end ? found + strlen(closing) : end;
+    if (found < end)
+        return found + strlen(closing);
+    return end;
 }
 
 static const char *word_end(const char *at, const char *end)

@@ -72,7 +72,9 @@ bool archs_add(Toolchain *toolchain, const char *spelling, const char **native, 
         return add_native(toolchain, native, archs);
     if (str_among(spelling, "all all-major"))
         return add_planned(toolchain, str_concat("-arch=", spelling), archs);
-    const char *number = str_starts(spelling, "sm_") ? spelling + 3 : spelling;
+    const char *number = spelling;
+    if (str_starts(number, "sm_"))
+        number += strlen("sm_");
     const size_t digits = strspn(number, DIGITS);
     const char *kind = number + digits;
     if (*kind == 'a' || *kind == 'f')
@@ -137,9 +139,10 @@ bool arch_check_offered(const Toolchain *toolchain, Arch arch)
     if (planner_accepts(&toolchain->planner, flags))
         return true;
     const StrList offered = archs_offered(toolchain);
-    const bool dropped = offered.count && strverscmp(arch.number, offered.items[0]) < 0;
-    fail("CUDA %s %s the architecture %s", toolchain->version, dropped ? "has dropped" : "does not know",
-         arch.number);
+    if (offered.count && strverscmp(arch.number, offered.items[0]) < 0)
+        fail("CUDA %s has dropped the architecture %s", toolchain->version, arch.number);
+    else
+        fail("CUDA %s does not know the architecture %s", toolchain->version, arch.number);
     return hint("it offers %s; another toolkit can be chosen with -D tools.nvcc=PATH",
                 list_join(offered, ", "));
 }

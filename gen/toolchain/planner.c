@@ -84,7 +84,10 @@ static const char *find_helper(const char *compiler, const char *name)
 {
     const ProcessResult result =
         process_run(LIST(compiler, str_concat("-print-prog-name=", name)), NULL, OUTPUT_CAPTURE_STDOUT);
-    const char *found = program_on_path(result.status ? name : str_trim(result.output));
+    const char *named = name;
+    if (result.status == 0)
+        named = str_trim(result.output);
+    const char *found = program_on_path(named);
     return found ? found : name;
 }
 
@@ -219,9 +222,11 @@ bool planner_ask(Planner *planner, StrList flags, Plan *plan)
         return true;
     const ProcessResult result = process_run(command, NULL, OUTPUT_CAPTURE_BOTH);
     *plan = plan_parse(result.output);
-    if (result.status || (!plan->steps.count && !plan->unknown))
-        return fail("%s gives no plan: %s", planner->nvcc,
-                    plan->remarks.count ? list_join(plan->remarks, "\n") : "it printed nothing");
+    const bool refused = result.status || (!plan->steps.count && !plan->unknown);
+    if (refused && !plan->remarks.count)
+        return fail("%s gives no plan: it printed nothing", planner->nvcc);
+    if (refused)
+        return fail("%s gives no plan: %s", planner->nvcc, list_join(plan->remarks, "\n"));
     EACH (remark, plan->remarks)
         if (!planner->quiet)
             note("%s", *remark);
