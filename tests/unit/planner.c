@@ -71,7 +71,7 @@ TEST(a_damaged_plan_is_asked_for_again)
     for (size_t i = 0; i < COUNT(damaged); i++) {
         assert_true(file_write(cache, damaged[i]));
         const Plan plan = ask();
-        assert_string_equal(LAST(plan.steps.items[0].argv), "b");
+        assert_string_equal(argv_value(plan_host_step(&plan)->argv, "-o"), "b");
         assert_int_equal(nvcc_calls(), i + 2);
     }
 }
