@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Each folder in tests/cases is a fault that users have met in other build tools; its README says which.
+# Make repeats those that rest on quoting, on the order of steps or on what is rebuilt.
 load helpers
 
 build_case() {
@@ -31,12 +32,14 @@ disassemble() {
     listing -sass "$@"
 }
 
+# bats test_tags=once
 @test "case: ccbin-everywhere" {
     build_case ccbin-everywhere
     grep -q ' 73;' build/app.dir/device.cu.dir/*.ptx
     [ "$(grep -c 'cxx-wrapper' build/compile_commands.json)" = 1 ]
 }
 
+# bats test_tags=once
 @test "case: cpp-as-cuda" {
     build_case cpp-as-cuda
     [ "$(find build -name '*.ptx' -printf %f)" = kernels.compute_90.ptx ]
@@ -50,13 +53,14 @@ disassemble() {
     done
 }
 
+# bats test_tags=once
 @test "case: device-call-across-so" {
     copy_from tests/cases/device-call-across-so
     build_fails
     says 'Undefined reference' 'uses apply_gain(int)' 'shared library "filters"' 'target "app"' '"static"'
 }
 
-# bats test_tags=toolkits
+# bats test_tags=toolkits,once
 @test "case: device-lto really inlines across files, and refuses PTX edits" {
     needs_lto
     copy_from tests/cases/device-lto
@@ -77,12 +81,14 @@ disassemble() {
     says blend
 }
 
+# bats test_tags=once
 @test "case: dlink-arch-missing" {
     build_case dlink-arch-missing
     listing -lelf build/app.dir/dlink.o
     says sm_80 sm_90
 }
 
+# bats test_tags=once
 @test "case: dynamic-parallelism" {
     build_case dynamic-parallelism
     grep -q cuda_device_runtime build/app.dir/dlink.sm_90.reg
@@ -105,6 +111,7 @@ disassemble() {
     [ -d build/app.dir/@build/gen/table.cu.dir ]
 }
 
+# bats test_tags=once
 @test "case: host-flto" {
     build_case host-flto
     grep -q gnu.lto build/app.dir/main.cpp.dir/main.o
@@ -119,6 +126,7 @@ disassemble() {
     says part_1500
 }
 
+# bats test_tags=once
 @test "case: mixed-rdc-and-whole" {
     build_case mixed-rdc-and-whole
     grep -q 'NUM_PRELINKED_OBJECTS 2' build/app.dir/dlink.sm_90.reg
@@ -131,6 +139,7 @@ disassemble() {
     grep -q ' 58;' build/app.dir/my*/kernel*/*.ptx
 }
 
+# bats test_tags=once
 @test "case: options-and-foreach" {
     needs_library cublas
     build_case options-and-foreach
@@ -142,10 +151,12 @@ disassemble() {
     lacks 'not found'
 }
 
+# bats test_tags=once
 @test "case: pedantic-werror" {
     build_case pedantic-werror
 }
 
+# bats test_tags=once
 @test "case: per-file-fast-math" {
     build_case per-file-fast-math
     grep -q '\.ftz' build/app.dir/fast.cu.dir/*.ptx
@@ -173,6 +184,7 @@ disassemble() {
     says 'device-linked for sm_90' 'vendor/libpoly.a(poly.o)' 'it holds sm_80'
 }
 
+# bats test_tags=once
 @test "case: rdc-archive-for-plain-linker" {
     build_case rdc-archive-for-plain-linker
     [ ! -e build/app.dir/dlink.o ]
@@ -181,21 +193,25 @@ disassemble() {
     g++ main.cpp build/libcubes.a "-L$folder" -lcudadevrt -lcudart_static -lrt -lpthread -ldl -o plain
 }
 
+# bats test_tags=once
 @test "case: rdc-register-limit" {
     build_case rdc-register-limit
     cuninja report --max-registers 32
 }
 
+# bats test_tags=once
 @test "case: rdc-static-lib-cpp-main" {
     build_case rdc-static-lib-cpp-main
     [ "$(find build -name dlink.o)" = build/app.dir/dlink.o ]
 }
 
+# bats test_tags=once
 @test "case: same-basename" {
     build_case same-basename
     run -1 cmp -s build/app.dir/{a,b}/util.cu.dir/module_id
 }
 
+# bats test_tags=once
 @test "case: sm90a-only" {
     build_case sm90a-only
     [ "$(find build -name '*.ptx' -printf %f -o -name '*.cubin' -printf %f | tr -cd a)" = aaaa ]

@@ -126,11 +126,12 @@ EOF
         '90a-real -gencode=arch=compute_90a,code=sm_90a'; do
         describe "archs: [\"${pair% *}\"]"
         gen
-        diff <(images < build/build.ninja) <(real_nvcc --dryrun -c "${pair#* }" k.cu 2>&1 | images)
+        same_text <(images < build/build.ninja) <(real_nvcc --dryrun -c "${pair#* }" k.cu 2>&1 | images)
     done
 }
 
 @test "variants, objects, device targets, commands, output and pkg_config work together" {
+    lean_headers
     mkdir src pc
     echo 'template <class T> __global__ void NAME(T *p) { *p = *p / 3; } template __global__ void NAME(float *);' > src/k.cu
     echo 'extern "C" __global__ void __raygen__main() {}' > ray.cu
@@ -169,6 +170,7 @@ EOF
 }
 
 @test "hand-written PTX joins the device link, and the runtime can be shared" {
+    lean_headers
     copy_from tests/data/hand-written
     build
     holds build/app.dir/dlink.o 77777777
@@ -185,7 +187,9 @@ EOF
     holds build/app.dir/dlink.o 55555555
 }
 
+# bats test_tags=once
 @test "a call across files without rdc, and a missing architecture, are explained" {
+    lean_headers
     echo '__device__ int helper(int x) { return x; }' > helper.cu
     echo '__device__ int helper(int); __global__ void k(int *p) { *p = helper(*p); } int main() { k<<<1, 1>>>(0); }' > k.cu
     echo '{"options": {"rdc": {"default": false}}, "defaults": {"rdc": "${rdc}"}, "targets": {
@@ -197,6 +201,7 @@ EOF
     says 'device-linked for sm_90' 'helper.cu (target "lib")'
 }
 
+# bats test_tags=once
 @test "a toolkit that cannot do LTO is told what it lacks" {
     cuninja doctor | grep -q 'device LTO *missing' || skip "this toolkit is complete"
     copy_from tests/cases/device-lto
@@ -205,6 +210,7 @@ EOF
 }
 
 @test "seeded: odd characters in paths and defines arrive byte for byte, or are refused by name" {
+    lean_headers
     local number round word built=0
     seed 1
     local path_characters=(' ' "'" '"' ',' '$' '#' ':' é 字 '(' ')' '&' '+' '@' '!' '~' '`' '{' '<' '^')
@@ -215,7 +221,8 @@ EOF
         word=a${word//\$\{/\$}z
     }
     for ((round = 0; round < ${CUNINJA_EDITS:-5}; round++)); do
-        mkdir "../$round" && cd "../$round"
+        mkdir "../$round"
+        cd "../$round"
         local characters=("${path_characters[@]}")
         ((round % 3 != 2)) || characters+=("${rare_characters[@]}" "${rare_characters[@]}")
         draw_word "${characters[@]}" && local folder=$word
@@ -276,13 +283,16 @@ void f() { k<float><<<1, dim3(2, 2)>>>(nullptr); }' > k.cu
 
 # bats test_tags=once
 @test "the reference page has every key" {
-    for key in $(cuninja schema | jq -r '.definitions[].properties | keys[]'); do
+    run -0 jq -r '.definitions[].properties | keys[]' <(cuninja schema)
+    says sources
+    for key in $output; do
         grep -q "\`$key\`" "$ROOT/docs/description.md" || die "not in the docs: $key"
     done
 }
 
 # bats test_tags=once
 @test "init describes what it finds, and never overwrites" {
+    lean_headers
     copy_from examples/rdc-library
     run -1 cuninja init
     cmp cuninja.json "$ROOT/examples/rdc-library/cuninja.json"

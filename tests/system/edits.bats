@@ -34,6 +34,7 @@ edited_program() {
 }
 
 @test "an edit is carried past a new kernel, with its generated names put right" {
+    lean_headers
     printf '%s\n' '#include <stdio.h>
 #include <assert.h>
 // top
@@ -78,7 +79,9 @@ int main() {}' > k.cu
     cuninja ptx status --check
 }
 
+# bats test_tags=once
 @test "so does a changed string, though the kernel's text is the same" {
+    lean_headers
     echo '#include <stdio.h>
 __global__ void say() { printf("one %d", 41424344); }
 int main() {}' > k.cu
@@ -90,6 +93,7 @@ int main() {}' > k.cu
     says 'say()' stale
 }
 
+# bats test_tags=once
 @test "a new helper, a new global and a comment are carried and pinned" {
     tag_program
     build
@@ -131,7 +135,9 @@ int main() {}' > k.cu
     holds build/app 41424344
 }
 
+# bats test_tags=once
 @test "an edited template wins under rdc; without rdc the build names the other file" {
+    lean_headers
     copy_from tests/data/two-copies
     build
     edit_ptx 77777777 41424344 "$(cuninja ptx path b.cu)"
@@ -166,6 +172,7 @@ int main() {}' > k.cu
     says 'from before the source changed'
 }
 
+# bats test_tags=once
 @test "CRLF and a byte-order mark change nothing, in an edit or a pin" {
     edited_program 'archs: ["90"]'
     build
@@ -195,7 +202,8 @@ int main() {}' > k.cu
 # bats test_tags=once
 @test "ptx path prints only paths, and a change refuses a source in several targets" {
     tag_program
-    jq '.targets.app.archs = [80, 90] | .targets.other = .targets.app' cuninja.json > both && mv both cuninja.json
+    jq '.targets.app.archs = [80, 90] | .targets.other = .targets.app' cuninja.json > both
+    mv both cuninja.json
     run -0 --separate-stderr cuninja ptx path k.cu --target app --arch 90
     [ "$output" = "$PTX" ]
     [ -f "$PTX" ]
@@ -210,6 +218,18 @@ int main() {}' > k.cu
     says 'did you mean "k.cu"'
 }
 
+# Changes the source and kills its build, again if the build was over first.
+kill_a_rebuild() {
+    local kills=0 number try
+    for try in {1..10}; do
+        sed -i "s|// bottom|&\n__device__ int d${fresh}_$try;|" k.cu
+        draw 6
+        kill_at $((1 + number)) 0 build
+        ((kills == 0)) || return 0
+    done
+    die "no kill hit a running build"
+}
+
 @test "seeded: after every build the program holds the edit, or the build names it" {
     local number round wanted=41424344 source=41424344 fresh=50000000 pinned=''
     seed 5
@@ -221,14 +241,14 @@ int main() {}' > k.cu
         echo "round $round: event $number"
         case $number in
         0 | 1) edit_ptx "$fresh" "$wanted"; wanted=$fresh ;;
-        2) sed "s/$wanted/$fresh/" "$PTX" > old && touch -d 2001-01-01 old && mv old "$PTX" && wanted=$fresh ;;
+        2) sed "s/$wanted/$fresh/" "$PTX" > old; touch -d 2001-01-01 old; mv old "$PTX"; wanted=$fresh ;;
         3) sed -i "s|// top|&\n__global__ void k$fresh(int *p) { if (*p) printf(\"$fresh\"); }|" k.cu ;;
         4) [ "$wanted" != "$source" ] || wanted=$fresh
-           sed -i "s/= $source;/= $fresh;/" k.cu && source=$fresh ;;
+           sed -i "s/= $source;/= $fresh;/" k.cu; source=$fresh ;;
         5) clean ;;
         6) [ "$wanted" = "$source" ] || { cuninja ptx pin k.cu; pinned=$wanted; } ;;
         7) [ "$wanted" != "$pinned" ] || rm -r build ;;
-        8) sed -i "s|// bottom|&\n__device__ int d$fresh;|" k.cu && draw 900 && kill_build_after "$number" ;;
+        8) kill_a_rebuild ;;
         esac
         run cuninja build --backend "$BACKEND"
         if [ "$status" != 0 ]; then

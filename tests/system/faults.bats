@@ -2,17 +2,29 @@
 load helpers
 
 teardown() {
+    rm -f ../hold
     ! mountpoint -q build || umount build
 }
 
 faulty_project() {
     tag_program 'rdc: true, archs: ["90"]'
-    sed -i 's|// bottom|__global__ void second(int *out) { *out = 31323334; } void call() { second<<<1, 1>>>(0); }\n&|' k.cu
-    build
+    add_second_kernel
+    build "$@"
     edit_ptx 66666666 31323334
     cuninja ptx pin k.cu
     edit_ptx 77777777
     build
+}
+
+# While ../hold names a tool, the build stands still once that tool has run, and ../held says so.
+project_that_can_be_held() {
+    waiting_script ../bin/holder '"$@" || exit; grep -qsx "${1##*/}" ../hold || exit 0; touch ../held; wait_until test ! -e ../hold'
+    faulty_project -D tools.launcher=holder
+}
+
+hold_after() {
+    rm -f ../held
+    echo "$1" > ../hold
 }
 
 # The same sources, pin and edit, built from nothing.
@@ -27,7 +39,7 @@ equals_clean_build() {
 }
 
 @test "seeded: after kill -9 at any moment, the next build is the clean one" {
-    local number round state
+    local number round state steps kills=0 wanted=${CUNINJA_KILLS:-10}
     seed 3
     faulty_project
     cp k.cu ../base.cu
@@ -42,12 +54,26 @@ equals_clean_build() {
         equals_clean_build
         cp build/app "../app$state"
     done
-    for ((round = 0; round < ${CUNINJA_KILLS:-6}; round++)); do
-        draw 3 && state=$(((state + 1 + number) % 4)) && enter "$state"
-        draw 4
-        if [ "$number" = 0 ]; then draw 12 && kill_after "$number" gen; else draw 900 && kill_build_after "$number"; fi
+    # A round counts only if the kill came before the end.
+    for ((round = 0; kills < wanted; round++)); do
+        ((round < 4 * wanted)) || die "only $kills of $round kills hit a running cuninja"
+        draw 3
+        state=$(((state + 1 + number) % 4))
+        enter "$state"
+        draw 8
+        steps=$number
+        draw 20
+        case $steps in
+        0) kill_after $((number / 2)) gen ;;
+        7) kill_build_after "$number" ;;
+        *) kill_at "$steps" "$number" build ;;
+        esac
         # Sometimes the change is taken back before the next build.
-        draw 3 && [ "$number" = 0 ] && state=$(((state + 2) % 4)) && enter "$state"
+        draw 3
+        if [ "$number" = 0 ]; then
+            state=$(((state + 2) % 4))
+            enter "$state"
+        fi
         plain_build
         cmp build/app "../app$state" || die "round $round"
     done
@@ -77,18 +103,30 @@ equals_clean_build() {
     holds build/app 77777777
 }
 
+# twice_at_once COMMAND...: neither can finish before both have started. Sets $failures.
+twice_at_once() {
+    local name job jobs=()
+    hold_after ptxas
+    for name in first second; do
+        rm -f "../$name"
+        "$@" > "../$name" 2>&1 3>&- &
+        jobs+=($!)
+    done
+    wait_until test -e ../held -a -e ../first -a -e ../second
+    rm ../hold
+    failures=0
+    for job in "${jobs[@]}"; do wait "$job" || failures=$((failures + 1)); done
+}
+
 @test "two builds at once leave a right program" {
-    faulty_project
+    project_that_can_be_held
     sed -i 's|// top|__device__ int more;|' k.cu
-    "$BACKEND" -C build > /dev/null 2>&1 &
-    "$BACKEND" -C build > /dev/null 2>&1 || true
-    wait $! || true
+    twice_at_once "$BACKEND" -C build
     plain_build
     equals_clean_build
     sed -i 's|int more|long more|' k.cu
-    cuninja build > /dev/null 2>&1 &
-    build
-    wait $!
+    twice_at_once cuninja build
+    [ "$failures" = 0 ]
     equals_clean_build
 }
 
@@ -111,9 +149,20 @@ equals_clean_build() {
 }
 
 @test "an interrupt loses no edit" {
-    faulty_project
-    sed -i 's|// top|__device__ int more;|' k.cu
-    run timeout -s INT 0.3 "$BACKEND" -C build
-    plain_build
-    equals_clean_build
+    project_that_can_be_held
+    local tool leader
+    for tool in cicc ptxas; do
+        sed -i "s|// top|&\n__device__ int before_$tool;|" k.cu
+        hold_after "$tool"
+        # As from a terminal: to the whole group, which a shell would start with the signal ignored.
+        setsid env --default-signal=INT LC_ALL=C "$BACKEND" -C build > ../said 2>&1 3>&- &
+        leader=$!
+        wait_until test -e ../held
+        kill -INT -- "-$leader"
+        if wait "$leader"; then die "the build went on"; fi
+        grep -E 'interrupted by user|\] Interrupt' ../said
+        rm ../hold
+        plain_build
+        equals_clean_build
+    done
 }

@@ -44,11 +44,11 @@ clean() {
     if [ "$BACKEND" = ninja ]; then ninja -C build -t clean; else make -C build clean; fi
 }
 
+STEP_NAMES='PTX|CUDAFE|GUARD|CUBIN|CHECK|FATBIN|HOST|MERGE|DLINK|LINK|AR|CC|CXX|NVCC|COPY|EMBED|RUN|SASS'
+
 # The steps in $output, sorted, with | between them. A gen is no step.
 steps() {
-    sed -E 's/^\[[0-9]+\/[0-9]+\] //' <<< "$output" |
-        grep -E '^(PTX|CUDAFE|GUARD|CUBIN|CHECK|FATBIN|HOST|MERGE|DLINK|LINK|AR|CC|CXX|NVCC|COPY|EMBED|RUN|SASS) ' |
-        LC_ALL=C sort | paste -sd '|'
+    sed -E 's/^\[[0-9]+\/[0-9]+\] //' <<< "$output" | grep -E "^($STEP_NAMES) " | LC_ALL=C sort | paste -sd '|'
 }
 
 ran() {
@@ -68,14 +68,17 @@ script() {
     chmod +x "$1"
 }
 
-# wait_until COMMAND...: fails after 30 s.
+# wait_until COMMAND...: fails after 30 s or more.
 wait_until() {
-    local deadline=$((SECONDS + 30))
+    local tries=0
     until "$@"; do
-        ((SECONDS < deadline)) || die "waited in vain for: $*" || return
-        sleep 0.02
+        [ $((tries += 1)) -lt 600 ] || die "waited in vain for: $*" || return
+        sleep 0.05
     done
 }
+
+# A script that may call wait_until.
+waiting_script() { script "$1" "$(declare -f die wait_until)"$'\n'"$2"; }
 
 # A launcher that logs the name of each compiler that really runs. `tools_ran` reads the log and empties it.
 log_tools() {
@@ -85,6 +88,7 @@ log_tools() {
 
 tools_ran() {
     local found
+    [ -f "$TOOL_LOG" ] || die "no tool was ever logged" || return
     found=$(sed 's/.*++.*/host/' "$TOOL_LOG" | LC_ALL=C sort | paste -sd ' ')
     : > "$TOOL_LOG"
     [ $# = 0 ] || [ "$found" = "$1" ] || die "tools: '$found', expected: '$1'"
@@ -95,9 +99,10 @@ describe() {
     jq -n "{targets: {app: ({type: \"executable\", archs: [\"90-real\"], sources: [\"k.cu\"]} + {${1:-}})}}" > cuninja.json
 }
 
-# For the rest of the test, a small kernel compiles several times faster. It may use launches, threadIdx, printf and
-# assert, but no mathematical functions or intrinsics. The link keeps the checkout's path out of the flags.
+# For the rest of the test, a small kernel compiles several times faster. It can use only what
+# tests/data/lean/cuda_runtime.h declares. The link keeps the checkout's path out of the flags.
 lean_headers() {
+    [ "${CUNINJA_HEADERS:-}" != real ] || return 0
     ln -sfn "$ROOT/tests/data/lean" "$BATS_TEST_TMPDIR/lean"
     export NVCC_PREPEND_FLAGS=-I$BATS_TEST_TMPDIR/lean
 }
@@ -123,20 +128,32 @@ EOF
     describe "$@"
 }
 
+# A second kernel for tag_program, with the number 31323334.
+add_second_kernel() {
+    sed -i 's|// bottom|__global__ void second(int *out) { *out = 31323334; } void call() { second<<<1, 1>>>(0); }\n&|' k.cu
+}
+
 edit_ptx() {
     grep -q "${2:-41424344}" "${3:-$PTX}" && sed -i "s/${2:-41424344}/$1/" "${3:-$PTX}"
 }
 
 # Whether the machine code in a file holds a 32-bit number.
 holds() {
-    local hex
-    hex=$(printf '%08x' "$2")
-    od -An -v -tx1 -w65536 "$1" | tr -d '\n' | grep -q "${hex:6:2} ${hex:4:2} ${hex:2:2} ${hex:0:2}"
+    perl -0777 -e 'exit(index(<STDIN>, pack("V", $ARGV[0])) < 0)' "$2" < "$1"
 }
 
 lacks_number() {
     [ -s "$1" ] || die "$1 is missing or empty" || return
     ! holds "$@" || die "$1 holds $2"
+}
+
+# same_text FILE FILE: two empty outputs prove nothing.
+same_text() {
+    local first second
+    first=$(cat "$1")
+    second=$(cat "$2")
+    [ -n "$first" ] || die "nothing to compare" || return
+    diff <(echo "$first") <(echo "$second")
 }
 
 copy_from() { cp -r "$ROOT/$1/." . && chmod -R u+w . && rm -rf build .cuninja; }
@@ -185,16 +202,25 @@ draw() {
     number=$((SEED / 65536 % $1))
 }
 
-# kill_after MILLISECONDS ARGUMENT...: kill -9 for cuninja and all that it has started.
-kill_after() {
-    local delay=$1 leader
-    shift
-    setsid cuninja "$@" --backend "$BACKEND" > /dev/null 2>&1 3>&- &
+# kill_at STEPS MILLISECONDS ARGUMENT...: kill -9 for cuninja and all that it has started, that long after it has
+# printed that many steps. Adds one to $kills if it was still running.
+kill_at() {
+    local steps=$1 delay=$2 pipe=$BATS_TEST_TMPDIR/progress leader progress line result=0
+    shift 2
+    [ -p "$pipe" ] || mkfifo "$pipe"
+    setsid cuninja "$@" --backend "$BACKEND" > "$pipe" 2>&1 3>&- &
     leader=$!
-    sleep "$((delay / 1000)).$(printf %03d $((delay % 1000)))"
+    exec {progress}< "$pipe"
+    while ((steps > 0)) && read -r -u "$progress" line; do
+        [[ ! ${line#\[*\] } =~ ^($STEP_NAMES)\  ]] || steps=$((steps - 1))
+    done
+    sleep "${delay}e-3"
     kill -9 "$leader" 2> /dev/null || true
     while pkill -9 --session "$leader" --runstates D,R,S,T; do :; done
-    wait "$leader" 2> /dev/null || true
+    wait "$leader" 2> /dev/null || result=$?
+    exec {progress}<&-
+    [ "$result" != 137 ] || kills=$((${kills:-0} + 1))
 }
 
+kill_after() { kill_at 0 "$@"; }
 kill_build_after() { kill_after "$1" build; }

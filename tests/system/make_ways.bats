@@ -3,6 +3,7 @@
 load helpers
 
 @test "cuninja.mk gives a Makefile the objects, and leaves its goal, variables and clean alone" {
+    lean_headers
     copy_from examples
     cd make-include
     run -0 make -j4
@@ -30,6 +31,7 @@ load helpers
 }
 
 @test "under .SECONDARY, a pin or a header that goes is still noticed, by cuninja.mk and by deps.mk" {
+    lean_headers
     local way
     for way in 'include build/cuninja.mk\nk.o: $(app_OBJS)\n\tcp $< $@' \
         '-include .cuninja/deps.mk\nk.o: k.cu\n\tcuninja-nvcc -gencode arch=compute_90,code=sm_90 -Ibehind -c $<'; do
@@ -86,6 +88,7 @@ load helpers
 }
 
 @test "import describes the Makefile workload, and that builds the same device code" {
+    lean_headers
     copy_from tests/workloads/makefile-repo
     set_cuda_home
     cuninja import -- make -j2 "NVCC=$NVCC"
@@ -136,6 +139,7 @@ EOF
 }
 
 @test "the import example builds" {
+    lean_headers
     copy_from examples
     cd make-import
     cuninja import -- make "NVCC=$NVCC"

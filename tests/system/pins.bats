@@ -9,7 +9,9 @@ pinned_program() {
     cuninja ptx pin k.cu
 }
 
+# bats test_tags=once
 @test "a pin holds only the changed functions, and applies in a fresh clone" {
+    lean_headers
     echo 'static __global__ void local(int *p) { *p = 41424344; }
 template <class T> __global__ void generic(T *p) { *p = 41424344; }
 __global__ void untouched(int *p) { *p = 1; }
@@ -46,7 +48,9 @@ int main() { local<<<1, 1>>>(0); generic<int><<<1, 1>>>(0); }' > k.cu
     plain_build
     holds build/app 55555555
     is_settled
-    sed s/55555555/66666666/ "$PIN" > old && touch -d 2001-01-01 old && cp -p old "$PIN"
+    sed s/55555555/66666666/ "$PIN" > old
+    touch -d 2001-01-01 old
+    cp -p old "$PIN"
     build
     holds build/app 66666666
     build -D pins=false
@@ -103,10 +107,12 @@ int main() { local<<<1, 1>>>(0); generic<int><<<1, 1>>>(0); }' > k.cu
     holds build/app 77777777
 }
 
+# bats test_tags=once
 @test "under other options a pin applies where it fits, and is skipped where not" {
     tag_program
     sed -i 's/= 41424344/= 41424344 + EXTRA/' k.cu
-    jq '.options = {extra: {default: 0}, unused: {default: 0}} | .targets.app.defines = ["EXTRA=${extra}"]' cuninja.json > new && mv new cuninja.json
+    jq '.options = {extra: {default: 0}, unused: {default: 0}} | .targets.app.defines = ["EXTRA=${extra}"]' cuninja.json > new
+    mv new cuninja.json
     pinned_program
     build -D unused=1
     holds build/app 77777777
@@ -118,6 +124,7 @@ int main() { local<<<1, 1>>>(0); generic<int><<<1, 1>>>(0); }' > k.cu
     holds build/app 77777777
 }
 
+# bats test_tags=once
 @test "a broken pin is refused at its place" {
     tag_program
     pinned_program

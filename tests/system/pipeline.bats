@@ -22,6 +22,7 @@ load helpers
 
 # bats test_tags=toolkits
 @test "an edit in an rdc library is device-linked again, with no compile" {
+    lean_headers
     copy_from examples/rdc-library
     log_tools -D archs=90-real
     build
@@ -178,6 +179,7 @@ load helpers
 }
 
 @test "an unknown step means whole nvcc, said once, and no PTX edits" {
+    lean_headers
     copy_from tests/cases/define-quoting
     build
     cp build/app split
@@ -189,7 +191,7 @@ load helpers
     cuninja ptx reset main.cu
     build
     says 'NVCC main.cu'
-    diff <(strings -n 3 split | grep -E 'one two|say|a,b|4,5|HOME|dir.new|it.s|#1' | sort -u) \
+    same_text <(strings -n 3 split | grep -E 'one two|say|a,b|4,5|HOME|dir.new|it.s|#1' | sort -u) \
         <(strings -n 3 build/app | grep -E 'one two|say|a,b|4,5|HOME|dir.new|it.s|#1' | sort -u)
     run -1 cuninja ptx path main.cu
     says 'whole nvcc'
@@ -214,6 +216,7 @@ load helpers
 
 # bats test_tags=once
 @test "Ninja and Make build the same bytes, and a folder can change between them" {
+    lean_headers
     copy_from examples/rdc-library
     BACKEND=ninja build -D archs=90
     cp build/app by-ninja
@@ -229,9 +232,10 @@ load helpers
 @test "heavy steps wait for a place in the pool" {
     echo 'int main() {}' | tee a.cpp b.cpp > c.cpp
     describe 'type: "objects", sources: ["*.cpp"]'
-    script ../bin/alone 'mkdir ../busy || exit; sleep 0.2; rmdir ../busy; exec "$@"'
+    script ../bin/alone 'mkdir ../busy || exit; sleep 0.2; rmdir ../busy; echo alone >> "$TOOL_LOG"; exec "$@"'
     gen -D tools.launcher=alone
     sed -i -E 's/(depth =|--slots) [1-9][0-9]*/\1 1/' build/[bc]*.{ninja,mk} 2> /dev/null || true
     plain_build -j8
     ran 'CXX a.cpp|CXX b.cpp|CXX c.cpp'
+    tools_ran 'alone alone alone'
 }

@@ -37,6 +37,7 @@ figure() { cuninja report --json --filter "$1" --arch 90 | jq ".[0].$2"; }
 }
 
 @test "for rdc code they are the figures after the device link, with the callees' spills" {
+    lean_headers
     sed 's/__global__ void hungry/__device__ void hungry/' "$ROOT/tests/data/spills.cu" > callee.cu
     echo '__device__ void hungry(float *); __global__ void caller(float *p) { hungry(p); } int main() { caller<<<1, 1>>>(0); }' > k.cu
     describe 'rdc: true, sources: ["*.cu"], nvcc_flags: ["-maxrregcount=40"], nvlink_flags: ["-v"]'

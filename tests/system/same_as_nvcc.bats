@@ -41,9 +41,10 @@ same_device_code() {
     nvcc_with_our_id -gencode arch=compute_80,code=sm_80 -gencode 'arch=compute_90,code=[sm_90,compute_90]' "$@"
     cmp ref/k.compute_80.ptx "$UNIT/k.compute_80.ptx"
     cmp ref/k.compute_90.ptx "$PTX"
+    [ -s "$UNIT/module_id" ]
     grep -q "$(cat "$UNIT/module_id")" "$PTX"
     if [[ " $* " == *" -G "* ]]; then
-        cmp <(sections_of ref/k.compute_90*.cubin) <(sections_of "$UNIT/k.sm_90.cubin")
+        same_text <(sections_of ref/k.compute_90*.cubin) <(sections_of "$UNIT/k.sm_90.cubin")
         return
     fi
     cmp ref/k.compute_80*.cubin "$UNIT/k.sm_80.cubin"
@@ -92,7 +93,7 @@ same_device_code() {
 @test "the fatbin's wrapper and section are as in nvcc's object" {
     tag_program
     real_headers
-    local mode
+    local mode found=''
     for mode in false true; do
         describe "rdc: $mode"
         build
@@ -101,14 +102,17 @@ same_device_code() {
             objcopy -O binary -j "$section" ref/k.o theirs
             objcopy -O binary -j "$section" "$UNIT/k.o" ours
             cmp theirs ours
+            [ ! -s ours ] || found+=" $section"
         done
-        diff <(nm -gj ref/k.o) <(nm -gj "$UNIT/k.o" | grep -v __cuninja_fatbin)
+        same_text <(nm -gj ref/k.o) <(nm -gj "$UNIT/k.o" | grep -v __cuninja_fatbin)
         rm -r ref
     done
+    [ "$found" = ' .nvFatBinSegment .nv_fatbin .nvFatBinSegment __nv_relfatbin' ]
     readelf -lW build/app | grep -E 'GNU_STACK.* RW '
 }
 
 @test "names and code are the same in another checkout and build folder" {
+    lean_headers
     tricky_source
     describe 'rdc: true'
     build
@@ -120,14 +124,15 @@ same_device_code() {
 
 # bats test_tags=toolkits
 @test "each option in nvcc --help is read with its value, and no switch is taken for -l or -L" {
-    tag_program
-    real_headers
-    local long rest name count=0
+    tag_program 'nvcc_flags: ["FLAG"]'
+    local long rest name count=0 description
+    description=$(< cuninja.json)
     while read -r long rest; do
         [[ $rest =~ \((-[^\)]+)\) ]] || continue
         for name in "$long" "${BASH_REMATCH[1]}"; do
-            describe "nvcc_flags: [\"$name\"]"
-            run cuninja gen
+            # Hundreds of rounds, where jq and `run` would cost more than gen.
+            echo "${description/FLAG/$name}" > cuninja.json
+            output=$(cuninja gen 2>&1) || [ $? = 1 ]
             if [[ $rest != '('* ]]; then
                 says "$name lacks its value"
             elif [[ $name != *-shared ]]; then

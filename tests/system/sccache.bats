@@ -58,7 +58,7 @@ build_checkout() {
     local port=$((20000 + BASHPID % 10000))
     redis-server --bind 127.0.0.1 --port "$port" --save '' --dir "$BATS_TEST_TMPDIR" > /dev/null 3>&- &
     redis=$!
-    for _ in $(seq 50); do redis-cli -p "$port" ping 2> /dev/null && break || sleep 0.1; done
+    wait_until redis-cli -p "$port" ping
     export SCCACHE_REDIS_ENDPOINT=tcp://127.0.0.1:$port
     build_checkout first
     sccache --stop-server

@@ -6,11 +6,13 @@ load helpers
 copy_sources() {
     mkdir ../sources
     cp -a "$ROOT"/{Makefile,README.md,LICENSE,gen,templates,scripts,packaging,docs} ../sources
-    # Objects that are up to date save a compile.
+    # Objects that are up to date save a compile, and the others need no optimiser.
+    export CFLAGS=-O0
     [ ! -d "$ROOT/obj/gen" ] || { mkdir ../sources/obj && cp -a "$ROOT/obj/gen" ../sources/obj; }
 }
 
 builds_example() {
+    lean_headers
     copy_from examples/first-kernel
     "$1/bin/cuninja" build
     "$1/bin/cuninja-nvcc" -c main.cu
@@ -21,6 +23,7 @@ builds_example() {
     copy_sources
     make -s -C ../sources install PREFIX=/opt/c "DESTDIR=$PWD/../stage"
     make -s -C ../sources install "PREFIX=$PWD/../prefix"
+    [ -x ../stage/opt/c/bin/cuninja ]
     make -s -C ../sources uninstall PREFIX=/opt/c "DESTDIR=$PWD/../stage"
     [ -z "$(find ../stage -type f)" ]
     rm -r ../sources
@@ -67,12 +70,23 @@ builds_example() {
     says unpin
 }
 
-@test "the man page has every command and option" {
-    local word
-    for word in $(for name in gen build report 'ptx status'; do eval "cuninja $name --help"; done | grep -oE '^  -[-a-zA-Z]+') \
-        $(cuninja --help | grep -oE '^  [a-z]+( [a-z]+)?'); do
-        tr -d '\134' < "$ROOT/packaging/cuninja.1" | grep -q -- "$word" || die "not in the man page: $word"
+@test "the man page has an entry for every command and option" {
+    local commands name option entry count=0
+    # The head of each entry, where a name stands in bold.
+    sed -n '/^\.T[PQ]/{n;s/\\-/-/g;s/\\fB/</g;s/\\fR/>/g;p}' "$ROOT/packaging/cuninja.1" > entries
+    mapfile -t commands < <(cuninja --help | sed -En 's/^  ([a-z]+( [a-z]+)?) .*/\1/p')
+    [ "${#commands[@]}" -gt 10 ]
+    for name in "${commands[@]}"; do
+        entry=$(grep -F "<$name>" entries) || die "not in the man page: $name"
+        [[ $entry != *'options of gen'* ]] || entry+=$(grep '^<gen>' entries)
+        entry+=$(grep '^<-' entries)
+        # shellcheck disable=SC2086
+        for option in $(cuninja $name --help | grep -oE '^  -[-a-zA-Z]+'); do
+            [[ $entry == *"<$option>"* ]] || die "not in the man page: $name $option"
+            count=$((count + 1))
+        done
     done
+    [ "$count" -gt 50 ]
 }
 
 @test "doctor shows the toolchain, and the cure for what is wrong" {

@@ -3,6 +3,8 @@ load helpers
 
 @test "each change runs only the compilers that it can affect" {
     tag_program
+    # Nothing in the toolkit's headers may prevent a skip. One back end shows that.
+    [ "$BACKEND" != ninja ] || real_headers
     log_tools
     build
     tools_ran
@@ -69,6 +71,7 @@ mutate() {
 # same_as_clean SEED PLACE_EXPRESSION FLAGS PRELUDE
 same_as_clean() {
     local above='' header='' inside='' kernels='' host=0 body=0 macro=0 type=int level=-O0 number round
+    lean_headers
     seed "$1"
     for ((round = 0; round <= ${CUNINJA_EDITS:-4}; round++)); do
         mutate "$2" "$3" "${4:-}"
@@ -85,9 +88,14 @@ same_as_clean() {
 }
 
 @test "seeded edits give the bytes of a clean build" { same_as_clean 11 0 '"-w"'; }
+
+# bats test_tags=once
 @test "seeded edits give the bytes of a clean build, under -g" { same_as_clean 2 0 '"-g"'; }
+
+# bats test_tags=once
 @test "seeded edits give the bytes of a clean build, under -lineinfo, with __LINE__" { same_as_clean 7 __LINE__ '"-lineinfo"'; }
 
+# bats test_tags=once
 @test "seeded edits give the bytes of a clean build, with source_location" {
     same_as_clean 2 'here()' '"-std=c++20", "--expt-relaxed-constexpr"' \
         $'#include <source_location>\nconsteval int here(std::source_location at = std::source_location::current()) { return at.line() * 100 + at.column(); }\n'
@@ -95,6 +103,7 @@ same_as_clean() {
 
 # bats test_tags=once
 @test "a moved line counts wherever something records it" {
+    lean_headers
     script ../bin/debug-c++ 'exec g++ -g "$@"'
     local settings
     for settings in 'host_flags: ["-fsanitize=undefined"]' 'nvcc_flags: ["-lineinfo"]' 'defines: ["PLACE=__builtin_LINE()"]' wrapper; do
@@ -106,6 +115,7 @@ same_as_clean() {
         cp "$UNIT/k.o" before
         sed -i '1i // moved' k.cu
         build
-        ! cmp -s before "$UNIT/k.o" || die "skipped with: $settings"
+        echo "with: $settings"
+        run -1 cmp -s before "$UNIT/k.o"
     done
 }

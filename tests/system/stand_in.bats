@@ -11,6 +11,7 @@ log_host_compiler() {
 }
 
 @test "the Makefile workload builds, follows headers and PTX, reports, and keeps edits through make clean" {
+    lean_headers
     copy_from tests/workloads/makefile-repo
     set_cuda_home
     log_host_compiler
@@ -130,6 +131,7 @@ EOF
 }
 
 @test "a user's own PTX with -dc becomes a linkable object" {
+    lean_headers
     copy_from tests/data/hand-written
     cuninja-nvcc "${ARCH[@]}" -dc value.ptx main.cu
     cuninja-nvcc "${ARCH[@]}" value.o main.o -o app
@@ -161,9 +163,9 @@ EOF
 @test "it gives Make's tokens back when a signal ends it, and deps.mk takes any recipe prefix" {
     tag_program
     # Ends the stand-in once two preprocessors run, that is, once it holds a token.
-    script ../bin/ender-c++ 'case " $* " in *" -E "*" k.cu "*) echo >> "$TOOL_LOG"; n=0
-while [ "$END" ] && [ "$(wc -l < "$TOOL_LOG")" -lt 2 ] && [ $((n += 1)) -lt 300 ]; do sleep 0.1; done
-[ -z "$END" ] || kill "$(cat pid)" 2> /dev/null;; esac; exec g++ "$@"'
+    waiting_script ../bin/ender-c++ 'both_run() { [ "$(wc -l < "$TOOL_LOG")" -ge 2 ]; }
+case "$END $* " in 1*" -E "*" k.cu "*) echo >> "$TOOL_LOG"; wait_until both_run && kill "$(cat pid)" 2> /dev/null;; esac
+exec g++ "$@"'
     printf '.RECIPEPREFIX = >\n-include .cuninja/deps.mk\nk.o: k.cu\n>echo $$$$ > pid; exec cuninja-nvcc -ccbin ender-c++ -arch=sm_90 -c k.cu\n' > Makefile
     END=1 run -2 make -j2
     says Terminated
@@ -174,6 +176,7 @@ while [ "$END" ] && [ "$(wc -l < "$TOOL_LOG")" -lt 2 ] && [ $((n += 1)) -lt 300 
 
 # bats test_tags=toolkits
 @test "sub-makes with the same file names link together, within Make's job limit" {
+    lean_headers
     script ../bin/count-c++ 'case " $* " in *" -E "*.cu\ *) touch "$TOOL_LOG.$$"; sleep 0.4; ls "$TOOL_LOG".* | wc -l >> "$TOOL_LOG"; rm "$TOOL_LOG.$$";; esac; exec g++ "$@"'
     for name in a b; do
         mkdir $name
@@ -213,6 +216,7 @@ while [ "$END" ] && [ "$(wc -l < "$TOOL_LOG")" -lt 2 ] && [ $((n += 1)) -lt 300 
 }
 
 @test "the example builds" {
+    lean_headers
     copy_from examples
     cd make-stand-in
     set_cuda_home

@@ -15,6 +15,8 @@ extern "C" {
 void exit(int) throw() __attribute__((noreturn));
 cudaError_t cudaMalloc(void **, size_t);
 cudaError_t cudaMemcpy(void *, const void *, size_t, cudaMemcpyKind);
+cudaError_t cudaMemcpyToSymbol(const void *, const void *, size_t, size_t, cudaMemcpyKind);
+cudaError_t cudaMemcpyFromSymbol(void *, const void *, size_t, size_t, cudaMemcpyKind);
 cudaError_t cudaMemset(void *, int, size_t);
 cudaError_t cudaFree(void *);
 cudaError_t cudaDeviceSynchronize(void);
@@ -33,4 +35,14 @@ static inline __device__ int atomicAdd(int *to, int value) { return __iAtomicAdd
 #endif
 
 template <class T> static inline cudaError_t cudaMalloc(T **to, size_t size) { return cudaMalloc((void **)to, size); }
+
+template <class T> static inline cudaError_t cudaMemcpyToSymbol(const T &to, const void *from, size_t size)
+{
+    return cudaMemcpyToSymbol(&to, from, size, 0, cudaMemcpyHostToDevice);
+}
+
+template <class T> static inline cudaError_t cudaMemcpyFromSymbol(void *to, const T &from, size_t size)
+{
+    return cudaMemcpyFromSymbol(to, &from, size, 0, cudaMemcpyDeviceToHost);
+}
 #endif
