@@ -49,15 +49,15 @@ bool command_step(StrList arguments)
     const char *slots = argv_value(head, "--slots");
     if (!build || !root)
         return fail("`cuninja step` is for the generated rules") || hint("run `cuninja build`");
-    Step step = {.layout = layout_for_build(path_join(path_real(build), root), build),
-                 .driver = str_equal(argv_value(head, "--for"), "make") ? DRIVER_MAKE : DRIVER_NINJA,
-                 .stamp = argv_value(head, "--stamp"),
-                 .slots = slots ? strtoul(slots, NULL, 10) : 0};
+    Run run = {.layout = layout_for_build(path_join(path_real(build), root), build),
+               .driver = str_equal(argv_value(head, "--for"), "make") ? DRIVER_MAKE : DRIVER_NINJA,
+               .stamp = argv_value(head, "--stamp"),
+               .slots = slots ? strtoul(slots, NULL, 10) : 0};
     if (argv_value(head, "--say")) {
         puts(argv_value(head, "--say"));
         fflush(stdout);
     }
-    if (!folder_enter(step.layout.root))
+    if (!folder_enter(run.layout.root))
         return false;
-    return step_parse(list_tail(arguments, kind), &step) && step_run(&step);
+    return step_read(list_tail(arguments, kind), &run.step) && step_run(&run);
 }

@@ -5,7 +5,7 @@
 
 typedef struct {
     const Unit *unit;
-    ArchFile ptx;
+    UnitFile ptx;
 } Selected;
 
 typedef VEC(Selected) Selection;

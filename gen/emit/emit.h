@@ -12,6 +12,8 @@ typedef struct {
     const Graph *graph;
     const char *program; // cuninja itself
     size_t heavy_jobs;
+    StrList watched; // whatever calls for another gen, from the build folder
+    bool always_regenerate;
 } EmitInput;
 
 typedef VEC(SupportFile) Emitted;
@@ -21,9 +23,6 @@ bool emit_ninja(const EmitInput *input, Emitted *files);
 bool emit_make(const EmitInput *input, Emitted *files);
 void emit_compile_commands(const Graph *graph, Emitted *files);
 
-// What to watch, from the build folder: the graph's list without repeats, and without folders that builds
-// change.
-StrList emit_watched(const Graph *graph);
 // The rule's arguments for a shell, with each blank as `blanks` spells it.
 const char *emit_arguments(const Rule *rule, const Bindings *blanks);
 // Both back ends write a dollar sign twice.

@@ -151,12 +151,12 @@ bool emit_make(const EmitInput *input, Emitted *files)
 
     // A path that Make cannot watch is left to a gen at every build, which is quick.
     StrList watched = {0};
-    const StrList wanted = emit_watched(graph);
+    const StrList wanted = input->watched;
     EACH (name, wanted)
         ADD(&watched, make_expresses(*name) ? watched_name(graph->layout, *name) : NULL);
     StrList values = list_copy(common);
     ADD(&values, "watched", names_of(watched), "always",
-        graph->always_regenerate || watched.count < wanted.count ? " cuninja_force"
+        input->always_regenerate || watched.count < wanted.count ? " cuninja_force"
                                                                  : make_force_if_any_missing(watched, true),
         "defaults", paths_of(&writer, graph->defaults), "names", buffer_text(&writer.names));
     buffer_add(&writer.rules, template_fill(template_make_tail, values));

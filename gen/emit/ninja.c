@@ -104,11 +104,12 @@ static void write_edge(Writer *writer, const Edge *edge, Emitted *files)
     write_variable(writer, "id", layout_step_id(writer->layout, edge->outputs.items[0]));
 }
 
-static void write_regeneration(Writer *writer, const Graph *graph)
+static void write_regeneration(Writer *writer, const EmitInput *input)
 {
-    StrList watched = emit_watched(graph);
+    const Graph *graph = input->graph;
+    StrList watched = list_copy(input->watched);
     ADD(&watched, layout_from_build(graph->layout, writer->protected_commands),
-        graph->always_regenerate ? STATE_FOLDER "/always" : NULL);
+        input->always_regenerate ? STATE_FOLDER "/always" : NULL);
     Map unmade = {0};
     buffer_add(&writer->text, "\nbuild build.ninja: regenerate");
     EACH (name, watched) {
@@ -144,7 +145,7 @@ bool emit_ninja(const EmitInput *input, Emitted *files)
         write_rule(&writer, *rule);
     EACH (edge, graph->edges)
         write_edge(&writer, edge, files);
-    write_regeneration(&writer, graph);
+    write_regeneration(&writer, input);
     write_build(&writer, LIST(layout_in_build(graph->layout, "all")), "phony", graph->defaults, (StrList){0});
     buffer_add(&writer.text, "default all\n");
     PUSH(files, {layout_in_build(graph->layout, "build.ninja"), buffer_text(&writer.text)});

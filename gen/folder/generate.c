@@ -1,13 +1,14 @@
 #include "folder/generate.h"
 
+#include "base/arena.h"
 #include "base/file.h"
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/program.h"
 #include "folder/build_folder.h"
 #include "folder/rules.h"
-#include "graph/builder.h"
 #include "project/shape.h"
+#include "resolve/resolve.h"
 
 #include <unistd.h>
 
@@ -18,18 +19,17 @@ typedef struct {
     StrList fresh; // the names set on this command line
 } Run;
 
-static bool build_graph(const Run *run, Scope *scope, Graph *graph)
+static bool resolve_description(const Run *run, Scope *scope, Resolved *resolved)
 {
     BuildFolder *folder = run->folder;
-    Toolchain toolchain;
+    Toolchain *toolchain = NEW(Toolchain);
     Project project;
     if (!scope_declare(scope, folder->defines, run->fresh) ||
-        !tools_choose(scope, folder->defines, layout_in_state(&folder->layout, "plans"), &toolchain))
+        !tools_choose(scope, folder->defines, layout_in_state(&folder->layout, "plans"), toolchain))
         return false;
-    scope->cuda = toolchain.version;
-    Builder builder = {scope, &project,        &toolchain,
-                       graph, &folder->native, .with_exports = folder->backend == BACKEND_MAKE};
-    return project_resolve(scope, json_string(folder->defines, "archs"), &project) && graph_build(&builder);
+    scope->cuda = toolchain->version;
+    return project_resolve(scope, json_string(folder->defines, "archs"), &project) &&
+           resolve(scope, &project, toolchain, &folder->native, resolved);
 }
 
 static bool regenerate(const Run *run, const Document *document)
@@ -42,14 +42,15 @@ static bool regenerate(const Run *run, const Document *document)
     // it begin.
     Scope scope = {document, layout, json_section(vars, "outputs"),
                    .repeat_always = !str_equal(json_string(vars, "build"), build_id())};
-    Graph graph = {.layout = layout,
-                   .watched = LIST(layout_path(layout, run->folder->description), build_folder_file(layout),
-                                   program_self())};
-    if (!build_graph(run, &scope, &graph))
+    Resolved resolved = {.with_exports = run->folder->backend == BACKEND_MAKE,
+                         .layout = layout,
+                         .watched = LIST(layout_path(layout, run->folder->description),
+                                         build_folder_file(layout), program_self())};
+    if (!resolve_description(run, &scope, &resolved))
         return false;
     json_set_string(vars, "build", run->mode == GEN_EXPLICIT || !scope.has_always ? NULL : build_id());
     return file_update(vars_path, bytes_of(json_text(vars))) &&
-           rules_write(run->folder, &graph, run->mode != GEN_FROM_RULES);
+           rules_write(run->folder, &resolved, run->mode != GEN_FROM_RULES);
 }
 
 static bool locate(const GenRequest *request, Run *run, bool *moved)

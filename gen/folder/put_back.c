@@ -23,13 +23,12 @@ void touch_files_put_back(const Layout *layout)
         EACH (ptx, unit->ptx) {
             const char *pin = unit_pin_path(unit, ptx->arch);
             const bool pin_is_later = file_info(pin).changed > file_info(ptx->path).changed;
-            EACH (reader, unit->readers) {
-                if (!str_equal(reader->arch, ptx->arch))
-                    continue;
-                const int64_t time = last_run(layout, reader->path);
-                if (is_put_back(ptx->path, time) || (pin_is_later && is_put_back(pin, time)))
-                    file_touch(ptx->path);
-            }
+            int64_t time = last_run(layout, unit->output ? unit->output : ptx->path);
+            EACH (cubin, unit->cubins)
+                if (last_run(layout, cubin->path) < INT64_MAX && last_run(layout, cubin->path) > time)
+                    time = last_run(layout, cubin->path);
+            if (is_put_back(ptx->path, time) || (pin_is_later && is_put_back(pin, time)))
+                file_touch(ptx->path);
         }
     }
 }

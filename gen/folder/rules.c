@@ -5,6 +5,8 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "emit/emit.h"
+#include "graph/targets.h"
+#include "resolve/resolve.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,15 +47,25 @@ static const char *signatures_path(const Layout *layout)
     return layout_in_state(layout, "watched");
 }
 
-static bool write_signatures(const BuildFolder *folder, const Graph *graph)
+// Without repeats, and without folders that builds change.
+static StrList watched_names(const Layout *layout, StrList paths)
+{
+    StrList names = {0};
+    EACH (path, paths)
+        if (!path_below(*path, layout->build_from_root) || !file_info(*path).is_folder)
+            ADD(&names, layout_from_build(layout, layout_path(layout, *path)));
+    return list_unique(names);
+}
+
+static bool write_signatures(const BuildFolder *folder, const EmitInput *input)
 {
     Buffer text = {0};
-    const StrList names = emit_watched(graph);
+    const StrList names = input->watched;
     EACH (name, names) {
         const char *path = path_join(folder->layout.build, *name);
         buffer_format(&text, "%s %s\n", file_signature(path), *name);
     }
-    return graph->always_regenerate || file_replace(signatures_path(&folder->layout), buffer_bytes(&text));
+    return input->always_regenerate || file_replace(signatures_path(&folder->layout), buffer_bytes(&text));
 }
 
 bool rules_are_current(const BuildFolder *folder)
@@ -72,7 +84,7 @@ bool rules_are_current(const BuildFolder *folder)
     return lines.count && file_exists(layout_in_build(&folder->layout, "compile_commands.json"));
 }
 
-static void remove_outdated(const BuildFolder *folder, const Graph *graph)
+static void remove_outdated(const BuildFolder *folder, StrList watched)
 {
     const StrList others =
         rule_files(&folder->layout, folder->backend == BACKEND_MAKE ? BACKEND_NINJA : BACKEND_MAKE);
@@ -91,7 +103,7 @@ static void remove_outdated(const BuildFolder *folder, const Graph *graph)
     const char *spilled = layout_in_state(&folder->layout, "arguments");
     const StrList names = folder_names(spilled);
     EACH (name, names)
-        if (!list_has(graph->watched, str_format("%s/%s", spilled, *name)))
+        if (!list_has(watched, str_format("%s/%s", spilled, *name)))
             unlink(path_join(spilled, *name));
 }
 
@@ -107,32 +119,33 @@ static size_t heavy_job_limit(void)
     return memory > BYTES_PER_JOB ? memory / BYTES_PER_JOB : 1;
 }
 
-bool rules_write(const BuildFolder *folder, const Graph *original, bool mark_fresh)
+bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_fresh)
 {
     const Layout *layout = &folder->layout;
-    Graph graph = *original;
+    const Graph graph = graph_of(resolved);
     Emitted files = {0};
     // Should one of gen's own files be deleted, the next build gets it back.
-    graph.watched = list_copy(graph.watched);
-    ADD(&graph.watched, manifest_path(layout, "project"));
+    StrList watched = list_copy(resolved->watched);
+    ADD(&watched, manifest_path(layout, "project"));
     EACH (file, graph.files) {
         PUSH(&files, *file);
-        ADD(&graph.watched, file->path);
+        ADD(&watched, file->path);
     }
     emit_compile_commands(&graph, &files);
-    const EmitInput input = {&graph, program_self(), heavy_job_limit()};
+    const EmitInput input = {&graph, program_self(), heavy_job_limit(), watched_names(layout, watched),
+                             resolved->always_regenerate};
     if (!(folder->backend == BACKEND_MAKE ? emit_make : emit_ninja)(&input, &files))
         return false;
 
     // The rules come last and watch the rest, so a gen that is cut short is run again.
     unlink(signatures_path(layout));
-    if (!build_folder_save(folder) || !manifest_write(layout, "project", graph.units))
+    if (!build_folder_save(folder) || !manifest_write(layout, "project", resolved_units(resolved)))
         return false;
     EACH (file, files)
         if (!file_update(file->path, bytes_of(file->content)))
             return false;
-    remove_outdated(folder, &graph);
+    remove_outdated(folder, watched);
     if (mark_fresh || folder->backend == BACKEND_MAKE)
         file_touch(LAST(files).path);
-    return write_signatures(folder, &graph);
+    return write_signatures(folder, &input);
 }

@@ -8,13 +8,6 @@
 // A shell takes at most 128 KiB as its command, and quoting can make an argument four times as long.
 enum { LONGEST_INLINE_COMMAND = 24 * 1024, SHORTEST_SPILLED_RUN = 8 };
 
-const char *const step_kind_names[STEP_KIND_COUNT] = {
-    [STEP_FRONTEND] = "frontend", [STEP_HOST] = "host",     [STEP_COMPILE] = "compile",
-    [STEP_GUARD] = "guard",       [STEP_PTXAS] = "ptxas",   [STEP_FATBIN] = "fatbin",
-    [STEP_COPY] = "copy",         [STEP_SASS] = "sass",     [STEP_MERGE] = "merge",
-    [STEP_EMBED] = "embed",       [STEP_NVLINK] = "nvlink", [STEP_LINK] = "link",
-    [STEP_COMMAND] = "command"};
-
 static void spill(Graph *graph, StrList run, StrList *arguments)
 {
     if (run.count < SHORTEST_SPILLED_RUN &&
@@ -50,24 +43,28 @@ static StrList shortened(Graph *graph, StrList arguments)
     return kept;
 }
 
+static const char *rule_name(const Rule *rule)
+{
+    const StrList parts = LIST(hash_list(step_arguments(&rule->step)), hash_list(rule->needs), rule->label);
+    return str_format("%s_%s", step_kind_name(rule->step.kind), hash_name(hash_list(parts)));
+}
+
 const Rule *graph_add_rule(Graph *graph, Rule rule)
 {
-    StrList arguments = LIST(step_kind_names[rule.kind]);
-    list_extend(&arguments, rule.options);
-    list_add_each(&arguments, "--in", rule.inputs);
-    list_add_each(&arguments, "--out", rule.outputs);
-    ADD(&arguments, rule.command.count ? "--" : NULL);
-    list_extend(&arguments, rule.command);
-    rule.name =
-        str_format("%s_%s", step_kind_names[rule.kind],
-                   hash_name(hash_list(LIST(hash_list(arguments), hash_list(rule.needs), rule.label))));
-    const Rule *known = map_get(&graph->rules_by_name, rule.name);
+    arena_scratch_begin();
+    const char *name = rule_name(&rule);
+    arena_scratch_end();
+    const Rule *known = map_get(&graph->rules_by_name, name);
     if (known)
         return known;
-    rule.arguments = shortened(graph, arguments);
-    const char *all = str_concat(list_join(rule.arguments, ""), rule.label);
-    for (size_t i = 0; i < BLANK_COUNT; i++)
-        rule.uses[i] = strchr(all, ALL_BLANKS[i]);
+    rule.name = str_copy(name, strlen(name));
+    rule.arguments = shortened(graph, step_arguments(&rule.step));
+    for (size_t i = 0; i < BLANK_COUNT; i++) {
+        rule.uses[i] = strchr(rule.label, ALL_BLANKS[i]);
+        EACH (argument, rule.arguments)
+            if (strchr(*argument, ALL_BLANKS[i]))
+                rule.uses[i] = true;
+    }
     const Rule *added = memcpy(NEW(Rule), &rule, sizeof rule);
     map_put(&graph->rules_by_name, added->name, added);
     PUSH(&graph->rules, added);
@@ -76,8 +73,9 @@ const Rule *graph_add_rule(Graph *graph, Rule rule)
 
 Edge *graph_add_edge(Graph *graph, const Rule *rule, const Bindings *bindings)
 {
-    Edge edge = {rule, bindings, pattern_fill_all(rule->outputs, bindings),
-                 pattern_fill_all(rule->inputs, bindings), .urgent = false};
+    Edge edge = {rule, bindings, pattern_fill_all(rule->step.outputs, bindings),
+                 pattern_fill_all(rule->step.inputs, bindings), .urgent = false};
+    list_extend(&edge.inputs, rule->step.reads);
     EACH (need, rule->needs)
         ADD(&edge.inputs, pattern_fill(*need, bindings));
     PUSH(&graph->edges, edge);
@@ -96,9 +94,4 @@ const char *edge_fingerprint(const Edge *edge)
     if (edge->bindings)
         list_add_all(&parts, edge->bindings->values, BLANK_COUNT);
     return hash_name(hash_list(parts));
-}
-
-const char *rule_label(const char *action, const char *arch)
-{
-    return str_format("%s " SOURCE_BLANK "%s%s", action, arch ? " " : "", arch ? arch : "");
 }

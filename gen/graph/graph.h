@@ -1,43 +1,20 @@
 // What to run and in which order, in no back end's syntax. Every rule runs `cuninja step`.
 #pragma once
 
+#include "base/layout.h"
 #include "base/map.h"
-#include "base/template.h"
-#include "unit/unit.h"
+#include "graph/step.h"
 
 // Marks an argument that names a file with further arguments, one a line.
 #define SPILLED_PREFIX "@cuninja-arguments:"
-// Stands between the two commands of one step.
-#define THEN "--then"
 
-typedef enum {
-    STEP_FRONTEND,
-    STEP_HOST,
-    STEP_COMPILE,
-    STEP_GUARD,
-    STEP_PTXAS,
-    STEP_FATBIN,
-    STEP_COPY,
-    STEP_SASS,
-    STEP_MERGE,
-    STEP_EMBED,
-    STEP_NVLINK,
-    STEP_LINK,
-    STEP_COMMAND,
-    STEP_KIND_COUNT
-} StepKind;
-
-extern const char *const step_kind_names[STEP_KIND_COUNT];
-
-// All strings are patterns.
+// A step with blanks, and how to schedule it. All strings are patterns.
 typedef struct {
-    StepKind kind;
+    Step step;
     const char *label; // for the progress line
-    StrList options, command;
-    StrList inputs, outputs;
-    StrList needs;  // inputs that the step need not be told of
-    bool heavy;     // takes much memory
-    bool protected; // no tool but cuninja may delete its output
+    StrList needs;     // inputs that the step need not be told of
+    bool heavy;        // takes much memory
+    bool protected;    // no tool but cuninja may delete its output
 
     // Set by graph_add_rule.
     const char *name;
@@ -78,15 +55,10 @@ typedef struct {
     VEC(SupportFile) files;
     VEC(Compilation) compilations;
     VEC(Export) exports;
-    Units units;
     StrList defaults;
-    StrList watched; // whatever calls for another gen
-    bool always_regenerate;
     Map rules_by_name;
 } Graph;
 
-// "CUBIN k.cu sm_90"; `arch` may be NULL.
-const char *rule_label(const char *action, const char *arch);
 const Rule *graph_add_rule(Graph *graph, Rule rule);
 // The pointer holds until the next edge is added.
 Edge *graph_add_edge(Graph *graph, const Rule *rule, const Bindings *bindings);

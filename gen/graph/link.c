@@ -1,125 +1,162 @@
-#include "graph/link.h"
+#include "graph/builder.h"
 
 #include "base/path.h"
-#include "graph/device_link.h"
 
 typedef struct {
+    const char *output; // NULL for a Makefile's link, which may run anywhere
     StrList flags;
     StrList files; // that the link reads
 } LinkLine;
 
-static const char *absolute(const Builder *builder, const char *path)
+static void add_direct(const Builder *builder, const Target *target, Map *seen, StrList *objects)
 {
-    return path_join(builder->graph->layout->root, path);
+    list_extend(objects, builder->files[target->index].objects);
+    EACH (dep, target->deps)
+        if ((*dep)->type == TARGET_OBJECTS && map_add(seen, (*dep)->name))
+            add_direct(builder, *dep, seen, objects);
 }
 
-// For a link whose output is `output`, or anywhere if that is NULL.
-static const char *run_path_to(const Builder *builder, const char *output, const char *folder)
+// The target's objects, and those of the "objects" targets that it takes.
+static StrList direct_objects(const Builder *builder, const Target *target)
+{
+    StrList objects = {0};
+    add_direct(builder, target, &(Map){0}, &objects);
+    return objects;
+}
+
+static StrList closure_objects(const Builder *builder, const Closure *closure)
+{
+    StrList objects = {0};
+    EACH (member, closure->members)
+        list_extend(&objects, builder->files[(*member)->index].objects);
+    return objects;
+}
+
+static StrList device_link_object(const ResolvedTarget *resolved)
+{
+    return resolved->device_link ? LIST(resolved->device_link->object) : (StrList){0};
+}
+
+static const char *absolute(const Builder *builder, const char *path)
+{
+    return path_join(builder->layout->root, path);
+}
+
+static const char *spelled_for(const Builder *builder, const LinkLine *line, const char *path)
+{
+    return line->output ? path : absolute(builder, path);
+}
+
+static const char *run_path_to(const Builder *builder, const LinkLine *line, const char *folder)
 {
     const char *real = absolute(builder, folder);
-    if (!output || !path_below(real, builder->graph->layout->build))
+    if (!line->output || !path_below(real, builder->layout->build))
         return real;
-    const char *way = path_relative(real, path_folder(absolute(builder, output)));
+    const char *way = path_relative(real, path_folder(absolute(builder, line->output)));
     return str_equal(way, ".") ? "$ORIGIN" : str_concat("$ORIGIN/", way);
 }
 
-// All that follows the objects and archives on a link line.
-static void add_libraries(const Builder *builder, const Closure *closure, const char *output, LinkLine *line)
+static void add_library(const Builder *builder, const LinkedLibrary *linked, LinkLine *line)
 {
-    const Toolchain *toolchain = builder->toolchain;
-    StrList run_paths = {0};
+    const Library *library = &linked->library;
+    if (!lib_is_path(linked->written))
+        ADD(&line->flags, str_concat("-l", linked->written));
+    else if (library->is_shared)
+        ADD(&line->flags, absolute(builder, library->path));
+    else
+        ADD(&line->flags, spelled_for(builder, line, library->path));
+    if (!library->in_toolkit && !library->is_stub)
+        ADD(&line->files, library->path);
+    list_extend(&line->files, library->thin_members);
+}
+
+// All that follows the objects and archives on a link line.
+static void add_libraries(const Builder *builder, const Closure *closure, LinkLine *line)
+{
     list_extend(&line->flags, closure->link_flags);
     // After the archives, so that code in both comes from the archive, which this binary's device link has
     // seen.
     EACH (shared, closure->shared) {
-        const char *library = (*shared)->outputs.items[0];
-        ADD(&line->flags, output ? library : absolute(builder, library));
-        ADD(&line->files, library);
-        ADD(&run_paths, path_folder(library));
+        ADD(&line->flags, spelled_for(builder, line, (*shared)->outputs.items[0]));
+        list_extend(&line->files, (*shared)->outputs);
     }
-    EACH (linked, closure->libraries) {
-        const Library *library = &linked->library;
-        if (!lib_is_path(linked->written))
-            ADD(&line->flags, str_concat("-l", linked->written));
-        else
-            ADD(&line->flags,
-                library->is_shared || !output ? absolute(builder, library->path) : library->path);
-        ADD(&line->files, library->in_toolkit || library->is_stub ? NULL : library->path);
-        list_extend(&line->files, library->thin_members);
-        ADD(&run_paths, library->is_shared ? path_folder(library->path) : NULL);
-    }
+    EACH (linked, closure->libraries)
+        add_library(builder, linked, line);
+    ADD(&line->flags, "-lcudadevrt");
     if (closure->cudart == CUDART_SHARED)
-        list_extend(&run_paths, toolchain->lib_folders);
-    ADD(&line->flags, "-lcudadevrt", closure->cudart == CUDART_SHARED ? "-lcudart" : NULL,
-        closure->cudart <= CUDART_STATIC ? "-lcudart_static" : NULL, "-lrt", "-lpthread", "-ldl");
-
+        ADD(&line->flags, "-lcudart");
+    else if (closure->cudart != CUDART_NONE)
+        ADD(&line->flags, "-lcudart_static");
+    ADD(&line->flags, "-lrt", "-lpthread", "-ldl");
     StrList folders = list_copy(closure->lib_dirs);
-    list_extend(&folders, toolchain->lib_folders);
-    list_extend(&folders, toolchain->stub_folders);
+    list_extend(&folders, builder->toolchain->lib_folders);
+    list_extend(&folders, builder->toolchain->stub_folders);
     EACH (folder, folders)
-        ADD(&line->flags, str_concat("-L", output ? *folder : absolute(builder, *folder)));
-    list_extend(&run_paths, closure->lib_dirs);
-    run_paths = list_unique(run_paths);
-    EACH (folder, run_paths)
-        if (!folder_holds_stubs(*folder) && !folder_holds_stubs(path_real(*folder)))
-            ADD(&line->flags, "-Xlinker", str_concat("-rpath=", run_path_to(builder, output, *folder)));
+        ADD(&line->flags, str_concat("-L", spelled_for(builder, line, *folder)));
+    EACH (folder, closure->run_paths)
+        ADD(&line->flags, "-Xlinker", str_concat("-rpath=", run_path_to(builder, line, *folder)));
 }
 
 static void add_link_edge(const Builder *builder, const Target *target, const char *action, Rule rule,
                           StrList after)
 {
-    const Layout *layout = builder->graph->layout;
-    rule.kind = STEP_LINK;
-    rule.label = str_format("%s %s", action, layout_from_build(layout, target->outputs.items[0]));
-    rule.outputs = target->outputs;
-    ADD(&rule.options, "--tools", builder->toolchain->probe.fingerprint);
+    rule.step.kind = STEP_LINK;
+    rule.step.outputs = target->outputs;
+    rule.step.tools = builder->toolchain->probe.fingerprint;
+    rule.label = str_format("%s %s", action, layout_from_build(builder->layout, target->outputs.items[0]));
     graph_add_edge(builder->graph, graph_add_rule(builder->graph, rule), NULL)->after = after;
 }
 
-static void add_archive(const Builder *builder, const Target *target, const Closure *closure, StrList after)
+static void add_archive(const Builder *builder, const ResolvedTarget *resolved, StrList after)
 {
+    const Target *target = resolved->target;
+    StrList objects = direct_objects(builder, target);
     // With its own device link, an archive holds all the code which that link names.
-    StrList objects =
-        target->device_link ? closure_objects(builder, closure) : direct_objects(builder, target);
-    ADD(&objects, target->device_link ? builder->files[target->index].device_link : NULL);
+    if (target->device_link) {
+        objects = closure_objects(builder, &resolved->closure);
+        list_extend(&objects, device_link_object(resolved));
+    }
     StrList command =
         LIST(builder->toolchain->probe.archiver, "qcsD", layout_draft(target->outputs.items[0]));
     list_extend(&command, objects);
-    add_link_edge(builder, target, "AR", (Rule){.command = command, .needs = objects}, after);
+    add_link_edge(builder, target, "AR", (Rule){.step.command = command, .needs = objects}, after);
 }
 
-static void add_binary(const Builder *builder, const Target *target, const Closure *closure, StrList after)
+static void add_binary(const Builder *builder, const ResolvedTarget *resolved, StrList after)
 {
+    const Target *target = resolved->target;
     const char *output = target->outputs.items[0];
-    StrList files = direct_objects(builder, target);
-    ADD(&files, builder->files[target->index].device_link);
-    LinkLine line = {LIST(builder->toolchain->programs[PROGRAM_CXX], "-o", layout_draft(output)),
-                     list_copy(files)};
+    LinkLine line = {output, LIST(builder->toolchain->programs[PROGRAM_CXX], "-o", layout_draft(output)),
+                     direct_objects(builder, target)};
+    list_extend(&line.files, device_link_object(resolved));
     if (target->type == TARGET_SHARED)
         ADD(&line.flags, "-shared", "-Xlinker", str_concat("-soname=", path_name(output)));
-    list_extend(&line.flags, files);
+    list_extend(&line.flags, line.files);
     ADD(&line.flags, "-Wl,--start-group");
-    EACH (member, closure->members) {
+    StrList members = {0};
+    EACH (member, resolved->closure.members) {
+        ADD(&members, (*member)->name);
         if ((*member)->type == TARGET_STATIC) {
             list_extend(&line.flags, (*member)->outputs);
             list_extend(&line.files, (*member)->outputs);
         }
     }
-    add_libraries(builder, closure, output, &line);
+    add_libraries(builder, &resolved->closure, &line);
     ADD(&line.flags, "-Wl,--end-group");
-    Rule rule = {.command = line.flags, .needs = line.files};
-    list_add_each(&rule.options, "--member", closure_names(closure));
-    add_link_edge(builder, target, "LINK", rule, after);
+    const Step step = {.command = line.flags,
+                       .reads = resolved->closure.reads,
+                       .link = {members, builder->toolchain->probe.linker_lists_inputs}};
+    add_link_edge(builder, target, "LINK", (Rule){step, .needs = line.files}, after);
 }
 
-static void add_export(const Builder *builder, const Target *target, const Closure *closure)
+static void add_export(const Builder *builder, const ResolvedTarget *resolved)
 {
-    const TargetFiles *files = &builder->files[target->index];
+    const Target *target = resolved->target;
     LinkLine line = {0};
-    add_libraries(builder, closure, NULL, &line);
-    Export export = {target->name, closure_objects(builder, closure), LIST(files->device_link), files->ptx,
-                     line.flags};
-    EACH (shared, closure->shared)
+    add_libraries(builder, &resolved->closure, &line);
+    Export export = {target->name, closure_objects(builder, &resolved->closure), device_link_object(resolved),
+                     builder->files[target->index].ptx, line.flags};
+    EACH (shared, resolved->closure.shared)
         list_extend(&export.objects, (*shared)->outputs);
     PUSH(&builder->graph->exports, export);
 }
@@ -129,36 +166,35 @@ static StrList add_urgent_name(const Builder *builder, const Target *target)
     const StrList host_objects = builder->files[target->index].host_objects;
     if (!host_objects.count || target->type == TARGET_OBJECTS)
         return (StrList){0};
-    Edge *name = graph_add_name(builder->graph, target_file(builder, target, "@host"), host_objects);
+    Edge *name = graph_add_name(builder->graph, layout_in_target(builder->layout, target->name, "@host"),
+                                host_objects);
     name->urgent = true;
     return name->outputs;
 }
 
-static void note_idle_ptxas_flags(const Builder *builder, const Target *target)
+static void add_device_link(Builder *builder, const ResolvedTarget *resolved, StrList after)
 {
-    const TargetFiles *files = &builder->files[target->index];
-    if (target->own_settings.lists[PTXAS_FLAGS].count > target->public_settings.lists[PTXAS_FLAGS].count &&
-        !files->cubins.count && !files->has_device_lto)
-        note("the \"ptxas_flags\" of target \"%s\" reach no ptxas that makes code: it builds no cubin%s",
-             target->name, files->has_lto ? ", and under LTO the final target's flags count" : "");
+    const Target *target = resolved->target;
+    // A failed link looks in the other objects for what it missed.
+    after = list_copy(after);
+    EACH (shared, resolved->closure.shared)
+        list_extend(&after, builder->files[(*shared)->index].objects);
+    list_extend(&after, closure_objects(builder, &resolved->closure));
+    const UnitOutputs outputs = pipeline_add(&builder->pipeline, resolved->device_link, after);
+    if (!target_is_absorbed(target) || target->device_link)
+        list_extend(&builder->files[target->index].listings, outputs.listings);
 }
 
-bool link_target(Builder *builder, const Target *target)
+void link_target(Builder *builder, const ResolvedTarget *resolved)
 {
-    const bool is_binary = target->type == TARGET_EXECUTABLE || target->type == TARGET_SHARED;
-    const bool exported = builder->with_exports && target_is_linked(target);
-    const StrList after = target_is_linked(target) ? add_urgent_name(builder, target) : (StrList){0};
-    Closure closure = {0};
-    if ((is_binary || target->device_link || exported) &&
-        (!closure_of(builder, target, &closure) ||
-         !device_link_add(builder, target, &closure, !is_binary, after)))
-        return false;
-    if (is_binary)
-        add_binary(builder, target, &closure, after);
-    else if (target->type == TARGET_STATIC)
-        add_archive(builder, target, &closure, after);
-    if (exported)
-        add_export(builder, target, &closure);
-    note_idle_ptxas_flags(builder, target);
-    return true;
+    const Target *target = resolved->target;
+    const StrList after = add_urgent_name(builder, target);
+    if (resolved->device_link)
+        add_device_link(builder, resolved, after);
+    if (target->type == TARGET_STATIC)
+        add_archive(builder, resolved, after);
+    else if (target->type != TARGET_OBJECTS)
+        add_binary(builder, resolved, after);
+    if (builder->resolved->with_exports)
+        add_export(builder, resolved);
 }

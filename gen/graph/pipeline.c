@@ -1,167 +1,308 @@
 #include "graph/pipeline.h"
 
 #include "base/arena.h"
-#include "base/diag.h"
-#include "base/file.h"
-#include "base/glob.h"
+#include "base/hash.h"
 #include "base/path.h"
-#include "graph/pipeline_rules.h"
 
-static const Bindings *bind(const Layout *layout, const Job *job)
+typedef VEC(const Rule *) Rules;
+
+typedef struct {
+    const Pipeline *pipeline;
+    const Unit *unit;
+    const Recipe *recipe;
+    Rules *rules;
+} RuleWriter;
+
+// "CUBIN k.cu sm_90"
+static const char *label(const char *action, const char *arch)
 {
-    Bindings *bindings = NEW(Bindings);
-    const char *source = job->source ? job->source : "dlink";
-    bindings->values[BLANK_SOURCE] = job->source ? job->source : job->target;
-    bindings->values[BLANK_SOURCE_PATH] = path_join(layout->root, source);
-    bindings->values[BLANK_FOLDER] = job->folder;
-    bindings->values[BLANK_STEM] = path_stem(source);
-    bindings->values[BLANK_MODULE] = module_id_for(job->module_seed, path_stem(source));
-    return bindings;
+    if (arch)
+        return str_format("%s " SOURCE_BLANK " %s", action, arch);
+    return str_concat(action, " " SOURCE_BLANK);
 }
 
-static const char *why_frozen(const Recipe *recipe)
+static void add(const RuleWriter *writer, Rule rule)
 {
-    if (recipe->unknown)
-        return "whole nvcc compiles it, since its plan has a step that cuninja does not know";
-    return recipe->lto ? "under LTO the device link reads the LTO IR and ignores the PTX" : NULL;
+    PUSH(writer->rules, graph_add_rule(writer->pipeline->graph, rule));
 }
 
-static bool has_arch(ArchFiles files, const char *arch)
+static void add_pin(const RuleWriter *writer, Rule *rule, const UnitFile *editable)
 {
-    EACH (file, files)
-        if (str_equal(file->arch, arch))
-            return true;
-    return false;
+    const UnitFile *pin = files_find_arch(writer->unit->pins, editable->arch);
+    if (!pin)
+        return;
+    ADD(&rule->needs, pin->path);
+    // What becomes of a stale pin depends on the options.
+    rule->step.ptx.pinned = hash_name(writer->unit->options);
 }
 
-// Edits and pins from when the source was built another way must stop the build, not drop out of it.
-static void add_leftovers(const Job *job, const Bindings *bindings, Unit *unit, Particulars *particulars)
+// Every reader of editable PTX runs the guard itself: time stamps alone could carry a stale edit past the
+// guard's edge.
+static void guard_file(const RuleWriter *writer, Rule *rule, const UnitFile *editable)
 {
-    StrList names = folder_names(job->folder);
-    if (unit->use_pins)
-        list_extend(&names, folder_names(unit->pin_folder));
-    EACH (name, names) {
-        const char *stem = path_stem(*name);
-        const char *arch = str_starts(stem, "compute_")
-                               ? path_stem(stem)
-                               : path_extension(stem) + (*path_extension(stem) != '\0');
-        if (!str_ends(*name, ".ptx") || !str_starts(arch, "compute_") || has_arch(unit->ptx, arch))
+    list_add_unique(&rule->step.ptx.editable, editable->path);
+    ADD(&rule->needs, compiled_ptx_path(editable->path));
+    add_pin(writer, rule, editable);
+}
+
+// Where a plan keeps PTX that none of its ptxas steps reads, a mistake in an edit would show only at run
+// time.
+static void check_file(const RuleWriter *writer, Rule *rule, const UnitFile *editable)
+{
+    bool checked = false;
+    EACH (step, writer->recipe->steps) {
+        if (step->tool != TOOL_PTXAS || !files_find_arch(step->inputs, editable->arch))
             continue;
-        ADD(&particulars->leftovers, str_format(UNIT_FILE(".%s.ptx"), arch));
-        const char *path = pattern_fill(LAST(particulars->leftovers), bindings);
-        PUSH(&unit->ptx, {arch, path});
-        ADD(&particulars->leftover_files, file_exists(path) ? path : NULL);
+        checked = true;
+        list_extend(&rule->needs, files_paths_of(step->outputs, FILE_CHECK_MARK));
     }
-}
-
-static Unit describe(const Pipeline *pipeline, const Job *job, const Bindings *bindings)
-{
-    const Recipe *recipe = job->recipe;
-    const Product product = recipe->request.product;
-    Unit unit = {.target = job->target,
-                 .target_type = job->target_type,
-                 .source = job->source,
-                 .variant = job->variant,
-                 .output = job->output,
-                 .module_id = bindings->values[BLANK_MODULE],
-                 .options = pipeline->options,
-                 .frozen = why_frozen(recipe),
-                 .relocatable = recipe->relocatable,
-                 .use_pins = pipeline->use_pins};
-    if (product == PRODUCT_OBJECT || product == PRODUCT_DEVICE_LINK)
-        unit.object = pattern_fill(UNIT_FILE(".o"), bindings);
-    if (job->source)
-        unit.pin_folder = str_format(PINS_FOLDER "/%s/%s", job->target,
-                                     layout_source_name(pipeline->graph->layout, job->source));
-    EACH (step, recipe->steps) {
-        if (recipe->unknown)
-            break;
-        if (step->editable)
-            PUSH(&unit.ptx, {step->arch, pattern_fill(step->editable, bindings)});
-        if (step_cubin(step))
-            PUSH(&unit.cubins, {step->arch, pattern_fill(step_cubin(step), bindings)});
-    }
-    return unit;
-}
-
-static void find_pins(const Pipeline *pipeline, const Unit *unit, Particulars *particulars)
-{
-    StrList *watched = &pipeline->graph->watched;
-    if (!unit->use_pins || !unit->ptx.count)
+    if (checked)
         return;
-    if (!file_exists(unit->pin_folder)) {
-        glob_watch(unit->pin_folder, watched);
+    ADD(&rule->step.ptx.unchecked, editable->path);
+    rule->step.environment = writer->recipe->plan.environment;
+}
+
+static void guard_leftovers(const RuleWriter *writer, Rule *rule)
+{
+    list_extend(&rule->needs, writer->unit->leftover_paths);
+    EACH (leftover, writer->unit->leftovers) {
+        ADD(&rule->step.ptx.leftovers, leftover->path);
+        add_pin(writer, rule, leftover);
+    }
+}
+
+static void add_guard(const RuleWriter *writer, const char *arch)
+{
+    const UnitFile editable = unit_file(FILE_EDITABLE_PTX, arch);
+    Rule rule = {{STEP_GUARD, .outputs = LIST(editable.path)}, label("GUARD", arch), .protected = true};
+    guard_file(writer, &rule, &editable);
+    add(writer, rule);
+}
+
+static void add_listing(const RuleWriter *writer, const UnitFile *cubin)
+{
+    const Step step = {STEP_SASS, .inputs = LIST(cubin->path), .outputs = LIST(listing_path(cubin->path)),
+                       .environment = writer->recipe->plan.environment};
+    add(writer, (Rule){step, .label = label("SASS", cubin->arch)});
+}
+
+static void shape_frontend(const RuleWriter *writer, const RecipeStep *planned, Rule *rule)
+{
+    const Recipe *recipe = writer->recipe;
+    const UnitFile *stub = files_find(planned->outputs, FILE_STUB);
+    Step *step = &rule->step;
+    step->kind = STEP_FRONTEND;
+    step->frontend.module = MODULE_BLANK;
+    step->frontend.preprocess = list_copy(planned->preprocess);
+    step->frontend.stub = stub ? stub->path : NULL;
+    step->environment = list_copy(recipe->plan.environment);
+    step->reads = writer->unit->reads;
+    rule->heavy = true;
+    if (planned->tool == TOOL_CUDAFE) {
+        rule->label = label("CUDAFE", NULL);
+        // cudafe++ roams a large heap, and runs faster on huge pages. cicc has an allocator of its own.
+        ADD(&step->environment, "GLIBC_TUNABLES+=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x4000000");
         return;
     }
-    ADD(watched, unit->pin_folder);
-    EACH (ptx, unit->ptx) {
-        const char *pin = unit_pin_path(unit, ptx->arch);
-        if (file_exists(pin))
-            map_put(&particulars->pins, str_format(UNIT_FILE(".%s.ptx"), ptx->arch), pin);
+    rule->label = label("PTX", planned->arch);
+    // sccache loses the output of an LTO compile, and knows no cudafe++.
+    if (recipe->lto || recipe->request.product == PRODUCT_OPTIXIR)
+        return;
+    step->launcher = writer->pipeline->launcher;
+    // Under -g the preprocessor names the working folder, which no other checkout shares.
+    if (step->launcher && !list_has(planned->argv, SOURCE_PATH_BLANK) && list_has(planned->preprocess, "-g"))
+        ADD(&step->frontend.preprocess, "-fno-working-directory");
+}
+
+static void shape_ptxas(const RuleWriter *writer, const RecipeStep *planned, Rule *rule)
+{
+    const Pipeline *pipeline = writer->pipeline;
+    Step *step = &rule->step;
+    step->kind = STEP_PTXAS;
+    step->reads = writer->unit->reads;
+    step->ptxas.only_checks = !files_find(planned->outputs, FILE_CUBIN);
+    rule->label = label(step->ptxas.only_checks ? "CHECK" : "CUBIN", planned->arch);
+    rule->heavy = true;
+    if (!step->ptxas.only_checks)
+        step->launcher = pipeline->launcher;
+    if (pipeline->ptxas) {
+        step->command.items[0] = pipeline->ptxas;
+        step->tools = str_concat(step->tools, pipeline->ptxas_fingerprint);
     }
 }
 
-static bool rules_for(Pipeline *pipeline, const Job *job, const Particulars *particulars, const Rules **rules)
+static void shape_fatbinary(const RuleWriter *writer, const RecipeStep *planned, Rule *rule)
 {
-    const bool shared =
-        !particulars->pins.count && !particulars->leftovers.count && job->source && !job->output;
-    *rules = shared ? map_get(&pipeline->rules, job->recipe->id) : NULL;
-    if (*rules)
-        return true;
-    Rules *made = NEW(Rules);
-    if (!pipeline_rules(pipeline, job, particulars, made))
-        return false;
-    if (shared)
-        map_put(&pipeline->rules, job->recipe->id, made);
-    *rules = made;
-    return true;
+    rule->step.kind = STEP_FATBIN;
+    rule->label = label("FATBIN", NULL);
+    guard_leftovers(writer, rule);
+    EACH (input, planned->inputs)
+        if (input->role == FILE_EDITABLE_PTX)
+            check_file(writer, rule, input);
 }
 
-static bool check_whole(Pipeline *pipeline, const Job *job)
+static FatbinKind fatbin_kind(const Recipe *recipe)
 {
-    const char *unknown = job->recipe->unknown;
-    if (!unknown)
-        return true;
-    if (map_add(&pipeline->announced, unknown))
-        note("nvcc's plan has a step that cuninja does not know (%s): falling back to whole nvcc for %s and "
-             "all "
-             "that is built like it, with no PTX edits",
-             unknown, job->source ? job->source : job->target);
-    return nvcc_carries_path(job->folder) && (!job->source || nvcc_carries_path(job->source));
+    if (recipe->request.product == PRODUCT_DEVICE_LINK)
+        return FATBIN_LINKED;
+    return recipe->relocatable ? FATBIN_RELOCATABLE : FATBIN_WHOLE;
 }
 
-static void add_readers(const Edge *edge, Unit *unit)
+static void shape_host(const RuleWriter *writer, const RecipeStep *planned, Rule *rule)
 {
-    EACH (ptx, unit->ptx)
-        if (list_has(edge->inputs, ptx->path) &&
-            (edge->rule->kind == STEP_PTXAS || !has_arch(unit->readers, ptx->arch)))
-            PUSH(&unit->readers, {ptx->arch, edge->outputs.items[0]});
+    Step *step = &rule->step;
+    step->kind = STEP_HOST;
+    step->host.module = MODULE_BLANK;
+    step->host.fatbin = fatbin_kind(writer->recipe);
+    step->launcher = writer->pipeline->launcher;
+    step->reads = writer->unit->reads;
+    // The stub is ready last, so a depth-first Make starts its cicc first.
+    step->inputs = files_paths_of(planned->inputs, FILE_STUB);
+    EACH (input, planned->inputs)
+        list_add_unique(&step->inputs, input->path);
+    rule->label = label("HOST", NULL);
+    rule->heavy = true;
 }
 
-bool pipeline_add(Pipeline *pipeline, const Job *job, JobFiles *files)
+static void shape_nvlink(const RuleWriter *writer, Rule *rule)
 {
-    const Bindings *bindings = bind(pipeline->graph->layout, job);
-    *files = (JobFiles){.unit = describe(pipeline, job, bindings)};
-    Particulars particulars = {0};
-    if (files->unit.frozen && job->source)
-        add_leftovers(job, bindings, &files->unit, &particulars);
-    list_extend(&pipeline->graph->watched, particulars.leftover_files);
-    find_pins(pipeline, &files->unit, &particulars);
-    const Rules *rules = NULL;
-    if (!check_whole(pipeline, job) || !rules_for(pipeline, job, &particulars, &rules))
-        return false;
+    Step *step = &rule->step;
+    step->kind = STEP_NVLINK;
+    step->nvlink.target = writer->unit->target;
+    step->inputs = writer->unit->link_inputs;
+    step->reads = writer->unit->reads;
+    rule->needs = list_copy(writer->unit->link_needs);
+}
+
+static void add_step(const RuleWriter *writer, const RecipeStep *planned)
+{
+    Rule rule = {.step = {.command = list_copy(planned->argv),
+                          .inputs = files_paths(planned->inputs),
+                          .outputs = files_paths(planned->outputs),
+                          .scratch = planned->scratch,
+                          .tools = writer->recipe->plan.fingerprint}};
+    switch (planned->tool) {
+    case TOOL_CICC:
+    case TOOL_CUDAFE:
+        shape_frontend(writer, planned, &rule);
+        break;
+    case TOOL_PTXAS:
+        shape_ptxas(writer, planned, &rule);
+        break;
+    case TOOL_FATBINARY:
+        shape_fatbinary(writer, planned, &rule);
+        break;
+    case TOOL_NVLINK:
+        shape_nvlink(writer, &rule);
+        rule.step.environment = writer->recipe->plan.environment;
+        rule.label = label("DLINK", planned->arch);
+        rule.heavy = list_has(planned->argv, "-dlto");
+        break;
+    default:
+        shape_host(writer, planned, &rule);
+    }
+    EACH (input, planned->inputs)
+        if (input->role == FILE_EDITABLE_PTX)
+            guard_file(writer, &rule, input);
+    add(writer, rule);
+    EACH (output, planned->outputs) {
+        if (output->role == FILE_COMPILED_PTX)
+            add_guard(writer, output->arch);
+        if (output->role == FILE_CUBIN)
+            add_listing(writer, output);
+    }
+}
+
+static void add_merge(const RuleWriter *writer)
+{
+    const Plan *plan = &writer->recipe->plan;
+    const char *host = unit_file(FILE_HOST_OBJECT, NULL).path;
+    const char *object = unit_file(FILE_OBJECT, NULL).path;
+    const char *assembly = UNIT_FILE(".fatbin-asm");
+    const char *data = UNIT_FILE(".fatbin-data");
+    const Step step = {
+        STEP_MERGE,
+        LIST(plan->linker, "-r", host, data, "-o", layout_draft(object)),
+        .inputs = LIST(host, unit_file(FILE_FATBIN, NULL).path),
+        .outputs = LIST(object),
+        .scratch = LIST(assembly, data),
+        .tools = plan->fingerprint,
+        .merge = {MODULE_BLANK, fatbin_kind(writer->recipe), LIST(plan->assembler, assembly, "-o", data)}};
+    add(writer, (Rule){step, .label = label("MERGE", NULL)});
+}
+
+static void add_copy(const RuleWriter *writer)
+{
+    const UnitFile *result = &writer->recipe->result;
+    Rule rule = {{STEP_COPY, .inputs = LIST(result->path), .outputs = LIST(writer->unit->output)},
+                 .label = str_concat("COPY ", path_name(writer->unit->output))};
+    if (result->role == FILE_EDITABLE_PTX) {
+        guard_file(writer, &rule, result);
+        check_file(writer, &rule, result);
+    }
+    add(writer, rule);
+}
+
+static void add_whole(const RuleWriter *writer)
+{
+    const Recipe *recipe = writer->recipe;
+    Rule rule = {{STEP_COMPILE, recipe->whole_command, LIST(SOURCE_BLANK), LIST(recipe->result.path),
+                  .reads = writer->unit->reads, .tools = recipe->plan.fingerprint},
+                 label("NVCC", NULL),
+                 .heavy = true};
+    if (writer->unit->source) {
+        rule.step.compile.has_no_headers = recipe->request.from_ptx;
+    } else {
+        shape_nvlink(writer, &rule);
+        rule.step.nvlink.is_whole_nvcc = true;
+    }
+    guard_leftovers(writer, &rule);
+    add(writer, rule);
+}
+
+static const Rules *make_rules(const Pipeline *pipeline, const Unit *unit)
+{
+    const RuleWriter writer = {pipeline, unit, unit->recipe, NEW(Rules)};
+    if (unit->recipe->unknown)
+        add_whole(&writer);
+    EACH (step, unit->recipe->steps)
+        add_step(&writer, step);
+    if (unit->recipe->result.role == FILE_HOST_OBJECT)
+        add_merge(&writer);
+    if (unit->output)
+        add_copy(&writer);
+    return writer.rules;
+}
+
+static const Rules *rules_for(Pipeline *pipeline, const Unit *unit)
+{
+    const bool is_special = unit->pins.count || unit->leftovers.count || unit->output || !unit->source;
+    if (is_special)
+        return make_rules(pipeline, unit);
+    const char *key = unit->recipe->id;
+    if (unit->reads.count)
+        key = str_concat(key, hash_list(unit->reads));
+    if (!map_get(&pipeline->rules, key))
+        map_put(&pipeline->rules, key, make_rules(pipeline, unit));
+    return map_get(&pipeline->rules, key);
+}
+
+UnitOutputs pipeline_add(Pipeline *pipeline, const Unit *unit, StrList after)
+{
+    UnitOutputs outputs = {0};
+    const Rules *rules = rules_for(pipeline, unit);
     EACH (rule, *rules) {
-        Edge *edge = graph_add_edge(pipeline->graph, *rule, bindings);
-        const StepKind kind = (*rule)->kind;
+        Edge *edge = graph_add_edge(pipeline->graph, *rule, unit->bindings);
+        const StepKind kind = (*rule)->step.kind;
         const char *output = edge->outputs.items[0];
         if (kind == STEP_FRONTEND || kind == STEP_COMPILE || kind == STEP_NVLINK)
-            edge->after = job->after;
-        if (kind == STEP_HOST && files->unit.ptx.count + files->unit.cubins.count > 1)
-            files->host_object = output;
-        add_readers(edge, &files->unit);
-        ADD(&files->fatbins, kind == STEP_FATBIN ? output : NULL);
-        ADD(&files->listings, kind == STEP_SASS ? output : NULL);
+            edge->after = after;
+        if (kind == STEP_HOST && unit->ptx.count + unit->cubins.count > 1)
+            outputs.host_object = output;
+        if (kind == STEP_FATBIN)
+            ADD(&outputs.fatbins, output);
+        if (kind == STEP_SASS)
+            ADD(&outputs.listings, output);
     }
-    files->result = files->unit.object ? files->unit.object : job->output;
-    return true;
+    return outputs;
 }

@@ -1,35 +1,21 @@
-// The edges of one recipe: a CUDA compile, or a device link. The description and the stand-in both come here.
+// The edges of one unit. Descriptions and the stand-in both come here.
 #pragma once
 
 #include "graph/graph.h"
-#include "toolchain/recipe.h"
+#include "unit/unit.h"
 
 typedef struct {
     Graph *graph;
-    Planner *planner;
-    const char *launcher, *ptxas; // or NULL
-    const char *options;
-    bool use_pins;
-    Map rules;     // for each recipe, as long as no pin makes a source's differ
-    Map announced; // the unknown steps that have been mentioned
+    const char *launcher;                  // or NULL
+    const char *ptxas, *ptxas_fingerprint; // NULL for the toolkit's
+    Map rules;                             // by recipe, for the units that have nothing of their own
 } Pipeline;
 
+// What a unit's edges make, besides the files that it names itself.
 typedef struct {
-    const Recipe *recipe;
-    const char *target, *target_type;
-    const char *source, *variant; // a device link has no source
-    const char *folder;
-    const char *module_seed;
-    const char *output; // where a product other than an object goes; or NULL
-    StrList after;
-    StrList link_inputs, link_needs; // of a device link
-} Job;
-
-typedef struct {
-    Unit unit;
-    const char *result;
     const char *host_object; // NULL if no other work should wait for it
     StrList fatbins, listings;
-} JobFiles;
+} UnitOutputs;
 
-bool pipeline_add(Pipeline *pipeline, const Job *job, JobFiles *files);
+// The compilers start only once `after` is made.
+UnitOutputs pipeline_add(Pipeline *pipeline, const Unit *unit, StrList after);

@@ -8,6 +8,7 @@
 #include "stand_in/deps.h"
 #include "stand_in/executor.h"
 #include "stand_in/stand_in.h"
+#include "unit/setup.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -76,7 +77,7 @@ bool stand_in_plan(StandIn *call, Compiled *compiled)
         const Request request = {invocation_product(invocation),
                                  invocation_language(invocation, source->source) == LANGUAGE_PTX,
                                  .nvcc_flags = compile_flags(invocation)};
-        if (!recipe_get(&compiled->planner, &request, &source->recipe))
+        if (!recipe_get(&compiled->planner, &request, &source->unit.recipe))
             return false;
     }
     return true;
@@ -87,33 +88,30 @@ static bool add_jobs(const StandIn *call, Compiled *compiled)
     const Layout *layout = &call->layout;
     Graph *graph = &compiled->graph;
     *graph = (Graph){.layout = layout};
-    Pipeline pipeline = {.graph = graph,
-                         .planner = &compiled->planner,
-                         .options = "{}",
-                         .use_pins = !str_equal(getenv("CUNINJA_PINS"), "false")};
+    Pipeline pipeline = {.graph = graph};
+    UnitSetup setup = {layout, "{}", .use_pins = !str_equal(getenv("CUNINJA_PINS"), "false")};
     EACH (source, compiled->sources) {
-        const Product product = source->recipe->request.product;
-        const char *folder = layout_in_build(
-            layout, str_format("%s.dir/%s.dir", source->target, stand_in_target(layout, source->source)));
+        const char *folder = layout_in_target(layout, source->target,
+                                              str_concat(stand_in_target(layout, source->source), ".dir"));
+        Unit *unit = &source->unit;
+        unit->target = source->target;
+        unit->target_type = "object";
+        unit->source = source->source;
+        if (unit->recipe->request.product != PRODUCT_OBJECT)
+            unit->output = path_join(folder, "result");
         // Two sub-makes can each compile util.cu to util.o, so the working folder is part of the module id.
-        const Job job = {source->recipe,
-                         source->target,
-                         "object",
-                         source->source,
-                         NULL,
-                         folder,
-                         path_join(layout->root, folder),
-                         .output = product == PRODUCT_OBJECT ? NULL : path_join(folder, "result")};
-        source->first_edge = graph->edges.count;
-        if (!pipeline_add(&pipeline, &job, &source->files))
+        if (!unit_set_up(&setup, unit, folder, path_join(layout->root, folder)))
             return false;
+        source->result = unit->object ? unit->object : unit->output;
+        source->first_edge = graph->edges.count;
+        pipeline_add(&pipeline, unit, (StrList){0});
         source->end_edge = graph->edges.count;
     }
     EACH (source, compiled->sources) {
         Units units = {0};
         EACH (other, compiled->sources)
             if (str_equal(other->target, source->target))
-                PUSH(&units, other->files.unit);
+                PUSH(&units, other->unit);
         if (!manifest_write(layout, hash_name(source->target), units))
             return false;
     }
@@ -133,7 +131,7 @@ static void backdate_ptx(const Compiled *compiled, time_t start)
     enum { MARGIN_SECONDS = 2, NANOSECONDS = 1000000000 };
     const struct timespec times[2] = {{0, UTIME_OMIT}, {start - MARGIN_SECONDS, 0}};
     EACH (source, compiled->sources)
-        EACH (ptx, source->files.unit.ptx)
+        EACH (ptx, source->unit.ptx)
             if (file_info(ptx->path).modified / NANOSECONDS >= start - 1)
                 utimensat(AT_FDCWD, ptx->path, times, 0);
 }
@@ -156,7 +154,7 @@ bool stand_in_compile(const StandIn *call, Compiled *compiled)
     EACH (source, compiled->sources) {
         Bytes content;
         if (!invocation_links(&call->invocation) &&
-            !(file_load(source->files.result, &content) && file_replace(source->output, content)))
+            !(file_load(source->result, &content) && file_replace(source->output, content)))
             return false;
     }
     return true;

@@ -3,6 +3,7 @@
 
 #include "graph/pipeline.h"
 #include "stand_in/invocation.h"
+#include "toolchain/recipe.h"
 
 // The file that says which working folder the stand-in's folder is for.
 #define STAND_IN_OWNER "owner"
@@ -16,8 +17,8 @@ typedef struct {
 
 typedef struct {
     const char *source, *output, *target;
-    const Recipe *recipe;
-    JobFiles files;
+    Unit unit;
+    const char *result;
     size_t first_edge, end_edge;
 } CompiledSource;
 

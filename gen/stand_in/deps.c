@@ -20,7 +20,7 @@ static Dependencies dependencies_of(const Compiled *compiled, const char *output
     EACH (source, compiled->sources) {
         if (!str_equal(source->output, output))
             continue;
-        const Unit *unit = &source->files.unit;
+        const Unit *unit = &source->unit;
         ADD(&found.headers, source->source);
         for (size_t i = source->first_edge; i < source->end_edge; i++)
             list_extend(&found.headers, edge_dependencies(&compiled->graph, &compiled->graph.edges.items[i]));

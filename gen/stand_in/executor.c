@@ -36,7 +36,7 @@ static bool is_current(const Graph *graph, const Edge *edge)
     const char *stamp = layout_record(graph->layout, edge->outputs.items[0], ".stamp");
     const int64_t time = file_info(stamp).modified;
     StrList files = edge_dependencies(graph, edge);
-    if (edge->rule->kind == STEP_FRONTEND && !files.count)
+    if (edge->rule->step.kind == STEP_FRONTEND && !files.count)
         return false;
     list_extend(&files, edge->inputs);
     EACH (path, files) {
@@ -84,10 +84,9 @@ static void start(Executor *executor, Task *task)
     if (task->pid == 0) {
         const Edge *edge = task->edge;
         jobserver_release_signals();
-        Step step = {
-            .layout = *executor->graph->layout, .driver = DRIVER_STAND_IN, .stamp = edge_fingerprint(edge)};
-        const bool ok =
-            step_parse(pattern_fill_all(edge->rule->arguments, edge->bindings), &step) && step_run(&step);
+        Run run = {step_fill(&edge->rule->step, edge->bindings), *executor->graph->layout, DRIVER_STAND_IN,
+                   .stamp = edge_fingerprint(edge)};
+        const bool ok = step_run(&run);
         if (!ok)
             error_print();
         _exit(!ok);
@@ -136,7 +135,7 @@ bool execute(const Graph *graph, size_t jobs, bool distrust_times)
         .graph = graph, .server = jobserver_open(), .jobs = jobs, .distrust_times = distrust_times};
     executor.jobs = executor.server.pipe >= 0 ? 1 : jobs;
     EACH (edge, graph->edges)
-        if (edge->rule->kind != STEP_SASS)
+        if (edge->rule->step.kind != STEP_SASS)
             PUSH(&executor.tasks, {.edge = edge});
     EACH (task, executor.tasks)
         EACH (output, task->edge->outputs)

@@ -29,7 +29,7 @@ static StrList remaining_command(const StandIn *call, const Compiled *compiled)
     EACH (arg, call->invocation.args) {
         const CompiledSource *source = arg->role == NVCC_INPUT ? find_compiled(compiled, arg->value) : NULL;
         if (source)
-            ADD(&argv, links ? source->files.result : NULL);
+            ADD(&argv, links ? source->result : NULL);
         else if (!links ||
                  (arg->role != NVCC_LANGUAGE && (arg->role < NVCC_DEPS || arg->role > NVCC_DEP_PHONY)))
             list_extend(&argv, arg->words);
@@ -48,7 +48,7 @@ static bool record_device_link(const Layout *layout, const char *target, const c
             continue;
         const CubinUsage usage = cubin_usage(cubin, MADE_BY_NVLINK);
         const char *arch = cubin_arch(cubin);
-        PUSH(&link.cubins, {arch, str_format("%s/dlink.%s.cubin", path_folder(kept), arch)});
+        PUSH(&link.cubins, {FILE_CUBIN, arch, str_format("%s/dlink.%s.cubin", path_folder(kept), arch)});
         if (!usage_record(LAST(link.cubins).path, &usage))
             return false;
     }

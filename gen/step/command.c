@@ -3,13 +3,13 @@
 #include "step/kinds.h"
 #include "step/tools.h"
 
-bool run_command(Step *step)
+bool run_command(Run *run)
 {
-    if (!tool_run(step->command))
+    if (!tool_run(run->step.command))
         return false;
-    EACH (output, step->outputs)
+    EACH (output, run->step.outputs)
         if (!file_exists(*output))
-            return fail("%s did not write its output %s", step->command.items[0], *output) ||
+            return fail("%s did not write its output %s", run->step.command.items[0], *output) ||
                    hint("it runs in the description's folder; \"${build}/\" starts a path in the build "
                         "folder");
     return true;

@@ -45,36 +45,36 @@ void depfile_request(const char *output, StrList *argv)
     ADD(argv, "-MD", "-MT", "x", "-MF", depfile_path(output));
 }
 
-bool depfile_collect(Step *step)
+bool depfile_collect(Run *run)
 {
-    const char *text = file_text(depfile_path(step->outputs.items[0]));
+    const char *text = file_text(depfile_path(run->step.outputs.items[0]));
     if (!text)
-        return fail_system("the compiler left no list of the headers for %s", step->outputs.items[0]);
-    unlink(depfile_path(step->outputs.items[0]));
+        return fail_system("the compiler left no list of the headers for %s", run->step.outputs.items[0]);
+    unlink(depfile_path(run->step.outputs.items[0]));
     const StrList paths = depfile_parse(text);
-    const char *own_folder = path_folder(step->outputs.items[0]);
+    const char *own_folder = path_folder(run->step.outputs.items[0]);
     const char *folder = "";
     const char *real_folder = "";
-    step->dependencies = (StrList){0};
+    run->dependencies = (StrList){0};
     EACH (path, paths) {
         // Ninja takes ".." by its spelling, which is wrong after a link.
         if (strstr(*path, "/../") && !str_equal(folder, path_folder(*path)))
             real_folder = path_real(folder = path_folder(*path));
         const char *known =
             strstr(*path, "/../") ? str_format("%s/%s", real_folder, path_name(*path)) : *path;
-        known = layout_path(&step->layout, known);
-        ADD(&step->dependencies, str_equal(path_folder(known), own_folder) ? NULL : known);
+        known = layout_path(&run->layout, known);
+        ADD(&run->dependencies, str_equal(path_folder(known), own_folder) ? NULL : known);
     }
-    step->dependencies = list_unique(step->dependencies);
+    run->dependencies = list_unique(run->dependencies);
     return true;
 }
 
 // A header whose name a depfile cannot hold is watched through a link.
-static bool name_for(const Step *step, const char *path, const char **name)
+static bool name_for(const Run *run, const char *path, const char **name)
 {
-    const Layout *layout = &step->layout;
+    const Layout *layout = &run->layout;
     *name = layout_from_build(layout, path);
-    if (step->driver == DRIVER_NINJA ? ninja_depfile_holds(*name) : make_depfile_holds(*name))
+    if (run->driver == DRIVER_NINJA ? ninja_depfile_holds(*name) : make_depfile_holds(*name))
         return true;
     const char *target = path_join(layout->root, path);
     const char *link = layout_in_state(layout, str_concat("links/", hash_name(target)));
@@ -83,25 +83,25 @@ static bool name_for(const Step *step, const char *path, const char **name)
            (symlink(target, link) == 0 || errno == EEXIST || fail_system("cannot make %s", link));
 }
 
-bool depfile_write(const Step *step)
+bool depfile_write(const Run *run)
 {
-    const char *path = layout_record(&step->layout, step->outputs.items[0], ".d");
-    if (step->driver != DRIVER_NINJA && !step->dependencies.count) {
+    const char *path = layout_record(&run->layout, run->step.outputs.items[0], ".d");
+    if (run->driver != DRIVER_NINJA && !run->dependencies.count) {
         unlink(path);
         return true;
     }
-    if (step->driver == DRIVER_STAND_IN)
-        return file_update(path, bytes_of(list_join(step->dependencies, "\n")));
+    if (run->driver == DRIVER_STAND_IN)
+        return file_update(path, bytes_of(list_join(run->dependencies, "\n")));
     StrList names = {0};
-    EACH (dependency, step->dependencies) {
+    EACH (dependency, run->dependencies) {
         const char *name = NULL;
-        if (!name_for(step, *dependency, &name))
+        if (!name_for(run, *dependency, &name))
             return false;
         ADD(&names, name);
     }
-    if (step->driver == DRIVER_NINJA)
+    if (run->driver == DRIVER_NINJA)
         return file_replace(path, bytes_of(ninja_depfile(names)));
     const char *stamp =
-        layout_from_build(&step->layout, layout_record(&step->layout, step->outputs.items[0], ".stamp"));
+        layout_from_build(&run->layout, layout_record(&run->layout, run->step.outputs.items[0], ".stamp"));
     return file_update(path, bytes_of(make_depfile(stamp, names)));
 }

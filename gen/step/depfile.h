@@ -1,7 +1,7 @@
 // Header dependencies: from the compiler, and to whoever runs the graph.
 #pragma once
 
-#include "step/step.h"
+#include "step/run.h"
 
 // The prerequisites of a depfile's first rule.
 StrList depfile_parse(const char *text);
@@ -10,5 +10,5 @@ const char *depfile_path(const char *output);
 // Adds the flags that make it write them.
 void depfile_request(const char *output, StrList *argv);
 // Reads those of the step's first output into the step.
-bool depfile_collect(Step *step);
-bool depfile_write(const Step *step);
+bool depfile_collect(Run *run);
+bool depfile_write(const Run *run);

@@ -5,39 +5,40 @@
 #include "step/kinds.h"
 #include "step/tools.h"
 
-bool run_guard(Step *step)
+bool run_guard(Run *run)
 {
-    return guarded_call(step, &(ToolCall){0});
+    return guarded_call(run, &(ToolCall){0});
 }
 
-bool run_fatbin(Step *step)
+bool run_fatbin(Run *run)
 {
     ToolCall call;
-    return guarded_call(step, &call) && link_call_paths(step, &call) &&
+    return guarded_call(run, &call) && link_call_paths(run, &call) &&
            !tool_run_captured(call.argv, call.hidden_and_shown).status &&
-           outputs_install(step, call.argv.items[0]);
+           outputs_install(run, call.argv.items[0]);
 }
 
-bool run_copy(Step *step)
+bool run_copy(Run *run)
 {
     ToolCall call;
     Bytes content;
-    return guarded_call(step, &call) && file_load(call.inputs.items[0], &content) &&
-           file_write(layout_draft(step->outputs.items[0]), content) && outputs_install(step, "the copy");
+    return guarded_call(run, &call) && file_load(call.inputs.items[0], &content) &&
+           file_write(layout_draft(run->step.outputs.items[0]), content) && outputs_install(run, "the copy");
 }
 
-bool run_sass(Step *step)
+bool run_sass(Run *run)
 {
     const char *nvdisasm = program_on_path("nvdisasm");
     if (!nvdisasm)
         return fail("cannot find nvdisasm, in the toolkit or on PATH") ||
                hint("it is a package of its own, as is cuobjdump: cuda-nvdisasm and cuda-cuobjdump, from "
                     "conda-forge or NVIDIA");
-    ToolCall call = {
-        LIST(nvdisasm, "--print-code", "--print-line-info", step->inputs.items[0]), step->inputs, {0}};
-    if (!link_call_paths(step, &call))
+    ToolCall call = {LIST(nvdisasm, "--print-code", "--print-line-info", run->step.inputs.items[0]),
+                     run->step.inputs,
+                     {0}};
+    if (!link_call_paths(run, &call))
         return false;
     const ProcessResult result = process_run(call.argv, NULL, OUTPUT_CAPTURE_STDOUT);
-    return !result.status && file_write(layout_draft(step->outputs.items[0]), bytes_of(result.output)) &&
-           outputs_install(step, nvdisasm);
+    return !result.status && file_write(layout_draft(run->step.outputs.items[0]), bytes_of(result.output)) &&
+           outputs_install(run, nvdisasm);
 }

@@ -47,21 +47,21 @@ static bool seems_to_define(const Unit *unit, const char *symbol)
     return false;
 }
 
-static const Unit *find_definition(const Step *step, const char *symbol)
+static const Unit *find_definition(const Run *run, const char *symbol)
 {
-    const Units units = manifest_read(&step->layout, NULL);
+    const Units units = manifest_read(&run->layout, NULL);
     EACH (unit, units)
         if (defines(unit, symbol) || seems_to_define(unit, symbol))
             return unit;
     return NULL;
 }
 
-static void explain_missing(const Step *step, const char *symbol, const char *user, const char *target,
+static void explain_missing(const Run *run, const char *symbol, const char *user, const char *target,
                             bool relocatable)
 {
-    const Unit *home = find_definition(step, symbol);
+    const Unit *home = find_definition(run, symbol);
     const char *name = demangle(symbol);
-    const char *cure = step->driver == DRIVER_STAND_IN ? "compile with -dc" : "set \"rdc\": true";
+    const char *cure = run->driver == DRIVER_STAND_IN ? "compile with -dc" : "set \"rdc\": true";
     if (home && str_equal(home->target_type, "shared") && !str_equal(home->target, target))
         hint("device code of target \"%s\" uses %s, which %s defines in the shared library \"%s\". Device "
              "code cannot "
@@ -89,29 +89,30 @@ static void explain_missing(const Step *step, const char *symbol, const char *us
              user, target, name, cure);
 }
 
-bool explain_ptxas(const Step *step, const char *output)
+bool explain_ptxas(const Run *run, const char *output)
 {
-    const Units units =
-        step->editable.count ? manifest_read(&step->layout, step->editable.items[0]) : (Units){0};
+    const Units units = run->step.ptx.editable.count
+                            ? manifest_read(&run->layout, run->step.ptx.editable.items[0])
+                            : (Units){0};
     const StrList missing = names_after(output, "Unresolved extern function '");
     EACH (unit, units)
         EACH (symbol, missing)
-            explain_missing(step, *symbol, unit->source, unit->target, false);
+            explain_missing(run, *symbol, unit->source, unit->target, false);
     return false;
 }
 
-bool explain_nvlink(const Step *step, const char *output)
+bool explain_nvlink(const Run *run, const char *output)
 {
     if (strstr(output, "library load error"))
-        lto_check_library(argv_value(step->command, "-nvvmpath"));
+        lto_check_library(argv_value(run->step.command, "-nvvmpath"));
     const StrList missing = names_after(output, "Undefined reference to '");
     const StrList repeated = names_after(output, "Multiple definition of '");
     EACH (symbol, missing)
-        explain_missing(step, *symbol, "device code", step->target, true);
+        explain_missing(run, *symbol, "device code", run->step.nvlink.target, true);
     EACH (symbol, repeated)
         hint("two files of target \"%s\" define %s: keep one definition, or, if both are hand edits of one "
              "template, one edit",
-             step->target, demangle(*symbol));
+             run->step.nvlink.target, demangle(*symbol));
     if (strstr(output, "with regcount of"))
         hint("give the called function's file a -maxrregcount of its own, in \"nvcc_flags\"");
     return false;

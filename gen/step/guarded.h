@@ -1,7 +1,7 @@
 // Editable PTX on its way to a tool.
 #pragma once
 
-#include "step/step.h"
+#include "step/run.h"
 
 // A tool's arguments and inputs, with whatever the guard puts in place of an editable file.
 typedef struct {
@@ -9,7 +9,7 @@ typedef struct {
     StrList hidden_and_shown;
 } ToolCall;
 
-bool guarded_call(const Step *step, ToolCall *call);
-bool guard_leftovers(const Step *step);
+bool guarded_call(const Run *run, ToolCall *call);
+bool guard_leftovers(const Run *run);
 // link_hard_paths for the call's inputs and the step's output.
-bool link_call_paths(Step *step, ToolCall *call);
+bool link_call_paths(Run *run, ToolCall *call);

@@ -1,9 +1,9 @@
 // What each kind of step does.
 #pragma once
 
-#include "step/step.h"
+#include "step/run.h"
 
-typedef bool StepBody(Step *step);
+typedef bool StepBody(Run *run);
 
 StepBody run_frontend;                              // frontend.c
 StepBody run_host, run_compile;                     // compilers.c
@@ -15,4 +15,4 @@ StepBody run_link;                                  // link.c
 StepBody run_command;                               // command.c
 
 // Writes the source that stands for the fatbin in the host compile.
-bool write_fatbin_wrapper(const Step *step);
+bool write_fatbin_wrapper(const Run *run);

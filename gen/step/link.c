@@ -6,15 +6,15 @@
 
 #include <string.h>
 
-bool run_link(Step *step)
+bool run_link(Run *run)
 {
     enum { LONGEST_COMMAND_LINE = 32 * 1024 };
-    if (step->members.count &&
-        !(copies_check(&step->layout, step->members) && in_use_announce(&step->layout, step->members)))
+    if (run->step.link.members.count && !(copies_check(&run->layout, run->step.link.members) &&
+                                          in_use_announce(&run->layout, run->step.link.members)))
         return false;
-    StrList argv = step->command;
+    StrList argv = run->step.command;
     if (strlen(list_join(argv, " ")) > LONGEST_COMMAND_LINE) {
-        const char *response = layout_record(&step->layout, step->outputs.items[0], ".rsp");
+        const char *response = layout_record(&run->layout, run->step.outputs.items[0], ".rsp");
         Buffer text = {0};
         for (size_t i = 1; i < argv.count; i++) {
             buffer_add_escaped(&text, argv.items[i], " \t'\"\\", '\\');
@@ -24,5 +24,5 @@ bool run_link(Step *step)
         if (!file_write(response, buffer_bytes(&text)))
             return false;
     }
-    return tool_run(argv) && outputs_install(step, argv.items[0]);
+    return tool_run(argv) && outputs_install(run, argv.items[0]);
 }

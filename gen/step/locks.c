@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-bool claim_folder(const Step *step)
+bool claim_folder(const Run *run)
 {
-    const char *path = layout_in_state(&step->layout, "ninja.pid");
+    const char *path = layout_in_state(&run->layout, "ninja.pid");
     const char *own = process_identity(getppid());
     if (!own || str_equal(file_text(path), own) || !str_starts(process_name(getppid()), "ninja"))
         return true;
@@ -26,14 +26,14 @@ bool claim_folder(const Step *step)
     return ok;
 }
 
-void wait_for_slot(const Step *step)
+void wait_for_slot(const Run *run)
 {
     enum { RETRY_MICROSECONDS = 50000 };
-    for (size_t slot = 0; step->slots; slot = (slot + 1) % step->slots) {
-        if (file_try_lock(layout_in_state(&step->layout, str_format("steps/slot%zu", slot))) >= 0 ||
+    for (size_t slot = 0; run->slots; slot = (slot + 1) % run->slots) {
+        if (file_try_lock(layout_in_state(&run->layout, str_format("steps/slot%zu", slot))) >= 0 ||
             errno != EWOULDBLOCK)
             return;
-        if (slot + 1 == step->slots)
+        if (slot + 1 == run->slots)
             usleep(RETRY_MICROSECONDS);
     }
 }

@@ -6,44 +6,45 @@
 #include "step/tools.h"
 #include "toolchain/names.h"
 
-static const char *fatbin_symbol(const Step *step)
+static const char *fatbin_symbol(const char *module)
 {
-    return str_concat("__cuninja_fatbin", step->module);
+    return str_concat("__cuninja_fatbin", module);
 }
 
-bool write_fatbin_wrapper(const Step *step)
+bool write_fatbin_wrapper(const Run *run)
 {
-    const bool linked = str_equal(step->fatbin, "linked");
-    const bool relocatable = str_equal(step->fatbin, "relocatable");
-    const char *text =
-        template_fill(template_fatbin_wrapper,
-                      LIST("symbol", fatbin_symbol(step), "linkage", relocatable ? "extern" : "static",
-                           "name", relocatable ? str_concat("__fatbinwrap", step->module) : "__fatDeviceText",
-                           "version", linked ? "FATBINC_LINK_VERSION" : "FATBINC_VERSION", "parts",
-                           linked ? "(void **)__cudaPrelinkedFatbins" : "0"));
-    return file_update(path_join(path_folder(step->outputs.items[0]), WRAPPER_NAME), bytes_of(text));
+    const bool linked = run->step.host.fatbin == FATBIN_LINKED;
+    const bool relocatable = run->step.host.fatbin == FATBIN_RELOCATABLE;
+    const char *text = template_fill(
+        template_fatbin_wrapper,
+        LIST("symbol", fatbin_symbol(run->step.host.module), "linkage", relocatable ? "extern" : "static",
+             "name", relocatable ? str_concat("__fatbinwrap", run->step.host.module) : "__fatDeviceText",
+             "version", linked ? "FATBINC_LINK_VERSION" : "FATBINC_VERSION", "parts",
+             linked ? "(void **)__cudaPrelinkedFatbins" : "0"));
+    return file_update(path_join(path_folder(run->step.outputs.items[0]), WRAPPER_NAME), bytes_of(text));
 }
 
-static bool assemble(const Step *step, const char *template, const char *file, StrList values)
+static bool assemble(const Run *run, StrList command, const char *template, const char *file, StrList values)
 {
     Buffer quoted = {0};
     buffer_add_escaped(&quoted, file, "\"\\", '\\');
     ADD(&values, "file", buffer_text(&quoted));
-    return file_write(step->scratch.items[0], bytes_of(template_fill(template, values))) &&
-           tool_run(step->command);
+    return file_write(run->step.scratch.items[0], bytes_of(template_fill(template, values))) &&
+           tool_run(command);
 }
 
-bool run_merge(Step *step)
+bool run_merge(Run *run)
 {
     const char *section =
-        str_equal(step->fatbin, "relocatable") ? RELOCATABLE_FATBIN_SECTION : FATBIN_SECTION;
-    return assemble(step, template_fatbin_data, LAST(step->inputs),
-                    LIST("symbol", fatbin_symbol(step), "section", section)) &&
-           tool_run(step->then) && outputs_install(step, step->then.items[0]);
+        run->step.merge.fatbin == FATBIN_RELOCATABLE ? RELOCATABLE_FATBIN_SECTION : FATBIN_SECTION;
+    return assemble(run, run->step.merge.assemble, template_fatbin_data, LAST(run->step.inputs),
+                    LIST("symbol", fatbin_symbol(run->step.merge.module), "section", section)) &&
+           tool_run(run->step.command) && outputs_install(run, run->step.command.items[0]);
 }
 
-bool run_embed(Step *step)
+bool run_embed(Run *run)
 {
-    return assemble(step, template_embedded_data, step->inputs.items[0], LIST("symbol", step->symbol)) &&
-           outputs_install(step, step->command.items[0]);
+    return assemble(run, run->step.command, template_embedded_data, run->step.inputs.items[0],
+                    LIST("symbol", run->step.embed.symbol)) &&
+           outputs_install(run, run->step.command.items[0]);
 }

@@ -13,15 +13,15 @@
 
 // Only ptxas -v counts spilled bytes, but it also signs the cubin with its flags. So where
 // a cubin shows spills, ptxas runs a second time for the figures alone, and the cubin stays nvcc's.
-static bool record_usage(const Step *step, const ToolCall *call, const char *said)
+static bool record_usage(const Run *run, const ToolCall *call, const char *said)
 {
-    const char *cubin = step->outputs.items[0];
+    const char *cubin = run->step.outputs.items[0];
     Bytes content;
     if (!file_load(cubin, &content))
         return false;
     CubinUsage usage = cubin_usage(content, MADE_BY_PTXAS);
     if (usage.may_spill && !strstr(said, "bytes spill stores")) {
-        StrList verbose = with_launcher(step, call->argv);
+        StrList verbose = with_launcher(run, call->argv);
         ADD(&verbose, "-v");
         const ProcessResult result = process_run(verbose, NULL, OUTPUT_CAPTURE_BOTH);
         if (result.status)
@@ -32,34 +32,34 @@ static bool record_usage(const Step *step, const ToolCall *call, const char *sai
     return usage_record(cubin, &usage);
 }
 
-bool run_ptxas(Step *step)
+bool run_ptxas(Run *run)
 {
     ToolCall call;
     Bytes ptx;
-    if (!guarded_call(step, &call) || !file_load(call.inputs.items[0], &ptx))
+    if (!guarded_call(run, &call) || !file_load(call.inputs.items[0], &ptx))
         return false;
-    const char *output = step->outputs.items[0];
-    const bool makes_cubin = str_ends(output, ".cubin");
-    step->dependencies = makes_cubin ? ptx_dated_sources(ptx.data) : (StrList){0};
+    const char *output = run->step.outputs.items[0];
+    const bool makes_cubin = !run->step.ptxas.only_checks;
+    run->dependencies = makes_cubin ? ptx_dated_sources(ptx.data) : (StrList){0};
     const char *key = hash_list(
-        LIST(key_of(step, call.argv, (StrList){0}), hash_bytes(ptx), files_fingerprint(step->dependencies)));
+        LIST(key_of(run, call.argv, (StrList){0}), hash_bytes(ptx), files_fingerprint(run->dependencies)));
     // A cache would not see those dates.
-    if (step->dependencies.count)
-        step->launcher = NULL;
-    EACH (path, step->dependencies)
-        *path = layout_path(&step->layout, *path);
-    if (outputs_are_current(step, key) && (!makes_cubin || file_exists(usage_path(output))))
+    if (run->dependencies.count)
+        run->step.launcher = NULL;
+    EACH (path, run->dependencies)
+        *path = layout_path(&run->layout, *path);
+    if (outputs_are_current(run, key) && (!makes_cubin || file_exists(usage_path(output))))
         return true;
-    if (!link_call_paths(step, &call))
+    if (!link_call_paths(run, &call))
         return false;
-    const ProcessResult result = tool_run_captured(with_launcher(step, call.argv), call.hidden_and_shown);
+    const ProcessResult result = tool_run_captured(with_launcher(run, call.argv), call.hidden_and_shown);
     if (result.status)
-        return explain_ptxas(step, result.output);
+        return explain_ptxas(run, result.output);
     if (!makes_cubin && !file_write(layout_draft(output), bytes_of(key)))
         return false;
     if (!file_info(layout_draft(output)).size)
-        return fail("ptxas reported success, but wrote nothing for %s", step->inputs.items[0]) ||
+        return fail("ptxas reported success, but wrote nothing for %s", run->step.inputs.items[0]) ||
                hint("check the file, and the flags that reach ptxas");
-    return outputs_install(step, call.argv.items[0]) &&
-           (!makes_cubin || record_usage(step, &call, result.output)) && outputs_remember(step, key);
+    return outputs_install(run, call.argv.items[0]) &&
+           (!makes_cubin || record_usage(run, &call, result.output)) && outputs_remember(run, key);
 }

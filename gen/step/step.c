@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "graph/graph.h"
 #include "step/depfile.h"
 #include "step/kinds.h"
 #include "step/locks.h"
@@ -31,60 +32,75 @@ static void set_environment(StrList settings)
     }
 }
 
-static void remove_leavings(const Step *step)
+static void remove_leavings(const Run *run)
 {
-    EACH (path, step->scratch)
+    EACH (path, run->step.scratch)
         unlink(*path);
-    EACH (path, step->outputs)
+    EACH (path, run->step.outputs)
         unlink(layout_draft(*path));
-    if (step->link_folder)
-        folder_remove(step->link_folder);
+    if (run->link_folder)
+        folder_remove(run->link_folder);
 }
 
 // A file saved while the step ran is older than the output, so nobody else would notice it.
-static bool run_until_settled(Step *step)
+static bool run_until_settled(Run *run)
 {
     enum { MOST_RUNS = 5 };
-    const char *record = layout_record(&step->layout, step->outputs.items[0], ".key");
+    const char *record = layout_record(&run->layout, run->step.outputs.items[0], ".key");
     const char *changed = NULL;
-    for (size_t run = 0; run < MOST_RUNS; run++) {
+    for (size_t tries = 0; tries < MOST_RUNS; tries++) {
         file_touch(record);
         const int64_t start = file_info(record).changed;
-        remove_leavings(step);
-        step->link_folder = NULL;
-        const bool ok = bodies[step->kind](step);
-        remove_leavings(step);
-        changed = file_changed_since(step->inputs, start);
-        changed = changed ? changed : file_changed_since(step->dependencies, start);
+        remove_leavings(run);
+        run->link_folder = NULL;
+        const bool ok = bodies[run->step.kind](run);
+        remove_leavings(run);
+        changed = file_changed_since(run->step.inputs, start);
+        changed = changed ? changed : file_changed_since(run->dependencies, start);
         // A user's command may well write to its own inputs.
-        if (!ok || !changed || (step->kind == STEP_COMMAND && run))
+        if (!ok || !changed || (run->step.kind == STEP_COMMAND && tries))
             return ok;
     }
     return fail("%s keeps changing while it is being read", changed) ||
            hint("build again once it is at rest");
 }
 
-bool step_run(Step *step)
+bool step_run(Run *run)
 {
-    const char *output = step->outputs.items[0];
-    const char *stamp = layout_record(&step->layout, output, ".stamp");
-    EACH (path, step->outputs)
+    const char *output = run->step.outputs.items[0];
+    const char *stamp = layout_record(&run->layout, output, ".stamp");
+    EACH (path, run->step.outputs)
         if (!folder_make(path_folder(*path)))
             return false;
-    if (step->driver == DRIVER_NINJA && !claim_folder(step))
+    if (run->driver == DRIVER_NINJA && !claim_folder(run))
         return false;
-    step->record = file_lock(layout_record(&step->layout, output, ".key"));
-    if (step->record < 0)
+    run->record = file_lock(layout_record(&run->layout, output, ".key"));
+    if (run->record < 0)
         return false;
     // The tools inherit the lock, so one that outlives a killed step still keeps the next away from its
     // files. A launcher or a user's command may start a server, which must not.
-    if (!step->launcher && step->kind != STEP_COMMAND)
-        fcntl(step->record, F_SETFD, 0);
-    wait_for_slot(step);
-    set_environment(step->environment);
+    if (!run->step.launcher && run->step.kind != STEP_COMMAND)
+        fcntl(run->record, F_SETFD, 0);
+    wait_for_slot(run);
+    set_environment(run->step.environment);
     unlink(stamp);
-    const bool ok = run_until_settled(step) && depfile_write(step) &&
-                    (!step->stamp || file_write(stamp, bytes_of(step->stamp)));
-    flock(step->record, LOCK_UN);
+    const bool ok = run_until_settled(run) && depfile_write(run) &&
+                    (!run->stamp || file_write(stamp, bytes_of(run->stamp)));
+    flock(run->record, LOCK_UN);
     return ok;
+}
+
+bool step_read(StrList arguments, Step *step)
+{
+    StrList words = {0};
+    EACH (argument, arguments) {
+        const char *path = str_after(*argument, SPILLED_PREFIX);
+        if (!path)
+            ADD(&words, *argument);
+        else if (file_exists(path))
+            list_extend(&words, file_lines(path));
+        else
+            return fail("%s is missing", path) || hint("run `cuninja gen`");
+    }
+    return step_parse(words, step);
 }

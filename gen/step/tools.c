@@ -24,23 +24,23 @@ ProcessResult tool_run_captured(StrList argv, StrList hidden_and_shown)
     return result;
 }
 
-StrList with_launcher(const Step *step, StrList argv)
+StrList with_launcher(const Run *run, StrList argv)
 {
-    StrList launched = LIST(step->launcher);
+    StrList launched = LIST(run->step.launcher);
     list_extend(&launched, argv);
     return launched;
 }
 
-bool link_hard_paths(Step *step, StrList paths, StrList *argv, StrList *hidden_and_shown)
+bool link_hard_paths(Run *run, StrList paths, StrList *argv, StrList *hidden_and_shown)
 {
     EACH (path, paths) {
         if (!strpbrk(*path, ",\"\\[]"))
             continue;
-        step->link_folder = step->link_folder ? step->link_folder : folder_make_temporary();
-        if (!step->link_folder)
+        run->link_folder = run->link_folder ? run->link_folder : folder_make_temporary();
+        if (!run->link_folder)
             return false;
-        const char *link = str_format("%s/%s%s", step->link_folder, hash_name(*path), path_extension(*path));
-        if (symlink(path_join(step->layout.root, *path), link) != 0 && !file_exists(link))
+        const char *link = str_format("%s/%s%s", run->link_folder, hash_name(*path), path_extension(*path));
+        if (symlink(path_join(run->layout.root, *path), link) != 0 && !file_exists(link))
             return fail_system("cannot make a link to %s", *path);
         EACH (word, *argv)
             if (str_equal(*word, *path) ||
@@ -51,15 +51,15 @@ bool link_hard_paths(Step *step, StrList paths, StrList *argv, StrList *hidden_a
     return true;
 }
 
-bool outputs_install(const Step *step, const char *tool)
+bool outputs_install(const Run *run, const char *tool)
 {
-    EACH (output, step->outputs)
+    EACH (output, run->step.outputs)
         if (!file_exists(layout_draft(*output)))
             return fail("%s reported success, but did not write %s", path_name(tool), *output);
     // The first comes last: Ninja takes a first output that is newer than its log as a sign of a broken-off
     // step.
-    for (size_t i = step->outputs.count; i-- > 0;) {
-        const char *output = step->outputs.items[i];
+    for (size_t i = run->step.outputs.count; i-- > 0;) {
+        const char *output = run->step.outputs.items[i];
         const char *draft = layout_draft(output);
         Bytes content;
         const bool same = file_info(draft).size == file_info(output).size && file_read(draft, &content) &&

@@ -2,15 +2,15 @@
 #pragma once
 
 #include "base/process.h"
-#include "step/step.h"
+#include "step/run.h"
 
 bool tool_run(StrList argv);
 // Prints what the tool says, with `shown` for `hidden` (pairs of paths), and returns it.
 ProcessResult tool_run_captured(StrList argv, StrList hidden_and_shown);
-StrList with_launcher(const Step *step, StrList argv);
+StrList with_launcher(const Run *run, StrList argv);
 // NVIDIA's tools split their arguments at commas and drop quotes, so they get links to such paths.
 // Rewrites `argv`, and adds a pair for each link.
-bool link_hard_paths(Step *step, StrList paths, StrList *argv, StrList *hidden_and_shown);
+bool link_hard_paths(Run *run, StrList paths, StrList *argv, StrList *hidden_and_shown);
 
 // Moves each draft over its output, unless the two are the same.
-bool outputs_install(const Step *step, const char *tool);
+bool outputs_install(const Run *run, const char *tool);

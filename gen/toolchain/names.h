@@ -1,4 +1,5 @@
-// The files of one compile, as patterns, and how the files around an editable PTX file are named.
+// The files of one compile or device link. Their names are made here, and nothing else reads a meaning out
+// of them.
 #pragma once
 
 #include "base/template.h"
@@ -9,8 +10,48 @@
 #define WRAPPER_NAME "fatbin.inc"
 #define MODULE_ID_NAME "module_id"
 
-// From k.compute_90.ptx: k.compute_90.cicc, which only the compiler writes.
+typedef enum {
+    FILE_SOURCE,
+    FILE_COMPILED_PTX, // only cicc writes it
+    FILE_EDITABLE_PTX,
+    FILE_PIN,
+    FILE_LTO_IR,
+    FILE_OPTIX_IR,
+    FILE_STUB,
+    FILE_HOST_SOURCE,
+    FILE_CUBIN,
+    FILE_CHECK_MARK, // stands for the output of a ptxas that only checks
+    FILE_REGISTRATION,
+    FILE_FATBIN,
+    FILE_HOST_OBJECT,
+    FILE_OBJECT,
+} FileRole;
+
+typedef struct {
+    FileRole role;
+    const char *arch; // "compute_90", "sm_90" or NULL
+    const char *path; // may be a pattern
+} UnitFile;
+
+typedef VEC(UnitFile) UnitFiles;
+
+// For the roles that a step makes. The path is a pattern.
+UnitFile unit_file(FileRole role, const char *arch);
+// The cubin for `arch` that ptxas makes of the PTX for `from`.
+UnitFile unit_cubin(const char *arch, const char *from);
+
+// The first with this role, or NULL.
+const UnitFile *files_find(UnitFiles files, FileRole role);
+const UnitFile *files_find_arch(UnitFiles files, const char *arch);
+StrList files_paths(UnitFiles files);
+StrList files_paths_of(UnitFiles files, FileRole role);
+
+// From k.compute_90.ptx: k.compute_90.cicc.
 const char *compiled_ptx_path(const char *editable);
+// From k.sm_90.cubin: k.sm_90.sass.
+const char *listing_path(const char *cubin);
+// The architecture of an editable file or a pin that an earlier build left on disk; NULL for any other name.
+const char *leftover_arch(const char *name);
 // From "compute_90a" or "sm_90a": "90a". Any other text stays as it is.
 const char *arch_number(const char *arch);
 // In the form of nvcc's own, but the same for the same `seed`, wherever and whenever it is made.

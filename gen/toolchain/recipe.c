@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/diag.h"
 #include "base/hash.h"
+#include "base/layout.h"
 #include "base/shell.h"
 #include "toolchain/nvcc_syntax.h"
 #include "toolchain/rewrite.h"
@@ -29,9 +30,12 @@ const char *product_extension(Product product)
 static void add_passed_flags(StrList *question, const char *option, StrList flags, StrList *hidden)
 {
     EACH (flag, flags) {
-        const bool plain = shell_is_plain(*flag) && !strchr(*flag, ',');
-        ADD(question, option, plain ? *flag : hidden_flag_name(hidden->count));
-        ADD(hidden, plain ? NULL : *flag);
+        if (shell_is_plain(*flag) && !strchr(*flag, ',')) {
+            ADD(question, option, *flag);
+        } else {
+            ADD(question, option, hidden_flag_name(hidden->count));
+            ADD(hidden, *flag);
+        }
     }
 }
 
@@ -44,30 +48,9 @@ static StrList question_for(const Request *request, StrList *hidden)
     add_passed_flags(&question, "-Xptxas", request->ptxas_flags, hidden);
     add_passed_flags(&question, "-Xnvlink", request->nvlink_flags, hidden);
     list_extend(&question, request->nvcc_flags);
-    const char *source = request->from_ptx ? PLAN_SOURCE ".ptx" : PLAN_SOURCE ".cu";
-    ADD(&question, products[request->product].mode,
-        request->product == PRODUCT_DEVICE_LINK ? PLAN_INPUTS : source, "-o",
+    ADD(&question, products[request->product].mode, planned_input(request), "-o",
         str_concat(PLAN_RESULT, product_extension(request->product)));
     return question;
-}
-
-bool recipe_get(Planner *planner, const Request *request, const Recipe **recipe)
-{
-    StrList hidden = {0};
-    const StrList question = question_for(request, &hidden);
-    const char *id = hash_list(LIST(hash_list(question), hash_list(hidden), hash_list(request->includes),
-                                    hash_list(request->system_includes), hash_list(request->defines)));
-    *recipe = map_get(&planner->recipes, id);
-    if (*recipe)
-        return true;
-    Recipe *made = NEW(Recipe);
-    *made = (Recipe){.id = id, .request = *request};
-    if (!planner_ask(planner, question, &made->plan))
-        return false;
-    recipe_rewrite(made, hidden);
-    map_put(&planner->recipes, id, made);
-    *recipe = made;
-    return true;
 }
 
 bool nvcc_carries_path(const char *path)
@@ -83,8 +66,7 @@ static void add_shell_words(StrList *flags, const char *option, StrList words)
         ADD(flags, option, nvcc_value_escape(shell_quote(*word)));
 }
 
-bool recipe_whole_command(const Planner *planner, const Recipe *recipe, StrList inputs, const char *output,
-                          StrList *command)
+static bool use_whole_nvcc(const Planner *planner, Recipe *recipe)
 {
     const Request *request = &recipe->request;
     StrList flags = {0};
@@ -104,21 +86,32 @@ bool recipe_whole_command(const Planner *planner, const Recipe *recipe, StrList 
     add_shell_words(&flags, "-Xnvlink", request->nvlink_flags);
     list_extend(&flags, request->nvcc_flags);
     ADD(&flags, "-Xcompiler", "-fno-lto", products[request->product].mode);
-    list_extend(&flags, inputs);
-    ADD(&flags, "-o", output);
-    *command = planner_command(planner, flags);
+    recipe->steps.count = 0;
+    recipe->result =
+        (UnitFile){FILE_OBJECT, NULL, str_concat(UNIT_FILE(""), product_extension(request->product))};
+    ADD(&flags, request->product == PRODUCT_DEVICE_LINK ? PLAN_INPUTS : SOURCE_BLANK, "-o",
+        layout_draft(recipe->result.path));
+    recipe->whole_command = planner_command(planner, flags);
     return true;
 }
 
-bool step_is_frontend(const RecipeStep *step)
+bool recipe_get(Planner *planner, const Request *request, const Recipe **recipe)
 {
-    return step->tool == TOOL_CICC || step->tool == TOOL_CUDAFE;
-}
-
-const char *step_cubin(const RecipeStep *step)
-{
-    EACH (output, step->outputs)
-        if (str_ends(*output, ".cubin"))
-            return *output;
-    return NULL;
+    StrList hidden = {0};
+    const StrList question = question_for(request, &hidden);
+    const char *id = hash_list(LIST(hash_list(question), hash_list(hidden), hash_list(request->includes),
+                                    hash_list(request->system_includes), hash_list(request->defines)));
+    *recipe = map_get(&planner->recipes, id);
+    if (*recipe)
+        return true;
+    Recipe *made = NEW(Recipe);
+    *made = (Recipe){.id = id, .request = *request};
+    if (!planner_ask(planner, question, &made->plan))
+        return false;
+    recipe_rewrite(made, hidden);
+    if (made->unknown && !use_whole_nvcc(planner, made))
+        return false;
+    map_put(&planner->recipes, id, made);
+    *recipe = made;
+    return true;
 }

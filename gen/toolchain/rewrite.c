@@ -1,5 +1,6 @@
 #include "toolchain/rewrite.h"
 
+#include "base/arena.h"
 #include "base/layout.h"
 #include "base/path.h"
 
@@ -10,12 +11,18 @@
 typedef struct {
     Recipe *recipe;
     StrList hidden;
-    Map files;         // our name, by the plan's
-    Map preprocessors; // PlanStep by the file that it writes
-    Map editable;
+    Map files;             // what later steps read, as a UnitFile, by the plan's name
+    Map preprocessors;     // PlanStep by the file that it writes
     StrList planned;       // the arguments of the step at hand
     const char *used_stub; // the plan's name of the one stub that the host code includes
 } Rewriter;
+
+const char *planned_input(const Request *request)
+{
+    if (request->product == PRODUCT_DEVICE_LINK)
+        return PLAN_INPUTS;
+    return request->from_ptx ? PLAN_SOURCE ".ptx" : PLAN_SOURCE ".cu";
+}
 
 const char *hidden_flag_name(size_t position)
 {
@@ -34,54 +41,51 @@ static bool writes_used_stub(const Rewriter *rewriter)
     return stub && str_equal(path_name(stub), rewriter->used_stub);
 }
 
-static const char *unit_file(const char *middle, const char *extension)
+static const char *as_output(Rewriter *rewriter, RecipeStep *step, const char *planned, UnitFile file)
 {
-    return str_format(UNIT_FILE("%s%s%s"), middle ? "." : "", middle ? middle : "", extension);
-}
-
-static const char *as_output(Rewriter *rewriter, RecipeStep *step, const char *planned, const char *name)
-{
-    map_put(&rewriter->files, planned, name);
+    PUSH(&step->outputs, file);
+    UnitFile *read_later = NEW(UnitFile);
+    *read_later = file;
+    if (file.role == FILE_COMPILED_PTX)
+        *read_later = unit_file(FILE_EDITABLE_PTX, file.arch);
+    map_put(&rewriter->files, planned, read_later);
     if (str_starts(planned, PLAN_RESULT))
-        rewriter->recipe->result = name;
-    ADD(&step->outputs, name);
-    return layout_draft(name);
+        rewriter->recipe->result = *read_later;
+    return layout_draft(file.path);
 }
 
 static const char *as_scratch(RecipeStep *step, const char *extension)
 {
-    ADD(&step->scratch, unit_file(step->arch ? step->arch : "host", extension));
+    ADD(&step->scratch, str_format(UNIT_FILE(".%s%s"), step->arch ? step->arch : "host", extension));
     return LAST(step->scratch);
 }
 
-static const char *cicc_output(Rewriter *rewriter, RecipeStep *step, const char *planned)
+static const char *cicc_file(Rewriter *rewriter, RecipeStep *step, const char *option, const char *planned)
 {
-    const char *extension = path_extension(planned);
-    const char *name = unit_file(step->arch, extension);
-    if (!str_equal(extension, ".ptx")) {
-        rewriter->recipe->lto |= str_equal(extension, ".ltoir");
-        return as_output(rewriter, step, planned, name);
-    }
-    // Later steps read the editable file, and never the compiler's.
-    const char *draft = as_output(rewriter, step, planned, compiled_ptx_path(name));
-    step->editable = name;
-    map_add(&rewriter->editable, name);
-    map_put(&rewriter->files, planned, name);
-    if (str_starts(planned, PLAN_RESULT))
-        rewriter->recipe->result = name;
-    return draft;
+    if (str_equal(option, "--stub_file_name"))
+        return as_output(rewriter, step, planned, unit_file(FILE_STUB, NULL));
+    if (str_among(option, CICC_SIDE_OUTPUTS))
+        return as_scratch(step, str_format(".unused%zu", step->scratch.count));
+    if (!str_among(option, "-o -olto"))
+        return NULL;
+    if (str_ends(planned, ".ptx"))
+        return as_output(rewriter, step, planned, unit_file(FILE_COMPILED_PTX, step->arch));
+    if (str_ends(planned, ".optixir"))
+        return as_output(rewriter, step, planned, unit_file(FILE_OPTIX_IR, step->arch));
+    if (!str_ends(planned, ".ltoir"))
+        return NULL;
+    rewriter->recipe->lto = true;
+    return as_output(rewriter, step, planned, unit_file(FILE_LTO_IR, step->arch));
 }
 
-static const char *cubin_name(const Rewriter *rewriter, const RecipeStep *step)
+static UnitFile cubin_of(const Rewriter *rewriter, const RecipeStep *step)
 {
-    const char *from = NULL;
     EACH (word, rewriter->planned) {
-        const char *name = map_get(&rewriter->files, *word);
-        from =
-            name && map_get(&rewriter->editable, name) ? strrchr(path_with_extension(name, ""), '.') : from;
+        const UnitFile *input = map_get(&rewriter->files, *word);
+        if (input && input->role == FILE_EDITABLE_PTX)
+            return unit_cubin(step->arch, input->arch);
     }
-    const bool same_number = !from || str_equal(strchr(from, '_'), strchr(step->arch, '_'));
-    return unit_file(same_number ? step->arch : str_format("%s.%s", from + 1, step->arch), ".cubin");
+    return unit_file(FILE_CUBIN, step->arch);
 }
 
 // Our name for a file that `option` makes the step write, or NULL.
@@ -90,27 +94,30 @@ static const char *written_file(Rewriter *rewriter, RecipeStep *step, const char
     const bool is_output = str_equal(option, "-o");
     switch (step->tool) {
     case TOOL_CUDAFE:
-        return str_equal(option, "--gen_c_file_name")
-                   ? as_output(rewriter, step, planned, UNIT_FILE(".cudafe"))
-                   : NULL;
+        if (str_equal(option, "--gen_c_file_name"))
+            return as_output(rewriter, step, planned, unit_file(FILE_HOST_SOURCE, NULL));
+        break;
     case TOOL_CICC:
-        if (str_equal(option, "--stub_file_name"))
-            return as_output(rewriter, step, planned, FOLDER_BLANK "/" STUB_NAME);
-        if (str_among(option, CICC_SIDE_OUTPUTS))
-            return as_scratch(step, str_format(".unused%zu", step->scratch.count));
-        return is_output || str_equal(option, "-olto") ? cicc_output(rewriter, step, planned) : NULL;
+        return cicc_file(rewriter, step, option, planned);
     case TOOL_NVLINK:
     case TOOL_PTXAS:
         if (str_equal(option, "--register-link-binaries="))
-            return as_output(rewriter, step, planned, unit_file(step->arch, ".reg"));
-        return is_output ? as_output(rewriter, step, planned, cubin_name(rewriter, step)) : NULL;
+            return as_output(rewriter, step, planned, unit_file(FILE_REGISTRATION, step->arch));
+        if (is_output)
+            return as_output(rewriter, step, planned, cubin_of(rewriter, step));
+        break;
     case TOOL_FATBINARY:
-        return str_equal(option, "--create=") ? as_output(rewriter, step, planned, UNIT_FILE(".fatbin"))
-                                              : NULL;
+        if (str_equal(option, "--create="))
+            return as_output(rewriter, step, planned, unit_file(FILE_FATBIN, NULL));
+        break;
     case TOOL_HOST_COMPILER:
-        return is_output ? as_output(rewriter, step, planned, UNIT_FILE(".host.o")) : NULL;
+        if (is_output)
+            return as_output(rewriter, step, planned, unit_file(FILE_HOST_OBJECT, NULL));
+        break;
     case TOOL_PREPROCESSOR:
-        return is_output ? map_get(&rewriter->files, planned) : NULL;
+        if (is_output)
+            return LAST(step->scratch);
+        break;
     }
     return NULL;
 }
@@ -124,21 +131,20 @@ static const char *read_file(Rewriter *rewriter, RecipeStep *step, const char *o
     if (str_equal(option, "-DFATBINFILE=\""))
         return WRAPPER_NAME;
     const PlanStep *preprocessor = map_get(&rewriter->preprocessors, planned);
-    if (preprocessor && !step->preprocess.count && step_is_frontend(step)) {
-        const char *name = unit_file(step->arch ? step->arch : "host", ".ii");
-        RecipeStep inner = {.tool = TOOL_PREPROCESSOR};
-        map_put(&rewriter->files, planned, name);
+    const bool is_frontend = step->tool == TOOL_CICC || step->tool == TOOL_CUDAFE;
+    if (preprocessor && is_frontend && !step->preprocess.count) {
+        RecipeStep inner = {.tool = TOOL_PREPROCESSOR, .scratch = LIST(as_scratch(step, ".ii"))};
         step->preprocess = rewrite_argv(rewriter, &inner, preprocessor->argv);
-        list_extend(&step->inputs, inner.inputs);
-        ADD(&step->scratch, name);
-        return name;
+        EACH (input, inner.inputs)
+            PUSH(&step->inputs, *input);
+        return LAST(inner.scratch);
     }
-    const char *name = preprocessor ? NULL : map_get(&rewriter->files, planned);
-    ADD(&step->inputs, name);
-    if (name && map_get(&rewriter->editable, name))
-        ADD(&step->editable_inputs, name);
+    const UnitFile *file = map_get(&rewriter->files, planned);
+    if (!file)
+        return NULL;
+    PUSH(&step->inputs, *file);
     // An #include gets the bare name, which the step's -iquote finds.
-    return name && str_ends(option, "\"") ? path_name(name) : name;
+    return str_ends(option, "\"") ? path_name(file->path) : file->path;
 }
 
 static const char *rewrite_files(Rewriter *rewriter, RecipeStep *step, const char *previous, const char *word)
@@ -150,10 +156,16 @@ static const char *rewrite_files(Rewriter *rewriter, RecipeStep *step, const cha
     const char *planned = str_copy(start, strcspn(start, "\", "));
     const char *option = *before ? before : previous;
     const char *name = written_file(rewriter, step, option, planned);
-    name = name ? name : read_file(rewriter, step, option, planned);
+    if (!name)
+        name = read_file(rewriter, step, option, planned);
     if (!name)
         return word;
     return str_format("%s%s%s", before, name, start + strlen(planned));
+}
+
+static bool has_line_information(StrList cicc)
+{
+    return list_has(cicc, "-generate-line-info") || list_has(cicc, "-g") || list_has(cicc, "--debug_mode");
 }
 
 static const char *rewrite_word(Rewriter *rewriter, RecipeStep *step, StrList planned, size_t position)
@@ -163,10 +175,7 @@ static const char *rewrite_word(Rewriter *rewriter, RecipeStep *step, StrList pl
     const char *source = rewriter->recipe->request.from_ptx ? PLAN_SOURCE ".ptx" : PLAN_SOURCE ".cu";
     // An absolute path defeats every cache; only line information records it.
     if (str_equal(previous, "--orig_src_path_name"))
-        return list_has(planned, "-generate-line-info") || list_has(planned, "-g") ||
-                       list_has(planned, "--debug_mode")
-                   ? SOURCE_PATH_BLANK
-                   : SOURCE_BLANK;
+        return has_line_information(planned) ? SOURCE_PATH_BLANK : SOURCE_BLANK;
     if (step->tool == TOOL_CUDAFE && str_equal(previous, "--stub_file_name"))
         return STUB_NAME;
     if (str_equal(previous, "--include_file_name"))
@@ -179,7 +188,7 @@ static const char *rewrite_word(Rewriter *rewriter, RecipeStep *step, StrList pl
         return NULL;
     if (str_ends(word, source) && !str_starts(word, "--ident=") &&
         !str_equal(previous, "--orig_src_file_name"))
-        ADD(&step->inputs, SOURCE_BLANK);
+        PUSH(&step->inputs, {FILE_SOURCE, NULL, SOURCE_BLANK});
     word = str_replace(rewrite_files(rewriter, step, previous, word), source, SOURCE_BLANK);
     if (strstr(word, PLAN_FOLDER) || strstr(word, PLAN_SOURCE) || strstr(word, PLAN_DEFINES) ||
         strstr(word, PLAN_INCLUDES))
@@ -227,12 +236,31 @@ static bool is_complete(const RecipeStep *step)
     }
 }
 
+// Ninja watches a step's first output, so that is the PTX or the cubin.
+static void put_device_code_first(UnitFiles *outputs)
+{
+    const UnitFile *main = files_find(*outputs, FILE_COMPILED_PTX);
+    if (!main)
+        main = files_find(*outputs, FILE_LTO_IR);
+    if (!main)
+        main = files_find(*outputs, FILE_CUBIN);
+    if (!main)
+        return;
+    UnitFiles sorted = {0};
+    PUSH(&sorted, *main);
+    EACH (output, *outputs)
+        if (output != main)
+            PUSH(&sorted, *output);
+    *outputs = sorted;
+}
+
 static void rewrite_step(Rewriter *rewriter, const PlanStep *planned)
 {
     Recipe *recipe = rewriter->recipe;
     RecipeStep step = {.tool = planned->tool};
     const bool has_arch = step.tool == TOOL_CICC || step.tool == TOOL_PTXAS || step.tool == TOOL_NVLINK;
-    step.arch = has_arch ? argv_value(planned->argv, step.tool == TOOL_NVLINK ? "--arch" : "-arch") : NULL;
+    if (has_arch)
+        step.arch = argv_value(planned->argv, step.tool == TOOL_NVLINK ? "--arch" : "-arch");
     if (has_arch && !(step.arch && strchr(step.arch, '_'))) {
         give_up(rewriter, path_name(planned->argv.items[0]));
         return;
@@ -243,16 +271,13 @@ static void rewrite_step(Rewriter *rewriter, const PlanStep *planned)
         // Host LTO would hide the fatbin's wrapper from the merge and from nvlink.
         ADD(&step.argv, "-fno-lto");
         if (rewriter->used_stub)
-            ADD(&step.inputs, FOLDER_BLANK "/" STUB_NAME);
+            PUSH(&step.inputs, unit_file(FILE_STUB, NULL));
         else
             ADD(&step.argv, "-iquote", FOLDER_BLANK);
     }
-    // Ninja watches a step's first output, so that is the PTX or the cubin.
-    if (step.outputs.count > 1 && !str_ends(step.outputs.items[0], ".cicc")) {
-        const char *first = step.outputs.items[0];
-        step.outputs = list_tail(step.outputs, 1);
-        ADD(&step.outputs, first);
-    }
+    if (step.tool == TOOL_PTXAS && !step.outputs.count)
+        PUSH(&step.outputs, unit_file(FILE_CHECK_MARK, step.arch));
+    put_device_code_first(&step.outputs);
     recipe->relocatable |= list_has(planned->argv, "--device-c");
     if (!is_complete(&step))
         give_up(rewriter, path_name(planned->argv.items[0]));
@@ -261,22 +286,24 @@ static void rewrite_step(Rewriter *rewriter, const PlanStep *planned)
 
 // The host compile waits for the stub's cicc and for cudafe++, and is as slow as either: those three start
 // first.
-static int urgency(const RecipeStep *step)
+typedef enum { TURN_STUB, TURN_CUDAFE, TURN_HOST, TURN_OTHER_CICC, TURN_REST, TURN_COUNT } Turn;
+
+static Turn turn_of(const RecipeStep *step)
 {
     if (step->tool == TOOL_CICC)
-        return list_has(step->outputs, FOLDER_BLANK "/" STUB_NAME) ? 0 : 3;
+        return files_find(step->outputs, FILE_STUB) ? TURN_STUB : TURN_OTHER_CICC;
     if (step->tool == TOOL_CUDAFE)
-        return 1;
-    return step->tool == TOOL_HOST_COMPILER && list_has(step->inputs, UNIT_FILE(".cudafe")) ? 2 : 4;
+        return TURN_CUDAFE;
+    return files_find(step->inputs, FILE_HOST_SOURCE) ? TURN_HOST : TURN_REST;
 }
 
 static void sort_steps(Recipe *recipe)
 {
     const Recipe unsorted = *recipe;
     memset(&recipe->steps, 0, sizeof recipe->steps);
-    for (int level = 0; level <= 4; level++)
+    for (Turn turn = 0; turn < TURN_COUNT; turn++)
         EACH (step, unsorted.steps)
-            if (urgency(step) == level)
+            if (turn_of(step) == turn)
                 PUSH(&recipe->steps, *step);
 }
 
@@ -299,10 +326,11 @@ void recipe_rewrite(Recipe *recipe, StrList hidden_flags)
     EACH (step, recipe->steps) {
         unread -= step->preprocess.count > 0;
         EACH (output, step->outputs)
-            if (!map_add(&written, *output))
+            if (!map_add(&written, output->path))
                 give_up(&rewriter, str_format("a second %s", path_name(step->argv.items[0])));
     }
-    if (unread || !recipe->result || (rewriter.used_stub && !map_get(&written, FOLDER_BLANK "/" STUB_NAME)))
+    const bool lacks_stub = rewriter.used_stub && !map_get(&written, unit_file(FILE_STUB, NULL).path);
+    if (unread || lacks_stub || !recipe->result.path)
         give_up(&rewriter, "an unexpected flow of files");
     sort_steps(recipe);
 }

@@ -16,7 +16,7 @@ const char *manifest_path(const Layout *layout, const char *name)
     return path_join(layout_in_state(layout, "units"), name);
 }
 
-static void set_files(cJSON *object, const char *key, ArchFiles files)
+static void set_files(cJSON *object, const char *key, UnitFiles files)
 {
     StrList pairs = {0};
     EACH (file, files)
@@ -24,12 +24,12 @@ static void set_files(cJSON *object, const char *key, ArchFiles files)
     json_set_strings(object, key, pairs);
 }
 
-static ArchFiles get_files(const cJSON *object, const char *key)
+static UnitFiles get_files(const cJSON *object, const char *key, FileRole role)
 {
     const StrList pairs = json_strings(object, key);
-    ArchFiles files = {0};
+    UnitFiles files = {0};
     for (size_t i = 0; i + 1 < pairs.count; i += 2)
-        PUSH(&files, {pairs.items[i], pairs.items[i + 1]});
+        PUSH(&files, {role, pairs.items[i], pairs.items[i + 1]});
     return files;
 }
 
@@ -42,7 +42,6 @@ const char *unit_json(const Unit *unit)
     cJSON_AddBoolToObject(object, "use_pins", unit->use_pins);
     set_files(object, "ptx", unit->ptx);
     set_files(object, "cubins", unit->cubins);
-    set_files(object, "readers", unit->readers);
     json_set_strings(object, "members", unit->members);
     return json_text(object);
 }
@@ -66,15 +65,18 @@ Units manifest_read(const Layout *layout, const char *mention)
     const char *wanted = mention ? json_text(cJSON_CreateString(mention)) : "";
     const StrList names = folder_names(manifest_path(layout, "."));
     EACH (name, names) {
-        const StrList lines = **name == '.' ? (StrList){0} : file_lines(manifest_path(layout, *name));
+        if (**name == '.')
+            continue;
+        const StrList lines = file_lines(manifest_path(layout, *name));
         EACH (line, lines) {
             const cJSON *object = strstr(*line, wanted) ? cJSON_Parse(*line) : NULL;
             if (!json_string(object, "target"))
                 continue;
 #define GET(field) .field = json_string(object, #field),
             PUSH(&units, {TEXT_FIELDS(GET).relocatable = json_bool(object, "relocatable"),
-                          .use_pins = json_bool(object, "use_pins"), .ptx = get_files(object, "ptx"),
-                          .cubins = get_files(object, "cubins"), .readers = get_files(object, "readers"),
+                          .use_pins = json_bool(object, "use_pins"),
+                          .ptx = get_files(object, "ptx", FILE_EDITABLE_PTX),
+                          .cubins = get_files(object, "cubins", FILE_CUBIN),
                           .members = json_strings(object, "members")});
         }
     }
@@ -83,8 +85,9 @@ Units manifest_read(const Layout *layout, const char *mention)
 
 const char *unit_pin_path(const Unit *unit, const char *arch)
 {
-    return str_format("%s/%s%s%s.ptx", unit->pin_folder, arch, unit->variant ? "." : "",
-                      unit->variant ? unit->variant : "");
+    if (unit->variant)
+        return str_format("%s/%s.%s.ptx", unit->pin_folder, arch, unit->variant);
+    return str_format("%s/%s.ptx", unit->pin_folder, arch);
 }
 
 const char *unit_label(const Unit *unit)

@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Recipe recipe = {.request = {.defines = LIST("A=1"), .includes = LIST("include")},
                      .plan = plan_parse(text)};
     recipe_rewrite(&recipe, LIST("-Wa,-x"));
-    fuzz_require(recipe.unknown || recipe.result);
+    fuzz_require(recipe.unknown || recipe.result.path);
 
     StrList from_file = {0};
     fuzz_require(nvcc_split_options_file(text, &from_file) || strchr(text, '"'));

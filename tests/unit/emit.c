@@ -9,11 +9,12 @@ static const Layout layout = {"/p", "/p/build", "build", "..", "build/.cuninja"}
 static const char *emitted(bool (*emit)(const EmitInput *, Emitted *), const char *source)
 {
     Graph graph = {.layout = &layout};
-    const Rule rule = {STEP_COPY, "COPY " SOURCE_BLANK, .inputs = LIST(SOURCE_BLANK),
-                       .outputs = LIST("build/o:ut")};
+    const Rule rule = {{STEP_COPY, .inputs = LIST(SOURCE_BLANK), .outputs = LIST("build/o:ut")},
+                       .label = "COPY " SOURCE_BLANK};
     graph_add_edge(&graph, graph_add_rule(&graph, rule), &(Bindings){{source}});
     Emitted files = {0};
-    return emit(&(EmitInput){&graph, "/bin/cu ninja", 3}, &files) ? LAST(files).content : error_text();
+    return emit(&(EmitInput){&graph, "/bin/cu ninja", .heavy_jobs = 3}, &files) ? LAST(files).content
+                                                                                : error_text();
 }
 
 TEST(ninja_text_is_exact)

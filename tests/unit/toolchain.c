@@ -42,9 +42,9 @@ TEST(a_plan_is_followed_by_its_files)
     assert_list(filled(steps[0].argv), "/t "
                                        "k/cicc|-arch|compute_80|--stub_file_name|D/stub.inc_tmp|D/"
                                        "k.compute_80.ii|-o|D/k.compute_80.cicc_tmp");
-    assert_list(filled(steps[2].inputs), "D/k.cudafe|D/stub.inc");
-    assert_list(filled(steps[3].inputs), "D/k.compute_80.ptx");
-    assert_list(filled(steps[3].outputs), "D/k.compute_80.sm_90.cubin");
+    assert_list(filled(files_paths(steps[2].inputs)), "D/k.cudafe|D/stub.inc");
+    assert_list(filled(files_paths(steps[3].inputs)), "D/k.compute_80.ptx");
+    assert_list(filled(files_paths(steps[3].outputs)), "D/k.compute_80.sm_90.cubin");
     assert_true(list_has(steps[3].argv, "-x,y"));
 }
 

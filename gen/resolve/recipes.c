@@ -1,35 +1,38 @@
-#include "graph/request.h"
+#include "resolve/resolver.h"
 
-static bool blame_arch(const Builder *builder, const ArchSpelling *spelling)
+#include "toolchain/archs.h"
+#include "toolchain/recipe.h"
+
+static bool blame_arch(const Resolver *resolver, const ArchSpelling *spelling)
 {
     if (!spelling->origin)
         hint("it comes from -D archs; -U archs goes back to the description's");
-    return document_blame(builder->scope->document, spelling->origin);
+    return document_blame(resolver->scope->document, spelling->origin);
 }
 
-static bool resolve_archs(Builder *builder, ArchSpellings spellings, bool need_explicit, Archs *archs)
+static bool resolve_archs(Resolver *resolver, ArchSpellings spellings, bool need_explicit, Archs *archs)
 {
     EACH (spelling, spellings)
-        if (!archs_add(builder->toolchain, spelling->text, builder->native, archs))
-            return blame_arch(builder, spelling);
-    return archs->count || !need_explicit || archs_add_default(builder->toolchain, archs);
+        if (!archs_add(resolver->toolchain, spelling->text, resolver->native, archs))
+            return blame_arch(resolver, spelling);
+    return archs->count || !need_explicit || archs_add_default(resolver->toolchain, archs);
 }
 
 // nvcc has refused the question. The cause is looked for only now, which keeps the usual path short.
-static bool explain_refusal(Builder *builder, const Target *target, const Settings *settings,
+static bool explain_refusal(Resolver *resolver, const Target *target, const Settings *settings,
                             ArchSpellings spellings)
 {
-    const Document *document = builder->scope->document;
+    const Document *document = resolver->scope->document;
     const char *refusal = error_text();
     EACH (spelling, spellings) {
         Archs archs = {0};
-        archs_add(builder->toolchain, spelling->text, builder->native, &archs);
+        archs_add(resolver->toolchain, spelling->text, resolver->native, &archs);
         EACH (arch, archs) {
-            if (!arch_check_offered(builder->toolchain, *arch))
-                return blame_arch(builder, spelling);
+            if (!arch_check_offered(resolver->toolchain, *arch))
+                return blame_arch(resolver, spelling);
             if (bytes_contain(bytes_of(refusal), str_format("_%s'", arch->number)))
-                return hint("CUDA %s has no such architecture", builder->toolchain->version) ||
-                       blame_arch(builder, spelling);
+                return hint("CUDA %s has no such architecture", resolver->toolchain->version) ||
+                       blame_arch(resolver, spelling);
         }
     }
     hint("check the flags of target \"%s\" against `nvcc --help`", target->name);
@@ -37,15 +40,15 @@ static bool explain_refusal(Builder *builder, const Target *target, const Settin
                           settings->origins[NVCC_FLAGS] ? settings->origins[NVCC_FLAGS] : target->origin);
 }
 
-bool request_recipe(Builder *builder, const Target *target, const Settings *settings, ArchSpellings spellings,
-                    bool lto, Request request, const Recipe **recipe)
+bool resolve_recipe(Resolver *resolver, const Target *target, const Settings *settings,
+                    ArchSpellings spellings, bool lto, Request request, const Recipe **recipe)
 {
-    const Document *document = builder->scope->document;
+    const Document *document = resolver->scope->document;
     const bool is_link = request.product == PRODUCT_DEVICE_LINK;
     const bool single = request.product == PRODUCT_PTX || request.product == PRODUCT_CUBIN ||
                         request.product == PRODUCT_OPTIXIR;
     Archs archs = {0};
-    if (!resolve_archs(builder, spellings, lto, &archs))
+    if (!resolve_archs(resolver, spellings, lto, &archs))
         return false;
     if (single && archs.count > 1)
         return fail_at(document, spellings.items[0].origin ? spellings.items[0].origin : target->origin,
@@ -64,6 +67,6 @@ bool request_recipe(Builder *builder, const Target *target, const Settings *sett
         request.system_includes = settings->lists[SYSTEM_INCLUDES];
         request.defines = settings->lists[DEFINES];
     }
-    return recipe_get(&builder->toolchain->planner, &request, recipe) ||
-           explain_refusal(builder, target, settings, spellings);
+    return recipe_get(&resolver->toolchain->planner, &request, recipe) ||
+           explain_refusal(resolver, target, settings, spellings);
 }

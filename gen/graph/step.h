@@ -1,0 +1,82 @@
+// What one edge does: the tools that it runs, and what it reads and writes. In a rule, all strings are
+// patterns.
+#pragma once
+
+#include "base/template.h"
+
+typedef enum {
+    STEP_FRONTEND, // cicc or cudafe++, behind its preprocessor
+    STEP_HOST,     // the host half of a CUDA source
+    STEP_COMPILE,  // C, C++, or whole nvcc
+    STEP_GUARD,
+    STEP_PTXAS,
+    STEP_FATBIN,
+    STEP_COPY,
+    STEP_SASS,
+    STEP_MERGE,
+    STEP_EMBED,
+    STEP_NVLINK,
+    STEP_LINK, // the linker or the archiver
+    STEP_COMMAND,
+    STEP_KIND_COUNT
+} StepKind;
+
+typedef enum { FATBIN_WHOLE, FATBIN_RELOCATABLE, FATBIN_LINKED } FatbinKind;
+
+// The editable PTX files that the guard must pass before the step's tool runs.
+typedef struct {
+    StrList editable;
+    StrList unchecked;  // those that no ptxas step reads
+    StrList leftovers;  // that the recipe no longer makes
+    const char *pinned; // stands for the project's options if any has a pin; else NULL
+} GuardedPtx;
+
+typedef struct {
+    StepKind kind;
+    StrList command;
+    StrList inputs, outputs, scratch;
+    StrList reads;       // the setting "inputs"
+    StrList environment; // as in a Plan
+    const char *tools;   // changes when one of its programs is replaced
+    const char *launcher;
+    GuardedPtx ptx;
+    union {
+        struct {
+            const char *module;
+            StrList preprocess;
+            const char *stub; // the output that is one, or NULL
+        } frontend;
+        struct {
+            const char *module;
+            FatbinKind fatbin;
+        } host;
+        struct {
+            bool has_no_headers;
+        } compile;
+        struct {
+            bool only_checks;
+        } ptxas;
+        struct {
+            const char *module;
+            FatbinKind fatbin;
+            StrList assemble;
+        } merge;
+        struct {
+            const char *symbol;
+        } embed;
+        struct {
+            const char *target;
+            bool is_whole_nvcc;
+        } nvlink;
+        struct {
+            StrList members; // the targets whose code it takes
+            bool lists_inputs;
+        } link;
+    };
+} Step;
+
+const char *step_kind_name(StepKind kind);
+// The step as the arguments of `cuninja step`, and back.
+StrList step_arguments(const Step *step);
+bool step_parse(StrList arguments, Step *step);
+Step step_fill(const Step *pattern, const Bindings *bindings);

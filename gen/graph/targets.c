@@ -1,0 +1,65 @@
+#include "graph/targets.h"
+
+#include "base/arena.h"
+#include "graph/builder.h"
+
+#include <string.h>
+
+static void add_command(const Builder *builder, const Target *target)
+{
+    Rule rule = {{STEP_COMMAND, target->run, list_copy(target->inputs), .outputs = target->outputs},
+                 .label = str_concat("RUN ", target->name)};
+    if (strchr(target->run.items[0], '/'))
+        list_add_unique(&rule.step.inputs, layout_path(builder->layout, target->run.items[0]));
+    EACH (dep, target->deps) {
+        list_extend(&rule.step.reads, (*dep)->outputs);
+        if ((*dep)->type == TARGET_OBJECTS)
+            list_extend(&rule.step.reads, builder->files[(*dep)->index].objects);
+    }
+    graph_add_edge(builder->graph, graph_add_rule(builder->graph, rule), NULL);
+}
+
+static void add_name(const Builder *builder, const Target *target, const char *ending, StrList files)
+{
+    const char *path = layout_in_build(builder->layout, str_concat(target->name, ending));
+    if (!list_has(target->outputs, path))
+        graph_add_name(builder->graph, path, files)->public = true;
+}
+
+static void add_target(Builder *builder, const ResolvedTarget *resolved)
+{
+    const Target *target = resolved->target;
+    const TargetFiles *files = &builder->files[target->index];
+    if (target->type == TARGET_COMMAND)
+        add_command(builder, target);
+    else
+        compile_target(builder, resolved);
+    if (target_is_linked(target))
+        link_target(builder, resolved);
+    else if (builder->resolved->with_exports)
+        PUSH(&builder->graph->exports, {.name = target->name, .ptx = files->ptx});
+    const StrList results = target->type == TARGET_OBJECTS ? files->objects : target->outputs;
+    add_name(builder, target, "", results);
+    add_name(builder, target, "-ptx", files->ptx);
+    add_name(builder, target, "-cubin", files->cubins);
+    add_name(builder, target, "-fatbin", files->fatbins);
+    add_name(builder, target, "-sass", files->listings);
+    list_extend(&builder->graph->defaults, results);
+}
+
+Graph graph_of(const Resolved *resolved)
+{
+    Graph graph = {.layout = resolved->layout};
+    const char *const *programs = resolved->toolchain->programs;
+    Builder builder = {resolved,
+                       resolved->layout,
+                       resolved->toolchain,
+                       &graph,
+                       .pipeline = {&graph, programs[PROGRAM_LAUNCHER], programs[PROGRAM_PTXAS],
+                                    .ptxas_fingerprint = resolved->fingerprints[PROGRAM_PTXAS]},
+                       .files = arena_alloc(resolved->targets.count * sizeof *builder.files)};
+    PUSH(&graph.files, {clangd_prelude_path(graph.layout), template_clangd_prelude});
+    EACH (target, resolved->targets)
+        add_target(&builder, target);
+    return graph;
+}

@@ -1,0 +1,131 @@
+#include "resolve/resolver.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/path.h"
+
+#include <string.h>
+
+void mark_absorbed(const Target *target, Map *reached)
+{
+    if (!map_add(reached, target->name))
+        return;
+    EACH (dep, target->deps)
+        if (target_is_absorbed(*dep))
+            mark_absorbed(*dep, reached);
+}
+
+static Library locate_library(const Resolver *resolver, const char *written, StrList lib_dirs)
+{
+    if (lib_is_path(written))
+        return library_by_path(resolver->toolchain, layout_path(resolver->resolved->layout, written));
+    EACH (folder, lib_dirs) {
+        const char *archive = str_format("%s/lib%s.a", *folder, written);
+        if (map_get(&resolver->project->producers, archive))
+            return library_by_path(resolver->toolchain, archive);
+    }
+    return library_by_name(resolver->toolchain, written, lib_dirs);
+}
+
+static bool find_library(Resolver *resolver, const char *written, StrList lib_dirs, const cJSON *origin,
+                         Library *library)
+{
+    StrList *watched = &resolver->resolved->watched;
+    *library = locate_library(resolver, written, lib_dirs);
+    if (library->path && map_get(&resolver->project->producers, library->path)) {
+        // It is not there to be looked at yet.
+        library->has_relocatable_code = !library->is_shared;
+        return true;
+    }
+    if (!lib_is_path(written))
+        EACH (folder, lib_dirs)
+            glob_watch(*folder, watched);
+    if (!library->path)
+        return true;
+    if (!file_info(library->path).is_regular)
+        return fail_at(resolver->scope->document, origin, "there is no library %s", library->path) ||
+               hint("build it first, or make it an output of a \"command\" target");
+    const Library *known = map_get(&resolver->libraries, library->path);
+    if (known) {
+        *library = *known;
+        return true;
+    }
+    if (!library_inspect(library))
+        return document_blame(resolver->scope->document, origin);
+    map_put(&resolver->libraries, library->path, memcpy(NEW(Library), library, sizeof *library));
+    if (!library->in_toolkit && !library->is_shared)
+        ADD(watched, library->path);
+    return true;
+}
+
+static bool find_libraries(Resolver *resolver, Closure *closure)
+{
+    Map seen = {0};
+    EACH (member, closure->members) {
+        const Settings *settings = &(*member)->settings;
+        EACH (lib, settings->lists[LIBS]) {
+            LinkedLibrary linked = {.written = *lib};
+            if (!map_add(&seen, *lib))
+                continue;
+            if (!find_library(resolver, *lib, closure->lib_dirs, settings->origins[LIBS], &linked.library))
+                return false;
+            PUSH(&closure->libraries, linked);
+        }
+    }
+    return true;
+}
+
+static void find_run_paths(const Toolchain *toolchain, Closure *closure)
+{
+    StrList folders = {0};
+    EACH (shared, closure->shared)
+        ADD(&folders, path_folder((*shared)->outputs.items[0]));
+    EACH (linked, closure->libraries)
+        if (linked->library.is_shared)
+            ADD(&folders, path_folder(linked->library.path));
+    if (closure->cudart == CUDART_SHARED)
+        list_extend(&folders, toolchain->lib_folders);
+    list_extend(&folders, closure->lib_dirs);
+    folders = list_unique(folders);
+    EACH (folder, folders)
+        if (!folder_holds_stubs(*folder) && !folder_holds_stubs(path_real(*folder)))
+            ADD(&closure->run_paths, *folder);
+}
+
+static void add_flags(StrList *flags, StrList more)
+{
+    // Only whole runs are repeats: "-Xlinker" alone is not.
+    if (more.count &&
+        !strstr(str_format("\n%s\n", list_join(*flags, "\n")), str_format("\n%s\n", list_join(more, "\n"))))
+        list_extend(flags, more);
+}
+
+bool resolve_closure(Resolver *resolver, const Target *target, Closure *closure)
+{
+    Map reached = {0};
+    mark_absorbed(target, &reached);
+    PUSH(&closure->members, target);
+    for (size_t i = target->all_deps.count; i-- > 0;) {
+        const Target *dep = target->all_deps.items[i];
+        if (map_get(&reached, dep->name))
+            PUSH(&closure->members, dep);
+        else if (dep->type == TARGET_SHARED)
+            PUSH(&closure->shared, dep);
+    }
+    EACH (member, closure->members) {
+        const Settings *settings = *member == target ? &target->settings : &(*member)->own_settings;
+        list_extend(&closure->lib_dirs, settings->lists[LIB_DIRS]);
+        list_extend(&closure->reads, settings->lists[INPUTS]);
+        add_flags(&closure->link_flags, settings->lists[LINK_FLAGS]);
+        add_flags(&closure->nvlink_flags, settings->lists[NVLINK_FLAGS]);
+        if (closure->cudart == CUDART_UNSET)
+            closure->cudart = settings->cudart;
+    }
+    closure->lib_dirs = list_unique(closure->lib_dirs);
+    closure->reads = list_unique(closure->reads);
+    if (!find_libraries(resolver, closure))
+        return false;
+    find_run_paths(resolver->toolchain, closure);
+    return true;
+}

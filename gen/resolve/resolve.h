@@ -1,0 +1,10 @@
+// Asking nvcc and the disk all that the graph depends on.
+#pragma once
+
+#include "resolve/resolved.h"
+
+// The layout and `with_exports` must be set. For `native`, see archs_add.
+bool resolve(Scope *scope, const Project *project, Toolchain *toolchain, const char **native,
+             Resolved *resolved);
+// Every compile and device link, for the manifest.
+Units resolved_units(const Resolved *resolved);

@@ -1,0 +1,109 @@
+#include "unit/setup.h"
+
+#include "base/arena.h"
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/path.h"
+#include "toolchain/recipe.h"
+
+static const Bindings *bind(const Layout *layout, const Unit *unit, const char *folder, const char *seed)
+{
+    Bindings *bindings = NEW(Bindings);
+    const char *stem = unit->source ? path_stem(unit->source) : "dlink";
+    bindings->values[BLANK_SOURCE] = unit->source ? unit->source : unit->target;
+    bindings->values[BLANK_SOURCE_PATH] = path_join(layout->root, bindings->values[BLANK_SOURCE]);
+    bindings->values[BLANK_FOLDER] = folder;
+    bindings->values[BLANK_STEM] = stem;
+    bindings->values[BLANK_MODULE] = module_id_for(seed, stem);
+    return bindings;
+}
+
+static const char *why_frozen(const Recipe *recipe)
+{
+    if (recipe->unknown)
+        return "whole nvcc compiles it, since its plan has a step that cuninja does not know";
+    if (recipe->lto)
+        return "under LTO the device link reads the LTO IR and ignores the PTX";
+    return NULL;
+}
+
+static UnitFile filled(const Unit *unit, UnitFile file)
+{
+    file.path = pattern_fill(file.path, unit->bindings);
+    return file;
+}
+
+static void list_files(Unit *unit)
+{
+    const Product product = unit->recipe->request.product;
+    if (product == PRODUCT_OBJECT || product == PRODUCT_DEVICE_LINK)
+        unit->object = filled(unit, unit_file(FILE_OBJECT, NULL)).path;
+    EACH (step, unit->recipe->steps) {
+        EACH (output, step->outputs) {
+            if (output->role == FILE_COMPILED_PTX)
+                PUSH(&unit->ptx, filled(unit, unit_file(FILE_EDITABLE_PTX, output->arch)));
+            if (output->role == FILE_CUBIN)
+                PUSH(&unit->cubins, filled(unit, *output));
+        }
+    }
+}
+
+// Edits and pins from when the source was built another way must stop the build, not drop out of it.
+static void find_leftovers(UnitSetup *setup, Unit *unit, const char *folder)
+{
+    StrList names = folder_names(folder);
+    if (unit->use_pins)
+        list_extend(&names, folder_names(unit->pin_folder));
+    EACH (name, names) {
+        const char *arch = leftover_arch(*name);
+        if (!arch || files_find_arch(unit->ptx, arch))
+            continue;
+        PUSH(&unit->leftovers, unit_file(FILE_EDITABLE_PTX, arch));
+        PUSH(&unit->ptx, filled(unit, LAST(unit->leftovers)));
+        if (file_exists(LAST(unit->ptx).path))
+            ADD(&unit->leftover_paths, LAST(unit->ptx).path);
+    }
+    list_extend(&setup->watched, unit->leftover_paths);
+}
+
+static void find_pins(UnitSetup *setup, Unit *unit)
+{
+    glob_watch(unit->pin_folder, &setup->watched);
+    if (!file_exists(unit->pin_folder))
+        return;
+    EACH (ptx, unit->ptx) {
+        const char *pin = unit_pin_path(unit, ptx->arch);
+        if (file_exists(pin))
+            PUSH(&unit->pins, {FILE_PIN, ptx->arch, pin});
+    }
+}
+
+static bool check_whole(UnitSetup *setup, const Unit *unit, const char *folder)
+{
+    if (map_add(&setup->announced, unit->recipe->unknown))
+        note("nvcc's plan has a step that cuninja does not know (%s): falling back to whole nvcc for %s and "
+             "all that is built like it, with no PTX edits",
+             unit->recipe->unknown, unit->bindings->values[BLANK_SOURCE]);
+    return nvcc_carries_path(folder) && (!unit->source || nvcc_carries_path(unit->source));
+}
+
+bool unit_set_up(UnitSetup *setup, Unit *unit, const char *folder, const char *module_seed)
+{
+    unit->bindings = bind(setup->layout, unit, folder, module_seed);
+    unit->module_id = unit->bindings->values[BLANK_MODULE];
+    unit->options = setup->options;
+    unit->use_pins = setup->use_pins;
+    unit->frozen = why_frozen(unit->recipe);
+    unit->relocatable = unit->recipe->relocatable;
+    list_files(unit);
+    if (unit->source) {
+        unit->pin_folder =
+            str_format(PINS_FOLDER "/%s/%s", unit->target, layout_source_name(setup->layout, unit->source));
+        if (unit->frozen)
+            find_leftovers(setup, unit, folder);
+        if (unit->use_pins && unit->ptx.count)
+            find_pins(setup, unit);
+    }
+    return !unit->recipe->unknown || check_whole(setup, unit, folder);
+}
