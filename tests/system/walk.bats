@@ -1,0 +1,16 @@
+#!/usr/bin/env bats
+# bats file_tags=once
+# A short random walk on each front door. CUNINJA_SEED chooses another, and CUNINJA_STEPS a longer one.
+load helpers
+
+# walk DOOR OFFSET: the offset gives each door a walk of its own.
+walk() {
+    # With nvdisasm the walk covers the disassembly too.
+    [ ! -x "$TOOLS/extras/bin/nvdisasm" ] || needs nvdisasm
+    run -0 "$ROOT/tests/walk/run" --door "$1" --seed $((${CUNINJA_SEED:-0} + $2)) --steps "${CUNINJA_STEPS:-15}"
+    says "${CUNINJA_STEPS:-15} steps" ' 0 faults'
+}
+
+@test "after each random change, Ninja gives the bytes of a clean build" { walk ninja 1; }
+@test "after each random change, Make gives the bytes of a clean build" { walk make 2; }
+@test "after each random change, the stand-in gives the bytes of a clean build" { walk stand-in 3; }

@@ -1,0 +1,116 @@
+"""The front doors: how each builds, what it makes, and what its plain build cannot notice."""
+import hashlib
+import os
+from abc import ABC, abstractmethod
+from random import Random
+
+import recipes
+import sources
+import tree
+from model import State
+from project import Event, Project
+
+Command = list[str]
+DEVICE_FILES = (".ptx", ".cicc", ".cubin", ".fatbin", ".sass")
+
+
+class Door(ABC):
+    recipe: str  # the file that says what to build
+    folders: tuple[str, ...]  # where builds write
+    clean: Command
+
+    @abstractmethod
+    def render(self, state: State) -> tree.Files: ...
+
+    @abstractmethod
+    def choose_build(self, project: Project, random: Random) -> list[Command]:
+        """Any way to build that promises to notice the project's events."""
+
+    @abstractmethod
+    def full_build(self, files: list[str]) -> Command:
+        """Builds the files, or all if there are none."""
+
+    @abstractmethod
+    def build_ptx(self, project: Project) -> Command:
+        """Makes the PTX files that the state has edits for, and as little else as it can."""
+
+    @abstractmethod
+    def is_output(self, path: str) -> bool: ...
+
+    def is_made_by_cuninja(self, path: str) -> bool:
+        return True
+
+    def read_outputs(self, project: Project) -> dict[str, str]:
+        paths = filter(self.is_output, tree.files_under(project.root, *self.folders))
+        return {path: hashlib.sha256((project.root / path).read_bytes()).hexdigest() for path in paths}
+
+
+class BuildFolder(Door):
+    recipe = "cuninja.json"
+    folders = ("build",)
+
+    def __init__(self, backend: str, clean: Command, blind_to: set[Event]) -> None:
+        self.backend = backend
+        self.clean = [backend, "-C", "build"] + clean
+        self.blind_to = blind_to | {Event.NO_RULES}
+
+    def render(self, state: State) -> tree.Files:
+        return sources.files_of(state) | {self.recipe: recipes.description(state)}
+
+    def choose_build(self, project: Project, random: Random) -> list[Command]:
+        plain = random.random() < 0.6 and not project.events & self.blind_to
+        command = [self.backend, "-C", "build"] if plain else self.full_build([])
+        command.append(random.choice(["-j1", "-j2"]))
+        return [command] + [command + self.targets([path]) for path in sorted(project.requests)]
+
+    def full_build(self, files: list[str]) -> Command:
+        return ["cuninja", "build", "--backend", self.backend] + self.targets(files)
+
+    def build_ptx(self, project: Project) -> Command:
+        return self.full_build(list(project.state.edits))
+
+    def is_output(self, path: str) -> bool:
+        return "/.cuninja/" not in path and (path == "build/app" or path.endswith(DEVICE_FILES + (".o", ".a", ".so")))
+
+    @staticmethod
+    def targets(files: list[str]) -> list[str]:
+        return [os.path.relpath(path, "build") for path in files]
+
+
+class StandIn(Door):
+    recipe = "Makefile"
+    folders = (".cuninja", "out")
+    clean = ["make", "clean"]
+
+    def render(self, state: State) -> tree.Files:
+        return sources.files_of(state) | {self.recipe: recipes.makefile(state)}
+
+    def choose_build(self, project: Project, random: Random) -> list[Command]:
+        make = ["make", random.choice(["-j1", "-j2"])]
+        if random.random() < 0.75 and Event.ENVIRONMENT not in project.events:
+            return [make]
+        return random.choice([[make + ["-B"]], [self.clean, make]])
+
+    def full_build(self, files: list[str]) -> Command:
+        return ["make"] + files
+
+    def build_ptx(self, project: Project) -> Command:
+        return self.full_build([f"out/{edit.source}.o" for edit in project.state.edits.values()])
+
+    def is_output(self, path: str) -> bool:
+        return not path.startswith(".cuninja/saved/") and path.endswith(DEVICE_FILES + (".o",))
+
+    def is_made_by_cuninja(self, path: str) -> bool:
+        return path.startswith(".cuninja/") or path.endswith(".cu.o")
+
+    def read_outputs(self, project: Project) -> dict[str, str]:
+        # nvcc's own link is not reproducible, so the program is judged by what it prints.
+        return super().read_outputs(project) | {"what out/app prints": project.run(["out/app"])}
+
+
+DOORS: dict[str, Door] = {
+    "ninja": BuildFolder("ninja", ["-t", "clean"],
+                         {Event.ENVIRONMENT, Event.OLD_DATE_IN_PLACE, Event.COPIED_WITH_DATES}),
+    "make": BuildFolder("make", ["clean"], {Event.ENVIRONMENT}),
+    "stand-in": StandIn(),
+}

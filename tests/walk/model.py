@@ -1,0 +1,61 @@
+"""The project as plain values. All that a clean build depends on is here, but for dates."""
+from dataclasses import dataclass, field
+
+# The number in the one kernel that no change of a source touches, so that an edit of it never goes stale.
+TUNED = 41424344
+
+
+@dataclass
+class Source:
+    """A CUDA source. Its symbols hold `serial`, and so outlast a rename."""
+
+    serial: int
+    kernel: int = 1
+    host: int = 1
+    comments: tuple[int, int, int] = (0, 0, 0)  # lines above the kernels, between them, and above the host code
+    remark: int = 0
+    indent: int = 4
+    spaced: bool = True
+    broken: bool = False
+
+
+@dataclass
+class Edit:
+    source: str
+    number: int
+
+
+@dataclass
+class State:
+    """None means that the project does without the thing, flags and all."""
+
+    place: str = "one/project"
+    sources: dict[str, Source] = field(default_factory=lambda: {"src/a.cu": Source(0)})
+    parts: dict[str, int] = field(default_factory=lambda: {"x": 1})  # parts/NAME/part.c
+    main: int = 1
+    header: dict[str, int] = field(default_factory=lambda: {"DEVICE": 1, "HOST": 1, "C": 1})
+    variants: dict[str, int] = field(default_factory=lambda: {"one": 1, "two": 2})  # what the links point to
+    header_link: str = "one"
+    folder_link: str = "one"
+    shadow: str | None = None  # the folder of a header that hides include/shadowed.h
+    probed: str | None = None  # the folder of the header that __has_include looks for
+    cpath: str = "one"
+    response_file: str | None = None
+    ptxas_file: str | None = None
+    specs: str | None = None
+    exported: str | None = None
+    package: str | None = None
+    archive: int = 1
+    data: int | None = None
+    optimise: str | None = None
+    lineinfo: bool = False
+    debug: bool = False
+    define: int | None = None
+    define_root: bool = False
+    rdc: bool = False
+    archs: tuple[str, ...] = ("90-real",)
+    library: str | None = None  # the type of the target that holds the CUDA sources, if that is not the program
+    edits: dict[str, Edit] = field(default_factory=dict)  # by the PTX file's path in the project
+
+    def is_broken(self) -> bool:
+        return any(source.broken for source in self.sources.values())

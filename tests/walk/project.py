@@ -1,0 +1,85 @@
+"""A state on disk, and what has happened to it since the last good build."""
+import enum
+import os
+import re
+import shlex
+import signal
+import subprocess
+from pathlib import Path
+from typing import Callable
+
+import tree
+from model import State
+from sources import VENDOR
+
+TIME_LIMIT = 120
+
+
+class Fault(Exception):
+    """The product did something wrong."""
+
+
+class Event(enum.Enum):
+    """What bears on the next build, or on the changes that can still come before it."""
+
+    ENVIRONMENT = enum.auto()
+    OLD_DATE_IN_PLACE = enum.auto()
+    COPIED_WITH_DATES = enum.auto()
+    NO_RULES = enum.auto()
+    NEW_UNITS = enum.auto()  # the PTX files on disk may not be those of the state, or not in the form that it gives
+    PTX_WRITTEN = enum.auto()
+    DAMAGE = enum.auto()
+
+
+class Project:
+    def __init__(self, home: Path, state: State, render: Callable[[State], tree.Files]) -> None:
+        self.home = home
+        self.state = state
+        self.render = render
+        self.files: tree.Files = {}
+        self.events = {Event.NO_RULES, Event.NEW_UNITS}
+        self.outputs: list[str] = []  # of the last good build
+        self.requests: set[str] = set()  # files for the next build to make beside its default ones
+        self.future: set[str] = set()  # files that were given a date in the future
+        self.save()
+
+    @property
+    def root(self) -> Path:
+        return self.home / self.state.place
+
+    def save(self, in_place: bool = True) -> list[Path]:
+        """Brings the disk in line with the state."""
+        old, self.files = self.files, self.render(self.state)
+        return tree.update(self.root, old, self.files, in_place)
+
+    def write_edit(self, ptx: str, in_place: bool = True) -> None:
+        """Puts the number of the state's edit into the tuned kernel. No other number there has eight digits."""
+        path = self.root / ptx
+        number = str(self.state.edits[ptx].number)
+        text, count = re.subn(r"(?<=, )\d{8}(?=;)", number, path.read_text())
+        if count != 1:
+            raise Fault(f"{ptx} holds the tuned number {count} times")
+        tree.write(path, text, in_place)
+
+    def attempt(self, command: list[str]) -> tuple[int, str]:
+        environment = os.environ | {
+            "PWD": str(self.root),
+            "CPATH": f"cpath/{self.state.cpath}",
+            "PKG_CONFIG_PATH": os.path.normpath(self.root / VENDOR),
+        }
+        with subprocess.Popen(command, cwd=self.root, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                              stderr=subprocess.STDOUT, errors="replace", start_new_session=True) as process:
+            try:
+                output, _ = process.communicate(timeout=TIME_LIMIT)
+            except (subprocess.TimeoutExpired, KeyboardInterrupt) as error:
+                os.killpg(process.pid, signal.SIGKILL)
+                if isinstance(error, KeyboardInterrupt):
+                    raise
+                raise Fault(f"`{shlex.join(command)}` did not end in {TIME_LIMIT} s") from None
+        return process.returncode, output
+
+    def run(self, command: list[str]) -> str:
+        status, output = self.attempt(command)
+        if status != 0:
+            raise Fault(f"`{shlex.join(command)}` failed with status {status}:\n{output}")
+        return output

@@ -1,0 +1,102 @@
+"""A state's description and its Makefile, which use the same flags."""
+import json
+from pathlib import Path
+
+from model import State
+from sources import INCLUDES, VENDOR
+
+# A small cuda_runtime.h, which makes a compile several times cheaper.
+LEAN = Path(__file__).resolve().parent.parent / "data" / "lean"
+
+
+def flags(*choices: tuple[object, str]) -> list[str]:
+    return [flag for wanted, flag in choices if wanted]
+
+
+def defines(state: State, root: str) -> list[str]:
+    return flags((state.define, f"DEFINE={state.define}"), (state.define_root, f"ROOT={root}"))
+
+
+def common_flags(state: State) -> list[str]:
+    return flags((state.optimise, f"{state.optimise}"), (state.debug, "-g"))
+
+
+def nvcc_flags(state: State) -> list[str]:
+    return [f"-I{LEAN}"] + common_flags(state) + flags((state.lineinfo, "-lineinfo"))
+
+
+def host_flags(state: State) -> list[str]:
+    return flags((state.response_file, "@flags/host.rsp"), (state.specs, "-specs=flags/host.specs"))
+
+
+def ptxas_flags(state: State) -> list[str]:
+    return ["--options-file", "flags/ptxas.txt"] if state.ptxas_file else []
+
+
+def linker_flags(state: State) -> list[str]:
+    return ["--export-dynamic", "--version-script=flags/exports.map"] if state.exported else []
+
+
+def description(state: State) -> str:
+    app = {
+        "type": "executable",
+        "sources": ["src/*.c", "parts/*/part.c"] + flags((not state.library, "src/*.cu")),
+        "deps": flags((state.library, "core")),
+        "link_flags": [f"-Wl,{flag}" for flag in linker_flags(state)],
+        "pkg_config": flags((state.package, f"{state.package}")),
+    }
+    core = {"core": {"type": state.library, "sources": ["src/*.cu"]}} if state.library else {}
+    defaults = {
+        "archs": state.archs,
+        "rdc": state.rdc,
+        "cudart": "shared",
+        "includes": INCLUDES,
+        "defines": defines(state, "${root}"),
+        "nvcc_flags": nvcc_flags(state),
+        "host_flags": host_flags(state),
+        "ptxas_flags": ptxas_flags(state),
+        "c_flags": common_flags(state) + host_flags(state),
+    }
+    return json.dumps({"defaults": defaults, "targets": {"app": app} | core}, indent=2) + "\n"
+
+
+def gencode(arch: str) -> str:
+    number, _, kind = arch.partition("-")
+    code = {"real": f"sm_{number}", "": f"[sm_{number},compute_{number}]"}[kind]
+    return f"'-gencode=arch=compute_{number},code={code}'"
+
+
+def makefile(state: State) -> str:
+    preprocessor = [f"-I{folder}" for folder in INCLUDES] + [f"-D{define}" for define in defines(state, "$(CURDIR)")]
+    device = [gencode(arch) for arch in state.archs] + flags((state.rdc, "-rdc=true"))
+    cuda = nvcc_flags(state) + [f"-Xcompiler {flag}" for flag in host_flags(state)]
+    cuda += [f"-Xptxas {flag}" for flag in ptxas_flags(state)]
+    link = [f"-Xlinker {flag}" for flag in linker_flags(state)]
+    link += flags((state.package, f"$(shell pkg-config --libs {state.package})"), (not state.rdc, "--no-device-link"))
+    return f"""\
+DEVICE := {" ".join(device)}
+CUDA_FLAGS := $(DEVICE) {" ".join(preprocessor + cuda)}
+C_FLAGS := {" ".join(preprocessor + common_flags(state))}
+LINK_FLAGS := $(DEVICE) -cudart shared {" ".join(link)}
+LINK_READS := {VENDOR}/libvendor.a $(wildcard flags/exports.map)
+OBJECTS := $(patsubst %,out/%.o,$(sort $(wildcard src/*.cu src/*.c parts/*/part.c)))
+UPDATE = cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+
+out/app: $(OBJECTS) out/link.stamp
+\tcuninja-nvcc $(OBJECTS) $(LINK_FLAGS) -o $@
+out/%.cu.o: %.cu out/compile.stamp
+\tcuninja-nvcc $(CUDA_FLAGS) -c $< -o $@
+
+# The rest is beyond deps.mk, so the Makefile sees to it.
+out/%.c.o: %.c FORCE
+\t@mkdir -p $(@D) && $(CC) $(C_FLAGS) -c $< -o $@.new && {{ $(UPDATE); }}
+out/compile.stamp: FORCE
+\t@mkdir -p out/src && echo $(CURDIR) $(CUDA_FLAGS) > $@.new && {{ $(UPDATE); }}
+out/link.stamp: FORCE
+\t@mkdir -p out && {{ echo $(OBJECTS) $(LINK_FLAGS); cksum $(LINK_READS); }} > $@.new && {{ $(UPDATE); }}
+clean:
+\trm -rf out
+.PHONY: clean FORCE
+
+-include .cuninja/deps.mk
+"""
