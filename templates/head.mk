@@ -25,9 +25,19 @@ cuninja.changed = $(if $(filter $(2),$(file <$(1))),,cuninja_force)
 .PHONY: cuninja_force
 
 define cuninja_{{id}}_step
-$(cuninja_quiet)exec {{program}} step -B $(cuninja_{{id}}_folder) -C {{root}} --for make
+$(cuninja_quiet)exec {{program}} step -B $(cuninja_{{id}}_folder) -C {{root}} --home {{home}} --for make
 endef
 define cuninja_{{id}}_regenerate
 $(cuninja_quiet)exec {{program}} gen -B $(cuninja_{{id}}_folder) --regenerate
 endef
+
+# Dates do not show every change. The audit takes the stamp from each step that must run, and prints
+# cuninja_force if these rules are out of date.
+define cuninja_{{id}}_audit
+exec {{program}} gen -B $(cuninja_{{id}}_folder) --audit
+endef
+cuninja_{{id}}_outdated := $(shell $(cuninja_{{id}}_audit))
+ifneq ($(.SHELLSTATUS),0)
+$(error cuninja could not check what is up to date)
+endif
 

@@ -1,7 +1,7 @@
 
 # One gen for each run of Make is enough, even if a watched file is dated in the future.
 ifndef MAKE_RESTARTS
-$(cuninja_b)cuninja.mk: {{watched}}{{always}}
+$(cuninja_b)cuninja.mk: {{watched}} $(cuninja_{{id}}_outdated)
 	$(cuninja_{{id}}_regenerate)
 {{watched}}:
 endif

@@ -18,7 +18,7 @@
 
 static int64_t nanoseconds(struct timespec time)
 {
-    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+    return (int64_t)time.tv_sec * NANOSECONDS + time.tv_nsec;
 }
 
 FileInfo file_info(const char *path)
@@ -40,19 +40,32 @@ bool file_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
-const char *file_signature(const char *path)
+const char *info_signature(FileInfo info)
 {
-    const FileInfo info = file_info(path);
-    return str_format("%" PRIx64 "-%" PRIx64 "-%" PRIx64, info.size, (uint64_t)info.modified,
-                      (uint64_t)info.changed);
+    return str_format("%" PRIx64 "-%" PRIx64 "-%" PRIx64 "-%" PRIx64, info.size, info.inode,
+                      (uint64_t)info.modified, (uint64_t)info.changed);
 }
 
-const char *file_changed_since(StrList paths, int64_t time)
+const char *file_signature(const char *path)
 {
-    EACH (path, paths)
-        if (file_info(*path).changed > time)
-            return *path;
-    return NULL;
+    return info_signature(file_info(path));
+}
+
+const char *file_link_target(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISLNK(status.st_mode))
+        return NULL;
+    char *target = arena_alloc((size_t)status.st_size + 1);
+    return readlink(path, target, (size_t)status.st_size) > 0 ? target : NULL;
+}
+
+bool file_system_time(const char *path, int64_t *now)
+{
+    if (utimensat(AT_FDCWD, path, NULL, 0) != 0 && !file_write(path, bytes_of("")))
+        return false;
+    *now = file_info(path).changed;
+    return true;
 }
 
 bool file_read_descriptor(int descriptor, Bytes *content)
@@ -71,7 +84,8 @@ bool file_read_descriptor(int descriptor, Bytes *content)
         got = read(descriptor, data + size, capacity - size - 1);
         if (got < 0 && errno != EINTR)
             return false;
-        size += got > 0 ? (size_t)got : 0;
+        if (got > 0)
+            size += (size_t)got;
     }
     data[size] = '\0';
     *content = (Bytes){data, size};
@@ -109,7 +123,9 @@ bool file_holds(const char *path, Bytes content)
 {
     // In pieces, since a rule file can be as large as all else in memory.
     char piece[BUFSIZ];
-    FILE *file = file_info(path).size == content.size ? fopen(path, "re") : NULL;
+    if (file_info(path).size != content.size)
+        return false;
+    FILE *file = fopen(path, "re");
     if (!file)
         return false;
     size_t same = 0;
@@ -163,9 +179,36 @@ bool file_rename(const char *from, const char *to)
     return rename(from, to) == 0 || fail_system("cannot rename %s to %s", from, to);
 }
 
-void file_touch(const char *path)
+bool file_remove(const char *path)
 {
-    utimensat(AT_FDCWD, path, NULL, 0);
+    return unlink(path) == 0 || errno == ENOENT || fail_system("cannot remove %s", path);
+}
+
+bool file_touch(const char *path)
+{
+    return utimensat(AT_FDCWD, path, NULL, 0) == 0 || errno == ENOENT || fail_system("cannot touch %s", path);
+}
+
+bool file_set_date(const char *path, int64_t date)
+{
+    const struct timespec times[2] = {{0, UTIME_OMIT}, {(time_t)date, 0}};
+    return utimensat(AT_FDCWD, path, times, 0) == 0 || fail_system("cannot set the date of %s", path);
+}
+
+static bool sync_one(const char *path)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return fail_system("cannot open %s", path);
+    // Some file systems have nothing to sync, and say so.
+    const bool ok = fsync(descriptor) == 0 || errno == EINVAL || fail_system("cannot write %s", path);
+    close(descriptor);
+    return ok;
+}
+
+bool file_sync(const char *path)
+{
+    return sync_one(path) && sync_one(path_folder(path));
 }
 
 bool folder_make(const char *path)

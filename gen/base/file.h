@@ -5,6 +5,8 @@
 
 #include <stdint.h>
 
+enum { NANOSECONDS = 1000000000 };
+
 typedef struct {
     bool exists, is_folder, is_regular;
     uint64_t size, inode;
@@ -14,11 +16,13 @@ typedef struct {
 
 FileInfo file_info(const char *path);
 bool file_exists(const char *path);
-// Differs once the file has been replaced or written to.
+// Differs once the file has been written to, or the name leads to another.
 const char *file_signature(const char *path) NEVER_NULL;
-
-// The first of `paths` that has been written or replaced after `time`, or NULL.
-const char *file_changed_since(StrList paths, int64_t time);
+const char *info_signature(FileInfo info) NEVER_NULL;
+// NULL if `path` is no link.
+const char *file_link_target(const char *path);
+// The time by the clock that dates `path`, which this touches or creates.
+bool file_system_time(const char *path, int64_t *now);
 
 // A NUL follows the content. Leaves the cause in errno, and records no error.
 bool file_read(const char *path, Bytes *content);
@@ -41,7 +45,13 @@ bool file_update(const char *path, Bytes content);
 bool file_is_new(const char *path);
 bool file_create(const char *path, Bytes content);
 bool file_rename(const char *from, const char *to);
-void file_touch(const char *path);
+// A missing file is no error to these two.
+bool file_remove(const char *path);
+bool file_touch(const char *path);
+// In seconds.
+bool file_set_date(const char *path, int64_t date);
+// Waits until the file and its name would survive a power cut.
+bool file_sync(const char *path);
 
 bool folder_make(const char *path);
 // Makes it the working folder.

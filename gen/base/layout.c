@@ -3,6 +3,8 @@
 #include "base/hash.h"
 #include "base/path.h"
 
+#include <string.h>
+
 Layout layout_for_stand_in(const char *root, const char *folder)
 {
     Layout layout = {.root = path_real(root), .build = path_real(folder)};
@@ -50,6 +52,15 @@ const char *layout_path(const Layout *layout, const char *written)
     return path_argument(path_local(layout->root, written));
 }
 
+const char *layout_file(const Layout *layout, const char *opened)
+{
+    if (str_ends(opened, "/.."))
+        opened = path_real(opened);
+    else if (strstr(opened, "/../"))
+        opened = str_format("%s/%s", path_real(path_folder(opened)), path_name(opened));
+    return layout_path(layout, opened);
+}
+
 const char *layout_from_build(const Layout *layout, const char *path)
 {
     const char *generated = path_below(path, layout->build_from_root);
@@ -76,9 +87,19 @@ const char *layout_step_id(const Layout *layout, const char *output)
     return hash_name(layout_from_build(layout, output));
 }
 
-const char *layout_record(const Layout *layout, const char *output, const char *extension)
+const char *layout_step_file(const Layout *layout, const char *output, const char *extension)
 {
     return str_format("%s/steps/%s%s", layout->state, layout_step_id(layout, output), extension);
+}
+
+const char *layout_record(const Layout *layout, const char *output)
+{
+    return layout_step_file(layout, output, RECORD_EXTENSION);
+}
+
+const char *layout_rules_record(const Layout *layout)
+{
+    return layout_in_state(layout, "watched");
 }
 
 const char *layout_draft(const char *output)

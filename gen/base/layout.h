@@ -7,6 +7,11 @@
 // cuninja's own files, in a build folder; and the stand-in's whole folder.
 #define STATE_FOLDER ".cuninja"
 #define PINS_FOLDER "ptx"
+// Of the files that are kept for each step.
+#define RECORD_EXTENSION ".key"
+#define STAMP_EXTENSION ".stamp"
+#define DEPFILE_EXTENSION ".d"
+#define NINJA_AUDIT_DEPFILE "audit-when"
 
 typedef struct {
     const char *root, *build; // absolute, with no links in them
@@ -26,12 +31,16 @@ const char *layout_in_target(const Layout *layout, const char *target, const cha
 bool layout_takes_name(const char *name);
 // The one spelling of a path that a user wrote.
 const char *layout_path(const Layout *layout, const char *written) NEVER_NULL;
+// The same for one that a tool has opened, in which ".." may follow a link.
+const char *layout_file(const Layout *layout, const char *opened) NEVER_NULL;
 // `path` as Ninja and Make, which run in the build folder, name it.
 const char *layout_from_build(const Layout *layout, const char *path) NEVER_NULL;
 // The name of a source below a target's folder, with "@up", "@abs" and "@build".
 const char *layout_source_name(const Layout *layout, const char *source) NEVER_NULL;
 // What is recorded about the step whose first output is `output`.
-const char *layout_record(const Layout *layout, const char *output, const char *extension) NEVER_NULL;
+const char *layout_step_file(const Layout *layout, const char *output, const char *extension) NEVER_NULL;
+const char *layout_record(const Layout *layout, const char *output) NEVER_NULL;
+const char *layout_rules_record(const Layout *layout) NEVER_NULL;
 const char *layout_step_id(const Layout *layout, const char *output) NEVER_NULL;
 // What a tool writes in place of `output`. It keeps the stem, after which compilers name their side files.
 const char *layout_draft(const char *output) NEVER_NULL;

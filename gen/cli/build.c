@@ -7,6 +7,7 @@
 #include "edits/in_use.h"
 #include "folder/backend.h"
 #include "folder/generate.h"
+#include "folder/rules.h"
 #include "step/step.h"
 #include "toolchain/plan.h"
 
@@ -20,9 +21,9 @@ bool command_build(const Options *options)
     StrList targets = list_copy(options->operands);
     EACH (target, targets) {
         const char *inside = path_below(path_real(*target), path_real(request.build));
-        *target = inside && !str_equal(inside, ".") && !str_equal(path_cwd(), path_real(request.build))
-                      ? inside
-                      : *target;
+        const bool is_started_inside = str_equal(path_cwd(), path_real(request.build));
+        if (inside && !str_equal(inside, ".") && !is_started_inside)
+            *target = inside;
     }
     BuildFolder folder;
     build_id_start();
@@ -35,6 +36,13 @@ bool command_gen(const Options *options)
 {
     const GenRequest request = options_gen_request(options);
     BuildFolder folder;
+    if (options->audit) {
+        bool outdated = false;
+        const bool ok = audit_for_make(request.build, &outdated);
+        if (outdated)
+            puts("cuninja_force");
+        return ok;
+    }
     return generate(&request, options->regenerate ? GEN_FROM_RULES : GEN_EXPLICIT, &folder);
 }
 
@@ -51,7 +59,7 @@ bool command_step(StrList arguments)
         return fail("`cuninja step` is for the generated rules") || hint("run `cuninja build`");
     Run run = {.layout = layout_for_build(path_join(path_real(build), root), build),
                .driver = str_equal(argv_value(head, "--for"), "make") ? DRIVER_MAKE : DRIVER_NINJA,
-               .stamp = argv_value(head, "--stamp"),
+               .command = str_or(argv_value(head, "--stamp"), "ninja"),
                .slots = slots ? strtoul(slots, NULL, 10) : 0};
     if (argv_value(head, "--say")) {
         puts(argv_value(head, "--say"));
@@ -59,5 +67,7 @@ bool command_step(StrList arguments)
     }
     if (!folder_enter(run.layout.root))
         return false;
-    return step_read(list_tail(arguments, kind), &run.step) && step_run(&run);
+    return step_read(list_tail(arguments, kind), &run.step) &&
+           rules_check_home(&run.layout, argv_value(head, "--home"), list_tail(arguments, kind)) &&
+           step_run(&run);
 }

@@ -9,7 +9,7 @@
 enum { SUCCESS, FAILURE, WRONG_USAGE };
 
 static const CommandInfo commands[] = {
-    {"gen", command_gen, "DUbR", 0, 0, "", "write the rules into the build folder"},
+    {"gen", command_gen, "DUbRA", 0, 0, "", "write the rules into the build folder"},
     {"build", command_build, "DUbjv", 0, SIZE_MAX, " [TARGET...]",
      "generate if needed, then run Ninja or Make"},
     {"init", command_init, "", 0, 0, "", "write a first description for the sources here"},

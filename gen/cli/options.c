@@ -29,6 +29,7 @@ static const struct {
     {'M', "max-registers", "N", "fail if a kernel uses more registers"},
     {'S', "no-spills", NULL, "fail if a kernel spills"},
     {'R', "regenerate", NULL, NULL},
+    {'A', "audit", NULL, NULL},
     {'h', "help", NULL, "show this"},
 };
 
@@ -89,6 +90,8 @@ static bool *switch_for(Options *options, int letter)
         return &options->no_spills;
     case 'R':
         return &options->regenerate;
+    case 'A':
+        return &options->audit;
     default:
         return NULL;
     }

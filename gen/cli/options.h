@@ -9,7 +9,7 @@ typedef struct {
     const char *backend, *jobs;
     const char *target, *arch, *variant;
     const char *filter, *max_registers;
-    bool verbose, json, check, no_spills, regenerate;
+    bool verbose, json, check, no_spills, regenerate, audit;
     StrList operands;
 } Options;
 

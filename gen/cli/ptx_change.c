@@ -45,15 +45,15 @@ static bool settle_if_possible(Editable *editable)
         return false;
     if (editable->compiled && !guard_open_file(editable, false))
         note("the next build will still stop; `cuninja ptx status` says why");
-    file_touch(editable->store.path);
-    return true;
+    return file_touch(editable->store.path);
 }
 
 static bool remove_pin(const Workspace *workspace, const Editable *editable)
 {
     const char *text = file_text(editable->pin_path);
     const char *copy = NULL;
-    if (!text || !store_save_copy(&editable->store, text, &copy) || unlink(editable->pin_path) != 0)
+    if (!text || !store_save_copy(&editable->store, text, &copy) || !file_sync(copy) ||
+        unlink(editable->pin_path) != 0)
         return fail_system("cannot remove %s", editable->pin_path);
     for (const char *folder = path_folder(editable->pin_path); rmdir(folder) == 0;)
         folder = path_folder(folder);
@@ -78,7 +78,7 @@ static bool pin(const Workspace *workspace, Editable *editable, bool *acted)
                       changes_between(merged.compiled, merged.result, editable->unit.module_id)};
     if (!made.changes.count)
         return remove_pin(workspace, editable) && settle_if_possible(editable);
-    if (!file_update(editable->pin_path, bytes_of(pin_text(&made))))
+    if (!file_update(editable->pin_path, bytes_of(pin_text(&made))) || !file_sync(editable->pin_path))
         return false;
     printf("pinned %s in %s\n", list_join(changes_titles(made.changes), ", "),
            workspace_shown(workspace, editable->pin_path));
@@ -105,8 +105,7 @@ static bool reset(const Workspace *workspace, Editable *editable, bool *acted)
         return false;
     printf("dropped the edit of %s; a copy is at %s\n", editable_label(editable),
            workspace_shown(workspace, copy));
-    in_use_forget(editable->store.layout, editable->store.path);
-    return settle_if_possible(editable);
+    return in_use_forget(editable->store.layout, editable->store.path) && settle_if_possible(editable);
 }
 
 static bool keep(const Workspace *workspace, Editable *editable, bool *acted)
@@ -124,8 +123,7 @@ static bool keep(const Workspace *workspace, Editable *editable, bool *acted)
     list_extend(&titles, changes_titles(merged.stale_pins));
     printf("kept %s of %s against the compiler's new PTX\n",
            titles.count ? list_join(titles, ", ") : "the edit", editable_label(editable));
-    file_touch(editable->store.path);
-    return true;
+    return file_touch(editable->store.path);
 }
 
 static bool change(const Options *options, Action *action, const char *missing)

@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "folder/backend.h"
 #include "folder/generate.h"
-#include "stand_in/stand_in.h"
+#include "stand_in/folder.h"
 
 bool workspace_open(const Options *options, bool generate_first, Workspace *workspace)
 {

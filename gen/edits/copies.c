@@ -23,7 +23,7 @@ static bool check_kernel(const Unit *owner, const char *path, const char *key, c
     if (str_equal(owner->object, other->object) || (owner->relocatable && other->relocatable))
         return true;
     EACH (ptx, other->ptx) {
-        const bool same_arch = str_ends(path, str_format(".%s.ptx", ptx->arch));
+        const bool same_arch = str_equal(ptx->arch, unit_arch_of(owner, path));
         const char *code = same_arch || other->ptx.count == 1 ? shared_code(ptx->path, key) : NULL;
         if (code && !str_equal(code, shared_code(path, key)))
             return fail("%s is edited in %s, but %s (target \"%s\") has its own copy of it, and the linker "
@@ -42,11 +42,13 @@ bool copies_check(const Layout *layout, StrList targets)
     const Units units = files.count ? manifest_read(layout, NULL) : (Units){0};
     EACH (file, files) {
         const Units owners = manifest_read(layout, file->path);
-        EACH (other, units)
+        EACH (other, units) {
+            if (!owners.count || !list_has(targets, other->target))
+                continue;
             EACH (key, file->kernels)
-                if (owners.count && list_has(targets, other->target) &&
-                    !check_kernel(owners.items, file->path, *key, other))
+                if (!check_kernel(owners.items, file->path, *key, other))
                     return false;
+        }
     }
     return true;
 }

@@ -19,17 +19,29 @@ bool editable_open(const Layout *layout, const char *path, bool is_leftover, Edi
     if (file.data && strlen(file.data) < file.size)
         return fail("the file holds a NUL byte, as UTF-16 text does") ||
                hint("save it as plain UTF-8, or delete it") || fail_place((Place){path, {file.data, 0}, 0});
+    // An empty file is a save that failed, and no edit.
+    if (file.data && !file.size) {
+        if (!file_remove(path))
+            return false;
+        file.data = NULL;
+    }
     EditState *state = &editable->state;
     *state = editable->store.state;
     editable->on_disk = file.data;
-    editable->compiled = is_leftover ? NULL : file_text(compiled_ptx_path(path));
-    editable->compiled = editable->compiled ? editable->compiled : state->base;
-    const char *compiled = editable->compiled;
-    editable->text = file.data ? text_from_any_editor(file.data) : state->text;
-    editable->text = editable->text ? editable->text : compiled;
-    if (!state->base && compiled &&
-        (str_equal(editable->text, compiled) || store_was_base(&editable->store, compiled)))
-        *state = (EditState){compiled, compiled, compiled, ""};
+    editable->compiled = state->base;
+    if (!is_leftover)
+        editable->compiled = str_or(file_text(compiled_ptx_path(path)), state->base);
+    if (file.data)
+        editable->text = text_from_any_editor(file.data);
+    else
+        editable->text = str_or(state->text, editable->compiled);
+    if (state->base || !editable->compiled)
+        return true;
+    // The state is gone, but the base may still be known.
+    if (str_equal(editable->text, editable->compiled) || store_was_base(&editable->store, editable->compiled))
+        *state = (EditState){editable->compiled, editable->compiled, editable->compiled, ""};
+    else if (store_was_base(&editable->store, editable->text))
+        *state = (EditState){editable->text, editable->text, editable->text, ""};
     return true;
 }
 
@@ -64,11 +76,11 @@ bool editable_merge(Editable *editable, bool accept_stale, Merged *merged)
         !pin_parse(editable->pin_path, editable->pin_text, editable->unit.module_id, &editable->pin))
         return false;
     // A pin for PTX that has never been made is judged against no code at all.
-    const char *compiled = editable->compiled ? editable->compiled : "";
+    const char *compiled = str_or(editable->compiled, "");
     const MergeInput input = {editable->store.path,
-                              state->base ? state->base : compiled,
-                              state->base ? state->written : compiled,
-                              editable->text ? editable->text : compiled,
+                              str_or(state->base, compiled),
+                              str_or(state->written, compiled),
+                              str_or(editable->text, compiled),
                               compiled,
                               editable->pin_text ? &editable->pin : NULL,
                               editable->unit.module_id,

@@ -68,8 +68,7 @@ static bool write_substitute(const Editable *editable, const Merged *merged, con
         editable->unit.relocatable ? with_strong_edits(merged->result, changes) : merged->result->text.data;
     if (!str_equal(text, on_disk))
         return file_update(substitute_path(editable->store.path), bytes_of(text));
-    unlink(substitute_path(editable->store.path));
-    return true;
+    return file_remove(substitute_path(editable->store.path));
 }
 
 static bool record(Editable *editable, EditState state)
@@ -104,11 +103,20 @@ static bool check_result(const Editable *editable, const Merged *merged)
            hint("to drop the edit (a copy is kept): %s", editable_command(editable, "reset"));
 }
 
+// Stands for all that a pass of the guard has read and left behind, but for the compiler's PTX.
+static const char *pass_fingerprint(const Editable *editable, const char *on_disk)
+{
+    const EditStore *store = &editable->store;
+    return hash_list(LIST(unit_json(&editable->unit), editable->pin_text, on_disk,
+                          hash_file(substitute_path(store->path)),
+                          hash_file(in_use_path(store->layout, store->path))));
+}
+
 bool guard_open_file(Editable *editable, bool accept_stale)
 {
     const EditState *old = &editable->state;
-    const char *checked = hash_list(LIST(unit_json(&editable->unit), editable->pin_text, editable->on_disk));
-    if (!accept_stale && str_equal(old->checked, checked) && str_equal(old->base, editable->compiled))
+    if (!accept_stale && str_equal(old->base, editable->compiled) &&
+        str_equal(old->checked, pass_fingerprint(editable, editable->on_disk)))
         return in_use_announce_file(editable->store.layout, editable->store.path);
 
     Merged merged;
@@ -129,10 +137,11 @@ bool guard_open_file(Editable *editable, bool accept_stale)
     const char *text = merged.result->text.data;
     const char *on_disk = editable->on_disk && str_equal(text, editable->text) ? editable->on_disk : text;
     const bool is_plain = !editable->pin_text && str_equal(on_disk, editable->compiled);
-    checked = is_plain ? "" : hash_list(LIST(unit_json(&editable->unit), editable->pin_text, on_disk));
+    if (!write_substitute(editable, &merged, on_disk) || !in_use_record(editable, &merged))
+        return false;
     // The record comes last: it says that all before it has been done.
-    return write_substitute(editable, &merged, on_disk) && in_use_record(editable, &merged) &&
-           record(editable, (EditState){editable->compiled, merged.written, text, checked}) &&
+    const char *checked = is_plain ? "" : pass_fingerprint(editable, on_disk);
+    return record(editable, (EditState){editable->compiled, merged.written, text, checked}) &&
            in_use_announce_file(editable->store.layout, editable->store.path);
 }
 
@@ -145,20 +154,31 @@ static bool is_untouched(const Editable *editable)
            (!editable->on_disk || str_equal(editable->on_disk, state->base));
 }
 
-bool guard(const Layout *layout, const char *path, GuardOptions options, const char **usable)
+static bool pass_untouched(Editable *editable, bool is_leftover)
+{
+    const EditStore *store = &editable->store;
+    const char *compiled = editable->compiled;
+    if (!file_remove(substitute_path(store->path)) || !in_use_forget(store->layout, store->path))
+        return false;
+    if (is_leftover || (editable->on_disk && str_equal(store->state.base, compiled)))
+        return true;
+    return record(editable, (EditState){compiled, compiled, compiled, ""});
+}
+
+bool guard(const Layout *layout, const char *path, GuardOptions options, GuardResult *result)
 {
     Editable editable;
     bool ok = editable_open(layout, path, options.is_leftover, &editable);
-    if (ok && (options.has_pin || !is_untouched(&editable))) {
+    if (ok && (options.has_pin || !is_untouched(&editable)))
         ok = editable_describe(&editable) && guard_open_file(&editable, false);
-    } else if (ok) {
-        const char *compiled = editable.compiled;
-        unlink(substitute_path(path));
-        in_use_forget(layout, path);
-        if (!options.is_leftover && (!editable.on_disk || !str_equal(editable.store.state.base, compiled)))
-            ok = record(&editable, (EditState){compiled, compiled, compiled, ""});
-    }
+    else if (ok)
+        ok = pass_untouched(&editable, options.is_leftover);
+    ok = ok && store_mend(&editable.store);
     store_close(&editable.store);
-    *usable = file_exists(substitute_path(path)) ? substitute_path(path) : path;
+    *result = (GuardResult){.usable = path};
+    if (file_exists(substitute_path(path)))
+        result->usable = substitute_path(path);
+    if (editable.pin_text)
+        result->pin = editable.pin_path;
     return ok;
 }

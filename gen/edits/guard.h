@@ -8,7 +8,12 @@ typedef struct {
     bool is_leftover; // see editable_open
 } GuardOptions;
 
-// Brings the editable file up to date, and gives the file that tools should read in its place.
-bool guard(const Layout *layout, const char *path, GuardOptions options, const char **usable);
+typedef struct {
+    const char *usable; // the file that tools should read in its place
+    const char *pin;    // the one in force, or NULL
+} GuardResult;
+
+// Brings the editable file up to date.
+bool guard(const Layout *layout, const char *path, GuardOptions options, GuardResult *result);
 // The same for a file that is open and described.
 bool guard_open_file(Editable *editable, bool accept_stale);

@@ -8,14 +8,14 @@
 
 #include <unistd.h>
 
-static const char *record_path(const Layout *layout, const char *path)
+const char *in_use_path(const Layout *layout, const char *path)
 {
     return str_format("%s/in-use/%s", layout->state, layout_step_id(layout, path));
 }
 
-void in_use_forget(const Layout *layout, const char *path)
+bool in_use_forget(const Layout *layout, const char *path)
 {
-    unlink(record_path(layout, path));
+    return file_remove(in_use_path(layout, path));
 }
 
 static void add_shared_kernels(StrList *keys, Changes changes)
@@ -27,18 +27,15 @@ static void add_shared_kernels(StrList *keys, Changes changes)
 
 bool in_use_record(const Editable *editable, const Merged *merged)
 {
-    const char *path = record_path(editable->store.layout, editable->store.path);
-    if (!merged->edited.count && !merged->pinned.count && !merged->skipped.count) {
-        unlink(path);
-        return true;
-    }
+    const char *path = in_use_path(editable->store.layout, editable->store.path);
+    if (!merged->edited.count && !merged->pinned.count && !merged->skipped.count)
+        return file_remove(path);
     StrList kernels = {0};
     add_shared_kernels(&kernels, merged->edited);
     add_shared_kernels(&kernels, merged->pinned);
     cJSON *record = cJSON_CreateObject();
     json_set_string(record, "ptx", editable->store.path);
     json_set_string(record, "target", editable->unit.target);
-    json_set_string(record, "said_in", json_string(json_load(path), "said_in"));
     json_set_string(record, "pin_options", editable->pin.options);
     json_set_strings(record, "edited", changes_titles(merged->edited));
     json_set_strings(record, "pinned", changes_titles(merged->pinned));
@@ -53,14 +50,16 @@ static const char *untouched_architectures(const Layout *layout, const Unit *uni
     EACH (ptx, unit->ptx) {
         const char *text = file_text(ptx->path);
         const char *compiled = file_text(compiled_ptx_path(ptx->path));
-        const bool has_own = file_exists(record_path(layout, ptx->path)) ||
+        const bool has_own = file_exists(in_use_path(layout, ptx->path)) ||
                              (text && compiled && !str_equal(text, compiled)) ||
                              (unit->use_pins && file_exists(unit_pin_path(unit, ptx->arch)));
-        ADD(&archs, has_own || str_equal(ptx->path, path) ? NULL : ptx->arch);
+        if (!has_own && !str_equal(ptx->path, path))
+            ADD(&archs, ptx->arch);
     }
-    return archs.count ? str_format("; %s still run%s the compiler's code", list_join(archs, ", "),
-                                    archs.count > 1 ? "" : "s")
-                       : "";
+    if (!archs.count)
+        return "";
+    return str_format("; %s still run%s the compiler's code", list_join(archs, ", "),
+                      archs.count > 1 ? "" : "s");
 }
 
 static const char *listed(const cJSON *record, const char *key, const char *heading)
@@ -77,7 +76,7 @@ static void say(const Layout *layout, const cJSON *record)
     if (!units.count && json_strings(record, "edited").count)
         warn("%s holds %s, but the build no longer uses that file", path, used.items[0]);
     EACH (unit, units) {
-        const char *label = str_format("%s %s", unit_label(unit), path_extension(path_stem(path)) + 1);
+        const char *label = str_format("%s %s", unit_label(unit), str_or(unit_arch_of(unit, path), ""));
         if (used.count)
             note("%s uses %s%s", label, list_join(used, " and "),
                  untouched_architectures(layout, unit, path));
@@ -92,13 +91,15 @@ static bool announce(const Layout *layout, const char *path, StrList targets)
     if (!file_exists(path))
         return true;
     const int lock = file_lock(layout_in_state(layout, "in-use.lock"));
-    cJSON *record = json_load(path);
+    if (lock < 0)
+        return false;
+    const cJSON *record = json_load(path);
+    const char *said = str_format("%s/said/%s", layout->state, path_name(path));
+    const bool is_wanted = !targets.count || list_has(targets, json_string(record, "target"));
     bool ok = true;
-    if (json_string(record, "ptx") && !str_equal(json_string(record, "said_in"), build_id()) &&
-        (!targets.count || list_has(targets, json_string(record, "target")))) {
+    if (json_string(record, "ptx") && is_wanted && !file_holds(said, bytes_of(build_id()))) {
         say(layout, record);
-        json_set_string(record, "said_in", build_id());
-        ok = file_replace(path, bytes_of(json_text(record)));
+        ok = file_write(said, bytes_of(build_id()));
     }
     close(lock);
     return ok;
@@ -106,7 +107,7 @@ static bool announce(const Layout *layout, const char *path, StrList targets)
 
 bool in_use_announce_file(const Layout *layout, const char *path)
 {
-    return announce(layout, record_path(layout, path), (StrList){0});
+    return announce(layout, in_use_path(layout, path), (StrList){0});
 }
 
 static StrList record_paths(const Layout *layout)

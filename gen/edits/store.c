@@ -52,9 +52,28 @@ static bool settle(const EditStore *store)
     const char *next_state = kept(store, ".next-state");
     if (file_exists(next_state) && !file_exists(kept(store, ".next-text")))
         return file_rename(next_state, kept(store, ".state"));
-    unlink(next_state);
-    unlink(kept(store, ".next-text"));
-    return true;
+    return file_remove(next_state) && file_remove(kept(store, ".next-text"));
+}
+
+static bool holds_edit(EditState state)
+{
+    return state.base && !str_equal(state.base, state.text);
+}
+
+// An edit cannot be made again, so its state is kept twice, and either file restores the other.
+static bool keep_spare(const EditStore *store)
+{
+    const char *spare = kept(store, ".spare");
+    Bytes state;
+    if (!holds_edit(store->state))
+        return file_remove(spare);
+    return file_load(kept(store, ".state"), &state) && file_update(spare, state);
+}
+
+static bool restore_from_spare(EditStore *store)
+{
+    store->state = read_state(kept(store, ".spare"));
+    return !store->state.base || write_state(kept(store, ".state"), store->state);
 }
 
 bool store_open(const Layout *layout, const char *path, EditStore *store)
@@ -64,7 +83,7 @@ bool store_open(const Layout *layout, const char *path, EditStore *store)
     if (store->lock < 0 || !settle(store))
         return false;
     store->state = read_state(kept(store, ".state"));
-    return true;
+    return store->state.base || restore_from_spare(store);
 }
 
 void store_close(const EditStore *store)
@@ -72,10 +91,18 @@ void store_close(const EditStore *store)
     close(store->lock);
 }
 
+bool store_mend(const EditStore *store)
+{
+    const char *base = store->state.base;
+    return !base ||
+           (file_update(path_with_extension(store->path, ".base"), bytes_of(hash_bytes(bytes_of(base)))) &&
+            keep_spare(store));
+}
+
 static bool adopt(EditStore *store, EditState state)
 {
     store->state = state;
-    return file_update(path_with_extension(store->path, ".base"), bytes_of(hash_bytes(bytes_of(state.base))));
+    return store_mend(store);
 }
 
 bool store_remember(EditStore *store, EditState state)
@@ -83,10 +110,29 @@ bool store_remember(EditStore *store, EditState state)
     return write_state(kept(store, ".state"), state) && adopt(store, state);
 }
 
+static const char *copy_path(const EditStore *store, const char *text)
+{
+    const char *name = layout_from_build(store->layout, store->path);
+    return str_format("%s/saved/%s", store->layout->state,
+                      path_with_extension(name, str_format(".%.8s.ptx", hash_name(text))));
+}
+
+// What takes the place of an edited file must be on the disk first, and so must the copy of the edit.
+static bool secure(const EditStore *store, const char *seen)
+{
+    const StrList paths = LIST(copy_path(store, seen), copy_path(store, str_or(store->state.text, seen)),
+                               kept(store, ".next-text"), kept(store, ".next-state"));
+    EACH (path, paths)
+        if (file_exists(*path) && !file_sync(*path))
+            return false;
+    return true;
+}
+
 bool store_commit(EditStore *store, EditState state, const char *seen)
 {
     if (store->state.base && !str_equal(store->state.base, state.base)) {
-        unlink(kept(store, ".previous"));
+        if (!file_remove(kept(store, ".previous")))
+            return false;
         if (link(kept(store, ".state"), kept(store, ".previous")) != 0 &&
             !write_state(kept(store, ".previous"), store->state))
             return false;
@@ -95,15 +141,17 @@ bool store_commit(EditStore *store, EditState state, const char *seen)
         !file_write(kept(store, ".next-text"), bytes_of(state.text)) ||
         !write_state(kept(store, ".next-state"), state))
         return false;
+    if (seen && !str_equal(seen, store->state.base) && !secure(store, seen))
+        return false;
     if (!str_equal(file_text(store->path), seen))
         return fail("%s was saved just as cuninja was updating it", store->path) ||
                hint("nothing is lost: build again");
     return file_rename(kept(store, ".next-text"), store->path) && settle(store) && adopt(store, state);
 }
 
-bool store_was_base(const EditStore *store, const char *compiled)
+bool store_was_base(const EditStore *store, const char *text)
 {
-    return str_equal(file_text(path_with_extension(store->path, ".base")), hash_bytes(bytes_of(compiled)));
+    return str_equal(file_text(path_with_extension(store->path, ".base")), hash_bytes(bytes_of(text)));
 }
 
 const char *store_previous_base(const EditStore *store)
@@ -113,8 +161,6 @@ const char *store_previous_base(const EditStore *store)
 
 bool store_save_copy(const EditStore *store, const char *text, const char **copy)
 {
-    *copy = str_format("%s/saved/%s", store->layout->state,
-                       path_with_extension(layout_from_build(store->layout, store->path),
-                                           str_format(".%.8s.ptx", hash_name(text))));
+    *copy = copy_path(store, text);
     return file_update(*copy, bytes_of(text));
 }

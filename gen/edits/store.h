@@ -25,8 +25,10 @@ bool store_remember(EditStore *store, EditState state);
 // Records a state and writes its text, both or neither. `seen` is what the file must still hold; NULL if it
 // is missing.
 bool store_commit(EditStore *store, EditState state, const char *seen);
-// Whether `compiled` is the base, for when the state itself is gone.
-bool store_was_base(const EditStore *store, const char *compiled);
+// Writes the files that repeat the state again, should they be gone or damaged.
+bool store_mend(const EditStore *store);
+// Whether `text` is the base, for when the state itself is gone.
+bool store_was_base(const EditStore *store, const char *text);
 // The base before the present one, or NULL.
 const char *store_previous_base(const EditStore *store);
 // Keeps a copy of `text` for good, and gives its path.

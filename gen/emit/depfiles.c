@@ -19,8 +19,20 @@ const char *ninja_depfile(StrList names)
 {
     StrList words = {0};
     EACH (name, names)
-        ADD(&words, str_replace(*name, " ", "\\ "));
+        ADD(&words, depfile_word(*name));
     return str_format("x: %s\n", list_join(words, " "));
+}
+
+const char *ninja_audit_depfile(const char *old, StrList names)
+{
+    Buffer text = {0};
+    buffer_add(&text, str_or(old, "build.ninja: "));
+    EACH (name, names) {
+        const char *word = str_format(" %s ", depfile_word(*name));
+        if (!strstr(buffer_text(&text), word))
+            buffer_add(&text, word);
+    }
+    return buffer_text(&text);
 }
 
 // Under an including Makefile's .SECONDEXPANSION, a dollar sign would be expanded after all.
@@ -31,13 +43,11 @@ bool make_depfile_holds(const char *name)
 
 const char *make_depfile(const char *stamp, StrList names)
 {
-    StrList words = {0};
-    EACH (name, names)
-        ADD(&words, make_build_path(*name));
-    const char *list = list_join(words, " ");
+    if (!names.count)
+        return "\n";
+    const char *list = make_build_paths(names);
     // The second rule lets Make go on when a header is gone.
-    return str_format("%s: %s%s\n%s:\n", make_build_path(stamp), list, make_force_if_any_missing(names, true),
-                      list);
+    return str_format("%s: %s\n%s:\n", make_build_path(stamp), list, list);
 }
 
 const char *depfile_word(const char *path)

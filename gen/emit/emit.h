@@ -13,7 +13,6 @@ typedef struct {
     const char *program; // cuninja itself
     size_t heavy_jobs;
     StrList watched; // whatever calls for another gen, from the build folder
-    bool always_regenerate;
 } EmitInput;
 
 typedef VEC(SupportFile) Emitted;

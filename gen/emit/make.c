@@ -18,24 +18,15 @@ typedef struct {
     const char *refused; // a path from the graph
 } Writer;
 
-static const char *names_of(StrList names)
-{
-    Buffer text = {0};
-    EACH (name, names) {
-        buffer_add(&text, text.size ? " " : "");
-        buffer_add(&text, make_build_path(*name));
-    }
-    return buffer_text(&text);
-}
-
 static const char *paths_of(Writer *writer, StrList paths)
 {
     StrList names = {0};
     EACH (path, paths) {
         ADD(&names, layout_from_build(writer->layout, *path));
-        writer->refused = make_expresses(LAST(names)) ? writer->refused : *path;
+        if (!make_expresses(LAST(names)))
+            writer->refused = *path;
     }
-    return names_of(names);
+    return make_build_paths(names);
 }
 
 // The blanks are the first arguments of the $(call), and the stamp's text is the last.
@@ -58,19 +49,18 @@ static void write_rule(Writer *writer, const Rule *rule)
 static const char *edge_text(Writer *writer, const Edge *edge)
 {
     Buffer text = {0};
-    const char *stamp = names_of(LIST(
-        layout_from_build(writer->layout, layout_record(writer->layout, edge->outputs.items[0], ".stamp"))));
+    const char *stamp = make_build_path(layout_from_build(
+        writer->layout, layout_step_file(writer->layout, edge->outputs.items[0], STAMP_EXTENSION)));
     const char *fingerprint = edge_fingerprint(edge);
     buffer_format(&text, "%s: %s ; +\n%s: %s $(call cuninja.changed,%s,%s)", paths_of(writer, edge->outputs),
                   stamp, stamp, paths_of(writer, edge->inputs), stamp, fingerprint);
-    EACH (output, edge->outputs)
-        buffer_add(&text, make_force_if_missing(layout_from_build(writer->layout, *output), true));
-    buffer_format(&text, "%s%s\n\t$(call cuninja_%s.%s", edge->after.count ? " | " : "",
-                  paths_of(writer, edge->after), writer->id, edge->rule->name);
+    if (edge->after.count)
+        buffer_format(&text, " | %s", paths_of(writer, edge->after));
+    buffer_format(&text, "\n\t$(call cuninja_%s.%s", writer->id, edge->rule->name);
     for (size_t i = 0; i < BLANK_COUNT; i++) {
         buffer_add_char(&text, ',');
-        buffer_add(&text,
-                   edge->rule->uses[i] ? make_argument(emit_shell_word(edge->bindings->values[i])) : "");
+        if (edge->rule->uses[i])
+            buffer_add(&text, make_argument(emit_shell_word(edge->bindings->values[i])));
     }
     buffer_format(&text, ",%s)\n", fingerprint);
     return buffer_text(&text);
@@ -85,7 +75,7 @@ static const char *name_text(Writer *writer, const Edge *edge)
 static void write_edge(Writer *writer, const Edge *edge)
 {
     arena_scratch_begin();
-    const char *text = (edge->rule ? edge_text : name_text)(writer, edge);
+    const char *text = edge->rule ? edge_text(writer, edge) : name_text(writer, edge);
     arena_scratch_end();
     buffer_add(edge->public ? &writer->names : &writer->rules, text);
 }
@@ -103,9 +93,9 @@ static const char *cleaned_names(const Graph *graph)
 {
     Buffer text = {0};
     EACH (edge, graph->edges) {
+        if (!edge->rule || edge->rule->protected)
+            continue;
         EACH (output, edge->outputs) {
-            if (!edge->rule || edge->rule->protected)
-                break;
             buffer_add(&text, layout_from_build(graph->layout, *output));
             buffer_add_char(&text, '\n');
         }
@@ -140,7 +130,7 @@ bool emit_make(const EmitInput *input, Emitted *files)
         .input = input, .layout = graph->layout, .id = str_copy(hash_name(graph->layout->build), 8)};
     const StrList common =
         LIST("mark", RULES_MARK, "id", writer.id, "program", emit_shell_word(input->program), "root",
-             emit_shell_word(graph->layout->root_from_build));
+             emit_shell_word(graph->layout->root_from_build), "home", emit_shell_word(graph->layout->root));
     buffer_add(&writer.rules, template_fill(template_make_head, common));
     EACH (rule, graph->rules)
         write_rule(&writer, *rule);
@@ -149,16 +139,14 @@ bool emit_make(const EmitInput *input, Emitted *files)
     EACH (export, graph->exports)
         write_export(&writer, export);
 
-    // A path that Make cannot watch is left to a gen at every build, which is quick.
+    // The audit sees what Make cannot express.
     StrList watched = {0};
-    const StrList wanted = input->watched;
-    EACH (name, wanted)
-        ADD(&watched, make_expresses(*name) ? watched_name(graph->layout, *name) : NULL);
+    EACH (name, input->watched)
+        if (make_expresses(*name))
+            ADD(&watched, watched_name(graph->layout, *name));
     StrList values = list_copy(common);
-    ADD(&values, "watched", names_of(watched), "always",
-        input->always_regenerate || watched.count < wanted.count ? " cuninja_force"
-                                                                 : make_force_if_any_missing(watched, true),
-        "defaults", paths_of(&writer, graph->defaults), "names", buffer_text(&writer.names));
+    ADD(&values, "watched", make_build_paths(watched), "defaults", paths_of(&writer, graph->defaults),
+        "names", buffer_text(&writer.names));
     buffer_add(&writer.rules, template_fill(template_make_tail, values));
     PUSH(files, {layout_in_state(graph->layout, "outputs"), cleaned_names(graph)});
     PUSH(files, {layout_in_build(graph->layout, "Makefile"), template_fill(template_make_top, values)});

@@ -33,6 +33,14 @@ const char *make_build_path(const char *path)
     return *path == '/' ? make_path(path) : str_concat("$(cuninja_b)", make_path(path));
 }
 
+const char *make_build_paths(StrList paths)
+{
+    StrList words = {0};
+    EACH (path, paths)
+        ADD(&words, make_build_path(*path));
+    return list_join(words, " ");
+}
+
 const char *make_argument(const char *escaped)
 {
     if (!strpbrk(escaped, ",()"))
@@ -47,16 +55,7 @@ const char *make_argument(const char *escaped)
     return buffer_text(&argument);
 }
 
-const char *make_force_if_missing(const char *name, bool from_build)
+const char *make_force_if_missing(const char *path)
 {
-    return str_format(" $(if $(wildcard %s%s),,cuninja_force)",
-                      from_build && *name != '/' ? "$(cuninja_b)" : "", make_argument(make_path(name)));
-}
-
-const char *make_force_if_any_missing(StrList names, bool from_build)
-{
-    Buffer text = {0};
-    EACH (name, names)
-        buffer_add(&text, str_starts(*name, "/usr/") ? "" : make_force_if_missing(*name, from_build));
-    return buffer_text(&text);
+    return str_format(" $(if $(wildcard %s),,cuninja_force)", make_argument(make_path(path)));
 }

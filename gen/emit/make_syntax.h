@@ -10,10 +10,8 @@ bool make_refuse(const char *path);
 const char *make_path(const char *path);
 // The same for a path from the build folder, wherever Make runs.
 const char *make_build_path(const char *path);
-// A prerequisite that forces its rule while a file is missing. A
-// Makefile's .SECONDARY would let that pass.
-const char *make_force_if_missing(const char *name, bool from_build);
-// The same for each file but the system's, which are many and do not go by themselves.
-const char *make_force_if_any_missing(StrList names, bool from_build);
+const char *make_build_paths(StrList paths);
+// A prerequisite that forces its rule while a file is missing. A Makefile's .SECONDARY would let that pass.
+const char *make_force_if_missing(const char *path);
 // For an argument of a function such as $(call), which ends at a comma or a parenthesis.
 const char *make_argument(const char *escaped);

@@ -33,7 +33,8 @@ static void write_name(Writer *writer, const char *name)
 
 static void write_paths(Writer *writer, const char *before, StrList paths)
 {
-    buffer_add(&writer->text, paths.count ? before : "");
+    if (paths.count)
+        buffer_add(&writer->text, before);
     EACH (path, paths)
         write_name(writer, layout_from_build(writer->layout, *path));
 }
@@ -44,13 +45,15 @@ static void write_rule(Writer *writer, const Rule *rule)
     for (size_t i = 0; i < BLANK_COUNT; i++)
         blanks.values[i] = str_format("${%s}", blank_names[i]);
     // Given a depfile, Ninja also reruns a step whose output is newer than its log, as after a kill.
-    const char *more =
-        rule->protected ? "  generator = 1\n" : "  depfile = " STATE_FOLDER "/steps/$id.d\n  deps = gcc\n";
+    const char *more = "  depfile = " STATE_FOLDER "/steps/$id" DEPFILE_EXTENSION "\n  deps = gcc\n";
+    if (rule->protected)
+        more = "  generator = 1\n";
+    if (rule->heavy)
+        more = str_concat(more, "  pool = heavy\n");
     buffer_add(&writer->text,
                template_fill(template_ninja_rule,
                              LIST("name", rule->name, "arguments", emit_arguments(rule, &blanks), "label",
-                                  pattern_spell(rule->label, &blanks, double_dollars), "more",
-                                  str_concat(more, rule->heavy ? "  pool = heavy\n" : ""))));
+                                  pattern_spell(rule->label, &blanks, double_dollars), "more", more)));
 }
 
 static void write_variable(Writer *writer, const char *name, const char *value)
@@ -76,7 +79,8 @@ static SupportFile protected_commands(const Graph *graph)
 {
     StrList names = {0};
     EACH (rule, graph->rules)
-        ADD(&names, (*rule)->protected ? (*rule)->name : NULL);
+        if ((*rule)->protected)
+            ADD(&names, (*rule)->name);
     list_sort(&names);
     return (SupportFile){layout_in_state(graph->layout, "protected-commands"), list_join(names, "\n")};
 }
@@ -92,8 +96,11 @@ static void write_edge(Writer *writer, const Edge *edge, Emitted *files)
         inputs = LIST(link);
     }
     if (edge->rule && edge->rule->protected) {
+        // Other rules have their stamps in their depfiles.
+        const char *stamp = layout_step_file(writer->layout, edge->outputs.items[0], STAMP_EXTENSION);
+        write_build(writer, LIST(stamp), "phony", (StrList){0}, (StrList){0});
         inputs = list_copy(inputs);
-        ADD(&inputs, writer->protected_commands);
+        ADD(&inputs, writer->protected_commands, stamp);
     }
     write_build(writer, edge->outputs, edge->rule ? edge->rule->name : "phony", inputs, edge->after);
     if (!edge->rule)
@@ -108,8 +115,7 @@ static void write_regeneration(Writer *writer, const EmitInput *input)
 {
     const Graph *graph = input->graph;
     StrList watched = list_copy(input->watched);
-    ADD(&watched, layout_from_build(graph->layout, writer->protected_commands),
-        input->always_regenerate ? STATE_FOLDER "/always" : NULL);
+    ADD(&watched, layout_from_build(graph->layout, writer->protected_commands));
     Map unmade = {0};
     buffer_add(&writer->text, "\nbuild build.ninja: regenerate");
     EACH (name, watched) {
@@ -139,7 +145,9 @@ bool emit_ninja(const EmitInput *input, Emitted *files)
     buffer_add(&writer.text,
                template_fill(template_ninja_head,
                              LIST("mark", RULES_MARK, "program", emit_shell_word(input->program), "root",
-                                  emit_shell_word(graph->layout->root_from_build), "heavy_jobs",
+                                  emit_shell_word(graph->layout->root_from_build), "home",
+                                  emit_shell_word(graph->layout->root), "audit_depfile",
+                                  STATE_FOLDER "/" NINJA_AUDIT_DEPFILE, "heavy_jobs",
                                   str_format("%zu", input->heavy_jobs))));
     EACH (rule, graph->rules)
         write_rule(&writer, *rule);

@@ -3,7 +3,7 @@
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/program.h"
-#include "folder/put_back.h"
+#include "fresh/verdict.h"
 
 #include <sched.h>
 #include <unistd.h>
@@ -22,14 +22,17 @@ static StrList command_line(const BuildFolder *folder, const char *program, Back
     if (folder->backend == BACKEND_MAKE && !run.jobs && !environment_get("MAKELEVEL") &&
         sched_getaffinity(0, sizeof processors, &processors) == 0)
         run.jobs = str_format("%d", CPU_COUNT(&processors));
-    if (folder->backend == BACKEND_MAKE)
-        ADD(&argv, "--no-print-directory", run.verbose ? "V=1" : NULL);
-    else
-        ADD(&argv, run.verbose ? "-v" : NULL);
-    if (run.jobs)
-        ADD(&argv,
-            str_concat("-j", folder->backend == BACKEND_MAKE && str_equal(run.jobs, "0") ? "" : run.jobs));
-    ADD(&argv, run.targets.count ? "--" : NULL);
+    const bool is_make = folder->backend == BACKEND_MAKE;
+    if (is_make)
+        ADD(&argv, "--no-print-directory");
+    if (run.verbose)
+        ADD(&argv, is_make ? "V=1" : "-v");
+    if (is_make && str_equal(run.jobs, "0"))
+        ADD(&argv, "-j");
+    else if (run.jobs)
+        ADD(&argv, str_concat("-j", run.jobs));
+    if (run.targets.count)
+        ADD(&argv, "--");
     list_extend(&argv, run.targets);
     return argv;
 }
@@ -43,8 +46,11 @@ bool backend_run(const BuildFolder *folder, BackendRun run)
     const int lock = file_lock(layout_in_state(&folder->layout, "steps/build.lock"));
     if (lock < 0)
         return false;
-    touch_files_put_back(&folder->layout);
-    const ProcessResult result = process_run(command_line(folder, program, run), NULL, run.output);
+    ProcessResult result = {1, ""};
+    if (audit(&folder->layout, backend_driver(folder->backend), false))
+        result = process_run(command_line(folder, program, run), NULL, run.output);
     close(lock);
-    return result.status == 0 || (*result.output ? fail("the build failed:\n%s", result.output) : false);
+    if (result.status && *result.output)
+        return fail("the build failed:\n%s", result.output);
+    return !result.status;
 }

@@ -11,9 +11,9 @@
 
 #define MEMORY_NAME "folder.json"
 #define PATH_VARIABLES "NVCC CUDACXX CC CXX NVCC_CCBIN PKG_CONFIG CUDA_HOME CUDA_PATH"
-#define VARIABLES                                                                                            \
-    PATH_VARIABLES " PATH NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS PKG_CONFIG_PATH PKG_CONFIG_LIBDIR "           \
-                   "LIBRARY_PATH " NVCC_FLAG_VARIABLES
+#define SEARCH_VARIABLES PATH_VARIABLES " PATH PKG_CONFIG_PATH PKG_CONFIG_LIBDIR LIBRARY_PATH"
+#define VARIABLES SEARCH_VARIABLES " NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS " NVCC_FLAG_VARIABLES
+
 enum { FORMAT = 1 };
 
 const char *backend_name(Backend backend)
@@ -24,6 +24,41 @@ const char *backend_name(Backend backend)
 Backend backend_named(const char *name)
 {
     return str_equal(name, backend_name(BACKEND_MAKE)) ? BACKEND_MAKE : BACKEND_NINJA;
+}
+
+Driver backend_driver(Backend backend)
+{
+    return backend == BACKEND_MAKE ? DRIVER_MAKE : DRIVER_NINJA;
+}
+
+// A link to the folder moves with the project, and so does a copy of that link: it belongs to where it lies.
+static const char *find_description(const char *build, const cJSON *stored)
+{
+    const char *remembered = path_join(path_real(build), json_string(stored, "description"));
+    const char *named = path_join(path_cwd(), build);
+    const char *way = str_or(json_string(stored, "through_link"), str_concat("../", path_name(remembered)));
+    const char *beside = path_join(named, way);
+    if (!str_equal(named, path_real(build)) && file_exists(beside))
+        return path_join(path_real(path_folder(beside)), path_name(beside));
+    // The folder lies outside a project that has moved.
+    const char *here = path_join(path_cwd(), path_name(remembered));
+    return !file_exists(remembered) && file_exists(here) ? here : remembered;
+}
+
+// Tools that lay in the project have moved with it.
+static void follow_move(cJSON *paths, const char *names, const char *old_root, const char *root)
+{
+    const StrList keys = list_split(names, " ");
+    EACH (key, keys) {
+        StrList items = list_split(str_or(json_string(paths, *key), ""), ":");
+        EACH (item, items) {
+            const char *inside = path_below(*item, old_root);
+            if (inside && file_exists(path_join(root, inside))) {
+                *item = path_join(root, inside);
+                json_set_string(paths, *key, list_join(items, ":"));
+            }
+        }
+    }
 }
 
 const char *build_folder_file(const Layout *layout)
@@ -38,12 +73,23 @@ bool build_folder_load(const char *build, BuildFolder *folder)
     if (json_size(stored, "format") > FORMAT)
         return fail("a newer cuninja made the build folder %s", build) ||
                hint("upgrade, or choose another folder with -B");
-    stored = description ? stored : cJSON_CreateObject();
+    if (!description)
+        stored = cJSON_CreateObject();
     *folder = (BuildFolder){.backend = backend_named(json_string(stored, "backend")),
-                            .description = description ? path_join(path_real(build), description) : NULL,
                             .defines = json_section(stored, "defines"),
                             .environment = json_section(stored, "environment"),
-                            .native = json_string(stored, "native")};
+                            .native = json_string(stored, "native"),
+                            .through_link = json_string(stored, "through_link")};
+    if (!description)
+        return true;
+    folder->description = find_description(build, stored);
+    const char *root = path_folder(folder->description);
+    const char *old_root = str_or(json_string(stored, "root"), root);
+    if (!str_equal(old_root, root)) {
+        follow_move(folder->defines, "tools.nvcc tools.cc tools.cxx tools.ptxas tools.launcher", old_root,
+                    root);
+        follow_move(folder->environment, SEARCH_VARIABLES, old_root, root);
+    }
     return true;
 }
 
@@ -52,6 +98,8 @@ bool build_folder_save(const BuildFolder *folder)
     cJSON *stored = cJSON_CreateObject();
     cJSON_AddNumberToObject(stored, "format", FORMAT);
     json_set_string(stored, "description", path_relative(folder->description, folder->layout.build));
+    json_set_string(stored, "through_link", folder->through_link);
+    json_set_string(stored, "root", folder->layout.root);
     json_set_string(stored, "backend", backend_name(folder->backend));
     json_set(stored, "defines", cJSON_Duplicate(folder->defines, true));
     json_set(stored, "environment", cJSON_Duplicate(folder->environment, true));

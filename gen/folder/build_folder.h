@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "base/layout.h"
+#include "fresh/verdict.h"
 #include "project/scope.h"
 #include "toolchain/toolchain.h"
 
@@ -12,6 +13,7 @@ typedef enum { BACKEND_NINJA, BACKEND_MAKE } Backend;
 const char *backend_name(Backend backend);
 // Ninja for any other name than Make's, and for NULL.
 Backend backend_named(const char *name);
+Driver backend_driver(Backend backend);
 
 typedef struct {
     Layout layout;
@@ -19,6 +21,7 @@ typedef struct {
     const char *description; // absolute; NULL if the folder has no memory
     cJSON *defines, *environment;
     const char *native;
+    const char *through_link; // the way to the description from a link to the folder; NULL if none was used
 } BuildFolder;
 
 // Sets all but the layout.

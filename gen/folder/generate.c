@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/program.h"
@@ -17,14 +18,14 @@ typedef struct {
     BuildFolder *folder;
     const char *shown_path;
     StrList fresh; // the names set on this command line
-} Run;
+} Gen;
 
-static bool resolve_description(const Run *run, Scope *scope, Resolved *resolved)
+static bool resolve_description(const Gen *gen, Scope *scope, Resolved *resolved)
 {
-    BuildFolder *folder = run->folder;
+    BuildFolder *folder = gen->folder;
     Toolchain *toolchain = NEW(Toolchain);
     Project project;
-    if (!scope_declare(scope, folder->defines, run->fresh) ||
+    if (!scope_declare(scope, folder->defines, gen->fresh) ||
         !tools_choose(scope, folder->defines, layout_in_state(&folder->layout, "plans"), toolchain))
         return false;
     scope->cuda = toolchain->version;
@@ -32,41 +33,91 @@ static bool resolve_description(const Run *run, Scope *scope, Resolved *resolved
            resolve(scope, &project, toolchain, &folder->native, resolved);
 }
 
-static bool regenerate(const Run *run, const Document *document)
+// Rules name the program that wrote them.
+static const char *program_fingerprint(void)
 {
-    const Layout *layout = &run->folder->layout;
-    const char *vars_path = layout_in_state(layout, "vars.json");
-    cJSON *vars = run->mode == GEN_EXPLICIT ? NULL : json_load(vars_path);
-    vars = cJSON_IsObject(vars) ? vars : cJSON_CreateObject();
-    // New rules restart the build. Were the "always" commands to run again, one like `date` would never let
-    // it begin.
-    Scope scope = {document, layout, json_section(vars, "outputs"),
-                   .repeat_always = !str_equal(json_string(vars, "build"), build_id())};
-    Resolved resolved = {.with_exports = run->folder->backend == BACKEND_MAKE,
-                         .layout = layout,
-                         .watched = LIST(layout_path(layout, run->folder->description),
-                                         build_folder_file(layout), program_self())};
-    if (!resolve_description(run, &scope, &resolved))
-        return false;
-    json_set_string(vars, "build", run->mode == GEN_EXPLICIT || !scope.has_always ? NULL : build_id());
-    return file_update(vars_path, bytes_of(json_text(vars))) &&
-           rules_write(run->folder, &resolved, run->mode != GEN_FROM_RULES);
+    return hash_name(program_self());
 }
 
-static bool locate(const GenRequest *request, Run *run, bool *moved)
+static bool rules_are_current(const Layout *layout)
 {
-    BuildFolder *folder = run->folder;
-    if (!folder->description && run->mode == GEN_FROM_RULES)
+    return !must_run(layout, layout_rules_record(layout), program_fingerprint());
+}
+
+static bool read_description(const Gen *gen, Document *document)
+{
+    return document_read(gen->folder->description, gen->shown_path, document) && shape_check(document);
+}
+
+static bool resolve_once(const Gen *gen, cJSON *vars, Tracker *tracker, Resolved *resolved)
+{
+    const Layout *layout = &gen->folder->layout;
+    const StrList known = LIST(layout_path(layout, gen->folder->description), program_self());
+    Document *document = NEW(Document);
+    if (!tracker_start(tracker))
+        return false;
+    tracker_will_read(tracker, known);
+    // The build folder may have been made in it this very moment.
+    tracker_may_read(tracker, ".");
+    // New rules restart the build. Were the "always" commands to run again, one like `date` would never let
+    // it begin.
+    const bool has_run_always = tracker->tries > 1 || str_equal(json_string(vars, "build"), build_id());
+    Scope scope = {document, layout, json_section(vars, "outputs"), .repeat_always = !has_run_always};
+    *resolved =
+        (Resolved){layout, .with_exports = gen->folder->backend == BACKEND_MAKE, .watched = list_copy(known)};
+    if (!read_description(gen, document) || !resolve_description(gen, &scope, resolved))
+        return false;
+    resolved->watched = rules_inputs(layout, resolved->watched);
+    tracker_add(tracker, SEEN_INPUT, resolved->watched);
+    return true;
+}
+
+static bool regenerate(const Gen *gen)
+{
+    enum { MOST_TRIES = 3 };
+    const Layout *layout = &gen->folder->layout;
+    const char *vars_path = layout_in_state(layout, "vars.json");
+    cJSON *vars = json_load(vars_path);
+    if (gen->mode == GEN_EXPLICIT || !cJSON_IsObject(vars))
+        vars = cJSON_CreateObject();
+    Tracker tracker = tracker_open(layout, layout_rules_record(layout));
+    Resolved resolved;
+    bool is_settled = false;
+    while (!is_settled && tracker.tries < MOST_TRIES) {
+        if (!resolve_once(gen, vars, &tracker, &resolved))
+            return false;
+        is_settled = !tracker_finish(&tracker);
+    }
+    const bool restarts_build = gen->mode != GEN_EXPLICIT && resolved.always_regenerate;
+    json_set_string(vars, "build", restarts_build ? build_id() : NULL);
+    StrList written = {0};
+    if (!file_update(vars_path, bytes_of(json_text(vars))) ||
+        !rules_write(gen->folder, &resolved, gen->mode != GEN_FROM_RULES, &written))
+        return false;
+    tracker_add(&tracker, SEEN_OUTPUT, written);
+    // Without a record, the next build generates again.
+    return !is_settled || resolved.always_regenerate || tracker_save(&tracker, program_fingerprint());
+}
+
+static bool locate(const GenRequest *request, Gen *gen, bool *moved)
+{
+    BuildFolder *folder = gen->folder;
+    if (!folder->description && gen->mode == GEN_FROM_RULES)
         return fail("the build folder has lost its record of the description") || hint("run `cuninja gen`");
-    const char *given = request->description || folder->description ? request->description : "cuninja.json";
-    const char *description =
-        given ? path_join(path_real(path_folder(given)), path_name(given)) : folder->description;
+    const char *given = request->description;
+    if (!given && !folder->description)
+        given = "cuninja.json";
+    const char *description = folder->description;
+    if (given)
+        description = path_join(path_real(path_folder(given)), path_name(given));
     *moved = !str_equal(description, folder->description);
     folder->description = description;
     folder->layout = layout_for_build(path_folder(description), request->build);
-    run->shown_path =
-        given ? given
-              : path_local(run->mode == GEN_FROM_RULES ? folder->layout.root : path_cwd(), description);
+    const char *named = path_join(path_cwd(), request->build);
+    if (!str_equal(named, folder->layout.build))
+        folder->through_link = path_relative(description, named);
+    const char *shown_from = gen->mode == GEN_FROM_RULES ? folder->layout.root : path_cwd();
+    gen->shown_path = str_or(given, path_local(shown_from, description));
     if (path_below(folder->layout.root, folder->layout.build))
         return fail("the build folder %s holds the description", request->build) ||
                hint("give it a folder of its own, as in -B build");
@@ -75,15 +126,14 @@ static bool locate(const GenRequest *request, Run *run, bool *moved)
                 "folder");
 }
 
-static bool generate_locked(const Run *run, bool changed)
+static bool generate_locked(const Gen *gen, bool changed)
 {
-    BuildFolder *folder = run->folder;
-    Document document;
-    if (!document_read(folder->description, run->shown_path, &document) || !shape_check(&document))
+    BuildFolder *folder = gen->folder;
+    const Layout *layout = &folder->layout;
+    // A description that cannot be read leaves no build folder behind.
+    if (!file_exists(layout->build) && !read_description(gen, &(Document){0}))
         return false;
-    if (!folder_enter(folder->layout.root))
-        return false;
-    if (!rules_check_ours(folder))
+    if (!folder_enter(layout->root) || !rules_check_ours(folder))
         return false;
     // This folder also tells globs that they are in a build folder.
     const int lock = file_lock(layout_in_state(&folder->layout, "steps/gen.lock"));
@@ -91,16 +141,20 @@ static bool generate_locked(const Run *run, bool changed)
         return false;
     const cJSON *own_environment = environment_capture();
     environment_restore(folder->environment);
-    const bool ok =
-        (run->mode == GEN_IF_NEEDED && !changed && rules_are_current(folder)) || regenerate(run, &document);
+    // Make asks only when it wants a new date on the rules.
+    const bool is_forced = gen->mode == GEN_EXPLICIT || changed ||
+                           (gen->mode == GEN_FROM_RULES && folder->backend == BACKEND_MAKE);
+    const bool ok = (!is_forced && rules_are_current(layout)) || regenerate(gen);
     environment_restore(own_environment);
     close(lock);
-    return ok;
+    // Before a build, the back end's run does this.
+    const bool audits = gen->mode != GEN_IF_NEEDED && folder->backend == BACKEND_NINJA;
+    return ok && (!audits || audit(layout, DRIVER_NINJA, gen->mode == GEN_EXPLICIT));
 }
 
 bool generate(const GenRequest *request, GenMode mode, BuildFolder *folder)
 {
-    Run run = {.mode = mode, .folder = folder};
+    Gen gen = {.mode = mode, .folder = folder};
     if (!build_folder_load(request->build, folder))
         return false;
     if (mode == GEN_EXPLICIT || !folder->description) {
@@ -108,13 +162,29 @@ bool generate(const GenRequest *request, GenMode mode, BuildFolder *folder)
         folder->native = NULL;
     }
     bool changed = false;
-    if (!locate(request, &run, &changed))
+    if (!locate(request, &gen, &changed))
         return false;
     const char *before = json_text(folder->defines);
     const Backend backend = folder->backend;
-    run.fresh = defines_apply(folder->defines, request->defines, request->undefines);
+    gen.fresh = defines_apply(folder->defines, request->defines, request->undefines);
     if (request->backend)
         folder->backend = backend_named(request->backend);
-    return generate_locked(&run, changed || backend != folder->backend ||
+    return generate_locked(&gen, changed || backend != folder->backend ||
                                      !cJSON_Compare(cJSON_Parse(before), folder->defines, true));
+}
+
+// Make 4.3 hands its exported variables to recipes only, so this process cannot judge those.
+bool audit_for_make(const char *build, bool *rules_are_outdated)
+{
+    BuildFolder folder;
+    if (!build_folder_load(build, &folder))
+        return false;
+    *rules_are_outdated = true;
+    if (!folder.description || !file_exists(folder.description))
+        return true;
+    const Layout layout = layout_for_build(path_folder(folder.description), build);
+    if (!folder_enter(layout.root))
+        return false;
+    *rules_are_outdated = !rules_are_current(&layout);
+    return audit(&layout, DRIVER_MAKE, true);
 }

@@ -18,3 +18,5 @@ typedef enum {
 
 // Leaves the process in the project's root.
 bool generate(const GenRequest *request, GenMode mode, BuildFolder *folder);
+// What a Makefile runs before it reads the rules.
+bool audit_for_make(const char *build, bool *rules_are_outdated);

@@ -28,7 +28,8 @@ static bool is_ours(const char *path, const char *mark)
         return !file_exists(path);
     const size_t size = fread(start, 1, sizeof start, file);
     fclose(file);
-    return bytes_start((Bytes){start, size}, mark);
+    // An empty file has nothing to lose.
+    return !size || bytes_start((Bytes){start, size}, mark);
 }
 
 bool rules_check_ours(const BuildFolder *folder)
@@ -42,69 +43,43 @@ bool rules_check_ours(const BuildFolder *folder)
     return true;
 }
 
-static const char *signatures_path(const Layout *layout)
+StrList rules_inputs(const Layout *layout, StrList paths)
 {
-    return layout_in_state(layout, "watched");
-}
-
-// Without repeats, and without folders that builds change.
-static StrList watched_names(const Layout *layout, StrList paths)
-{
-    StrList names = {0};
+    StrList inputs = {0};
     EACH (path, paths)
         if (!path_below(*path, layout->build_from_root) || !file_info(*path).is_folder)
-            ADD(&names, layout_from_build(layout, layout_path(layout, *path)));
-    return list_unique(names);
+            ADD(&inputs, layout_path(layout, *path));
+    return list_unique(inputs);
 }
 
-static bool write_signatures(const BuildFolder *folder, const EmitInput *input)
+// The other back end's records know nothing of what has been built since it last ran.
+static bool remove_other_backend(const BuildFolder *folder)
 {
-    Buffer text = {0};
-    const StrList names = input->watched;
+    const Layout *layout = &folder->layout;
+    const StrList others = rule_files(layout, folder->backend == BACKEND_MAKE ? BACKEND_NINJA : BACKEND_MAKE);
+    EACH (path, others) {
+        if (!file_exists(*path) || !is_ours(*path, RULES_MARK))
+            continue;
+        if (!audit_distrust_all(layout) || !file_remove(layout_in_build(layout, ".ninja_log")) ||
+            !file_remove(*path))
+            return false;
+    }
+    return true;
+}
+
+static bool remove_unused_arguments(const Graph *graph)
+{
+    Map used = {0};
+    EACH (file, graph->files)
+        map_add(&used, file->path);
+    const char *folder = layout_in_state(graph->layout, "arguments");
+    const StrList names = folder_names(folder);
     EACH (name, names) {
-        const char *path = path_join(folder->layout.build, *name);
-        buffer_format(&text, "%s %s\n", file_signature(path), *name);
-    }
-    return input->always_regenerate || file_replace(signatures_path(&folder->layout), buffer_bytes(&text));
-}
-
-bool rules_are_current(const BuildFolder *folder)
-{
-    const StrList files = rule_files(&folder->layout, folder->backend);
-    EACH (path, files)
-        if (!file_exists(*path))
-            return false;
-    const StrList lines = file_lines(signatures_path(&folder->layout));
-    EACH (line, lines) {
-        const char *name = strchr(*line, ' ');
-        if (!name ||
-            !str_starts(*line, str_concat(file_signature(path_join(folder->layout.build, name + 1)), " ")))
+        const char *path = str_format("%s/%s", folder, *name);
+        if (!map_get(&used, path) && !file_remove(path))
             return false;
     }
-    return lines.count && file_exists(layout_in_build(&folder->layout, "compile_commands.json"));
-}
-
-static void remove_outdated(const BuildFolder *folder, StrList watched)
-{
-    const StrList others =
-        rule_files(&folder->layout, folder->backend == BACKEND_MAKE ? BACKEND_NINJA : BACKEND_MAKE);
-    bool switched = false;
-    EACH (path, others)
-        switched |= is_ours(*path, RULES_MARK) && unlink(*path) == 0;
-    // The other back end's records know nothing of what has been built since it last ran.
-    const char *steps = layout_in_state(&folder->layout, "steps");
-    const StrList records = switched ? folder_names(steps) : (StrList){0};
-    EACH (name, records)
-        if (str_among(path_extension(*name), ".d .stamp"))
-            unlink(path_join(steps, *name));
-    if (switched)
-        unlink(layout_in_build(&folder->layout, ".ninja_log"));
-
-    const char *spilled = layout_in_state(&folder->layout, "arguments");
-    const StrList names = folder_names(spilled);
-    EACH (name, names)
-        if (!list_has(watched, str_format("%s/%s", spilled, *name)))
-            unlink(path_join(spilled, *name));
+    return true;
 }
 
 // How many memory-hungry steps this machine can run at once.
@@ -113,39 +88,53 @@ static size_t heavy_job_limit(void)
     // cicc and the host compiler each take about this much on template-heavy code.
     static const uint64_t BYTES_PER_JOB = 1536ULL * 1024 * 1024;
     uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    const char *limit = file_text("/sys/fs/cgroup/memory.max");
-    const uint64_t allowed = limit ? strtoull(limit, NULL, 10) : 0;
-    memory = allowed && allowed < memory ? allowed : memory;
+    const uint64_t allowed = strtoull(str_or(file_text("/sys/fs/cgroup/memory.max"), ""), NULL, 10);
+    if (allowed && allowed < memory)
+        memory = allowed;
     return memory > BYTES_PER_JOB ? memory / BYTES_PER_JOB : 1;
 }
 
-bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_fresh)
+bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_fresh, StrList *written)
 {
     const Layout *layout = &folder->layout;
     const Graph graph = graph_of(resolved);
     Emitted files = {0};
     // Should one of gen's own files be deleted, the next build gets it back.
-    StrList watched = list_copy(resolved->watched);
-    ADD(&watched, manifest_path(layout, "project"));
+    *written = LIST(build_folder_file(layout), manifest_path(layout, "project"));
+    StrList watched = list_copy(*written);
+    list_extend(&watched, resolved->watched);
     EACH (file, graph.files) {
         PUSH(&files, *file);
         ADD(&watched, file->path);
     }
+    EACH (path, watched)
+        *path = layout_from_build(layout, *path);
     emit_compile_commands(&graph, &files);
-    const EmitInput input = {&graph, program_self(), heavy_job_limit(), watched_names(layout, watched),
-                             resolved->always_regenerate};
+    const EmitInput input = {&graph, program_self(), heavy_job_limit(), list_unique(watched)};
     if (!(folder->backend == BACKEND_MAKE ? emit_make : emit_ninja)(&input, &files))
         return false;
-
     // The rules come last and watch the rest, so a gen that is cut short is run again.
-    unlink(signatures_path(layout));
-    if (!build_folder_save(folder) || !manifest_write(layout, "project", resolved_units(resolved)))
+    if (!file_remove(layout_rules_record(layout)) || !build_folder_save(folder) ||
+        !manifest_write(layout, "project", resolved_units(resolved)) || !remove_other_backend(folder))
         return false;
-    EACH (file, files)
+    EACH (file, files) {
         if (!file_update(file->path, bytes_of(file->content)))
             return false;
-    remove_outdated(folder, watched);
-    if (mark_fresh || folder->backend == BACKEND_MAKE)
-        file_touch(LAST(files).path);
-    return write_signatures(folder, &input);
+        ADD(written, file->path);
+    }
+    const bool needs_new_date = mark_fresh || folder->backend == BACKEND_MAKE;
+    return remove_unused_arguments(&graph) && (!needs_new_date || file_touch(LAST(files).path));
+}
+
+bool rules_check_home(const Layout *layout, const char *home, StrList arguments)
+{
+    if (str_equal(home, layout->root))
+        return true;
+    if (!file_touch(build_folder_file(layout)))
+        return false;
+    EACH (argument, arguments)
+        if (home && strstr(*argument, home))
+            return fail("these rules were written for the project in %s, of which this is a copy", home) ||
+                   hint("build again: they will be written anew");
+    return true;
 }

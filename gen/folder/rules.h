@@ -6,8 +6,12 @@
 
 // Fails if a file that gen is about to write is someone else's.
 bool rules_check_ours(const BuildFolder *folder);
+// The files whose change calls for another gen: `paths` without repeats, and without folders that builds
+// change.
+StrList rules_inputs(const Layout *layout, StrList paths);
 // With `mark_fresh`, rules that come out the same still get a new time, so that the back end takes them as
-// current.
-bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_fresh);
-// Whether all that the last gen read is as it was, whatever the time stamps say.
-bool rules_are_current(const BuildFolder *folder);
+// current. `written` gets the paths of all files.
+bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_fresh, StrList *written);
+// For a step, whose rules were written for the project at `home`; that is NULL in an earlier release's. Has
+// the next build write them anew if need be, and fails if the step's `arguments` lead into another checkout.
+bool rules_check_home(const Layout *layout, const char *home, StrList arguments);

@@ -24,7 +24,7 @@ static Cubins read_cubins(Units units)
     EACH (unit, units) {
         EACH (file, unit->cubins) {
             const Cubin cubin = {unit, file->arch, usage_read(file->path),
-                                 file_info(usage_path(file->path)).modified};
+                                 file_info(usage_path(file->path)).changed};
             if (!cubin.record.build)
                 continue;
             if (cubin.time > latest.time)

@@ -23,17 +23,12 @@ static bool explain_refusal(Resolver *resolver, const Target *target, const Sett
                             ArchSpellings spellings)
 {
     const Document *document = resolver->scope->document;
-    const char *refusal = error_text();
     EACH (spelling, spellings) {
         Archs archs = {0};
         archs_add(resolver->toolchain, spelling->text, resolver->native, &archs);
-        EACH (arch, archs) {
+        EACH (arch, archs)
             if (!arch_check_offered(resolver->toolchain, *arch))
                 return blame_arch(resolver, spelling);
-            if (bytes_contain(bytes_of(refusal), str_format("_%s'", arch->number)))
-                return hint("CUDA %s has no such architecture", resolver->toolchain->version) ||
-                       blame_arch(resolver, spelling);
-        }
     }
     hint("check the flags of target \"%s\" against `nvcc --help`", target->name);
     return document_blame(document,
@@ -57,8 +52,10 @@ bool resolve_recipe(Resolver *resolver, const Target *target, const Settings *se
                hint("give it \"archs\" of its own, or make it a \"fatbin\"");
 
     list_extend(&request.nvcc_flags, archs_flags(archs, request.product, lto));
-    ADD(&request.nvcc_flags, is_link && lto ? "-dlto" : NULL,
-        settings->std ? str_concat("-std=", settings->std) : NULL);
+    if (is_link && lto)
+        ADD(&request.nvcc_flags, "-dlto");
+    if (settings->std)
+        ADD(&request.nvcc_flags, str_concat("-std=", settings->std));
     list_extend(&request.nvcc_flags, settings->lists[NVCC_FLAGS]);
     list_extend(&request.host_flags, settings->lists[HOST_FLAGS]);
     request.ptxas_flags = settings->lists[PTXAS_FLAGS];

@@ -3,22 +3,22 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
-#include "base/template.h"
+#include "base/program.h"
 #include "edits/editable.h"
+#include "graph/pipeline.h"
 #include "stand_in/deps.h"
 #include "stand_in/executor.h"
-#include "stand_in/stand_in.h"
+#include "stand_in/folder.h"
 #include "unit/setup.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-const char *stand_in_target(const Layout *layout, const char *output)
+static bool uses_pins(void)
 {
-    return layout_source_name(layout, layout_path(layout, output));
+    return !str_equal(environment_get("CUNINJA_PINS"), "false");
 }
 
 static bool is_split(const Invocation *invocation, const char *input)
@@ -33,25 +33,12 @@ static StrList compile_flags(const Invocation *invocation)
 {
     NvccArgs kept = {0};
     EACH (arg, invocation->args)
-        if (arg->role == NVCC_OTHER ||
-            (arg->role >= NVCC_ARCH && arg->role < NVCC_SHARED && arg->role != NVCC_RDC))
+        if (nvcc_option_shapes_compile(arg->role))
             PUSH(&kept, *arg);
     StrList flags = nvcc_args_for_plan(kept);
-    ADD(&flags, invocation->relocatable ? "-rdc=true" : NULL);
+    if (invocation->relocatable)
+        ADD(&flags, "-rdc=true");
     return flags;
-}
-
-static bool prepare_folder(const Layout *layout)
-{
-    const char *owner = layout_in_state(layout, STAND_IN_OWNER);
-    const int lock = file_lock(layout_in_state(layout, "steps/owner.lock"));
-    const bool ok = lock >= 0 &&
-                    (file_exists(owner) || file_replace(owner, bytes_of(layout->root_from_build))) &&
-                    file_update(layout_in_state(layout, "deps.mk"), bytes_of(template_stand_in_deps)) &&
-                    (!str_equal(path_name(layout->build), STATE_FOLDER) ||
-                     file_update(layout_in_state(layout, ".gitignore"), bytes_of("*\n")));
-    close(lock);
-    return ok;
 }
 
 bool stand_in_plan(StandIn *call, Compiled *compiled)
@@ -66,11 +53,7 @@ bool stand_in_plan(StandIn *call, Compiled *compiled)
     }
     if (!compiled->sources.count)
         return true;
-    // Another folder's call may have claimed a shared CUNINJA_DIR a moment ago.
-    if (!prepare_folder(&call->layout))
-        return false;
-    call->layout = stand_in_layout();
-    if (!prepare_folder(&call->layout) ||
+    if (!stand_in_prepare_folder(&call->layout) ||
         !planner_init(&compiled->planner, call->nvcc, NULL, layout_in_state(&call->layout, "plans")))
         return false;
     EACH (source, compiled->sources) {
@@ -89,7 +72,7 @@ static bool add_jobs(const StandIn *call, Compiled *compiled)
     Graph *graph = &compiled->graph;
     *graph = (Graph){.layout = layout};
     Pipeline pipeline = {.graph = graph};
-    UnitSetup setup = {layout, "{}", .use_pins = !str_equal(getenv("CUNINJA_PINS"), "false")};
+    UnitSetup setup = {layout, "{}", .use_pins = uses_pins()};
     EACH (source, compiled->sources) {
         const char *folder = layout_in_target(layout, source->target,
                                               str_concat(stand_in_target(layout, source->source), ".dir"));
@@ -125,30 +108,35 @@ static size_t requested_jobs(const Invocation *invocation)
     return count ? count : (size_t)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
-// Ninja 1.12 reruns a command whose depfile names a file newer than the command's start.
-static void backdate_ptx(const Compiled *compiled, time_t start)
+static bool is_under_forced_make(void)
 {
-    enum { MARGIN_SECONDS = 2, NANOSECONDS = 1000000000 };
-    const struct timespec times[2] = {{0, UTIME_OMIT}, {start - MARGIN_SECONDS, 0}};
+    const StrList flags = environment_list("MAKEFLAGS", " ");
+    return flags.count && !strpbrk(flags.items[0], "-=") && strchr(flags.items[0], 'B');
+}
+
+// The caller knows things that no record does, so its call is taken as an order, unless a PTX edit or a pin
+// explains it.
+static bool must_preprocess(const Compiled *compiled)
+{
     EACH (source, compiled->sources)
-        EACH (ptx, source->unit.ptx)
-            if (file_info(ptx->path).modified / NANOSECONDS >= start - 1)
-                utimensat(AT_FDCWD, ptx->path, times, 0);
+        if (!file_exists(source->output))
+            return true;
+    return is_under_forced_make() || !only_ptx_has_changed(&compiled->graph);
 }
 
 bool stand_in_compile(const StandIn *call, Compiled *compiled)
 {
-    const time_t start = time(NULL);
-    // After `make clean`, a header that now comes earlier on the search path must be seen, and no time stamp
-    // shows that.
-    bool cleaned = false;
-    EACH (source, compiled->sources)
-        cleaned |= !file_exists(source->output);
-    if (!add_jobs(call, compiled) || !execute(&compiled->graph, requested_jobs(&call->invocation), cleaned))
+    enum { MARGIN_SECONDS = 2 };
+    const NvccArgs args = call->invocation.args;
+    ExecuteOptions options = {.jobs = requested_jobs(&call->invocation)};
+    // Ninja 1.12 reruns a command whose depfile names a file newer than the command's start.
+    if (nvcc_args_find(args, NVCC_DEPS) || nvcc_args_find(args, NVCC_USER_DEPS))
+        options.ptx_date = time(NULL) - MARGIN_SECONDS;
+    if (!add_jobs(call, compiled))
         return false;
-    if (nvcc_args_find(call->invocation.args, NVCC_DEPS) ||
-        nvcc_args_find(call->invocation.args, NVCC_USER_DEPS))
-        backdate_ptx(compiled, start);
+    options.is_forced = must_preprocess(compiled);
+    if (!execute(&compiled->graph, options))
+        return false;
     if (!stand_in_write_deps(call, compiled))
         return false;
     EACH (source, compiled->sources) {
@@ -168,7 +156,8 @@ bool stand_in_check_unsplit(const StandIn *call)
             continue;
         const char *target = stand_in_target(layout, invocation_output(&call->invocation, *input));
         const char *edited = str_format(PINS_FOLDER "/%s/%s", target, stand_in_target(layout, *input));
-        edited = folder_names(edited).count && !str_equal(getenv("CUNINJA_PINS"), "false") ? edited : NULL;
+        if (!folder_names(edited).count || !uses_pins())
+            edited = NULL;
         const Units units = manifest_read(layout, target);
         EACH (unit, units) {
             EACH (ptx, unit->ptx) {

@@ -4,65 +4,56 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "emit/depfiles.h"
-#include "emit/make_syntax.h"
-#include "stand_in/executor.h"
+#include "fresh/disk.h"
+#include "stand_in/make_rules.h"
 
 #include <string.h>
 
 typedef struct {
-    StrList headers; // the sources first
-    StrList device_files, pin_folders;
+    StrList read;         // the sources first
+    StrList device_files; // editable PTX and pins
+    MakeRules rules;
 } Dependencies;
+
+static void add_step(const Layout *layout, const Edge *edge, Dependencies *found)
+{
+    if (edge->rule->step.kind == STEP_SASS)
+        return;
+    ADD(&found->rules.records, layout_record(layout, edge->outputs.items[0]));
+    const Record record = record_read(LAST(found->rules.records));
+    list_extend(&found->read, record_names(&record, SEEN_HEADER));
+    const StrList others = record_names(&record, SEEN_INPUT);
+    EACH (path, others) {
+        const bool is_ours = path_below(*path, layout->state) || list_has(found->device_files, *path);
+        if (!is_ours && !path_is_installed(*path) && file_info(*path).is_regular)
+            ADD(&found->read, *path);
+    }
+}
 
 static Dependencies dependencies_of(const Compiled *compiled, const char *output)
 {
-    Dependencies found = {0};
+    const Layout *layout = compiled->graph.layout;
+    Dependencies found = {.rules.output = output};
     EACH (source, compiled->sources) {
         if (!str_equal(source->output, output))
             continue;
         const Unit *unit = &source->unit;
-        ADD(&found.headers, source->source);
-        for (size_t i = source->first_edge; i < source->end_edge; i++)
-            list_extend(&found.headers, edge_dependencies(&compiled->graph, &compiled->graph.edges.items[i]));
-        ADD(&found.pin_folders, unit->pin_folder);
+        ADD(&found.read, source->source);
+        ADD(&found.rules.pin_folders, unit->pin_folder);
+        list_add_unique(&found.rules.notes, manifest_path(layout, hash_name(source->target)));
         EACH (ptx, unit->ptx) {
-            const char *pin = unit_pin_path(unit, ptx->arch);
-            ADD(&found.device_files, file_exists(ptx->path) ? ptx->path : NULL,
-                file_exists(pin) ? pin : NULL);
+            const StrList files = LIST(ptx->path, unit_pin_path(unit, ptx->arch));
+            EACH (file, files)
+                if (file_exists(*file))
+                    ADD(&found.device_files, *file);
         }
+        for (size_t i = source->first_edge; i < source->end_edge; i++)
+            add_step(layout, &compiled->graph.edges.items[i], &found);
     }
-    found.headers = list_unique(found.headers);
+    found.read = list_unique(found.read);
+    found.rules.files = list_copy(found.read);
+    list_extend(&found.rules.files, found.device_files);
     return found;
-}
-
-// The output depends on one marker, and that on all the rest. As an extra prerequisite, it stays out of `$^`.
-static bool write_make_part(const Layout *layout, const char *output, const Dependencies *found)
-{
-    if (!make_expresses(output)) {
-        warn("Make cannot express the path \"%s\", so deps.mk does not watch its PTX files and headers",
-             output);
-        return true;
-    }
-    const char *stem =
-        layout_in_state(layout, str_concat("deps/", hash_name(stand_in_target(layout, output))));
-    const char *marker = str_concat(stem, ".seen");
-    StrList all = list_copy(found->headers);
-    list_extend(&all, found->device_files);
-    StrList watched = {0};
-    Buffer more = {0};
-    EACH (path, all) {
-        ADD(&watched, make_expresses(*path) ? make_path(*path) : NULL);
-        buffer_add(&more,
-                   make_expresses(*path) ? make_force_if_any_missing(LIST(*path), false) : " cuninja_force");
-    }
-    EACH (folder, found->pin_folders)
-        if (make_expresses(*folder) && !strpbrk(*folder, " ,()#:$"))
-            buffer_format(&more, " $(wildcard %s/*.ptx)", *folder);
-    const char *list = list_join(watched, " ");
-    const char *rules =
-        str_format("%s: .EXTRA_PREREQS += %s\n%s: %s%s ; @touch '$@'\n%s:\n", make_path(output),
-                   make_path(marker), make_path(marker), list, buffer_text(&more), list);
-    return file_update(str_concat(stem, ".mk"), bytes_of(rules)) && file_replace(marker, bytes_of(""));
 }
 
 static bool is_system_header(const Invocation *invocation, const Layout *layout, const char *path)
@@ -84,9 +75,9 @@ static bool write_depfile(const StandIn *call, const char *output, const Depende
     const NvccArg *file = nvcc_args_find(invocation->args, NVCC_DEPFILE);
     const NvccArg *target = nvcc_args_find(invocation->args, NVCC_DEP_TARGET);
     StrList listed = {0};
-    EACH (path, found->headers)
-        ADD(&listed,
-            user_only && is_system_header(invocation, &call->layout, *path) ? NULL : depfile_word(*path));
+    EACH (path, found->read)
+        if (!user_only || !is_system_header(invocation, &call->layout, *path))
+            ADD(&listed, depfile_word(*path));
     // Ours always get a rule of their own: nobody expects Make to miss a file under .cuninja.
     const size_t first_with_rule = nvcc_args_find(invocation->args, NVCC_DEP_PHONY) ? 1 : listed.count;
     EACH (path, found->device_files)
@@ -97,8 +88,10 @@ static bool write_depfile(const StandIn *call, const char *output, const Depende
     for (size_t i = first_with_rule; i < listed.count; i++)
         buffer_format(&text, "\n%s:\n", listed.items[i]);
     const char *path = file ? file->value : path_with_extension(output, ".d");
-    return (file_exists(path) && !file_info(path).is_regular ? file_write
-                                                             : file_replace)(path, buffer_bytes(&text));
+    // As in -MF /dev/stdout.
+    if (file_exists(path) && !file_info(path).is_regular)
+        return file_write(path, buffer_bytes(&text));
+    return file_replace(path, buffer_bytes(&text));
 }
 
 bool stand_in_write_deps(const StandIn *call, const Compiled *compiled)
@@ -108,8 +101,7 @@ bool stand_in_write_deps(const StandIn *call, const Compiled *compiled)
         if (!map_add(&written, source->output))
             continue;
         const Dependencies found = dependencies_of(compiled, source->output);
-        if (!write_make_part(&call->layout, source->output, &found) ||
-            !write_depfile(call, source->output, &found))
+        if (!make_rules_write(&call->layout, &found.rules) || !write_depfile(call, source->output, &found))
             return false;
     }
     return true;

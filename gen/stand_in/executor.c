@@ -1,7 +1,6 @@
 #include "stand_in/executor.h"
 
 #include "base/diag.h"
-#include "base/file.h"
 #include "stand_in/jobserver.h"
 #include "step/step.h"
 
@@ -22,32 +21,30 @@ typedef struct {
     VEC(Task) tasks;
     Map producers; // Task by output
     Jobserver server;
-    size_t jobs, running, started;
-    bool distrust_times, failed;
+    ExecuteOptions options;
+    size_t running, started;
+    bool failed;
 } Executor;
 
-StrList edge_dependencies(const Graph *graph, const Edge *edge)
+static bool edge_must_run(const Graph *graph, const Edge *edge)
 {
-    return file_lines(layout_record(graph->layout, edge->outputs.items[0], ".d"));
+    return must_run(graph->layout, layout_record(graph->layout, edge->outputs.items[0]),
+                    edge_fingerprint(edge));
 }
 
-static bool is_current(const Graph *graph, const Edge *edge)
+bool only_ptx_has_changed(const Graph *graph)
 {
-    const char *stamp = layout_record(graph->layout, edge->outputs.items[0], ".stamp");
-    const int64_t time = file_info(stamp).modified;
-    StrList files = edge_dependencies(graph, edge);
-    if (edge->rule->step.kind == STEP_FRONTEND && !files.count)
-        return false;
-    list_extend(&files, edge->inputs);
-    EACH (path, files) {
-        const FileInfo info = file_info(*path);
-        if (!info.exists || info.changed > time)
+    bool ptx_has_changed = false;
+    EACH (edge, graph->edges) {
+        const Step *step = &edge->rule->step;
+        const bool compiles =
+            step->kind == STEP_FRONTEND || step->kind == STEP_HOST || step->kind == STEP_COMPILE;
+        if (compiles && edge_must_run(graph, edge))
             return false;
+        if (step->ptx.editable.count && edge_must_run(graph, edge))
+            ptx_has_changed = true;
     }
-    EACH (path, edge->outputs)
-        if (!file_exists(*path))
-            return false;
-    return str_equal(file_text(stamp), edge_fingerprint(edge));
+    return ptx_has_changed;
 }
 
 static bool is_ready(const Executor *executor, const Task *task)
@@ -68,7 +65,7 @@ static Task *next_task(Executor *executor)
         EACH (task, executor->tasks) {
             if (!is_ready(executor, task))
                 continue;
-            if (executor->distrust_times || !is_current(executor->graph, task->edge))
+            if (executor->options.is_forced || edge_must_run(executor->graph, task->edge))
                 return task;
             task->state = TASK_DONE;
             progress = true;
@@ -85,14 +82,18 @@ static void start(Executor *executor, Task *task)
         const Edge *edge = task->edge;
         jobserver_release_signals();
         Run run = {step_fill(&edge->rule->step, edge->bindings), *executor->graph->layout, DRIVER_STAND_IN,
-                   .stamp = edge_fingerprint(edge)};
+                   edge_fingerprint(edge), .ptx_date = executor->options.ptx_date};
         const bool ok = step_run(&run);
         if (!ok)
             error_print();
         _exit(!ok);
     }
-    executor->failed |= task->pid < 0 && !fail_system("cannot start a step");
-    executor->running += task->pid > 0;
+    if (task->pid < 0) {
+        fail_system("cannot start a step");
+        executor->failed = true;
+        return;
+    }
+    executor->running++;
     executor->started++;
     task->state = TASK_RUNNING;
 }
@@ -100,17 +101,21 @@ static void start(Executor *executor, Task *task)
 // Takes every child that has ended, since one signal may stand for several.
 static void reap(Executor *executor)
 {
-    int status = 0;
-    for (pid_t pid = waitpid(-1, &status, WNOHANG); pid > 0; pid = waitpid(-1, &status, WNOHANG)) {
-        EACH (task, executor->tasks) {
-            if (task->state != TASK_RUNNING || task->pid != pid)
-                continue;
-            task->state = TASK_DONE;
-            executor->running--;
-            executor->failed |= status != 0;
-            if (WIFSIGNALED(status))
-                fail("a step was killed by signal %d", WTERMSIG(status));
-        }
+    EACH (task, executor->tasks) {
+        if (task->state != TASK_RUNNING)
+            continue;
+        int status = 0;
+        const pid_t ended = waitpid(task->pid, &status, WNOHANG);
+        if (ended == 0)
+            continue;
+        task->state = TASK_DONE;
+        executor->running--;
+        if (ended < 0)
+            fail_system("cannot learn how a step ended");
+        else if (WIFSIGNALED(status))
+            fail("a step was killed by signal %d", WTERMSIG(status));
+        if (ended < 0 || status)
+            executor->failed = true;
     }
 }
 
@@ -118,7 +123,7 @@ static void run_pass(Executor *executor)
 {
     for (Task *task = next_task(executor); task || executor->running; task = next_task(executor)) {
         Jobserver *server = &executor->server;
-        if (task && executor->running < executor->jobs + server->tokens.size) {
+        if (task && executor->running < executor->options.jobs + server->tokens.size) {
             start(executor, task);
             continue;
         }
@@ -128,12 +133,12 @@ static void run_pass(Executor *executor)
     }
 }
 
-bool execute(const Graph *graph, size_t jobs, bool distrust_times)
+bool execute(const Graph *graph, ExecuteOptions options)
 {
     enum { MOST_PASSES = 5 };
-    Executor executor = {
-        .graph = graph, .server = jobserver_open(), .jobs = jobs, .distrust_times = distrust_times};
-    executor.jobs = executor.server.pipe >= 0 ? 1 : jobs;
+    Executor executor = {.graph = graph, .server = jobserver_open(), .options = options};
+    if (executor.server.pipe >= 0)
+        executor.options.jobs = 1;
     EACH (edge, graph->edges)
         if (edge->rule->step.kind != STEP_SASS)
             PUSH(&executor.tasks, {.edge = edge});
@@ -145,13 +150,15 @@ bool execute(const Graph *graph, size_t jobs, bool distrust_times)
     // The caller's output will be newer than a file saved meanwhile, so the last pass must find nothing to
     // do.
     for (size_t pass = 0; !executor.failed && (pass == 0 || executor.started); pass++) {
-        executor.failed =
-            pass == MOST_PASSES && !fail("the sources keep changing while they are being compiled");
+        if (pass == MOST_PASSES) {
+            fail("the sources keep changing while they are being compiled");
+            executor.failed = true;
+        }
         executor.started = 0;
         EACH (task, executor.tasks)
             task->state = TASK_WAITING;
         run_pass(&executor);
-        executor.distrust_times = false;
+        executor.options.is_forced = false;
     }
     jobserver_close(&executor.server);
     return !executor.failed;

@@ -3,8 +3,14 @@
 
 #include "graph/graph.h"
 
-// `jobs` steps may run at once, and more as Make's jobserver allows. With `distrust_times`, every step checks
-// its content.
-bool execute(const Graph *graph, size_t jobs, bool distrust_times);
-// The headers that an edge read when it last ran.
-StrList edge_dependencies(const Graph *graph, const Edge *edge);
+#include <stdint.h>
+
+typedef struct {
+    size_t jobs;      // that may run at once; Make's jobserver overrides it
+    bool is_forced;   // every step runs, and can only skip its compiler by its key
+    int64_t ptx_date; // see Run
+} ExecuteOptions;
+
+bool execute(const Graph *graph, ExecuteOptions options);
+// Whether editable PTX or a pin has changed, and nothing that a compiler reads.
+bool only_ptx_has_changed(const Graph *graph);

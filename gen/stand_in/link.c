@@ -7,6 +7,7 @@
 #include "binary/cubin.h"
 #include "edits/copies.h"
 #include "edits/in_use.h"
+#include "stand_in/folder.h"
 #include "step/usage.h"
 
 static const CompiledSource *find_compiled(const Compiled *compiled, const char *input)
@@ -28,10 +29,10 @@ static StrList remaining_command(const StandIn *call, const Compiled *compiled)
     }
     EACH (arg, call->invocation.args) {
         const CompiledSource *source = arg->role == NVCC_INPUT ? find_compiled(compiled, arg->value) : NULL;
-        if (source)
-            ADD(&argv, links ? source->result : NULL);
-        else if (!links ||
-                 (arg->role != NVCC_LANGUAGE && (arg->role < NVCC_DEPS || arg->role > NVCC_DEP_PHONY)))
+        const bool is_for_compile = arg->role == NVCC_LANGUAGE || nvcc_option_is_about_deps(arg->role);
+        if (source && links)
+            ADD(&argv, source->result);
+        else if (!source && !(links && is_for_compile))
             list_extend(&argv, arg->words);
     }
     return links || compiled->sources.count < call->invocation.inputs.count ? argv : (StrList){0};
@@ -90,7 +91,8 @@ int stand_in_finish(const StandIn *call, const Compiled *compiled)
     if (!nvcc_carries_path(kept) || !folder_make(kept))
         return !process_replace(list_from(argv.items, argv.count - 3));
     int status = process_run(argv, NULL, OUTPUT_INHERIT).status;
-    status = status ? status : !record_device_link(layout, target, kept);
+    if (!status && !record_device_link(layout, target, kept))
+        status = 1;
     folder_remove(kept);
     return status;
 }

@@ -1,14 +1,15 @@
 #include "stand_in/stand_in.h"
 
 #include "base/file.h"
-#include "base/hash.h"
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/program.h"
 #include "project/sources.h"
 #include "stand_in/compile.h"
+#include "stand_in/folder.h"
 #include "stand_in/link.h"
+#include "stand_in/make_rules.h"
 #include "toolchain/toolchain.h"
 
 #include <stdlib.h>
@@ -16,24 +17,6 @@
 
 // The nvccs that have led back here, as a wrapper script does that runs whichever nvcc is on PATH.
 #define TRIED_VARIABLE "CUNINJA_NVCC_TRIED"
-
-Layout stand_in_layout(void)
-{
-    const char *chosen = environment_get("CUNINJA_DIR");
-    const Layout layout = layout_for_stand_in(".", chosen ? chosen : STATE_FOLDER);
-    // The folders of a recursive make that share one CUNINJA_DIR each get a part of it.
-    const char *owner = file_text(layout_in_state(&layout, STAND_IN_OWNER));
-    if (!owner || str_equal(owner, layout.root_from_build))
-        return layout;
-    return layout_for_stand_in(
-        ".", layout_in_state(&layout, str_concat("for/", hash_name(layout.root_from_build))));
-}
-
-Layout stand_in_layout_at(const char *folder)
-{
-    const char *owner = file_text(path_join(folder, STAND_IN_OWNER));
-    return layout_for_stand_in(owner ? path_join(path_real(folder), owner) : ".", folder);
-}
 
 static const char *find_real_nvcc(StrList *words, bool *is_nested)
 {
@@ -107,6 +90,10 @@ static int hand_over(const StandIn *call)
 
 int stand_in_run(StrList words)
 {
+    if (words.count == 2 && str_equal(words.items[0], AUDIT_ARGUMENT)) {
+        const Layout layout = stand_in_layout_at(words.items[1]);
+        return !(folder_enter(layout.root) && make_rules_audit(&layout));
+    }
     bool is_nested = false;
     StandIn call = {.layout = stand_in_layout()};
     call.nvcc = find_real_nvcc(&words, &is_nested);

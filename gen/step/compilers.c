@@ -1,47 +1,136 @@
+// The host compiler: on the host half of a CUDA source, and on C and C++.
 #include "base/file.h"
 #include "base/path.h"
+#include "fresh/reads.h"
 #include "step/depfile.h"
 #include "step/digest.h"
 #include "step/guarded.h"
 #include "step/kinds.h"
-#include "step/skip.h"
 #include "step/tools.h"
 #include "toolchain/names.h"
 #include "toolchain/quirks.h"
 
-static bool compile(Run *run)
+// clang's own assembler cannot.
+static bool assembler_lists_inputs(const Step *step)
 {
-    StrList argv = with_launcher(run, run->step.command);
-    const bool has_headers = run->step.kind != STEP_COMPILE || !run->step.compile.has_no_headers;
-    if (has_headers)
-        depfile_request(run->step.outputs.items[0], &argv);
-    return tool_run(argv) && (!has_headers || depfile_collect(run)) &&
-           outputs_install(run, run->step.command.items[0]);
+    const ProcessResult result =
+        process_run(LIST(step->command.items[0], "-print-prog-name=cc1"), NULL, OUTPUT_CAPTURE_BOTH);
+    return !result.status && *result.output == '/';
 }
 
-static const char *host_key(const Run *run, Digest digest)
+static bool run_compiler(Run *run, bool asks_assembler, StrList *headers)
 {
-    // A wrapper script can add -g where no flag shows it, so the object is asked too.
-    Bytes object = {0};
-    digest.places_matter |=
-        flags_record_places(run->step.command) ||
-        (file_read(run->step.outputs.items[0], &object) && bytes_contain(object, ".debug_line"));
-    StrList files = LIST(path_join(path_folder(run->step.outputs.items[0]), WRAPPER_NAME));
-    list_extend(&files, run->dependencies);
-    return str_concat(digest_key(digest), key_of(run, run->step.command, files));
+    const Step *step = &run->step;
+    const char *listing = str_concat(step->outputs.items[0], "_embedded");
+    // A cache would neither see the embedded files nor write their list.
+    StrList argv = asks_assembler ? list_copy(step->command) : with_launcher(run, step->command);
+    if (asks_assembler)
+        ADD(&argv, "-Xassembler", "--MD", "-Xassembler", listing);
+    depfile_request(run, &argv);
+    if (!tool_run(argv) || !depfile_collect(run, headers))
+        return false;
+    if (!asks_assembler)
+        return true;
+    StrList embedded = {0};
+    if (!depfile_take(run, listing, &embedded))
+        return false;
+    tracker_add(&run->tracker, SEEN_INPUT, embedded);
+    return true;
+}
+
+// `embeds` is what the sources that are known beforehand say.
+static bool compile(Run *run, SourceReads embeds, StrList *headers)
+{
+    const Step *step = &run->step;
+    if (!embeds.embeds_files) {
+        if (!run_compiler(run, false, headers))
+            return false;
+        embeds = reads_of_sources(*headers);
+    }
+    if (embeds.embeds_files) {
+        const bool asks_assembler = assembler_lists_inputs(step);
+        run->step.launcher = NULL;
+        run->tracker.found.never_skip = true;
+        if (!asks_assembler)
+            tracker_will_read(&run->tracker, embeds.likely_data);
+        if (!run_compiler(run, asks_assembler, headers))
+            return false;
+    }
+    tracker_add_headers(&run->tracker, *headers);
+    return outputs_install(run, step->command.items[0]);
+}
+
+// Split debug information, coverage notes and the like.
+static void add_side_files(Run *run)
+{
+    const StrList extensions = LIST(".dwo", ".gcno", ".su");
+    EACH (extension, extensions) {
+        const char *path = path_with_extension(run->step.outputs.items[0], *extension);
+        if (file_exists(path))
+            tracker_add(&run->tracker, SEEN_SIDE_FILE, LIST(path));
+    }
+}
+
+// A wrapper script can add -g where no flag shows it, so the object is asked too.
+static bool object_records_places(const Step *step)
+{
+    Bytes object;
+    return file_read(step->outputs.items[0], &object) && bytes_contain(object, ".debug_line");
+}
+
+static const char *host_key(const Run *run, Digest digest, StrList headers)
+{
+    const Step *step = &run->step;
+    digest.places_matter =
+        digest.places_matter || flags_record_places(step->command) || object_records_places(step);
+    StrList files = LIST(path_join(path_folder(step->outputs.items[0]), WRAPPER_NAME));
+    list_extend(&files, headers);
+    return step_key(run, LIST(digest_key(digest)), files);
+}
+
+// Where it cannot be known what the compiler reads, it runs whenever the source is compiled, as under nvcc.
+static void follow_the_source(Run *run)
+{
+    EACH (input, run->step.inputs) {
+        const Record record = record_read(layout_record(&run->layout, *input));
+        tracker_add(&run->tracker, SEEN_INPUT, record_names(&record, SEEN_HEADER));
+    }
 }
 
 bool run_host(Run *run)
 {
+    Tracker *tracker = &run->tracker;
     Digest digest;
     if (!write_fatbin_wrapper(run) || !digest_files(run->step.inputs, &digest))
         return false;
-    run->dependencies = remembered_dependencies(run);
-    return outputs_are_current(run, host_key(run, digest)) ||
-           (compile(run) && outputs_remember(run, host_key(run, digest)));
+    const SourceReads embeds = reads_of_sources(run->step.inputs);
+    StrList headers = record_names(&tracker->last, SEEN_HEADER);
+    const bool may_skip = !embeds.embeds_files && tracker_searches_hold(tracker);
+    if (may_skip && tracker_can_skip(tracker, host_key(run, digest, headers))) {
+        tracker_add_headers(tracker, headers);
+    } else {
+        if (!compile(run, embeds, &headers))
+            return false;
+        tracker->found.key = tracker->found.never_skip ? NULL : host_key(run, digest, headers);
+    }
+    if (tracker->found.never_skip)
+        follow_the_source(run);
+    add_side_files(run);
+    return true;
 }
 
 bool run_compile(Run *run)
 {
-    return guard_leftovers(run) && compile(run);
+    const Step *step = &run->step;
+    if (!guard_leftovers(run))
+        return false;
+    if (step->compile.has_no_headers)
+        return tool_run(step->command) && outputs_install(run, step->command.items[0]);
+    StrList known = record_names(&run->tracker.last, SEEN_HEADER);
+    list_extend(&known, step->inputs);
+    StrList headers = {0};
+    if (!compile(run, reads_of_sources(known), &headers))
+        return false;
+    add_side_files(run);
+    return true;
 }

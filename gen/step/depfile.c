@@ -2,13 +2,10 @@
 
 #include "base/diag.h"
 #include "base/file.h"
-#include "base/hash.h"
 #include "base/path.h"
-#include "emit/depfiles.h"
+#include "step/tools.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 StrList depfile_parse(const char *text)
 {
@@ -35,73 +32,67 @@ StrList depfile_parse(const char *text)
     }
 }
 
-const char *depfile_path(const char *output)
+static const char *headers_path(const Run *run)
 {
-    return str_concat(output, "_deps");
+    return str_concat(run->step.outputs.items[0], "_deps");
 }
 
-void depfile_request(const char *output, StrList *argv)
+void depfile_request(const Run *run, StrList *argv)
 {
-    ADD(argv, "-MD", "-MT", "x", "-MF", depfile_path(output));
+    ADD(argv, "-MD", "-MT", "x", "-MF", headers_path(run));
 }
 
-bool depfile_collect(Run *run)
+static bool take_text(const Run *run, const char *path, const char **text)
 {
-    const char *text = file_text(depfile_path(run->step.outputs.items[0]));
-    if (!text)
-        return fail_system("the compiler left no list of the headers for %s", run->step.outputs.items[0]);
-    unlink(depfile_path(run->step.outputs.items[0]));
-    const StrList paths = depfile_parse(text);
-    const char *own_folder = path_folder(run->step.outputs.items[0]);
-    const char *folder = "";
-    const char *real_folder = "";
-    run->dependencies = (StrList){0};
+    *text = file_text(path);
+    if (!*text)
+        return fail_system("the tool left no list of what it read for %s", run->step.outputs.items[0]);
+    return file_remove(path);
+}
+
+// Ninja takes ".." by its spelling, which is wrong after a link.
+static StrList respelled(const Layout *layout, StrList paths)
+{
+    StrList files = {0};
+    Map folders = {0};
     EACH (path, paths) {
-        // Ninja takes ".." by its spelling, which is wrong after a link.
-        if (strstr(*path, "/../") && !str_equal(folder, path_folder(*path)))
-            real_folder = path_real(folder = path_folder(*path));
-        const char *known =
-            strstr(*path, "/../") ? str_format("%s/%s", real_folder, path_name(*path)) : *path;
-        known = layout_path(&run->layout, known);
-        ADD(&run->dependencies, str_equal(path_folder(known), own_folder) ? NULL : known);
+        const char *folder = path_folder(*path);
+        if (!map_get(&folders, folder))
+            map_put(&folders, folder, path_folder(layout_file(layout, str_concat(folder, "/x"))));
+        ADD(&files, path_argument(path_join(map_get(&folders, folder), path_name(*path))));
     }
-    run->dependencies = list_unique(run->dependencies);
+    return list_unique(files);
+}
+
+bool depfile_collect(const Run *run, StrList *headers)
+{
+    const char *text = NULL;
+    if (!take_text(run, headers_path(run), &text))
+        return false;
+    const char *own_folder = path_folder(run->step.outputs.items[0]);
+    const StrList paths = respelled(&run->layout, depfile_parse(text));
+    *headers = (StrList){0};
+    EACH (path, paths)
+        if (!str_equal(path_folder(*path), own_folder))
+            ADD(headers, *path);
     return true;
 }
 
-// A header whose name a depfile cannot hold is watched through a link.
-static bool name_for(const Run *run, const char *path, const char **name)
+bool depfile_take(const Run *run, const char *path, StrList *files)
 {
-    const Layout *layout = &run->layout;
-    *name = layout_from_build(layout, path);
-    if (run->driver == DRIVER_NINJA ? ninja_depfile_holds(*name) : make_depfile_holds(*name))
-        return true;
-    const char *target = path_join(layout->root, path);
-    const char *link = layout_in_state(layout, str_concat("links/", hash_name(target)));
-    *name = layout_from_build(layout, link);
-    return folder_make(path_folder(link)) &&
-           (symlink(target, link) == 0 || errno == EEXIST || fail_system("cannot make %s", link));
-}
-
-bool depfile_write(const Run *run)
-{
-    const char *path = layout_record(&run->layout, run->step.outputs.items[0], ".d");
-    if (run->driver != DRIVER_NINJA && !run->dependencies.count) {
-        unlink(path);
-        return true;
-    }
-    if (run->driver == DRIVER_STAND_IN)
-        return file_update(path, bytes_of(list_join(run->dependencies, "\n")));
-    StrList names = {0};
-    EACH (dependency, run->dependencies) {
-        const char *name = NULL;
-        if (!name_for(run, *dependency, &name))
-            return false;
-        ADD(&names, name);
-    }
-    if (run->driver == DRIVER_NINJA)
-        return file_replace(path, bytes_of(ninja_depfile(names)));
-    const char *stamp =
-        layout_from_build(&run->layout, layout_record(&run->layout, run->step.outputs.items[0], ".stamp"));
-    return file_update(path, bytes_of(make_depfile(stamp, names)));
+    const char *text = NULL;
+    if (!take_text(run, path, &text))
+        return false;
+    StrList names = depfile_parse(str_or(strstr(text, ": "), ""));
+    // GNU ld escapes nothing, but gives each file a rule on a line of its own.
+    const StrList lines = list_split(text, "\n");
+    EACH (line, lines)
+        if (str_ends(*line, ":"))
+            ADD(&names, str_copy(*line, strlen(*line) - 1));
+    names = respelled(&run->layout, names);
+    const StrList own = step_own_files(&run->step);
+    EACH (name, names)
+        if (file_info(*name).is_regular && !list_has(own, *name))
+            ADD(files, *name);
+    return true;
 }

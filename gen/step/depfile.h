@@ -1,14 +1,13 @@
-// Header dependencies: from the compiler, and to whoever runs the graph.
+// The files that compilers, assemblers and linkers say they have read.
 #pragma once
 
 #include "step/run.h"
 
 // The prerequisites of a depfile's first rule.
 StrList depfile_parse(const char *text);
-// Where the compiler leaves the dependencies of `output`.
-const char *depfile_path(const char *output);
-// Adds the flags that make it write them.
-void depfile_request(const char *output, StrList *argv);
-// Reads those of the step's first output into the step.
-bool depfile_collect(Run *run);
-bool depfile_write(const Run *run);
+// Adds the flags that make a compiler list its headers.
+void depfile_request(const Run *run, StrList *argv);
+// Reads and removes that list. The step's own generated headers are left out.
+bool depfile_collect(const Run *run, StrList *headers);
+// Reads and removes an assembler's or a linker's list. Their temporary files are left out.
+bool depfile_take(const Run *run, const char *path, StrList *files);

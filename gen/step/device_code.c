@@ -7,7 +7,11 @@
 
 bool run_guard(Run *run)
 {
-    return guarded_call(run, &(ToolCall){0});
+    const char *path = run->step.outputs.items[0];
+    const char *before = file_signature(path);
+    if (!guarded_call(run, &(ToolCall){0}))
+        return false;
+    return !run->ptx_date || str_equal(before, file_signature(path)) || file_set_date(path, run->ptx_date);
 }
 
 bool run_fatbin(Run *run)

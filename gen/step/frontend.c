@@ -4,17 +4,16 @@
 #include "step/depfile.h"
 #include "step/digest.h"
 #include "step/kinds.h"
-#include "step/skip.h"
 #include "step/tools.h"
 #include "toolchain/names.h"
 #include "toolchain/plan.h"
 #include "toolchain/quirks.h"
 
-static bool mend_stub(const Run *run)
+static bool mend_stub(const Step *step)
 {
-    if (!run->step.frontend.stub)
+    if (!step->frontend.stub)
         return true;
-    const char *draft = layout_draft(run->step.frontend.stub);
+    const char *draft = layout_draft(step->frontend.stub);
     Bytes stub;
     if (!file_read(draft, &stub))
         return true;
@@ -22,28 +21,34 @@ static bool mend_stub(const Run *run)
     return mended.size == stub.size || file_write(draft, mended);
 }
 
-static bool preprocess(Run *run)
+static bool preprocess(Run *run, StrList *headers)
 {
     StrList argv = list_copy(run->step.frontend.preprocess);
-    depfile_request(run->step.outputs.items[0], &argv);
-    return tool_run(argv) && depfile_collect(run);
+    tracker_will_run(&run->tracker, argv, step_own_files(&run->step));
+    depfile_request(run, &argv);
+    if (!tool_run(argv) || !depfile_collect(run, headers))
+        return false;
+    tracker_add_headers(&run->tracker, *headers);
+    return true;
 }
 
 // The preprocessor's own arguments stay out of the key: what they change shows in its output.
 bool run_frontend(Run *run)
 {
+    const Step *step = &run->step;
+    StrList headers = {0};
     Digest digest;
-    if (!preprocess(run) || !digest_files(LIST(argv_value(run->step.frontend.preprocess, "-o")), &digest))
+    if (!preprocess(run, &headers) ||
+        !digest_files(LIST(argv_value(step->frontend.preprocess, "-o")), &digest))
         return false;
-    digest.places_matter |=
-        flags_record_places(run->step.frontend.preprocess) || flags_record_places(run->step.command);
-    const char *key = str_concat(
-        digest_key(digest), key_of(run, run->step.command,
-                                   flags_copy_source(run->step.command) ? run->dependencies : (StrList){0}));
-    if (outputs_are_current(run, key))
+    if (flags_record_places(step->frontend.preprocess) || flags_record_places(step->command))
+        digest.places_matter = true;
+    const StrList copied = flags_copy_source(step->command) ? headers : (StrList){0};
+    if (tracker_can_skip(&run->tracker,
+                         step_key(run, LIST(digest_key(digest), step->frontend.module), copied)))
         return true;
-    return file_update(path_join(path_folder(run->step.outputs.items[0]), MODULE_ID_NAME),
-                       bytes_of(run->step.frontend.module)) &&
-           tool_run(with_launcher(run, run->step.command)) && mend_stub(run) &&
-           outputs_install(run, run->step.command.items[0]) && outputs_remember(run, key);
+    return file_update(path_join(path_folder(step->outputs.items[0]), MODULE_ID_NAME),
+                       bytes_of(step->frontend.module)) &&
+           tool_run(with_launcher(run, step->command)) && mend_stub(step) &&
+           outputs_install(run, step->command.items[0]);
 }

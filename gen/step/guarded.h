@@ -9,7 +9,7 @@ typedef struct {
     StrList hidden_and_shown;
 } ToolCall;
 
-bool guarded_call(const Run *run, ToolCall *call);
-bool guard_leftovers(const Run *run);
+bool guarded_call(Run *run, ToolCall *call);
+bool guard_leftovers(Run *run);
 // link_hard_paths for the call's inputs and the step's output.
 bool link_call_paths(Run *run, ToolCall *call);

@@ -1,4 +1,5 @@
-// What each kind of step does.
+// What each kind of step does. A body tells the run's tracker of all that it reads besides the step's inputs
+// and the files in its command.
 #pragma once
 
 #include "step/run.h"
@@ -10,9 +11,8 @@ StepBody run_host, run_compile;                     // compilers.c
 StepBody run_ptxas;                                 // ptxas.c
 StepBody run_guard, run_fatbin, run_copy, run_sass; // device_code.c
 StepBody run_merge, run_embed;                      // objects.c
-StepBody run_nvlink;                                // nvlink.c
-StepBody run_link;                                  // link.c
-StepBody run_command;                               // command.c
+StepBody run_nvlink, run_link;                      // link.c
+StepBody run_command;                               // step.c
 
 // Writes the source that stands for the fatbin in the host compile.
 bool write_fatbin_wrapper(const Run *run);

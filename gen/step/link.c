@@ -1,28 +1,111 @@
+// The device link and the host link.
+#include "base/diag.h"
 #include "base/file.h"
+#include "binary/archive.h"
+#include "binary/fatbin.h"
 #include "edits/copies.h"
 #include "edits/in_use.h"
+#include "step/depfile.h"
+#include "step/explain.h"
 #include "step/kinds.h"
 #include "step/tools.h"
+#include "step/usage.h"
+#include "toolchain/planner.h"
+#include "unit/unit.h"
 
 #include <string.h>
 
-bool run_link(Run *run)
+static const char *describe(const Run *run, const char *label)
+{
+    const Units units = manifest_read(&run->layout, label);
+    if (!units.count)
+        return label;
+    return str_format("%s (target \"%s\")", unit_label(units.items), units.items->target);
+}
+
+// nvlink drops code for other architectures without a word, and cannot read a thin archive.
+static bool add_input(Run *run, const char *path, const char *arch, StrList *files)
+{
+    const char *target = run->step.nvlink.target;
+    LinkInput input;
+    if (!link_input_read(path, &input))
+        return false;
+    if (!input.is_thin)
+        ADD(files, path);
+    EACH (member, input.members) {
+        const DeviceCode code = device_code_read(member->content);
+        if (arch && code.images.count && !device_code_serves(&code, arch))
+            return fail("target \"%s\" is device-linked for %s, but %s has no code for that: it holds %s",
+                        target, arch, describe(run, member->label), device_code_describe(&code)) ||
+                   hint("build it for %s too, or take that out of the \"archs\" of \"%s\"", arch_number(arch),
+                        target);
+        if (input.is_thin)
+            tracker_add(&run->tracker, SEEN_INPUT, LIST(layout_file(&run->layout, member->path)));
+        if (input.is_thin && code.images.count)
+            ADD(files, member->path);
+    }
+    return true;
+}
+
+bool run_nvlink(Run *run)
+{
+    const Step *step = &run->step;
+    StrList files = {0};
+    EACH (input, step->inputs)
+        if (!add_input(run, *input, argv_value(step->command, "--arch"), &files))
+            return false;
+    const size_t position = list_find(step->command, PLAN_INPUTS);
+    StrList argv = list_from(step->command.items, position);
+    list_extend(&argv, files);
+    list_extend(&argv, list_tail(step->command, position + 1));
+    StrList hidden_and_shown = {0};
+    EACH (output, step->outputs)
+        ADD(&files, layout_draft(*output));
+    if (!link_hard_paths(run, files, &argv, &hidden_and_shown))
+        return false;
+    const ProcessResult result = tool_run_captured(argv, hidden_and_shown);
+    if (result.status)
+        return explain_nvlink(run, result.output);
+    if (step->nvlink.is_whole_nvcc)
+        return outputs_install(run, argv.items[0]);
+    const char *cubin = step->outputs.items[0];
+    tracker_add(&run->tracker, SEEN_SIDE_FILE, LIST(usage_path(cubin)));
+    return cubin_install(run, argv.items[0]) && usage_record_linked(cubin);
+}
+
+static bool shorten(const Run *run, StrList *argv)
 {
     enum { LONGEST_COMMAND_LINE = 32 * 1024 };
-    if (run->step.link.members.count && !(copies_check(&run->layout, run->step.link.members) &&
-                                          in_use_announce(&run->layout, run->step.link.members)))
-        return false;
-    StrList argv = run->step.command;
-    if (strlen(list_join(argv, " ")) > LONGEST_COMMAND_LINE) {
-        const char *response = layout_record(&run->layout, run->step.outputs.items[0], ".rsp");
-        Buffer text = {0};
-        for (size_t i = 1; i < argv.count; i++) {
-            buffer_add_escaped(&text, argv.items[i], " \t'\"\\", '\\');
-            buffer_add_char(&text, '\n');
-        }
-        argv = LIST(argv.items[0], str_concat("@", response));
-        if (!file_write(response, buffer_bytes(&text)))
-            return false;
+    if (strlen(list_join(*argv, " ")) <= LONGEST_COMMAND_LINE)
+        return true;
+    const char *response = layout_step_file(&run->layout, run->step.outputs.items[0], ".rsp");
+    Buffer text = {0};
+    for (size_t i = 1; i < argv->count; i++) {
+        buffer_add_escaped(&text, argv->items[i], " \t'\"\\", '\\');
+        buffer_add_char(&text, '\n');
     }
-    return tool_run(argv) && outputs_install(run, argv.items[0]);
+    *argv = LIST(argv->items[0], str_concat("@", response));
+    return file_write(response, buffer_bytes(&text));
+}
+
+bool run_link(Run *run)
+{
+    const Step *step = &run->step;
+    const StrList members = step->link.members;
+    if (members.count && !(copies_check(&run->layout, members) && in_use_announce(&run->layout, members)))
+        return false;
+    // The linker writes one list only, and the user's comes first.
+    const bool lists_inputs =
+        step->link.lists_inputs && !strstr(list_join(step->command, " "), "-dependency-file");
+    const char *listing = layout_step_file(&run->layout, step->outputs.items[0], ".linked");
+    StrList argv = list_copy(step->command);
+    if (lists_inputs)
+        ADD(&argv, "-Xlinker", str_concat("--dependency-file=", listing));
+    if (!shorten(run, &argv) || !tool_run(argv))
+        return false;
+    StrList inputs = {0};
+    if (lists_inputs && !depfile_take(run, listing, &inputs))
+        return false;
+    tracker_add(&run->tracker, SEEN_INPUT, inputs);
+    return outputs_install(run, argv.items[0]);
 }

@@ -13,14 +13,17 @@ static const char *fatbin_symbol(const char *module)
 
 bool write_fatbin_wrapper(const Run *run)
 {
-    const bool linked = run->step.host.fatbin == FATBIN_LINKED;
-    const bool relocatable = run->step.host.fatbin == FATBIN_RELOCATABLE;
-    const char *text = template_fill(
-        template_fatbin_wrapper,
-        LIST("symbol", fatbin_symbol(run->step.host.module), "linkage", relocatable ? "extern" : "static",
-             "name", relocatable ? str_concat("__fatbinwrap", run->step.host.module) : "__fatDeviceText",
-             "version", linked ? "FATBINC_LINK_VERSION" : "FATBINC_VERSION", "parts",
-             linked ? "(void **)__cudaPrelinkedFatbins" : "0"));
+    const char *module = run->step.host.module;
+    StrList values = LIST("symbol", fatbin_symbol(module));
+    if (run->step.host.fatbin == FATBIN_RELOCATABLE)
+        ADD(&values, "linkage", "extern", "name", str_concat("__fatbinwrap", module));
+    else
+        ADD(&values, "linkage", "static", "name", "__fatDeviceText");
+    if (run->step.host.fatbin == FATBIN_LINKED)
+        ADD(&values, "version", "FATBINC_LINK_VERSION", "parts", "(void **)__cudaPrelinkedFatbins");
+    else
+        ADD(&values, "version", "FATBINC_VERSION", "parts", "0");
+    const char *text = template_fill(template_fatbin_wrapper, values);
     return file_update(path_join(path_folder(run->step.outputs.items[0]), WRAPPER_NAME), bytes_of(text));
 }
 

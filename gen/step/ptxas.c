@@ -4,7 +4,6 @@
 #include "step/explain.h"
 #include "step/guarded.h"
 #include "step/kinds.h"
-#include "step/skip.h"
 #include "step/tools.h"
 #include "step/usage.h"
 #include "toolchain/quirks.h"
@@ -40,26 +39,28 @@ bool run_ptxas(Run *run)
         return false;
     const char *output = run->step.outputs.items[0];
     const bool makes_cubin = !run->step.ptxas.only_checks;
-    run->dependencies = makes_cubin ? ptx_dated_sources(ptx.data) : (StrList){0};
-    const char *key = hash_list(
-        LIST(key_of(run, call.argv, (StrList){0}), hash_bytes(ptx), files_fingerprint(run->dependencies)));
-    // A cache would not see those dates.
-    if (run->dependencies.count)
-        run->step.launcher = NULL;
-    EACH (path, run->dependencies)
+    StrList dated = makes_cubin ? ptx_dated_sources(ptx.data) : (StrList){0};
+    EACH (path, dated)
         *path = layout_path(&run->layout, *path);
-    if (outputs_are_current(run, key) && (!makes_cubin || file_exists(usage_path(output))))
+    tracker_will_read(&run->tracker, dated);
+    // A cache would not see those dates.
+    if (dated.count)
+        run->step.launcher = NULL;
+    if (makes_cubin)
+        tracker_add(&run->tracker, SEEN_SIDE_FILE, LIST(usage_path(output)));
+    const char *key =
+        step_key(run, LIST(hash_list(call.argv), hash_bytes(ptx), files_fingerprint(dated)), (StrList){0});
+    if (tracker_can_skip(&run->tracker, key))
         return true;
     if (!link_call_paths(run, &call))
         return false;
     const ProcessResult result = tool_run_captured(with_launcher(run, call.argv), call.hidden_and_shown);
     if (result.status)
         return explain_ptxas(run, result.output);
-    if (!makes_cubin && !file_write(layout_draft(output), bytes_of(key)))
-        return false;
+    if (!makes_cubin)
+        return file_write(layout_draft(output), bytes_of(key)) && outputs_install(run, call.argv.items[0]);
     if (!file_info(layout_draft(output)).size)
         return fail("ptxas reported success, but wrote nothing for %s", run->step.inputs.items[0]) ||
                hint("check the file, and the flags that reach ptxas");
-    return outputs_install(run, call.argv.items[0]) &&
-           (!makes_cubin || record_usage(run, &call, result.output)) && outputs_remember(run, key);
+    return cubin_install(run, call.argv.items[0]) && record_usage(run, &call, result.output);
 }

@@ -1,21 +1,20 @@
 // One step, as it runs.
 #pragma once
 
-#include "base/layout.h"
+#include "fresh/verdict.h"
 #include "graph/step.h"
-
-typedef enum { DRIVER_NINJA, DRIVER_MAKE, DRIVER_STAND_IN } Driver;
 
 typedef struct {
     Step step;
     // From whoever runs the graph.
     Layout layout;
     Driver driver;
-    const char *stamp; // the text to leave in the stamp file on success, or NULL
-    size_t slots;      // how many heavy steps may run at once; 0 for a light step
+    const char *command; // the fingerprint by which it tells a changed command
+    size_t slots;        // how many heavy steps may run at once; 0 for a light step
+    int64_t ptx_date;    // for the editable PTX that a guard writes, in seconds; 0 for the present
 
-    // While it runs.
-    int record;
-    StrList dependencies; // the files that the compiler turned out to read
+    // For each try.
+    Tracker tracker;
+    StrList named; // the files that the command's arguments and the setting "inputs" name
     const char *link_folder;
 } Run;

@@ -4,10 +4,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "fresh/reads.h"
 #include "graph/graph.h"
-#include "step/depfile.h"
 #include "step/kinds.h"
 #include "step/locks.h"
+#include "step/tools.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -15,80 +16,27 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-static StepBody *const bodies[STEP_KIND_COUNT] = {
-    [STEP_FRONTEND] = run_frontend, [STEP_HOST] = run_host,     [STEP_COMPILE] = run_compile,
-    [STEP_GUARD] = run_guard,       [STEP_PTXAS] = run_ptxas,   [STEP_FATBIN] = run_fatbin,
-    [STEP_COPY] = run_copy,         [STEP_SASS] = run_sass,     [STEP_MERGE] = run_merge,
-    [STEP_EMBED] = run_embed,       [STEP_NVLINK] = run_nvlink, [STEP_LINK] = run_link,
-    [STEP_COMMAND] = run_command};
+// Beside each later output's record: its signature, and the arguments of the step that makes it.
+#define MAKER_EXTENSION ".maker"
 
-static void set_environment(StrList settings)
-{
-    EACH (setting, settings) {
-        const char *name = str_copy(*setting, strcspn(*setting, "+="));
-        const char *value = strchr(*setting, '=') + 1;
-        const char *rest = (*setting)[strlen(name)] == '+' ? environment_get(name) : NULL;
-        setenv(name, rest ? str_format("%s:%s", value, rest) : value, true);
-    }
-}
-
-static void remove_leavings(const Run *run)
-{
-    EACH (path, run->step.scratch)
-        unlink(*path);
-    EACH (path, run->step.outputs)
-        unlink(layout_draft(*path));
-    if (run->link_folder)
-        folder_remove(run->link_folder);
-}
-
-// A file saved while the step ran is older than the output, so nobody else would notice it.
-static bool run_until_settled(Run *run)
-{
-    enum { MOST_RUNS = 5 };
-    const char *record = layout_record(&run->layout, run->step.outputs.items[0], ".key");
-    const char *changed = NULL;
-    for (size_t tries = 0; tries < MOST_RUNS; tries++) {
-        file_touch(record);
-        const int64_t start = file_info(record).changed;
-        remove_leavings(run);
-        run->link_folder = NULL;
-        const bool ok = bodies[run->step.kind](run);
-        remove_leavings(run);
-        changed = file_changed_since(run->step.inputs, start);
-        changed = changed ? changed : file_changed_since(run->dependencies, start);
-        // A user's command may well write to its own inputs.
-        if (!ok || !changed || (run->step.kind == STEP_COMMAND && tries))
-            return ok;
-    }
-    return fail("%s keeps changing while it is being read", changed) ||
-           hint("build again once it is at rest");
-}
-
-bool step_run(Run *run)
-{
-    const char *output = run->step.outputs.items[0];
-    const char *stamp = layout_record(&run->layout, output, ".stamp");
-    EACH (path, run->step.outputs)
-        if (!folder_make(path_folder(*path)))
-            return false;
-    if (run->driver == DRIVER_NINJA && !claim_folder(run))
-        return false;
-    run->record = file_lock(layout_record(&run->layout, output, ".key"));
-    if (run->record < 0)
-        return false;
-    // The tools inherit the lock, so one that outlives a killed step still keeps the next away from its
-    // files. A launcher or a user's command may start a server, which must not.
-    if (!run->step.launcher && run->step.kind != STEP_COMMAND)
-        fcntl(run->record, F_SETFD, 0);
-    wait_for_slot(run);
-    set_environment(run->step.environment);
-    unlink(stamp);
-    const bool ok = run_until_settled(run) && depfile_write(run) &&
-                    (!run->stamp || file_write(stamp, bytes_of(run->stamp)));
-    flock(run->record, LOCK_UN);
-    return ok;
-}
+static const struct {
+    StepBody *body;
+    const char *variables;
+} kinds[STEP_KIND_COUNT] = {
+    [STEP_FRONTEND] = {run_frontend, COMPILER_VARIABLES},
+    [STEP_HOST] = {run_host, COMPILER_VARIABLES},
+    [STEP_COMPILE] = {run_compile, COMPILER_VARIABLES},
+    [STEP_GUARD] = {run_guard, ""},
+    [STEP_PTXAS] = {run_ptxas, ""},
+    [STEP_FATBIN] = {run_fatbin, ""},
+    [STEP_COPY] = {run_copy, ""},
+    [STEP_SASS] = {run_sass, ""},
+    [STEP_MERGE] = {run_merge, ""},
+    [STEP_EMBED] = {run_embed, ""},
+    [STEP_NVLINK] = {run_nvlink, ""},
+    [STEP_LINK] = {run_link, LINKER_VARIABLES},
+    [STEP_COMMAND] = {run_command, ""},
+};
 
 bool step_read(StrList arguments, Step *step)
 {
@@ -103,4 +51,168 @@ bool step_read(StrList arguments, Step *step)
             return fail("%s is missing", path) || hint("run `cuninja gen`");
     }
     return step_parse(words, step);
+}
+
+bool run_command(Run *run)
+{
+    const Step *step = &run->step;
+    if (!tool_run(step->command))
+        return false;
+    EACH (output, step->outputs) {
+        const FileInfo info = file_info(*output);
+        if (!info.exists)
+            return fail("%s did not write its output %s", step->command.items[0], *output) ||
+                   hint("it runs in the description's folder; \"${build}/\" starts a path in the build "
+                        "folder");
+        // A copy can bring an old date along, and its readers would not run.
+        if (info.changed >= run->tracker.start && info.modified < run->tracker.start && !file_touch(*output))
+            return false;
+    }
+    return true;
+}
+
+static bool set_environment(StrList settings)
+{
+    EACH (setting, settings) {
+        const char *name = str_copy(*setting, strcspn(*setting, "+="));
+        const char *value = strchr(*setting, '=') + 1;
+        if ((*setting)[strlen(name)] == '+' && environment_get(name))
+            value = str_format("%s:%s", value, environment_get(name));
+        if (setenv(name, value, true) != 0)
+            return fail_system("cannot set %s", name);
+    }
+    return true;
+}
+
+static bool remove_leavings(Run *run)
+{
+    if (run->link_folder)
+        folder_remove(run->link_folder);
+    run->link_folder = NULL;
+    EACH (path, run->step.scratch)
+        if (!file_remove(*path))
+            return false;
+    EACH (path, run->step.outputs)
+        if (!file_remove(layout_draft(*path)))
+            return false;
+    return true;
+}
+
+static bool start_try(Run *run)
+{
+    const Step *step = &run->step;
+    Tracker *tracker = &run->tracker;
+    if (!tracker_start(tracker))
+        return false;
+    EACH (output, step->outputs) {
+        const bool others_write_it = step->kind == STEP_GUARD || file_info(*output).is_folder;
+        tracker_add(tracker, others_write_it ? SEEN_EDITABLE : SEEN_OUTPUT, LIST(*output));
+    }
+    tracker_add(tracker, SEEN_VARIABLE, list_split(kinds[step->kind].variables, " "));
+    tracker_will_read(tracker, step->inputs);
+    tracker_will_read(tracker, step->reads);
+    run->named = list_copy(step->reads);
+    if (step->kind != STEP_COMMAND)
+        list_extend(&run->named, tracker_will_run(tracker, step->command, step_own_files(step)));
+    return remove_leavings(run);
+}
+
+// A file saved while the step ran is older than the output, so no date would show it.
+static bool run_until_settled(Run *run)
+{
+    enum { MOST_TRIES = 5 };
+    const char *changed = NULL;
+    for (size_t tries = 1; tries <= MOST_TRIES; tries++) {
+        if (!start_try(run))
+            return false;
+        const bool ok = kinds[run->step.kind].body(run);
+        if (!remove_leavings(run) || !ok)
+            return false;
+        changed = tracker_finish(&run->tracker);
+        // A user's command may well write to its own inputs.
+        if (!changed || (run->step.kind == STEP_COMMAND && tries > 1))
+            return true;
+    }
+    return fail("%s keeps changing while it is being read", changed) ||
+           hint("build again once it is at rest");
+}
+
+static bool note_later_outputs(const Run *run)
+{
+    EACH (output, run->step.outputs) {
+        const char *path = layout_step_file(&run->layout, *output, MAKER_EXTENSION);
+        if (output == run->step.outputs.items || run->step.kind == STEP_COMMAND) {
+            if (!file_remove(path))
+                return false;
+            continue;
+        }
+        StrList lines = LIST(file_signature(*output));
+        list_extend(&lines, step_arguments(&run->step));
+        ADD(&lines, MAKER_EXTENSION);
+        if (!file_replace(path, bytes_of(list_join(lines, "\n"))))
+            return false;
+    }
+    return true;
+}
+
+// Ninja reruns a step whose first output was tampered with, but not for a later one. So its reader does.
+static bool remake_if_damaged(const Run *run, const char *input)
+{
+    const StrList lines = file_lines(layout_step_file(&run->layout, input, MAKER_EXTENSION));
+    if (!lines.count || !str_equal(LAST(lines), MAKER_EXTENSION) ||
+        str_equal(lines.items[0], file_signature(input)))
+        return true;
+    const Layout *layout = &run->layout;
+    StrList argv =
+        LIST(program_self(), "step", "-B", layout->build, "-C", layout->root, "--home", layout->root);
+    list_add_all(&argv, lines.items + 1, lines.count - 2);
+    return tool_run(argv);
+}
+
+static bool prepare_for_ninja(const Run *run)
+{
+    if (!claim_folder(&run->layout))
+        return false;
+    EACH (input, run->step.inputs)
+        if (run->step.kind == STEP_HOST || run->step.kind == STEP_FATBIN)
+            if (!remake_if_damaged(run, *input))
+                return false;
+    return true;
+}
+
+static bool run_locked(Run *run)
+{
+    const Step *step = &run->step;
+    const char *output = step->outputs.items[0];
+    run->tracker = tracker_open(&run->layout, layout_record(&run->layout, output));
+    wait_for_slot(&run->layout, run->slots);
+    if (!set_environment(step->environment) || !stamp_revoke(&run->layout, output) || !run_until_settled(run))
+        return false;
+    // An output that came out the same keeps its date, unless that lies in the future.
+    EACH (path, run->tracker.found.names[SEEN_OUTPUT])
+        if (any_dated_in_future(run->tracker.path, LIST(*path)) && !file_touch(*path))
+            return false;
+    return (run->driver != DRIVER_NINJA || note_later_outputs(run)) &&
+           step_conclude(&run->tracker, output, run->driver, run->command);
+}
+
+bool step_run(Run *run)
+{
+    const Step *step = &run->step;
+    EACH (path, step->outputs)
+        if (!folder_make(path_folder(*path)))
+            return false;
+    if (run->driver == DRIVER_NINJA && !prepare_for_ninja(run))
+        return false;
+    const int lock = file_lock(layout_record(&run->layout, step->outputs.items[0]));
+    if (lock < 0)
+        return false;
+    // The tools inherit the lock, so one that outlives a killed step still keeps the next away from its
+    // files. A launcher or a user's command may start a server, which must not.
+    if (!step->launcher && step->kind != STEP_COMMAND && fcntl(lock, F_SETFD, 0) != 0)
+        return fail_system("cannot hand a lock to the tools");
+    const bool ok = run_locked(run);
+    flock(lock, LOCK_UN);
+    close(lock);
+    return ok;
 }

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "toolchain/names.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -36,7 +37,8 @@ bool link_hard_paths(Run *run, StrList paths, StrList *argv, StrList *hidden_and
     EACH (path, paths) {
         if (!strpbrk(*path, ",\"\\[]"))
             continue;
-        run->link_folder = run->link_folder ? run->link_folder : folder_make_temporary();
+        if (!run->link_folder)
+            run->link_folder = folder_make_temporary();
         if (!run->link_folder)
             return false;
         const char *link = str_format("%s/%s%s", run->link_folder, hash_name(*path), path_extension(*path));
@@ -51,6 +53,34 @@ bool link_hard_paths(Run *run, StrList paths, StrList *argv, StrList *hidden_and
     return true;
 }
 
+StrList step_own_files(const Step *step)
+{
+    StrList files = LIST(path_join(path_folder(step->outputs.items[0]), MODULE_ID_NAME));
+    list_extend(&files, step->inputs);
+    list_extend(&files, step->scratch);
+    EACH (output, step->outputs)
+        ADD(&files, *output, layout_draft(*output));
+    return files;
+}
+
+const char *step_key(const Run *run, StrList parts, StrList files)
+{
+    StrList all_parts = LIST(run->step.tools, hash_list(run->step.command));
+    list_extend(&all_parts, parts);
+    StrList all_files = list_copy(run->named);
+    list_extend(&all_files, files);
+    return tracker_key(&run->tracker, all_parts, all_files);
+}
+
+static bool draft_differs(const char *output)
+{
+    const char *draft = layout_draft(output);
+    Bytes content;
+    if (file_info(draft).size != file_info(output).size || !file_read(draft, &content))
+        return true;
+    return !file_holds(output, content);
+}
+
 bool outputs_install(const Run *run, const char *tool)
 {
     EACH (output, run->step.outputs)
@@ -60,15 +90,15 @@ bool outputs_install(const Run *run, const char *tool)
     // step.
     for (size_t i = run->step.outputs.count; i-- > 0;) {
         const char *output = run->step.outputs.items[i];
-        const char *draft = layout_draft(output);
-        Bytes content;
-        const bool same = file_info(draft).size == file_info(output).size && file_read(draft, &content) &&
-                          file_exists(output) && file_holds(output, content);
-        if (!same && !file_rename(draft, output))
-            return false;
         // A cache may have given it an old time.
-        if (!same)
-            file_touch(output);
+        if (draft_differs(output) && !(file_rename(layout_draft(output), output) && file_touch(output)))
+            return false;
     }
     return true;
+}
+
+bool cubin_install(const Run *run, const char *tool)
+{
+    const char *cubin = run->step.outputs.items[0];
+    return (!draft_differs(cubin) || file_remove(listing_path(cubin))) && outputs_install(run, tool);
 }

@@ -12,5 +12,13 @@ StrList with_launcher(const Run *run, StrList argv);
 // Rewrites `argv`, and adds a pair for each link.
 bool link_hard_paths(Run *run, StrList paths, StrList *argv, StrList *hidden_and_shown);
 
+// The files that the step's arguments name, and that it needs no telling of.
+StrList step_own_files(const Step *step);
+// For tracker_can_skip: the tools, the command and the files that it names, `parts`, and the content of
+// `files`.
+const char *step_key(const Run *run, StrList parts, StrList files);
+
 // Moves each draft over its output, unless the two are the same.
 bool outputs_install(const Run *run, const char *tool);
+// The same where the first is a cubin, whose disassembly goes if it changes.
+bool cubin_install(const Run *run, const char *tool);

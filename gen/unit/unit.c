@@ -83,6 +83,14 @@ Units manifest_read(const Layout *layout, const char *mention)
     return units;
 }
 
+const char *unit_arch_of(const Unit *unit, const char *editable)
+{
+    EACH (ptx, unit->ptx)
+        if (str_equal(ptx->path, editable))
+            return ptx->arch;
+    return NULL;
+}
+
 const char *unit_pin_path(const Unit *unit, const char *arch)
 {
     if (unit->variant)

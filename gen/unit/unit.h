@@ -38,6 +38,8 @@ bool manifest_write(const Layout *layout, const char *name, Units units);
 Units manifest_read(const Layout *layout, const char *mention);
 
 const char *unit_json(const Unit *unit);
+// Of one of its editable files; NULL for any other path.
+const char *unit_arch_of(const Unit *unit, const char *editable);
 const char *unit_pin_path(const Unit *unit, const char *arch);
 // "src/k.cu", or "src/k.cu (fast)" for a variant.
 const char *unit_label(const Unit *unit);

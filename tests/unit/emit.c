@@ -20,8 +20,9 @@ static const char *emitted(bool (*emit)(const EmitInput *, Emitted *), const cha
 TEST(ninja_text_is_exact)
 {
     const char *text = emitted(emit_ninja, "a $b|'.cu");
-    assert_holds(text,
-                 "\nstep = exec '/bin/cu ninja' step -B . -C .. --for ninja\n\npool heavy\n  depth = 3\n");
+    assert_holds(
+        text,
+        "\nstep = exec '/bin/cu ninja' step -B . -C .. --home /p --for ninja\n\npool heavy\n  depth = 3\n");
     assert_holds(
         text, "\n  command = $step copy --in ${source} --out build/o:ut\n  description = COPY ${source}\n");
     assert_holds(text, "\nbuild o$:ut: copy_");
@@ -42,10 +43,8 @@ TEST(make_text_is_exact)
 TEST(depfile_text_is_exact)
 {
     assert_string_equal(ninja_depfile(LIST("a b.h", "/c.h")), "x: a\\ b.h /c.h\n");
-    assert_string_equal(
-        make_depfile("s", LIST("a b.h", "/usr/c.h")),
-        "$(cuninja_b)s: $(cuninja_b)a\\ b.h /usr/c.h $(if $(wildcard $(cuninja_b)a\\ b.h),,cuninja_force)\n"
-        "$(cuninja_b)a\\ b.h /usr/c.h:\n");
+    assert_string_equal(make_depfile("s", LIST("a b.h", "/usr/c.h")),
+                        "$(cuninja_b)s: $(cuninja_b)a\\ b.h /usr/c.h\n$(cuninja_b)a\\ b.h /usr/c.h:\n");
     assert_false(ninja_depfile_holds("a#b.h"));
     assert_false(make_depfile_holds("a$b.h"));
 }

@@ -1,0 +1,23 @@
+// The disk at one moment, and whether a record still holds on it. Each file is looked at once.
+#pragma once
+
+#include "base/layout.h"
+#include "base/map.h"
+#include "fresh/record.h"
+
+typedef struct {
+    const Layout *layout;
+    bool ignores_variables; // for a caller that cannot know the steps' environment
+    Map signatures, listings;
+    // What the searches of folders have come across.
+    StrList subfolders, matches;
+} Disk;
+
+// Adds the present state of `name`. A folder's depends on the headers and probes, so those come first.
+void disk_observe(Disk *disk, Record *record, SeenKind kind, const char *name);
+bool disk_bears_out(Disk *disk, const Record *record);
+// The same for what is of one kind.
+bool disk_bears_out_kind(Disk *disk, const Record *record, SeenKind kind);
+// Whether a package put the file there. Such files are checked like any other, but their folders are not
+// searched, nor their text.
+bool path_is_installed(const char *path);

@@ -1,0 +1,249 @@
+#include "fresh/reads.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/shell.h"
+#include "fresh/disk.h"
+#include "toolchain/nvcc_syntax.h"
+#include "toolchain/plan.h"
+
+#include <string.h>
+
+typedef enum {
+    NAMES_NO_INPUT, // its value is written, or is no file at all
+    NAMES_HEADER_FOLDER,
+    NAMES_LIBRARY_FOLDER,
+    NAMES_LIBRARY,
+    NAMES_PROFILE,
+    NEVER_SKIP,
+} Effect;
+
+// By their starts; the first match counts. With `takes_word`, the option alone is followed by its value.
+typedef struct {
+    const char *start;
+    Effect effect;
+    bool takes_word;
+} Option;
+
+static const Option options[] = {
+    // Other programs run inside the compiler.
+    {"-fplugin", NEVER_SKIP, false},
+    {"-fpass-plugin", NEVER_SKIP, false},
+    {"-load", NEVER_SKIP, false},
+    {"-wrapper", NEVER_SKIP, false},
+    {"-B", NEVER_SKIP, false},
+    // These name further files in their turn.
+    {"-specs", NEVER_SKIP, false},
+    {"--specs", NEVER_SKIP, false},
+    {"--config", NEVER_SKIP, false},
+    {"-fmodule", NEVER_SKIP, false},
+    {"-fprebuilt-module", NEVER_SKIP, false},
+    // The compiler picks the profile's files by itself. These are never skipped either.
+    {"-fprofile-use", NAMES_PROFILE, false},
+    {"-fprofile-dir", NAMES_PROFILE, false},
+    {"-fprofile-instr-use", NAMES_PROFILE, false},
+    {"-fprofile-sample-use", NAMES_PROFILE, false},
+    {"-fauto-profile", NAMES_PROFILE, false},
+    {"-fbranch-probabilities", NAMES_PROFILE, false},
+
+    {"-I", NAMES_HEADER_FOLDER, true},
+    {"-iquote", NAMES_HEADER_FOLDER, true},
+    {"-isystem", NAMES_HEADER_FOLDER, true},
+    {"-idirafter", NAMES_HEADER_FOLDER, true},
+    {"-L", NAMES_LIBRARY_FOLDER, true},
+    {"-l", NAMES_LIBRARY, false},
+
+    {"-D", NAMES_NO_INPUT, true},
+    {"-U", NAMES_NO_INPUT, true},
+    {"-x", NAMES_NO_INPUT, true},
+    {"-MF", NAMES_NO_INPUT, true},
+    {"-MJ", NAMES_NO_INPUT, true},
+    {"-MQ", NAMES_NO_INPUT, true},
+    {"-MT", NAMES_NO_INPUT, true},
+    {"-Map", NAMES_NO_INPUT, true},
+    {"--Map", NAMES_NO_INPUT, true},
+    {"--MD", NAMES_NO_INPUT, true},
+    {"--dependency-file", NAMES_NO_INPUT, true},
+    {"-soname", NAMES_NO_INPUT, true},
+    {"-aux-info", NAMES_NO_INPUT, true},
+    {"-fdump", NAMES_NO_INPUT, false},
+    {"-fopt-info", NAMES_NO_INPUT, false},
+    {"-ftime-trace", NAMES_NO_INPUT, false},
+    {"--ident", NAMES_NO_INPUT, false},
+    {"--cmdline", NAMES_NO_INPUT, false},
+};
+
+static const Option *find_option(const char *word)
+{
+    for (size_t i = 0; i < COUNT(options); i++)
+        if (str_starts(word, options[i].start))
+            return &options[i];
+    return NULL;
+}
+
+static void flatten(StrList words, StrList *flat, StrList *files);
+
+static void read_options_file(const char *path, bool is_nvidias, StrList *flat, StrList *files)
+{
+    const char *text = file_info(path).is_regular ? file_text(path) : NULL;
+    if (!text || list_has(*files, path))
+        return;
+    ADD(files, path);
+    StrList words = {0};
+    if (is_nvidias)
+        nvcc_split_options_file(text, &words);
+    else
+        shell_split(text, NULL, &words);
+    flatten(words, flat, files);
+}
+
+// The arguments as the innermost tool gets them.
+static void flatten(StrList words, StrList *flat, StrList *files)
+{
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        const StrList pair = list_from(words.items + i, i + 1 < words.count ? 2 : 1);
+        const bool names_options = str_starts(word, "--options-file") || str_starts(word, "-optf");
+        if (str_starts(word, "-Wl,") || str_starts(word, "-Wa,") || str_starts(word, "-Wp,")) {
+            flatten(list_tail(list_split(word, ","), 1), flat, files);
+        } else if (*word == '@') {
+            read_options_file(word + 1, false, flat, files);
+        } else if (names_options) {
+            const char *value = argv_value(pair, str_copy(word, strcspn(word, "=")));
+            const StrList paths = list_split(str_or(value, ""), ",");
+            EACH (path, paths)
+                read_options_file(*path, true, flat, files);
+        } else if (!str_among(word, "-Xlinker -Xassembler -Xpreprocessor -Xclang -Xcompiler -Xptxas")) {
+            ADD(flat, word);
+        }
+    }
+}
+
+static void add_named_files(const char *word, StrList *files)
+{
+    StrList candidates = LIST(word);
+    if (strpbrk(word, "=,"))
+        list_extend(&candidates, list_split(word, "=,"));
+    if (str_starts(word, "-T"))
+        ADD(&candidates, word + strlen("-T"));
+    EACH (path, candidates)
+        if (**path != '-' && file_info(*path).is_regular)
+            ADD(files, *path);
+}
+
+static void add_profile(const char *value, ArgumentReads *reads)
+{
+    reads->uses_profile = true;
+    reads->never_skip = true;
+    if (*value != '=')
+        return;
+    const char *path = value + 1;
+    ADD(&reads->files, path);
+    const StrList names = folder_names(path);
+    EACH (name, names)
+        ADD(&reads->files, path_join(path, *name));
+}
+
+static void take_option(const Option *option, const char *value, ArgumentReads *reads)
+{
+    switch (option->effect) {
+    case NAMES_NO_INPUT:
+        break;
+    case NAMES_HEADER_FOLDER:
+        ADD(&reads->header_folders, value);
+        break;
+    case NAMES_LIBRARY_FOLDER:
+        ADD(&reads->library_folders, value);
+        break;
+    case NAMES_LIBRARY:
+        if (*value == ':')
+            ADD(&reads->libraries, value + 1);
+        else
+            ADD(&reads->libraries, str_format("lib%s.so", value), str_format("lib%s.a", value));
+        break;
+    case NAMES_PROFILE:
+        add_profile(value, reads);
+        break;
+    case NEVER_SKIP:
+        reads->never_skip = true;
+        add_named_files(value, &reads->files);
+        break;
+    }
+}
+
+ArgumentReads reads_of_arguments(StrList argv)
+{
+    ArgumentReads reads = {0};
+    StrList words = {0};
+    flatten(list_tail(argv, 1), &words, &reads.files);
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        const Option *option = find_option(word);
+        if (str_starts(word, "-m") && str_ends(word, "=native"))
+            reads.targets_this_processor = true;
+        if (!option) {
+            add_named_files(word, &reads.files);
+            continue;
+        }
+        const char *value = word + strlen(option->start);
+        if (!*value && option->takes_word && i + 1 < words.count)
+            value = words.items[++i];
+        take_option(option, value, &reads);
+    }
+    return reads;
+}
+
+static void find_probes(const char *text, StrList *probes)
+{
+    static const char mark[] = "__has_include";
+    for (const char *at = strstr(text, mark); at; at = strstr(at + 1, mark)) {
+        const char *open = at + strcspn(at, "<\")\n");
+        if (*open != '<' && *open != '"')
+            continue;
+        const size_t size = strcspn(open + 1, ">\"\n");
+        if (size)
+            list_add_unique(probes, str_copy(open + 1, size));
+    }
+}
+
+static void find_embedded(const char *text, SourceReads *reads)
+{
+    // The capitals are those of the usual macros.
+    static const char *const marks[] = {"incbin", "INCBIN", "INCTXT", ".include \\\"", ".include \""};
+    for (size_t i = 0; i < COUNT(marks); i++) {
+        for (const char *at = strstr(text, marks[i]); at; at = strstr(at + 1, marks[i])) {
+            reads->embeds_files = true;
+            const StrList pieces = list_split(str_copy(at, strcspn(at, "\n")), "\"\\");
+            EACH (piece, pieces)
+                if (file_info(*piece).is_regular)
+                    ADD(&reads->likely_data, *piece);
+        }
+    }
+}
+
+SourceReads reads_of_sources(StrList paths)
+{
+    SourceReads reads = {0};
+    EACH (path, paths) {
+        const char *text = path_is_installed(*path) ? NULL : file_text(*path);
+        if (!text)
+            continue;
+        find_probes(text, &reads.probes);
+        find_embedded(text, &reads);
+    }
+    return reads;
+}
+
+const char *processor_description(void)
+{
+    Buffer description = {0};
+    const StrList lines = file_lines("/proc/cpuinfo");
+    EACH (line, lines) {
+        const char *name = str_trim(str_copy(*line, strcspn(*line, ":")));
+        if (description.size && str_equal(name, "processor"))
+            break;
+        if (str_among(str_identifier(name), "model model_name flags Features CPU_implementer CPU_part"))
+            buffer_add(&description, *line);
+    }
+    return buffer_text(&description);
+}

@@ -1,0 +1,31 @@
+// What a tool reads without reporting it: from its arguments, and from the text of its sources.
+#pragma once
+
+#include "base/list.h"
+
+// The variables of the environment that compilers and linkers act on.
+#define COMPILER_VARIABLES                                                                                   \
+    "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH SOURCE_DATE_EPOCH GCC_EXEC_PREFIX COMPILER_PATH "               \
+    "CCC_OVERRIDE_OPTIONS"
+#define LINKER_VARIABLES "LIBRARY_PATH LD_RUN_PATH GCC_EXEC_PREFIX COMPILER_PATH CCC_OVERRIDE_OPTIONS"
+
+typedef struct {
+    StrList files; // each argument that names one, also inside response and options files
+    StrList header_folders, library_folders;
+    StrList libraries; // the file names that -l can stand for
+    bool uses_profile;
+    bool targets_this_processor;
+    bool never_skip; // the tool reads or writes files that cannot be known
+} ArgumentReads;
+
+ArgumentReads reads_of_arguments(StrList argv);
+
+typedef struct {
+    StrList probes;      // the operands of __has_include
+    bool embeds_files;   // it seems to use the assembler's .incbin or .include
+    StrList likely_data; // the files that those lines name
+} SourceReads;
+
+SourceReads reads_of_sources(StrList paths);
+// Stands for what -march=native finds.
+const char *processor_description(void);

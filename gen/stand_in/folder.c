@@ -1,0 +1,68 @@
+#include "stand_in/folder.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/program.h"
+#include "stand_in/make_rules.h"
+
+#include <unistd.h>
+
+// Holds the way from the folder to its owner.
+#define OWNER "owner"
+
+// NULL if there is none, or it has moved away.
+static const char *owner_of(const char *folder)
+{
+    const char *way = str_or(file_text(path_join(folder, OWNER)), "");
+    const char *owner = path_join(path_real(folder), way);
+    return *way && !str_equal(way, ".") && file_exists(owner) ? owner : NULL;
+}
+
+static bool has_other_owner(const Layout *layout)
+{
+    const char *owner = owner_of(layout->build);
+    return owner && !str_equal(owner, layout->root);
+}
+
+Layout stand_in_layout(void)
+{
+    const Layout layout = layout_for_stand_in(".", str_or(environment_get("CUNINJA_DIR"), STATE_FOLDER));
+    if (!has_other_owner(&layout))
+        return layout;
+    // The folders of a recursive make that share one CUNINJA_DIR each get a part of it.
+    return layout_for_stand_in(
+        ".", layout_in_state(&layout, str_concat("for/", hash_name(layout.root_from_build))));
+}
+
+Layout stand_in_layout_at(const char *folder)
+{
+    return layout_for_stand_in(str_or(owner_of(folder), "."), folder);
+}
+
+static bool claim(const Layout *layout)
+{
+    const int lock = file_lock(layout_in_state(layout, "steps/owner.lock"));
+    if (lock < 0)
+        return false;
+    const bool ok = has_other_owner(layout) ||
+                    file_update(layout_in_state(layout, OWNER), bytes_of(layout->root_from_build));
+    close(lock);
+    return ok;
+}
+
+bool stand_in_prepare_folder(Layout *layout)
+{
+    if (!claim(layout))
+        return false;
+    *layout = stand_in_layout();
+    if (!claim(layout) || !make_rules_write_head(layout))
+        return false;
+    return !str_equal(path_name(layout->build), STATE_FOLDER) ||
+           file_update(layout_in_state(layout, ".gitignore"), bytes_of("*\n"));
+}
+
+const char *stand_in_target(const Layout *layout, const char *output)
+{
+    return layout_source_name(layout, layout_path(layout, output));
+}
