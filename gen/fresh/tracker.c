@@ -111,7 +111,7 @@ void tracker_add_headers(Tracker *tracker, StrList headers)
 {
     tracker_add(tracker, SEEN_HEADER, headers);
     EACH (header, headers)
-        if (!path_is_installed(*header))
+        if (is_built(tracker, *header))
             ADD(&tracker->found.names[SEEN_FOLDER], path_folder(*header));
     const StrList variables = LIST("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH");
     EACH (variable, variables)
@@ -207,8 +207,11 @@ static void observe_folders(Tracker *tracker, Disk *disk)
     const size_t file_count = tracker->next.seen.count;
     for (size_t i = 0; i < file_count; i++) {
         const char *path = tracker->next.seen.items[i].name;
-        if (!path_is_installed(path) && !is_built(tracker, path))
-            add_folders_of_links(tracker, path, &seen);
+        if (path_is_installed(path) || is_built(tracker, path))
+            continue;
+        // A file that is renamed into place can have any date, but its folder gets a new one.
+        ADD(&tracker->found.names[SEEN_FOLDER], path_folder(path));
+        add_folders_of_links(tracker, path, &seen);
     }
     const StrList probes = list_unique(tracker->found.names[SEEN_PROBE]);
     EACH (probe, probes)
