@@ -8,6 +8,7 @@
 #include "base/program.h"
 #include "folder/build_folder.h"
 #include "folder/rules.h"
+#include "fresh/depfiles.h"
 #include "project/shape.h"
 #include "resolve/resolve.h"
 
@@ -147,9 +148,12 @@ static bool generate_locked(const Gen *gen, bool changed)
     const bool ok = (!is_forced && rules_are_current(layout)) || regenerate(gen);
     environment_restore(own_environment);
     close(lock);
-    // Before a build, the back end's run does this.
-    const bool audits = gen->mode != GEN_IF_NEEDED && folder->backend == BACKEND_NINJA;
-    return ok && (!audits || audit(layout, DRIVER_NINJA, gen->mode == GEN_EXPLICIT));
+    // Before a build, the back end's run audits.
+    if (!ok || gen->mode == GEN_IF_NEEDED || folder->backend != BACKEND_NINJA)
+        return ok;
+    if (gen->mode == GEN_FROM_RULES && !ninja_folders_forget(layout))
+        return false;
+    return audit(layout, DRIVER_NINJA, gen->mode == GEN_EXPLICIT);
 }
 
 bool generate(const GenRequest *request, GenMode mode, BuildFolder *folder)

@@ -11,6 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define ALWAYS_MISSING STATE_FOLDER "/always"
+
 typedef bool Holds(const char *name);
 
 // A file whose name a depfile cannot hold is watched through a link.
@@ -80,19 +82,27 @@ static bool write_folders(const Layout *layout, StrList names, bool keeps_others
         return false;
     const char *old = keeps_others ? file_text(path) : NULL;
     // Without the file, Ninja audits next time in any case.
-    const bool ok = (keeps_others && !old) || file_update(path, bytes_of(ninja_audit_depfile(old, names)));
+    const bool ok = (keeps_others && !old) || (file_update(path, bytes_of(ninja_audit_depfile(old, names))) &&
+                                               file_set_date(path, LONG_AGO));
     close(lock);
     return ok;
 }
 
 bool ninja_folders_set(const Layout *layout, StrList folders, bool always)
 {
-    StrList names = {0};
+    // Named in itself, the file calls for an audit when it is cut short.
+    StrList names = LIST(STATE_FOLDER "/" NINJA_AUDIT_DEPFILE);
     const char *home = path_join(layout->root, layout_in_state(layout, "clangd-prelude"));
-    if (always)
-        ADD(&names, STATE_FOLDER "/always");
+    const char *old = str_or(file_text(layout_in_state(layout, NINJA_AUDIT_DEPFILE)), "");
+    if (always || strstr(old, " " ALWAYS_MISSING " "))
+        ADD(&names, ALWAYS_MISSING);
     return add_name(layout, home, ninja_depfile_holds, &names) && add_folder_names(layout, folders, &names) &&
            write_folders(layout, names, false);
+}
+
+bool ninja_folders_forget(const Layout *layout)
+{
+    return file_remove(layout_in_state(layout, NINJA_AUDIT_DEPFILE));
 }
 
 bool ninja_folders_add(const Layout *layout, StrList folders)

@@ -8,9 +8,6 @@
 
 #include <string.h>
 
-// In seconds. Ninja takes 0 for a missing file.
-enum { LONG_AGO = 24 * 60 * 60 };
-
 bool must_run(const Layout *layout, const char *record_path, const char *command)
 {
     const Record record = record_read(record_path);
