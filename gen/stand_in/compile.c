@@ -85,7 +85,7 @@ static bool add_jobs(const StandIn *call, Compiled *compiled)
         // Two sub-makes can each compile util.cu to util.o, so the working folder is part of the module id.
         if (!unit_set_up(&setup, unit, folder, path_join(layout->root, folder)))
             return false;
-        source->result = unit->object ? unit->object : unit->output;
+        source->result = str_or(unit->object, unit->output);
         source->first_edge = graph->edges.count;
         pipeline_add(&pipeline, unit, (StrList){0});
         source->end_edge = graph->edges.count;
@@ -104,7 +104,9 @@ static bool add_jobs(const StandIn *call, Compiled *compiled)
 static size_t requested_jobs(const Invocation *invocation)
 {
     const NvccArg *threads = nvcc_args_find(invocation->args, NVCC_THREADS);
-    const size_t count = threads && *threads->value ? strtoul(threads->value, NULL, 10) : 1;
+    if (!threads || !*threads->value)
+        return 1;
+    const size_t count = strtoul(threads->value, NULL, 10);
     return count ? count : (size_t)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
@@ -139,10 +141,11 @@ bool stand_in_compile(const StandIn *call, Compiled *compiled)
         return false;
     if (!stand_in_write_deps(call, compiled))
         return false;
+    if (invocation_links(&call->invocation))
+        return true;
     EACH (source, compiled->sources) {
         Bytes content;
-        if (!invocation_links(&call->invocation) &&
-            !(file_load(source->result, &content) && file_replace(source->output, content)))
+        if (!file_load(source->result, &content) || !file_replace(source->output, content))
             return false;
     }
     return true;

@@ -79,7 +79,9 @@ static bool write_depfile(const StandIn *call, const char *output, const Depende
         if (!user_only || !is_system_header(invocation, &call->layout, *path))
             ADD(&listed, depfile_word(*path));
     // Ours always get a rule of their own: nobody expects Make to miss a file under .cuninja.
-    const size_t first_with_rule = nvcc_args_find(invocation->args, NVCC_DEP_PHONY) ? 1 : listed.count;
+    size_t first_with_rule = listed.count;
+    if (nvcc_args_find(invocation->args, NVCC_DEP_PHONY))
+        first_with_rule = 1;
     EACH (path, found->device_files)
         ADD(&listed, depfile_word(path_join(call->layout.root, *path)));
     Buffer text = {0};

@@ -16,7 +16,10 @@ static const char *owner_of(const char *folder)
 {
     const char *way = str_or(file_text(path_join(folder, OWNER)), "");
     const char *owner = path_join(path_real(folder), way);
-    return *way && !str_equal(way, ".") && file_exists(owner) ? owner : NULL;
+    const bool names_owner = *way && !str_equal(way, ".");
+    if (names_owner && file_exists(owner))
+        return owner;
+    return NULL;
 }
 
 static bool has_other_owner(const Layout *layout)

@@ -78,7 +78,9 @@ static const char *jobserver_path(void)
         return str_after(address, "fifo:");
     // Make 4.3 names its pipe to every recipe, but hands it only to those marked with "+".
     const char *own = pipe_of(getpid(), address);
-    return own ? own : pipe_of(build_driver(), address);
+    if (own)
+        return own;
+    return pipe_of(build_driver(), address);
 }
 
 Jobserver jobserver_open(void)

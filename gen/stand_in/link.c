@@ -10,10 +10,12 @@
 #include "stand_in/folder.h"
 #include "step/usage.h"
 
-static const CompiledSource *find_compiled(const Compiled *compiled, const char *input)
+static const CompiledSource *find_compiled(const Compiled *compiled, const NvccArg *arg)
 {
+    if (arg->role != NVCC_INPUT)
+        return NULL;
     EACH (source, compiled->sources)
-        if (str_equal(source->source, path_argument(input)))
+        if (str_equal(source->source, path_argument(arg->value)))
             return source;
     return NULL;
 }
@@ -28,14 +30,18 @@ static StrList remaining_command(const StandIn *call, const Compiled *compiled)
         return argv;
     }
     EACH (arg, call->invocation.args) {
-        const CompiledSource *source = arg->role == NVCC_INPUT ? find_compiled(compiled, arg->value) : NULL;
+        const CompiledSource *source = find_compiled(compiled, arg);
         const bool is_for_compile = arg->role == NVCC_LANGUAGE || nvcc_option_is_about_deps(arg->role);
+        const bool is_spent = links && is_for_compile;
         if (source && links)
             ADD(&argv, source->result);
-        else if (!source && !(links && is_for_compile))
+        else if (!source && !is_spent)
             list_extend(&argv, arg->words);
     }
-    return links || compiled->sources.count < call->invocation.inputs.count ? argv : (StrList){0};
+    const bool has_other_inputs = compiled->sources.count < call->invocation.inputs.count;
+    if (links || has_other_inputs)
+        return argv;
+    return (StrList){0};
 }
 
 // The report wants the figures after the device link, which only nvcc's kept files hold.
@@ -73,7 +79,9 @@ int stand_in_finish(const StandIn *call, const Compiled *compiled)
     const Invocation *invocation = &call->invocation;
     StrList argv = remaining_command(call, compiled);
     const bool binds = invocation->mode == NVCC_LINK || invocation->mode == NVCC_DEVICE_LINK;
-    const char *target = binds ? stand_in_target(layout, invocation_output(invocation, "")) : NULL;
+    const char *target = NULL;
+    if (binds)
+        target = stand_in_target(layout, invocation_output(invocation, ""));
     StrList members = LIST(target);
     EACH (input, invocation->inputs)
         ADD(&members, stand_in_target(layout, *input));
@@ -83,13 +91,15 @@ int stand_in_finish(const StandIn *call, const Compiled *compiled)
         ADD(&members, source->target);
     if (!in_use_announce(layout, members))
         return 1;
+    if (!argv.count)
+        return 0;
     if (!binds || !has_relocatable_code(layout))
-        return argv.count && !process_replace(argv);
+        return !process_replace(argv);
     const char *kept = layout_in_build(layout, str_concat(target, ".dir/kept"));
-    ADD(&argv, "--keep", "--keep-dir", kept);
     folder_remove(kept);
     if (!nvcc_carries_path(kept) || !folder_make(kept))
-        return !process_replace(list_from(argv.items, argv.count - 3));
+        return !process_replace(argv);
+    ADD(&argv, "--keep", "--keep-dir", kept);
     int status = process_run(argv, NULL, OUTPUT_INHERIT).status;
     if (!status && !record_device_link(layout, target, kept))
         status = 1;

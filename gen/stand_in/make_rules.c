@@ -40,10 +40,13 @@ static const char *rules_text(const char *stem, const MakeRules *rules)
             buffer_format(&more, " $(wildcard %s/*.ptx)", *folder);
     const char *list = list_join(watched, " ");
     const char *marker = make_path(str_concat(stem, MARKER));
-    const char *text =
-        str_format("%s: .EXTRA_PREREQS += %s\n%s: %s%s%s ; @touch '$@'\n", make_path(rules->output), marker,
-                   marker, list, buffer_text(&more), make_force_if_missing(str_concat(stem, MARKER)));
-    return watched.count ? str_format("%s%s:\n", text, list) : text;
+    Buffer text = {0};
+    buffer_format(&text, "%s: .EXTRA_PREREQS += %s\n", make_path(rules->output), marker);
+    buffer_format(&text, "%s: %s%s%s ; @touch '$@'\n", marker, list, buffer_text(&more),
+                  make_force_if_missing(str_concat(stem, MARKER)));
+    if (watched.count)
+        buffer_format(&text, "%s:\n", list);
+    return buffer_text(&text);
 }
 
 static bool write_record(const Layout *layout, const char *stem, const MakeRules *rules)
@@ -86,8 +89,9 @@ static bool audit_output(Disk *disk, const char *stem)
         return record_write(path, &(Record){.command = "stand-in"});
     const MakeRules bare = {.output = outputs.items[0]};
     const bool rules_are_intact = disk_bears_out_kind(disk, &record, SEEN_NOTE);
-    return (rules_are_intact || file_replace(str_concat(stem, RULES), bytes_of(rules_text(stem, &bare)))) &&
-           write_record(disk->layout, stem, &bare);
+    if (!rules_are_intact && !file_replace(str_concat(stem, RULES), bytes_of(rules_text(stem, &bare))))
+        return false;
+    return write_record(disk->layout, stem, &bare);
 }
 
 bool make_rules_audit(const Layout *layout)

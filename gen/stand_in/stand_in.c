@@ -18,13 +18,20 @@
 // The nvccs that have led back here, as a wrapper script does that runs whichever nvcc is on PATH.
 #define TRIED_VARIABLE "CUNINJA_NVCC_TRIED"
 
+// As when this program is a launcher, and gets the compiler as its first argument.
+static bool names_nvcc(const char *word)
+{
+    if (*word == '-' || source_language(word) || str_ends(word, ".o"))
+        return false;
+    return strstr(path_name(word), "nvcc") != NULL;
+}
+
 static const char *find_real_nvcc(StrList *words, bool *is_nested)
 {
     StrList tried = environment_list(TRIED_VARIABLE, ":");
-    const char *first = words->count ? words->items[0] : "";
-    const bool names_nvcc = *first != '-' && strstr(path_name(first), "nvcc") && !source_language(first) &&
-                            !str_ends(first, ".o");
-    const char *nvcc = names_nvcc ? program_on_path(first) : NULL;
+    const char *nvcc = NULL;
+    if (words->count && names_nvcc(words->items[0]))
+        nvcc = program_on_path(words->items[0]);
     *is_nested = tried.count;
     if (nvcc)
         *words = list_tail(*words, 1);
@@ -39,9 +46,10 @@ static const char *find_real_nvcc(StrList *words, bool *is_nested)
 static bool is_prerequisite(const StandIn *call, const char *input)
 {
     const char *path = layout_path(&call->layout, input);
-    return path_below(path, call->layout.state) || source_is_header(path) || strstr(path, "/include/c++/") ||
-           (!*path_extension(path) && strstr(path, "/include/")) ||
-           (str_starts(path, PINS_FOLDER "/") && str_starts(path_name(path), "compute_"));
+    const bool is_library_header =
+        strstr(path, "/include/c++/") || (!*path_extension(path) && strstr(path, "/include/"));
+    const bool is_pin = str_starts(path, PINS_FOLDER "/") && str_starts(path_name(path), "compute_");
+    return path_below(path, call->layout.state) || source_is_header(path) || is_library_header || is_pin;
 }
 
 static void drop_prerequisites(StandIn *call, NvccArgs args)
@@ -61,24 +69,30 @@ static void drop_prerequisites(StandIn *call, NvccArgs args)
         list_extend(&call->words, arg->words);
 }
 
+static bool can_be_plain_file(const char *path)
+{
+    const bool is_special = str_equal(path, "-") || (file_exists(path) && !file_info(path).is_regular);
+    return !is_special && file_info(path_folder(path)).is_folder;
+}
+
 // nvcc itself has the right words for a call that is wrong, and alone does what --keep, -v and --time
 // promise.
 static bool can_split(const StandIn *call)
 {
     const Invocation *invocation = &call->invocation;
     const NvccArg *output = nvcc_args_find(invocation->args, NVCC_OUTPUT);
-    EACH (arg, invocation->args)
-        if (str_has_control(list_join(arg->words, "")) || arg->role == NVCC_WATCH_NVCC ||
-            (arg->role == NVCC_INPUT && !file_info(arg->value).is_regular))
+    EACH (arg, invocation->args) {
+        const bool is_odd_input = arg->role == NVCC_INPUT && !file_info(arg->value).is_regular;
+        if (is_odd_input || arg->role == NVCC_WATCH_NVCC || str_has_control(list_join(arg->words, "")))
             return false;
-    if (output && (str_equal(output->value, "-") ||
-                   (file_exists(output->value) && !file_info(output->value).is_regular) ||
-                   !file_info(path_folder(output->value)).is_folder))
+    }
+    if (output && !can_be_plain_file(output->value))
         return false;
-    const bool one_file_for_all =
-        nvcc_args_find(invocation->args, NVCC_DEPFILE) || (output && !invocation_links(invocation));
-    return !str_has_control(call->layout.root) &&
-           (invocation->inputs.count == 1 || !one_file_for_all || invocation_links(invocation));
+    if (str_has_control(call->layout.root))
+        return false;
+    const bool has_one_output = invocation->inputs.count == 1 || invocation_links(invocation);
+    const bool names_one_file = output || nvcc_args_find(invocation->args, NVCC_DEPFILE);
+    return has_one_output || !names_one_file;
 }
 
 static int hand_over(const StandIn *call)
@@ -109,8 +123,11 @@ int stand_in_run(StrList words)
     build_id_join();
 
     Compiled compiled = {0};
-    if (!can_split(&call) || !stand_in_plan(&call, &compiled))
-        return stand_in_check_unsplit(&call) ? hand_over(&call) : 1;
+    if (!can_split(&call) || !stand_in_plan(&call, &compiled)) {
+        if (!stand_in_check_unsplit(&call))
+            return 1;
+        return hand_over(&call);
+    }
     if (!stand_in_compile(&call, &compiled))
         return 1;
     return stand_in_finish(&call, &compiled);
