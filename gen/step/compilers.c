@@ -23,9 +23,11 @@ static bool run_compiler(Run *run, bool asks_assembler, StrList *headers)
     const Step *step = &run->step;
     const char *listing = str_concat(step->outputs.items[0], "_embedded");
     // A cache would neither see the embedded files nor write their list.
-    StrList argv = asks_assembler ? list_copy(step->command) : with_launcher(run, step->command);
+    StrList argv = list_copy(step->command);
     if (asks_assembler)
         ADD(&argv, "-Xassembler", "--MD", "-Xassembler", listing);
+    else
+        argv = with_launcher(run, argv);
     depfile_request(run, &argv);
     if (!tool_run(argv) || !depfile_collect(run, headers))
         return false;
@@ -111,7 +113,9 @@ bool run_host(Run *run)
     } else {
         if (!compile(run, embeds, &headers))
             return false;
-        tracker->found.key = tracker->found.never_skip ? NULL : host_key(run, digest, headers);
+        tracker->found.key = NULL;
+        if (!tracker->found.never_skip)
+            tracker->found.key = host_key(run, digest, headers);
     }
     if (tracker->found.never_skip)
         follow_the_source(run);

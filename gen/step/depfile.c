@@ -7,22 +7,41 @@
 
 #include <string.h>
 
+// Takes a run of backslashes off `at`, and returns whether it escapes the character after it.
+static bool take_backslashes(const char **at, Buffer *path)
+{
+    size_t count = strspn(*at, "\\");
+    *at += count;
+    const char next = **at;
+    bool escapes = false;
+    if (next == ' ' || next == '\t') {
+        // Before a blank, backslashes are doubled and an odd one escapes it.
+        escapes = count % 2 == 1;
+        count /= 2;
+    } else if (count && (next == '#' || next == '\n')) {
+        escapes = true;
+        count--;
+    }
+    for (; count > 0; count--)
+        buffer_add_char(path, '\\');
+    return escapes;
+}
+
 StrList depfile_parse(const char *text)
 {
     StrList paths = {0};
     Buffer path = {0};
-    const char *at = strchr(text, ':');
-    for (at = at ? at + 1 : "";; at++) {
-        size_t slashes = strspn(at, "\\");
-        at += slashes;
-        // Before a blank, backslashes are doubled and an odd one escapes it.
-        const bool blank = *at == ' ' || *at == '\t';
-        const bool escaped = blank ? slashes % 2 : slashes && (*at == '#' || *at == '\n');
-        for (slashes = blank ? slashes / 2 : slashes - escaped; slashes > 0; slashes--)
-            buffer_add_char(&path, '\\');
-        if (*at && *at != '\n' && (escaped || !blank)) {
+    const char *colon = strchr(text, ':');
+    if (!colon)
+        return paths;
+    for (const char *at = colon + 1;; at++) {
+        const bool escaped = take_backslashes(&at, &path);
+        const bool is_blank = *at == ' ' || *at == '\t';
+        const bool ends_path = !*at || *at == '\n' || (is_blank && !escaped);
+        if (!ends_path) {
             buffer_add_char(&path, *at);
-            at += at[0] == '$' && at[1] == '$';
+            if (at[0] == '$' && at[1] == '$')
+                at++;
             continue;
         }
         ADD(&paths, path.data);

@@ -11,7 +11,8 @@ bool run_guard(Run *run)
     const char *before = file_signature(path);
     if (!guarded_call(run, &(ToolCall){0}))
         return false;
-    return !run->ptx_date || str_equal(before, file_signature(path)) || file_set_date(path, run->ptx_date);
+    const bool needs_date = run->ptx_date && !str_equal(before, file_signature(path));
+    return !needs_date || file_set_date(path, run->ptx_date);
 }
 
 bool run_fatbin(Run *run)

@@ -165,7 +165,8 @@ static void scan_directive(Scanner *scanner)
     const MarkedFile file = marked_file(line);
     if (file.name.size) {
         scanner->file = file;
-        scanner->compiler_records_places |= marker_shows_recorded_places(line);
+        if (marker_shows_recorded_places(line))
+            scanner->compiler_records_places = true;
     }
     if (is_library(file.name)) {
         scan_library(scanner);

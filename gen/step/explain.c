@@ -34,12 +34,15 @@ static bool defines(const Unit *unit, const char *symbol)
 // For a file that has not been compiled yet: whether its text has a body after that name.
 static bool seems_to_define(const Unit *unit, const char *symbol)
 {
-    const char *text =
-        unit->source && unit->object && !file_exists(unit->object) ? file_text(unit->source) : NULL;
+    if (!unit->source || !unit->object || file_exists(unit->object))
+        return false;
+    const char *text = file_text(unit->source);
     const char *title = demangle(symbol);
     const StrList parts = list_split(str_copy(title, strcspn(title, "(<")), ": ");
-    const char *call = parts.count ? str_format(" %s(", LAST(parts)) : NULL;
-    for (const char *at = text && call ? strstr(text, call) : NULL; at; at = strstr(at + 1, call)) {
+    if (!text || !parts.count)
+        return false;
+    const char *call = str_format(" %s(", LAST(parts));
+    for (const char *at = strstr(text, call); at; at = strstr(at + 1, call)) {
         const char *after = at + strcspn(at, ");");
         if (*after == ')' && after[1 + strspn(after + 1, " \t\r\n")] == '{')
             return true;
@@ -64,8 +67,8 @@ static void explain_missing(const Run *run, const char *symbol, const char *user
     const char *cure = run->driver == DRIVER_STAND_IN ? "compile with -dc" : "set \"rdc\": true";
     if (home && str_equal(home->target_type, "shared") && !str_equal(home->target, target))
         hint("device code of target \"%s\" uses %s, which %s defines in the shared library \"%s\". Device "
-             "code cannot "
-             "reach into another shared library: make \"%s\" a \"static\" or \"objects\" target, with "
+             "code cannot reach into another shared library: make \"%s\" a \"static\" or \"objects\" target, "
+             "with "
              "\"rdc\" on both",
              target, name, home->source, home->target, home->target);
     else if (home && relocatable && home->relocatable)
@@ -74,26 +77,23 @@ static void explain_missing(const Run *run, const char *symbol, const char *user
              name, home->source, home->target, target);
     else if (home)
         hint("%s of target \"%s\" uses %s, which %s of target \"%s\" defines. A call across files needs "
-             "relocatable "
-             "device code: %s for both",
+             "relocatable device code: %s for both",
              user, target, name, home->source, home->target, cure);
     else if (relocatable)
         hint("device code of target \"%s\" uses %s, which none of its relocatable code defines: add the "
-             "source, the "
-             "dependency or the library that does, built with \"rdc\"",
+             "source, the dependency or the library that does, built with \"rdc\"",
              target, name);
     else
         hint("%s of target \"%s\" uses %s, but does not define it. A call across files needs relocatable "
-             "device code: "
-             "%s for both files",
+             "device code: %s for both files",
              user, target, name, cure);
 }
 
 bool explain_ptxas(const Run *run, const char *output)
 {
-    const Units units = run->step.ptx.editable.count
-                            ? manifest_read(&run->layout, run->step.ptx.editable.items[0])
-                            : (Units){0};
+    if (!run->step.ptx.editable.count)
+        return false;
+    const Units units = manifest_read(&run->layout, run->step.ptx.editable.items[0]);
     const StrList missing = names_after(output, "Unresolved extern function '");
     EACH (unit, units)
         EACH (symbol, missing)

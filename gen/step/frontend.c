@@ -43,7 +43,9 @@ bool run_frontend(Run *run)
         return false;
     if (flags_record_places(step->frontend.preprocess) || flags_record_places(step->command))
         digest.places_matter = true;
-    const StrList copied = flags_copy_source(step->command) ? headers : (StrList){0};
+    StrList copied = {0};
+    if (flags_copy_source(step->command))
+        copied = headers;
     if (tracker_can_skip(&run->tracker,
                          step_key(run, LIST(digest_key(digest), step->frontend.module), copied)))
         return true;

@@ -92,8 +92,10 @@ bool run_link(Run *run)
 {
     const Step *step = &run->step;
     const StrList members = step->link.members;
-    if (members.count && !(copies_check(&run->layout, members) && in_use_announce(&run->layout, members)))
-        return false;
+    if (members.count) {
+        if (!copies_check(&run->layout, members) || !in_use_announce(&run->layout, members))
+            return false;
+    }
     // The linker writes one list only, and the user's comes first.
     const bool lists_inputs =
         step->link.lists_inputs && !strstr(list_join(step->command, " "), "-dependency-file");

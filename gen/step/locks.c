@@ -12,7 +12,9 @@ bool claim_folder(const Layout *layout)
 {
     const char *path = layout_in_state(layout, "ninja.pid");
     const char *own = process_identity(getppid());
-    if (!own || str_equal(file_text(path), own) || !str_starts(process_name(getppid()), "ninja"))
+    if (!own || str_equal(file_text(path), own))
+        return true;
+    if (!str_starts(process_name(getppid()), "ninja"))
         return true;
     const int lock = file_lock(path);
     if (lock < 0)

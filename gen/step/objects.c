@@ -38,8 +38,9 @@ static bool assemble(const Run *run, StrList command, const char *template, cons
 
 bool run_merge(Run *run)
 {
-    const char *section =
-        run->step.merge.fatbin == FATBIN_RELOCATABLE ? RELOCATABLE_FATBIN_SECTION : FATBIN_SECTION;
+    const char *section = FATBIN_SECTION;
+    if (run->step.merge.fatbin == FATBIN_RELOCATABLE)
+        section = RELOCATABLE_FATBIN_SECTION;
     return assemble(run, run->step.merge.assemble, template_fatbin_data, LAST(run->step.inputs),
                     LIST("symbol", fatbin_symbol(run->step.merge.module), "section", section)) &&
            tool_run(run->step.command) && outputs_install(run, run->step.command.items[0]);

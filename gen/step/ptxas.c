@@ -39,7 +39,9 @@ bool run_ptxas(Run *run)
         return false;
     const char *output = run->step.outputs.items[0];
     const bool makes_cubin = !run->step.ptxas.only_checks;
-    StrList dated = makes_cubin ? ptx_dated_sources(ptx.data) : (StrList){0};
+    StrList dated = {0};
+    if (makes_cubin)
+        dated = ptx_dated_sources(ptx.data);
     EACH (path, dated)
         *path = layout_path(&run->layout, *path);
     tracker_will_read(&run->tracker, dated);

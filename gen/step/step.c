@@ -159,8 +159,8 @@ static bool note_later_outputs(const Run *run)
 static bool remake_if_damaged(const Run *run, const char *input)
 {
     const StrList lines = file_lines(layout_step_file(&run->layout, input, MAKER_EXTENSION));
-    if (!lines.count || !str_equal(LAST(lines), MAKER_EXTENSION) ||
-        str_equal(lines.items[0], file_signature(input)))
+    const bool is_complete = lines.count && str_equal(LAST(lines), MAKER_EXTENSION);
+    if (!is_complete || str_equal(lines.items[0], file_signature(input)))
         return true;
     const Layout *layout = &run->layout;
     StrList argv =
@@ -173,10 +173,12 @@ static bool prepare_for_ninja(const Run *run)
 {
     if (!claim_folder(&run->layout))
         return false;
+    const bool reads_later_outputs = run->step.kind == STEP_HOST || run->step.kind == STEP_FATBIN;
+    if (!reads_later_outputs)
+        return true;
     EACH (input, run->step.inputs)
-        if (run->step.kind == STEP_HOST || run->step.kind == STEP_FATBIN)
-            if (!remake_if_damaged(run, *input))
-                return false;
+        if (!remake_if_damaged(run, *input))
+            return false;
     return true;
 }
 
@@ -192,8 +194,9 @@ static bool run_locked(Run *run)
     EACH (path, run->tracker.found.names[SEEN_OUTPUT])
         if (any_dated_in_future(run->tracker.path, LIST(*path)) && !file_touch(*path))
             return false;
-    return (run->driver != DRIVER_NINJA || note_later_outputs(run)) &&
-           step_conclude(&run->tracker, output, run->driver, run->command);
+    if (run->driver == DRIVER_NINJA && !note_later_outputs(run))
+        return false;
+    return step_conclude(&run->tracker, output, run->driver, run->command);
 }
 
 bool step_run(Run *run)
@@ -209,7 +212,8 @@ bool step_run(Run *run)
         return false;
     // The tools inherit the lock, so one that outlives a killed step still keeps the next away from its
     // files. A launcher or a user's command may start a server, which must not.
-    if (!step->launcher && step->kind != STEP_COMMAND && fcntl(lock, F_SETFD, 0) != 0)
+    const bool may_start_server = step->launcher || step->kind == STEP_COMMAND;
+    if (!may_start_server && fcntl(lock, F_SETFD, 0) != 0)
         return fail_system("cannot hand a lock to the tools");
     const bool ok = run_locked(run);
     flock(lock, LOCK_UN);

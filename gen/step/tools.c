@@ -44,10 +44,11 @@ bool link_hard_paths(Run *run, StrList paths, StrList *argv, StrList *hidden_and
         const char *link = str_format("%s/%s%s", run->link_folder, hash_name(*path), path_extension(*path));
         if (symlink(path_join(run->layout.root, *path), link) != 0 && !file_exists(link))
             return fail_system("cannot make a link to %s", *path);
-        EACH (word, *argv)
-            if (str_equal(*word, *path) ||
-                (str_ends(*word, str_concat("=", *path)) && !str_starts(*word, "--ident")))
+        EACH (word, *argv) {
+            const bool is_value = str_ends(*word, str_concat("=", *path)) && !str_starts(*word, "--ident");
+            if (is_value || str_equal(*word, *path))
                 *word = str_concat(str_copy(*word, strlen(*word) - strlen(*path)), link);
+        }
         ADD(hidden_and_shown, link, *path);
     }
     return true;
@@ -90,8 +91,10 @@ bool outputs_install(const Run *run, const char *tool)
     // step.
     for (size_t i = run->step.outputs.count; i-- > 0;) {
         const char *output = run->step.outputs.items[i];
+        if (!draft_differs(output))
+            continue;
         // A cache may have given it an old time.
-        if (draft_differs(output) && !(file_rename(layout_draft(output), output) && file_touch(output)))
+        if (!file_rename(layout_draft(output), output) || !file_touch(output))
             return false;
     }
     return true;
@@ -100,5 +103,7 @@ bool outputs_install(const Run *run, const char *tool)
 bool cubin_install(const Run *run, const char *tool)
 {
     const char *cubin = run->step.outputs.items[0];
-    return (!draft_differs(cubin) || file_remove(listing_path(cubin))) && outputs_install(run, tool);
+    if (draft_differs(cubin) && !file_remove(listing_path(cubin)))
+        return false;
+    return outputs_install(run, tool);
 }

@@ -26,8 +26,9 @@ static cJSON *to_json(const CubinUsage *usage)
 static CubinUsage from_json(const cJSON *functions)
 {
     CubinUsage usage = {0};
-    for (const cJSON *entry = cJSON_IsObject(functions) ? functions->child : NULL; entry;
-         entry = entry->next) {
+    if (!cJSON_IsObject(functions))
+        return usage;
+    for (const cJSON *entry = functions->child; entry; entry = entry->next) {
         FunctionUsage function = {
             entry->string, json_bool(entry, "kernel"), {0}, json_strings(entry, "callees")};
         for (size_t i = 0; i < USAGE_COUNT; i++)
@@ -47,10 +48,11 @@ UsageRecord usage_read(const char *cubin)
 bool usage_record(const char *cubin, const CubinUsage *usage)
 {
     const UsageRecord old = usage_read(cubin);
+    const bool is_same_build = str_equal(old.build, build_id());
     cJSON *record = cJSON_CreateObject();
     json_set_string(record, "build", build_id());
     json_set(record, "now", to_json(usage));
-    json_set(record, "before", to_json(str_equal(old.build, build_id()) ? &old.before : &old.now));
+    json_set(record, "before", to_json(is_same_build ? &old.before : &old.now));
     return file_replace(usage_path(cubin), bytes_of(json_text(record)));
 }
 
