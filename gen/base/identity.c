@@ -23,8 +23,8 @@ static const char *stat_field(pid_t pid, StatField field)
 const char *process_identity(pid_t pid)
 {
     const char *start = stat_field(pid, FIELD_START_TIME);
-    return start && !str_equal(stat_field(pid, FIELD_STATE), "Z") ? str_format("%d-%s", (int)pid, start)
-                                                                  : NULL;
+    const bool is_alive = start && !str_equal(stat_field(pid, FIELD_STATE), "Z");
+    return is_alive ? str_format("%d-%s", (int)pid, start) : NULL;
 }
 
 static pid_t process_parent(pid_t pid)

@@ -26,8 +26,10 @@ static void read_attribute(Reader *reader, uint64_t attribute, Bytes value)
 {
     const uint64_t symbol = binary_number(value, 0, 4);
     const uint64_t amount = binary_number(value, 4, 4);
-    reader->has_annotations |= attribute == SPILL_ANNOTATIONS;
-    reader->has_frame |= attribute == FRAME_SIZE && amount;
+    if (attribute == SPILL_ANNOTATIONS)
+        reader->has_annotations = true;
+    if (attribute == FRAME_SIZE && amount)
+        reader->has_frame = true;
     if (symbol >= reader->elf->symbols.count)
         return;
     size_t *figures = reader->by_symbol[symbol].figures;

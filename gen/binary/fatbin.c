@@ -43,7 +43,8 @@ DeviceCode device_code_read(Bytes object)
         rest = binary_slice(rest, header + body, rest.size - header - body);
     }
     EACH (symbol, elf.symbols)
-        code.is_device_link |= symbol->is_defined && str_starts(symbol->name, "__cudaRegisterLinkedBinary");
+        if (symbol->is_defined && str_starts(symbol->name, "__cudaRegisterLinkedBinary"))
+            code.is_device_link = true;
     return code;
 }
 

@@ -31,16 +31,23 @@ static Survey survey(void)
 {
     Survey found = {0};
     size_t cuda_sources = 0;
+    bool has_device_prototype = false;
     const StrList files = glob_files("**", &(StrList){0});
     EACH (path, files) {
         const Language language = source_language(*path);
-        cuda_sources += language == LANGUAGE_CUDA;
-        found.needs_rdc |=
-            (language == LANGUAGE_CUDA || source_is_header(*path)) && file_matches(*path, DEVICE_PROTOTYPE);
-        if (language && language != LANGUAGE_PTX)
-            ADD(file_matches(*path, MAIN_FUNCTION) ? &found.programs : &found.others, as_literal(*path));
+        const bool is_cuda = language == LANGUAGE_CUDA;
+        if (is_cuda)
+            cuda_sources++;
+        if ((is_cuda || source_is_header(*path)) && file_matches(*path, DEVICE_PROTOTYPE))
+            has_device_prototype = true;
+        if (!language || language == LANGUAGE_PTX)
+            continue;
+        if (file_matches(*path, MAIN_FUNCTION))
+            ADD(&found.programs, as_literal(*path));
+        else
+            ADD(&found.others, as_literal(*path));
     }
-    found.needs_rdc &= cuda_sources > 1;
+    found.needs_rdc = has_device_prototype && cuda_sources > 1;
     return found;
 }
 
@@ -73,9 +80,8 @@ static cJSON *describe(Survey found)
         add_target(description, "core", "static", found.others);
     EACH (path, found.programs) {
         const bool named_by_folder = str_equal(path_stem(*path), "main") && strchr(*path, '/');
-        cJSON *target = add_target(
-            description, str_identifier(named_by_folder ? path_name(path_folder(*path)) : path_stem(*path)),
-            "executable", LIST(*path));
+        const char *name = named_by_folder ? path_name(path_folder(*path)) : path_stem(*path);
+        cJSON *target = add_target(description, str_identifier(name), "executable", LIST(*path));
         if (found.others.count)
             json_set_strings(target, "deps", LIST("core"));
     }

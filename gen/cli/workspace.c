@@ -8,6 +8,16 @@
 #include "folder/generate.h"
 #include "stand_in/folder.h"
 
+// With -B, the folder alone decides. Without it, a description comes first.
+static bool means_stand_in(const Options *options, const BuildFolder *folder, const Layout *stand_in)
+{
+    if (folder->description || options->file)
+        return false;
+    if (!file_exists(path_join(stand_in->root, manifest_path(stand_in, "."))))
+        return false;
+    return options->build || !file_exists(options_description(options));
+}
+
 bool workspace_open(const Options *options, bool generate_first, Workspace *workspace)
 {
     *workspace = (Workspace){.start = path_cwd()};
@@ -16,9 +26,7 @@ bool workspace_open(const Options *options, bool generate_first, Workspace *work
     if (!build_folder_load(options_build(options), folder))
         return false;
     const Layout stand_in = options->build ? stand_in_layout_at(options->build) : stand_in_layout();
-    workspace->is_stand_in = !folder->description && !options->file &&
-                             file_exists(path_join(stand_in.root, manifest_path(&stand_in, "."))) &&
-                             (options->build || !file_exists(options_description(options)));
+    workspace->is_stand_in = means_stand_in(options, folder, &stand_in);
     if (workspace->is_stand_in) {
         folder->layout = stand_in;
     } else if (generate_first) {
@@ -39,10 +47,12 @@ bool workspace_open(const Options *options, bool generate_first, Workspace *work
 
 bool workspace_build(const Workspace *workspace, StrList paths)
 {
+    if (workspace->is_stand_in || !paths.count)
+        return true;
     BackendRun run = {.output = OUTPUT_CAPTURE_BOTH};
     EACH (path, paths)
         ADD(&run.targets, layout_from_build(&workspace->folder.layout, *path));
-    return workspace->is_stand_in || !paths.count || backend_run(&workspace->folder, run);
+    return backend_run(&workspace->folder, run);
 }
 
 const char *workspace_shown(const Workspace *workspace, const char *path)

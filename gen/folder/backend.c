@@ -11,18 +11,20 @@
 const char *backend_program(Backend backend)
 {
     const char *found = program_on_path(backend_name(backend));
-    return found ? found : program_on_path(backend == BACKEND_MAKE ? "gmake" : "ninja-build");
+    if (found)
+        return found;
+    return program_on_path(backend == BACKEND_MAKE ? "gmake" : "ninja-build");
 }
 
 static StrList command_line(const BuildFolder *folder, const char *program, BackendRun run)
 {
     StrList argv = LIST(program, "-C", folder->layout.build_from_root);
+    const bool is_make = folder->backend == BACKEND_MAKE;
     cpu_set_t processors;
     // Make runs one job at a time unless it is told otherwise, or is part of an outer Make.
-    if (folder->backend == BACKEND_MAKE && !run.jobs && !environment_get("MAKELEVEL") &&
-        sched_getaffinity(0, sizeof processors, &processors) == 0)
+    const bool needs_jobs = is_make && !run.jobs && !environment_get("MAKELEVEL");
+    if (needs_jobs && sched_getaffinity(0, sizeof processors, &processors) == 0)
         run.jobs = str_format("%d", CPU_COUNT(&processors));
-    const bool is_make = folder->backend == BACKEND_MAKE;
     if (is_make)
         ADD(&argv, "--no-print-directory");
     if (run.verbose)

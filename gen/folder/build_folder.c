@@ -42,7 +42,9 @@ static const char *find_description(const char *build, const cJSON *stored)
         return path_join(path_real(path_folder(beside)), path_name(beside));
     // The folder lies outside a project that has moved.
     const char *here = path_join(path_cwd(), path_name(remembered));
-    return !file_exists(remembered) && file_exists(here) ? here : remembered;
+    if (!file_exists(remembered) && file_exists(here))
+        return here;
+    return remembered;
 }
 
 // Tools that lay in the project have moved with it.
@@ -118,8 +120,9 @@ cJSON *environment_capture(void)
     const StrList names = list_split(VARIABLES, " ");
     EACH (name, names) {
         const char *value = environment_get(*name);
-        json_set_string(captured, *name,
-                        value && str_among(*name, PATH_VARIABLES) ? program_anchored(value) : value);
+        if (value && str_among(*name, PATH_VARIABLES))
+            value = program_anchored(value);
+        json_set_string(captured, *name, value);
     }
     return captured;
 }
@@ -142,16 +145,21 @@ bool tools_choose(Scope *scope, const cJSON *defines, const char *cache_folder, 
     const cJSON *origins[PROGRAM_COUNT] = {0};
     for (size_t i = 0; i < PROGRAM_COUNT; i++) {
         chosen[i] = json_string(defines, str_concat("tools.", program_keys[i]));
-        origins[i] = chosen[i] ? NULL : json_get(tools, program_keys[i]);
+        if (chosen[i])
+            continue;
+        origins[i] = json_get(tools, program_keys[i]);
         if (origins[i] && !expand_string(scope, origins[i], &chosen[i]))
             return false;
     }
     Program culprit = PROGRAM_NVCC;
     if (toolchain_find(chosen, cache_folder, toolchain, &culprit))
         return true;
+    if (!scope)
+        return false;
+    if (origins[culprit])
+        return document_blame(scope->document, origins[culprit]);
     // A tool that the description does not name is still one that it needs.
-    const cJSON *place = origins[culprit] ? origins[culprit] : tools;
-    return scope && document_blame(scope->document, place ? place : scope->document->root);
+    return document_blame(scope->document, tools ? tools : scope->document->root);
 }
 
 StrList defines_apply(cJSON *defines, StrList settings, StrList forgotten)
@@ -162,8 +170,9 @@ StrList defines_apply(cJSON *defines, StrList settings, StrList forgotten)
     EACH (setting, settings) {
         const char *value = strchr(*setting, '=') + 1;
         ADD(&names, str_copy(*setting, strcspn(*setting, "=")));
-        json_set_string(defines, LAST(names),
-                        str_starts(*setting, "tools.") ? program_anchored(value) : value);
+        if (str_starts(*setting, "tools."))
+            value = program_anchored(value);
+        json_set_string(defines, LAST(names), value);
     }
     return names;
 }

@@ -32,23 +32,29 @@ static bool is_ours(const char *path, const char *mark)
     return !size || bytes_start((Bytes){start, size}, mark);
 }
 
+static bool check_ours(const char *path, const char *mark)
+{
+    return is_ours(path, mark) || fail("%s is there already, and cuninja did not write it", path) ||
+           hint("move it away, or choose another build folder with -B");
+}
+
 bool rules_check_ours(const BuildFolder *folder)
 {
-    StrList paths = rule_files(&folder->layout, folder->backend);
-    ADD(&paths, layout_in_build(&folder->layout, "compile_commands.json"));
+    const StrList paths = rule_files(&folder->layout, folder->backend);
     EACH (path, paths)
-        if (!is_ours(*path, str_ends(*path, ".json") ? COMPILE_COMMANDS_MARK : RULES_MARK))
-            return fail("%s is there already, and cuninja did not write it", *path) ||
-                   hint("move it away, or choose another build folder with -B");
-    return true;
+        if (!check_ours(*path, RULES_MARK))
+            return false;
+    return check_ours(layout_in_build(&folder->layout, "compile_commands.json"), COMPILE_COMMANDS_MARK);
 }
 
 StrList rules_inputs(const Layout *layout, StrList paths)
 {
     StrList inputs = {0};
-    EACH (path, paths)
-        if (!path_below(*path, layout->build_from_root) || !file_info(*path).is_folder)
+    EACH (path, paths) {
+        const bool is_own_folder = path_below(*path, layout->build_from_root) && file_info(*path).is_folder;
+        if (!is_own_folder)
             ADD(&inputs, layout_path(layout, *path));
+    }
     return list_unique(inputs);
 }
 
@@ -56,7 +62,8 @@ StrList rules_inputs(const Layout *layout, StrList paths)
 static bool remove_other_backend(const BuildFolder *folder)
 {
     const Layout *layout = &folder->layout;
-    const StrList others = rule_files(layout, folder->backend == BACKEND_MAKE ? BACKEND_NINJA : BACKEND_MAKE);
+    const Backend other = folder->backend == BACKEND_MAKE ? BACKEND_NINJA : BACKEND_MAKE;
+    const StrList others = rule_files(layout, other);
     EACH (path, others) {
         if (!file_exists(*path) || !is_ours(*path, RULES_MARK))
             continue;
@@ -111,7 +118,9 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_
         *path = layout_from_build(layout, *path);
     emit_compile_commands(&graph, &files);
     const EmitInput input = {&graph, program_self(), heavy_job_limit(), list_unique(watched)};
-    if (!(folder->backend == BACKEND_MAKE ? emit_make : emit_ninja)(&input, &files))
+    const bool is_make = folder->backend == BACKEND_MAKE;
+    const bool emitted = is_make ? emit_make(&input, &files) : emit_ninja(&input, &files);
+    if (!emitted)
         return false;
     // The rules come last and watch the rest, so a gen that is cut short is run again.
     if (!file_remove(layout_rules_record(layout)) || !build_folder_save(folder) ||
@@ -122,7 +131,7 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_
             return false;
         ADD(written, file->path);
     }
-    const bool needs_new_date = mark_fresh || folder->backend == BACKEND_MAKE;
+    const bool needs_new_date = mark_fresh || is_make;
     return remove_unused_arguments(&graph) && (!needs_new_date || file_touch(LAST(files).path));
 }
 

@@ -37,19 +37,30 @@ static void add_preprocessor_flags(const Compiler *compiler, const Settings *set
             ADD(command, "-isystem", *folder);
 }
 
+typedef struct {
+    Program program;
+    const char *name; // for -x
+    ListSetting flags;
+    const char *label;
+} HostLanguage;
+
+static const HostLanguage host_c = {PROGRAM_CC, "c", C_FLAGS, "CC " SOURCE_BLANK};
+static const HostLanguage host_cxx = {PROGRAM_CXX, "c++", CXX_FLAGS, "CXX " SOURCE_BLANK};
+
 static Shared prepare_host(const Compiler *compiler, const Source *source)
 {
     const Builder *builder = compiler->builder;
     const Settings *settings = source->settings;
     const bool is_c = source->language == LANGUAGE_C;
-    const Program program = is_c ? PROGRAM_CC : PROGRAM_CXX;
-    StrList command = LIST(builder->toolchain->programs[program], "-x", is_c ? "c" : "c++");
+    const HostLanguage *language = is_c ? &host_c : &host_cxx;
+    const Program program = language->program;
+    StrList command = LIST(builder->toolchain->programs[program], "-x", language->name);
     if (compiler->target->needs_pic)
         ADD(&command, "-fPIC");
     if (settings->std && !is_c)
         ADD(&command, str_concat("-std=", settings->std));
     add_preprocessor_flags(compiler, settings, &command);
-    list_extend(&command, settings->lists[is_c ? C_FLAGS : CXX_FLAGS]);
+    list_extend(&command, settings->lists[language->flags]);
     const StrList editor_command = list_copy(command);
     const char *object = unit_file(FILE_OBJECT, NULL).path;
     ADD(&command, "-c", SOURCE_BLANK, "-o", layout_draft(object));
@@ -61,7 +72,7 @@ static Shared prepare_host(const Compiler *compiler, const Source *source)
         .reads = settings->lists[INPUTS],
         .tools = str_concat(builder->toolchain->probe.fingerprint, builder->resolved->fingerprints[program]),
         .launcher = builder->pipeline.launcher};
-    const Rule rule = {step, is_c ? "CC " SOURCE_BLANK : "CXX " SOURCE_BLANK, .heavy = !is_c};
+    const Rule rule = {step, language->label, .heavy = !is_c};
     return (Shared){settings, graph_add_rule(builder->graph, rule), editor_command};
 }
 

@@ -34,7 +34,9 @@ static StrList closure_objects(const Builder *builder, const Closure *closure)
 
 static StrList device_link_object(const ResolvedTarget *resolved)
 {
-    return resolved->device_link ? LIST(resolved->device_link->object) : (StrList){0};
+    if (!resolved->device_link)
+        return (StrList){0};
+    return LIST(resolved->device_link->object);
 }
 
 static const char *absolute(const Builder *builder, const char *path)

@@ -175,8 +175,10 @@ static const char *keep_spellings(cJSON *value, const char *text)
             value->valuestring = str_copy(text, strspn(text, "+-.0123456789eE"));
             return text + strlen(value->valuestring);
         }
-        in_string ^= *text == '"';
-        text += *text == '\\';
+        if (*text == '"')
+            in_string = !in_string;
+        else if (*text == '\\')
+            text++;
     }
     for (cJSON *child = value->child; child; child = child->next)
         text = keep_spellings(child, text);
@@ -198,8 +200,10 @@ static const char *refuse_encoding(Bytes text)
 {
     for (const char *c = text.data; c < text.data + text.size; c++) {
         if ((unsigned char)*c < ' ' && (!*c || !strchr(JSON_BLANKS, *c))) {
-            fail(*c ? "the file holds a control character"
-                    : "the file holds a NUL byte, as UTF-16 text does");
+            if (*c)
+                fail("the file holds a control character");
+            else
+                fail("the file holds a NUL byte, as UTF-16 text does");
             hint("save it as plain UTF-8");
             return c;
         }

@@ -132,7 +132,8 @@ static bool run_command_var(Scope *scope, const cJSON *var, StrList *values)
         !command_signature(scope, var, command, &signature))
         return false;
     const bool always = json_bool(var, "always");
-    scope->has_always |= always;
+    if (always)
+        scope->has_always = true;
     cJSON *record = json_section(scope->remembered, var->string);
     if ((always && scope->repeat_always) || !str_equal(json_string(record, "signature"), signature)) {
         const ProcessResult result = process_run(LIST("/bin/sh", "-c", command), NULL, OUTPUT_CAPTURE_STDOUT);

@@ -293,7 +293,8 @@ static bool collect_command_inputs(const Collector *collector, Target *target)
     Settings named = {0};
     bool is_own = false;
     EACH (block, target->blocks) {
-        is_own |= *block == target->origin;
+        if (*block == target->origin)
+            is_own = true;
         if (is_own && !add_inputs(collector, *block, &named))
             return false;
     }

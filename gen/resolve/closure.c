@@ -93,11 +93,15 @@ static void find_run_paths(const Toolchain *toolchain, Closure *closure)
             ADD(&closure->run_paths, *folder);
 }
 
+static const char *as_lines(StrList flags)
+{
+    return str_format("\n%s\n", list_join(flags, "\n"));
+}
+
 static void add_flags(StrList *flags, StrList more)
 {
     // Only whole runs are repeats: "-Xlinker" alone is not.
-    if (more.count &&
-        !strstr(str_format("\n%s\n", list_join(*flags, "\n")), str_format("\n%s\n", list_join(more, "\n"))))
+    if (more.count && !strstr(as_lines(*flags), as_lines(more)))
         list_extend(flags, more);
 }
 

@@ -57,7 +57,8 @@ static void gather_inputs(const Resolver *resolver, const Closure *closure, Unit
             if (!is_relocatable(compile))
                 continue;
             ADD(&link->link_inputs, compile->unit->object);
-            *lto |= compile->unit->recipe->lto;
+            if (compile->unit->recipe->lto)
+                *lto = true;
             // A program that names no architecture gets those of the code that it links.
             if (!archs->count)
                 *archs = compile->source->settings->archs;
@@ -68,7 +69,8 @@ static void gather_inputs(const Resolver *resolver, const Closure *closure, Unit
             continue;
         ADD(&link->link_inputs, linked->library.path);
         list_extend(&link->link_needs, linked->library.thin_members);
-        *lto |= linked->library.needs_lto;
+        if (linked->library.needs_lto)
+            *lto = true;
     }
 }
 
@@ -81,7 +83,9 @@ bool resolve_device_link(Resolver *resolver, ResolvedTarget *resolved)
     ArchSpellings archs = target->settings.archs;
     bool lto = target->settings.lto == SWITCH_ON;
     gather_inputs(resolver, closure, link, &archs, &lto);
-    if (!link->link_inputs.count || (!target_is_absorbed(target) && is_covered(resolver, target, closure)))
+    if (!link->link_inputs.count)
+        return true;
+    if (!target_is_absorbed(target) && is_covered(resolver, target, closure))
         return true;
     // Hidden, so that a program and its shared libraries each register their own device code.
     const Request request = {.product = PRODUCT_DEVICE_LINK,

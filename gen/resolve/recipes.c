@@ -10,12 +10,20 @@ static bool blame_arch(const Resolver *resolver, const ArchSpelling *spelling)
     return document_blame(resolver->scope->document, spelling->origin);
 }
 
+// A setting that the description does not spell out is blamed on its target.
+static const cJSON *origin_or_target(const cJSON *origin, const Target *target)
+{
+    return origin ? origin : target->origin;
+}
+
 static bool resolve_archs(Resolver *resolver, ArchSpellings spellings, bool need_explicit, Archs *archs)
 {
     EACH (spelling, spellings)
         if (!archs_add(resolver->toolchain, spelling->text, resolver->native, archs))
             return blame_arch(resolver, spelling);
-    return archs->count || !need_explicit || archs_add_default(resolver->toolchain, archs);
+    if (need_explicit && !archs->count)
+        return archs_add_default(resolver->toolchain, archs);
+    return true;
 }
 
 // nvcc has refused the question. The cause is looked for only now, which keeps the usual path short.
@@ -31,8 +39,7 @@ static bool explain_refusal(Resolver *resolver, const Target *target, const Sett
                 return blame_arch(resolver, spelling);
     }
     hint("check the flags of target \"%s\" against `nvcc --help`", target->name);
-    return document_blame(document,
-                          settings->origins[NVCC_FLAGS] ? settings->origins[NVCC_FLAGS] : target->origin);
+    return document_blame(document, origin_or_target(settings->origins[NVCC_FLAGS], target));
 }
 
 bool resolve_recipe(Resolver *resolver, const Target *target, const Settings *settings,
@@ -46,7 +53,7 @@ bool resolve_recipe(Resolver *resolver, const Target *target, const Settings *se
     if (!resolve_archs(resolver, spellings, lto, &archs))
         return false;
     if (single && archs.count > 1)
-        return fail_at(document, spellings.items[0].origin ? spellings.items[0].origin : target->origin,
+        return fail_at(document, origin_or_target(spellings.items[0].origin, target),
                        "target \"%s\" takes exactly one architecture, but has %zu", target->name,
                        archs.count) ||
                hint("give it \"archs\" of its own, or make it a \"fatbin\"");

@@ -39,6 +39,14 @@ Library library_by_name(const Toolchain *toolchain, const char *name, StrList fo
     return (Library){0};
 }
 
+static bool has_image(const DeviceCode *code, ImageKind kind)
+{
+    EACH (image, code->images)
+        if (image->kind == kind)
+            return true;
+    return false;
+}
+
 bool library_inspect(Library *library)
 {
     if (!library->path || library->is_shared)
@@ -54,15 +62,12 @@ bool library_inspect(Library *library)
         return false;
     EACH (member, input.members) {
         const DeviceCode code = device_code_read(member->content);
-        library->has_relocatable_code |= code.images.count > 0;
-        library->has_own_device_link |= code.is_device_link;
-        bool has_lto = false;
-        bool has_cubin = false;
-        EACH (image, code.images) {
-            has_lto |= image->kind == IMAGE_LTO;
-            has_cubin |= image->kind == IMAGE_CUBIN;
-        }
-        library->needs_lto |= has_lto && !has_cubin;
+        if (code.images.count)
+            library->has_relocatable_code = true;
+        if (code.is_device_link)
+            library->has_own_device_link = true;
+        if (has_image(&code, IMAGE_LTO) && !has_image(&code, IMAGE_CUBIN))
+            library->needs_lto = true;
         if (input.is_thin)
             ADD(&library->thin_members, path_join(".", member->path));
     }

@@ -278,7 +278,8 @@ static void rewrite_step(Rewriter *rewriter, const PlanStep *planned)
     if (step.tool == TOOL_PTXAS && !step.outputs.count)
         PUSH(&step.outputs, unit_file(FILE_CHECK_MARK, step.arch));
     put_device_code_first(&step.outputs);
-    recipe->relocatable |= list_has(planned->argv, "--device-c");
+    if (list_has(planned->argv, "--device-c"))
+        recipe->relocatable = true;
     if (!is_complete(&step))
         give_up(rewriter, path_name(planned->argv.items[0]));
     PUSH(&recipe->steps, step);

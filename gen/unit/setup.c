@@ -11,7 +11,7 @@ static const Bindings *bind(const Layout *layout, const Unit *unit, const char *
 {
     Bindings *bindings = NEW(Bindings);
     const char *stem = unit->source ? path_stem(unit->source) : "dlink";
-    bindings->values[BLANK_SOURCE] = unit->source ? unit->source : unit->target;
+    bindings->values[BLANK_SOURCE] = str_or(unit->source, unit->target);
     bindings->values[BLANK_SOURCE_PATH] = path_join(layout->root, bindings->values[BLANK_SOURCE]);
     bindings->values[BLANK_FOLDER] = folder;
     bindings->values[BLANK_STEM] = stem;

@@ -69,7 +69,9 @@ Units manifest_read(const Layout *layout, const char *mention)
             continue;
         const StrList lines = file_lines(manifest_path(layout, *name));
         EACH (line, lines) {
-            const cJSON *object = strstr(*line, wanted) ? cJSON_Parse(*line) : NULL;
+            if (!strstr(*line, wanted))
+                continue;
+            const cJSON *object = cJSON_Parse(*line);
             if (!json_string(object, "target"))
                 continue;
 #define GET(field) .field = json_string(object, #field),
@@ -100,5 +102,7 @@ const char *unit_pin_path(const Unit *unit, const char *arch)
 
 const char *unit_label(const Unit *unit)
 {
-    return unit->variant ? str_format("%s (%s)", unit->source, unit->variant) : unit->source;
+    if (unit->variant)
+        return str_format("%s (%s)", unit->source, unit->variant);
+    return unit->source;
 }
