@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/template.h"
 #include "cli/options.h"
-#include "import/describe.h"
+#include "import/import.h"
 #include "project/files.h"
 #include "project/keys.h"
 #include "project/sources.h"

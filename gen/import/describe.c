@@ -1,4 +1,4 @@
-#include "import/describe.h"
+#include "import/import.h"
 
 #include "base/arena.h"
 #include "base/path.h"

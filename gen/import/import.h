@@ -2,7 +2,10 @@
 // guessed.
 #pragma once
 
+#include "base/json.h"
 #include "import/imported.h"
 #include "import/trace.h"
 
 Imported import_calls(Calls calls, const char *root);
+// describe.c. The same as a description, with each setting as high up as it holds.
+cJSON *import_describe(Imported *imported);

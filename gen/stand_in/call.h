@@ -1,4 +1,4 @@
-// One call of the stand-in, and its CUDA sources.
+// One call of the stand-in, its CUDA sources, and the stages that it goes through.
 #pragma once
 
 #include "graph/graph.h"
@@ -24,3 +24,14 @@ typedef struct {
     Graph graph;
     VEC(CompiledSource) sources;
 } Compiled;
+
+// compile.c. False if the call is one for the real nvcc after all.
+bool stand_in_plan(StandIn *call, Compiled *compiled);
+// Compiles, writes the depfiles, and, unless the call links, delivers the outputs.
+bool stand_in_compile(const StandIn *call, Compiled *compiled);
+// Fails if handing the call to the real nvcc would leave out an edit or a pin.
+bool stand_in_check_unsplit(const StandIn *call);
+// deps.c. Writes the part of deps.mk for each output, and the depfile that the call asks for.
+bool stand_in_write_deps(const StandIn *call, const Compiled *compiled);
+// link.c. Runs what is left of the call, and returns the exit status.
+int stand_in_finish(const StandIn *call, const Compiled *compiled);

@@ -1,4 +1,5 @@
-#include "stand_in/compile.h"
+// Compiling the CUDA sources of one call.
+#include "stand_in/call.h"
 
 #include "base/file.h"
 #include "base/hash.h"
@@ -6,7 +7,6 @@
 #include "base/program.h"
 #include "edits/editable.h"
 #include "graph/pipeline.h"
-#include "stand_in/deps.h"
 #include "stand_in/executor.h"
 #include "stand_in/folder.h"
 #include "unit/setup.h"

@@ -1,4 +1,5 @@
-#include "stand_in/deps.h"
+// Telling the caller's build of headers, PTX files and pins.
+#include "stand_in/call.h"
 
 #include "base/file.h"
 #include "base/hash.h"

@@ -1,4 +1,5 @@
-#include "stand_in/link.h"
+// What is left of a call for the real nvcc: other languages, archives and links.
+#include "stand_in/call.h"
 
 #include "base/file.h"
 #include "base/hash.h"

@@ -6,9 +6,8 @@
 #include "base/process.h"
 #include "base/program.h"
 #include "project/sources.h"
-#include "stand_in/compile.h"
+#include "stand_in/call.h"
 #include "stand_in/folder.h"
-#include "stand_in/link.h"
 #include "stand_in/make_rules.h"
 #include "toolchain/toolchain.h"
 

@@ -1,9 +1,16 @@
+// From editable PTX to cubins, fatbins and listings.
 #include "base/diag.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/program.h"
+#include "step/explain.h"
 #include "step/guarded.h"
 #include "step/kinds.h"
 #include "step/tools.h"
+#include "step/usage.h"
+#include "toolchain/quirks.h"
+
+#include <string.h>
 
 bool run_guard(Run *run)
 {
@@ -13,6 +20,63 @@ bool run_guard(Run *run)
         return false;
     const bool needs_date = run->ptx_date && !str_equal(before, file_signature(path));
     return !needs_date || file_set_date(path, run->ptx_date);
+}
+
+// Only ptxas -v counts spilled bytes, but it also signs the cubin with its flags. So where
+// a cubin shows spills, ptxas runs a second time for the figures alone, and the cubin stays nvcc's.
+static bool record_usage(const Run *run, const ToolCall *call, const char *said)
+{
+    const char *cubin = run->step.outputs.items[0];
+    Bytes content;
+    if (!file_load(cubin, &content))
+        return false;
+    CubinUsage usage = cubin_usage(content, MADE_BY_PTXAS);
+    if (usage.may_spill && !strstr(said, "bytes spill stores")) {
+        StrList verbose = with_launcher(run, call->argv);
+        ADD(&verbose, "-v");
+        const ProcessResult result = process_run(verbose, NULL, OUTPUT_CAPTURE_BOTH);
+        if (result.status)
+            return fail("ptxas -v failed where ptxas did not: %s", result.output);
+        said = result.output;
+    }
+    cubin_add_spills(&usage, said);
+    return usage_record(cubin, &usage);
+}
+
+bool run_ptxas(Run *run)
+{
+    ToolCall call;
+    Bytes ptx;
+    if (!guarded_call(run, &call) || !file_load(call.inputs.items[0], &ptx))
+        return false;
+    const char *output = run->step.outputs.items[0];
+    const bool makes_cubin = !run->step.ptxas.only_checks;
+    StrList dated = {0};
+    if (makes_cubin)
+        dated = ptx_dated_sources(ptx.data);
+    EACH (path, dated)
+        *path = layout_path(&run->layout, *path);
+    tracker_will_read(&run->tracker, dated);
+    // A cache would not see those dates.
+    if (dated.count)
+        run->step.launcher = NULL;
+    if (makes_cubin)
+        tracker_add(&run->tracker, SEEN_SIDE_FILE, LIST(usage_path(output)));
+    const char *key =
+        step_key(run, LIST(hash_list(call.argv), hash_bytes(ptx), files_fingerprint(dated)), (StrList){0});
+    if (tracker_can_skip(&run->tracker, key))
+        return true;
+    if (!link_call_paths(run, &call))
+        return false;
+    const ProcessResult result = tool_run_captured(with_launcher(run, call.argv), call.hidden_and_shown);
+    if (result.status)
+        return explain_ptxas(run, result.output);
+    if (!makes_cubin)
+        return file_write(layout_draft(output), bytes_of(key)) && outputs_install(run, call.argv.items[0]);
+    if (!file_info(layout_draft(output)).size)
+        return fail("ptxas reported success, but wrote nothing for %s", run->step.inputs.items[0]) ||
+               hint("check the file, and the flags that reach ptxas");
+    return cubin_install(run, call.argv.items[0]) && record_usage(run, &call, result.output);
 }
 
 bool run_fatbin(Run *run)
