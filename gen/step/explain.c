@@ -68,8 +68,7 @@ static void explain_missing(const Run *run, const char *symbol, const char *user
     if (home && str_equal(home->target_type, "shared") && !str_equal(home->target, target))
         hint("device code of target \"%s\" uses %s, which %s defines in the shared library \"%s\". Device "
              "code cannot reach into another shared library: make \"%s\" a \"static\" or \"objects\" target, "
-             "with "
-             "\"rdc\" on both",
+             "with \"rdc\" on both",
              target, name, home->source, home->target, home->target);
     else if (home && relocatable && home->relocatable)
         hint("%s is defined in %s of target \"%s\": add that to the \"deps\" of \"%s\", and check that it is "
