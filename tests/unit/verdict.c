@@ -1,0 +1,371 @@
+// The tracker and the verdict, with the test in the part of the tool.
+#include "sandbox.h"
+
+#include "fresh/depfiles.h"
+#include "fresh/verdict.h"
+
+#include <stdlib.h>
+
+#define OUTPUT "build/k.o"
+#define COMMAND "command"
+#define VARIABLE "CUNINJA_TEST_VARIABLE"
+
+static const char *stamp(void)
+{
+    return layout_step_file(&layout, OUTPUT, STAMP_EXTENSION);
+}
+
+static const char *depfile(void)
+{
+    return layout_step_file(&layout, OUTPUT, DEPFILE_EXTENSION);
+}
+
+static bool is_stale(void)
+{
+    return must_run(&layout, layout_record(&layout, OUTPUT), COMMAND);
+}
+
+static void begin_try(Tracker *tracker, const char *arguments)
+{
+    assert_true(tracker_start(tracker));
+    tracker_add(tracker, SEEN_OUTPUT, LIST(OUTPUT));
+    tracker_add(tracker, SEEN_VARIABLE, LIST(VARIABLE));
+    tracker_will_read(tracker, LIST("src/k.cu"));
+    tracker_will_run(tracker, list_split(str_concat("cc -o " OUTPUT " ", arguments), " "), LIST(OUTPUT));
+}
+
+static Tracker begin(const char *arguments)
+{
+    Tracker tracker = tracker_open(&layout, layout_record(&layout, OUTPUT));
+    begin_try(&tracker, arguments);
+    return tracker;
+}
+
+static void conclude(Tracker *tracker, Driver driver)
+{
+    assert_null(tracker_finish(tracker));
+    assert_true(step_conclude(tracker, OUTPUT, driver, COMMAND));
+    tick();
+}
+
+static void build(Driver driver, const char *arguments, const char *header)
+{
+    assert_true(stamp_revoke(&layout, OUTPUT));
+    Tracker tracker = begin(arguments);
+    put(OUTPUT, "object");
+    tracker_add_headers(&tracker, LIST(header));
+    conclude(&tracker, driver);
+    assert_false(is_stale());
+}
+
+static int make_project(void **state)
+{
+    if (sandbox_enter(state))
+        return 1;
+    unsetenv(VARIABLE);
+    unsetenv("CPATH");
+    put("src/k.cu", "source");
+    put("second/lib/a.h", "header");
+    return 0;
+}
+
+static void assert_changed(Tracker *tracker, const char *path)
+{
+    assert_string_equal(str_or(tracker_finish(tracker), "nothing"), path);
+}
+
+TEST(a_step_runs_when_anything_that_it_saw_has_changed)
+{
+    put("flags", "-O2");
+    put("libs/libx.a", "archive");
+    assert_true(is_stale());
+    const StrList files = LIST("src/k.cu", "second/lib/a.h", "flags", "libs/libx.a", OUTPUT);
+    EACH (file, files) {
+        build(DRIVER_STAND_IN, "@flags -Llibs -lx", "second/lib/a.h");
+        put(*file, "changed");
+        assert_true(is_stale());
+    }
+    build(DRIVER_STAND_IN, "", NULL);
+    assert_true(must_run(&layout, layout_record(&layout, OUTPUT), "another"));
+    setenv(VARIABLE, "set", true);
+    assert_true(is_stale());
+    build(DRIVER_STAND_IN, "", NULL);
+    const Layout moved = layout_for_build("../copy", "../copy/build");
+    assert_true(must_run(&moved, layout_record(&layout, OUTPUT), COMMAND));
+}
+
+TEST(a_step_runs_when_a_search_would_end_elsewhere)
+{
+    put("first/lib/old.h", "");
+    put("second/lib/a.h", "#if __has_include(<maybe.h>)");
+    put("libs/libx.a", "archive");
+    setenv("CPATH", "listed", true);
+    const StrList winners = LIST("src/lib/a.h", "first/lib/a.h", "absent/lib/a.h", "listed/lib/a.h",
+                                 "first/maybe.h", "libs/libx.so");
+    EACH (winner, winners) {
+        build(DRIVER_STAND_IN, "-Iabsent -Ifirst -Isecond -Llibs -lx", "second/lib/a.h");
+        put("first/lib/unrelated.h", "");
+        put("src/notes.txt", "");
+        assert_false(is_stale());
+        put(*winner, "");
+        assert_true(is_stale());
+        const Tracker next = tracker_open(&layout, layout_record(&layout, OUTPUT));
+        assert_false(tracker_searches_hold(&next));
+    }
+}
+
+TEST(a_change_during_the_run_is_seen)
+{
+    Tracker tracker = begin("");
+    assert_false(tracker_saw_change(&tracker, "src/k.cu"));
+    put("src/k.cu", "SOURCE");
+    assert_true(tracker_saw_change(&tracker, "src/k.cu"));
+    assert_changed(&tracker, "src/k.cu");
+
+    // A header's name is not known until the compiler has read it.
+    tracker = begin("");
+    put("second/lib/a.h", "HEADER");
+    assert_true(file_set_date("second/lib/a.h", 1000));
+    tick();
+    tracker_add_headers(&tracker, LIST("second/lib/a.h"));
+    assert_changed(&tracker, "second/lib/a.h");
+    begin_try(&tracker, "");
+    tracker_add_headers(&tracker, LIST("second/lib/a.h"));
+    assert_changed(&tracker, "nothing");
+
+    tracker = begin("");
+    tracker_add_headers(&tracker, LIST("deleted.h"));
+    assert_changed(&tracker, "deleted.h");
+
+    tracker = begin("-Ifirst -Isecond");
+    put("first/lib/a.h", "late");
+    tracker_add_headers(&tracker, LIST("second/lib/a.h"));
+    assert_changed(&tracker, "first/lib/a.h");
+}
+
+TEST(changes_within_one_tick_of_the_clock_are_told_apart)
+{
+    for (size_t i = 0; i < 20; i++) {
+        assert_true(file_write("src/k.cu", bytes_of("before")));
+        Tracker tracker = begin("");
+        assert_true(file_write("src/k.cu", bytes_of("after!")));
+        assert_changed(&tracker, "src/k.cu");
+    }
+}
+
+TEST(a_file_that_the_tool_writes_in_each_try_is_no_input)
+{
+    put("report", "0");
+    Tracker tracker = begin("--report=report");
+    put("report", "1");
+    assert_changed(&tracker, "report");
+    begin_try(&tracker, "--report=report");
+    put("report", "2");
+    conclude(&tracker, DRIVER_STAND_IN);
+    put("report", "3");
+    assert_false(is_stale());
+}
+
+static const char *key_of(const char *arguments, const char *part)
+{
+    const Tracker tracker = begin(arguments);
+    return tracker_key(&tracker, LIST(part), LIST("src/k.cu"));
+}
+
+TEST(a_key_holds_contents_and_no_dates)
+{
+    StrList keys = LIST(key_of("", "a"));
+    put("src/k.cu", "source");
+    assert_string_equal(key_of("", "a"), keys.items[0]);
+    ADD(&keys, key_of("", "b"));
+    ADD(&keys, key_of("-march=native", "a"));
+    put("src/k.cu", "other");
+    ADD(&keys, key_of("", "a"));
+    setenv(VARIABLE, "set", true);
+    ADD(&keys, key_of("", "a"));
+    Tracker moved = begin("");
+    moved.layout = &(Layout){.root = "/elsewhere"};
+    ADD(&keys, tracker_key(&moved, LIST("a"), LIST("src/k.cu")));
+    assert_int_equal(list_unique(keys).count, 6);
+}
+
+// Runs a step that has a key, and says whether its tool was spared.
+static bool skips(const char *arguments, const char *key)
+{
+    Tracker tracker = begin(arguments);
+    const bool skipped = tracker_can_skip(&tracker, key);
+    if (!skipped) {
+        put(OUTPUT, "object");
+        put("build/k.dwo", "side file");
+    }
+    tracker_add(&tracker, SEEN_SIDE_FILE, LIST("build/k.dwo"));
+    conclude(&tracker, DRIVER_STAND_IN);
+    return skipped;
+}
+
+TEST(a_tool_is_skipped_only_with_the_same_key_and_intact_results)
+{
+    assert_false(skips("", "one"));
+    assert_true(skips("", "one"));
+    put(OUTPUT, "object");
+    assert_true(skips("", "one"));
+    assert_false(skips("", "two"));
+    assert_false(skips("-fplugin=p.so", "two"));
+    const StrList results = LIST(OUTPUT, "build/k.dwo", layout_record(&layout, OUTPUT));
+    EACH (result, results) {
+        assert_true(skips("", "two"));
+        put(*result, "cut");
+        assert_false(skips("", "two"));
+        delete_file(*result);
+        assert_false(skips("", "two"));
+    }
+    Tracker tracker = begin("");
+    tracker_add(&tracker, SEEN_OUTPUT, LIST("build/further"));
+    assert_false(tracker_can_skip(&tracker, "two"));
+}
+
+TEST(ninja_hears_of_all_that_was_read)
+{
+    build(DRIVER_NINJA, "", "second/lib/a.h");
+    assert_string_equal(text_in(stamp()), COMMAND);
+    const char *step = layout_from_build(&layout, layout_step_file(&layout, OUTPUT, ""));
+    assert_string_equal(text_in(depfile()),
+                        str_format("x: ../second/lib/a.h ../src/k.cu %s.key %s.stamp\n", step, step));
+    // Were these newer than the output, the step would never settle.
+    assert_true(file_info(stamp()).modified < file_info(OUTPUT).modified);
+    assert_true(file_info(layout_record(&layout, OUTPUT)).modified < file_info(OUTPUT).modified);
+}
+
+TEST(a_name_that_no_depfile_can_hold_is_watched_through_a_link)
+{
+    put("odd#$.h", "odd");
+    build(DRIVER_NINJA, "", "odd#$.h");
+    const StrList words = list_split(text_in(depfile()), " \n");
+    assert_int_equal(words.count, 5);
+    assert_holds(words.items[1], ".cuninja/links/");
+    assert_string_equal(text_in(path_join("build", words.items[1])), "odd");
+}
+
+TEST(a_date_in_the_future_earns_no_stamp_from_ninja)
+{
+    const StrList files = LIST("src/k.cu", "second/lib/a.h");
+    EACH (file, files) {
+        date_in_future(*file);
+        build(DRIVER_NINJA, "", "second/lib/a.h");
+        assert_false(file_exists(stamp()));
+        assert_holds(text_in(depfile()), STAMP_EXTENSION);
+        put(*file, "today");
+        build(DRIVER_NINJA, "", "second/lib/a.h");
+        assert_true(file_exists(stamp()));
+    }
+}
+
+static bool keeps_stamp(Driver driver, bool ignores_variables)
+{
+    assert_true(audit(&layout, driver, ignores_variables));
+    return file_exists(stamp());
+}
+
+TEST(an_audit_revokes_the_stamps_of_stale_steps)
+{
+    const Driver drivers[] = {DRIVER_NINJA, DRIVER_MAKE};
+    for (size_t i = 0; i < COUNT(drivers); i++) {
+        const StrList files = LIST("second/lib/a.h", OUTPUT, layout_record(&layout, OUTPUT));
+        EACH (file, files) {
+            build(drivers[i], "", "second/lib/a.h");
+            assert_true(keeps_stamp(drivers[i], false));
+            put(*file, "older");
+            assert_true(file_set_date(*file, 1000));
+            tick();
+            assert_false(keeps_stamp(drivers[i], false));
+        }
+        build(drivers[i], "", NULL);
+        setenv(VARIABLE, str_format("%zu", i), true);
+        assert_true(keeps_stamp(drivers[i], true));
+        assert_false(keeps_stamp(drivers[i], false));
+    }
+}
+
+TEST(an_audit_spares_the_other_steps)
+{
+    const char *other = "build/other.o";
+    Tracker tracker = tracker_open(&layout, layout_record(&layout, other));
+    assert_true(tracker_start(&tracker));
+    tracker_will_read(&tracker, LIST("second/lib/a.h"));
+    assert_null(tracker_finish(&tracker));
+    assert_true(step_conclude(&tracker, other, DRIVER_MAKE, COMMAND));
+    build(DRIVER_MAKE, "", NULL);
+    put("src/k.cu", "changed");
+    assert_false(keeps_stamp(DRIVER_MAKE, false));
+    assert_true(file_exists(layout_step_file(&layout, other, STAMP_EXTENSION)));
+
+    assert_true(audit_distrust_all(&layout));
+    assert_false(file_exists(layout_step_file(&layout, other, STAMP_EXTENSION)));
+    assert_false(file_exists(layout_step_file(&layout, other, DEPFILE_EXTENSION)));
+}
+
+TEST(make_never_reads_a_depfile_that_is_cut_short)
+{
+    const char *installed = path_join(layout.root, "../sysroot/a.h");
+    put(installed, "");
+    build(DRIVER_MAKE, "", installed);
+    assert_holds(text_in(depfile()), ".stamp: $(cuninja_b)../src/k.cu\n");
+    put("src/k.cu", "changed");
+    assert_false(keeps_stamp(DRIVER_MAKE, false));
+    assert_true(file_exists(depfile()));
+
+    build(DRIVER_MAKE, "", NULL);
+    put(depfile(), "$(cunin");
+    assert_false(keeps_stamp(DRIVER_MAKE, false));
+    assert_false(file_exists(depfile()));
+}
+
+TEST(ninja_watches_the_folders_that_call_for_an_audit)
+{
+    const char *watched = layout_in_state(&layout, NINJA_AUDIT_DEPFILE);
+    assert_true(audit(&layout, DRIVER_NINJA, false));
+    assert_holds(text_in(watched), "/always");
+    assert_true(record_write(layout_rules_record(&layout), &(Record){.command = "gen"}));
+    put("first/old.h", "");
+    put("links/old.h", "");
+    point_link("links/current", "../second");
+    const StrList folders = LIST(" ../src ", " ../first ", " ../links ");
+
+    build(DRIVER_NINJA, "-Ifirst", "links/current/lib/a.h");
+    EACH (folder, folders)
+        assert_holds(text_in(watched), *folder);
+    assert_true(keeps_stamp(DRIVER_NINJA, false));
+    EACH (folder, folders)
+        assert_holds(text_in(watched), *folder);
+    // It lasts until Ninja itself has run an audit.
+    assert_holds(text_in(watched), "/always");
+    assert_true(ninja_folders_forget(&layout));
+    assert_true(keeps_stamp(DRIVER_NINJA, false));
+    assert_null(strstr(text_in(watched), "/always"));
+
+    date_in_future("first");
+    assert_true(keeps_stamp(DRIVER_NINJA, false));
+    assert_holds(text_in(watched), "/always");
+}
+
+#define IN_PROJECT(test) cmocka_unit_test_setup_teardown(test, make_project, sandbox_leave)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        IN_PROJECT(a_step_runs_when_anything_that_it_saw_has_changed),
+        IN_PROJECT(a_step_runs_when_a_search_would_end_elsewhere),
+        IN_PROJECT(a_change_during_the_run_is_seen),
+        IN_PROJECT(changes_within_one_tick_of_the_clock_are_told_apart),
+        IN_PROJECT(a_file_that_the_tool_writes_in_each_try_is_no_input),
+        IN_PROJECT(a_key_holds_contents_and_no_dates),
+        IN_PROJECT(a_tool_is_skipped_only_with_the_same_key_and_intact_results),
+        IN_PROJECT(ninja_hears_of_all_that_was_read),
+        IN_PROJECT(a_name_that_no_depfile_can_hold_is_watched_through_a_link),
+        IN_PROJECT(a_date_in_the_future_earns_no_stamp_from_ninja),
+        IN_PROJECT(an_audit_revokes_the_stamps_of_stale_steps),
+        IN_PROJECT(an_audit_spares_the_other_steps),
+        IN_PROJECT(make_never_reads_a_depfile_that_is_cut_short),
+        IN_PROJECT(ninja_watches_the_folders_that_call_for_an_audit)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
