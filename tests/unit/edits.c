@@ -1,0 +1,260 @@
+// The guard and its store, with the test in the parts of cicc and of the user.
+#include "sandbox.h"
+
+#include "edits/copies.h"
+#include "edits/guard.h"
+#include "edits/in_use.h"
+
+#define PTX "build/app.dir/k.cu.dir/k.compute_90.ptx"
+#define PIN "ptx/app/k.cu/compute_90.ptx"
+
+// Two kernels, each with a value of its own.
+static const char *code(int first, int second)
+{
+    return str_format(".version 8.0\n.target sm_90\n"
+                      ".weak .entry first(.param .u64 p)\n{\nmov %%a, %d;\n}\n"
+                      ".entry second()\n{\nmov %%a, %d;\n}\n",
+                      first, second);
+}
+
+static Unit unit_for(const char *source, const char *ptx)
+{
+    Unit unit = {"app",
+                 "executable",
+                 source,
+                 .object = path_with_extension(ptx, ".o"),
+                 .module_id = "_id",
+                 .pin_folder = path_folder(PIN),
+                 .options = "{}",
+                 .use_pins = true};
+    PUSH(&unit.ptx, {FILE_EDITABLE_PTX, "compute_90", ptx});
+    return unit;
+}
+
+static void declare(const char *manifest, Unit unit)
+{
+    assert_true(manifest_write(&layout, manifest, (Units){&unit, 1, 1}));
+}
+
+static GuardResult result;
+
+static bool passes(const char *compiled)
+{
+    put(compiled_ptx_path(PTX), compiled);
+    return guard(&layout, PTX, (GuardOptions){.has_pin = file_exists(PIN)}, &result);
+}
+
+static void assert_built(const char *compiled, const char *expected)
+{
+    if (!passes(compiled))
+        assert_string_equal(error_text(), "");
+    assert_string_equal(text_in(PTX), expected);
+}
+
+static void assert_refused(const char *compiled, const char *message)
+{
+    const char *before = text_in(PTX);
+    assert_false(passes(compiled));
+    assert_holds(error_text(), message);
+    assert_string_equal(text_in(PTX), before);
+}
+
+static const char *kept(const char *extension)
+{
+    return layout_in_state(&layout, str_format("edits/%s%s", layout_step_id(&layout, PTX), extension));
+}
+
+static bool is_in_use(void)
+{
+    return file_exists(in_use_path(&layout, PTX));
+}
+
+static int make_project(void **state)
+{
+    if (sandbox_enter(state))
+        return 1;
+    declare("project", unit_for("k.cu", PTX));
+    return !passes(code(1, 1));
+}
+
+static void edit_first(void)
+{
+    put(PTX, code(7, 1));
+    assert_built(code(1, 1), code(7, 1));
+}
+
+TEST(an_untouched_file_follows_the_compiler)
+{
+    const char *signature = file_signature(PTX);
+    assert_built(code(1, 1), code(1, 1));
+    assert_string_equal(file_signature(PTX), signature);
+    assert_built(code(2, 3), code(2, 3));
+    assert_string_equal(result.usable, PTX);
+    assert_false(is_in_use());
+}
+
+TEST(an_edit_is_carried_until_it_is_undone)
+{
+    edit_first();
+    assert_built(code(1, 2), code(7, 2));
+    assert_true(is_in_use());
+    put(PTX, code(1, 2));
+    assert_built(code(3, 2), code(3, 2));
+    assert_false(is_in_use());
+}
+
+TEST(a_stale_edit_stops_each_build_until_it_is_kept)
+{
+    put(PTX, code(7, 1));
+    assert_refused(code(2, 2), "the hand edit of first in " PTX " is stale");
+    assert_refused(code(2, 2), "cuninja ptx keep k.cu --target app --arch 90");
+    const char *saved = layout_in_state(&layout, "saved/app.dir/k.cu.dir");
+    const StrList copies = folder_names(saved);
+    assert_int_equal(copies.count, 1);
+    assert_string_equal(text_in(path_join(saved, copies.items[0])), code(7, 1));
+
+    Editable editable;
+    assert_true(editable_open(&layout, PTX, false, &editable));
+    assert_true(editable_describe(&editable));
+    assert_true(guard_open_file(&editable, true));
+    store_close(&editable.store);
+    assert_built(code(2, 3), code(7, 3));
+}
+
+TEST(an_edit_that_cannot_work_is_refused)
+{
+    put(PTX, str_replace(code(1, 1), ".u64 p", ".u32 p"));
+    assert_refused(code(1, 1), "cuninja ptx reset");
+    assert_true(file_write(PTX, (Bytes){".\0v\0", 4}));
+    assert_refused(code(1, 1), "NUL byte");
+
+    Unit frozen = unit_for("k.cu", PTX);
+    frozen.frozen = "it is LTO";
+    declare("project", frozen);
+    put(PTX, code(7, 1));
+    assert_refused(code(1, 1), "cannot take effect: it is LTO");
+}
+
+TEST(an_edit_survives_the_loss_of_any_one_file)
+{
+    edit_first();
+    const StrList files = LIST(PTX, kept(".state"), kept(".spare"), path_with_extension(PTX, ".base"),
+                               in_use_path(&layout, PTX));
+    int second = 1;
+    EACH (file, files) {
+        delete_file(*file);
+        second++;
+        assert_built(code(1, second), code(7, second));
+        assert_true(file_exists(*file));
+        // Half of the editable file would be an edit.
+        const off_t size = str_equal(*file, PTX) ? 0 : (off_t)file_info(*file).size / 2;
+        assert_int_equal(truncate(*file, size), 0);
+        second++;
+        assert_built(code(1, second), code(7, second));
+        assert_true(is_in_use());
+    }
+}
+
+TEST(without_its_state_an_edit_is_not_guessed_at)
+{
+    edit_first();
+    folder_remove(layout_in_state(&layout, "edits"));
+    assert_built(code(1, 1), code(7, 1));
+    folder_remove(layout_in_state(&layout, "edits"));
+    assert_refused(code(1, 2), "the record of what it started from is gone");
+}
+
+static const char *stored_base(void)
+{
+    EditStore store;
+    assert_true(store_open(&layout, PTX, &store));
+    store_close(&store);
+    return str_or(store.state.base, "(none)");
+}
+
+TEST(a_killed_commit_is_undone_or_finished)
+{
+    edit_first();
+    Bytes old_state;
+    assert_true(file_read(kept(".state"), &old_state));
+    assert_built(code(1, 2), code(7, 2));
+    Bytes new_state;
+    assert_true(file_read(kept(".state"), &new_state));
+    assert_true(file_write(kept(".state"), old_state));
+
+    assert_true(file_write(kept(".next-state"), new_state));
+    put(kept(".next-text"), code(7, 2));
+    assert_string_equal(stored_base(), code(1, 1));
+    assert_false(file_exists(kept(".next-text")));
+
+    assert_true(file_write(kept(".next-state"), new_state));
+    assert_string_equal(stored_base(), code(1, 2));
+}
+
+TEST(a_file_that_is_saved_during_a_commit_is_not_overwritten)
+{
+    EditStore store;
+    assert_true(store_open(&layout, PTX, &store));
+    put(PTX, code(7, 1));
+    assert_false(store_commit(&store, (EditState){code(1, 2), code(1, 2), code(1, 2), ""}, code(1, 1)));
+    store_close(&store);
+    assert_holds(error_text(), "was saved just as");
+    assert_built(code(1, 2), code(7, 2));
+}
+
+TEST(a_pin_applies_until_it_is_stale_or_gone)
+{
+    const Pin pin = {"unknown", "{}", "_id",
+                     changes_between(ptx_parse("k", code(1, 1)), ptx_parse("k", code(7, 1)), "_id")};
+    put(PIN, pin_text(&pin));
+    assert_built(code(1, 2), code(7, 2));
+    assert_true(str_equal(result.pin, PIN));
+    assert_refused(code(2, 2), "the pin of first in " PIN " is stale");
+    delete_file(PIN);
+    assert_built(code(2, 2), code(2, 2));
+    assert_null(result.pin);
+}
+
+TEST(an_edited_weak_kernel_wins_the_device_link)
+{
+    Unit unit = unit_for("k.cu", PTX);
+    unit.relocatable = true;
+    declare("project", unit);
+    edit_first();
+    assert_string_equal(text_in(result.usable), str_replace(code(7, 1), ".weak", ".visible"));
+    put(PTX, code(1, 1));
+    assert_built(code(1, 1), code(1, 1));
+    assert_string_equal(result.usable, PTX);
+}
+
+TEST(another_copy_of_an_edited_kernel_stops_the_link)
+{
+    const char *other = "build/app.dir/b.cu.dir/b.compute_90.ptx";
+    declare("other", unit_for("b.cu", other));
+    put(other, code(1, 1));
+    edit_first();
+    assert_true(copies_check(&layout, LIST("elsewhere")));
+    assert_false(copies_check(&layout, LIST("app")));
+    assert_holds(error_text(), "first is edited in k.cu, but b.cu");
+    put(other, code(7, 1));
+    assert_true(copies_check(&layout, LIST("app")));
+}
+
+#define IN_PROJECT(test) cmocka_unit_test_setup_teardown(test, make_project, sandbox_leave)
+
+int main(void)
+{
+    json_use_arena();
+    const struct CMUnitTest tests[] = {IN_PROJECT(an_untouched_file_follows_the_compiler),
+                                       IN_PROJECT(an_edit_is_carried_until_it_is_undone),
+                                       IN_PROJECT(a_stale_edit_stops_each_build_until_it_is_kept),
+                                       IN_PROJECT(an_edit_that_cannot_work_is_refused),
+                                       IN_PROJECT(an_edit_survives_the_loss_of_any_one_file),
+                                       IN_PROJECT(without_its_state_an_edit_is_not_guessed_at),
+                                       IN_PROJECT(a_killed_commit_is_undone_or_finished),
+                                       IN_PROJECT(a_file_that_is_saved_during_a_commit_is_not_overwritten),
+                                       IN_PROJECT(a_pin_applies_until_it_is_stale_or_gone),
+                                       IN_PROJECT(an_edited_weak_kernel_wins_the_device_link),
+                                       IN_PROJECT(another_copy_of_an_edited_kernel_stops_the_link)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
