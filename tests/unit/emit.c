@@ -1,5 +1,7 @@
 #include "unit.h"
 
+#include "base/file.h"
+#include "base/program.h"
 #include "emit/depfiles.h"
 #include "emit/emit.h"
 
@@ -40,6 +42,71 @@ TEST(make_text_is_exact)
     assert_holds(emitted(emit_make, "a%b"), "Make cannot express the path \"../a%b\"");
 }
 
+// One of each thing that a graph can hold.
+static Graph small_graph(void)
+{
+    static const Bindings sources[] = {{{"a.cu", NULL, "build/a.dir"}}, {{"b c.cu", NULL, "build/b.dir"}}};
+    Graph graph = {.layout = &layout, .defaults = LIST("build/bin/app")};
+    const Rule compile = {{STEP_COMPILE, LIST("cc", "-DPRICE=$1", SOURCE_BLANK), LIST(SOURCE_BLANK),
+                           LIST(FOLDER_BLANK "/k.o"), .reads = LIST("/data/table")},
+                          "CC " SOURCE_BLANK,
+                          .heavy = true};
+    const Rule guard = {{STEP_GUARD, .outputs = LIST(FOLDER_BLANK "/k.ptx")},
+                        "GUARD " SOURCE_BLANK,
+                        LIST(FOLDER_BLANK "/k.o"),
+                        .protected = true};
+    const StrList objects = LIST("build/a.dir/k.o", "build/b.dir/k.o");
+    const Rule link = {{STEP_LINK, LIST("ld"), .outputs = LIST("build/bin/app", "build/app.map")},
+                       "LINK app",
+                       .needs = objects};
+    const StrList editor_command = LIST("cc", "-DTEXT=\"a\"");
+    for (size_t i = 0; i < COUNT(sources); i++) {
+        graph_add_edge(&graph, graph_add_rule(&graph, compile), &sources[i]);
+        PUSH(&graph.compilations, {editor_command, sources[i].values[BLANK_SOURCE]});
+    }
+    graph_add_edge(&graph, graph_add_rule(&graph, guard), &sources[0]);
+    graph_add_name(&graph, "build/@first", LIST("build/b.dir/k.o"))->urgent = true;
+    graph_add_edge(&graph, graph_add_rule(&graph, link), NULL)->after = LIST("build/@first");
+    graph_add_name(&graph, "build/app", graph.defaults)->public = true;
+    PUSH(&graph.exports, {"my app", objects, .ptx = LIST("build/a.dir/k.ptx"), LIST("-L/a b", "-l$#")});
+    return graph;
+}
+
+TEST(whole_files_are_as_recorded)
+{
+    const Graph graph = small_graph();
+    const EmitInput input = {&graph, "/bin/cuninja", 3, LIST("../cuninja.json", "app.map")};
+    Emitted files = {0};
+    assert_true(emit_ninja(&input, &files));
+    assert_true(emit_make(&input, &files));
+    emit_compile_commands(&graph, &files);
+    Buffer text = {0};
+    EACH (file, files)
+        buffer_format(&text, "==> %s\n%s\n", file->path, file->content);
+
+    const char *path = "tests/data/rules.txt";
+    if (environment_get("CUNINJA_RECORD"))
+        assert_true(file_update(path, buffer_bytes(&text)));
+    if (!file_holds(path, buffer_bytes(&text)))
+        print_error("the rules differ: run `CUNINJA_RECORD=1 make test-quick`, and review %s\n", path);
+    assert_true(file_holds(path, buffer_bytes(&text)));
+}
+
+TEST(a_long_command_is_spilled_into_a_file)
+{
+    Graph graph = {.layout = &layout};
+    Rule rule = {{STEP_LINK, LIST("ld", SOURCE_BLANK), .outputs = LIST("build/app")}, .label = "LINK"};
+    for (size_t i = 0; i < 10000; i++)
+        ADD(&rule.step.command, str_format("%zu.o", i));
+    const StrList arguments = graph_add_rule(&graph, rule)->arguments;
+    assert_int_equal(graph.files.count, 1);
+    EACH (file, graph.files) {
+        assert_list(arguments,
+                    str_concat("link|--out|build/app|--|ld|" SOURCE_BLANK "|" SPILLED_PREFIX, file->path));
+        assert_true(list_equal(list_split(file->content, "\n"), list_tail(rule.step.command, 2)));
+    }
+}
+
 TEST(depfile_text_is_exact)
 {
     assert_string_equal(ninja_depfile(LIST("a b.h", "/c.h")), "x: a\\ b.h /c.h\n");
@@ -51,8 +118,10 @@ TEST(depfile_text_is_exact)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(ninja_text_is_exact),
-                                       cmocka_unit_test(make_text_is_exact),
-                                       cmocka_unit_test(depfile_text_is_exact)};
+    json_use_arena();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ninja_text_is_exact), cmocka_unit_test(make_text_is_exact),
+        cmocka_unit_test(whole_files_are_as_recorded),
+        cmocka_unit_test(a_long_command_is_spilled_into_a_file), cmocka_unit_test(depfile_text_is_exact)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
