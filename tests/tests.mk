@@ -4,10 +4,11 @@ UNIT_TESTS := $(patsubst %.c,$(OBJ)/%,$(wildcard tests/unit/*.c))
 FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 600
 C_FILES := $(wildcard gen/*/*.[ch] tests/unit/*.[ch] tests/fuzz/*.[ch])
-SCRIPTS := .ci/run scripts/setup scripts/demo tests/run tests/toolkits tests/layers tests/fuzz/run tests/bench/run packaging/build-deb \
+SCRIPTS := .ci/run scripts/setup scripts/demo tests/run tests/toolkits tests/layers tests/unit/run tests/fuzz/run tests/bench/run \
+           packaging/build-deb tests/data/toolkit/bin/nvcc tests/data/toolkit/bin/g++ \
            $(wildcard scripts/*.bash tests/*/*.bash tests/system/*.bats packaging/*.bash)
 
-.PHONY: demo test test-programs test-sanitize test-toolkits bench fuzz lint format
+.PHONY: demo test test-quick test-programs test-sanitize test-toolkits bench fuzz lint format
 
 demo:
 	@scripts/setup run
@@ -18,6 +19,12 @@ test:
 	@scripts/setup test
 	@$(MAKE) --no-print-directory -s -j$(JOBS) test-programs
 	@tests/run $(BIN) $(OBJ) $(TESTS)
+
+# Needs no toolkit, so the rest of the setup is left out if cmocka is there.
+test-quick:
+	@pkg-config --exists cmocka 2> /dev/null || scripts/setup test
+	@$(MAKE) --no-print-directory -s -j$(JOBS) $(UNIT_TESTS)
+	@tests/unit/run $(OBJ)/tests/unit
 
 test-programs: all $(UNIT_TESTS)
 

@@ -2,14 +2,11 @@
 # bats file_tags=once
 load helpers
 
-unit() { "${CUNINJA_UNIT:-$ROOT/obj/tests/unit}/$1"; }
+PROGRAMS=${CUNINJA_UNIT:-$ROOT/obj/tests/unit}
 
-@test "unit: base" { unit base; }
-@test "unit: description" { unit description; }
-@test "unit: toolchain" { unit toolchain; }
-@test "unit: rule text" { unit emit; }
-@test "unit: steps" { unit step; }
-@test "unit: PTX" { unit ptx; }
+@test "every unit program passes" {
+    "$ROOT/tests/unit/run" "$PROGRAMS"
+}
 
 @test "the PTX reader rejoins the examples' and Thrust's PTX unchanged, with and without -G" {
     local source number=0
@@ -19,6 +16,6 @@ unit() { "${CUNINJA_UNIT:-$ROOT/obj/tests/unit}/$1"; }
             real_nvcc -ptx -rdc=true "$debug" -DREAL=float "-I$(dirname "$source")/"{,../}include "$source" -o "$((++number)).ptx"
         done
     done
-    PTX_FILES=$(echo ./*.ptx) run -0 unit ptx
+    PTX_FILES=$(echo ./*.ptx) run -0 "$PROGRAMS/ptx"
     says "rejoined $number files"
 }
