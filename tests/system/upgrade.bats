@@ -78,11 +78,20 @@ carries_on() {
     upgrade
     "$1"
     program_holds 66666666 77777777
-    "$2"
+    # The release's rules go by the program's date, so an old one leaves them in force, with nothing to do.
+    local keeps_rules=false
+    [ "$1 $date" != 'plain_build old' ] || keeps_rules=true
+    if $keeps_rules; then ran ''; else "$2"; fi
     # In the file that the user has open.
     edit_ptx 55555555 77777777 "$ptx"
     "$1"
     program_holds 66666666 55555555
+    # They have now run today's steps, which has the next build write them anew.
+    if $keeps_rules; then
+        "$1"
+        program_holds 66666666 55555555
+    fi
+    "$2"
     sed -i 's|// top|__global__ void third(int *out) { *out = 21222324; } void more() { third<<<1, 1>>>(0); }|' k.cu
     "$1"
     program_holds 66666666 55555555 21222324
