@@ -160,7 +160,8 @@ twice_at_once() {
         wait_until test -e ../held
         kill -INT -- "-$leader"
         if wait "$leader"; then die "the build went on"; fi
-        grep -E 'interrupted by user|\] Interrupt' ../said
+        # Make says the last if its signal handler runs just after it has reaped the interrupted step.
+        grep -E 'interrupted by user|\] Interrupt|wait: No child processes' ../said || die "$(cat ../said)"
         rm ../hold
         plain_build
         equals_clean_build
