@@ -123,7 +123,8 @@ disassemble() {
 @test "case: long-link-line" {
     build_case long-link-line
     symbols build/app
-    says part_1500
+    says part_150
+    [ "$(find build/app.dir -name '*.o' -printf '%P ' | wc -c)" -gt $((128 * 1024)) ]
 }
 
 # bats test_tags=once
