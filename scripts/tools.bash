@@ -32,6 +32,11 @@ extras_from_conda() {
     from_conda extras "${EXTRAS[@]}" && toolkit_from_conda newest
 }
 
+# The oldest that cuninja supports.
+old_ninja_from_conda() {
+    from_conda ninja-1.10 ninja=1.10
+}
+
 # Sets NVCC to the machine's nvcc, or else to the checkout's.
 use_toolkit() {
     local candidate
