@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/program.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,16 +18,41 @@ typedef struct {
     Map names;
 } Listing;
 
+// The name that follows `prefix` in `path`, or "".
+static const char *name_after(const char *path, const char *prefix)
+{
+    const char *rest = str_after(path, prefix);
+    return rest ? str_copy(rest, strcspn(rest, "/")) : "";
+}
+
+// Projects lie under /usr too, as in /usr/src/app, so only the folders that packages fill count.
+static bool is_package_folder(const char *name)
+{
+    return str_among(name, "include lib lib32 lib64 libexec bin nvvm targets");
+}
+
 bool path_is_installed(const char *path)
 {
-    static const char *const marks[] = {"-linux/include", "-linux/lib", "/lib/gcc/",
-                                        "/lib/clang/",    "/sysroot/",  "/site-packages/"};
+    static const char *const marks[] = {"/targets/x86_64-linux/",
+                                        "/targets/sbsa-linux/",
+                                        "/targets/aarch64-linux/",
+                                        "/lib/gcc/",
+                                        "/lib/clang/",
+                                        "/sysroot/",
+                                        "/site-packages/"};
     if (*path != '/')
         return false;
     for (size_t i = 0; i < COUNT(marks); i++)
         if (strstr(path, marks[i]))
             return true;
-    return str_starts(path, "/usr/") || str_starts(path, "/lib/") || str_starts(path, "/lib64/");
+    if (str_starts(path, "/lib/") || str_starts(path, "/lib64/"))
+        return true;
+    const char *local = name_after(path, "/usr/local/");
+    if (str_equal(local, "cuda") ||
+        (str_starts(local, "cuda-") && isdigit((unsigned char)local[strlen("cuda-")])))
+        return is_package_folder(name_after(path, str_format("/usr/local/%s/", local)));
+    const char *first = name_after(path, "/usr/");
+    return is_package_folder(local) || is_package_folder(first) || strstr(first, "-linux-");
 }
 
 // The caches outlive the records whose names they are asked for.

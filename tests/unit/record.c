@@ -198,6 +198,16 @@ TEST(installed_files_are_told_by_their_paths)
     assert_true(path_is_installed("/usr/include/stdio.h"));
     assert_true(path_is_installed("/opt/cuda/targets/x86_64-linux/include/cuda.h"));
     assert_false(path_is_installed("/home/user/include/a.h"));
+    assert_true(path_is_installed("/usr/lib"));
+    assert_true(path_is_installed("/usr/local/include/a.h"));
+    assert_true(path_is_installed("/usr/local/cuda-12.9/include/cuda.h"));
+    assert_true(path_is_installed("/usr/aarch64-linux-gnu/include/stdio.h"));
+    assert_false(path_is_installed("/usr/src/app/include/a.h"));
+    assert_false(path_is_installed("/usr/local/src/app/lib"));
+    assert_false(path_is_installed("/usr/local/app/a.h"));
+    assert_false(path_is_installed("/usr/local/cuda/samples/a.h"));
+    assert_false(path_is_installed("/usr/local/cuda-samples/include/a.h"));
+    assert_false(path_is_installed("/home/user/app-linux/include/a.h"));
     assert_false(path_is_installed("/usrdata/a.h"));
     assert_false(path_is_installed("third/sysroot/a.h"));
 }
