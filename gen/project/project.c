@@ -1,6 +1,7 @@
 #include "project/project.h"
 
 #include "base/arena.h"
+#include "project/cycles.h"
 #include "project/sources.h"
 #include "project/targets.h"
 
@@ -100,7 +101,8 @@ bool project_resolve(Scope *scope, const char *archs, Project *project)
                     read_defaults(scope, shared, archs, &defaults) &&
                     targets_declare(scope, shared, project, &declared) &&
                     dependencies_resolve(scope, &declared, shared.count, project) &&
-                    fill_targets(scope, shared, &defaults, project);
+                    fill_targets(scope, shared, &defaults, project) &&
+                    cycles_check(scope->document, project, &defaults);
     if (ok && archs)
         note_own_archs(project);
     return ok;

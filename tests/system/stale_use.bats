@@ -1,0 +1,46 @@
+#!/usr/bin/env bats
+# Everyday changes that must not leave old code behind. C programs show them fastest.
+load helpers
+
+# c_program TEXT VALUE [MEMBERS]: a program that starts with TEXT and prints VALUE.
+c_program() {
+    printf '%s\nint printf(const char *, ...);\nint main(void) { printf("%%d", %s); }\n' "$1" "$2" > m.c
+    describe "sources: [\"m.c\"], cudart: \"none\", ${3:-}"
+}
+
+# amend FILTER: changes the description.
+amend() {
+    jq "$1" cuninja.json > ../amended.json
+    cp ../amended.json cuninja.json
+}
+
+# One plain build must do.
+prints() {
+    plain_build
+    [ "$(build/app)" = "$1" ] || die "the program prints $(build/app), not $1" || return
+    is_settled
+}
+
+# header PATH VALUE
+header() {
+    mkdir -p "$(dirname "$1")"
+    echo "#define V $2" > "$1"
+}
+
+# bats test_tags=once
+@test "a cycle through a built file is refused where the file is named" {
+    c_program '' 1
+    amend '.targets.g = {type: "command", deps: ["app"], run: ["touch", "${build}/v"], outputs: ["${build}/v.c"]}'
+    cp cuninja.json sound.json
+    amend '.defaults.inputs = ["${build}/v.c"]'
+    build_fails
+    says 'in a cycle: app -> g -> app' '"app" reads build/v.c, which "g" makes' '"inputs": [' 'applies to every target'
+    cp sound.json cuninja.json
+    amend '.targets.app.sources += ["${build}/*.c"]'
+    build_fails
+    says 'cuninja.json:' 'in a cycle: app -> g -> app'
+    cp sound.json cuninja.json
+    amend '.targets.g.inputs = ["${build}/v.c"]'
+    build_fails
+    says 'cuninja.json:' 'in a cycle: g -> g'
+}
