@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "emit/emit.h"
+#include "fresh/verdict.h"
 #include "graph/targets.h"
 #include "resolve/resolve.h"
 
@@ -89,6 +90,15 @@ static bool remove_unused_arguments(const Graph *graph)
     return true;
 }
 
+static StrList command_outputs(const Resolved *resolved)
+{
+    StrList outputs = {0};
+    EACH (target, resolved->targets)
+        if (target->target->type == TARGET_COMMAND)
+            list_extend(&outputs, target->target->outputs);
+    return outputs;
+}
+
 // How many memory-hungry steps this machine can run at once.
 static size_t heavy_job_limit(void)
 {
@@ -125,6 +135,8 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_
     // The rules come last and watch the rest, so a gen that is cut short is run again.
     if (!file_remove(layout_rules_record(layout)) || !build_folder_save(folder) ||
         !manifest_write(layout, "project", resolved_units(resolved)) || !remove_other_backend(folder))
+        return false;
+    if (!audit_expect(layout, command_outputs(resolved)))
         return false;
     EACH (file, files) {
         if (!file_update(file->path, bytes_of(file->content)))

@@ -137,6 +137,35 @@ bool audit(const Layout *layout, Driver driver, bool ignores_variables)
     return ninja_folders_set(layout, folders, always);
 }
 
+static bool searches_for(const Record *record, const Map *names)
+{
+    EACH (seen, record->seen) {
+        const bool is_searched = seen->kind == SEEN_HEADER || seen->kind == SEEN_PROBE;
+        if (is_searched && map_get(names, path_name(seen->name)))
+            return true;
+    }
+    return false;
+}
+
+bool audit_expect(const Layout *layout, StrList files)
+{
+    Map names = {0};
+    EACH (file, files)
+        if (!file_exists(*file))
+            map_add(&names, path_name(*file));
+    if (!names.count)
+        return true;
+    const StrList steps = known_steps(layout);
+    EACH (step, steps) {
+        arena_scratch_begin();
+        const Record record = record_read(str_concat(*step, RECORD_EXTENSION));
+        arena_scratch_end();
+        if (searches_for(&record, &names) && !file_remove(str_concat(*step, STAMP_EXTENSION)))
+            return false;
+    }
+    return true;
+}
+
 bool audit_distrust_all(const Layout *layout)
 {
     const StrList steps = known_steps(layout);

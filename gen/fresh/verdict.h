@@ -18,5 +18,8 @@ bool step_conclude(Tracker *tracker, const char *output, Driver driver, const ch
 // Revokes the stamp of each step whose record no longer holds. For Ninja, also notes what calls for the next
 // audit.
 bool audit(const Layout *layout, Driver driver, bool ignores_variables);
+// Revokes the stamp of each step whose searches one of these files could win once it is made. No audit can
+// see that in time: the file comes in the middle of a build.
+bool audit_expect(const Layout *layout, StrList files);
 // Revokes them all.
 bool audit_distrust_all(const Layout *layout);

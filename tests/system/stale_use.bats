@@ -44,3 +44,18 @@ header() {
     build_fails
     says 'cuninja.json:' 'in a cycle: g -> g'
 }
+
+# A command that copies v.in to build/made/v.h, for the program.
+add_generator() {
+    amend '.targets.app.deps = ["g"] | .targets.g = {type: "command", inputs: ["v.in"],
+        run: ["cp", "v.in", "${build}/made/v.h"], outputs: ["${build}/made/v.h"]}'
+}
+
+@test "a new generated header wins its search in the build that makes it" {
+    c_program '#include "v.h"' V 'includes: ["${build}/made", "late"]'
+    header late/v.h 1
+    header v.in 2
+    build
+    add_generator
+    prints 2
+}
