@@ -99,6 +99,32 @@ static StrList command_outputs(const Resolved *resolved)
     return outputs;
 }
 
+// A generated header that no rule makes any more would still be found, which it is not in a clean build.
+static bool remove_abandoned_outputs(const Resolved *resolved)
+{
+    const Layout *layout = resolved->layout;
+    Map made = {0};
+    EACH (target, resolved->targets)
+        EACH (output, target->target->outputs)
+            map_add(&made, *output);
+    const char *list = layout_in_state(layout, "command-outputs");
+    const Record last = record_read(list);
+    EACH (seen, last.seen) {
+        const char *path = layout_in_build(layout, seen->name);
+        if (!map_get(&made, path) && file_info(path).is_regular && !file_remove(path))
+            return false;
+    }
+    // What a command writes among the sources may have been committed since.
+    Record next = {.command = "gen"};
+    const StrList outputs = command_outputs(resolved);
+    EACH (output, outputs) {
+        const char *name = path_below(*output, layout->build_from_root);
+        if (name)
+            PUSH(&next.seen, {SEEN_TARGET, name, "-"});
+    }
+    return next.seen.count ? record_write(list, &next) : file_remove(list);
+}
+
 // How many memory-hungry steps this machine can run at once.
 static size_t heavy_job_limit(void)
 {
@@ -136,7 +162,7 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_
     if (!file_remove(layout_rules_record(layout)) || !build_folder_save(folder) ||
         !manifest_write(layout, "project", resolved_units(resolved)) || !remove_other_backend(folder))
         return false;
-    if (!audit_expect(layout, command_outputs(resolved)))
+    if (!remove_abandoned_outputs(resolved) || !audit_expect(layout, command_outputs(resolved)))
         return false;
     EACH (file, files) {
         if (!file_update(file->path, bytes_of(file->content)))

@@ -59,3 +59,16 @@ add_generator() {
     add_generator
     prints 2
 }
+
+@test "a generated header goes with its command, unless it lies among the sources" {
+    c_program '#include "v.h"' V 'includes: ["${build}/made", "late"]'
+    header late/v.h 1
+    header v.in 2
+    cp cuninja.json without.json
+    add_generator
+    amend '.targets.other = {type: "command", run: ["touch", "kept.h"], outputs: ["kept.h"]}'
+    build
+    cp without.json cuninja.json
+    prints 1
+    [ -f kept.h ]
+}
