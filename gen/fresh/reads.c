@@ -11,6 +11,7 @@
 
 typedef enum {
     NAMES_NO_INPUT, // its value is written, or is no file at all
+    NAMES_FORCED_HEADER,
     NAMES_HEADER_FOLDER,
     NAMES_LIBRARY_FOLDER,
     NAMES_LIBRARY,
@@ -46,6 +47,8 @@ static const Option options[] = {
     {"-fauto-profile", NAMES_PROFILE, false},
     {"-fbranch-probabilities", NAMES_PROFILE, false},
 
+    {"-include-pch", NAMES_FORCED_HEADER, true},
+    {"-include", NAMES_FORCED_HEADER, true},
     {"-I", NAMES_HEADER_FOLDER, true},
     {"-iquote", NAMES_HEADER_FOLDER, true},
     {"-isystem", NAMES_HEADER_FOLDER, true},
@@ -149,6 +152,10 @@ static void take_option(const Option *option, const char *value, ArgumentReads *
     switch (option->effect) {
     case NAMES_NO_INPUT:
         break;
+    case NAMES_FORCED_HEADER:
+        ADD(&reads->forced_headers, value);
+        add_named_files(value, &reads->files);
+        break;
     case NAMES_HEADER_FOLDER:
         ADD(&reads->header_folders, value);
         break;
@@ -191,6 +198,36 @@ ArgumentReads reads_of_arguments(StrList argv)
         take_option(option, value, &reads);
     }
     return reads;
+}
+
+// Adds each "name" and <name> in `line`.
+static void add_header_names(const char *line, StrList *names)
+{
+    for (const char *open = strpbrk(line, "<\""); open; open = strpbrk(open + 1, "<\"")) {
+        const size_t size = strcspn(open + 1, "<>\"");
+        if (!size || open[size + 1] != (*open == '<' ? '>' : '"'))
+            continue;
+        list_add_unique(names, str_copy(open + 1, size));
+        open += size + 1;
+    }
+}
+
+// Adds the header names in the lines of `text` that hold a directive which starts with `start`.
+static void scan_directives(const char *text, const char *start, StrList *names)
+{
+    const StrList lines = list_split(str_replace(text, "\\\n", ""), "\n");
+    EACH (line, lines) {
+        const char *directive = strchr(*line, '#');
+        if (directive && str_starts(directive + strspn(directive, "# \t"), start))
+            add_header_names(directive, names);
+    }
+}
+
+StrList includes_of_source(const char *path)
+{
+    StrList names = {0};
+    scan_directives(str_or(file_text(path), ""), "include", &names);
+    return names;
 }
 
 static void find_probes(const char *text, StrList *probes)

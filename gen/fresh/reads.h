@@ -12,7 +12,8 @@
 typedef struct {
     StrList files; // each argument that names one, also inside response and options files
     StrList header_folders, library_folders;
-    StrList libraries; // the file names that -l can stand for
+    StrList libraries;      // the file names that -l can stand for
+    StrList forced_headers; // as -include spells them
     bool uses_profile;
     bool targets_this_processor;
     bool never_skip; // the tool reads or writes files that cannot be known
@@ -27,5 +28,7 @@ typedef struct {
 } SourceReads;
 
 SourceReads reads_of_sources(StrList paths);
+// The operands of the source's own #include lines.
+StrList includes_of_source(const char *path);
 // Stands for what -march=native finds.
 const char *processor_description(void);

@@ -107,6 +107,27 @@ StrList tracker_will_run(Tracker *tracker, StrList argv, StrList own)
     return files;
 }
 
+StrList tracker_may_find(Tracker *tracker, StrList names, const char *folder)
+{
+    StrList files = {0};
+    if (!names.count)
+        return files;
+    add_folders(tracker, LIST(folder));
+    const StrList folders = list_unique(tracker->found.names[SEEN_FOLDER]);
+    EACH (name, names) {
+        EACH (searched, folders) {
+            const char *path = str_format("%s/%s", *searched, *name);
+            if (**name == '/')
+                path = *name;
+            if (file_info(path).is_regular)
+                list_add_unique(&files, layout_file(tracker->layout, path));
+        }
+    }
+    tracker_add(tracker, SEEN_PROBE, names);
+    tracker_add(tracker, SEEN_INPUT, files);
+    return files;
+}
+
 void tracker_add_headers(Tracker *tracker, StrList headers)
 {
     tracker_add(tracker, SEEN_HEADER, headers);

@@ -42,6 +42,9 @@ bool tracker_saw_change(const Tracker *tracker, const char *path);
 // Adds what a tool with these arguments will read and search, but for the files in `own`. Returns those
 // files.
 StrList tracker_will_run(Tracker *tracker, StrList argv, StrList own);
+// For files that a tool looks for by these names and reads without reporting them. They may lie in `folder`,
+// or in any that its arguments name. Returns those that exist.
+StrList tracker_may_find(Tracker *tracker, StrList names, const char *folder);
 // Adds the headers that a compiler has reported, their folders, and the names that they probe for.
 void tracker_add_headers(Tracker *tracker, StrList headers);
 

@@ -123,6 +123,22 @@ bool run_host(Run *run)
     return true;
 }
 
+// The compiler takes NAME.gch for NAME, if the source itself or -include asks for it, and reports neither.
+static void add_precompiled_headers(Run *run)
+{
+    StrList included = {0};
+    const char *source = run->step.inputs.items[0];
+    const StrList spellings = includes_of_source(source);
+    EACH (name, spellings)
+        ADD(&included, str_concat(*name, ".gch"));
+    tracker_may_find(&run->tracker, included, path_folder(source));
+    StrList forced = {0};
+    const ArgumentReads reads = reads_of_arguments(run->step.command);
+    EACH (name, reads.forced_headers)
+        ADD(&forced, str_concat(*name, ".gch"), str_concat(*name, ".pch"));
+    tracker_may_find(&run->tracker, forced, ".");
+}
+
 bool run_compile(Run *run)
 {
     const Step *step = &run->step;
@@ -135,6 +151,7 @@ bool run_compile(Run *run)
     StrList headers = {0};
     if (!compile(run, reads_of_sources(known), &headers))
         return false;
+    add_precompiled_headers(run);
     add_side_files(run);
     return true;
 }

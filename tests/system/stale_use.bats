@@ -72,3 +72,25 @@ add_generator() {
     prints 1
     [ -f kept.h ]
 }
+
+# precompile VALUE OUTPUT
+precompile() {
+    header ../precompiled.h "$1"
+    gcc -x c-header ../precompiled.h -o "$2"
+}
+
+@test "a precompiled header that comes, changes or goes is followed" {
+    c_program '#include "v.h"' V 'includes: ["inc"]'
+    header inc/v.h 1
+    build -D tools.cc=gcc
+    precompile 2 inc/v.h.gch
+    prints 2
+    precompile 3 inc/v.h.gch
+    prints 3
+    rm inc/v.h.gch
+    prints 1
+    c_program '' V 'c_flags: ["-include", "inc/v.h"]'
+    prints 1
+    precompile 4 inc/v.h.gch
+    prints 4
+}
