@@ -271,6 +271,26 @@ SourceReads reads_of_sources(StrList paths)
     return reads;
 }
 
+StrList includes_of_linker_script(const char *path)
+{
+    enum { LARGEST_SCRIPT = 1024 * 1024 };
+    static const char mark[] = "INCLUDE";
+    StrList names = {0};
+    if (path_is_installed(path) || str_among(path_extension(path), ".o .a") ||
+        file_info(path).size > LARGEST_SCRIPT)
+        return names;
+    // The text of an ELF file ends at a NUL in its first bytes.
+    const char *text = str_or(file_text(path), "");
+    for (const char *at = strstr(text, mark); at; at = strstr(at + 1, mark)) {
+        const char *after = at + strlen(mark);
+        const char *name = after + strspn(after, " \t\r\n\"");
+        const size_t size = strcspn(name, name[-1] == '"' ? "\"\n" : " \t\r\n;}");
+        if (name != after && size)
+            ADD(&names, str_copy(name, size));
+    }
+    return names;
+}
+
 const char *processor_description(void)
 {
     Buffer description = {0};

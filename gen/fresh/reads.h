@@ -30,5 +30,7 @@ typedef struct {
 SourceReads reads_of_sources(StrList paths);
 // The operands of the source's own #include lines.
 StrList includes_of_source(const char *path);
+// The operands of INCLUDE, if the file is a linker script.
+StrList includes_of_linker_script(const char *path);
 // Stands for what -march=native finds.
 const char *processor_description(void);

@@ -5,6 +5,7 @@
 #include "binary/fatbin.h"
 #include "edits/copies.h"
 #include "edits/in_use.h"
+#include "fresh/reads.h"
 #include "step/depfile.h"
 #include "step/explain.h"
 #include "step/kinds.h"
@@ -88,6 +89,17 @@ static bool shorten(const Run *run, StrList *argv)
     return file_write(response, buffer_bytes(&text));
 }
 
+// GNU ld leaves them out of its list.
+static void add_included_scripts(Tracker *tracker)
+{
+    StrList files = list_unique(tracker->found.names[SEEN_INPUT]);
+    for (size_t i = 0; i < files.count; i++) {
+        const StrList included = tracker_may_find(tracker, includes_of_linker_script(files.items[i]), ".");
+        EACH (path, included)
+            list_add_unique(&files, *path);
+    }
+}
+
 bool run_link(Run *run)
 {
     const Step *step = &run->step;
@@ -109,5 +121,6 @@ bool run_link(Run *run)
     if (lists_inputs && !depfile_take(run, listing, &inputs))
         return false;
     tracker_add(&run->tracker, SEEN_INPUT, inputs);
+    add_included_scripts(&run->tracker);
     return outputs_install(run, argv.items[0]);
 }

@@ -94,3 +94,16 @@ precompile() {
     precompile 4 inc/v.h.gch
     prints 4
 }
+
+@test "a linker script's INCLUDE is followed" {
+    c_program 'extern char s[];' '(int)(long)s' 'link_flags: ["-no-pie", "-Lfirst", "-Lsecond", "a.ld"]'
+    mkdir first second
+    echo 'INCLUDE b.ld' > a.ld
+    echo 'INCLUDE "c.ld"' > b.ld
+    echo 's = 1;' > second/c.ld
+    build
+    echo 's = 2;' > second/c.ld
+    prints 2
+    echo 's = 3;' > first/c.ld
+    prints 3
+}
