@@ -37,6 +37,9 @@ static bool run_compiler(Run *run, bool asks_assembler, StrList *headers)
     if (!depfile_take(run, listing, &embedded))
         return false;
     tracker_add(&run->tracker, SEEN_INPUT, embedded);
+    // The assembler searches the working folder, and then those of -I.
+    tracker_add(&run->tracker, SEEN_PROBE, embedded);
+    tracker_add(&run->tracker, SEEN_FOLDER, LIST("."));
     return true;
 }
 

@@ -107,3 +107,15 @@ precompile() {
     echo 's = 3;' > first/c.ld
     prints 3
 }
+
+@test "new .incbin data earlier on the search path is followed" {
+    c_program '__asm__(".data\nd: .incbin \"d.bin\"\n.text"); extern char d[];' 'd[0] - 48' \
+        'includes: ["first", "second"]'
+    mkdir first second
+    echo 1 > second/d.bin
+    build -D tools.cc=gcc
+    echo 2 > first/d.bin
+    prints 2
+    echo 3 > d.bin
+    prints 3
+}
