@@ -11,6 +11,7 @@
 
 typedef enum {
     NAMES_NO_INPUT, // its value is written, or is no file at all
+    DEFINES_MACRO,
     NAMES_FORCED_HEADER,
     NAMES_HEADER_FOLDER,
     NAMES_LIBRARY_FOLDER,
@@ -56,7 +57,7 @@ static const Option options[] = {
     {"-L", NAMES_LIBRARY_FOLDER, true},
     {"-l", NAMES_LIBRARY, false},
 
-    {"-D", NAMES_NO_INPUT, true},
+    {"-D", DEFINES_MACRO, true},
     {"-U", NAMES_NO_INPUT, true},
     {"-x", NAMES_NO_INPUT, true},
     {"-MF", NAMES_NO_INPUT, true},
@@ -147,10 +148,25 @@ static void add_profile(const char *value, ArgumentReads *reads)
         ADD(&reads->files, path_join(path, *name));
 }
 
+// Adds each "name" and <name> in `line`.
+static void add_header_names(const char *line, StrList *names)
+{
+    for (const char *open = strpbrk(line, "<\""); open; open = strpbrk(open + 1, "<\"")) {
+        const size_t size = strcspn(open + 1, "<>\"");
+        if (!size || open[size + 1] != (*open == '<' ? '>' : '"'))
+            continue;
+        list_add_unique(names, str_copy(open + 1, size));
+        open += size + 1;
+    }
+}
+
 static void take_option(const Option *option, const char *value, ArgumentReads *reads)
 {
     switch (option->effect) {
     case NAMES_NO_INPUT:
+        break;
+    case DEFINES_MACRO:
+        add_header_names(value, &reads->probes);
         break;
     case NAMES_FORCED_HEADER:
         ADD(&reads->forced_headers, value);
@@ -200,18 +216,6 @@ ArgumentReads reads_of_arguments(StrList argv)
     return reads;
 }
 
-// Adds each "name" and <name> in `line`.
-static void add_header_names(const char *line, StrList *names)
-{
-    for (const char *open = strpbrk(line, "<\""); open; open = strpbrk(open + 1, "<\"")) {
-        const size_t size = strcspn(open + 1, "<>\"");
-        if (!size || open[size + 1] != (*open == '<' ? '>' : '"'))
-            continue;
-        list_add_unique(names, str_copy(open + 1, size));
-        open += size + 1;
-    }
-}
-
 // Adds the header names in the lines of `text` that hold a directive which starts with `start`.
 static void scan_directives(const char *text, const char *start, StrList *names)
 {
@@ -230,17 +234,22 @@ StrList includes_of_source(const char *path)
     return names;
 }
 
-static void find_probes(const char *text, StrList *probes)
+// Returns whether some operand comes from a macro.
+static bool find_probes(const char *text, StrList *probes)
 {
     static const char mark[] = "__has_include";
+    bool is_indirect = false;
     for (const char *at = strstr(text, mark); at; at = strstr(at + 1, mark)) {
         const char *open = at + strcspn(at, "<\")\n");
-        if (*open != '<' && *open != '"')
+        if (*open != '<' && *open != '"') {
+            is_indirect |= memchr(at, '(', (size_t)(open - at)) != NULL;
             continue;
+        }
         const size_t size = strcspn(open + 1, ">\"\n");
         if (size)
             list_add_unique(probes, str_copy(open + 1, size));
     }
+    return is_indirect;
 }
 
 static void find_embedded(const char *text, SourceReads *reads)
@@ -261,13 +270,23 @@ static void find_embedded(const char *text, SourceReads *reads)
 SourceReads reads_of_sources(StrList paths)
 {
     SourceReads reads = {0};
+    StrList texts = {0};
+    bool has_indirect_probe = false;
     EACH (path, paths) {
         const char *text = path_is_installed(*path) ? NULL : file_text(*path);
         if (!text)
             continue;
-        find_probes(text, &reads.probes);
+        ADD(&texts, text);
+        has_indirect_probe |= find_probes(text, &reads.probes);
         find_embedded(text, &reads);
     }
+    if (!has_indirect_probe)
+        return reads;
+    // The name is then a macro's value, or its argument in a condition.
+    const StrList directives = LIST("define", "if", "elif");
+    EACH (text, texts)
+        EACH (directive, directives)
+            scan_directives(*text, *directive, &reads.probes);
     return reads;
 }
 

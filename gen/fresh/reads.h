@@ -14,6 +14,7 @@ typedef struct {
     StrList header_folders, library_folders;
     StrList libraries;      // the file names that -l can stand for
     StrList forced_headers; // as -include spells them
+    StrList probes;         // the values of -D that could be operands of __has_include
     bool uses_profile;
     bool targets_this_processor;
     bool never_skip; // the tool reads or writes files that cannot be known
@@ -22,7 +23,7 @@ typedef struct {
 ArgumentReads reads_of_arguments(StrList argv);
 
 typedef struct {
-    StrList probes;      // the operands of __has_include
+    StrList probes;      // the operands of __has_include, or all that could be
     bool embeds_files;   // it seems to use the assembler's .incbin or .include
     StrList likely_data; // the files that those lines name
 } SourceReads;

@@ -102,6 +102,7 @@ StrList tracker_will_run(Tracker *tracker, StrList argv, StrList own)
     add_folders(tracker, reads.library_folders);
     if (reads.library_folders.count)
         tracker_add(tracker, SEEN_PROBE, reads.libraries);
+    tracker_add(tracker, SEEN_PROBE, reads.probes);
     found->never_skip |= reads.never_skip;
     found->targets_this_processor |= reads.targets_this_processor;
     return files;

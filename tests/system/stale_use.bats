@@ -119,3 +119,24 @@ precompile() {
     echo 3 > d.bin
     prints 3
 }
+
+@test "__has_include is followed through macros" {
+    c_program '#define NAMED "named.h"
+#define HAS(name) __has_include(name)
+#if __has_include(GIVEN)
+#define V 4
+#elif HAS("wrapped.h")
+#define V 3
+#elif __has_include(NAMED)
+#define V 2
+#else
+#define V 1
+#endif' V 'defines: ["GIVEN=\"given.h\""]'
+    build
+    touch named.h
+    prints 2
+    touch wrapped.h
+    prints 3
+    touch given.h
+    prints 4
+}
