@@ -58,11 +58,29 @@ bool depfile_for_make(const Layout *layout, const char *output, StrList files)
                        bytes_of(make_depfile(stamp, names)));
 }
 
+// A folder that is renamed into place keeps its date, and so does all in it. Only the one above shows the
+// change.
+static void add_folders_above(const char *folder, StrList *folders)
+{
+    if (*folder == '/' || path_below(folder, ".."))
+        return;
+    while (!str_equal(folder, ".")) {
+        folder = path_folder(folder);
+        ADD(folders, folder);
+    }
+}
+
 static bool add_folder_names(const Layout *layout, StrList folders, StrList *names)
 {
     StrList existing = {0};
-    EACH (folder, folders)
+    EACH (folder, folders) {
         glob_watch(*folder, &existing);
+        if (path_below(*folder, layout->build_from_root))
+            continue;
+        const char *nearest = LAST(existing);
+        add_folders_above(nearest, &existing);
+        add_folders_above(layout_path(layout, path_real(nearest)), &existing);
+    }
     existing = list_unique(existing);
     EACH (folder, existing) {
         // Builds change the former, and everybody the latter.

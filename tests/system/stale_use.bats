@@ -140,3 +140,14 @@ precompile() {
     touch given.h
     prints 4
 }
+
+@test "a folder that is renamed into place is followed" {
+    c_program '#include "v.h"' V 'includes: ["third/lib/inc"]'
+    header third/lib/inc/v.h 1
+    header third/new/inc/v.h 2
+    build
+    is_settled
+    mv third/lib third/old
+    mv third/new third/lib
+    prints 2
+}
