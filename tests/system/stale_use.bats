@@ -151,3 +151,19 @@ precompile() {
     mv third/new third/lib
     prints 2
 }
+
+@test "a command that repoints a link leaves no old code in silence" {
+    c_program '#include "v.h"' V 'includes: ["${build}/made"]'
+    header v.in 1
+    header other.in 2
+    add_generator
+    amend '.targets.g.run = ["ln", "-sf", "${root}/v.in", "${build}/made/v.h"]'
+    build
+    amend '.targets.g.run[2] = "${root}/other.in"'
+    build
+    if [ "$BACKEND" = make ]; then
+        says 'build/made/v.h now leads to an older file'
+        build
+    fi
+    [ "$(build/app)" = 2 ]
+}
