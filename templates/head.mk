@@ -34,7 +34,7 @@ endef
 # Dates do not show every change. The audit takes the stamp from each step that must run, and prints
 # cuninja_force if these rules are out of date.
 define cuninja_{{id}}_audit
-exec {{program}} gen -B $(cuninja_{{id}}_folder) --audit
+CUNINJA_CALLER='$(subst ','\'',$(value PWD))' exec {{program}} gen -B $(cuninja_{{id}}_folder) --audit
 endef
 cuninja_{{id}}_outdated := $(shell $(cuninja_{{id}}_audit))
 ifneq ($(.SHELLSTATUS),0)

@@ -82,7 +82,7 @@ static bool regenerate(const Gen *gen)
     if (gen->mode == GEN_EXPLICIT || !cJSON_IsObject(vars))
         vars = cJSON_CreateObject();
     Tracker tracker = tracker_open(layout, layout_rules_record(layout));
-    Resolved resolved;
+    Resolved resolved = {0};
     bool is_settled = false;
     while (!is_settled && tracker.tries < MOST_TRIES) {
         if (!resolve_once(gen, vars, &tracker, &resolved))
@@ -177,6 +177,38 @@ bool generate(const GenRequest *request, GenMode mode, BuildFolder *folder)
                                      !cJSON_Compare(cJSON_Parse(before), folder->defines, true));
 }
 
+// The description that belongs with a link to the build folder, if Make was started in that link or beside
+// it.
+static const char *description_by_link(const BuildFolder *folder, const Layout *layout, const char *caller)
+{
+    if (str_equal(path_real(caller), layout->build))
+        return path_join(caller, folder->through_link);
+    const StrList names = folder_names(caller);
+    EACH (name, names) {
+        const char *path = path_join(caller, *name);
+        if (file_link_target(path) && str_equal(path_real(path), layout->build))
+            return path_join(path, folder->through_link);
+    }
+    return NULL;
+}
+
+// `make -C build` follows the link, and only the shell's PWD still tells from where. That may be out of date,
+// so this is no error.
+static void warn_of_other_project(const BuildFolder *folder, const Layout *layout)
+{
+    const char *caller = str_or(environment_get("CUNINJA_CALLER"), "");
+    if (!folder->through_link || *caller != '/')
+        return;
+    const char *description = description_by_link(folder, layout, caller);
+    if (!description || !file_exists(description))
+        return;
+    const char *root = path_real(path_folder(description));
+    if (!str_equal(root, layout->root))
+        warn("this builds the project in %s, which shares its build folder with %s; run `cuninja build` to "
+             "build the latter",
+             layout->root, root);
+}
+
 // Make 4.3 hands its exported variables to recipes only, so this process cannot judge those.
 bool audit_for_make(const char *build, bool *rules_are_outdated)
 {
@@ -189,6 +221,7 @@ bool audit_for_make(const char *build, bool *rules_are_outdated)
     const Layout layout = layout_for_build(path_folder(folder.description), build);
     if (!folder_enter(layout.root))
         return false;
+    warn_of_other_project(&folder, &layout);
     *rules_are_outdated = !rules_are_current(&layout);
     return audit(&layout, DRIVER_MAKE, true);
 }

@@ -167,3 +167,21 @@ precompile() {
     fi
     [ "$(build/app)" = 2 ]
 }
+
+# bats test_tags=once
+@test "plain Make in a copy says that a linked build folder is the original's" {
+    c_program '' 1
+    mkdir ../outside
+    ln -s ../outside build
+    cuninja build --backend make
+    run -0 make -C build
+    lacks warning
+    cp -a . ../copy
+    cd ../copy
+    run -0 make -C build
+    says "this builds the project in $(realpath ../project)"
+    run -0 bash -c 'cd build && make'
+    says 'this builds the project in'
+    run -0 cuninja build
+    lacks warning
+}
