@@ -105,6 +105,8 @@ static void look_for(Disk *disk, const char *folder, const char *spelling, StrLi
     const char *path = path_join(folder, spelling);
     if (file_info(path).is_regular)
         PUSH(matches, path);
+    else if (file_link_target(path))
+        PUSH(&disk->dangling, path);
     if (!spelling[first.size])
         return;
     const char *nearest = path_folder(path);

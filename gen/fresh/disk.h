@@ -11,6 +11,7 @@ typedef struct {
     Map signatures, listings;
     // What the searches of folders have come across.
     StrList subfolders, matches;
+    StrList dangling; // links that would match if they led somewhere
 } Disk;
 
 // Adds the present state of `name`. A folder's depends on the headers and probes, so those come first.

@@ -55,7 +55,12 @@ static const Option options[] = {
     {"-isystem", NAMES_HEADER_FOLDER, true},
     {"-idirafter", NAMES_HEADER_FOLDER, true},
     {"-L", NAMES_LIBRARY_FOLDER, true},
-    {"-l", NAMES_LIBRARY, false},
+    {"-l", NAMES_LIBRARY, true},
+    {"--include-directory-after", NAMES_HEADER_FOLDER, true},
+    {"--include-directory", NAMES_HEADER_FOLDER, true},
+    {"--library-directory", NAMES_LIBRARY_FOLDER, true},
+    {"--library-path", NAMES_LIBRARY_FOLDER, true},
+    {"--library", NAMES_LIBRARY, true},
 
     {"-D", DEFINES_MACRO, true},
     {"-U", NAMES_NO_INPUT, true},
@@ -211,6 +216,8 @@ ArgumentReads reads_of_arguments(StrList argv)
         const char *value = word + strlen(option->start);
         if (!*value && option->takes_word && i + 1 < words.count)
             value = words.items[++i];
+        else if (*value == '=' && option->takes_word && str_starts(word, "--"))
+            value++;
         take_option(option, value, &reads);
     }
     return reads;

@@ -191,8 +191,11 @@ static void add_folders_of_links(Tracker *tracker, const char *path, Map *seen)
             continue;
         ADD(&tracker->found.names[SEEN_FOLDER], path_folder(path));
         const char *next = layout_file(tracker->layout, path_join(path_real(path_folder(path)), target));
-        if (!path_is_installed(next))
-            add_folders_of_links(tracker, next, seen);
+        if (path_is_installed(next))
+            continue;
+        if (file_info(next).is_regular)
+            ADD(&tracker->found.names[SEEN_FOLDER], path_folder(next));
+        add_folders_of_links(tracker, next, seen);
     }
 }
 
@@ -244,6 +247,12 @@ static void observe_folders(Tracker *tracker, Disk *disk)
     for (size_t i = 0; i < disk->subfolders.count; i++)
         if (map_add(&observed, disk->subfolders.items[i]))
             disk_observe(disk, &tracker->next, SEEN_FOLDER, disk->subfolders.items[i]);
+    const StrList links = list_unique(disk->dangling);
+    EACH (link, links) {
+        const char *target = path_join(path_real(path_folder(*link)), file_link_target(*link));
+        disk_observe(disk, &tracker->next, SEEN_INPUT, *link);
+        disk_observe(disk, &tracker->next, SEEN_FOLDER, layout_file(tracker->layout, path_folder(target)));
+    }
 }
 
 const char *tracker_finish(Tracker *tracker)

@@ -102,6 +102,7 @@ static bool audit_step(Disk *disk, const char *step, Map *seen, StrList *folders
     arena_scratch_end();
     disk->subfolders.count = 0;
     disk->matches.count = 0;
+    disk->dangling.count = 0;
     if (!disk_bears_out(disk, &record)) {
         // Make would stop at a depfile that is cut short.
         const bool keeps_depfile = disk_bears_out_kind(disk, &record, SEEN_NOTE);

@@ -185,3 +185,45 @@ precompile() {
     run -0 cuninja build
     lacks warning
 }
+
+@test "a file that is renamed into place behind a link counts, whatever its date" {
+    header real/v.h 1
+    ln -s real/v.h v.h
+    c_program '#include "v.h"' V
+    gen
+    prints 1
+    header ../new.h 2
+    touch -d 2001-01-01 ../new.h
+    mv ../new.h real/v.h
+    prints 2
+}
+
+@test "a dangling link that gains its target wins the search" {
+    header second/v.h 1
+    mkdir first real
+    ln -s ../real/v.h first/v.h
+    c_program '#include "v.h"' V 'includes: ["first", "second"]'
+    gen
+    prints 1
+    header real/v.h 2
+    prints 2
+}
+
+# bats test_tags=once
+@test "search folders and libraries count in their long and their split spellings" {
+    mkdir first second
+    header second/v.h 10
+    library() {
+        echo "int f(void) { return $2; }" | cc -c -x c - -o ../f.o
+        ar rc "$1/libf.a" ../f.o
+    }
+    library second 1
+    c_program $'#include "v.h"\nint f(void);' 'V + f()' \
+        'c_flags: ["--include-directory=first", "-Isecond"], link_flags: ["-Lfirst", "-Lsecond", "-u", "f", "-l", "f"]'
+    gen
+    prints 11
+    header first/v.h 20
+    prints 21
+    library first 2
+    prints 22
+}
