@@ -8,7 +8,7 @@
 typedef struct {
     Layout layout;
     const char *nvcc;
-    StrList words;
+    StrList words, options_files;
     Invocation invocation;
 } StandIn;
 

@@ -80,6 +80,7 @@ static bool add_jobs(const StandIn *call, Compiled *compiled)
         unit->target = source->target;
         unit->target_type = "object";
         unit->source = source->source;
+        unit->reads = call->options_files;
         if (unit->recipe->request.product != PRODUCT_OBJECT)
             unit->output = path_join(folder, "result");
         // Two sub-makes can each compile util.cu to util.o, so the working folder is part of the module id.

@@ -114,7 +114,7 @@ int stand_in_run(StrList words)
     if (!call.nvcc)
         return !nvcc_refuse_missing();
     NvccArgs args = {0};
-    if (is_nested || !nvcc_args_parse(words, &args, &(StrList){0}))
+    if (is_nested || !nvcc_args_parse(words, &args, &call.options_files))
         return hand_over(&call);
     drop_prerequisites(&call, args);
     if (call.invocation.mode == NVCC_UNSPLIT_MODE || !call.invocation.inputs.count)

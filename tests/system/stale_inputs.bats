@@ -109,9 +109,7 @@ compile_options_files() {
     with_flags '--options-file nvcc.options -Xcompiler @host.rsp -Xptxas --options-file=ptxas.options'
     rebuilds_to 1
     echo -DN=2 > nvcc.options
-    # As with nvcc, it is for the Makefile to name this file.
-    if [ "$DOOR" = stand-in ]; then thorough_build; else rebuild; fi
-    program_has 2
+    rebuilds_to 2
     # Neither of these changes the preprocessed text.
     run -1 grep -q GCC.command.line "$(app)"
     echo -O0 -frecord-gcc-switches > inner.rsp
