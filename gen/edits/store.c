@@ -91,12 +91,16 @@ void store_close(const EditStore *store)
     close(store->lock);
 }
 
+const char *store_base_path(const char *path)
+{
+    return path_with_extension(path, ".base");
+}
+
 bool store_mend(const EditStore *store)
 {
     const char *base = store->state.base;
-    return !base ||
-           (file_update(path_with_extension(store->path, ".base"), bytes_of(hash_bytes(bytes_of(base)))) &&
-            keep_spare(store));
+    return !base || (file_update(store_base_path(store->path), bytes_of(hash_bytes(bytes_of(base)))) &&
+                     keep_spare(store));
 }
 
 static bool adopt(EditStore *store, EditState state)
@@ -151,7 +155,7 @@ bool store_commit(EditStore *store, EditState state, const char *seen)
 
 bool store_was_base(const EditStore *store, const char *text)
 {
-    return str_equal(file_text(path_with_extension(store->path, ".base")), hash_bytes(bytes_of(text)));
+    return str_equal(file_text(store_base_path(store->path)), hash_bytes(bytes_of(text)));
 }
 
 const char *store_previous_base(const EditStore *store)

@@ -27,6 +27,8 @@ bool store_remember(EditStore *store, EditState state);
 bool store_commit(EditStore *store, EditState state, const char *seen);
 // Writes the files that repeat the state again, should they be gone or damaged.
 bool store_mend(const EditStore *store);
+// The file that lets store_was_base know.
+const char *store_base_path(const char *path);
 // Whether `text` is the base, for when the state itself is gone.
 bool store_was_base(const EditStore *store, const char *text);
 // The base before the present one, or NULL.

@@ -28,6 +28,9 @@ static bool pass_guard(Run *run, const char *path, bool is_leftover, const char 
             break;
     }
     tracker_add(tracker, SEEN_INPUT, LIST(result.pin));
+    // Mended at once, it is there should the state be lost next.
+    if (is_reader && !is_leftover)
+        tracker_add(tracker, SEEN_NOTE, LIST(store_base_path(path)));
     if (is_reader && file_exists(in_use_path(&run->layout, path)))
         tracker_add(tracker, SEEN_NOTE, LIST(in_use_path(&run->layout, path)));
     *usable = result.usable;
