@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define AUDIT_DEPFILE (STATE_FOLDER "/" NINJA_AUDIT_DEPFILE)
+
 // From 1.12 on, Ninja starts the edge with the longest chain of edges after it.
 // This many links, which never run, put urgent work ahead of any other.
 enum { RANK_LINKS = 4 };
@@ -146,9 +148,8 @@ bool emit_ninja(const EmitInput *input, Emitted *files)
                template_fill(template_ninja_head,
                              LIST("mark", RULES_MARK, "program", emit_shell_word(input->program), "root",
                                   emit_shell_word(graph->layout->root_from_build), "home",
-                                  emit_shell_word(graph->layout->root), "audit_depfile",
-                                  STATE_FOLDER "/" NINJA_AUDIT_DEPFILE, "heavy_jobs",
-                                  str_format("%zu", input->heavy_jobs))));
+                                  emit_shell_word(graph->layout->root), "audit_depfile", AUDIT_DEPFILE,
+                                  "heavy_jobs", str_format("%zu", input->heavy_jobs))));
     EACH (rule, graph->rules)
         write_rule(&writer, *rule);
     EACH (edge, graph->edges)

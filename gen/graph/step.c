@@ -104,6 +104,13 @@ StrList step_arguments(const Step *step)
     return arguments;
 }
 
+static bool read_fatbin_kind(const char *name, FatbinKind *kind)
+{
+    const size_t position = list_find(list_from(fatbin_names, COUNT(fatbin_names)), name);
+    *kind = (FatbinKind)position;
+    return position < COUNT(fatbin_names);
+}
+
 static bool take_option(Step *step, const char *option, const char *text)
 {
     EACH_FIELD (field, step->kind) {
@@ -117,7 +124,7 @@ static bool take_option(Step *step, const char *option, const char *text)
         else if (field->type == SWITCH)
             *(bool *)value = true;
         else
-            *(FatbinKind *)value = (FatbinKind)list_find(list_from(fatbin_names, COUNT(fatbin_names)), text);
+            return read_fatbin_kind(text, value);
         return true;
     }
     return str_among(option, RETIRED_OPTIONS);
