@@ -1,0 +1,16 @@
+// Merging an edit of a PTX function with the compiler's next version of it, by instruction. Each argument is
+// one function, from its heading to its last brace, without line information. Any text can be given.
+#pragma once
+
+#include "base/str.h"
+
+typedef struct {
+    const char *text;
+    size_t conflicts;
+} ThreeWay;
+
+// What is not certain becomes a conflict, in git's markers. A comment on the "before" side says why.
+ThreeWay three_way_merge(Bytes old_base, Bytes edit, Bytes new_base);
+// `function` with the registers, labels and other serial numbers of `model` wherever they correspond, so that
+// a plain diff shows only real change.
+const char *renumbered_like(Bytes function, Bytes model);
