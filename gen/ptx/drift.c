@@ -1,6 +1,7 @@
 #include "ptx/drift.h"
 
 #include "base/arena.h"
+#include "ptx/pairing.h"
 #include "ptx/shapes.h"
 #include "ptx/statements.h"
 
@@ -49,12 +50,8 @@ uint64_t mnemonic_key(const Statement *statement)
 // Whether the twin of its statement names the twin of its symbol, in the same way and place.
 static bool has_twin(const Mention *mention)
 {
-    const Statement *twin = mention->statement->twin;
-    const size_t position = (size_t)(mention - mention->statement->mentions.items);
-    if (!twin || position >= twin->mentions.count)
-        return false;
-    const Mention *other = &twin->mentions.items[position];
-    return other->symbol == mention->symbol->twin && other->is_write == mention->is_write;
+    const Mention *other = mention_in_twin(mention);
+    return other && other->symbol == mention->symbol->twin && other->is_write == mention->is_write;
 }
 
 static void compare_mentions(Symbol *symbol)

@@ -88,6 +88,7 @@ struct Statement {
     uint64_t family;       // shared by the copies that unrolling would make of it
     uint64_t comments;
     bool has_effect;                  // its order among others that have one matters
+    bool is_commutative;              // its second and third mention may trade places
     bool is_boundary;                 // of a basic block
     const Statement *opener, *closer; // the boundaries before and after it
 
@@ -95,7 +96,8 @@ struct Statement {
     Statement *edited;      // between the old base and the edit, both ways
     Statement *moved;       // the same, where the edit put it in another place
     uint64_t inputs, users; // its shape, with all that it is computed from, or all that is computed from it
-    bool is_contested;      // its inputs and its users point to different twins
+    bool is_contested;      // the evidence points to different twins
+    bool is_swapped;        // its twin has the two operands the other way round
     bool is_same;           // as its twin, but for the numbering
 };
 

@@ -1,113 +1,10 @@
 #include "ptx/pairing.h"
 
+#include "base/arena.h"
 #include "ptx/alignment.h"
 #include "ptx/shapes.h"
 
-#include <string.h>
-#include <xxhash.h>
-
-static uint64_t frame_key(const Statement *statement)
-{
-    const StatementKind kind = statement->kind;
-    if (kind == STATEMENT_HEADING || kind == STATEMENT_OPEN || kind == STATEMENT_CLOSE)
-        return statement->plain_opcode;
-    return 0;
-}
-
-uint64_t identity_of(const Statement *statement)
-{
-    if (statement->kind == STATEMENT_DIRECTIVE)
-        return bytes_are(statement->opcode, ".pragma") ? statement->shape : statement->plain_opcode;
-    if (statement->kind == STATEMENT_DECLARATION && statement->mentions.count) {
-        const Symbol *symbol = statement->mentions.items[0].symbol;
-        return shape_mix(symbol->shape, symbol->kind);
-    }
-    return frame_key(statement);
-}
-
-static uint64_t text_key(const Statement *statement)
-{
-    return shape_mix(statement->shape, statement->operands);
-}
-
-bool has_same_text(const Statement *a, const Statement *b)
-{
-    return a->shape == b->shape && a->operands == b->operands;
-}
-
-static uint64_t single_text_key(const Statement *statement)
-{
-    return statement->twin ? 0 : text_key(statement);
-}
-
-// A statement changes in place only into one that is as free to move.
-static uint64_t change_key(const Statement *statement, uint64_t kept)
-{
-    if (statement->moved || statement->kind == STATEMENT_LABEL || !kept)
-        return 0;
-    return shape_mix(shape_mix(kept, statement->kind),
-                     shape_mix(statement->has_effect, statement->is_boundary));
-}
-
-static uint64_t kept_operands_key(const Statement *statement)
-{
-    return change_key(statement, statement->kind == STATEMENT_INSTRUCTION ? statement->operands : 0);
-}
-
-static uint64_t kept_result_key(const Statement *statement)
-{
-    EACH (mention, statement->mentions)
-        if (mention->is_write)
-            return change_key(statement, XXH3_64bits(mention->symbol->name, strlen(mention->symbol->name)));
-    return 0;
-}
-
-static uint64_t kept_opcode_key(const Statement *statement)
-{
-    return change_key(statement, statement->kind == STATEMENT_DECLARATION ? 0 : statement->plain_opcode);
-}
-
-static Symbol *namesake(const Listing *listing, const Symbol *symbol)
-{
-    if (symbol->kind == SYMBOL_RANGE)
-        return map_get(&listing->ranges, symbol->name);
-    if (!symbol->range)
-        return map_get(&listing->names, symbol->name);
-    const Symbol *range = symbol->range->edited;
-    return range ? map_get(&range->members, symbol->name) : NULL;
-}
-
-static void keep_as_edited(Listing *listing)
-{
-    EACH (statement, listing->statements) {
-        statement->edited = statement->twin;
-        statement->twin = NULL;
-    }
-}
-
-void pair_with_edit(Listing *old_base, Listing *edit)
-{
-    Aligner aligner = {.first = old_base, .second = edit};
-    align_anywhere(&aligner, frame_key, KEYS_UNIQUE);
-    align_in_order(&aligner, text_key);
-    pair_all(&aligner, single_text_key, KEYS_ALL);
-    EACH (pair, aligner.pairs) {
-        pair->first->moved = pair->second;
-        pair->second->moved = pair->first;
-    }
-    align_in_order(&aligner, kept_operands_key);
-    align_in_order(&aligner, kept_result_key);
-    align_in_order(&aligner, kept_opcode_key);
-    keep_as_edited(old_base);
-    keep_as_edited(edit);
-    EACH (symbol, edit->symbols) {
-        Symbol *old = (*symbol)->depth ? NULL : namesake(old_base, *symbol);
-        if (old && old->kind == (*symbol)->kind) {
-            old->edited = *symbol;
-            (*symbol)->edited = old;
-        }
-    }
-}
+#include <sys/param.h>
 
 // A barrier or a label has nothing but its place to be known by.
 static uint64_t flow_key(const Statement *statement, uint64_t key)
@@ -161,9 +58,34 @@ static void add_candidates(Aligner *aligner, const Symbol *symbol, KeyOf *key, b
         Statement *statement = (*mention)->statement;
         if (statement->twin || !key(statement))
             continue;
-        const size_t position = (size_t)(*mention - statement->mentions.items);
-        PUSH(&aligner->candidates, {shape_mix(key(statement), position), statement, is_second});
+        PUSH(&aligner->candidates, {shape_mix(key(statement), mention_role(*mention)), statement, is_second});
     }
+}
+
+static size_t other_position(size_t position, bool is_swapped)
+{
+    if (is_swapped && (position == 1 || position == 2))
+        return 3 - position;
+    return position;
+}
+
+// By the statements that first name the two.
+static size_t likeness(Mention a, Mention b)
+{
+    const Statement *first = a.symbol->mentions.items[0]->statement;
+    const Statement *second = b.symbol->mentions.items[0]->statement;
+    if (first->twin || second->twin)
+        return first->twin == second ? 2 : 0;
+    return first->outline == second->outline ? 1 : 0;
+}
+
+static bool seems_swapped(const Statement *first, const Statement *second)
+{
+    if (!first->is_commutative || !second->is_commutative)
+        return false;
+    const Mention *a = first->mentions.items;
+    const Mention *b = second->mentions.items;
+    return likeness(a[1], b[2]) + likeness(a[2], b[1]) > likeness(a[1], b[1]) + likeness(a[2], b[2]);
 }
 
 // Where twins name a symbol each, the other statements that name those two are likely to be twins as well.
@@ -178,9 +100,10 @@ static void spread(Aligner *aligner, KeyOf *key, size_t visit)
         const Pair known = queue->items[next];
         if (known.first->mentions.count != known.second->mentions.count)
             continue;
+        const bool is_swapped = seems_swapped(known.first, known.second);
         for (size_t i = 0; i < known.first->mentions.count; i++) {
             Symbol *first = known.first->mentions.items[i].symbol;
-            Symbol *second = known.second->mentions.items[i].symbol;
+            Symbol *second = known.second->mentions.items[other_position(i, is_swapped)].symbol;
             if (first->visit == visit || second->visit == visit)
                 continue;
             first->visit = second->visit = visit;
@@ -231,24 +154,46 @@ static void pair_symbols(Listing *old_base, Listing *new_base)
     EACH (symbol, new_base->symbols)
         if ((*symbol)->twin && (*symbol)->twin->twin != *symbol)
             (*symbol)->twin = NULL;
-    EACH (statement, old_base->statements)
-        statement->is_same = statement->twin && is_renamed_as(statement, statement->twin);
+    EACH (statement, old_base->statements) {
+        if (!statement->twin)
+            continue;
+        statement->is_swapped = statement->twin->is_swapped = seems_swapped(statement, statement->twin);
+        statement->is_same = is_renamed_as(statement, statement->twin);
+    }
+}
+
+const Mention *mention_in_twin(const Mention *mention)
+{
+    const Statement *statement = mention->statement;
+    const size_t position =
+        other_position((size_t)(mention - statement->mentions.items), statement->is_swapped);
+    if (!statement->twin || position >= statement->twin->mentions.count)
+        return NULL;
+    return &statement->twin->mentions.items[position];
+}
+
+static bool names_twins(const Statement *statement, const Statement *now, bool is_swapped)
+{
+    for (size_t i = 0; i < now->mentions.count; i++)
+        if (statement->mentions.items[i].symbol->twin !=
+            now->mentions.items[other_position(i, is_swapped)].symbol)
+            return false;
+    return true;
 }
 
 bool is_renamed_as(const Statement *statement, const Statement *now)
 {
     if (statement->shape != now->shape || statement->mentions.count != now->mentions.count)
         return false;
-    for (size_t i = 0; i < now->mentions.count; i++)
-        if (statement->mentions.items[i].symbol->twin != now->mentions.items[i].symbol)
-            return false;
-    return true;
+    return names_twins(statement, now, false) || (now->is_commutative && names_twins(statement, now, true));
 }
 
 static void forget_twins(Listing *listing)
 {
-    EACH (statement, listing->statements)
+    EACH (statement, listing->statements) {
         statement->twin = NULL;
+        statement->is_same = statement->is_swapped = false;
+    }
     EACH (symbol, listing->symbols) {
         (*symbol)->twin = NULL;
         (*symbol)->is_ambiguous = false;
@@ -287,6 +232,33 @@ static void pair_by_flow(Aligner *aligner, KeyOf *key)
     }
 }
 
+// Two like statements of the source that trade places look just like two changed constants. The instructions
+// around those constants are then in doubt, as far out as the two lie apart, if they have lookalikes.
+static void contest_exchanges(Aligner *aligner)
+{
+    const size_t count = aligner->first->statements.count;
+    size_t *reach = arena_alloc(count * sizeof *reach); // by start, the end of a stretch in doubt
+    bool *is_unique = arena_alloc(count * sizeof *is_unique);
+    pair_all(aligner, shape_key, KEYS_UNIQUE);
+    EACH (pair, aligner->pairs) {
+        is_unique[pair->first->index] = true;
+        const Statement *rival = pair->second->twin;
+        if (!rival || rival == pair->first)
+            continue;
+        const size_t low = MIN(rival->index, pair->first->index);
+        const size_t high = MAX(rival->index, pair->first->index);
+        const size_t start = low - MIN(low, high - low);
+        reach[start] = MAX(reach[start], high + (high - low));
+    }
+    size_t end = 0;
+    EACH (statement, aligner->first->statements) {
+        end = MAX(end, reach[statement->index]);
+        const bool is_known = is_unique[statement->index] && statement->is_same;
+        if (statement->index < end && !is_known && !identity_of(statement))
+            statement->is_contested = true;
+    }
+}
+
 bool pair_bases(Listing *old_base, Listing *new_base)
 {
     if (pair_if_renumbered(old_base, new_base))
@@ -306,5 +278,6 @@ bool pair_bases(Listing *old_base, Listing *new_base)
     align_in_order(&aligner, pure_key);
     align_anywhere(&aligner, family_key, KEYS_BALANCED);
     pair_symbols(old_base, new_base);
+    contest_exchanges(&aligner);
     return false;
 }

@@ -1,7 +1,9 @@
 #include "ptx/placing.h"
 
 #include "base/arena.h"
+#include "ptx/edit_pairing.h"
 #include "ptx/pairing.h"
+#include "ptx/shapes.h"
 #include "ptx/symbols.h"
 
 #include <stdlib.h>
@@ -91,6 +93,8 @@ static const char *doubt_effect_order(const Drift *drift, Hunk hunk, Window wind
     const Statement *after = effect_number(drift, earlier + replaced);
     if (!before->twin || !after->twin)
         return "the code around it is gone";
+    if (before->twin != window.after || after->twin != window.before)
+        return "the compiler reordered the code around it";
     if (drift->new_effects[window.before->index] - drift->new_effects[window.after->index + 1] != replaced)
         return "the compiler put other code in the same place";
     if (before->is_boundary && after->is_boundary) {
@@ -112,9 +116,11 @@ static bool is_free(const Placer *placer, const Statement *now)
 static bool is_added_by_both(const Placer *placer, Hunk hunk, size_t position)
 {
     const Statement *now = &placer->drift->new_base->statements.items[position];
-    for (const Statement *added = hunk.edit; added < hunk.edit_end; added++, now++)
-        if (!is_free(placer, now) || !is_renamed_as(added, now))
+    for (const Statement *added = hunk.edit; added < hunk.edit_end; added++, now++) {
+        const bool may_have_moved = tally_count(&placer->drift->lost_shapes, added->shape);
+        if (!is_free(placer, now) || !is_renamed_as(added, now) || may_have_moved)
             return false;
+    }
     return true;
 }
 

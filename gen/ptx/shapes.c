@@ -87,6 +87,25 @@ static void hash_statement(Statement *statement)
     }
 }
 
+uint64_t frame_of(const Statement *statement)
+{
+    const StatementKind kind = statement->kind;
+    if (kind == STATEMENT_HEADING || kind == STATEMENT_OPEN || kind == STATEMENT_CLOSE)
+        return statement->plain_opcode;
+    return 0;
+}
+
+uint64_t identity_of(const Statement *statement)
+{
+    if (statement->kind == STATEMENT_DIRECTIVE)
+        return bytes_are(statement->opcode, ".pragma") ? statement->shape : statement->plain_opcode;
+    if (statement->kind == STATEMENT_DECLARATION && statement->mentions.count) {
+        const Symbol *symbol = statement->mentions.items[0].symbol;
+        return shape_mix(symbol->shape, symbol->kind);
+    }
+    return frame_of(statement);
+}
+
 static bool is_integer(const Statement *statement)
 {
     return !bytes_contain(statement->opcode, ".f") && !bytes_contain(statement->opcode, ".bf");
@@ -100,6 +119,21 @@ bool is_linear(const Statement *statement)
 bool is_bitwise(const Statement *statement)
 {
     return opcode_among(statement->opcode, "and or xor shr bfe");
+}
+
+static bool is_commutative(const Statement *statement)
+{
+    if (!statement->mentions.count || !statement->mentions.items[0].is_write)
+        return false;
+    if (opcode_among(statement->opcode, "mad fma"))
+        return statement->mentions.count == 4;
+    return opcode_among(statement->opcode, "add mul and or xor min max") && statement->mentions.count == 3;
+}
+
+size_t mention_role(const Mention *mention)
+{
+    const size_t position = (size_t)(mention - mention->statement->mentions.items);
+    return position == 2 && mention->statement->is_commutative ? 1 : position;
 }
 
 static bool is_boundary(const Statement *statement)
@@ -162,7 +196,7 @@ static void hash_inputs(Listing *listing)
         statement->inputs = statement->shape;
         EACH (mention, statement->mentions)
             if (!mention->is_write)
-                statement->inputs = shape_mix(statement->inputs, mention->symbol->inputs);
+                statement->inputs += shape_mix(mention->symbol->inputs, mention_role(mention));
         const uint64_t origin = origin_of(statement);
         for (size_t i = 0; i < statement->mentions.count; i++) {
             const Mention *mention = &statement->mentions.items[i];
@@ -183,9 +217,9 @@ static void hash_users(Listing *listing)
             if (mention->is_write)
                 statement->users = shape_mix(statement->users, mention->symbol->users);
         // A sum, since the order of the users does not matter.
-        for (size_t i = 0; i < statement->mentions.count; i++)
-            if (!statement->mentions.items[i].is_write)
-                statement->mentions.items[i].symbol->users += shape_mix(statement->users, i);
+        EACH (mention, statement->mentions)
+            if (!mention->is_write)
+                mention->symbol->users += shape_mix(statement->users, mention_role(mention));
     }
 }
 
@@ -212,6 +246,7 @@ Listing *listing_read(Bytes function)
     symbols_resolve(listing);
     EACH (statement, listing->statements) {
         hash_statement(statement);
+        statement->is_commutative = is_commutative(statement);
         statement->is_boundary = is_boundary(statement);
         statement->has_effect = has_effect(statement);
     }

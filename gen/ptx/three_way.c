@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "ptx/doubts.h"
+#include "ptx/edit_pairing.h"
 #include "ptx/pairing.h"
 #include "ptx/renaming.h"
 #include "ptx/shapes.h"
