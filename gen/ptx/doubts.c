@@ -182,6 +182,9 @@ static bool is_removed_by_both(const Judge *judge, const Row *row)
 {
     if (row->edit || row->old->moved || tally_count(&judge->drift->new_mnemonics, mnemonic_key(row->old)))
         return false;
+    // Of two fences, each side may have removed another.
+    if (row->old->family == row->old->shape && tally_count(&judge->families, row->old->family) > 1)
+        return false;
     EACH (mention, row->old->mentions)
         if (mention->is_write && mention->symbol->edited)
             return false;
@@ -197,9 +200,11 @@ static bool is_agreed(const Judge *judge, const Row *row)
         return true;
     if (!row->now)
         return is_removed_by_both(judge, row);
+    if (!row->edit)
+        return false;
     if (row_is_hint(row) && bytes_equal(row->edit->opcode, row->now->opcode))
         return true;
-    return row->edit && is_renamed_as(row->edit, row->now);
+    return is_renamed_as(row->edit, row->now);
 }
 
 static const char *doubt_row(const Judge *judge, const Row *row)

@@ -124,6 +124,11 @@ static void find_changed_sums(const Listing *old_base)
     }
 }
 
+static bool is_any(const Statement *statement __attribute__((unused)))
+{
+    return true;
+}
+
 static bool is_effect(const Statement *statement)
 {
     return statement->has_effect;
@@ -150,19 +155,19 @@ static size_t *running_count(const Listing *listing, Test *test)
     return counts;
 }
 
-static Window *find_windows(const Listing *old_base)
+static Window *find_windows(const Listing *old_base, Test *counts)
 {
     Window *windows = arena_alloc(old_base->statements.count * sizeof *windows);
     const Statement *limit = NULL;
     EACH (statement, old_base->statements) {
         windows[statement->index].after = limit;
-        const Statement *twin = statement->has_effect ? statement->twin : NULL;
+        const Statement *twin = counts(statement) ? statement->twin : NULL;
         if (statement->is_boundary || (twin && (!limit || twin > limit)))
             limit = twin;
     }
     for (size_t i = old_base->statements.count; i--;) {
         const Statement *statement = &old_base->statements.items[i];
-        const Statement *twin = statement->has_effect ? statement->twin : NULL;
+        const Statement *twin = counts(statement) ? statement->twin : NULL;
         if (statement->is_boundary || (twin && (!limit || twin < limit)))
             limit = twin;
         windows[i].before = limit;
@@ -224,7 +229,8 @@ Drift drift_measure(Listing *old_base, const Listing *new_base)
                    .new_effects = running_count(new_base, is_effect),
                    .added_effects = running_count(new_base, is_added_effect),
                    .breaks = running_count(old_base, is_break),
-                   .windows = find_windows(old_base)};
+                   .windows = find_windows(old_base, is_effect),
+                   .extents = find_windows(old_base, is_any)};
     tally_differences(&drift);
     return drift;
 }

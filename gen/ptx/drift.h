@@ -27,6 +27,8 @@ typedef struct {
     // By index in the old base, where the place before that statement may now be: after the twins of all
     // earlier effects of its block, and before those of all later ones.
     Window *windows;
+    // The same for all statements. Its ends change places if the compiler moved one across.
+    Window *extents;
 } Drift;
 
 // Also fills in what became of each symbol of the old base.

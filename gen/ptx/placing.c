@@ -84,6 +84,17 @@ static bool may_have_copies(const Drift *drift, const Statement *neighbour)
     return !neighbour->is_boundary && tally_count(&drift->new_families, neighbour->family);
 }
 
+// If code from around the hunk moved past another effect, the hunk may belong with either.
+static bool keeps_neighbours(const Drift *drift, Hunk hunk, Window window)
+{
+    if (drift->extents[hunk.old->index].after >= window.before ||
+        drift->extents[hunk.old_end->index].before <= window.after)
+        return false;
+    const Statement *before = hunk.old[-1].twin ? hunk.old[-1].twin : window.after;
+    const Statement *after = hunk.old_end->twin ? hunk.old_end->twin : window.before;
+    return window.after <= before && before < after && after <= window.before;
+}
+
 // An added load, store or fence needs the same ones around it as before.
 static const char *doubt_effect_order(const Drift *drift, Hunk hunk, Window window)
 {
@@ -93,7 +104,8 @@ static const char *doubt_effect_order(const Drift *drift, Hunk hunk, Window wind
     const Statement *after = effect_number(drift, earlier + replaced);
     if (!before->twin || !after->twin)
         return "the code around it is gone";
-    if (before->twin != window.after || after->twin != window.before)
+    if (before->twin != window.after || after->twin != window.before ||
+        !keeps_neighbours(drift, hunk, window))
         return "the compiler reordered the code around it";
     if (drift->new_effects[window.before->index] - drift->new_effects[window.after->index + 1] != replaced)
         return "the compiler put other code in the same place";
