@@ -6,6 +6,8 @@ from random import Random
 
 PRELUDE = """
 __device__ __noinline__ unsigned helper(unsigned x, unsigned y) { return x * y + (x >> 3); }
+// Keeps the helper in every module, and keeps cicc from fitting it to its callers.
+extern "C" __global__ void caller(unsigned *p) { p[0] = helper(p[0], p[1]); }
 #define FENCE asm volatile("membar.gl;" ::: "memory")
 """
 # K and J are a statement's constants, OP its operator, N its trip count, X and Y two of the variables.
