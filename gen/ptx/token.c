@@ -1,5 +1,7 @@
 #include "ptx/token.h"
 
+#include "base/list.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -57,13 +59,23 @@ bool token_is_name(Bytes token)
     return token.size && (isalpha((unsigned char)*token.data) || *token.data == '_' || *token.data == '$');
 }
 
+const char *comment_words(Bytes comment)
+{
+    return list_join(list_split(str_copy(comment.data, comment.size), " \t\n"), "");
+}
+
 bool tokens_equal(Bytes a, Bytes b)
 {
     if (bytes_equal(a, b))
         return true;
-    while (a.size || b.size)
-        if (!bytes_equal(token_next_any(&a), token_next_any(&b)))
+    while (a.size || b.size) {
+        const Bytes left = token_next_any(&a);
+        const Bytes right = token_next_any(&b);
+        if (bytes_equal(left, right))
+            continue;
+        if (!token_is_comment(left) || !str_equal(comment_words(left), comment_words(right)))
             return false;
+    }
     return true;
 }
 

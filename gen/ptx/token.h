@@ -10,6 +10,8 @@ Bytes token_next(Bytes *rest);
 bool token_is_comment(Bytes token);
 // Neither a directive, a register, a number nor a sign.
 bool token_is_name(Bytes token);
+// The comment without its white space.
+const char *comment_words(Bytes comment);
 // Whether two texts differ in white space at most.
 bool tokens_equal(Bytes a, Bytes b);
 // Line information, and the labels that only debug sections use.
