@@ -1,0 +1,20 @@
+// What cuninja notes about an edit, as comment lines above the function. Being part of the editable file, a
+// mark cannot be lost apart from its edit.
+#pragma once
+
+#include "base/list.h"
+
+typedef enum {
+    MARK_KEPT,     // over a change of the source
+    MARK_STALE,    // its value names the saved PTX that the edit was made on
+    MARK_REPLACES, // its value is "SYMBOL in PATH", of the pin that was merged
+} Mark;
+
+const char *mark_line(Mark mark, const char *value);
+// Of each such line in `text`.
+StrList mark_values(const char *text, Mark mark);
+const char *without_marks(const char *text, Mark mark);
+// `comment` with this mark, and no other of its kind.
+const char *with_mark(const char *comment, Mark mark, const char *value);
+// The first line that a merge, or git, has left in `text` for a conflict; or NULL.
+const char *conflict_marker(Bytes text);
