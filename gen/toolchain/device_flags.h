@@ -1,0 +1,7 @@
+// The flags that shape a source's PTX, spelled the same by every front door, toolkit and checkout.
+#pragma once
+
+#include "toolchain/recipe_types.h"
+
+// Sorted. A flag that is not known to matter is left out: a pin then goes stale, and is not skipped.
+StrList device_flags(const Recipe *recipe);
