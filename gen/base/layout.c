@@ -7,7 +7,7 @@
 
 Layout layout_for_stand_in(const char *root, const char *folder)
 {
-    Layout layout = {.root = path_real(root), .build = path_real(folder)};
+    Layout layout = {.root = path_real(root), .build = path_real(folder), .start = path_cwd()};
     layout.build_from_root = path_argument(path_relative(layout.build, layout.root));
     layout.root_from_build = path_relative(layout.root, layout.build);
     layout.state = layout.build_from_root;
@@ -19,6 +19,11 @@ Layout layout_for_build(const char *root, const char *build)
     Layout layout = layout_for_stand_in(root, build);
     layout.state = layout_in_build(&layout, STATE_FOLDER);
     return layout;
+}
+
+bool layout_is_stand_ins(const Layout *layout)
+{
+    return str_equal(layout->state, layout->build_from_root);
 }
 
 const char *layout_in_build(const Layout *layout, const char *name)

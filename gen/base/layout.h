@@ -7,21 +7,27 @@
 // cuninja's own files, in a build folder; and the stand-in's whole folder.
 #define STATE_FOLDER ".cuninja"
 #define PINS_FOLDER "ptx"
+// Of the folder that holds one source's pins.
+#define PINS_ENDING ".pins"
 // Of the files that are kept for each step.
 #define RECORD_EXTENSION ".key"
 #define STAMP_EXTENSION ".stamp"
 #define DEPFILE_EXTENSION ".d"
+// All that the rules make, but for the editable files.
+#define OUTPUTS_LIST "outputs"
 #define NINJA_AUDIT_DEPFILE "audit-when"
 
 typedef struct {
     const char *root, *build; // absolute, with no links in them
     const char *build_from_root, *root_from_build;
     const char *state;
+    const char *start; // the folder in which the user gives commands; NULL if it is not known
 } Layout;
 
 Layout layout_for_build(const char *root, const char *build);
 // The stand-in's folder is its build folder and its state folder at once.
 Layout layout_for_stand_in(const char *root, const char *folder);
+bool layout_is_stand_ins(const Layout *layout);
 
 const char *layout_in_build(const Layout *layout, const char *name) NEVER_NULL;
 const char *layout_in_state(const Layout *layout, const char *name) NEVER_NULL;

@@ -48,3 +48,17 @@ void emit_compile_commands(const Graph *graph, Emitted *files)
     buffer_add(&text, "]\n");
     PUSH(files, {layout_in_build(graph->layout, "compile_commands.json"), buffer_text(&text)});
 }
+
+void emit_outputs(const Graph *graph, Emitted *files)
+{
+    Buffer text = {0};
+    EACH (edge, graph->edges) {
+        if (!edge->rule || edge->rule->protected)
+            continue;
+        EACH (output, edge->outputs) {
+            buffer_add(&text, layout_from_build(graph->layout, *output));
+            buffer_add_char(&text, '\n');
+        }
+    }
+    PUSH(files, {layout_in_state(graph->layout, OUTPUTS_LIST), buffer_text(&text)});
+}

@@ -20,6 +20,8 @@ typedef VEC(SupportFile) Emitted;
 // These write nothing. The rule file that the back end reads first comes last.
 bool emit_ninja(const EmitInput *input, Emitted *files);
 bool emit_make(const EmitInput *input, Emitted *files);
+// What `make clean` removes, one name a line.
+void emit_outputs(const Graph *graph, Emitted *files);
 void emit_compile_commands(const Graph *graph, Emitted *files);
 
 // The rule's arguments for a shell, with each blank as `blanks` spells it.

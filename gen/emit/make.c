@@ -88,21 +88,6 @@ static void write_paths_variable(Writer *writer, const char *target, const char 
     buffer_add(&writer->rules, line);
 }
 
-// What `make clean` removes, one name a line.
-static const char *cleaned_names(const Graph *graph)
-{
-    Buffer text = {0};
-    EACH (edge, graph->edges) {
-        if (!edge->rule || edge->rule->protected)
-            continue;
-        EACH (output, edge->outputs) {
-            buffer_add(&text, layout_from_build(graph->layout, *output));
-            buffer_add_char(&text, '\n');
-        }
-    }
-    return buffer_text(&text);
-}
-
 static void write_export(Writer *writer, const Export *export)
 {
     char *name = str_copy(export->name, strlen(export->name));
@@ -148,7 +133,6 @@ bool emit_make(const EmitInput *input, Emitted *files)
     ADD(&values, "watched", make_build_paths(watched), "defaults", paths_of(&writer, graph->defaults),
         "names", buffer_text(&writer.names));
     buffer_add(&writer.rules, template_fill(template_make_tail, values));
-    PUSH(files, {layout_in_state(graph->layout, "outputs"), cleaned_names(graph)});
     PUSH(files, {layout_in_build(graph->layout, "Makefile"), template_fill(template_make_top, values)});
     PUSH(files, {layout_in_build(graph->layout, "cuninja.mk"), buffer_text(&writer.rules)});
     return !writer.refused || make_refuse(layout_from_build(graph->layout, writer.refused));
