@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "cli/options.h"
 #include "edits/in_use.h"
+#include "edits/orphans.h"
 #include "folder/backend.h"
 #include "folder/generate.h"
 #include "folder/rules.h"
@@ -27,9 +28,17 @@ bool command_build(const Options *options)
     }
     BuildFolder folder;
     build_id_start();
-    return generate(&request, GEN_IF_NEEDED, &folder) &&
-           backend_run(&folder, (BackendRun){targets, options->jobs, options->verbose, OUTPUT_INHERIT}) &&
-           in_use_announce(&folder.layout, (StrList){0});
+    if (!generate(&request, GEN_IF_NEEDED, &folder))
+        return false;
+    // They are said last, where they are seen.
+    const bool warns_of_orphans = orphans_are_news(&folder.layout);
+    const bool ok =
+        backend_run(&folder, (BackendRun){targets, options->jobs, options->verbose, OUTPUT_INHERIT});
+    if (ok)
+        in_use_announce(&folder.layout, (StrList){0});
+    if (warns_of_orphans)
+        orphans_warn(&folder.layout);
+    return ok;
 }
 
 bool command_gen(const Options *options)
@@ -43,7 +52,13 @@ bool command_gen(const Options *options)
             puts("cuninja_force");
         return ok;
     }
-    return generate(&request, options->regenerate ? GEN_FROM_RULES : GEN_EXPLICIT, &folder);
+    if (!generate(&request, options->regenerate ? GEN_FROM_RULES : GEN_EXPLICIT, &folder))
+        return false;
+    if (options->regenerate)
+        folder.layout.start = folder.layout.root;
+    if (!options->regenerate || orphans_are_news(&folder.layout))
+        orphans_warn(&folder.layout);
+    return true;
 }
 
 bool command_step(StrList arguments)
@@ -67,6 +82,9 @@ bool command_step(StrList arguments)
     }
     if (!folder_enter(run.layout.root))
         return false;
+    run.layout.start = run.layout.root;
+    if (orphans_are_news(&run.layout))
+        orphans_warn(&run.layout);
     return step_read(list_tail(arguments, kind), &run.step) &&
            rules_check_home(&run.layout, argv_value(head, "--home"), list_tail(arguments, kind)) &&
            step_run(&run);

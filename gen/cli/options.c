@@ -23,7 +23,10 @@ static const struct {
     {'t', "target", "T", "only this target"},
     {'a', "arch", "90", "only this architecture"},
     {'V', "variant", "NAME", "only this variant of the source"},
-    {'c', "check", NULL, "fail on unpinned edits and stale pins"},
+    {'K', "kernel", "NAME", "only functions of this name, or with it in their names"},
+    {'T', "to", "NAME", "the function's new name"},
+    {'F', "from", "FILE", "carry over this pin, or this PTX file that is no longer built"},
+    {'c', "check", NULL, "fail unless all edits are pinned, and all pins are in use"},
     {'J', "json", NULL, "print JSON"},
     {'k', "filter", "TEXT", "only kernels with TEXT in their names"},
     {'M', "max-registers", "N", "fail if a kernel uses more registers"},
@@ -114,6 +117,12 @@ static const char **text_for(Options *options, int letter)
         return &options->arch;
     case 'V':
         return &options->variant;
+    case 'K':
+        return &options->kernel;
+    case 'T':
+        return &options->new_name;
+    case 'F':
+        return &options->from;
     case 'k':
         return &options->filter;
     case 'M':
@@ -182,6 +191,10 @@ bool options_parse(const CommandInfo *command, int argc, char **argv, Options *o
     options->operands = list_from((const char *const *)argv + optind, (size_t)(argc - optind));
     if (options->operands.count > command->most_operands)
         return fail("\"%s\" is one argument too many", options->operands.items[command->most_operands]);
-    return options->operands.count >= command->fewest_operands ||
-           fail("`cuninja %s` needs%s", command->name, command->operands);
+    options->changes_files =
+        takes(command, 'K') && command->fewest_operands && command->run != command_ptx_path;
+    if (options->operands.count >= command->fewest_operands || options->kernel)
+        return true;
+    return fail("`cuninja %s` needs%s%s", command->name, command->operands,
+                takes(command, 'K') ? ", or --kernel" : "");
 }

@@ -8,8 +8,10 @@ typedef struct {
     StrList defines, undefines;
     const char *backend, *jobs;
     const char *target, *arch, *variant;
+    const char *kernel, *new_name, *from;
     const char *filter, *max_registers;
     bool verbose, json, check, no_spills, regenerate, audit;
+    bool changes_files; // the command does, so it must be told which
     StrList operands;
 } Options;
 
@@ -18,7 +20,7 @@ typedef bool Command(const Options *options);
 Command command_gen, command_build, command_init, command_report, command_import, command_doctor,
     command_schema;
 Command command_ptx_path, command_ptx_status, command_ptx_diff;
-Command command_ptx_pin, command_ptx_unpin, command_ptx_reset, command_ptx_keep;
+Command command_ptx_pin, command_ptx_unpin, command_ptx_reset, command_ptx_keep, command_ptx_merge;
 // Takes a whole command line, since it holds those of other programs.
 bool command_step(StrList arguments);
 

@@ -31,6 +31,8 @@ static void print_json(Rows rows)
         json_set_string(entry, "kernel", row->name);
         json_set_string(entry, "symbol", row->symbol);
         json_set_string(entry, "arch", row->arch);
+        if (row->is_outdated)
+            cJSON_AddTrueToObject(entry, "outdated");
         for (size_t i = 0; i < USAGE_COUNT; i++) {
             if (is_spill(i) && row->spills_unknown)
                 json_set(entry, usage_keys[i], cJSON_CreateNull());
@@ -63,7 +65,7 @@ static void print_row(const Row *row, bool colour)
     printf("  %s", row->name);
     if (changes.count)
         printf("  [%s]", list_join(changes, ", "));
-    putchar('\n');
+    puts(row->is_outdated ? "  [out of date]" : "");
 }
 
 static void print_table(Rows rows)
@@ -83,7 +85,10 @@ static void print_table(Rows rows)
 static bool check_limits(const Options *options, Rows rows)
 {
     StrList faults = {0};
+    StrList outdated = {0};
     EACH (row, rows) {
+        if (row->is_outdated)
+            ADD(&outdated, row->source);
         const char *kernel = str_format("%s (%s, %s)", row->name, row->source, row->arch);
         if (options->max_registers && row->now[USAGE_REGISTERS] > strtoul(options->max_registers, NULL, 10))
             ADD(&faults, str_format("%s uses %zu registers, more than %s", kernel, row->now[USAGE_REGISTERS],
@@ -94,6 +99,15 @@ static bool check_limits(const Options *options, Rows rows)
             ADD(&faults, str_format("%s has a stack, and no ptxas output says whether it spills", kernel));
     }
     fflush(stdout);
+    if (outdated.count) {
+        const char *remark = str_format(
+            "the figures of %s are out of date: the last build failed, or there has been none since a change",
+            list_join(list_unique(outdated), ", "));
+        if (options->max_registers || options->no_spills)
+            ADD(&faults, remark);
+        else
+            warn("%s", remark);
+    }
     return !faults.count || fail("%s", list_join(faults, "\ncuninja: error: "));
 }
 
@@ -119,7 +133,7 @@ bool command_report(const Options *options)
         if (!list_has(targets, *name))
             return fail("there is no target \"%s\" with device code", *name) ||
                    hint_nearest(list_unique(targets), *name);
-    const Rows all = report_rows(workspace.units);
+    const Rows all = report_rows(&workspace.folder.layout, workspace.units);
     Rows rows = {0};
     EACH (row, all)
         if (row_is_wanted(options, row))

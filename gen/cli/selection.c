@@ -1,111 +1,287 @@
 #include "cli/selection.h"
 
+#include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "edits/editable.h"
+#include "edits/guard.h"
+#include "ptx/module_id.h"
+#include "ptx/token.h"
+#include "stand_in/stand_in.h"
 #include "toolchain/names.h"
 
-static bool is_named(const Unit *unit, const char *real)
+static bool is_operand(const Selection *selection, const char *path)
 {
-    EACH (ptx, unit->ptx)
-        if (str_equal(path_name(ptx->path), path_name(real)) && str_equal(path_real(ptx->path), real))
+    return str_equal(path_name(path), path_name(selection->operand)) &&
+           str_equal(path_real(path), selection->operand);
+}
+
+static bool names_file(Selection *selection, const Unit *unit, const UnitFile *ptx)
+{
+    if (!selection->operand || is_operand(selection, ptx->path))
+        return true;
+    if (!str_ends(selection->operand, ".ptx") || str_ends(unit->source, ".ptx"))
+        return str_equal(path_real(unit->source), selection->operand);
+    const StrList pins = unit_pins(&selection->search, unit, ptx->arch);
+    EACH (pin, pins)
+        if (is_operand(selection, *pin))
             return true;
-    return unit->source && str_equal(path_real(unit->source), real);
+    return false;
 }
 
-static bool refuse_selection(const Workspace *workspace, const Options *options, const char *source,
-                             const Unit *found)
+static bool is_wanted(const Options *options, const Unit *unit)
 {
-    if (found && found->frozen)
-        return fail("the PTX of %s cannot be edited: %s", source, found->frozen);
-    StrList known = {0};
-    if (found) {
-        EACH (ptx, found->ptx)
-            ADD(&known, ptx->arch);
-        return fail("%s has no editable PTX%s%s", source, options->arch ? " for the architecture " : "",
-                    options->arch ? options->arch : "") ||
-               hint("it has: %s", known.count ? list_join(known, ", ") : "none");
-    }
-    EACH (unit, workspace->units)
-        ADD(&known, unit->source);
-    fail("%s is no CUDA source of %s%s", source,
-         options->target ? str_format("target \"%s\"", options->target) : "this build",
-         options->variant ? str_format(" with the variant \"%s\"", options->variant) : "");
-    return !options->target && !options->variant && hint_nearest(list_unique(known), source);
-}
-
-static bool refuse_ambiguous(const char *source, Selection selection)
-{
-    StrList choices = {0};
-    EACH (selected, selection) {
-        const Unit *unit = selected->unit;
-        list_add_unique(&choices,
-                        str_format("--target %s%s%s", unit->target, unit->variant ? " --variant " : "",
-                                   unit->variant ? unit->variant : ""));
-    }
-    return choices.count == 1 || fail("%s is compiled more than once", source) ||
-           hint("choose one: %s", list_join(choices, "; "));
+    return unit->source && (!options->target || str_equal(options->target, unit->target)) &&
+           (!options->variant || str_equal(options->variant, unit->variant));
 }
 
 // Where a source has variants, --target alone means its plain compile.
-static Selection without_variants(Selection selection)
+static void drop_variants(Selection *selection)
 {
-    Selection plain = {0};
-    EACH (selected, selection)
+    size_t count = 0;
+    EACH (selected, selection->files)
         if (!selected->unit->variant)
-            PUSH(&plain, *selected);
-    return plain.count ? plain : selection;
+            count++;
+    if (!count)
+        return;
+    count = 0;
+    EACH (selected, selection->files)
+        if (!selected->unit->variant)
+            selection->files.items[count++] = *selected;
+    selection->files.count = count;
 }
 
-bool workspace_select(const Workspace *workspace, const Options *options, bool changing, Selection *selection)
+bool selection_open(const Options *options, Selection *selection)
 {
-    const char *source = options->operands.count ? options->operands.items[0] : NULL;
-    const char *from_start = source ? path_join(workspace->start, source) : NULL;
-    const char *real = source ? path_real(file_exists(from_start) ? from_start : source) : NULL;
-    const Unit *found = NULL;
+    *selection = (Selection){.options = options};
+    Workspace *workspace = &selection->workspace;
+    if (!workspace_open(options, true, workspace))
+        return false;
+    selection->search.layout = &workspace->folder.layout;
+    if (options->operands.count) {
+        const char *written = options->operands.items[0];
+        const char *from_start = path_join(workspace->start, written);
+        selection->operand =
+            path_real(file_exists(from_start) || !file_exists(written) ? from_start : written);
+    }
     StrList targets = {0};
     EACH (unit, workspace->units) {
         ADD(&targets, unit->target);
-        if ((real && !is_named(unit, real)) ||
-            (options->target && !str_equal(options->target, unit->target)) ||
-            (options->variant && !str_equal(options->variant, unit->variant)))
+        // A stand-in keeps the units of sources that have gone.
+        if (!is_wanted(options, unit) || (workspace->is_stand_in && !file_exists(unit->source)))
             continue;
-        found = unit;
         EACH (ptx, unit->ptx)
-            if (arch_is_wanted(options, ptx->arch) &&
-                (!real || !str_ends(real, ".ptx") || str_equal(path_name(real), path_name(ptx->path))))
-                PUSH(selection, {unit, *ptx});
+            if (arch_is_wanted(options, ptx->arch) && names_file(selection, unit, ptx))
+                PUSH(&selection->files, {unit, *ptx});
     }
-    if (options->target && !list_has(targets, options->target))
-        return fail("there is no target \"%s\" with CUDA sources", options->target) ||
-               hint_nearest(list_unique(targets), options->target);
-    if (source && !selection->count)
-        return refuse_selection(workspace, options, source, found);
-    if (changing && options->target)
-        *selection = without_variants(*selection);
-    return !changing || refuse_ambiguous(source, *selection);
+    if (options->changes_files && options->target && selection->operand)
+        drop_variants(selection);
+    return !options->target || list_has(targets, options->target) ||
+           fail("there is no target \"%s\" with CUDA sources", options->target) ||
+           hint_nearest(list_unique(targets), options->target);
 }
 
-static bool is_edited_or_pinned(const Layout *layout, const Selected *selected)
+static bool refuse_unit(const Options *options, const char *source, const Unit *unit)
 {
-    if (file_exists(unit_pin_path(selected->unit, selected->ptx.arch)))
+    if (unit->frozen)
+        return fail("the PTX of %s cannot be edited: %s", source, unit->frozen);
+    StrList known = {0};
+    EACH (ptx, unit->ptx)
+        ADD(&known, ptx->arch);
+    if (options->arch)
+        fail("%s has no editable PTX for the architecture %s", source, options->arch);
+    else
+        fail("%s has no editable PTX", source);
+    return hint("it has: %s", known.count ? list_join(known, ", ") : "none");
+}
+
+bool selection_require(const Selection *selection)
+{
+    const Options *options = selection->options;
+    if (selection->files.count || !selection->operand)
         return true;
-    Editable editable;
-    const bool readable = editable_open(layout, selected->ptx.path, false, &editable);
-    store_close(&editable.store);
-    return !readable || !str_equal(editable.text, editable.state.base);
+    const char *source = options->operands.items[0];
+    StrList known = {0};
+    EACH (unit, selection->workspace.units) {
+        ADD(&known, unit->source);
+        if (is_wanted(options, unit) && str_equal(path_real(unit->source), selection->operand))
+            return refuse_unit(options, source, unit);
+    }
+    const char *whole = options->target ? str_format("target \"%s\"", options->target) : "this build";
+    if (options->variant)
+        return fail("%s is no CUDA source of %s with the variant \"%s\"", source, whole, options->variant);
+    fail("%s is no CUDA source of %s", source, whole);
+    return !options->target && hint_nearest(list_unique(known), source);
 }
 
-bool workspace_refresh(const Workspace *workspace, Selection *selection)
+static bool is_edited(const Layout *layout, const char *path)
 {
-    Selection kept = {0};
+    if (store_is_pristine(layout, path))
+        return false;
+    Editable editable;
+    const bool is_readable = editable_open(layout, path, false, &editable);
+    store_close(&editable.store);
+    return !is_readable || !str_equal(editable.text, editable.state.base);
+}
+
+void selection_keep_touched(Selection *selection)
+{
+    size_t count = 0;
+    EACH (selected, selection->files)
+        if (unit_pins(&selection->search, selected->unit, selected->ptx.arch).count ||
+            is_edited(selection->search.layout, selected->ptx.path))
+            selection->files.items[count++] = *selected;
+    selection->files.count = count;
+}
+
+bool selection_refresh(const Selection *selection)
+{
+    const Workspace *workspace = &selection->workspace;
     StrList compiled = {0};
-    EACH (selected, *selection) {
-        if (!is_edited_or_pinned(&workspace->folder.layout, selected))
+    Map called = {0};
+    EACH (selected, selection->files) {
+        const Unit *unit = selected->unit;
+        if (unit->frozen)
             continue;
-        PUSH(&kept, *selected);
-        ADD(&compiled, selected->unit->frozen ? NULL : compiled_ptx_path(selected->ptx.path));
+        ADD(&compiled, compiled_ptx_path(selected->ptx.path));
+        if (workspace->is_stand_in && map_add(&called, unit->target) &&
+            !stand_in_refresh(&workspace->folder.layout, unit))
+            return false;
     }
-    *selection = kept;
     return workspace_build(workspace, compiled);
+}
+
+// Also among the functions that only an edit or a pin still has.
+static NameMatch match_in_file(const Selection *selection, const Unit *unit, const UnitFile *ptx)
+{
+    StrList paths = unit_pins(&(PinSearch){selection->search.layout, {0}}, unit, ptx->arch);
+    const size_t pin_count = paths.count;
+    ADD(&paths, compiled_ptx_path(ptx->path), ptx->path);
+    NameMatch best = MATCH_NONE;
+    for (size_t i = 0; i < paths.count; i++) {
+        arena_scratch_begin();
+        const char *text = text_from_any_editor(str_or(file_text(paths.items[i]), ""));
+        const PtxModule *module =
+            ptx_parse(ptx->path, i < pin_count ? with_module_id(text, unit->module_id) : text);
+        StrList names = {0};
+        if (module)
+            EACH (item, module->items)
+                if (!item->is_generated && item->kind != ITEM_DEBUG)
+                    ADD(&names, key_symbol(item->key));
+        const NameMatch match = names_match(names, selection->options->kernel);
+        arena_scratch_end();
+        if (match > best)
+            best = match;
+    }
+    return best;
+}
+
+bool selection_has_kernel(const Selection *selection, const Selected *selected)
+{
+    return !selection->options->kernel ||
+           match_in_file(selection, selected->unit, &selected->ptx) == selection->match;
+}
+
+static void match_orphan(Selection *selection, const Orphan *orphan)
+{
+    const Changes changes = orphan_changes(selection->search.layout, orphan);
+    EACH (change, changes) {
+        const NameMatch match = name_match(key_symbol(change->key), selection->options->kernel);
+        if (match > selection->match)
+            selection->match = match;
+    }
+}
+
+bool selection_match_kernel(Selection *selection, Orphans orphans)
+{
+    const Options *options = selection->options;
+    if (!options->kernel)
+        return true;
+    // An exact match wins even where there is nothing to do for it.
+    EACH (unit, selection->workspace.units) {
+        EACH (ptx, unit->ptx) {
+            if (!is_wanted(options, unit) || !arch_is_wanted(options, ptx->arch) ||
+                !names_file(selection, unit, ptx))
+                continue;
+            const NameMatch match = match_in_file(selection, unit, ptx);
+            if (match > selection->match)
+                selection->match = match;
+        }
+    }
+    EACH (orphan, orphans)
+        match_orphan(selection, orphan);
+    return selection->match != MATCH_NONE ||
+           fail("no function is called \"%s\", or has that in its name", options->kernel) ||
+           hint("`cuninja report` lists the kernels that have been built");
+}
+
+bool selection_chooses(const Selection *selection, const char *symbol)
+{
+    const char *wanted = selection->options->kernel;
+    return !wanted || name_match(symbol, wanted) >= selection->match;
+}
+
+Changes selection_filter(const Selection *selection, Changes changes)
+{
+    const bool names_pin =
+        selection->operand && str_starts(str_or(file_text(selection->operand), ""), "// cuninja-pin");
+    Changes chosen = {0};
+    EACH (change, changes) {
+        const bool is_other_pin = names_pin && change->pin && !is_operand(selection, change->pin->path);
+        if (!is_other_pin && selection_chooses(selection, key_symbol(change->key)))
+            changes_add(&chosen, change);
+    }
+    return chosen;
+}
+
+static bool names_orphan(const Selection *selection, const Orphan *orphan)
+{
+    const Options *options = selection->options;
+    if (options->target || !arch_is_wanted(options, str_or(orphan->arch, "")))
+        return false;
+    return !selection->operand || is_operand(selection, orphan->path) ||
+           (orphan->source && is_operand(selection, orphan->source));
+}
+
+OrphanSearch selection_orphans(const Selection *selection)
+{
+    const OrphanSearch all = orphans_find(selection->search.layout, selection->workspace.units, true);
+    OrphanSearch named = {0};
+    EACH (orphan, all.orphans)
+        if (names_orphan(selection, orphan))
+            PUSH(&named.orphans, *orphan);
+    EACH (spare, all.spares)
+        if (names_orphan(selection, spare))
+            PUSH(&named.spares, *spare);
+    return named;
+}
+
+bool selection_each(const Selection *selection, FileAction *action, void *context)
+{
+    EACH (selected, selection->files) {
+        Editable editable;
+        const bool ok = editable_open(selection->search.layout, selected->ptx.path, false, &editable) &&
+                        editable_describe(&editable, selected->unit) && action(selection, &editable, context);
+        store_close(&editable.store);
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
+bool selection_shares_source(const Selection *selection, const Unit *unit)
+{
+    size_t count = 0;
+    EACH (other, selection->workspace.units)
+        if (str_equal(other->source, unit->source))
+            count++;
+    return count > 1;
+}
+
+bool settle_if_possible(Editable *editable)
+{
+    if (!editable_reopen(editable))
+        return false;
+    if (editable->compiled && !guard_open_file(editable))
+        note("the next build will still stop; `cuninja ptx status` says why");
+    return file_touch(editable->store.path);
 }

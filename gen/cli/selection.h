@@ -1,17 +1,49 @@
-// The editable files that a `cuninja ptx` command is about.
+// The editable files, and the functions in them, that a `cuninja ptx` command is about.
 #pragma once
 
 #include "cli/workspace.h"
+#include "edits/editable.h"
+#include "edits/orphans.h"
+#include "ptx/kernel_name.h"
 
 typedef struct {
     const Unit *unit;
     UnitFile ptx;
 } Selected;
 
-typedef VEC(Selected) Selection;
+typedef struct {
+    const Options *options;
+    Workspace workspace;
+    PinSearch search;
+    const char *operand; // SOURCE as an absolute path, or NULL
+    VEC(Selected) files;
+    NameMatch match; // how well the best of all functions fits --kernel
+} Selection;
 
-// Those that SOURCE, --target, --variant and --arch name. `changing` refuses those of several compiles.
-bool workspace_select(const Workspace *workspace, const Options *options, bool changing,
-                      Selection *selection);
-// Brings the compiler's PTX up to date for those that are edited or pinned, and drops the others.
-bool workspace_refresh(const Workspace *workspace, Selection *selection);
+// Opens the workspace, and finds the files that SOURCE, --target, --variant and --arch name. SOURCE may also
+// be an editable file or a pin.
+bool selection_open(const Options *options, Selection *selection);
+// Fails, and says why, if there is no such file.
+bool selection_require(const Selection *selection);
+// Drops the files that have no edit and no pin.
+void selection_keep_touched(Selection *selection);
+// Brings the compiler's PTX up to date.
+bool selection_refresh(const Selection *selection);
+// Finds how well --kernel fits, and fails if it fits nothing. Call once the PTX is there.
+bool selection_match_kernel(Selection *selection, Orphans orphans);
+// Whether the PTX of this file has a function that --kernel chooses.
+bool selection_has_kernel(const Selection *selection, const Selected *selected);
+bool selection_chooses(const Selection *selection, const char *symbol);
+Changes selection_filter(const Selection *selection, Changes changes);
+// Those of the build's orphans that the options name.
+OrphanSearch selection_orphans(const Selection *selection);
+
+typedef bool FileAction(const Selection *selection, Editable *editable, void *context);
+
+// Calls `action` with each file open and described, until one fails.
+bool selection_each(const Selection *selection, FileAction *action, void *context);
+// Whether another unit compiles the same source.
+bool selection_shares_source(const Selection *selection, const Unit *unit);
+// After a command has changed the file or its pins. What still stands in the way is for the next build to
+// refuse.
+bool settle_if_possible(Editable *editable);

@@ -7,6 +7,7 @@
 #include "folder/backend.h"
 #include "folder/generate.h"
 #include "stand_in/folder.h"
+#include "unit/manifest.h"
 
 // With -B, the folder alone decides. Without it, a description comes first.
 static bool means_stand_in(const Options *options, const BuildFolder *folder, const Layout *stand_in)

@@ -1,54 +1,76 @@
 #include "edits/copies.h"
 
+#include "base/arena.h"
 #include "base/file.h"
 #include "binary/demangle.h"
 #include "edits/in_use.h"
+#include "ptx/kernel_name.h"
 #include "ptx/token.h"
+#include "unit/manifest.h"
 
 #include <string.h>
 
-// The code of a kernel that other files can share, or NULL.
-static const char *shared_code(const char *path, const char *key)
+// NULL if the file names none of the kernels.
+static const PtxModule *read_if_sharing(const char *path, StrList keys)
 {
-    const char *text = file_text(path);
-    const PtxModule *module =
-        text && strstr(text, strchr(key, ' ') + 1) ? ptx_parse(path, text_from_any_editor(text)) : NULL;
-    const PtxItem *item = module ? ptx_find(module, key) : NULL;
-    return item && (item->is_visible || item->is_weak) ? canonical_text(module, item) : NULL;
+    arena_scratch_begin();
+    const char *text = str_or(file_text(path), "");
+    arena_scratch_end();
+    EACH (key, keys)
+        if (strstr(text, key_symbol(*key)))
+            return ptx_parse(path, text_from_any_editor(str_copy(text, strlen(text))));
+    return NULL;
 }
 
-static bool check_kernel(const Unit *owner, const char *path, const char *key, const Unit *other)
+// The code of a kernel that other files can share, or NULL.
+static const char *shared_code(const PtxModule *module, const char *key)
+{
+    const PtxItem *item = module ? ptx_find(module, key) : NULL;
+    return item && (item->is_visible || item->is_weak) ? item_digest(module, item) : NULL;
+}
+
+static bool check_unit(const Unit *owner, const FileInUse *file, const Unit *other)
 {
     // Between relocatable files, the edited copy is made strong and wins.
     if (str_equal(owner->object, other->object) || (owner->relocatable && other->relocatable))
         return true;
     EACH (ptx, other->ptx) {
-        const bool same_arch = str_equal(ptx->arch, unit_arch_of(owner, path));
-        const char *code = same_arch || other->ptx.count == 1 ? shared_code(ptx->path, key) : NULL;
-        if (code && !str_equal(code, shared_code(path, key)))
-            return fail("%s is edited in %s, but %s (target \"%s\") has its own copy of it, and the linker "
-                        "may pick either",
-                        demangle(strchr(key, ' ') + 1), unit_label(owner), unit_label(other),
-                        other->target) ||
-                   hint("make the same edit in %s, instantiate it in one file only, or set \"rdc\" for both",
-                        ptx->path);
+        if (!str_equal(ptx->arch, unit_arch_of(owner, file->path)) && other->ptx.count > 1)
+            continue;
+        const PtxModule *theirs = read_if_sharing(ptx->path, file->kernels);
+        const PtxModule *ours = theirs ? read_if_sharing(file->path, file->kernels) : NULL;
+        EACH (key, file->kernels) {
+            const char *code = shared_code(theirs, *key);
+            if (code && !str_equal(code, shared_code(ours, *key)))
+                return fail("%s is edited in %s, but %s (target \"%s\") has its own copy of it, and the "
+                            "linker "
+                            "may pick either",
+                            demangle(key_symbol(*key)), unit_label(owner), unit_label(other),
+                            other->target) ||
+                       hint("make the same edit in %s, instantiate it in one file only, or set \"rdc\" for "
+                            "both",
+                            ptx->path);
+        }
     }
     return true;
 }
 
 bool copies_check(const Layout *layout, StrList targets)
 {
-    const EditedFiles files = in_use_shared_kernels(layout, targets);
-    const Units units = files.count ? manifest_read(layout, NULL) : (Units){0};
+    const FilesInUse files = in_use_files(layout);
+    Units units = {0};
     EACH (file, files) {
-        const Units owners = manifest_read(layout, file->path);
-        EACH (other, units) {
-            if (!owners.count || !list_has(targets, other->target))
-                continue;
-            EACH (key, file->kernels)
-                if (!check_kernel(owners.items, file->path, *key, other))
-                    return false;
-        }
+        if (!file->kernels.count || !list_has(targets, file->target))
+            continue;
+        if (!units.count)
+            units = manifest_read(layout, NULL);
+        const Unit *owner = NULL;
+        EACH (unit, units)
+            if (unit_arch_of(unit, file->path))
+                owner = unit;
+        EACH (other, units)
+            if (owner && list_has(targets, other->target) && !check_unit(owner, file, other))
+                return false;
     }
     return true;
 }

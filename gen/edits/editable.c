@@ -1,12 +1,28 @@
 #include "edits/editable.h"
 
 #include "base/file.h"
-#include "base/shell.h"
+#include "edits/hints.h"
+#include "ptx/marks.h"
+#include "ptx/module_id.h"
 #include "ptx/token.h"
 #include "toolchain/names.h"
+#include "unit/manifest.h"
 
 #include <errno.h>
 #include <string.h>
+
+// Another module id, as after a move of the project, renames static functions and changes none.
+static void follow_module_id(Editable *editable)
+{
+    EditState *state = &editable->state;
+    const char *id = module_id_in(editable->compiled);
+    if (!id || str_equal(id, module_id_in(state->base)))
+        return;
+    *state = (EditState){with_module_id(state->base, id), with_module_id(state->written, id),
+                         with_module_id(state->text, id), ""};
+    editable->text = with_module_id(editable->text, id);
+    editable->is_renamed = true;
+}
 
 bool editable_open(const Layout *layout, const char *path, bool is_leftover, Editable *editable)
 {
@@ -35,6 +51,8 @@ bool editable_open(const Layout *layout, const char *path, bool is_leftover, Edi
         editable->text = text_from_any_editor(file.data);
     else
         editable->text = str_or(state->text, editable->compiled);
+    if (state->base && editable->compiled)
+        follow_module_id(editable);
     if (state->base || !editable->compiled)
         return true;
     // The state is gone, but the base may still be known.
@@ -45,76 +63,90 @@ bool editable_open(const Layout *layout, const char *path, bool is_leftover, Edi
     return true;
 }
 
-bool editable_describe(Editable *editable)
+bool editable_describe(Editable *editable, const Unit *unit)
 {
-    const Units units = manifest_read(editable->store.layout, editable->store.path);
-    EACH (unit, units) {
-        EACH (ptx, unit->ptx) {
-            if (!str_equal(ptx->path, editable->store.path))
-                continue;
-            editable->unit = *unit;
-            editable->arch = ptx->arch;
-            editable->pin_path = unit_pin_path(unit, ptx->arch);
-            if (!unit->use_pins || !file_exists(editable->pin_path))
-                return true;
-            editable->pin_text = file_text(editable->pin_path);
-            return editable->pin_text || fail_system("cannot read %s", editable->pin_path);
-        }
+    const EditStore *store = &editable->store;
+    const Units units = unit ? (Units){0} : manifest_read(store->layout, store->path);
+    EACH (each, units)
+        if (!unit && unit_arch_of(each, store->path))
+            unit = each;
+    if (!unit)
+        return fail("the build folder has no record of %s", store->path) || hint("run `cuninja gen`");
+    editable->unit = *unit;
+    editable->arch = unit_arch_of(unit, store->path);
+    if (unit->use_pins)
+        editable->pin_paths = unit_pins(&(PinSearch){store->layout, {0}}, unit, editable->arch);
+    EACH (path, editable->pin_paths) {
+        Bytes text;
+        if (!file_load(*path, &text))
+            return false;
+        ADD(&editable->pin_texts, text.data);
     }
-    return fail("the build folder has no record of %s", editable->store.path) || hint("run `cuninja gen`");
+    return true;
 }
 
-bool editable_merge(Editable *editable, bool accept_stale, Merged *merged)
+bool editable_reopen(Editable *editable)
+{
+    const Editable old = *editable;
+    store_close(&old.store);
+    return editable_open(old.store.layout, old.store.path, false, editable) &&
+           editable_describe(editable, &old.unit);
+}
+
+bool editable_is_edited(const Editable *editable)
+{
+    const char *written = str_or(editable->state.written, editable->compiled);
+    return editable->text && written && !tokens_equal(bytes_of(editable->text), bytes_of(written));
+}
+
+bool pin_is_for(const Pin *pin, const Unit *unit)
+{
+    return !pin->target || (str_equal(pin->target, unit->target) && str_equal(pin->variant, unit->variant));
+}
+
+static Map marked_bases(const Editable *editable, const char *text)
+{
+    Map bases = {0};
+    const StrList names = list_unique(mark_values(text, MARK_STALE));
+    EACH (name, names) {
+        const char *base = store_saved_text(&editable->store, *name);
+        if (base)
+            map_put(&bases, *name,
+                    ptx_parse(editable->store.path, with_module_id(base, editable->unit.module_id)));
+    }
+    return bases;
+}
+
+bool editable_merge(const Editable *editable, Merged *merged)
 {
     const EditState *state = &editable->state;
-    if (!state->base && editable->text && !accept_stale)
+    const Unit *unit = &editable->unit;
+    if (!state->base && editable->text)
         return fail("%s differs from the compiler's PTX, and the record of what it started from is gone",
                     editable->store.path) ||
                hint("to use it as it is: %s", editable_command(editable, "keep")) ||
                hint("to drop it (a copy is kept): %s", editable_command(editable, "reset"));
-    if (editable->pin_text &&
-        !pin_parse(editable->pin_path, editable->pin_text, editable->unit.module_id, &editable->pin))
-        return false;
     // A pin for PTX that has never been made is judged against no code at all.
     const char *compiled = str_or(editable->compiled, "");
-    const MergeInput input = {editable->store.path,
-                              str_or(state->base, compiled),
-                              str_or(state->written, compiled),
-                              str_or(editable->text, compiled),
-                              compiled,
-                              editable->pin_text ? &editable->pin : NULL,
-                              editable->unit.module_id,
-                              editable->unit.options,
-                              accept_stale};
+    MergeInput input = {editable->store.path,
+                        str_or(state->base, compiled),
+                        str_or(state->written, compiled),
+                        str_or(editable->text, compiled),
+                        compiled,
+                        .context = {unit->flags, unit->options}};
+    for (size_t i = 0; i < editable->pin_paths.count; i++) {
+        const Pin *pin =
+            pin_parse(editable->pin_paths.items[i], editable->pin_texts.items[i], unit->module_id);
+        if (!pin)
+            return false;
+        if (pin_is_for(pin, unit))
+            PUSH(&input.pins, pin);
+    }
+    input.old_bases = marked_bases(editable, input.text);
     return merge(&input, merged);
-}
-
-const char *editable_command(const Editable *editable, const char *verb)
-{
-    const Layout *layout = editable->store.layout;
-    StrList words = LIST("cuninja", "ptx", verb, editable->unit.source, "--target", editable->unit.target,
-                         "--arch", arch_number(editable->arch));
-    list_add_each(&words, "--variant", LIST(editable->unit.variant));
-    if (!str_among(layout->build_from_root, "build " STATE_FOLDER))
-        ADD(&words, "-B", layout->build_from_root);
-    return shell_join(words);
 }
 
 const char *editable_label(const Editable *editable)
 {
     return str_format("%s %s", unit_label(&editable->unit), editable->arch);
-}
-
-const char *editable_stale_cause(const Editable *editable, const Merged *merged, bool of_pin)
-{
-    const char *then = of_pin ? editable->pin.toolkit : ptx_toolkit(merged->base);
-    const char *now = ptx_toolkit(merged->compiled);
-    if (!str_equal(then, now))
-        return str_format("it was made with the toolkit CUDA %s, and CUDA %s compiles it differently", then,
-                          now);
-    const Changes stale = of_pin ? merged->stale_pins : merged->stale_edits;
-    EACH (change, stale)
-        if (change->item && change->item->is_kernel && !ptx_find(merged->compiled, change->key))
-            return "the compiler no longer makes a kernel of that name and signature";
-    return "the compiler's PTX for it, or for data that it names, has changed";
 }

@@ -3,6 +3,7 @@
 
 #include "edits/store.h"
 #include "ptx/merge.h"
+#include "unit/pin_places.h"
 #include "unit/unit.h"
 
 typedef struct {
@@ -11,21 +12,24 @@ typedef struct {
     const char *text;     // with plain line ends; a missing file's is the last one seen
     const char *compiled; // NULL if it has never been made
     EditState state;      // the store's, or what can stand in for it
+    bool is_renamed;      // `text` and `state` have another module id than the files
 
     // Set by editable_describe.
     Unit unit;
     const char *arch;
-    const char *pin_path, *pin_text; // the text is NULL without a pin in force
-    Pin pin;
+    StrList pin_paths, pin_texts; // of its source and architecture; none if the build uses no pins
 } Editable;
 
 // With `is_leftover`, the compiler no longer makes this file. Holds a lock until store_close.
 bool editable_open(const Layout *layout, const char *path, bool is_leftover, Editable *editable);
-bool editable_describe(Editable *editable);
-bool editable_merge(Editable *editable, bool accept_stale, Merged *merged);
-// A `cuninja ptx` command line for just this file.
-const char *editable_command(const Editable *editable, const char *verb);
+// Looks its unit up, unless `unit` is given.
+bool editable_describe(Editable *editable, const Unit *unit);
+// Reads all again, after a change.
+bool editable_reopen(Editable *editable);
+// Whether its text differs from what cuninja wrote there.
+bool editable_is_edited(const Editable *editable);
+bool editable_merge(const Editable *editable, Merged *merged);
 // "src/k.cu compute_90"
 const char *editable_label(const Editable *editable);
-// Why the stale changes are stale.
-const char *editable_stale_cause(const Editable *editable, const Merged *merged, bool of_pin);
+// Whether the pin is for all targets, or for this unit's.
+bool pin_is_for(const Pin *pin, const Unit *unit);

@@ -3,8 +3,13 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "edits/hints.h"
 #include "edits/in_use.h"
+#include "edits/stale.h"
 #include "ptx/check.h"
+#include "ptx/limits.h"
+#include "ptx/marks.h"
+#include "unit/manifest.h"
 
 #include <unistd.h>
 
@@ -13,46 +18,57 @@ static const char *substitute_path(const char *path)
     return path_with_extension(path, ".used");
 }
 
-static bool refuse_stale(const Editable *editable, const Merged *merged)
+// A pin is for all targets, so it is enough that one of them can take it.
+static bool has_unfrozen_compile(const Editable *editable)
 {
-    const bool of_pin = !merged->stale_edits.count;
-    fail("the %s of %s in %s is stale: %s", of_pin ? "pin" : "hand edit",
-         list_join(changes_titles(of_pin ? merged->stale_pins : merged->stale_edits), ", "),
-         of_pin ? editable->pin_path : editable->store.path, editable_stale_cause(editable, merged, of_pin));
-    hint("see the difference:            %s", editable_command(editable, "diff"));
-    hint("drop it (a copy is kept):      %s", editable_command(editable, of_pin ? "unpin" : "reset"));
-    return hint("keep it against the new base:  %s", editable_command(editable, "keep"));
+    const Units units = manifest_read(editable->store.layout, editable->unit.source);
+    EACH (unit, units)
+        if (!unit->frozen && str_equal(unit->source, editable->unit.source))
+            return true;
+    return false;
 }
 
-static bool refuse_frozen(const Editable *editable, Changes changes, bool of_pin)
+static bool refuse_frozen(const Editable *editable, const Merged *merged)
 {
-    fail("the %s of %s in %s cannot take effect: %s", of_pin ? "pin" : "hand edit",
-         list_join(changes_titles(changes), ", "), of_pin ? editable->pin_path : editable->store.path,
-         editable->unit.frozen);
-    return hint("build it another way, or drop the edit (a copy is kept): %s%s",
-                editable_command(editable, of_pin ? "unpin" : "reset"),
-                of_pin ? "; -D pins=false leaves all pins out" : "");
+    Changes changes = {0};
+    changes_extend(&changes, merged->edited);
+    changes_extend(&changes, merged->stale_edits);
+    if (changes.count)
+        return fail("the hand edit of %s in %s cannot take effect: %s",
+                    list_join(changes_titles(changes), ", "), editable->store.path, editable->unit.frozen) ||
+               hint("build it another way, or drop the edit (a copy is kept): %s",
+                    editable_command(editable, "reset"));
+    changes_extend(&changes, merged->pinned);
+    changes_extend(&changes, merged->stale_pins);
+    EACH (change, merged->pins.skipped)
+        if (change->pin->format == 2)
+            changes_add(&changes, change);
+    EACH (change, changes) {
+        const Pin *pin = change->pin;
+        if (pin->format == 2 && !pin->target && has_unfrozen_compile(editable))
+            continue;
+        return fail("the pin of %s in %s cannot take effect: %s", change->title, pin->path,
+                    editable->unit.frozen) ||
+               hint("build it another way, or leave all pins out with -D pins=false") ||
+               hint("drop it (a copy is kept): %s",
+                    unpin_command(editable->store.layout, pin_subjects(pin).items));
+    }
+    return true;
 }
 
 static void warn_of_limits(const Editable *editable, const Merged *merged)
 {
+    const StrList limits = limits_of_changes(merged, editable->unit.relocatable || !editable->unit.object);
+    EACH (limit, limits)
+        warn("%s: %s", editable_label(editable), *limit);
     const char *previous_text = merged->edited.count ? store_previous_base(&editable->store) : NULL;
     const PtxModule *previous = previous_text ? ptx_parse(editable->store.path, previous_text) : NULL;
     EACH (change, merged->edited) {
-        if (!change->item || change->item->kind != ITEM_FUNCTION || !ptx_find(merged->compiled, change->key))
-            continue;
-        if (!change->item->is_kernel)
-            warn("%s: %s is a device function: callers that inlined it keep the old code (__noinline__ "
-                 "prevents that)",
-                 editable_label(editable), change->title);
-        const PtxItem *old = previous ? ptx_find(previous, change->key) : NULL;
-        const char *text = old ? canonical_text(change->module, change->item) : NULL;
-        if (old && str_equal(canonical_text(previous, old), text) &&
-            !str_equal(canonical_text(merged->compiled, ptx_find(merged->compiled, change->key)), text))
+        const bool is_meant = mark_values(change->comment, MARK_KEPT).count;
+        if (previous && !is_meant && change_looks_outdated(change, merged->compiled, previous))
             warn("%s: %s now holds the code from before the source changed; if an old copy of the file was "
-                 "saved over "
-                 "the new one, run: %s",
-                 editable_label(editable), change->title, editable_command(editable, "reset"));
+                 "saved over the new one, run: %s",
+                 editable_label(editable), change->title, change_command(editable, merged, change, "reset"));
     }
 }
 
@@ -60,10 +76,8 @@ static void warn_of_limits(const Editable *editable, const Merged *merged)
 static bool write_substitute(const Editable *editable, const Merged *merged, const char *on_disk)
 {
     Changes changes = {0};
-    EACH (change, merged->edited)
-        PUSH(&changes, *change);
-    EACH (change, merged->pinned)
-        PUSH(&changes, *change);
+    changes_extend(&changes, merged->edited);
+    changes_extend(&changes, merged->pinned);
     const char *text =
         editable->unit.relocatable ? with_strong_edits(merged->result, changes) : merged->result->text.data;
     if (!str_equal(text, on_disk))
@@ -71,9 +85,14 @@ static bool write_substitute(const Editable *editable, const Merged *merged, con
     return file_remove(substitute_path(editable->store.path));
 }
 
+static bool file_can_stay(const Editable *editable, const char *text)
+{
+    return editable->on_disk && !editable->is_renamed && str_equal(text, editable->text);
+}
+
 static bool record(Editable *editable, EditState state)
 {
-    if (editable->on_disk && str_equal(state.text, editable->text))
+    if (file_can_stay(editable, state.text))
         return store_remember(&editable->store, state);
     return store_commit(&editable->store, state, editable->on_disk);
 }
@@ -93,10 +112,10 @@ static bool keep_new_edit(Editable *editable)
 
 static bool check_result(const Editable *editable, const Merged *merged)
 {
-    if (editable->unit.frozen && (merged->edited.count || merged->stale_edits.count))
-        return refuse_frozen(editable, merged->edited.count ? merged->edited : merged->stale_edits, false);
-    if (editable->unit.frozen && (merged->pinned.count || merged->stale_pins.count))
-        return refuse_frozen(editable, editable->pin.changes, true);
+    if (editable->unit.frozen)
+        return refuse_frozen(editable, merged);
+    if (merged->conflicts.count)
+        return refuse_conflict(editable, merged);
     if (merged->stale_edits.count || merged->stale_pins.count)
         return refuse_stale(editable, merged);
     return !editable->unit.object || check_against_stub(merged->compiled, merged->result) ||
@@ -107,42 +126,43 @@ static bool check_result(const Editable *editable, const Merged *merged)
 static const char *pass_fingerprint(const Editable *editable, const char *on_disk)
 {
     const EditStore *store = &editable->store;
-    return hash_list(LIST(unit_json(&editable->unit), editable->pin_text, on_disk,
-                          hash_file(substitute_path(store->path)),
+    return hash_list(LIST(unit_json(&editable->unit), hash_list(editable->pin_paths),
+                          hash_list(editable->pin_texts), on_disk, hash_file(substitute_path(store->path)),
                           hash_file(in_use_path(store->layout, store->path))));
 }
 
-bool guard_open_file(Editable *editable, bool accept_stale)
+static bool pass(Editable *editable)
 {
-    const EditState *old = &editable->state;
-    if (!accept_stale && str_equal(old->base, editable->compiled) &&
-        str_equal(old->checked, pass_fingerprint(editable, editable->on_disk)))
-        return in_use_announce_file(editable->store.layout, editable->store.path);
-
     Merged merged;
-    if (!keep_new_edit(editable) || !editable_merge(editable, accept_stale, &merged) ||
-        !check_result(editable, &merged))
+    if (!keep_new_edit(editable) || !editable_merge(editable, &merged) || !check_result(editable, &merged))
         return false;
+    if (editable->unit.frozen && editable->pin_paths.count) {
+        note("%s (target %s) takes no pins: %s", editable_label(editable), editable->unit.target,
+             editable->unit.frozen);
+        return true;
+    }
     if (!editable->compiled)
         return true;
-    if (accept_stale && editable->pin_text && !merged.skipped.count) {
-        editable->pin_text = pin_text(&merged.kept_pin);
-        if (!file_update(editable->pin_path, bytes_of(editable->pin_text)))
-            return false;
-    }
     if (!editable->on_disk && merged.edited.count)
         note("%s was missing, and is back with its hand edit; to drop that: %s", editable->store.path,
              editable_command(editable, "reset"));
     warn_of_limits(editable, &merged);
     const char *text = merged.result->text.data;
-    const char *on_disk = editable->on_disk && str_equal(text, editable->text) ? editable->on_disk : text;
-    const bool is_plain = !editable->pin_text && str_equal(on_disk, editable->compiled);
+    const char *on_disk = file_can_stay(editable, text) ? editable->on_disk : text;
+    const bool is_plain = !editable->pin_paths.count && str_equal(on_disk, editable->compiled);
     if (!write_substitute(editable, &merged, on_disk) || !in_use_record(editable, &merged))
         return false;
     // The record comes last: it says that all before it has been done.
     const char *checked = is_plain ? "" : pass_fingerprint(editable, on_disk);
-    return record(editable, (EditState){editable->compiled, merged.written, text, checked}) &&
-           in_use_announce_file(editable->store.layout, editable->store.path);
+    return record(editable, (EditState){editable->compiled, merged.written, text, checked});
+}
+
+bool guard_open_file(Editable *editable)
+{
+    const EditState *old = &editable->state;
+    const bool has_passed = str_equal(old->base, editable->compiled) &&
+                            str_equal(old->checked, pass_fingerprint(editable, editable->on_disk));
+    return has_passed || pass(editable);
 }
 
 // Nearly every file has no edit and no pin, and needs no parsing.
@@ -170,15 +190,15 @@ bool guard(const Layout *layout, const char *path, GuardOptions options, GuardRe
     Editable editable;
     bool ok = editable_open(layout, path, options.is_leftover, &editable);
     if (ok && (options.has_pin || !is_untouched(&editable)))
-        ok = editable_describe(&editable) && guard_open_file(&editable, false);
+        ok = editable_describe(&editable, NULL) && guard_open_file(&editable);
     else if (ok)
         ok = pass_untouched(&editable, options.is_leftover);
     ok = ok && store_mend(&editable.store);
     store_close(&editable.store);
-    *result = (GuardResult){.usable = path};
+    *result = (GuardResult){path, editable.pin_paths, in_use_digest(layout, path)};
     if (file_exists(substitute_path(path)))
         result->usable = substitute_path(path);
-    if (editable.pin_text)
-        result->pin = editable.pin_path;
+    if (ok)
+        in_use_announce_file(layout, path);
     return ok;
 }

@@ -4,16 +4,17 @@
 #include "edits/editable.h"
 
 typedef struct {
-    bool has_pin;     // look for one
+    bool has_pin;     // look for some
     bool is_leftover; // see editable_open
 } GuardOptions;
 
 typedef struct {
     const char *usable; // the file that tools should read in its place
-    const char *pin;    // the one in force, or NULL
+    StrList pins;       // that were read
+    const char *digest; // see merged_digest
 } GuardResult;
 
 // Brings the editable file up to date.
 bool guard(const Layout *layout, const char *path, GuardOptions options, GuardResult *result);
 // The same for a file that is open and described.
-bool guard_open_file(Editable *editable, bool accept_stale);
+bool guard_open_file(Editable *editable);

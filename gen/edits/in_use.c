@@ -4,7 +4,9 @@
 #include "base/identity.h"
 #include "base/json.h"
 #include "base/path.h"
+
 #include "toolchain/names.h"
+#include "unit/manifest.h"
 
 #include <unistd.h>
 
@@ -18,43 +20,80 @@ bool in_use_forget(const Layout *layout, const char *path)
     return file_remove(in_use_path(layout, path));
 }
 
+const char *in_use_digest(const Layout *layout, const char *path)
+{
+    return str_or(json_string(json_load(in_use_path(layout, path)), "digest"), "");
+}
+
 static void add_shared_kernels(StrList *keys, Changes changes)
 {
     EACH (change, changes)
-        if (change->item && change->item->is_kernel && (change->item->is_visible || change->item->is_weak))
+        if (change_is_kernel(change) && (change->item->is_visible || change->item->is_weak))
             ADD(keys, change->key);
+}
+
+const char *skipped_pin_cause(const Pin *pin)
+{
+    if (pin->format == 1)
+        return str_format("made under the options %s", pin->options);
+    return str_format("made under the flags %s", list_join(pin->flags, " or "));
+}
+
+static StrList skipped_pins(Changes skipped)
+{
+    StrList lines = {0};
+    EACH (change, skipped)
+        ADD(&lines, str_format("skipped the pin of %s, which was %s and does not fit these", change->title,
+                               skipped_pin_cause(change->pin)));
+    return lines;
+}
+
+// The unit's other files that have no pins, by architecture.
+static cJSON *other_files(const Editable *editable)
+{
+    PinSearch search = {editable->store.layout, {0}};
+    cJSON *others = cJSON_CreateObject();
+    EACH (ptx, editable->unit.ptx) {
+        const bool is_pinned =
+            editable->unit.use_pins && unit_pins(&search, &editable->unit, ptx->arch).count;
+        if (!is_pinned && !str_equal(ptx->arch, editable->arch))
+            json_set_string(others, ptx->arch, ptx->path);
+    }
+    return others;
 }
 
 bool in_use_record(const Editable *editable, const Merged *merged)
 {
     const char *path = in_use_path(editable->store.layout, editable->store.path);
-    if (!merged->edited.count && !merged->pinned.count && !merged->skipped.count)
+    if (!merged->edited.count && !merged->pinned.count && !merged->pins.skipped.count)
         return file_remove(path);
     StrList kernels = {0};
     add_shared_kernels(&kernels, merged->edited);
     add_shared_kernels(&kernels, merged->pinned);
     cJSON *record = cJSON_CreateObject();
     json_set_string(record, "ptx", editable->store.path);
+    json_set_string(record, "source", editable->unit.source);
     json_set_string(record, "target", editable->unit.target);
-    json_set_string(record, "pin_options", editable->pin.options);
+    json_set_string(record, "label", editable_label(editable));
+    json_set_string(record, "digest", merged_digest(merged));
     json_set_strings(record, "edited", changes_titles(merged->edited));
     json_set_strings(record, "pinned", changes_titles(merged->pinned));
-    json_set_strings(record, "skipped", changes_titles(merged->skipped));
+    json_set_strings(record, "skipped", skipped_pins(merged->pins.skipped));
     json_set_strings(record, "kernels", kernels);
+    json_set(record, "others", other_files(editable));
     return file_update(path, bytes_of(json_text(record)));
 }
 
-static const char *untouched_architectures(const Layout *layout, const Unit *unit, const char *path)
+static const char *untouched_architectures(const Layout *layout, const cJSON *others)
 {
     StrList archs = {0};
-    EACH (ptx, unit->ptx) {
-        const char *text = file_text(ptx->path);
-        const char *compiled = file_text(compiled_ptx_path(ptx->path));
-        const bool has_own = file_exists(in_use_path(layout, ptx->path)) ||
-                             (text && compiled && !str_equal(text, compiled)) ||
-                             (unit->use_pins && file_exists(unit_pin_path(unit, ptx->arch)));
-        if (!has_own && !str_equal(ptx->path, path))
-            ADD(&archs, ptx->arch);
+    for (const cJSON *other = others ? others->child : NULL; other; other = other->next) {
+        const char *path = str_or(cJSON_GetStringValue(other), "");
+        const char *text = file_text(path);
+        const char *compiled = file_text(compiled_ptx_path(path));
+        const bool is_edited = text && compiled && !str_equal(text, compiled);
+        if (!is_edited && !file_exists(in_use_path(layout, path)))
+            ADD(&archs, other->string);
     }
     if (!archs.count)
         return "";
@@ -64,79 +103,75 @@ static const char *untouched_architectures(const Layout *layout, const Unit *uni
 
 static const char *listed(const cJSON *record, const char *key, const char *heading)
 {
-    const StrList titles = json_strings(record, key);
+    enum { MOST_LISTED = 10 };
+    StrList titles = json_strings(record, key);
+    if (titles.count > MOST_LISTED) {
+        titles.items[MOST_LISTED - 1] = str_format("and %zu more", titles.count - MOST_LISTED + 1);
+        titles.count = MOST_LISTED;
+    }
     return titles.count ? str_format("%s of %s", heading, list_join(titles, ", ")) : NULL;
 }
 
 static void say(const Layout *layout, const cJSON *record)
 {
-    const char *path = json_string(record, "ptx");
-    const Units units = manifest_read(layout, path);
+    const char *label = json_string(record, "label");
     const StrList used = LIST(listed(record, "edited", "the hand edit"), listed(record, "pinned", "the pin"));
-    if (!units.count && json_strings(record, "edited").count)
-        warn("%s holds %s, but the build no longer uses that file", path, used.items[0]);
-    EACH (unit, units) {
-        const char *label = str_format("%s %s", unit_label(unit), str_or(unit_arch_of(unit, path), ""));
-        if (used.count)
-            note("%s uses %s%s", label, list_join(used, " and "),
-                 untouched_architectures(layout, unit, path));
-        if (json_strings(record, "skipped").count)
-            note("%s: skipped %s, which was made under the options %s and does not fit these", label,
-                 listed(record, "skipped", "the pin"), json_string(record, "pin_options"));
-    }
+    if (used.count)
+        note("%s uses %s%s", label, list_join(used, " and "),
+             untouched_architectures(layout, json_get(record, "others")));
+    const StrList skipped = json_strings(record, "skipped");
+    EACH (line, skipped)
+        note("%s: %s", label, *line);
 }
 
-static bool announce(const Layout *layout, const char *path, StrList targets)
+// Where this cannot be recorded, a thing is said twice.
+bool is_news(const Layout *layout, const char *topic)
 {
-    if (!file_exists(path))
-        return true;
+    const char *said = str_format("%s/said/%s", layout->state, topic);
     const int lock = file_lock(layout_in_state(layout, "in-use.lock"));
-    if (lock < 0)
-        return false;
-    const cJSON *record = json_load(path);
-    const char *said = str_format("%s/said/%s", layout->state, path_name(path));
-    const bool is_wanted = !targets.count || list_has(targets, json_string(record, "target"));
-    bool ok = true;
-    if (json_string(record, "ptx") && is_wanted && !file_holds(said, bytes_of(build_id()))) {
+    const bool is_new = !file_holds(said, bytes_of(build_id()));
+    if (is_new)
+        file_write(said, bytes_of(build_id()));
+    if (lock >= 0)
+        close(lock);
+    return is_new;
+}
+
+void in_use_announce_file(const Layout *layout, const char *path)
+{
+    const cJSON *record = json_load(in_use_path(layout, path));
+    if (json_string(record, "label") && is_news(layout, layout_step_id(layout, path)))
         say(layout, record);
-        ok = file_write(said, bytes_of(build_id()));
-    }
-    close(lock);
-    return ok;
 }
 
-bool in_use_announce_file(const Layout *layout, const char *path)
+FilesInUse in_use_files(const Layout *layout)
 {
-    return announce(layout, in_use_path(layout, path), (StrList){0});
-}
-
-static StrList record_paths(const Layout *layout)
-{
+    FilesInUse files = {0};
     const char *folder = layout_in_state(layout, "in-use");
-    StrList paths = folder_names(folder);
-    EACH (path, paths)
-        *path = path_join(folder, *path);
-    return paths;
-}
-
-bool in_use_announce(const Layout *layout, StrList targets)
-{
-    const StrList paths = record_paths(layout);
-    EACH (path, paths)
-        if (*path_name(*path) != '.' && !announce(layout, *path, targets))
-            return false;
-    return true;
-}
-
-EditedFiles in_use_shared_kernels(const Layout *layout, StrList targets)
-{
-    EditedFiles files = {0};
-    const StrList paths = record_paths(layout);
-    EACH (path, paths) {
-        const cJSON *record = json_load(*path);
-        const EditedFile file = {json_string(record, "ptx"), json_strings(record, "kernels")};
-        if (file.path && file.kernels.count && list_has(targets, json_string(record, "target")))
+    const StrList names = folder_names(folder);
+    EACH (name, names) {
+        const cJSON *record = **name == '.' ? NULL : json_load(path_join(folder, *name));
+        const FileInUse file = {json_string(record, "ptx"), json_string(record, "source"),
+                                json_string(record, "target"), json_strings(record, "edited"),
+                                json_strings(record, "kernels")};
+        if (file.path && file.target)
             PUSH(&files, file);
     }
     return files;
+}
+
+void in_use_announce(const Layout *layout, StrList targets)
+{
+    const FilesInUse files = in_use_files(layout);
+    if (!files.count)
+        return;
+    // The record of a file that is no longer built stays, since it shows that there was an edit.
+    Map built = {0};
+    const Units units = manifest_read(layout, NULL);
+    EACH (unit, units)
+        EACH (ptx, unit->ptx)
+            map_add(&built, ptx->path);
+    EACH (file, files)
+        if (map_get(&built, file->path) && (!targets.count || list_has(targets, file->target)))
+            in_use_announce_file(layout, file->path);
 }

@@ -1,5 +1,6 @@
 #include "edits/store.h"
 
+#include "base/arena.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/hash.h"
@@ -114,11 +115,48 @@ bool store_remember(EditStore *store, EditState state)
     return write_state(kept(store, ".state"), state) && adopt(store, state);
 }
 
+const char *store_copy_name(const char *text)
+{
+    return str_format("%.8s", hash_name(text));
+}
+
+static const char *named_copy_path(const EditStore *store, const char *name)
+{
+    const char *path = layout_from_build(store->layout, store->path);
+    return str_format("%s/saved/%s", store->layout->state,
+                      path_with_extension(path, str_format(".%s.ptx", name)));
+}
+
 static const char *copy_path(const EditStore *store, const char *text)
 {
-    const char *name = layout_from_build(store->layout, store->path);
-    return str_format("%s/saved/%s", store->layout->state,
-                      path_with_extension(name, str_format(".%.8s.ptx", hash_name(text))));
+    return named_copy_path(store, store_copy_name(text));
+}
+
+const char *store_saved_text(const EditStore *store, const char *name)
+{
+    const char *text = file_text(named_copy_path(store, name));
+    return text && str_equal(store_copy_name(text), name) ? text : NULL;
+}
+
+static bool has_spare(const Layout *layout, const char *path)
+{
+    return file_exists(kept(&(EditStore){.layout = layout, .path = path}, ".spare"));
+}
+
+bool store_is_pristine(const Layout *layout, const char *path)
+{
+    if (has_spare(layout, path))
+        return false;
+    arena_scratch_begin();
+    const bool is_base = !file_exists(path) || str_equal(file_text(store_base_path(path)), hash_file(path));
+    arena_scratch_end();
+    return is_base;
+}
+
+// A commit writes the file before it records the base.
+bool store_seems_pristine(const Layout *layout, const char *path)
+{
+    return !has_spare(layout, path) && file_info(path).changed < file_info(store_base_path(path)).changed;
 }
 
 // What takes the place of an edited file must be on the disk first, and so must the copy of the edit.

@@ -33,5 +33,13 @@ const char *store_base_path(const char *path);
 bool store_was_base(const EditStore *store, const char *text);
 // The base before the present one, or NULL.
 const char *store_previous_base(const EditStore *store);
+// Whether the file holds no edit and no pin. It takes no lock, and no lasting memory.
+bool store_is_pristine(const Layout *layout, const char *path);
+// The same by dates alone, which a copy of the build folder can upset.
+bool store_seems_pristine(const Layout *layout, const char *path);
+// The name by which store_saved_text finds the copy of `text`.
+const char *store_copy_name(const char *text);
+// NULL if there is no such copy.
+const char *store_saved_text(const EditStore *store, const char *name);
 // Keeps a copy of `text` for good, and gives its path.
 bool store_save_copy(const EditStore *store, const char *text, const char **copy);

@@ -8,6 +8,7 @@
 #include "fresh/verdict.h"
 #include "graph/targets.h"
 #include "resolve/resolve.h"
+#include "unit/manifest.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -153,6 +154,7 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_
     EACH (path, watched)
         *path = layout_from_build(layout, *path);
     emit_compile_commands(&graph, &files);
+    emit_outputs(&graph, &files);
     const EmitInput input = {&graph, program_self(), heavy_job_limit(), list_unique(watched)};
     const bool is_make = folder->backend == BACKEND_MAKE;
     const bool emitted = is_make ? emit_make(&input, &files) : emit_ninja(&input, &files);

@@ -13,7 +13,8 @@ static const char *const kind_names[SEEN_KIND_COUNT] = {
     [SEEN_PLACE] = "place",   [SEEN_VARIABLE] = "variable", [SEEN_INPUT] = "input",
     [SEEN_HEADER] = "header", [SEEN_PROBE] = "probe",       [SEEN_FOLDER] = "folder",
     [SEEN_OUTPUT] = "output", [SEEN_EDITABLE] = "editable", [SEEN_SIDE_FILE] = "side",
-    [SEEN_NOTE] = "note",     [SEEN_STEP] = "step",         [SEEN_TARGET] = "target"};
+    [SEEN_NOTE] = "note",     [SEEN_STEP] = "step",         [SEEN_TARGET] = "target",
+    [SEEN_EDITS] = "edits"};
 
 static bool read_line(char *line, Seen *seen)
 {

@@ -17,6 +17,7 @@ typedef enum {
     SEEN_NOTE,      // that cuninja leaves for later steps, or for Make
     SEEN_STEP,      // another record, which must hold too
     SEEN_TARGET,    // the name by which a user's Makefile knows the result
+    SEEN_EDITS,     // what an editable file held of edits and pins when it was read
     SEEN_KIND_COUNT
 } SeenKind;
 

@@ -28,12 +28,16 @@ static void add(const RuleWriter *writer, Rule rule)
 
 static void add_pin(const RuleWriter *writer, Rule *rule, const UnitFile *editable)
 {
-    const UnitFile *pin = files_find_arch(writer->unit->pins, editable->arch);
-    if (!pin)
+    const Unit *unit = writer->unit;
+    StrList pins = {0};
+    EACH (pin, unit->pins)
+        if (str_equal(pin->arch, editable->arch))
+            ADD(&pins, pin->path);
+    if (!pins.count)
         return;
-    ADD(&rule->needs, pin->path);
-    // What becomes of a stale pin depends on the options.
-    rule->step.ptx.pinned = hash_name(writer->unit->options);
+    list_extend(&rule->needs, pins);
+    ADD(&pins, unit->options, unit->flags, rule->step.ptx.pinned);
+    rule->step.ptx.pinned = hash_name(hash_list(pins));
 }
 
 // Every reader of editable PTX runs the guard itself: time stamps alone could carry a stale edit past the

@@ -28,7 +28,7 @@ typedef struct {
     StrList editable;
     StrList unchecked;  // those that no ptxas step reads
     StrList leftovers;  // that the recipe no longer makes
-    const char *pinned; // stands for the project's options if any has a pin; else NULL
+    const char *pinned; // stands for their pins and what those are judged by; NULL if none
 } GuardedPtx;
 
 typedef struct {

@@ -4,8 +4,12 @@
 #include "base/layout.h"
 #include "base/path.h"
 
+#include <string.h>
+
 static bool is_pin_folder(const char *path)
 {
+    if (str_ends(path, PINS_ENDING) && strstr(str_concat("/", path), "/" PINS_FOLDER "/"))
+        return true;
     if (!str_starts(path, PINS_FOLDER "/"))
         return false;
     const StrList names = folder_names(path);

@@ -1,9 +1,11 @@
 #include "ptx/canonical.h"
 
 #include "base/hash.h"
+#include "base/path.h"
 #include "ptx/token.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 // Real data names other data a level or two deep; this only bounds the recursion.
@@ -20,37 +22,29 @@ size_t serial_prefix(Bytes token)
     return 0;
 }
 
-static void collect(const PtxModule *module, Bytes text, bool only_generated, Map *seen, PtxItems *data,
+typedef enum { GENERATED_DATA, OTHER_DATA, ALL_DATA } DataKind;
+
+static void collect(const PtxModule *module, Bytes text, DataKind kind, Map *seen, PtxItems *data,
                     size_t depth)
 {
     for (Bytes token = token_next(&text); token.size && depth < DEEPEST_DATA; token = token_next(&text)) {
-        if (!token_is_name(token))
+        const PtxItem *variable = token_is_name(token) ? map_get_bytes(&module->variables, token) : NULL;
+        if (!variable || kind == (variable->is_generated ? OTHER_DATA : GENERATED_DATA))
             continue;
-        const PtxItem *variable = map_get_bytes(&module->variables, token);
-        if (variable && (variable->is_generated || !only_generated) && map_add(seen, variable->name)) {
-            collect(module, variable->text, only_generated, seen, data, depth + 1);
+        if (map_add(seen, variable->name)) {
+            collect(module, variable->text, kind, seen, data, depth + 1);
             PUSH(data, variable);
         }
     }
 }
 
-static PtxItems data_of(const PtxModule *module, const PtxItem *item, bool only_generated)
+PtxItems generated_data(const PtxModule *module, const PtxItem *item)
 {
     PtxItems data = {0};
     Map seen = {0};
     map_add(&seen, item->name);
-    collect(module, item->text, only_generated, &seen, &data, 0);
+    collect(module, item->text, GENERATED_DATA, &seen, &data, 0);
     return data;
-}
-
-PtxItems generated_data(const PtxModule *module, const PtxItem *item)
-{
-    return data_of(module, item, true);
-}
-
-PtxItems named_data(const PtxModule *module, const PtxItem *item)
-{
-    return data_of(module, item, false);
 }
 
 static void add_without_serial(Buffer *text, Bytes token)
@@ -84,13 +78,51 @@ static const char *spelled_out(const PtxItem *item, const Map *contents)
     return buffer_text(&text);
 }
 
-const char *canonical_text(const PtxModule *module, const PtxItem *item)
+const char *data_file_name(const PtxItem *variable)
+{
+    Buffer path = {0};
+    Bytes rest = variable->text;
+    Bytes token = token_next(&rest);
+    while (token.size && !bytes_are(token, "{"))
+        token = token_next(&rest);
+    for (token = token_next(&rest); token.size && isdigit((unsigned char)*token.data);
+         token = token_next(&rest)) {
+        buffer_add_char(&path, (char)strtol(token.data, NULL, 10));
+        token_next(&rest);
+    }
+    const char *name = path_name(buffer_text(&path));
+    const bool is_source =
+        str_among(path_extension(name), ".cu .cuh .h .hh .hpp .hxx .inl .inc .c .cc .cpp .cxx");
+    if (!variable->is_generated || !is_source || strpbrk(name, " %") || str_has_control(buffer_text(&path)))
+        return NULL;
+    return name;
+}
+
+static const char *spelled_portably(const PtxItem *item, const Map *contents)
+{
+    const char *name = item->is_generated ? data_file_name(item) : NULL;
+    return name ? str_concat("file ", name) : spelled_out(item, contents);
+}
+
+typedef const char *Speller(const PtxItem *item, const Map *contents);
+
+static const char *spelled_with_data(const PtxModule *module, const PtxItem *item, Speller *spell)
 {
     Map contents = {0};
     const PtxItems data = generated_data(module, item);
     EACH (variable, data)
-        map_put(&contents, (*variable)->name, hash_name(spelled_out(*variable, &contents)));
-    return spelled_out(item, &contents);
+        map_put(&contents, (*variable)->name, hash_name(spell(*variable, &contents)));
+    return spell(item, &contents);
+}
+
+const char *canonical_text(const PtxModule *module, const PtxItem *item)
+{
+    return spelled_with_data(module, item, spelled_out);
+}
+
+const char *portable_text(const PtxModule *module, const PtxItem *item)
+{
+    return spelled_with_data(module, item, spelled_portably);
 }
 
 const char *base_fingerprint(const PtxModule *base, const char *key, const PtxItem *edited,
@@ -100,13 +132,10 @@ const char *base_fingerprint(const PtxModule *base, const char *key, const PtxIt
     PtxItems data = {0};
     Map seen = {0};
     if (item)
-        collect(base, item->text, false, &seen, &data, 0);
+        collect(base, item->text, ALL_DATA, &seen, &data, 0);
     // The edit brings its own generated data, whose names mean nothing in another module.
-    EACH (variable, base->items)
-        if (variable->is_generated)
-            map_add(&seen, variable->name);
     if (edited)
-        collect(base, edited->text, false, &seen, &data, 0);
+        collect(base, edited->text, OTHER_DATA, &seen, &data, 0);
     StrList parts = LIST(item ? canonical_text(base, item) : "");
     EACH (variable, data)
         if (!(*variable)->is_generated)

@@ -14,6 +14,7 @@ typedef struct {
     Map data_names; // of the generated data written so far, by content
     Map contents;   // of those from the base, by name
     Map written;    // the keys of the changes written so far
+    size_t passed;  // how many changes have been searched for additions
 } Writer;
 
 typedef struct {
@@ -141,14 +142,32 @@ static const char *line_info_transfer(Bytes edited, Bytes model)
     return buffer_text(&out);
 }
 
+// The base's names for the paths of sources that the edit left alone, by their content in the edit's
+// checkout.
+static Map own_paths(const Writer *writer, const Change *change, const PtxItem *replaced)
+{
+    Map names = {0};
+    if (!replaced || !change_old_item(change))
+        return names;
+    const PtxItems then = generated_data(change->old, change_old_item(change));
+    const PtxItems now = generated_data(writer->base, replaced);
+    for (size_t i = 0; i < then.count && then.count == now.count; i++) {
+        const char *file = data_file_name(then.items[i]);
+        if (file && str_equal(file, data_file_name(now.items[i])))
+            map_put(&names, canonical_text(change->old, then.items[i]), now.items[i]->name);
+    }
+    return names;
+}
+
 // Data that the module has under any name is shared, if possible under the same. Other data gets a name made
 // of its content.
-static void write_data(Writer *writer, const Change *change, Renaming *renaming)
+static void write_data(Writer *writer, const Change *change, const PtxItem *replaced, Renaming *renaming)
 {
+    const Map paths = own_paths(writer, change, replaced);
     const PtxItems data = generated_data(change->module, change->item);
     EACH (variable, data) {
         const char *content = canonical_text(change->module, *variable);
-        const char *name = map_get(&writer->data_names, content);
+        const char *name = str_or(map_get(&paths, content), map_get(&writer->data_names, content));
         if (str_equal(map_get(&writer->contents, (*variable)->name), content))
             name = (*variable)->name;
         if (name) {
@@ -168,7 +187,7 @@ static void write_change(Writer *writer, const Change *change, const PtxItem *re
         return;
     Renaming renaming = {.function_from = -1};
     const Bytes model = replaced ? replaced->text : bytes_of("");
-    write_data(writer, change, &renaming);
+    write_data(writer, change, replaced, &renaming);
     find_serials(&renaming, change->item->text, model);
     const Bytes text = renamed(change->item->text, &renaming);
     buffer_add(&writer->out, change->comment);
@@ -184,12 +203,10 @@ static void write_change(Writer *writer, const Change *change, const PtxItem *re
 // it.
 static void write_additions(Writer *writer, Changes changes, const Change *until)
 {
-    EACH (change, changes) {
-        if (change == until)
-            return;
-        if (!ptx_find(writer->base, change->key))
-            write_change(writer, change, NULL);
-    }
+    const size_t end = until ? (size_t)(until - changes.items) : changes.count;
+    for (; writer->passed < end; writer->passed++)
+        if (!ptx_find(writer->base, changes.items[writer->passed].key))
+            write_change(writer, &changes.items[writer->passed], NULL);
 }
 
 const char *changes_apply(const PtxModule *base, Changes changes)

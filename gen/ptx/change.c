@@ -1,6 +1,29 @@
 #include "ptx/change.h"
 
+#include "base/arena.h"
 #include "ptx/token.h"
+
+void changes_add(Changes *changes, const Change *change)
+{
+    if (!map_get(&changes->positions, change->key)) {
+        size_t *position = NEW(size_t);
+        *position = changes->count;
+        map_put(&changes->positions, change->key, position);
+    }
+    PUSH(changes, *change);
+}
+
+void changes_extend(Changes *changes, Changes more)
+{
+    EACH (change, more)
+        changes_add(changes, change);
+}
+
+const Change *changes_find(Changes changes, const char *key)
+{
+    const size_t *position = map_get(&changes.positions, key);
+    return position ? &changes.items[*position] : NULL;
+}
 
 static StrList comments_in(Bytes lead)
 {
@@ -15,7 +38,7 @@ static const char *own_comments(const PtxItem *item, const Map *known)
     Buffer own = {0};
     const StrList comments = comments_in(item->lead);
     EACH (comment, comments)
-        if (!map_get(known, *comment))
+        if (!map_get(known, comment_words(bytes_of(*comment))))
             buffer_format(&own, "%s\n", *comment);
     return buffer_text(&own);
 }
@@ -36,14 +59,14 @@ static bool differs(const PtxItem *old, const PtxItem *item)
     return !old || !tokens_equal(old->text, item->text);
 }
 
-Changes changes_between(const PtxModule *base, const PtxModule *edited, const char *module_id)
+Changes changes_between(const PtxModule *base, const PtxModule *edited)
 {
     Map known_comments = {0};
     Map changed_data = {0};
     EACH (item, base->items) {
         const StrList comments = comments_in(item->lead);
         EACH (comment, comments)
-            map_add(&known_comments, *comment);
+            map_add(&known_comments, comment_words(bytes_of(*comment)));
     }
     EACH (item, edited->items)
         if (item->is_generated && differs(ptx_find(base, item->key), item))
@@ -57,34 +80,24 @@ Changes changes_between(const PtxModule *base, const PtxModule *edited, const ch
             continue;
         if (comment.size || differs(ptx_find(base, item->key), item) ||
             names_any(edited, item, &changed_data))
-            PUSH(&changes,
-                 {item->key, ptx_item_title(item), base_fingerprint(base, item->key, item, module_id), edited,
-                  item, buffer_text(&comment)});
+            changes_add(&changes, &(Change){item->key, ptx_item_title(item), edited, item,
+                                            buffer_text(&comment), .old = base});
         comment = (Buffer){0};
     }
     EACH (item, base->items)
         if (!item->is_generated && !ptx_find(edited, item->key))
-            PUSH(&changes, {item->key, ptx_item_title(item),
-                            base_fingerprint(base, item->key, NULL, module_id), edited, NULL, ""});
+            changes_add(&changes, &(Change){item->key, ptx_item_title(item), edited, NULL, "", .old = base});
     return changes;
 }
 
-bool change_fits(const Change *change, const PtxModule *base, const char *module_id)
+const PtxItem *change_old_item(const Change *change)
 {
-    const PtxItem *item = ptx_find(base, change->key);
-    if (str_equal(change->base, base_fingerprint(base, change->key, change->item, module_id)))
-        return true;
-    if (!item || !change->item)
-        return !item && !change->item;
-    return str_equal(canonical_text(base, item), canonical_text(change->module, change->item));
+    return change->old ? ptx_find(change->old, change->key) : NULL;
 }
 
-const Change *changes_find(Changes changes, const char *key)
+bool change_is_kernel(const Change *change)
 {
-    EACH (change, changes)
-        if (str_equal(change->key, key))
-            return change;
-    return NULL;
+    return change->item && change->item->is_kernel;
 }
 
 StrList changes_titles(Changes changes)
@@ -95,9 +108,12 @@ StrList changes_titles(Changes changes)
     return list_unique(titles);
 }
 
-static const char *readable(PtxItems data, const PtxItem *item, const char *comment)
+const char *item_for_reading(const PtxModule *module, const PtxItem *item, const char *comment)
 {
+    if (!item)
+        return "";
     Buffer text = {0};
+    const PtxItems data = generated_data(module, item);
     EACH (variable, data)
         buffer_format(&text, "%.*s\n", (int)(*variable)->text.size, (*variable)->text.data);
     buffer_add(&text, comment);
@@ -105,19 +121,4 @@ static const char *readable(PtxItems data, const PtxItem *item, const char *comm
     if (item->text.size)
         buffer_add_char(&text, '\n');
     return buffer_text(&text);
-}
-
-const char *item_for_reading(const PtxModule *module, const PtxItem *item, const char *comment)
-{
-    if (!item)
-        return "";
-    return readable(generated_data(module, item), item, comment);
-}
-
-const char *item_with_data(const PtxModule *module, const char *key)
-{
-    const PtxItem *item = ptx_find(module, key);
-    if (!item)
-        return "";
-    return readable(named_data(module, item), item, "");
 }

@@ -11,7 +11,9 @@ static const char *layout_of(const PtxItem *item)
     Bytes rest = item->text;
     bool inside = !item->is_kernel;
     bool is_pointer = false;
-    for (Bytes token = token_next(&rest); token.size && !strchr("){=", *token.data);
+    // A variable's attributes are in parentheses too.
+    const char *ends = item->is_kernel ? "){" : "=";
+    for (Bytes token = token_next(&rest); token.size && !strchr(ends, *token.data);
          token = token_next(&rest)) {
         const char *word = str_copy(token.data, token.size);
         const char *digits = word + strcspn(word, "0123456789");
@@ -20,8 +22,8 @@ static const char *layout_of(const PtxItem *item)
         const bool counts = inside && !is_pointer && !token_is_name(token);
         if (counts && *digits)
             buffer_format(&layout, "%s%s ", *word == '.' ? "b" : "", digits);
-        else if (counts && *word == ',')
-            buffer_add(&layout, ", ");
+        else if (counts && str_among(word, ", .managed .const .global"))
+            buffer_format(&layout, "%s ", word);
         inside |= *word == '(';
     }
     return buffer_text(&layout);
@@ -67,12 +69,13 @@ bool check_against_stub(const PtxModule *compiled, const PtxModule *edited)
     return true;
 }
 
+// Its declaration counts too.
 static bool is_changed(Changes changes, const PtxItem *item)
 {
-    EACH (change, changes)
-        if (change->item && str_equal(change->item->name, item->name))
-            return true;
-    return false;
+    const Change *change = changes_find(changes, item->key);
+    if (!change && item->kind == ITEM_DECLARATION)
+        change = changes_find(changes, str_concat("function ", item->name));
+    return change && change->item;
 }
 
 const char *with_strong_edits(const PtxModule *module, Changes changes)

@@ -1,150 +1,138 @@
 #include "ptx/merge.h"
 
-#include "base/json.h"
+#include "base/hash.h"
 #include "ptx/carry.h"
-
-// An option that only one side has was added or dropped since, and is no reason to let a stale pin pass.
-static bool options_differ(const char *pinned, const char *current)
-{
-    const cJSON *then = cJSON_Parse(pinned);
-    const cJSON *now = cJSON_Parse(current);
-    if (!cJSON_IsObject(then))
-        return false;
-    for (const cJSON *option = then->child; option; option = option->next)
-        if (json_get(now, option->string) &&
-            !str_equal(json_string(now, option->string), option->valuestring))
-            return true;
-    return false;
-}
-
-// A function that is gone cannot be kept: nothing would call it.
-static bool can_accept(const MergeInput *input, const Change *change, const PtxModule *compiled)
-{
-    return input->accept_stale &&
-           (!change->item || !change->item->is_kernel || ptx_find(compiled, change->key));
-}
-
-static Changes sort_pin(const MergeInput *input, Changes touched, Merged *merged)
-{
-    Changes fitting = {0};
-    const bool foreign = options_differ(input->pin->options, input->options);
-    bool skip_all = false;
-    merged->kept_pin = (Pin){ptx_toolkit(merged->compiled), input->pin->options, input->module_id, {0}};
-    EACH (change, input->pin->changes) {
-        Change kept = *change;
-        if (change_fits(change, merged->compiled, input->module_id)) {
-            PUSH(&fitting, kept);
-        } else if (foreign) {
-            // Kernels stand alone. Anything else may be something that the rest of the pin relies on.
-            const bool stands_alone = change->item && change->item->is_kernel;
-            if (!stands_alone)
-                skip_all = true;
-            PUSH(&merged->skipped, kept);
-        } else if (can_accept(input, change, merged->compiled)) {
-            kept.base = base_fingerprint(merged->compiled, change->key, change->item, input->module_id);
-            PUSH(&fitting, kept);
-        } else if (!changes_find(touched, change->key)) {
-            PUSH(&merged->stale_pins, kept);
-        }
-        PUSH(&merged->kept_pin.changes, kept);
-    }
-    bool changes_any = false;
-    EACH (change, fitting)
-        changes_any |= ptx_find(merged->compiled, change->key) != NULL;
-    if (!skip_all && (changes_any || !merged->skipped.count))
-        return fitting;
-    merged->skipped = input->pin->changes;
-    return (Changes){0};
-}
+#include "ptx/kernel_name.h"
+#include "ptx/marks.h"
+#include "ptx/module_id.h"
 
 static const PtxModule *parse_unless_known(const char *path, const char *text, const PtxModule *known)
 {
+    if (!known)
+        return NULL;
     if (str_equal(text, known->text.data))
         return known;
     return ptx_parse(path, text);
 }
 
-// In the pin's order, an edit takes the place of the pinned change that it beats.
-static Changes combine(const Merged *merged, Changes pinned)
+// In the pins' order, an edit takes the place of the pinned change that it beats.
+const char *merged_text(const Merged *merged, Changes edits)
 {
+    const Changes pinned = merged->pins.in_force;
     Changes combined = {0};
-    EACH (change, merged->edited)
+    EACH (change, edits)
         if (!ptx_find(merged->compiled, change->key) && !changes_find(pinned, change->key))
-            PUSH(&combined, *change);
+            changes_add(&combined, change);
     EACH (change, pinned) {
-        const Change *edit = changes_find(merged->edited, change->key);
-        if (!changes_find(merged->reverted, change->key))
-            PUSH(&combined, edit ? *edit : *change);
+        const Change *edit = changes_find(edits, change->key);
+        if (edit || !changes_find(merged->reverted, change->key))
+            changes_add(&combined, edit ? edit : change);
     }
-    EACH (change, merged->edited)
+    EACH (change, edits)
         if (!changes_find(combined, change->key))
-            PUSH(&combined, *change);
-    return combined;
+            changes_add(&combined, change);
+    return changes_apply(merged->compiled, combined);
 }
 
-// An edit that the pin or the compiler has caught up with is no edit any more.
-static void drop_caught_up(Merged *merged, Changes remaining, Changes pinned)
+// An edit that a pin or the compiler has caught up with is no edit any more.
+static void drop_caught_up(Merged *merged, Changes remaining)
 {
     const Changes edited = merged->edited;
     merged->edited = (Changes){0};
     EACH (change, edited) {
+        const Change *pinned = changes_find(merged->pins.in_force, change->key);
         if (changes_find(remaining, change->key))
-            PUSH(&merged->edited, *change);
-        else if (changes_find(pinned, change->key))
-            PUSH(&merged->pinned, *change);
+            changes_add(&merged->edited, change);
+        else if (pinned)
+            changes_add(&merged->pinned, pinned);
     }
+}
+
+const char *replaced_pin_name(const Change *change)
+{
+    return str_format("%s in %s", key_symbol(change->key), change->pin->path);
+}
+
+static void sort_pinned(const MergeInput *input, Changes all, Changes touched, Merged *merged)
+{
+    EACH (change, merged->pins.in_force) {
+        if (!changes_find(touched, change->key))
+            changes_add(&merged->pinned, change);
+        else if (!changes_find(all, change->key))
+            changes_add(&merged->reverted, change);
+    }
+    Map replaced = {0};
+    const StrList names = mark_values(input->text, MARK_REPLACES);
+    EACH (name, names)
+        map_add(&replaced, *name);
+    EACH (change, merged->pins.stale) {
+        const bool is_edited = changes_find(touched, change->key) && changes_find(all, change->key);
+        if (!is_edited && !map_get(&replaced, replaced_pin_name(change)))
+            changes_add(&merged->stale_pins, change);
+    }
+}
+
+// Returns whether a stale mark has been lifted.
+static bool sort_edit(const MergeInput *input, Change change, Merged *merged)
+{
+    const StrList marks = mark_values(change.comment, MARK_STALE);
+    if (marks.count)
+        change.old = map_get(&input->old_bases, marks.items[0]);
+    if (change.item && conflict_marker(change.item->text))
+        changes_add(&merged->conflicts, &change);
+    if (!change_fits(&change, merged->compiled)) {
+        changes_add(&merged->stale_edits, &change);
+        return false;
+    }
+    change.comment = without_marks(change.comment, MARK_STALE);
+    changes_add(&merged->edited, &change);
+    return marks.count;
 }
 
 bool merge(const MergeInput *input, Merged *merged)
 {
     *merged = (Merged){.base = ptx_parse(input->path, input->base)};
-    if (!merged->base)
-        return false;
     const PtxModule *written = parse_unless_known(input->path, input->written, merged->base);
-    if (!written)
-        return false;
     const PtxModule *text = parse_unless_known(input->path, input->text, written);
     if (!text)
         return false;
     merged->compiled = parse_unless_known(input->path, input->compiled, merged->base);
-    if (!merged->compiled)
+    if (!merged->compiled || !pins_sort(input->pins, merged->compiled, input->context, &merged->pins))
         return false;
 
-    const Changes all = changes_between(merged->base, text, input->module_id);
+    const Changes all = changes_between(merged->base, text);
     Changes touched = all;
     if (written != merged->base)
-        touched = changes_between(written, text, input->module_id);
-    Changes pinned = {0};
-    if (input->pin)
-        pinned = sort_pin(input, touched, merged);
-    EACH (change, pinned) {
-        if (!changes_find(touched, change->key))
-            PUSH(&merged->pinned, *change);
-        else if (!changes_find(all, change->key))
-            PUSH(&merged->reverted, *change);
-    }
-    EACH (change, all) {
-        if (!changes_find(touched, change->key))
-            continue;
-        const bool fits =
-            merged->compiled == merged->base || change_fits(change, merged->compiled, input->module_id);
-        if (fits || can_accept(input, change, merged->compiled))
-            PUSH(&merged->edited, *change);
-        else
-            PUSH(&merged->stale_edits, *change);
-    }
-    merged->written = changes_apply(merged->compiled, pinned);
+        touched = changes_between(written, text);
+    sort_pinned(input, all, touched, merged);
+    bool has_lifted_mark = false;
+    EACH (change, all)
+        if (changes_find(touched, change->key) && sort_edit(input, *change, merged))
+            has_lifted_mark = true;
+    merged->written = changes_apply(merged->compiled, merged->pins.in_force);
     merged->result = text;
-    if (merged->stale_edits.count || merged->stale_pins.count ||
-        (merged->compiled == merged->base && str_equal(merged->written, input->written)))
+    const bool is_current =
+        merged->compiled == merged->base && str_equal(merged->written, input->written) && !has_lifted_mark;
+    if (merged->stale_edits.count || merged->stale_pins.count || merged->conflicts.count || is_current)
         return true;
 
-    merged->result = ptx_parse(input->path, changes_apply(merged->compiled, combine(merged, pinned)));
-    if (!merged->result)
-        return false;
-    const PtxModule *now_written = parse_unless_known(input->path, merged->written, merged->compiled);
+    merged->result = ptx_parse(input->path, merged_text(merged, merged->edited));
+    const PtxModule *now_written = parse_unless_known(input->path, merged->written, merged->result);
     if (!now_written)
         return false;
-    drop_caught_up(merged, changes_between(now_written, merged->result, input->module_id), pinned);
+    drop_caught_up(merged, changes_between(now_written, merged->result));
     return true;
+}
+
+const char *merged_digest(const Merged *merged)
+{
+    Changes used = {0};
+    changes_extend(&used, merged->edited);
+    changes_extend(&used, merged->pinned);
+    StrList parts = {0};
+    EACH (change, used)
+        ADD(&parts, str_format("%s %s", with_module_id(change->key, NEUTRAL_MODULE_ID),
+                               item_digest(change->module, change->item)));
+    list_sort(&parts);
+    return parts.count ? hash_list(parts) : "";
 }

@@ -120,7 +120,7 @@ static void name_item(PtxItem *item, Map *repeats)
 const PtxModule *ptx_parse(const char *path, const char *text)
 {
     PtxModule *module = NEW(PtxModule);
-    *module = (PtxModule){.path = path, .text = bytes_of(text)};
+    *module = (PtxModule){.path = path, .text = bytes_of(text), .memo = NEW(PtxMemo)};
     Bytes rest = module->text;
     Map repeats = {0};
     do {
@@ -138,6 +138,8 @@ const PtxModule *ptx_parse(const char *path, const char *text)
         map_put(&module->by_key, item->key, item);
         if (item->kind == ITEM_VARIABLE)
             map_put(&module->variables, item->name, item);
+        if (item->kind == ITEM_VARIABLE || item->kind == ITEM_FUNCTION || item->kind == ITEM_DECLARATION)
+            map_put(&module->by_name, item->name, item);
     }
     return module;
 }
@@ -159,6 +161,15 @@ const char *ptx_item_title(const PtxItem *item)
     if (item->kind == ITEM_END)
         return "the comment at the end";
     return demangle(item->name);
+}
+
+StrList ptx_functions(const PtxModule *module)
+{
+    StrList names = {0};
+    EACH (item, module->items)
+        if (item->kind == ITEM_FUNCTION)
+            ADD(&names, item->name);
+    return names;
 }
 
 const char *ptx_toolkit(const PtxModule *module)

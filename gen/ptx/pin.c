@@ -1,40 +1,75 @@
 #include "ptx/pin.h"
 
+#include "base/arena.h"
+#include "base/hash.h"
 #include "binary/demangle.h"
+#include "ptx/kernel_name.h"
+#include "ptx/marks.h"
+#include "ptx/module_id.h"
+#include "ptx/pin_sections.h"
 #include "ptx/token.h"
 
 #include <string.h>
 
-#define MARK "// cuninja-"
-#define FORMAT "1"
+static void add_heading(Buffer *text, const char *kind, const char *value)
+{
+    if (value)
+        buffer_format(text, PIN_MARK "%s %s\n", kind, value);
+}
+
+static void add_base(Buffer *text, const Pin *pin)
+{
+    Map seen = {0};
+    buffer_add(text, "\n" PIN_MARK "base\n");
+    EACH (change, pin->changes) {
+        const PtxItem *old = change_old_item(change);
+        if (!old)
+            continue;
+        const PtxItems data = generated_data(change->old, old);
+        EACH (variable, data)
+            if (map_add(&seen, (*variable)->name))
+                buffer_format(text, "%.*s\n", (int)(*variable)->text.size, (*variable)->text.data);
+        add_without_debug_lines(text, old->text);
+        buffer_add_char(text, '\n');
+    }
+}
 
 const char *pin_text(const Pin *pin)
 {
+    if (pin->format == 1)
+        return pin_text_format_1(pin);
     Buffer text = {0};
-    buffer_format(&text, MARK "pin " FORMAT "\n" MARK "toolkit %s\n" MARK "options %s\n" MARK "module %s\n",
-                  pin->toolkit, pin->options, pin->module_id);
-    EACH (change, pin->changes)
-        buffer_format(&text, "\n" MARK "about %s\n" MARK "%s %s %s\n%s", change->title,
-                      change->item ? "change" : "remove", change->base, change->key,
-                      item_for_reading(change->module, change->item, change->comment));
-    buffer_add(&text, "\n" MARK "end\n");
-    return buffer_text(&text);
+    add_heading(&text, "pin", "2");
+    add_heading(&text, "about", changes_find(pin->changes, pin->key)->title);
+    add_heading(&text, "for", pin->key);
+    add_heading(&text, "toolkit", pin->toolkit);
+    EACH (flags, pin->flags)
+        add_heading(&text, "flags", *flags);
+    add_heading(&text, "target", pin->target);
+    add_heading(&text, "variant", pin->variant);
+    EACH (ground, pin->grounds)
+        add_heading(&text, "rests-on", str_format("%s %s", ground->digest, ground->key));
+    EACH (change, pin->changes) {
+        buffer_add_char(&text, '\n');
+        add_heading(&text, change->item ? "change" : "remove", change->key);
+        buffer_add(&text, item_for_reading(change->module, change->item, change->comment));
+    }
+    add_base(&text, pin);
+    buffer_add(&text, "\n" PIN_MARK "end\n");
+    return with_module_id(buffer_text(&text), NEUTRAL_MODULE_ID);
 }
 
-static bool refuse(const char *path, const char *text, const char *at)
+bool pin_refuse(Place place)
 {
-    hint("mend it, get it back from version control, or remove it with `cuninja ptx unpin`");
-    return fail_place((Place){path, bytes_of(text), (size_t)(at - text)});
+    hint("mend it, get it back from version control, or delete it");
+    return fail_place(place);
 }
 
-// `heading` is "FINGERPRINT KEY".
-static bool read_change(const char *path, const char *heading, const char *body, bool removed, Change *change)
+bool pin_read_change(const PinSection *section, const char *key, Change *change)
 {
-    const size_t size = strcspn(heading, " ");
-    *change = (Change){
-        .base = str_copy(heading, size), .key = str_trim(heading + size), .module = ptx_parse(path, body)};
+    *change = (Change){.key = key, .module = ptx_parse(section->place.file, section->body)};
     if (!change->module)
-        return fail("the braces of this change do not pair up");
+        return fail("the braces of this change do not pair up") || pin_refuse(section->place);
     Buffer comment = {0};
     size_t count = 0;
     EACH (item, change->module->items) {
@@ -42,72 +77,144 @@ static bool read_change(const char *path, const char *heading, const char *body,
         for (Bytes token = token_next_any(&lead); token.size; token = token_next_any(&lead))
             buffer_format(&comment, "%.*s\n", (int)token.size, token.data);
         const bool is_bystander =
-            item->is_generated || (item->kind == ITEM_END && !str_equal(change->key, item->key));
+            item->is_generated || (item->kind == ITEM_END && !str_equal(key, item->key));
         if (!is_bystander) {
             count++;
             change->item = item;
         }
     }
     change->comment = buffer_text(&comment);
-    if (removed) {
-        const char *name = strrchr(change->key, ' ');
-        change->title = demangle(name ? name + 1 : change->key);
-        return count == 0 || fail("the PTX under this line must be empty");
+    if (str_equal(section->kind, "remove")) {
+        change->title = demangle(key_symbol(key));
+        return count == 0 || fail("the PTX under this line must be empty") || pin_refuse(section->place);
     }
     const bool matches =
-        count == 1 && (change->item->kind == ITEM_OTHER || str_starts(change->key, change->item->key));
+        count == 1 && (change->item->kind == ITEM_OTHER || str_starts(key, change->item->key));
     if (!matches)
-        return fail("the PTX under this line must be the %s, and no more", change->key);
+        return fail("the PTX under this line must be the %s, and no more", key) || pin_refuse(section->place);
     change->title = ptx_item_title(change->item);
     return true;
 }
 
-bool pin_parse(const char *path, const char *text, const char *module_id, Pin *pin)
+bool pin_check_heading(const PinSection *section, const char *known_kinds)
 {
-    text = text_from_any_editor(text);
-    *pin = (Pin){"unknown", "{}", module_id, {0}};
-    const char *format = str_after(text, MARK "pin ");
-    if (!format)
-        return fail("this is no pin: it does not start with \"" MARK "pin\"") || refuse(path, text, text);
-    if (!str_equal(str_trim(str_copy(format, strcspn(format, "\n"))), FORMAT))
-        return fail("this pin's format is newer than this cuninja, which reads format " FORMAT) ||
-               hint("upgrade cuninja") || fail_place((Place){path, bytes_of(text), (size_t)(format - text)});
-    const char *conflict = strstr(text, "\n<<<<<<< ");
-    if (conflict)
-        return fail("this pin holds a merge conflict") || refuse(path, text, conflict + 1);
-    const char *pinned_id = "";
-    for (const char *line = strstr(text, "\n" MARK), *next = NULL; line; line = next) {
-        const char *word = line + strlen("\n" MARK);
+    Bytes rest = bytes_of(section->body);
+    return (str_among(section->kind, known_kinds) && !token_next(&rest).size) ||
+           fail("this line, or the text under it, belongs to no change") || pin_refuse(section->place);
+}
+
+static bool read_heading(const PinSection *section, Pin *pin)
+{
+    const char *value = section->value;
+    const size_t first_word = strcspn(value, " ");
+    if (str_equal(section->kind, "for"))
+        pin->key = value;
+    else if (str_equal(section->kind, "toolkit"))
+        pin->toolkit = value;
+    else if (str_equal(section->kind, "flags"))
+        ADD(&pin->flags, value);
+    else if (str_equal(section->kind, "target"))
+        pin->target = value;
+    else if (str_equal(section->kind, "variant"))
+        pin->variant = value;
+    else if (str_equal(section->kind, "rests-on"))
+        PUSH(&pin->grounds, {str_trim(value + first_word), str_copy(value, first_word)});
+    return pin_check_heading(section, "about for toolkit flags target variant rests-on");
+}
+
+static bool read_format_2(PinSections sections, Place start, Pin *pin)
+{
+    const PtxModule *base = NULL;
+    EACH (section, sections) {
+        if (str_among(section->kind, "change remove")) {
+            Change change;
+            if (!pin_read_change(section, section->value, &change))
+                return false;
+            change.pin = pin;
+            changes_add(&pin->changes, &change);
+        } else if (str_equal(section->kind, "base")) {
+            base = ptx_parse(pin->path, section->body);
+            if (!base)
+                return fail("the braces of this base do not pair up") || pin_refuse(section->place);
+        } else if (!read_heading(section, pin)) {
+            return false;
+        }
+    }
+    if (!base || !pin->flags.count || !pin->key || !changes_find(pin->changes, pin->key))
+        return fail("this pin lacks its base, its flags, or the change that its \"" PIN_MARK
+                    "for\" line names") ||
+               pin_refuse(start);
+    EACH (change, pin->changes)
+        change->old = base;
+    return true;
+}
+
+// All but the first and the last.
+static bool split(const char *path, const char *text, const char *module_id, PinSections *sections)
+{
+    for (const char *line = strstr(text, "\n" PIN_MARK), *next = NULL; line; line = next) {
+        const char *word = line + strlen("\n" PIN_MARK);
         const char *body = word + strcspn(word, "\n");
         const char *kind = str_copy(word, strcspn(word, " \n"));
-        const char *value =
-            str_replace(str_trim(str_copy(word + strlen(kind), (size_t)(body - word) - strlen(kind))),
-                        pinned_id, module_id);
-        next = strstr(body, "\n" MARK);
+        const char *value = str_trim(str_copy(word + strlen(kind), (size_t)(body - word) - strlen(kind)));
+        next = strstr(body, "\n" PIN_MARK);
         if (next)
             body = str_copy(body, (size_t)(next - body));
-        body = str_replace(body, pinned_id, module_id);
-        if (str_among(kind, "change remove")) {
-            Change change;
-            if (!read_change(path, value, body, str_equal(kind, "remove"), &change))
-                return refuse(path, text, line + 1);
-            PUSH(&pin->changes, change);
-            continue;
-        }
-        Bytes rest = bytes_of(body);
-        if (!str_among(kind, "toolkit options module about end") || token_next(&rest).size ||
-            (next && str_equal(kind, "end")))
-            return fail("this line, or the text under it, belongs to no change") ||
-                   refuse(path, text, line + 1);
+        const Place place = {path, bytes_of(text), (size_t)(line + 1 - text)};
+        const PinSection section = {kind, with_module_id(value, module_id), with_module_id(body, module_id),
+                                    place};
         if (str_equal(kind, "end"))
-            return true;
-        if (str_equal(kind, "toolkit"))
-            pin->toolkit = value;
-        else if (str_equal(kind, "options"))
-            pin->options = value;
-        else if (str_equal(kind, "module"))
-            pinned_id = value;
+            return pin_check_heading(&section, next ? "" : "end");
+        PUSH(sections, section);
     }
-    return fail("this pin is cut short: it lacks its \"" MARK "end\" line") ||
-           refuse(path, text, text + strlen(text));
+    return fail("this pin is cut short: it lacks its \"" PIN_MARK "end\" line") ||
+           pin_refuse((Place){path, bytes_of(text), strlen(text)});
+}
+
+static bool read_pin(const char *text, Pin *pin)
+{
+    const Place start = {pin->path, bytes_of(text), 0};
+    const char *format = str_after(text, PIN_MARK "pin ");
+    const char *conflict = conflict_marker(start.text);
+    if (conflict)
+        return fail("this pin holds a merge conflict") ||
+               pin_refuse((Place){pin->path, start.text, (size_t)(conflict - text)});
+    if (!format)
+        return fail("this is no pin: it does not start with \"" PIN_MARK "pin\"") || pin_refuse(start);
+    const char *number = str_trim(str_copy(format, strcspn(format, "\n")));
+    if (!str_among(number, "1 2"))
+        return fail("this pin's format is newer than this cuninja, which reads formats 1 and 2") ||
+               hint("upgrade cuninja") || fail_place((Place){pin->path, start.text, (size_t)(format - text)});
+    pin->format = *number - '0';
+    PinSections sections = {0};
+    if (!split(pin->path, text, pin->module_id, &sections))
+        return false;
+    if (pin->format == 1)
+        return pin_read_format_1(sections, pin);
+    return read_format_2(sections, start, pin);
+}
+
+const Pin *pin_parse(const char *path, const char *text, const char *module_id)
+{
+    Pin *pin = NEW(Pin);
+    *pin = (Pin){path, .toolkit = "unknown", .module_id = module_id};
+    return read_pin(text_from_any_editor(text), pin) ? pin : NULL;
+}
+
+Changes pin_subjects(const Pin *pin)
+{
+    if (pin->format == 1)
+        return pin->changes;
+    Changes subjects = {0};
+    changes_add(&subjects, changes_find(pin->changes, pin->key));
+    return subjects;
+}
+
+const char *pin_base_digest(const Pin *pin)
+{
+    const Change *subject = changes_find(pin->changes, pin->key);
+    StrList parts = LIST(pin->key, item_digest(subject->old, change_old_item(subject)));
+    EACH (ground, pin->grounds)
+        ADD(&parts, ground->digest);
+    return hash_name(with_module_id(list_join(parts, " "), NEUTRAL_MODULE_ID));
 }

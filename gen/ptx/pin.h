@@ -1,14 +1,37 @@
-// The file that keeps edits in a repository. Its text is a stored format, which every later release must
-// read.
+// The files that keep edits in a repository. Their text is a stored format, which every later release must
+// read. A pin of format 2 holds one function, and one of format 1 all the changes of one file.
 #pragma once
 
 #include "ptx/change.h"
 
-typedef struct {
-    const char *toolkit, *options, *module_id;
+struct Pin {
+    const char *path;
+    int format;
+    const char *toolkit;
+    const char *module_id; // that its names hold
     Changes changes;
-} Pin;
 
+    // Format 1.
+    const char *options;
+
+    // Format 2.
+    const char *key;              // of the change for whose sake the others are there
+    StrList flags;                // of each device compile that it was made under
+    const char *target, *variant; // the only compile that it is for, or NULL
+    Grounds grounds;
+};
+
+typedef VEC(const Pin *) Pins;
+
+// Its names get `module_id`. NULL, with an error at its place, if the text is no pin.
+const Pin *pin_parse(const char *path, const char *text, const char *module_id);
 const char *pin_text(const Pin *pin);
-// Names that hold the module id get `module_id` in its place.
-bool pin_parse(const char *path, const char *text, const char *module_id, Pin *pin);
+// The changes that users know it by.
+Changes pin_subjects(const Pin *pin);
+// Stands for the code that a pin of format 2 was made from.
+const char *pin_base_digest(const Pin *pin);
+
+// One pin of format 2 for each item of `base` that `changes` alter. What only that item needs travels with
+// it. The caller gives each its flags and its path.
+typedef VEC(Pin) NewPins;
+NewPins pins_of_changes(const PtxModule *base, Changes changes);

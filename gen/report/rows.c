@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "binary/demangle.h"
+#include "edits/editable.h"
+#include "edits/reach.h"
 #include "step/usage.h"
 
 #include <stdlib.h>
@@ -10,7 +12,7 @@
 
 typedef struct {
     const Unit *unit;
-    const char *arch;
+    const char *arch, *path;
     UsageRecord record;
     int64_t time;
 } Cubin;
@@ -23,7 +25,7 @@ static Cubins read_cubins(Units units)
     Cubin latest = {0};
     EACH (unit, units) {
         EACH (file, unit->cubins) {
-            const Cubin cubin = {unit, file->arch, usage_read(file->path),
+            const Cubin cubin = {unit, file->arch, file->path, usage_read(file->path),
                                  file_info(usage_path(file->path)).changed};
             if (!cubin.record.build)
                 continue;
@@ -81,8 +83,8 @@ static Row row_for(Cubins cubins, const Cubin *cubin, const char *symbol)
 {
     const bool is_link = !cubin->unit->source;
     const Cubin *origin = is_link ? find_origin(cubins, cubin, symbol) : cubin;
-    Row row = {cubin->unit->target,     cubin->unit->target, "(device link)", cubin->arch, symbol,
-               .name = demangle(symbol)};
+    Row row = {cubin->unit->target,      cubin->unit->target, "(device link)", cubin->arch, symbol,
+               .name = demangle(symbol), .cubin = cubin->path};
     if (origin) {
         row.source_target = origin->unit->target;
         row.source = unit_label(origin->unit);
@@ -127,7 +129,36 @@ static void add_rows(Cubins cubins, const Cubin *cubin, Map *listed, Rows *rows)
     }
 }
 
-Rows report_rows(Units units)
+// What the file would hold after the next build; NULL if that would stop.
+static const char *next_digest(const Layout *layout, const Unit *unit, const char *path)
+{
+    if (store_is_pristine(layout, path) &&
+        !unit_pins(&(PinSearch){layout, {0}}, unit, unit_arch_of(unit, path)).count)
+        return "";
+    Editable editable;
+    Merged merged;
+    const bool ok = editable_open(layout, path, false, &editable) && editable_describe(&editable, unit) &&
+                    editable_merge(&editable, &merged);
+    store_close(&editable.store);
+    return ok && !merged.stale_edits.count && !merged.stale_pins.count ? merged_digest(&merged) : NULL;
+}
+
+static void mark_outdated(const Layout *layout, Units units, Rows rows)
+{
+    Reach reach = reach_open(layout, units);
+    EACH (unit, units) {
+        EACH (ptx, unit->ptx) {
+            if (unit->frozen || !file_exists(compiled_ptx_path(ptx->path)))
+                continue;
+            reach_follow(&reach, unit, ptx->path, str_or(next_digest(layout, unit, ptx->path), "stopped"));
+            reach_follow_source(&reach, ptx->path);
+        }
+    }
+    EACH (row, rows)
+        row->is_outdated = map_get(&reach.behind, row->cubin);
+}
+
+Rows report_rows(const Layout *layout, Units units)
 {
     const Cubins cubins = read_cubins(units);
     Rows rows = {0};
@@ -140,5 +171,6 @@ Rows report_rows(Units units)
             add_rows(cubins, cubin, &listed, &rows);
     if (rows.count)
         qsort(rows.items, rows.count, sizeof *rows.items, compare_rows);
+    mark_outdated(layout, units, rows);
     return rows;
 }

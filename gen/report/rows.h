@@ -7,12 +7,14 @@
 typedef struct {
     const char *target, *source_target, *source, *arch;
     const char *symbol, *name;
+    const char *cubin;
     size_t now[USAGE_COUNT];
     size_t before[USAGE_COUNT]; // the same as `now`, unless the latest build changed it
     bool spills_unknown;        // device LTO makes the code where no ptxas -v sees it
+    bool is_outdated;           // the source or the PTX has changed since, and no build has caught up
 } Row;
 
 typedef VEC(Row) Rows;
 
 // For relocatable code, the figures are those after the device link, once there is one.
-Rows report_rows(Units units);
+Rows report_rows(const Layout *layout, Units units);

@@ -1,9 +1,13 @@
 // One call of the stand-in, its CUDA sources, and the stages that it goes through.
 #pragma once
 
+#include "fresh/reads.h"
 #include "graph/graph.h"
 #include "stand_in/invocation.h"
 #include "unit/unit.h"
+
+// Those of the environment that shape a compile.
+#define CALL_VARIABLES "PATH CUNINJA_PINS NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS NVCC_CCBIN " COMPILER_VARIABLES
 
 typedef struct {
     Layout layout;
@@ -29,6 +33,8 @@ typedef struct {
 bool stand_in_plan(StandIn *call, Compiled *compiled);
 // Compiles, writes the depfiles, and, unless the call links, delivers the outputs.
 bool stand_in_compile(const StandIn *call, Compiled *compiled);
+// Runs only what makes the compiler's PTX.
+bool stand_in_make_ptx(const StandIn *call, Compiled *compiled);
 // Fails if handing the call to the real nvcc would leave out an edit or a pin.
 bool stand_in_check_unsplit(const StandIn *call);
 // deps.c. Writes the part of deps.mk for each output, and the depfile that the call asks for.

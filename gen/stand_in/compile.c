@@ -9,6 +9,7 @@
 #include "graph/pipeline.h"
 #include "stand_in/executor.h"
 #include "stand_in/folder.h"
+#include "unit/manifest.h"
 #include "unit/setup.h"
 
 #include <stdlib.h>
@@ -66,6 +67,22 @@ bool stand_in_plan(StandIn *call, Compiled *compiled)
     return true;
 }
 
+// So that `cuninja ptx` can repeat it, and can tell what has reached the output.
+static void note_call(const StandIn *call, const Graph *graph, CompiledSource *source)
+{
+    Unit *unit = &source->unit;
+    const StrList names = list_split(CALL_VARIABLES, " ");
+    unit->call = LIST(call->nvcc);
+    list_extend(&unit->call, call->words);
+    EACH (name, names)
+        if (environment_get(*name))
+            ADD(&unit->environment, str_format("%s=%s", *name, environment_get(*name)));
+    for (size_t i = source->first_edge; i < source->end_edge; i++)
+        ADD(&unit->made, graph->edges.items[i].outputs.items[0]);
+    unit->delivered = source->output;
+    unit->is_linked_at_once = invocation_links(&call->invocation);
+}
+
 static bool add_jobs(const StandIn *call, Compiled *compiled)
 {
     const Layout *layout = &call->layout;
@@ -90,7 +107,13 @@ static bool add_jobs(const StandIn *call, Compiled *compiled)
         source->first_edge = graph->edges.count;
         pipeline_add(&pipeline, unit, (StrList){0});
         source->end_edge = graph->edges.count;
+        note_call(call, graph, source);
     }
+    return true;
+}
+
+static bool write_manifests(const Layout *layout, const Compiled *compiled)
+{
     EACH (source, compiled->sources) {
         Units units = {0};
         EACH (other, compiled->sources)
@@ -135,7 +158,7 @@ bool stand_in_compile(const StandIn *call, Compiled *compiled)
     // Ninja 1.12 reruns a command whose depfile names a file newer than the command's start.
     if (nvcc_args_find(args, NVCC_DEPS) || nvcc_args_find(args, NVCC_USER_DEPS))
         options.ptx_date = time(NULL) - MARGIN_SECONDS;
-    if (!add_jobs(call, compiled))
+    if (!add_jobs(call, compiled) || !write_manifests(&call->layout, compiled))
         return false;
     options.is_forced = must_preprocess(compiled);
     if (!execute(&compiled->graph, options))
@@ -152,31 +175,52 @@ bool stand_in_compile(const StandIn *call, Compiled *compiled)
     return true;
 }
 
+bool stand_in_make_ptx(const StandIn *call, Compiled *compiled)
+{
+    if (!add_jobs(call, compiled))
+        return false;
+    Graph graph = {.layout = &call->layout};
+    EACH (edge, compiled->graph.edges)
+        if (edge->rule->step.kind == STEP_FRONTEND && str_ends(edge->outputs.items[0], ".cicc"))
+            PUSH(&graph.edges, *edge);
+    return execute(&graph, (ExecuteOptions){.jobs = 1});
+}
+
+// The first pin or edit of `input`, or NULL.
+static const char *find_edit(const Layout *layout, const char *input, const char *target)
+{
+    StrList folders = pin_folders(&(PinSearch){layout, {0}}, input);
+    ADD(&folders, str_format(PINS_FOLDER "/%s/%s", target, stand_in_target(layout, input)));
+    const StrList pins = pins_in(folders, NULL);
+    if (pins.count && uses_pins())
+        return pins.items[0];
+    const Units units = manifest_read(layout, target);
+    EACH (unit, units) {
+        EACH (ptx, unit->ptx) {
+            Editable editable;
+            const bool is_edited =
+                editable_open(layout, ptx->path, false, &editable) && editable_is_edited(&editable);
+            store_close(&editable.store);
+            if (is_edited)
+                return ptx->path;
+        }
+    }
+    return NULL;
+}
+
 bool stand_in_check_unsplit(const StandIn *call)
 {
     const Layout *layout = &call->layout;
     EACH (input, call->invocation.inputs) {
         if (!is_split(&call->invocation, *input))
             continue;
-        const char *target = stand_in_target(layout, invocation_output(&call->invocation, *input));
-        const char *edited = str_format(PINS_FOLDER "/%s/%s", target, stand_in_target(layout, *input));
-        if (!folder_names(edited).count || !uses_pins())
-            edited = NULL;
-        const Units units = manifest_read(layout, target);
-        EACH (unit, units) {
-            EACH (ptx, unit->ptx) {
-                Editable editable;
-                if (editable_open(layout, ptx->path, false, &editable) &&
-                    !str_equal(editable.text, editable.state.written))
-                    edited = ptx->path;
-                store_close(&editable.store);
-            }
-        }
+        const char *output = invocation_output(&call->invocation, *input);
+        const char *edited = find_edit(layout, *input, stand_in_target(layout, output));
         if (edited)
             return fail("only the real nvcc can take this call, and it would leave out the PTX edit in %s",
                         edited) ||
-                   hint("check the flags and leave out --keep, -v and --time; or drop the edit with `cuninja "
-                        "ptx reset` or `unpin`");
+                   hint("check the flags, and leave out -run, --keep, -v and --time; CUNINJA_PINS=false "
+                        "leaves the pins out");
     }
     return true;
 }

@@ -7,6 +7,7 @@
 #include "emit/depfiles.h"
 #include "fresh/disk.h"
 #include "stand_in/make_rules.h"
+#include "unit/manifest.h"
 
 #include <string.h>
 
@@ -42,12 +43,11 @@ static Dependencies dependencies_of(const Compiled *compiled, const char *output
         ADD(&found.read, source->source);
         ADD(&found.rules.pin_folders, unit->pin_folder);
         list_add_unique(&found.rules.notes, manifest_path(layout, hash_name(source->target)));
-        EACH (ptx, unit->ptx) {
-            const StrList files = LIST(ptx->path, unit_pin_path(unit, ptx->arch));
-            EACH (file, files)
-                if (file_exists(*file))
-                    ADD(&found.device_files, *file);
-        }
+        list_extend(&found.rules.pin_folders, unit->pin_folders);
+        EACH (ptx, unit->ptx)
+            if (file_exists(ptx->path))
+                ADD(&found.device_files, ptx->path);
+        list_extend(&found.device_files, files_paths(unit->pins));
         for (size_t i = source->first_edge; i < source->end_edge; i++)
             add_step(layout, &compiled->graph.edges.items[i], &found);
     }

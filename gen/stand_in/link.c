@@ -7,9 +7,12 @@
 #include "base/process.h"
 #include "binary/cubin.h"
 #include "edits/copies.h"
+#include "edits/hints.h"
 #include "edits/in_use.h"
+#include "edits/orphans.h"
 #include "stand_in/folder.h"
 #include "step/usage.h"
+#include "unit/manifest.h"
 
 static const CompiledSource *find_compiled(const Compiled *compiled, const NvccArg *arg)
 {
@@ -74,6 +77,23 @@ static bool has_relocatable_code(const Layout *layout)
     return false;
 }
 
+// An edit belongs to one output, and the Makefile may have moved on to another.
+static void warn_of_edits_elsewhere(const Layout *layout, const Compiled *compiled)
+{
+    const FilesInUse files = compiled->sources.count ? in_use_files(layout) : (FilesInUse){0};
+    EACH (source, compiled->sources) {
+        const Unit *unit = &source->unit;
+        if (!unit->ptx.count || file_exists(in_use_path(layout, unit->ptx.items->path)))
+            continue;
+        EACH (file, files)
+            if (file->edited.count && str_equal(file->source, unit->source) &&
+                !str_equal(file->target, unit->target))
+                note("%s does not get the hand edit of %s that %s has; a pin would reach both: %s",
+                     unit->target, list_join(file->edited, ", "), file->target,
+                     ptx_command(layout, LIST("pin", file->path)));
+    }
+}
+
 int stand_in_finish(const StandIn *call, const Compiled *compiled)
 {
     const Layout *layout = &call->layout;
@@ -90,8 +110,10 @@ int stand_in_finish(const StandIn *call, const Compiled *compiled)
         return 1;
     EACH (source, compiled->sources)
         ADD(&members, source->target);
-    if (!in_use_announce(layout, members))
-        return 1;
+    in_use_announce(layout, members);
+    if (compiled->sources.count && orphans_are_news(layout))
+        orphans_warn(layout);
+    warn_of_edits_elsewhere(layout, compiled);
     if (!argv.count)
         return 0;
     if (!binds || !has_relocatable_code(layout))

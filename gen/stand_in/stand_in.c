@@ -11,8 +11,10 @@
 #include "stand_in/make_rules.h"
 #include "toolchain/toolchain.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 // The nvccs that have led back here, as a wrapper script does that runs whichever nvcc is on PATH.
 #define TRIED_VARIABLE "CUNINJA_NVCC_TRIED"
@@ -47,7 +49,8 @@ static bool is_prerequisite(const StandIn *call, const char *input)
     const char *path = layout_path(&call->layout, input);
     const bool is_library_header =
         strstr(path, "/include/c++/") || (!*path_extension(path) && strstr(path, "/include/"));
-    const bool is_pin = str_starts(path, PINS_FOLDER "/") && str_starts(path_name(path), "compute_");
+    const bool is_pin = str_ends(path_folder(path), PINS_ENDING) ||
+                        (str_starts(path, PINS_FOLDER "/") && str_starts(path_name(path), "compute_"));
     return path_below(path, call->layout.state) || source_is_header(path) || is_library_header || is_pin;
 }
 
@@ -101,6 +104,66 @@ static int hand_over(const StandIn *call)
     return !process_replace(argv);
 }
 
+static bool makes_device_code(NvccArgs args)
+{
+    bool makes_code = false;
+    EACH (arg, args) {
+        if (arg->role != NVCC_UNSPLIT_MODE)
+            continue;
+        if (!str_among(arg->words.items[0], "-run --run -cuda --cuda -ltoir --ltoir -r --relocatable-link"))
+            return false;
+        makes_code = true;
+    }
+    return makes_code;
+}
+
+// Then hints must name their folders in full.
+static bool is_driven_from_elsewhere(const StandIn *call)
+{
+    const StrList flags = environment_list("MAKEFLAGS", " ");
+    const bool has_changed_folder =
+        flags.count && !strpbrk(flags.items[0], "-=") && strchr(flags.items[0], 'w');
+    const bool is_sub_make = strtoul(str_or(environment_get("MAKELEVEL"), "0"), NULL, 10) > 1;
+    const char *source = path_join(call->layout.root, LAST(call->invocation.inputs));
+    return has_changed_folder || is_sub_make || !path_below(source, call->layout.root);
+}
+
+static bool repeat_call(const Layout *layout, const Unit *unit)
+{
+    const StrList names = list_split(CALL_VARIABLES, " ");
+    EACH (name, names)
+        unsetenv(*name);
+    EACH (setting, unit->environment)
+        putenv(str_copy(*setting, strlen(*setting)));
+    setenv(TRIED_VARIABLE, unit->call.items[0], true);
+    StandIn call = {*layout, unit->call.items[0], .words = list_tail(unit->call, 1)};
+    NvccArgs args = {0};
+    Compiled compiled = {0};
+    if (!nvcc_args_parse(call.words, &args, &call.options_files))
+        return false;
+    call.invocation = invocation_read(args);
+    return stand_in_plan(&call, &compiled) && stand_in_make_ptx(&call, &compiled);
+}
+
+bool stand_in_refresh(const Layout *layout, const Unit *unit)
+{
+    // An earlier release did not note its calls.
+    if (!unit->call.count)
+        return true;
+    fflush(NULL);
+    const pid_t child = process_keep_statuses() ? fork() : -1;
+    if (child == 0) {
+        const bool ok = repeat_call(layout, unit);
+        if (!ok)
+            error_print();
+        _exit(!ok);
+    }
+    int status = 0;
+    if (child < 0 || !process_wait(child, &status))
+        return fail_system("cannot compile %s", unit->source);
+    return !status || fail("cannot bring the PTX of %s up to date", unit->source);
+}
+
 int stand_in_run(StrList words)
 {
     if (words.count == 2 && str_equal(words.items[0], AUDIT_ARGUMENT)) {
@@ -117,9 +180,14 @@ int stand_in_run(StrList words)
     if (is_nested || !nvcc_args_parse(words, &args, &call.options_files))
         return hand_over(&call);
     drop_prerequisites(&call, args);
+    if (call.invocation.mode == NVCC_UNSPLIT_MODE && makes_device_code(args) &&
+        !stand_in_check_unsplit(&call))
+        return 1;
     if (call.invocation.mode == NVCC_UNSPLIT_MODE || !call.invocation.inputs.count)
         return hand_over(&call);
     build_id_join();
+    if (is_driven_from_elsewhere(&call))
+        call.layout.start = NULL;
 
     Compiled compiled = {0};
     if (!can_split(&call) || !stand_in_plan(&call, &compiled)) {

@@ -6,6 +6,7 @@
 #include "binary/demangle.h"
 #include "binary/elf.h"
 #include "toolchain/libraries.h"
+#include "unit/manifest.h"
 #include "unit/unit.h"
 
 #include <string.h>

@@ -4,6 +4,7 @@
 #include "base/program.h"
 #include "edits/guard.h"
 #include "edits/in_use.h"
+#include "edits/reach.h"
 #include "step/tools.h"
 #include "toolchain/names.h"
 
@@ -27,10 +28,12 @@ static bool pass_guard(Run *run, const char *path, bool is_leftover, const char 
         if (!is_reader || !tracker_saw_change(tracker, path))
             break;
     }
-    tracker_add(tracker, SEEN_INPUT, LIST(result.pin));
-    // Mended at once, it is there should the state be lost next.
-    if (is_reader && !is_leftover)
+    tracker_add(tracker, SEEN_INPUT, result.pins);
+    if (is_reader && !is_leftover) {
+        tracker_add(tracker, SEEN_EDITS, LIST(reach_note(path, result.digest)));
+        // Mended at once, it is there should the state be lost next.
         tracker_add(tracker, SEEN_NOTE, LIST(store_base_path(path)));
+    }
     if (is_reader && file_exists(in_use_path(&run->layout, path)))
         tracker_add(tracker, SEEN_NOTE, LIST(in_use_path(&run->layout, path)));
     *usable = result.usable;

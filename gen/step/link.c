@@ -12,6 +12,7 @@
 #include "step/tools.h"
 #include "step/usage.h"
 #include "toolchain/planner.h"
+#include "unit/manifest.h"
 #include "unit/unit.h"
 
 #include <string.h>
@@ -105,8 +106,9 @@ bool run_link(Run *run)
     const Step *step = &run->step;
     const StrList members = step->link.members;
     if (members.count) {
-        if (!copies_check(&run->layout, members) || !in_use_announce(&run->layout, members))
+        if (!copies_check(&run->layout, members))
             return false;
+        in_use_announce(&run->layout, members);
     }
     // The linker writes one list only, and the user's comes first.
     const bool lists_inputs =

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/path.h"
+#include "toolchain/device_flags.h"
 #include "toolchain/recipe.h"
 
 static const Bindings *bind(const Layout *layout, const Unit *unit, const char *folder, const char *seed)
@@ -53,8 +54,11 @@ static void list_files(Unit *unit)
 static void find_leftovers(UnitSetup *setup, Unit *unit, const char *folder)
 {
     StrList names = folder_names(folder);
-    if (unit->use_pins)
+    if (unit->use_pins) {
         list_extend(&names, folder_names(unit->pin_folder));
+        EACH (pins, unit->pin_folders)
+            list_extend(&names, folder_names(*pins));
+    }
     EACH (name, names) {
         const char *arch = leftover_arch(*name);
         if (!arch || files_find_arch(unit->ptx, arch))
@@ -70,13 +74,21 @@ static void find_leftovers(UnitSetup *setup, Unit *unit, const char *folder)
 static void find_pins(UnitSetup *setup, Unit *unit)
 {
     glob_watch(unit->pin_folder, &setup->watched);
-    if (!file_exists(unit->pin_folder))
-        return;
+    EACH (folder, unit->pin_folders)
+        glob_watch(*folder, &setup->watched);
     EACH (ptx, unit->ptx) {
-        const char *pin = unit_pin_path(unit, ptx->arch);
-        if (file_exists(pin))
-            PUSH(&unit->pins, {FILE_PIN, ptx->arch, pin});
+        const StrList paths = unit_pins(&setup->search, unit, ptx->arch);
+        EACH (path, paths)
+            PUSH(&unit->pins, {FILE_PIN, ptx->arch, *path});
     }
+}
+
+static const char *flags_of(UnitSetup *setup, const Unit *unit)
+{
+    const char *key = str_format("%s %s", unit->recipe->id, path_folder(unit->source));
+    if (!map_get(&setup->flags, key))
+        map_put(&setup->flags, key, pin_flags(&setup->search, unit->source, device_flags(unit->recipe)));
+    return map_get(&setup->flags, key);
 }
 
 static bool check_whole(UnitSetup *setup, const Unit *unit, const char *folder)
@@ -100,6 +112,9 @@ bool unit_set_up(UnitSetup *setup, Unit *unit, const char *folder, const char *m
     if (unit->source) {
         unit->pin_folder =
             str_format(PINS_FOLDER "/%s/%s", unit->target, layout_source_name(setup->layout, unit->source));
+        setup->search.layout = setup->layout;
+        unit->pin_folders = pin_folders(&setup->search, unit->source);
+        unit->flags = flags_of(setup, unit);
         if (unit->frozen)
             find_leftovers(setup, unit, folder);
         if (unit->use_pins && unit->ptx.count)

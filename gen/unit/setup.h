@@ -2,6 +2,7 @@
 // come here.
 #pragma once
 
+#include "unit/pin_places.h"
 #include "unit/unit.h"
 
 typedef struct {
@@ -10,6 +11,8 @@ typedef struct {
     bool use_pins;
     StrList watched; // files and folders whose change would give other units
     Map announced;   // the unknown steps that have been mentioned
+    PinSearch search;
+    Map flags; // by recipe and folder
 } UnitSetup;
 
 // The unit's recipe, target, source, variant and output must be set. Its files go into `folder`.

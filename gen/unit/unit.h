@@ -1,5 +1,5 @@
 // One compile of a CUDA source, or one device link: what the steps, `cuninja ptx` and `cuninja report` know
-// of it. A manifest keeps them on disk.
+// of it.
 #pragma once
 
 #include "base/layout.h"
@@ -12,12 +12,19 @@ typedef struct {
     const char *object; // NULL if it has no host code
     const char *output; // where a product other than an object goes
     const char *module_id;
-    const char *pin_folder;
-    const char *options; // the project's, as pins record them
-    const char *frozen;  // why an edit could not take effect, or NULL
+    const char *pin_folder; // for format 1
+    const char *options;    // the project's, as those pins record them
+    const char *flags;      // of the device compile, as format 2 does
+    const char *frozen;     // why an edit could not take effect, or NULL
     bool relocatable, use_pins;
     UnitFiles ptx, cubins; // the editable PTX files, and the cubins
     StrList members;       // the targets whose code a device link takes
+
+    // Under the stand-in.
+    StrList call, environment; // nvcc and its arguments; NAME=VALUE
+    StrList made;              // the first output of each step
+    const char *delivered;     // the call's output
+    bool is_linked_at_once;
 
     // What the graph is made of. No manifest holds these.
     const Recipe *recipe;
@@ -25,21 +32,18 @@ typedef struct {
     StrList reads;                   // the setting "inputs"
     StrList link_inputs, link_needs; // of a device link
     UnitFiles pins;
+    StrList pin_folders;
     UnitFiles leftovers;    // editable files that the recipe no longer makes, as patterns
     StrList leftover_paths; // of those that exist
 } Unit;
 
 typedef VEC(Unit) Units;
 
-// A manifest has one line of JSON for each unit.
-const char *manifest_path(const Layout *layout, const char *name);
-bool manifest_write(const Layout *layout, const char *name, Units units);
-// The units of all manifests. With `mention`, only those that hold this very string.
-Units manifest_read(const Layout *layout, const char *mention);
-
 const char *unit_json(const Unit *unit);
+bool unit_parse(Bytes json, Unit *unit);
 // Of one of its editable files; NULL for any other path.
 const char *unit_arch_of(const Unit *unit, const char *editable);
+// Of its pin of format 1.
 const char *unit_pin_path(const Unit *unit, const char *arch);
 // "src/k.cu", or "src/k.cu (fast)" for a variant.
 const char *unit_label(const Unit *unit);

@@ -1,0 +1,155 @@
+// `cuninja ptx pin` and `unpin`.
+#include "base/file.h"
+#include "base/path.h"
+#include "cli/ptx_common.h"
+#include "edits/guard.h"
+#include "edits/pin_files.h"
+#include "ptx/module_id.h"
+
+static Changes unpinned_changes(const Selection *selection, const Merged *merged)
+{
+    Changes changes = selection_filter(selection, merged->edited);
+    changes_extend(&changes, selection_filter(selection, merged->reverted));
+    return changes;
+}
+
+static bool pass_and_merge(Editable *editable, Merged *merged)
+{
+    return guard_open_file(editable) && editable_reopen(editable) && editable_merge(editable, merged);
+}
+
+static bool pin_file(const Selection *selection, Editable *editable, void *context)
+{
+    bool *acted = context;
+    const PinRequest request = {selection->options->target != NULL,
+                                selection_shares_source(selection, &editable->unit)};
+    Merged merged;
+    if (!editable_merge(editable, &merged))
+        return false;
+    const bool has_pin = selection_filter(selection, merged.pinned).count;
+    const bool has_edit =
+        unpinned_changes(selection, &merged).count || selection_filter(selection, merged.stale_edits).count;
+    if (!has_edit && !has_pin && !selection_filter(selection, merged.stale_pins).count)
+        return true;
+    *acted = true;
+    if (!editable->unit.use_pins)
+        return fail("this build leaves pins out, so a new one could replace one that it does not see") ||
+               hint("build without pins=false first");
+    if (!pass_and_merge(editable, &merged))
+        return false;
+    PinEvents events = {0};
+    const bool ok = pins_upgrade(editable, &merged, unpinned_changes(selection, &merged),
+                                 request.shares_source, &events) &&
+                    pin_edits(editable, &merged, unpinned_changes(selection, &merged), request, &events);
+    print_pin_events(selection, events);
+    return ok && (!events.count || settle_if_possible(editable));
+}
+
+// Before anything is written: two compiles of one source must not pin different code for all.
+static bool check_file(const Selection *selection, Editable *editable, void *context)
+{
+    Map *seen = context;
+    Merged merged;
+    if (!editable_merge(editable, &merged))
+        return false;
+    const Changes edits = selection_filter(selection, merged.edited);
+    return selection->options->target || edits_agree(editable, &merged, edits, seen);
+}
+
+bool command_ptx_pin(const Options *options)
+{
+    Selection selection;
+    bool acted = false;
+    if (!open_touched(options, &selection) || !selection_each(&selection, check_file, &(Map){0}) ||
+        !selection_each(&selection, pin_file, &acted))
+        return false;
+    if (acted)
+        return true;
+    fail("%s has no hand edit to pin", subject_of(options));
+    if (options->operands.count)
+        return hint("`cuninja ptx path %s` names the files to edit", options->operands.items[0]);
+    return false;
+}
+
+static bool unpin_whole(const Selection *selection, const char *path, const char *title, PinEvents *events)
+{
+    PinEvent event = {title, path, NULL};
+    if (!pin_remove(selection->search.layout, path, NULL, (Changes){0}, &event.copy))
+        return false;
+    PUSH(events, event);
+    return true;
+}
+
+// `unit` is NULL for an orphan.
+static bool unpin_path(const Selection *selection, const char *path, const Unit *unit, PinEvents *events)
+{
+    const Options *options = selection->options;
+    const bool is_named = selection->operand && str_equal(path_real(path), selection->operand);
+    const bool names_other = selection->operand && !is_named && str_ends(selection->operand, ".ptx") &&
+                             pin_parse(path, str_or(file_text(selection->operand), ""), NEUTRAL_MODULE_ID);
+    if (names_other || !file_exists(path))
+        return true;
+    const Pin *pin = pin_parse(path, str_or(file_text(path), ""), unit ? unit->module_id : NEUTRAL_MODULE_ID);
+    if (pin && unit && !is_named && !pin_is_for(pin, unit))
+        return true;
+    if (!options->kernel)
+        return unpin_whole(selection, path,
+                           pin ? list_join(changes_titles(pin_subjects(pin)), ", ") : "a broken pin", events);
+    const Changes chosen = selection_filter(selection, pin ? pin_subjects(pin) : (Changes){0});
+    EACH (change, chosen)
+        if (!unpin_change(selection->search.layout, change, events))
+            return false;
+    return true;
+}
+
+static bool unpin_file(const Selection *selection, Editable *editable, void *context)
+{
+    PinEvents *events = context;
+    const size_t earlier = events->count;
+    const char *format_1 = unit_pin_path(&editable->unit, editable->arch);
+    const char *before = file_text(format_1);
+    const StrList paths =
+        unit_pins(&(PinSearch){editable->store.layout, {0}}, &editable->unit, editable->arch);
+    EACH (path, paths)
+        if (!unpin_path(selection, *path, &editable->unit, events))
+            return false;
+    if (events->count == earlier)
+        return true;
+    Merged merged;
+    const bool is_rewritten = file_exists(format_1) && !str_equal(before, file_text(format_1));
+    if (is_rewritten && editable_reopen(editable) && editable_merge(editable, &merged) &&
+        !pins_upgrade(editable, &merged, (Changes){0}, selection_shares_source(selection, &editable->unit),
+                      events))
+        return false;
+    return settle_if_possible(editable);
+}
+
+static bool unpin_orphans(const Selection *selection, Orphans orphans, PinEvents *events)
+{
+    EACH (orphan, orphans)
+        if (!orphan->is_edit && !unpin_path(selection, orphan->path, NULL, events))
+            return false;
+    return true;
+}
+
+bool command_ptx_unpin(const Options *options)
+{
+    Selection selection;
+    if (!selection_open(options, &selection))
+        return false;
+    const OrphanSearch found = selection_orphans(&selection);
+    Orphans others = found.orphans;
+    EACH (spare, found.spares)
+        PUSH(&others, *spare);
+    if (!others.count && !selection_require(&selection))
+        return false;
+    selection_keep_touched(&selection);
+    PinEvents events = {0};
+    const bool ok = selection_match_kernel(&selection, others) &&
+                    selection_each(&selection, unpin_file, &events) &&
+                    unpin_orphans(&selection, others, &events);
+    print_pin_events(&selection, events);
+    if (ok && !events.count)
+        note("%s has no pin", subject_of(options));
+    return ok;
+}

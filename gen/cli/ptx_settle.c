@@ -1,0 +1,171 @@
+// `cuninja ptx reset` and `keep`.
+#include "cli/ptx_common.h"
+#include "edits/hints.h"
+#include "edits/settle.h"
+#include "edits/stale.h"
+#include "ptx/marks.h"
+
+#include <stdio.h>
+
+static Changes local_changes(const Selection *selection, const Merged *merged)
+{
+    Changes changes = selection_filter(selection, merged->edited);
+    changes_extend(&changes, selection_filter(selection, merged->stale_edits));
+    changes_extend(&changes, selection_filter(selection, merged->reverted));
+    return changes;
+}
+
+// Without --kernel, the file need not even parse.
+static bool find_edits(const Selection *selection, const Editable *editable, Merged *merged, Changes *chosen,
+                       bool *has_any)
+{
+    *has_any =
+        editable->compiled && !str_equal(editable->text, str_or(editable->state.written, editable->compiled));
+    if (!*has_any || !selection->options->kernel)
+        return true;
+    if (!editable_merge(editable, merged))
+        return false;
+    *chosen = local_changes(selection, merged);
+    *has_any = chosen->count;
+    return true;
+}
+
+static bool list_edited(const Selection *selection, Editable *editable, void *context)
+{
+    const Unit *unit = &editable->unit;
+    bool has_any = false;
+    if (!find_edits(selection, editable, &(Merged){0}, &(Changes){0}, &has_any))
+        return false;
+    if (has_any && unit->variant)
+        list_add_unique(context, str_format("--target %s --variant %s", unit->target, unit->variant));
+    else if (has_any)
+        list_add_unique(context, str_concat("--target ", unit->target));
+    return true;
+}
+
+static bool reset_file(const Selection *selection, Editable *editable, void *context)
+{
+    Merged merged;
+    Changes chosen = {0};
+    bool has_any = false;
+    const char *copy = NULL;
+    if (!find_edits(selection, editable, &merged, &chosen, &has_any))
+        return false;
+    if (!has_any)
+        return true;
+    *(bool *)context = true;
+    if (!edits_reset(editable, chosen.count ? &merged : NULL, chosen, &copy))
+        return false;
+    const char *what = editable_label(editable);
+    if (chosen.count)
+        what = str_format("%s in %s", list_join(changes_titles(chosen), ", "), what);
+    printf("dropped the edit of %s; a copy is at %s\n", what, workspace_shown(&selection->workspace, copy));
+    return settle_if_possible(editable);
+}
+
+static bool reset_orphans(const Selection *selection, Orphans orphans, bool *acted)
+{
+    const Layout *layout = selection->search.layout;
+    EACH (orphan, orphans) {
+        const Changes all = orphan_changes(layout, orphan);
+        // Such a file goes whole or not at all.
+        if (!orphan->is_edit || selection_filter(selection, all).count < all.count)
+            continue;
+        const char *title = orphan_title(layout, orphan);
+        const char *copy = NULL;
+        if (!edits_reset_orphan(layout, orphan->path, &copy))
+            return false;
+        printf("dropped %s; a copy is at %s\n", title, workspace_shown(&selection->workspace, copy));
+        *acted = true;
+    }
+    return true;
+}
+
+bool command_ptx_reset(const Options *options)
+{
+    Selection selection;
+    if (!selection_open(options, &selection))
+        return false;
+    const Orphans orphans = selection_orphans(&selection).orphans;
+    if (!orphans.count && !selection_require(&selection))
+        return false;
+    selection_keep_touched(&selection);
+    StrList compiles = {0};
+    if (!selection_match_kernel(&selection, orphans) || !selection_each(&selection, list_edited, &compiles))
+        return false;
+    if (compiles.count > 1)
+        return fail("%s is compiled more than once, and edited in several", subject_of(options)) ||
+               hint("choose one: %s", list_join(compiles, "; "));
+    bool acted = false;
+    if (!selection_each(&selection, reset_file, &acted) || !reset_orphans(&selection, orphans, &acted))
+        return false;
+    if (!acted)
+        note("%s has no hand edit", subject_of(options));
+    return true;
+}
+
+// Nothing would launch or call it.
+static bool check_keepable(const Editable *editable, const Merged *merged, Changes changes)
+{
+    EACH (change, changes) {
+        if (!change_has_vanished(change, merged->compiled))
+            continue;
+        const char *drop = change->pin ? unpin_command(editable->store.layout, change)
+                                       : change_command(editable, merged, change, "reset");
+        return fail("%s cannot be kept: %s", change->title, stale_cause(merged, change)) ||
+               hint("drop it (a copy is kept): %s", drop);
+    }
+    return true;
+}
+
+static bool keep_edits(Editable *editable, const Merged *merged, Changes edits)
+{
+    Changes kept = {0};
+    EACH (change, edits) {
+        Change marked = *change;
+        marked.comment = with_mark(change->comment, MARK_KEPT, "");
+        changes_add(&kept, &marked);
+    }
+    return !edits.count || edits_settle(editable, merged, edits, kept);
+}
+
+static bool keep_file(const Selection *selection, Editable *editable, void *context)
+{
+    if (!editable->state.base && editable->text && editable->compiled) {
+        *(bool *)context = true;
+        printf("kept the edit of %s against the compiler's new PTX\n", editable_label(editable));
+        return edits_accept_file(editable) && settle_if_possible(editable);
+    }
+    Merged merged;
+    if (!editable_merge(editable, &merged))
+        return false;
+    const Changes edits = selection_filter(selection, merged.stale_edits);
+    const Changes pins = selection_filter(selection, merged.stale_pins);
+    if (!edits.count && !pins.count)
+        return true;
+    *(bool *)context = true;
+    PinEvents events = {0};
+    const bool ok = check_keepable(editable, &merged, edits) && check_keepable(editable, &merged, pins) &&
+                    keep_edits(editable, &merged, edits) &&
+                    (!pins.count || pins_keep(editable, &merged, pins,
+                                              selection_shares_source(selection, &editable->unit), &events));
+    print_pin_events(selection, events);
+    if (!ok)
+        return false;
+    StrList titles = changes_titles(edits);
+    list_extend(&titles, changes_titles(pins));
+    printf("kept %s of %s against the compiler's new PTX\n", list_join(titles, ", "),
+           editable_label(editable));
+    return settle_if_possible(editable);
+}
+
+bool command_ptx_keep(const Options *options)
+{
+    Selection selection;
+    bool acted = false;
+    if (!open_touched(options, &selection) || !selection_each(&selection, keep_file, &acted))
+        return false;
+    if (!acted)
+        note("%s has no stale edit or pin", subject_of(options));
+    return true;
+}

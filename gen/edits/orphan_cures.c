@@ -1,0 +1,118 @@
+// What is said of an orphan.
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "edits/hints.h"
+#include "edits/in_use.h"
+#include "edits/orphans.h"
+#include "ptx/kernel_name.h"
+#include "ptx/module_id.h"
+#include "toolchain/names.h"
+#include "unit/manifest.h"
+
+#include <string.h>
+
+Changes orphan_changes(const Layout *layout, const Orphan *orphan)
+{
+    Changes changes = {0};
+    if (orphan->pin)
+        changes = pin_subjects(orphan->pin);
+    else if (orphan->is_edit)
+        orphan_edits(layout, orphan->path, NEUTRAL_MODULE_ID, &changes);
+    return changes;
+}
+
+const char *orphan_title(const Layout *layout, const Orphan *orphan)
+{
+    const char *kind = orphan->is_edit ? "the hand edit" : "the pin";
+    const StrList titles = changes_titles(orphan_changes(layout, orphan));
+    if (!titles.count)
+        return str_format("%s in %s", kind, orphan->path);
+    return str_format("%s of %s in %s", kind, list_join(titles, ", "), orphan->path);
+}
+
+// Before its first compile, only the source can tell.
+static bool makes(const Unit *unit, const UnitFile *ptx, const char *symbol)
+{
+    arena_scratch_begin();
+    const char *compiled = file_text(compiled_ptx_path(ptx->path));
+    bool found = false;
+    if (compiled)
+        found = strstr(compiled, str_concat(with_module_id(symbol, unit->module_id), "("));
+    else
+        found = strstr(str_or(file_text(unit->source), ""), plain_name(symbol));
+    arena_scratch_end();
+    return found;
+}
+
+// Units of the same source come first.
+static const Unit *find_heir(Units units, const Orphan *orphan, const char *symbol, const char **arch)
+{
+    const Unit *heir = NULL;
+    EACH (unit, units) {
+        if (!unit->ptx.count || unit->frozen)
+            continue;
+        const UnitFile *ptx = files_find_arch(unit->ptx, str_or(orphan->arch, ""));
+        if (!ptx)
+            ptx = &LAST(unit->ptx);
+        const bool is_same = orphan->source && str_equal(path_real(unit->source), path_real(orphan->source));
+        if ((heir && !is_same) || !file_exists(unit->source) || !makes(unit, ptx, symbol))
+            continue;
+        heir = unit;
+        *arch = ptx->arch;
+        if (is_same)
+            break;
+    }
+    return heir;
+}
+
+static const Change *first_function(Changes changes)
+{
+    EACH (change, changes)
+        if (change_is_kernel(change))
+            return change;
+    return changes.items;
+}
+
+StrList orphan_cures(const Layout *layout, Units units, const Orphan *orphan)
+{
+    StrList cures = {0};
+    const Change *change = first_function(orphan_changes(layout, orphan));
+    const char *arch = NULL;
+    const Unit *heir = change ? find_heir(units, orphan, key_symbol(change->key), &arch) : NULL;
+    if (heir) {
+        const char *symbol = NULL;
+        if (orphan->pin && orphan->pin->format == 2)
+            symbol = distinct_name(with_module_id(key_symbol(change->key), heir->module_id), (StrList){0});
+        ADD(&cures, str_format("carry it over:             %s",
+                               adopt_command(layout, orphan->path, symbol, heir, arch, !orphan->is_edit)));
+    }
+    const char *path =
+        str_equal(layout->start, layout->root) ? orphan->path : path_join(layout->root, orphan->path);
+    ADD(&cures,
+        str_format("drop it (a copy is kept):  %s",
+                   ptx_command(layout, LIST(orphan->is_edit ? "reset" : "unpin", path_argument(path)))));
+    return cures;
+}
+
+bool orphans_are_news(const Layout *layout)
+{
+    return is_news(layout, "orphans");
+}
+
+void orphans_warn(const Layout *layout)
+{
+    enum { MOST_WITH_CURES = 5 };
+    const Units units = manifest_read(layout, NULL);
+    const Orphans orphans = orphans_find(layout, units, false).orphans;
+    size_t count = 0;
+    EACH (orphan, orphans) {
+        if (!orphan->is_edit && units.count && !units.items->use_pins)
+            continue;
+        StrList cures = LIST(str_concat("see the cure:  ", ptx_command(layout, LIST("status"))));
+        if (count++ < MOST_WITH_CURES)
+            cures = orphan_cures(layout, units, orphan);
+        warn("%s reaches no compile: %s\nhint: %s", orphan_title(layout, orphan), orphan->cause,
+             list_join(cures, "\nhint: "));
+    }
+}

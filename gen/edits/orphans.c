@@ -1,0 +1,260 @@
+#include "edits/orphans.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/path.h"
+#include "edits/in_use.h"
+#include "project/files.h"
+#include "ptx/module_id.h"
+#include "toolchain/names.h"
+#include "unit/manifest.h"
+
+#include <string.h>
+
+typedef struct {
+    const Layout *layout;
+    Units units;
+    bool is_complete;
+    PinSearch search;
+    Map by_folder;                // the Units that look for pins there
+    Map compiled;                 // the absolute paths of the sources
+    Map elsewhere;                // the same for other stand-in folders, once they have been read
+    StrList roots, foreign_roots; // of pins; the latter hold those of sources outside the project's root
+    OrphanSearch found;
+} Census;
+
+static void add_unit(Census *census, const Unit *unit)
+{
+    const char *source = path_join(census->layout->root, unit->source);
+    const StrList roots = pin_roots(&census->search, unit->source);
+    const StrList folders = pin_folders(&census->search, unit->source);
+    map_add(&census->compiled, source);
+    for (size_t i = 0; i < roots.count; i++) {
+        ADD(&census->roots, roots.items[i]);
+        if (!path_below(source, census->layout->root))
+            list_add_unique(&census->foreign_roots, roots.items[i]);
+        if (!map_get(&census->by_folder, folders.items[i]))
+            map_put(&census->by_folder, folders.items[i], NEW(Units));
+        Units *readers = map_get(&census->by_folder, folders.items[i]);
+        PUSH(readers, *unit);
+    }
+}
+
+static const Pin *read_pin(const char *path)
+{
+    return pin_parse(path, str_or(file_text(path), ""), NEUTRAL_MODULE_ID);
+}
+
+static void add_pin(Census *census, const char *path, const char *source, const char *cause)
+{
+    PUSH(&census->found.orphans, {path, path_local(census->layout->root, source),
+                                  leftover_arch(path_name(path)), cause, .pin = read_pin(path)});
+}
+
+static bool builds_arch(Units units, const char *arch)
+{
+    EACH (unit, units)
+        if (files_find_arch(unit->ptx, arch) || unit->frozen)
+            return true;
+    return false;
+}
+
+static bool reaches_any(const Pin *pin, Units units)
+{
+    EACH (unit, units)
+        if (pin_is_for(pin, unit))
+            return true;
+    return false;
+}
+
+static void check_folder(Census *census, const char *folder, const char *source, Units units)
+{
+    const bool knows_all_targets = census->is_complete || !layout_is_stand_ins(census->layout);
+    const StrList paths = pins_in(LIST(folder), NULL);
+    Map pinned = {0};
+    Pins unbuilt = {0};
+    EACH (path, paths) {
+        const Pin *pin = read_pin(*path);
+        const bool is_built = builds_arch(units, leftover_arch(path_name(*path)));
+        if (!pin || pin->format != 2) {
+            if (!is_built)
+                add_pin(census, *path, source, "this build has no such architecture");
+        } else if (!is_built) {
+            PUSH(&unbuilt, pin);
+        } else if (knows_all_targets && !reaches_any(pin, units)) {
+            add_pin(census, *path, source, str_format("no target \"%s\" compiles its source", pin->target));
+        } else {
+            map_add(&pinned, pin->key);
+        }
+    }
+    EACH (pin, unbuilt) {
+        add_pin(census, (*pin)->path, source, "this build has no such architecture");
+        if (map_get(&pinned, (*pin)->key))
+            PUSH(&census->found.spares, census->found.orphans.items[--census->found.orphans.count]);
+    }
+}
+
+static StrList glob_below(const char *folder, const char *pattern)
+{
+    Buffer literal = {0};
+    for (const char *c = folder; *c; c++)
+        buffer_format(&literal, strchr("*?[", *c) ? "[%c]" : "%c", *c);
+    Globber globber = {.watched = &(StrList){0}};
+    return glob_search(&globber, path_join(buffer_text(&literal), pattern));
+}
+
+// A recursive build has a stand-in folder in each of its own.
+static bool is_compiled_elsewhere(Census *census, const char *root, const char *source)
+{
+    const StrList tops = LIST(root, census->layout->root);
+    EACH (top, tops) {
+        if (!map_add(&census->elsewhere, *top))
+            continue;
+        const StrList owners = glob_below(*top, "**/" STATE_FOLDER "/owner");
+        EACH (owner, owners) {
+            Layout other = layout_for_stand_in(path_folder(path_folder(*owner)), path_folder(*owner));
+            other.state = other.build;
+            const Units units = manifest_read(&other, NULL);
+            EACH (unit, units)
+                if (unit->source)
+                    map_add(&census->elsewhere, path_join(other.root, unit->source));
+        }
+    }
+    return map_get(&census->elsewhere, source);
+}
+
+// NULL if the source may be another build's.
+static const char *why_unreached(Census *census, const char *root, const char *source)
+{
+    const Layout *layout = census->layout;
+    const bool is_inside = path_below(source, layout->root) || path_below(source, layout->build);
+    if (!is_inside && !list_has(census->foreign_roots, root))
+        return NULL;
+    if (!file_exists(source))
+        return "its source is gone";
+    if (!layout_is_stand_ins(layout))
+        return is_inside ? "this build does not compile its source" : NULL;
+    if (!census->is_complete || is_compiled_elsewhere(census, root, source))
+        return NULL;
+    return "this build has not compiled its source";
+}
+
+static void check_root(Census *census, const char *root)
+{
+    const Layout *layout = census->layout;
+    const char *top = path_local(layout->root, path_join(root, PINS_FOLDER));
+    if (!file_exists(top))
+        return;
+    StrList folders = glob_below(top, "**/*" PINS_ENDING "/*.ptx");
+    EACH (path, folders)
+        *path = path_folder(*path);
+    folders = list_unique(folders);
+    EACH (folder, folders) {
+        const char *source = pin_folder_source(layout, root, *folder);
+        const Units *readers = map_get(&census->by_folder, *folder);
+        if (readers && file_exists(path_join(layout->root, readers->items->source))) {
+            check_folder(census, *folder, source, *readers);
+            continue;
+        }
+        const char *cause = why_unreached(census, root, source);
+        const StrList paths = cause ? pins_in(LIST(*folder), NULL) : (StrList){0};
+        EACH (path, paths)
+            add_pin(census, *path, source, cause);
+    }
+}
+
+// The path is ptx/TARGET/SOURCE/…, and a stand-in's target is a path as well.
+static const char *source_of_format_1(const Census *census, const char *path)
+{
+    const char *name = strchr(path_folder(path) + strlen(PINS_FOLDER "/"), '/');
+    for (const char *rest = name; rest; rest = strchr(rest + 1, '/'))
+        if (map_get(&census->compiled, path_join(census->layout->root, rest + 1)))
+            return rest + 1;
+    return name ? name + 1 : path;
+}
+
+static void check_format_1(Census *census)
+{
+    const StrList paths = glob_pins();
+    Map reached = {0};
+    EACH (unit, census->units)
+        EACH (ptx, unit->ptx)
+            if (paths.count && file_exists(unit->source))
+                map_add(&reached, unit_pin_path(unit, ptx->arch));
+    const bool knows_all = census->is_complete || !layout_is_stand_ins(census->layout);
+    EACH (path, paths) {
+        if (map_get(&reached, *path) || str_ends(path_folder(*path), PINS_ENDING) || !read_pin(*path))
+            continue;
+        const char *source = path_join(census->layout->root, source_of_format_1(census, *path));
+        if (knows_all || map_get(&census->compiled, source))
+            add_pin(census, *path, source, "this build has no such target, source or architecture");
+    }
+}
+
+static void check_edit(Census *census, const char *path, const char *source, const char *cause, Map *seen)
+{
+    // Every build comes here, so it does not read each file that an earlier one has left.
+    if (!map_add(seen, path) || (!census->is_complete && store_seems_pristine(census->layout, path)) ||
+        store_is_pristine(census->layout, path))
+        return;
+    Changes edits = {0};
+    if (!orphan_edits(census->layout, path, NEUTRAL_MODULE_ID, &edits) || edits.count)
+        PUSH(&census->found.orphans, {path, source, leftover_arch(path_name(path)), cause, .is_edit = true});
+}
+
+static void check_edits(Census *census)
+{
+    Map seen = {0};
+    EACH (unit, census->units) {
+        // A stand-in is never told that a source has gone.
+        const bool is_gone =
+            layout_is_stand_ins(census->layout) && unit->source && !file_exists(unit->source);
+        EACH (ptx, unit->ptx) {
+            if (is_gone)
+                check_edit(census, ptx->path, unit->source, "its source is gone", &seen);
+            map_add(&seen, ptx->path);
+        }
+    }
+    const char *cause = "the build no longer uses that file";
+    const Units dropped = manifest_dropped(census->layout);
+    EACH (unit, dropped)
+        EACH (ptx, unit->ptx)
+            check_edit(census, ptx->path, unit->source, cause, &seen);
+    const FilesInUse files = in_use_files(census->layout);
+    EACH (file, files)
+        check_edit(census, file->path, file->source, cause, &seen);
+}
+
+OrphanSearch orphans_find(const Layout *layout, Units units, bool is_complete)
+{
+    Census census = {layout, units, is_complete, {layout, {0}}, .roots = LIST(layout->root)};
+    EACH (unit, units)
+        if (unit->source)
+            add_unit(&census, unit);
+    const StrList roots = list_unique(census.roots);
+    EACH (root, roots)
+        check_root(&census, *root);
+    check_format_1(&census);
+    check_edits(&census);
+    return census.found;
+}
+
+bool orphan_edits(const Layout *layout, const char *path, const char *module_id, Changes *edits)
+{
+    Editable editable;
+    const bool is_open = editable_open(layout, path, true, &editable);
+    store_close(&editable.store);
+    *edits = (Changes){0};
+    if (!is_open || !editable.state.base || !editable_is_edited(&editable))
+        return is_open;
+    const char *base = with_module_id(editable.state.base, module_id);
+    const MergeInput input = {path, base, with_module_id(editable.state.written, module_id),
+                              with_module_id(editable.text, module_id), .compiled = base};
+    Merged merged;
+    if (!merge(&input, &merged))
+        return false;
+    changes_extend(edits, merged.edited);
+    changes_extend(edits, merged.stale_edits);
+    return true;
+}

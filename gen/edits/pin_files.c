@@ -1,0 +1,140 @@
+#include "edits/pin_files.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/program.h"
+#include "ptx/kernel_name.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define UNIGNORE "# Pins are source, whatever is said of other PTX files.\n!*.ptx\n"
+
+// Outside a repository, or without git, nothing is ignored.
+static const char *ask_git(const char *folder, StrList arguments)
+{
+    if (!program_on_path("git"))
+        return "";
+    StrList argv = LIST("git", "-C", folder, "-c", "core.quotePath=false", "check-ignore");
+    list_extend(&argv, arguments);
+    const ProcessResult result = process_run(argv, NULL, OUTPUT_CAPTURE_BOTH);
+    return result.status ? "" : result.output;
+}
+
+StrList pins_ignored_by_git(StrList paths)
+{
+    enum { MOST_AT_ONCE = 500 };
+    StrList ignored = {0};
+    for (size_t first = 0, end = 0; first < paths.count; first = end) {
+        const char *folder = path_folder(paths.items[first]);
+        StrList names = LIST("--");
+        for (; end < paths.count && names.count < MOST_AT_ONCE &&
+               str_equal(path_folder(paths.items[end]), folder);
+             end++)
+            ADD(&names, path_name(paths.items[end]));
+        const StrList found = list_split(ask_git(folder, names), "\n");
+        EACH (name, found)
+            if (list_has(names, *name))
+                ADD(&ignored, path_join(folder, *name));
+    }
+    return ignored;
+}
+
+const char *ignored_pin_cure(const char *path)
+{
+    const char *answer = ask_git(path_folder(path), LIST("-v", "--", path_name(path)));
+    return str_format(
+        "narrow the rule %.*s, or add lines after it that take it back: \"!ptx/\" and \"!ptx/**\"",
+        (int)strcspn(answer, "\t\n"), answer);
+}
+
+static void remove_empty_folders(const char *folder)
+{
+    const char *rule = path_join(folder, ".gitignore");
+    if (folder_names(folder).count == 1 && file_holds(rule, bytes_of(UNIGNORE)))
+        unlink(rule);
+    while (rmdir(folder) == 0 && !str_equal(path_name(folder), PINS_FOLDER))
+        folder = path_folder(folder);
+}
+
+static bool make_visible(const char *folder, StrList paths)
+{
+    const char *rule = path_join(folder, ".gitignore");
+    if (!folder_make(folder))
+        return false;
+    if (pins_ignored_by_git(paths).count && !file_exists(rule) && !file_replace(rule, bytes_of(UNIGNORE)))
+        return false;
+    const StrList ignored = pins_ignored_by_git(paths);
+    if (!ignored.count)
+        return true;
+    const char *cure = ignored_pin_cure(ignored.items[0]);
+    remove_empty_folders(folder);
+    return fail("git would ignore the pin %s, so no other checkout would get it", ignored.items[0]) ||
+           hint("%s; then pin again", cure);
+}
+
+static const char *name_of(const Pin *pin, const char *arch)
+{
+    const Change *subject = changes_find(pin->changes, pin->key);
+    const char *name = subject->title;
+    if (!subject->item || subject->item->kind == ITEM_FUNCTION || subject->item->kind == ITEM_VARIABLE)
+        name = plain_name(key_symbol(pin->key));
+    const char *digest = pin_base_digest(pin);
+    if (!pin->target)
+        return pin_file_name(name, arch, digest);
+    return pin_file_name(list_join(LIST(name, "for", pin->target, pin->variant), "_"), arch,
+                         hash_list(LIST(digest, pin->target, pin->variant)));
+}
+
+static bool save_copy(const Layout *layout, const char *path, const char **copy)
+{
+    Bytes text;
+    if (!file_load(path, &text))
+        return false;
+    *copy = layout_in_state(layout, str_format("saved/pins/%.8s.%s", hash_bytes(text), path_name(path)));
+    return file_update(*copy, text) && file_sync(*copy);
+}
+
+bool pins_write(const Editable *editable, NewPins *pins)
+{
+    const Layout *layout = editable->store.layout;
+    const char *home = pin_home(&(PinSearch){layout, {0}}, editable->unit.source);
+    StrList paths = {0};
+    EACH (pin, *pins) {
+        pin->path = path_join(home, name_of(pin, editable->arch));
+        ADD(&paths, pin->path);
+    }
+    if (paths.count && !make_visible(home, paths))
+        return false;
+    EACH (pin, *pins) {
+        const Bytes text = bytes_of(pin_text(pin));
+        const char *copy = NULL;
+        if (file_holds(pin->path, text))
+            continue;
+        if ((file_exists(pin->path) && !save_copy(layout, pin->path, &copy)) ||
+            !file_replace(pin->path, text) || !file_sync(pin->path))
+            return false;
+    }
+    return true;
+}
+
+bool pin_remove(const Layout *layout, const char *path, const Pin *pin, Changes changes, const char **copy)
+{
+    if (!save_copy(layout, path, copy))
+        return false;
+    if (pin && pin->format == 1) {
+        Pin rest = *pin;
+        rest.changes = (Changes){0};
+        EACH (change, pin->changes)
+            if (!changes_find(changes, change->key))
+                changes_add(&rest.changes, change);
+        if (rest.changes.count)
+            return file_replace(path, bytes_of(pin_text(&rest)));
+    }
+    if (unlink(path) != 0)
+        return fail_system("cannot remove %s", path);
+    remove_empty_folders(path_folder(path));
+    return true;
+}

@@ -1,0 +1,264 @@
+#include "edits/pinning.h"
+
+#include "base/file.h"
+#include "edits/hints.h"
+#include "edits/pin_files.h"
+#include "ptx/carry.h"
+#include "ptx/marks.h"
+
+#include <string.h>
+
+bool unpin_change(const Layout *layout, const Change *change, PinEvents *events)
+{
+    PinEvent event = {change->title, change->pin->path, NULL};
+    if (!file_exists(event.path))
+        return true;
+    // A pin of format 1 may have lost other changes since it was read.
+    const Pin *pin = pin_parse(event.path, str_or(file_text(event.path), ""), change->pin->module_id);
+    Changes removed = {0};
+    changes_add(&removed, change);
+    if (pin && !changes_find(pin->changes, change->key))
+        return true;
+    if (!pin_remove(layout, event.path, pin, removed, &event.copy))
+        return false;
+    PUSH(events, event);
+    return true;
+}
+
+static bool write_pins(const Editable *editable, NewPins *pins, Map *written, PinEvents *events)
+{
+    if (!pins_write(editable, pins))
+        return false;
+    EACH (pin, *pins) {
+        map_add(written, pin->path);
+        PUSH(events, {changes_find(pin->changes, pin->key)->title, pin->path, NULL});
+    }
+    return true;
+}
+
+static bool unpin_unless_written(const Editable *editable, Changes changes, const Map *written,
+                                 PinEvents *events)
+{
+    EACH (change, changes)
+        if (!map_get(written, change->pin->path) && !unpin_change(editable->store.layout, change, events))
+            return false;
+    return true;
+}
+
+static void restrict_to(Pin *pin, const Unit *unit)
+{
+    pin->target = unit->target;
+    pin->variant = unit->variant;
+}
+
+// A pin that takes another's place is for the same compiles.
+static void inherit(Pin *pin, const Pin *old, const Unit *unit, bool shares_source)
+{
+    if (old->target || (old->format == 1 && shares_source))
+        restrict_to(pin, unit);
+    EACH (flags, old->flags)
+        list_add_unique(&pin->flags, *flags);
+    list_sort(&pin->flags);
+}
+
+// As the changes stand in the compiler's PTX, where they can be told what they name.
+static bool pins_for(const Editable *editable, const Merged *merged, Changes changes, NewPins *pins)
+{
+    const PtxModule *applied = ptx_parse(editable->store.path, changes_apply(merged->compiled, changes));
+    if (!applied)
+        return false;
+    *pins = pins_of_changes(merged->compiled, changes_between(merged->compiled, applied));
+    EACH (pin, *pins)
+        pin->flags = LIST(editable->unit.flags);
+    return true;
+}
+
+static bool rewrite(const Editable *editable, const Merged *merged, Changes changes, Changes replaced,
+                    bool shares_source, PinEvents *events)
+{
+    NewPins pins;
+    if (!pins_for(editable, merged, changes, &pins))
+        return false;
+    EACH (pin, pins) {
+        const Change *old = changes_find(replaced, pin->key);
+        if (old)
+            inherit(pin, old->pin, &editable->unit, shares_source);
+    }
+    Map written = {0};
+    return write_pins(editable, &pins, &written, events) &&
+           unpin_unless_written(editable, replaced, &written, events);
+}
+
+static Changes format_1_in_force(const Merged *merged, Changes except)
+{
+    Changes changes = {0};
+    EACH (change, merged->pins.in_force)
+        if (change->pin->format == 1 && !changes_find(except, change->key))
+            changes_add(&changes, change);
+    return changes;
+}
+
+bool pins_upgrade(const Editable *editable, const Merged *merged, Changes except, bool shares_source,
+                  PinEvents *events)
+{
+    const Changes changes = format_1_in_force(merged, except);
+    return !changes.count || rewrite(editable, merged, changes, changes, shares_source, events);
+}
+
+bool pins_keep(const Editable *editable, const Merged *merged, Changes chosen, bool shares_source,
+               PinEvents *events)
+{
+    Changes changes = {0};
+    Changes replaced = {0};
+    bool has_format_1 = false;
+    EACH (subject, chosen) {
+        const Pin *pin = subject->pin;
+        has_format_1 = has_format_1 || pin->format == 1;
+        changes_add(&replaced, subject);
+        EACH (member, pin->changes) {
+            Change kept = *member;
+            const bool is_subject = str_equal(member->key, subject->key);
+            if (is_subject)
+                kept.comment = with_mark(kept.comment, MARK_KEPT, "");
+            if ((is_subject || pin->format == 2) && !changes_find(changes, kept.key))
+                changes_add(&changes, &kept);
+        }
+    }
+    if (!has_format_1)
+        return rewrite(editable, merged, changes, replaced, shares_source, events);
+    // What the user added must come before the kernels that name it.
+    Changes all = format_1_in_force(merged, changes);
+    changes_extend(&replaced, all);
+    changes_extend(&all, changes);
+    return rewrite(editable, merged, all, replaced, shares_source, events);
+}
+
+// The pins that the marks of a merge name.
+static void add_replaced(const Editable *editable, const Change *change, Changes *replaced)
+{
+    const StrList values = mark_values(change->comment, MARK_REPLACES);
+    EACH (value, values) {
+        const char *in = strstr(*value, " in ");
+        const char *path = in ? in + strlen(" in ") : "";
+        const Pin *pin = pin_parse(path, str_or(file_text(path), ""), editable->unit.module_id);
+        const Changes subjects = pin ? pin_subjects(pin) : (Changes){0};
+        EACH (subject, subjects)
+            if (str_equal(replaced_pin_name(subject), *value))
+                changes_add(replaced, subject);
+    }
+}
+
+static bool is_touched(const Pin *pin, Changes chosen)
+{
+    EACH (change, pin->changes)
+        if (changes_find(chosen, change->key))
+            return true;
+    return false;
+}
+
+// A helper that several pins hold must be the same in all.
+static Changes with_edited_helpers(NewPins pins, const Merged *merged, Changes chosen)
+{
+    Changes all = {0};
+    changes_extend(&all, chosen);
+    EACH (pin, pins) {
+        if (!is_touched(pin, chosen))
+            continue;
+        EACH (change, pin->changes)
+            if (changes_find(merged->edited, change->key))
+                changes_add(&all, change);
+    }
+    return all;
+}
+
+bool edits_agree(const Editable *editable, const Merged *merged, Changes edits, Map *seen)
+{
+    const Unit *unit = &editable->unit;
+    EACH (change, edits) {
+        const Change *pinned = changes_find(merged->pins.in_force, change->key);
+        if (pinned && (pinned->pin->target || pinned->pin->format == 1))
+            continue;
+        const char *base = item_digest(merged->compiled, ptx_find(merged->compiled, change->key));
+        const char *key = list_join(LIST(unit->source, editable->arch, change->title, base), "\n");
+        const char *code = item_digest(change->module, change->item);
+        const char *other = map_get(seen, key);
+        map_put(seen, key, code);
+        if (!other || str_equal(other, code))
+            continue;
+        StrList own = LIST("--target", unit->target);
+        list_add_each(&own, "--variant", LIST(unit->variant));
+        return fail("%s is compiled more than once, and %s has another edit in each", unit->source,
+                    change->title) ||
+               hint("pin each for its own target, as with: %s",
+                    unit_command(editable->store.layout, "pin", unit, editable->arch, own));
+    }
+    return true;
+}
+
+// A pin for all targets stays when one of them gets its own.
+static void supersede(const Editable *editable, const Merged *merged, PinRequest request, const char *key,
+                      Pin *pin, Changes *replaced)
+{
+    const Change *const olds[] = {changes_find(merged->pins.in_force, key),
+                                  changes_find(merged->pins.stale, key)};
+    for (size_t i = 0; i < COUNT(olds); i++) {
+        if (!olds[i])
+            continue;
+        const Pin *old = olds[i]->pin;
+        const bool is_others_too =
+            request.restricts && request.shares_source && old->format == 2 && !old->target;
+        if (is_others_too || (old->format == 2 && !str_equal(old->key, key)))
+            continue;
+        changes_add(replaced, olds[i]);
+        if (pin)
+            inherit(pin, old, &editable->unit, request.shares_source);
+    }
+}
+
+// The marks have done their work once the pins that they name are gone.
+static const char *without_spent_marks(const char *text, Changes chosen)
+{
+    EACH (change, chosen) {
+        const StrList values = mark_values(change->comment, MARK_REPLACES);
+        EACH (value, values)
+            text = str_replace(text, mark_line(MARK_REPLACES, *value), "");
+    }
+    return text;
+}
+
+bool pin_edits(Editable *editable, const Merged *merged, Changes chosen, PinRequest request,
+               PinEvents *events)
+{
+    const char *bare = without_marks(merged->result->text.data, MARK_REPLACES);
+    const PtxModule *result = ptx_parse(editable->store.path, bare);
+    if (!result)
+        return false;
+    NewPins all = pins_of_changes(merged->compiled, changes_between(merged->compiled, result));
+    chosen = with_edited_helpers(all, merged, chosen);
+    NewPins pins = {0};
+    Changes replaced = {0};
+    Map pinned = {0};
+    EACH (pin, all) {
+        if (!is_touched(pin, chosen))
+            continue;
+        pin->flags = LIST(editable->unit.flags);
+        if (request.restricts)
+            restrict_to(pin, &editable->unit);
+        supersede(editable, merged, request, pin->key, pin, &replaced);
+        map_add(&pinned, pin->key);
+        PUSH(&pins, *pin);
+    }
+    EACH (change, chosen) {
+        if (!map_get(&pinned, change->key))
+            supersede(editable, merged, request, change->key, NULL, &replaced);
+        add_replaced(editable, change, &replaced);
+    }
+    Map written = {0};
+    if (!write_pins(editable, &pins, &written, events) ||
+        !unpin_unless_written(editable, replaced, &written, events))
+        return false;
+    EditState state = editable->state;
+    state.text = without_spent_marks(editable->text, chosen);
+    state.checked = "";
+    return str_equal(state.text, editable->text) || store_commit(&editable->store, state, editable->on_disk);
+}

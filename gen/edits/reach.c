@@ -1,0 +1,120 @@
+#include "edits/reach.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "fresh/disk.h"
+#include "toolchain/names.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *saw; // the signature of the file, or the digest of an editable one
+    const char *output;
+} Reader;
+
+typedef VEC(Reader) Readers;
+
+const char *reach_note(const char *path, const char *digest)
+{
+    return str_format("#%s %s", digest, path);
+}
+
+static const char *kept(const char *text)
+{
+    return str_copy(text, strlen(text));
+}
+
+static void add_reader(Reach *reach, const char *path, Reader reader)
+{
+    if (!map_get(&reach->readers, path))
+        map_put(&reach->readers, kept(path), NEW(Readers));
+    Readers *readers = map_get(&reach->readers, path);
+    PUSH(readers, reader);
+}
+
+static void add_step(Reach *reach, const char *output)
+{
+    arena_scratch_begin();
+    const Record record = record_read(layout_record(reach->layout, output));
+    arena_scratch_end();
+    Map editable = {0};
+    EACH (seen, record.seen) {
+        const char *space = strchr(seen->name, ' ');
+        if (seen->kind != SEEN_EDITS || !space)
+            continue;
+        map_add(&editable, space + 1);
+        add_reader(reach, space + 1, (Reader){kept(seen->name), output});
+    }
+    EACH (seen, record.seen)
+        if (seen->kind == SEEN_INPUT && !map_get(&editable, seen->name) && !path_is_installed(seen->name))
+            add_reader(reach, seen->name, (Reader){kept(seen->value), output});
+}
+
+Reach reach_open(const Layout *layout, Units units)
+{
+    Reach reach = {.layout = layout};
+    const StrList names = file_lines(layout_in_state(layout, OUTPUTS_LIST));
+    EACH (name, names)
+        add_step(&reach, layout_path(layout, path_join(layout->build, *name)));
+    EACH (unit, units)
+        EACH (output, unit->made)
+            add_step(&reach, *output);
+    return reach;
+}
+
+// `saw` is what an up-to-date reader of `path` has noted; NULL if none is.
+static void follow(Reach *reach, const char *path, const char *saw, Map *seen, Arrival *arrival)
+{
+    const Readers *readers = map_get(&reach->readers, path);
+    if (!readers || !map_add(seen, str_format("%d%s", saw != NULL, path)))
+        return;
+    EACH (reader, *readers) {
+        const bool exists = file_exists(reader->output);
+        const bool is_current = str_equal(reader->saw, saw);
+        if (is_current && exists)
+            arrival->is_built = true;
+        if (!is_current && exists) {
+            arrival->behind = reader->output;
+            map_add(&reach->behind, reader->output);
+        }
+        const char *next = is_current ? file_signature(reader->output) : NULL;
+        // What has been cleaned away says nothing of what was made of it.
+        if (exists || !is_current)
+            follow(reach, reader->output, next, seen, arrival);
+    }
+}
+
+// A stand-in copies its result to the caller's output, or links that.
+static bool is_delivered(const Unit *unit, const char *result)
+{
+    const FileInfo delivered = file_info(unit->delivered);
+    if (unit->is_linked_at_once || !unit->made.count)
+        return delivered.modified >= file_info(result).modified;
+    Bytes content;
+    return file_read(result, &content) && file_holds(unit->delivered, content);
+}
+
+Arrival reach_follow(Reach *reach, const Unit *unit, const char *path, const char *digest)
+{
+    Arrival arrival = {0};
+    follow(reach, path, reach_note(path, digest), &(Map){0}, &arrival);
+    if (unit->delivered && file_exists(unit->delivered)) {
+        if (arrival.behind || !is_delivered(unit, str_or(unit->object, unit->output)))
+            arrival.behind = unit->delivered;
+    }
+    if (arrival.behind)
+        arrival.is_built = false;
+    return arrival;
+}
+
+void reach_follow_source(Reach *reach, const char *path)
+{
+    const char *compiled = compiled_ptx_path(path);
+    const Record record = record_read(layout_record(reach->layout, compiled));
+    // A folder that an earlier release has built has no such records.
+    if (!record.command)
+        return;
+    const bool is_current = disk_bears_out(&(Disk){reach->layout, .ignores_variables = true}, &record);
+    follow(reach, compiled, is_current ? file_signature(compiled) : NULL, &(Map){0}, &(Arrival){0});
+}

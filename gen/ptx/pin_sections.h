@@ -1,0 +1,23 @@
+// What the formats of a pin share: each part starts with a line "// cuninja-KIND VALUE".
+#pragma once
+
+#include "ptx/pin.h"
+
+#define PIN_MARK "// cuninja-"
+
+typedef struct {
+    const char *kind, *value, *body;
+    Place place;
+} PinSection;
+
+typedef VEC(PinSection) PinSections;
+
+// Adds the place and the cure to the recorded error.
+bool pin_refuse(Place place);
+// Reads a section "change" or "remove".
+bool pin_read_change(const PinSection *section, const char *key, Change *change);
+// For any other section.
+bool pin_check_heading(const PinSection *section, const char *known_kinds);
+
+bool pin_read_format_1(PinSections sections, Pin *pin);
+const char *pin_text_format_1(const Pin *pin);
