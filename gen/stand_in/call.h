@@ -29,14 +29,15 @@ typedef struct {
     VEC(CompiledSource) sources;
 } Compiled;
 
-// compile.c. False if the call is one for the real nvcc after all.
+// plan.c. False if the call is one for the real nvcc after all.
 bool stand_in_plan(StandIn *call, Compiled *compiled);
-// Compiles, writes the depfiles, and, unless the call links, delivers the outputs.
+// Fails if handing the call to the real nvcc would leave out an edit or a pin.
+bool stand_in_check_unsplit(const StandIn *call);
+bool stand_in_uses_pins(void);
+// compile.c. Compiles, writes the depfiles, and, unless the call links, delivers the outputs.
 bool stand_in_compile(const StandIn *call, Compiled *compiled);
 // Runs only what makes the compiler's PTX.
 bool stand_in_make_ptx(const StandIn *call, Compiled *compiled);
-// Fails if handing the call to the real nvcc would leave out an edit or a pin.
-bool stand_in_check_unsplit(const StandIn *call);
 // deps.c. Writes the part of deps.mk for each output, and the depfile that the call asks for.
 bool stand_in_write_deps(const StandIn *call, const Compiled *compiled);
 // link.c. Runs what is left of the call, and returns the exit status.

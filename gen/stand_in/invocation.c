@@ -3,6 +3,9 @@
 #include "base/path.h"
 #include "project/sources.h"
 
+#include <stdlib.h>
+#include <unistd.h>
+
 static const char *const link_outputs[NVCC_ROLE_COUNT] = {
     [NVCC_DEVICE_LINK] = "a_dlink.o", [NVCC_ARCHIVE] = "a.a", [NVCC_LINK] = "a.out"};
 
@@ -80,6 +83,15 @@ Language invocation_language(const Invocation *invocation, const char *input)
     if (str_equal(forced->value, "c"))
         return LANGUAGE_C;
     return LANGUAGE_UNSET;
+}
+
+size_t invocation_threads(const Invocation *invocation)
+{
+    const NvccArg *threads = nvcc_args_find(invocation->args, NVCC_THREADS);
+    if (!threads || !*threads->value)
+        return 1;
+    const size_t count = strtoul(threads->value, NULL, 10);
+    return count ? count : (size_t)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 const char *invocation_output(const Invocation *invocation, const char *input)

@@ -1,0 +1,98 @@
+// Which sources of a call go through the split pipeline, and by what recipe.
+#include "stand_in/call.h"
+
+#include "base/path.h"
+#include "base/program.h"
+#include "edits/editable.h"
+#include "stand_in/folder.h"
+#include "toolchain/recipe.h"
+#include "unit/manifest.h"
+
+bool stand_in_uses_pins(void)
+{
+    return !str_equal(environment_get("CUNINJA_PINS"), "false");
+}
+
+static bool is_split(const Invocation *invocation, const char *input)
+{
+    const Language language = invocation_language(invocation, input);
+    if (language == LANGUAGE_PTX)
+        return invocation->mode == NVCC_COMPILE && invocation->relocatable;
+    return language == LANGUAGE_CUDA && (invocation->mode != NVCC_DEVICE_LINK || invocation->relocatable);
+}
+
+static StrList compile_flags(const Invocation *invocation)
+{
+    NvccArgs kept = {0};
+    EACH (arg, invocation->args)
+        if (nvcc_option_shapes_compile(arg->role))
+            PUSH(&kept, *arg);
+    StrList flags = nvcc_args_for_plan(kept);
+    if (invocation->relocatable)
+        ADD(&flags, "-rdc=true");
+    return flags;
+}
+
+bool stand_in_plan(StandIn *call, Compiled *compiled)
+{
+    const Invocation *invocation = &call->invocation;
+    EACH (input, invocation->inputs) {
+        const char *output = invocation_output(invocation, *input);
+        if (is_split(invocation, *input))
+            PUSH(&compiled->sources, {.source = path_argument(*input),
+                                      .output = output,
+                                      .target = stand_in_target(&call->layout, output)});
+    }
+    if (!compiled->sources.count)
+        return true;
+    if (!stand_in_prepare_folder(&call->layout) ||
+        !planner_init(&compiled->planner, call->nvcc, NULL, layout_in_state(&call->layout, "plans")))
+        return false;
+    EACH (source, compiled->sources) {
+        const Request request = {invocation_product(invocation),
+                                 invocation_language(invocation, source->source) == LANGUAGE_PTX,
+                                 .nvcc_flags = compile_flags(invocation)};
+        if (!recipe_get(&compiled->planner, &request, &source->unit.recipe))
+            return false;
+    }
+    return true;
+}
+
+// The first pin or edit of `input`, or NULL.
+static const char *find_edit(const Layout *layout, const char *input, const char *target)
+{
+    StrList folders = pin_folders(&(PinSearch){layout, {0}}, input);
+    ADD(&folders, str_format(PINS_FOLDER "/%s/%s", target, stand_in_target(layout, input)));
+    const StrList pins = pins_in(folders, NULL);
+    if (pins.count && stand_in_uses_pins())
+        return pins.items[0];
+    const Units units = manifest_read(layout, target);
+    EACH (unit, units) {
+        EACH (ptx, unit->ptx) {
+            Editable editable;
+            const bool is_edited =
+                editable_open(layout, ptx->path, false, &editable) && editable_is_edited(&editable);
+            store_close(&editable.store);
+            if (is_edited)
+                return ptx->path;
+        }
+    }
+    return NULL;
+}
+
+bool stand_in_check_unsplit(const StandIn *call)
+{
+    const Layout *layout = &call->layout;
+    EACH (input, call->invocation.inputs) {
+        if (!is_split(&call->invocation, *input))
+            continue;
+        const char *output = invocation_output(&call->invocation, *input);
+        const char *edited = find_edit(layout, *input, stand_in_target(layout, output));
+        if (edited)
+            return fail("only the real nvcc can take this call, and it would leave out the PTX edit in %s",
+                        edited) ||
+                   hint("check the flags, and leave out -run, --keep, -v and --time; CUNINJA_PINS=false "
+                        "leaves the pins out");
+    }
+    return true;
+}
