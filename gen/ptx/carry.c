@@ -10,11 +10,14 @@ enum { LINES_SEARCHED = 200, SHORTEST_TELLING_LINE = 12 };
 
 typedef struct {
     const PtxModule *base;
+    Changes changes;
     Buffer out;
     Map data_names; // of the generated data written so far, by content
     Map contents;   // of those from the base, by name
-    Map written;    // the keys of the changes written so far
-    size_t passed;  // how many changes have been searched for additions
+    Map additions;  // the change that declares each name which the base lacks
+    Map written;    // the keys of the additions written so far
+    size_t passed;  // how many changes have been searched for additions without a name
+    bool has_all_additions;
 } Writer;
 
 typedef struct {
@@ -183,7 +186,7 @@ static void write_data(Writer *writer, const Change *change, const PtxItem *repl
 
 static void write_change(Writer *writer, const Change *change, const PtxItem *replaced)
 {
-    if (!change->item || !map_add(&writer->written, change->key))
+    if (!change->item)
         return;
     Renaming renaming = {.function_from = -1};
     const Bytes model = replaced ? replaced->text : bytes_of("");
@@ -199,28 +202,81 @@ static void write_change(Writer *writer, const Change *change, const PtxItem *re
         buffer_add_char(&writer->out, '\n');
 }
 
-// PTX wants each name declared before its use, so what the user added goes ahead of the change that followed
-// it.
-static void write_additions(Writer *writer, Changes changes, const Change *until)
+static const Change *find_addition(const Writer *writer, const char *kind, const char *name)
 {
-    const size_t end = until ? (size_t)(until - changes.items) : changes.count;
-    for (; writer->passed < end; writer->passed++)
-        if (!ptx_find(writer->base, changes.items[writer->passed].key))
-            write_change(writer, &changes.items[writer->passed], NULL);
+    const char *key = str_concat(kind, name);
+    return ptx_find(writer->base, key) ? NULL : changes_find(writer->changes, key);
+}
+
+// A function that has a declaration may be defined later.
+static const Change *addition_called(const Writer *writer, const char *name)
+{
+    const Change *found = find_addition(writer, "variable ", name);
+    if (!found)
+        found = find_addition(writer, "declaration ", name);
+    if (!found && !map_get(&writer->base->by_name, name))
+        found = find_addition(writer, "function ", name);
+    return found;
+}
+
+static void write_addition(Writer *writer, const Change *addition);
+
+// PTX wants each name declared before its use. An addition may in turn name all that precedes its first user,
+// so it goes just there, whatever order the pins come in.
+static void write_additions_named_by(Writer *writer, const Change *change)
+{
+    Bytes rest = change->item->text;
+    for (Bytes token = token_next(&rest); token.size; token = token_next(&rest)) {
+        const Change *addition = token_is_name(token) ? map_get_bytes(&writer->additions, token) : NULL;
+        if (addition)
+            write_addition(writer, addition);
+    }
+}
+
+static void write_addition(Writer *writer, const Change *addition)
+{
+    if (!addition->item || !map_add(&writer->written, addition->key))
+        return;
+    write_additions_named_by(writer, addition);
+    write_change(writer, addition, NULL);
+}
+
+// What has no name, such as a pragma, goes ahead of the change that followed it.
+static void write_additions_before(Writer *writer, const Change *change)
+{
+    for (; writer->changes.items + writer->passed < change; writer->passed++) {
+        const Change *earlier = &writer->changes.items[writer->passed];
+        if (earlier->item && earlier->item->kind == ITEM_OTHER && !ptx_find(writer->base, earlier->key))
+            write_addition(writer, earlier);
+    }
+    write_additions_named_by(writer, change);
+}
+
+static void write_other_additions(Writer *writer)
+{
+    if (writer->has_all_additions)
+        return;
+    writer->has_all_additions = true;
+    EACH (change, writer->changes)
+        if (!ptx_find(writer->base, change->key))
+            write_addition(writer, change);
 }
 
 const char *changes_apply(const PtxModule *base, Changes changes)
 {
     if (!changes.count)
         return base->text.data;
-    Writer writer = {.base = base};
+    Writer writer = {base, .changes = changes};
+    EACH (change, changes)
+        if (change->item && !ptx_find(base, change->key))
+            map_put(&writer.additions, change->item->name, addition_called(&writer, change->item->name));
     EACH (item, base->items) {
         const Change *change = changes_find(changes, item->key);
         buffer_add_bytes(&writer.out, item->lead.data, item->lead.size);
         if (item->kind == ITEM_END || item->kind == ITEM_DEBUG)
-            write_additions(&writer, changes, NULL);
+            write_other_additions(&writer);
         else if (change && change->item && item->kind != ITEM_DIRECTIVE)
-            write_additions(&writer, changes, change);
+            write_additions_before(&writer, change);
         if (change)
             write_change(&writer, change, item);
         else
