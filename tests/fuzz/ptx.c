@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "ptx/check.h"
-#include "ptx/merge.h"
+#include "ptx/limits.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -14,9 +14,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (texts.count < 2)
         return 0;
     Merged merged;
-    const MergeInput input = {"k.ptx", texts.items[0], texts.items[0], texts.items[1], LAST(texts),
-                              NULL,    "_id",          "{}",           size % 2};
-    if (merge(&input, &merged) && !check_against_stub(merged.compiled, merged.result))
+    const MergeInput input = {"k.ptx", texts.items[0], texts.items[0], texts.items[1],
+                              .compiled = LAST(texts)};
+    if (!merge(&input, &merged))
+        return 0;
+    if (!check_against_stub(merged.compiled, merged.result))
         fuzz_require(*error_text());
+    limits_of_changes(&merged, size % 2);
+    const NewPins pins = pins_of_changes(merged.compiled, changes_between(merged.compiled, merged.result));
+    EACH (pin, pins)
+        fuzz_require(*pin_text(pin) && *pin_base_digest(pin));
     return 0;
 }

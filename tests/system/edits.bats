@@ -181,7 +181,7 @@ int main() {}' > k.cu
     build
     cmp plain build/app
     cuninja ptx pin k.cu
-    sed -i 's/$/\r/; 1s/^/\xef\xbb\xbf/' ptx/app/k.cu/compute_90.ptx
+    sed -i 's/$/\r/; 1s/^/\xef\xbb\xbf/' ptx/k.cu.pins/*.ptx
     rm -r build
     build
     cmp plain build/app
@@ -200,7 +200,7 @@ int main() {}' > k.cu
 }
 
 # bats test_tags=once
-@test "ptx path prints only paths, and a change refuses a source in several targets" {
+@test "ptx path prints only paths, and a change refuses to choose between edits in several targets" {
     tag_program
     jq '.targets.app.archs = [80, 90] | .targets.other = .targets.app' cuninja.json > both
     mv both cuninja.json
@@ -209,10 +209,12 @@ int main() {}' > k.cu
     [ -f "$PTX" ]
     [ "$(cuninja ptx path k.cu | wc -l)" = 4 ]
     edit_ptx 77777777
-    for verb in pin unpin reset keep; do
-        run -1 cuninja ptx "$verb" k.cu
-        says '--target app' '--target other'
-    done
+    edit_ptx 66666666 41424344 "${PTX/app/other}"
+    run -1 cuninja ptx reset k.cu
+    says '--target app' '--target other'
+    run -1 cuninja ptx pin k.cu
+    says 'another edit in each' '--target other'
+    [ ! -e ptx ]
     cuninja ptx pin k.cu --target app
     run -1 cuninja ptx path j.cu
     says 'did you mean "k.cu"'

@@ -1,12 +1,11 @@
 #!/usr/bin/env bats
 load helpers
 
-PIN=ptx/app/k.cu/compute_90.ptx
-
 pinned_program() {
     build
     edit_ptx 77777777
     cuninja ptx pin k.cu
+    PIN=$(echo ptx/k.cu.pins/tag.compute_90.*.ptx)
 }
 
 # bats test_tags=once
@@ -18,9 +17,10 @@ __global__ void untouched(int *p) { *p = 1; }
 int main() { local<<<1, 1>>>(0); generic<int><<<1, 1>>>(0); }' > k.cu
     describe 'rdc: true'
     pinned_program
-    run -0 cat "$PIN"
-    says 'cuninja-pin 1' 'local(int*)' 'generic<int>'
+    run -0 cat ptx/k.cu.pins/{local,generic}.compute_90.*.ptx
+    says 'cuninja-pin 2' 'local(int*)' 'generic<int>'
     lacks untouched
+    [ "$(find ptx -type f | wc -l)" = 2 ]
     run -0 cuninja ptx status --check
     says pinned 'local(int*)' 'in use'
     mkdir -p ../deep/clone
@@ -119,7 +119,8 @@ int main() { local<<<1, 1>>>(0); generic<int><<<1, 1>>>(0); }' > k.cu
     build -D extra=1
     says 'skipped the pin of tag(int*)'
     holds build/app 41424345
-    cuninja ptx status --check
+    run -1 cuninja ptx status --check
+    says 'built with none of their pins: 1'
     build -D extra=0
     holds build/app 77777777
 }
@@ -132,21 +133,26 @@ int main() { local<<<1, 1>>>(0); generic<int><<<1, 1>>>(0); }' > k.cu
     head -n -1 good > "$PIN"
     build_fails
     says "$PIN:" 'cut short'
-    sed '1s/1/2/' good > "$PIN"
+    sed '1s/2/3/' good > "$PIN"
     build_fails
     says "$PIN:1:16:" newer
 }
 
 # bats test_tags=once
-@test "the example's committed pin, of format 1, is read whole" {
+@test "the example's committed pin is read whole, and so is the one of format 1 that it had" {
     copy_from examples/pinned-kernel
-    run cuninja build
-    if [ "$status" != 0 ]; then
-        # Another toolkit may compile the kernel differently.
-        says stale 'toolkit CUDA 13.0'
-        cuninja ptx keep bits.cu
-    fi
-    grep -q brev "$(cuninja ptx path bits.cu)"
+    local format
+    for format in 2 1; do
+        [ "$format" = 2 ] || { rm -r ptx build && install -D "$ROOT/tests/data/pins/bits.ptx" ptx/app/bits.cu/compute_80.ptx; }
+        grep -rq "cuninja-pin $format" ptx
+        run cuninja build app-ptx
+        if [ "$status" != 0 ]; then
+            # Another toolkit may compile the kernel differently.
+            says stale 'toolkit CUDA 13.0'
+            cuninja ptx keep bits.cu
+        fi
+        grep -q brev "$(cuninja ptx path bits.cu)"
+    done
 }
 
 # bats test_tags=once

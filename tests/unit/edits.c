@@ -4,9 +4,12 @@
 #include "edits/copies.h"
 #include "edits/guard.h"
 #include "edits/in_use.h"
+#include "edits/settle.h"
+#include "unit/manifest.h"
 
 #define PTX "build/app.dir/k.cu.dir/k.compute_90.ptx"
-#define PIN "ptx/app/k.cu/compute_90.ptx"
+#define PIN "ptx/k.cu.pins/first.compute_90.00000000.ptx"
+#define PIN_1 "ptx/app/k.cu/compute_90.ptx"
 
 // Two kernels, each with a value of its own.
 static const char *code(int first, int second)
@@ -24,7 +27,8 @@ static Unit unit_for(const char *source, const char *ptx)
                  source,
                  .object = path_with_extension(ptx, ".o"),
                  .module_id = "_id",
-                 .pin_folder = path_folder(PIN),
+                 .pin_folder = path_folder(PIN_1),
+                 .flags = "[]",
                  .options = "{}",
                  .use_pins = true};
     PUSH(&unit.ptx, {FILE_EDITABLE_PTX, "compute_90", ptx});
@@ -41,7 +45,7 @@ static GuardResult result;
 static bool passes(const char *compiled)
 {
     put(compiled_ptx_path(PTX), compiled);
-    return guard(&layout, PTX, (GuardOptions){.has_pin = file_exists(PIN)}, &result);
+    return guard(&layout, PTX, (GuardOptions){.has_pin = file_exists(PIN) || file_exists(PIN_1)}, &result);
 }
 
 static void assert_built(const char *compiled, const char *expected)
@@ -115,8 +119,10 @@ TEST(a_stale_edit_stops_each_build_until_it_is_kept)
 
     Editable editable;
     assert_true(editable_open(&layout, PTX, false, &editable));
-    assert_true(editable_describe(&editable));
-    assert_true(guard_open_file(&editable, true));
+    assert_true(editable_describe(&editable, NULL));
+    Merged merged;
+    assert_true(editable_merge(&editable, &merged));
+    assert_true(edits_settle(&editable, &merged, merged.stale_edits, merged.stale_edits));
     store_close(&editable.store);
     assert_built(code(2, 3), code(7, 3));
 }
@@ -202,17 +208,33 @@ TEST(a_file_that_is_saved_during_a_commit_is_not_overwritten)
     assert_built(code(1, 2), code(7, 2));
 }
 
+static void check_pin(const char *path, const char *text)
+{
+    put(path, text);
+    assert_built(code(1, 2), code(7, 2));
+    assert_list(result.pins, path);
+    assert_refused(code(2, 2), str_format("the pin of first in %s is stale", path));
+    delete_file(path);
+    assert_built(code(2, 2), code(2, 2));
+    assert_list(result.pins, "");
+}
+
 TEST(a_pin_applies_until_it_is_stale_or_gone)
 {
-    const Pin pin = {"unknown", "{}", "_id",
-                     changes_between(ptx_parse("k", code(1, 1)), ptx_parse("k", code(7, 1)), "_id")};
-    put(PIN, pin_text(&pin));
-    assert_built(code(1, 2), code(7, 2));
-    assert_true(str_equal(result.pin, PIN));
-    assert_refused(code(2, 2), "the pin of first in " PIN " is stale");
-    delete_file(PIN);
-    assert_built(code(2, 2), code(2, 2));
-    assert_null(result.pin);
+    const PtxModule *base = ptx_parse("k", code(1, 1));
+    const NewPins pins = pins_of_changes(base, changes_between(base, ptx_parse("k", code(7, 1))));
+    pins.items->flags = LIST("[]");
+    check_pin(PIN, pin_text(pins.items));
+}
+
+TEST(so_does_one_of_format_1)
+{
+    const PtxModule *base = ptx_parse("k", code(1, 1));
+    Pin pin = {.format = 1, .toolkit = "unknown", .module_id = "_id", .options = "{}"};
+    pin.changes = changes_between(base, ptx_parse("k", code(7, 1)));
+    EACH (change, pin.changes)
+        change->fingerprint = base_fingerprint(base, change->key, change->item, pin.module_id);
+    check_pin(PIN_1, pin_text(&pin));
 }
 
 TEST(an_edited_weak_kernel_wins_the_device_link)
@@ -254,6 +276,7 @@ int main(void)
                                        IN_PROJECT(a_killed_commit_is_undone_or_finished),
                                        IN_PROJECT(a_file_that_is_saved_during_a_commit_is_not_overwritten),
                                        IN_PROJECT(a_pin_applies_until_it_is_stale_or_gone),
+                                       IN_PROJECT(so_does_one_of_format_1),
                                        IN_PROJECT(an_edited_weak_kernel_wins_the_device_link),
                                        IN_PROJECT(another_copy_of_an_edited_kernel_stops_the_link)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,7 +5,7 @@
 #include "emit/depfiles.h"
 #include "emit/emit.h"
 
-static const Layout layout = {"/p", "/p/build", "build", "..", "build/.cuninja"};
+static const Layout layout = {"/p", "/p/build", "build", "..", .state = "build/.cuninja"};
 
 // The rules for one edge whose paths hold what each back end must escape.
 static const char *emitted(bool (*emit)(const EmitInput *, Emitted *), const char *source)
@@ -78,6 +78,7 @@ TEST(whole_files_are_as_recorded)
     const EmitInput input = {&graph, "/bin/cuninja", 3, LIST("../cuninja.json", "app.map")};
     Emitted files = {0};
     assert_true(emit_ninja(&input, &files));
+    emit_outputs(&graph, &files);
     assert_true(emit_make(&input, &files));
     emit_compile_commands(&graph, &files);
     Buffer text = {0};

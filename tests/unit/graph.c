@@ -247,7 +247,7 @@ TEST(the_setting_inputs_reaches_the_compile_and_the_link)
 
 TEST(a_pin_is_watched_and_reaches_only_its_own_source)
 {
-    const char *pin = "ptx/app/a.cu/compute_90.ptx";
+    const char *pin = "ptx/a.cu.pins/k.compute_90.00000000.ptx";
     put(pin, "");
     const Resolved resolved = resolved_for("'app':{'type':'executable','sources':['*.cu']}");
     const Graph graph = graph_of(&resolved);

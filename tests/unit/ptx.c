@@ -22,24 +22,24 @@ static const char *const edited = HEAD TABLE TEXT("$str", "65") KERNEL("mine", "
     HEAD TABLE TEXT("$str", "66") TEXT("$str$1", "65") KERNEL("new", "0", "$str", "1")                       \
         KERNEL("mine", "1", "$str$1", value)
 
-static Merged merged_from(const char *text, const char *compiled, const Pin *pin)
+static Merged merged_from(const char *text, const char *compiled)
 {
     Merged merged;
-    assert_true(merge(&(MergeInput){"k.ptx", base, base, text, compiled, pin, "_id", "{}", false}, &merged));
+    assert_true(merge(&(MergeInput){"k.ptx", base, base, text, .compiled = compiled}, &merged));
     return merged;
 }
 
 TEST(generated_names_are_put_right)
 {
-    assert_string_equal(merged_from(edited, GROWN("1"), NULL).result->text.data, GROWN("2"));
+    assert_string_equal(merged_from(edited, GROWN("1")).result->text.data, GROWN("2"));
 }
 
 TEST(an_edited_string_reaches_only_its_own_function)
 {
-    const Merged merged = merged_from(str_replace(base, "65", "66"), GROWN("1"), NULL);
+    const Merged merged = merged_from(str_replace(base, "65", "66"), GROWN("1"));
     assert_list(changes_titles(merged.edited), "mine");
     assert_holds(merged.result->text.data, KERNEL("mine", "1", "$str", "1"));
-    const char *text = merged_from(str_replace(base, "65", "67"), GROWN("1"), NULL).result->text.data;
+    const char *text = merged_from(str_replace(base, "65", "67"), GROWN("1")).result->text.data;
     assert_holds(text, "[2] = {67};\n.entry mine");
     assert_holds(text, "mov %a, $str$edit_");
 }
@@ -49,36 +49,46 @@ TEST(changed_code_or_data_makes_an_edit_stale)
     const StrList changed = LIST(GROWN("3"), str_replace(base, "65", "67"), str_replace(base, "{1}", "{2}"),
                                  str_replace(base, "mine", "renamed"));
     EACH (compiled, changed)
-        assert_list(changes_titles(merged_from(edited, *compiled, NULL).stale_edits), "mine");
-    const Merged caught_up = merged_from(edited, GROWN("2"), NULL);
+        assert_list(changes_titles(merged_from(edited, *compiled).stale_edits), "mine");
+    const Merged caught_up = merged_from(edited, GROWN("2"));
     assert_int_equal(caught_up.stale_edits.count + caught_up.edited.count, 0);
 }
 
 TEST(white_space_is_no_edit)
 {
-    assert_int_equal(merged_from(str_replace(base, ", ", " ,\t"), GROWN("3"), NULL).stale_edits.count, 0);
+    assert_int_equal(merged_from(str_replace(base, ", ", " ,\t"), GROWN("3")).stale_edits.count, 0);
 }
 
 TEST(line_information_comes_from_the_new_base)
 {
     const char *compiled = str_replace(str_replace(base, "mov %c", ".loc 1 9 0\n$L__tmp4:\nmov %c"), "\n}\n",
                                        "\n$L__func_end0:\n}\n");
-    assert_string_equal(merged_from(edited, compiled, NULL).result->text.data,
+    assert_string_equal(merged_from(edited, compiled).result->text.data,
                         str_replace(compiled, "%c, 1", "%c, 2"));
 }
 
-TEST(a_pin_keeps_additions_removals_and_comments)
+TEST(pins_keep_additions_removals_and_comments)
 {
-    const char *before = str_concat(base, ".func unused()\n{\n}\n");
-    const char *after = str_replace(edited, ".entry", "// why\n.func helper_id()\n{\n}\n.entry");
-    const Pin made = {"1.0", "{}", "_id",
-                      changes_between(ptx_parse("k", before), ptx_parse("k", after), "_id")};
-    Pin read;
-    assert_true(pin_parse("pin", pin_text(&made), "_ID", &read));
-    assert_list(changes_titles(read.changes), "helper_ID|mine|unused");
-    assert_string_equal(changes_apply(ptx_parse("k", before), read.changes),
-                        str_concat(str_replace(after, "_id", "_ID"), "\n"));
-    assert_false(pin_parse("pin", str_replace(pin_text(&made), ".entry mine", ".entry other"), "_id", &read));
+    const char *made_with = "_0123abcd_4_k_cu_0123abcd";
+    const char *read_with = "_4567cdef_4_k_cu_4567cdef";
+    const PtxModule *before = ptx_parse("k", str_concat(base, ".func unused()\n{\n}\n"));
+    const char *after =
+        str_replace(edited, ".entry", str_format("// why\n.func helper%s()\n{\n}\n.entry", made_with));
+    const NewPins pins = pins_of_changes(before, changes_between(before, ptx_parse("k", after)));
+    Changes read = {0};
+    EACH (pin, pins) {
+        pin->flags = LIST("[]");
+        const Pin *parsed = pin_parse("pin", pin_text(pin), read_with);
+        assert_non_null(parsed);
+        changes_extend(&read, parsed->changes);
+    }
+    assert_list(changes_titles(read), "mine|unused|helper_4567cdef_4_k_cu_4567cdef");
+    const char *applied = changes_apply(before, read);
+    assert_holds(applied, KERNEL("mine", "0", "$str", "2"));
+    assert_holds(applied, str_format("// why\n.func helper%s()\n{\n}\n", read_with));
+    assert_null(strstr(applied, "unused"));
+    assert_null(
+        pin_parse("pin", str_replace(pin_text(pins.items), ".entry mine", ".entry other"), read_with));
 }
 
 TEST(only_what_the_host_relies_on_is_held_fixed)
@@ -118,7 +128,7 @@ TEST(real_ptx_is_split_and_rejoined_unchanged)
             assert_int_not_equal(item->kind, ITEM_OTHER);
             kernels += item->is_kernel;
             if (item->is_kernel)
-                PUSH(&everything, {item->key, "", "", module, item, ""});
+                changes_add(&everything, &(Change){item->key, "", module, item, .comment = ""});
         }
         assert_int_equal(kernels, count_of(*text, ".entry "));
         assert_true(str_equal(with_strong_edits(module, (Changes){0}), *text));
@@ -136,7 +146,7 @@ int main(void)
                                        cmocka_unit_test(changed_code_or_data_makes_an_edit_stale),
                                        cmocka_unit_test(white_space_is_no_edit),
                                        cmocka_unit_test(line_information_comes_from_the_new_base),
-                                       cmocka_unit_test(a_pin_keeps_additions_removals_and_comments),
+                                       cmocka_unit_test(pins_keep_additions_removals_and_comments),
                                        cmocka_unit_test(only_what_the_host_relies_on_is_held_fixed),
                                        cmocka_unit_test(real_ptx_is_split_and_rejoined_unchanged)};
     return cmocka_run_group_tests(tests, NULL, NULL);
