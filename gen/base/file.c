@@ -12,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -260,26 +259,4 @@ void folder_remove(const char *path)
 {
     enum { OPEN_FOLDERS = 16 };
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-}
-
-int file_lock(const char *path)
-{
-    if (!folder_make(path_folder(path)))
-        return -1;
-    const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (descriptor >= 0 && flock(descriptor, LOCK_EX) == 0)
-        return descriptor;
-    fail_system("cannot lock %s", path);
-    if (descriptor >= 0)
-        close(descriptor);
-    return -1;
-}
-
-int file_try_lock(const char *path)
-{
-    const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (descriptor < 0 || flock(descriptor, LOCK_EX | LOCK_NB) == 0)
-        return descriptor;
-    close(descriptor);
-    return -1;
 }

@@ -62,8 +62,10 @@ const char *folder_make_temporary(void);
 StrList folder_names(const char *path);
 void folder_remove(const char *path);
 
-// Waits for an exclusive lock, and returns its descriptor or -1. Closing that, or the process's end, frees
-// it.
+// lock.c. Waits for an exclusive lock, and returns its descriptor or -1. Closing that, or the process's end,
+// frees it. Where the file system has no locks, it keeps out only the user's processes on this machine.
 int file_lock(const char *path);
 // The same without waiting, and without an error: -1 with EWOULDBLOCK in errno if another holds the lock.
 int file_try_lock(const char *path);
+// Frees and closes a lock, even if children have inherited its descriptor.
+void file_unlock(int lock);

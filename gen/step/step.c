@@ -14,7 +14,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 // Beside each later output's record: its signature, and the arguments of the step that makes it.
@@ -267,7 +266,6 @@ bool step_run(Run *run)
     if (!may_start_server && fcntl(lock, F_SETFD, 0) != 0)
         return fail_system("cannot hand a lock to the tools");
     const bool ok = run_locked(run);
-    flock(lock, LOCK_UN);
-    close(lock);
+    file_unlock(lock);
     return ok;
 }
