@@ -34,10 +34,10 @@ static bool resolve_description(const Gen *gen, Scope *scope, Resolved *resolved
            resolve(scope, &project, toolchain, &folder->native, resolved);
 }
 
-// Rules name the program that wrote them.
+// Rules name the program that wrote them, and hold the memory limit, which a batch job may lower.
 static const char *program_fingerprint(void)
 {
-    return hash_name(program_self());
+    return hash_name(str_format("%s %zu", program_self(), rules_heavy_jobs()));
 }
 
 static bool rules_are_current(const Layout *layout)

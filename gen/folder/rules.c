@@ -1,5 +1,6 @@
 #include "folder/rules.h"
 
+#include "base/cgroup.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -11,7 +12,6 @@
 #include "unit/manifest.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -126,14 +126,13 @@ static bool remove_abandoned_outputs(const Resolved *resolved)
     return next.seen.count ? record_write(list, &next) : file_remove(list);
 }
 
-// How many memory-hungry steps this machine can run at once.
-static size_t heavy_job_limit(void)
+size_t rules_heavy_jobs(void)
 {
     // cicc and the host compiler each take about this much on template-heavy code.
     static const uint64_t BYTES_PER_JOB = 1536ULL * 1024 * 1024;
     uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    const uint64_t allowed = strtoull(str_or(file_text("/sys/fs/cgroup/memory.max"), ""), NULL, 10);
-    if (allowed && allowed < memory)
+    const uint64_t allowed = cgroup_memory_limit("/proc/self");
+    if (allowed < memory)
         memory = allowed;
     return memory > BYTES_PER_JOB ? memory / BYTES_PER_JOB : 1;
 }
@@ -155,7 +154,7 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_
         *path = layout_from_build(layout, *path);
     emit_compile_commands(&graph, &files);
     emit_outputs(&graph, &files);
-    const EmitInput input = {&graph, program_self(), heavy_job_limit(), list_unique(watched)};
+    const EmitInput input = {&graph, program_self(), rules_heavy_jobs(), list_unique(watched)};
     const bool is_make = folder->backend == BACKEND_MAKE;
     const bool emitted = is_make ? emit_make(&input, &files) : emit_ninja(&input, &files);
     if (!emitted)
