@@ -102,6 +102,34 @@ static const char *first_on_path(StrList names)
     return NULL;
 }
 
+// What nvcc runs when it is told nothing: its profile puts folders before PATH, and its flag variables may
+// hold a -ccbin. `for_cuda` stays NULL unless CUDA sources need another compiler than the result.
+static const char *ask_for_host_compiler(const char *nvcc, const char *cache_folder, const char **for_cuda)
+{
+    Planner planner;
+    Plan plan;
+    if (!planner_init(&planner, nvcc, NULL, cache_folder))
+        return NULL;
+    planner.quiet = true;
+    if (!planner_ask(&planner, LIST("-dlink", PLAN_INPUTS), &plan) || !plan_host_step(&plan))
+        return NULL;
+    const char *compiler = program_on_path(plan_host_step(&plan)->argv.items[0]);
+    if (!compiler)
+        return NULL;
+    const char *name = str_replace(path_name(compiler), "gcc", "g++");
+    if (!strstr(name, "++"))
+        name = str_replace(name, "clang", "clang++");
+    const char *beside = program_find(name, path_folder(compiler));
+    const char *search = str_or(map_get(&plan.variables, "PATH"), environment_get("PATH"));
+    const bool is_from_search = str_equal(compiler, program_find("gcc", search));
+    if (!beside)
+        *for_cuda = compiler;
+    // nvcc compiles with gcc and links with g++, and searches for each.
+    if (is_from_search || !beside)
+        return program_find("g++", search);
+    return beside;
+}
+
 static const char *matching_c_compiler(const char *cxx)
 {
     const char *name = str_replace(str_replace(path_name(cxx), "clang++", "clang"), "g++", "gcc");
@@ -194,6 +222,9 @@ bool toolchain_find(const char *const chosen[PROGRAM_COUNT], const char *cache_f
         return nvcc_refuse_missing();
     programs[PROGRAM_NVCC] = nvcc_at_home(programs[PROGRAM_NVCC]);
     *culprit = PROGRAM_CXX;
+    const char *for_cuda = NULL;
+    if (!programs[PROGRAM_CXX])
+        programs[PROGRAM_CXX] = ask_for_host_compiler(programs[PROGRAM_NVCC], cache_folder, &for_cuda);
     if (!programs[PROGRAM_CXX])
         programs[PROGRAM_CXX] = first_on_path(LIST("g++", "c++", "clang++"));
     if (!programs[PROGRAM_CXX])
@@ -201,7 +232,8 @@ bool toolchain_find(const char *const chosen[PROGRAM_COUNT], const char *cache_f
                hint("install g++, or name one with CXX or -D tools.cxx=PATH");
     if (!programs[PROGRAM_CC])
         programs[PROGRAM_CC] = matching_c_compiler(programs[PROGRAM_CXX]);
-    return planner_init(&toolchain->planner, programs[PROGRAM_NVCC], programs[PROGRAM_CXX], cache_folder) &&
+    return planner_init(&toolchain->planner, programs[PROGRAM_NVCC], str_or(for_cuda, programs[PROGRAM_CXX]),
+                        cache_folder) &&
            probe(toolchain, culprit);
 }
 

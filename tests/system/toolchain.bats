@@ -1,0 +1,39 @@
+#!/usr/bin/env bats
+# bats file_tags=once
+load helpers
+
+# marked_compiler PATH MARK: the real compiler of that name, which defines MARK.
+marked_compiler() { script "$1" "exec '$(PATH=${PATH#*:} command -v "${1##*/}")' -DMARK=$2 \"\$@\""; }
+
+# A program of a CUDA, a C++ and a C source, which prints the MARK of each.
+marks_program() {
+    lean_headers
+    echo 'extern "C" int from_cuda() { return MARK; }' > k.cu
+    echo 'extern "C" int from_cxx() { return MARK; }' > host.cpp
+    echo 'int printf(const char *, ...), from_cuda(void), from_cxx(void);
+int main(void) { printf("%d %d %d", from_cuda(), from_cxx(), MARK); }' > main.c
+    describe 'sources: ["k.cu", "host.cpp", "main.c"]'
+    unset CXX CC NVCC_CCBIN
+}
+
+@test "the host compiler is the one that nvcc would choose" {
+    marks_program
+    mkdir ../own ../named
+    for name in gcc g++; do
+        marked_compiler "../own/$name" 1
+        marked_compiler "../named/$name" 2
+        marked_compiler "../bin/$name" 3
+    done
+    local home
+    home=$(dirname "$(realpath "$NVCC")")
+    mkdir -p ../toolkit/bin
+    cp "$home/nvcc" ../toolkit/bin
+    # Debian's profile puts a folder with a supported gcc first.
+    { sed "s|\$(_HERE_)|$home|" "$home/nvcc.profile" && echo "PATH += $BATS_TEST_TMPDIR/own:"; } > ../toolkit/bin/nvcc.profile
+    export NVCC=$BATS_TEST_TMPDIR/toolkit/bin/nvcc
+    build
+    [ "$(build/app)" = '1 1 1' ]
+    NVCC_APPEND_FLAGS="-ccbin $BATS_TEST_TMPDIR/named" gen
+    build
+    [ "$(build/app)" = '2 2 2' ]
+}
