@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "base/path.h"
+#include "base/shell.h"
 #include "cli/options.h"
 #include "folder/backend.h"
 #include "folder/build_folder.h"
@@ -7,6 +8,7 @@
 #include "project/shape.h"
 #include "toolchain/archs.h"
 #include "toolchain/libraries.h"
+#include "toolchain/nvcc_syntax.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -75,8 +77,11 @@ static void check_compile(Doctor *doctor, Toolchain *toolchain)
         show_error(doctor, "nvcc's plan", !recipe);
     }
     const char *source = path_join(doctor->scratch, "probe.cu");
-    const StrList command =
-        planner_command(&toolchain->planner, LIST(source, "-o", path_join(doctor->scratch, "probe")));
+    StrList flags = LIST(source, "-o", path_join(doctor->scratch, "probe"));
+    const StrList host_flags = toolchain_host_flags(toolchain);
+    EACH (flag, host_flags)
+        ADD(&flags, "-Xcompiler", nvcc_value_escape(shell_quote(*flag)));
+    const StrList command = planner_command(&toolchain->planner, flags);
     ProcessResult result = {.status = 1};
     if (file_write(source, bytes_of("__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n")))
         result = process_run(command, NULL, OUTPUT_CAPTURE_BOTH);
@@ -97,12 +102,26 @@ static void check_compile(Doctor *doctor, Toolchain *toolchain)
     show_error(doctor, "test build", true);
 }
 
+// As the user named it, and not the script that stands for it.
+static const char *compiler_text(const Toolchain *toolchain, Program program)
+{
+    const CompilerCommand *command = &toolchain->commands[program];
+    if (!command->compiler)
+        return toolchain->programs[program];
+    StrList words = list_copy(command->launcher);
+    ADD(&words, command->compiler);
+    list_extend(&words, command->arguments);
+    return list_join(words, " ");
+}
+
 static void check_toolchain(Doctor *doctor, Toolchain *toolchain)
 {
     const char *const *programs = toolchain->programs;
     show("toolkit", str_format("%s (CUDA %s)", programs[PROGRAM_NVCC], toolchain->version));
-    show("host compiler", str_format("%s (%s)", programs[PROGRAM_CXX], version_line(programs[PROGRAM_CXX])));
-    show_found("C compiler", programs[PROGRAM_CC], "missing: C sources need one; install gcc");
+    show("host compiler",
+         str_format("%s (%s)", compiler_text(toolchain, PROGRAM_CXX), version_line(programs[PROGRAM_CXX])));
+    show_found("C compiler", compiler_text(toolchain, PROGRAM_CC),
+               "missing: C sources need one; install gcc");
     show("architectures", list_join(archs_offered(toolchain), " "));
     check_compile(doctor, toolchain);
     const char *native = NULL;

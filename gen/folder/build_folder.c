@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "base/shell.h"
 #include "toolchain/planner.h"
 
 #include <stdlib.h>
@@ -47,19 +48,32 @@ static const char *find_description(const char *build, const cJSON *stored)
     return remembered;
 }
 
+// Returns whether any of `paths` has changed.
+static bool move_paths(StrList paths, const char *old_root, const char *root)
+{
+    bool has_moved = false;
+    EACH (path, paths) {
+        const char *inside = path_below(*path, old_root);
+        if (inside && file_exists(path_join(root, inside))) {
+            *path = path_join(root, inside);
+            has_moved = true;
+        }
+    }
+    return has_moved;
+}
+
 // Tools that lay in the project have moved with it.
 static void follow_move(cJSON *paths, const char *names, const char *old_root, const char *root)
 {
     const StrList keys = list_split(names, " ");
     EACH (key, keys) {
-        StrList items = list_split(str_or(json_string(paths, *key), ""), ":");
-        EACH (item, items) {
-            const char *inside = path_below(*item, old_root);
-            if (inside && file_exists(path_join(root, inside))) {
-                *item = path_join(root, inside);
-                json_set_string(paths, *key, list_join(items, ":"));
-            }
-        }
+        const char *value = str_or(json_string(paths, *key), "");
+        const StrList folders = list_split(value, ":");
+        StrList words = {0};
+        if (move_paths(folders, old_root, root))
+            json_set_string(paths, *key, list_join(folders, ":"));
+        else if (shell_split(value, NULL, &words) && move_paths(words, old_root, root))
+            json_set_string(paths, *key, shell_join(words));
     }
 }
 
@@ -111,7 +125,16 @@ bool build_folder_save(const BuildFolder *folder)
 
 const char *program_anchored(const char *program)
 {
-    return strchr(program, '/') ? path_join(path_cwd(), program) : program;
+    if (!strchr(program, '/'))
+        return program;
+    StrList words = {0};
+    if (file_exists(program) || !shell_split(program, NULL, &words) || words.count < 2)
+        return path_join(path_cwd(), program);
+    // A compiler with a launcher or with arguments.
+    EACH (word, words)
+        if (strchr(*word, '/') && **word != '/' && file_exists(*word))
+            *word = path_join(path_cwd(), *word);
+    return shell_join(words);
 }
 
 cJSON *environment_capture(void)

@@ -54,7 +54,8 @@ static Shared prepare_host(const Compiler *compiler, const Source *source)
     const bool is_c = source->language == LANGUAGE_C;
     const HostLanguage *language = is_c ? &host_c : &host_cxx;
     const Program program = language->program;
-    StrList command = LIST(builder->toolchain->programs[program], "-x", language->name);
+    StrList command = toolchain_command(builder->toolchain, program);
+    ADD(&command, "-x", language->name);
     if (compiler->target->needs_pic)
         ADD(&command, "-fPIC");
     if (settings->std && !is_c)

@@ -128,8 +128,9 @@ static void add_binary(const Builder *builder, const ResolvedTarget *resolved, S
 {
     const Target *target = resolved->target;
     const char *output = target->outputs.items[0];
-    LinkLine line = {output, LIST(builder->toolchain->programs[PROGRAM_CXX], "-o", layout_draft(output)),
+    LinkLine line = {output, toolchain_command(builder->toolchain, PROGRAM_CXX),
                      direct_objects(builder, target)};
+    ADD(&line.flags, "-o", layout_draft(output));
     list_extend(&line.files, device_link_object(resolved));
     if (target->type == TARGET_SHARED)
         ADD(&line.flags, "-shared", "-Xlinker", str_concat("-soname=", path_name(output)));

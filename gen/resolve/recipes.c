@@ -64,6 +64,7 @@ bool resolve_recipe(Resolver *resolver, const Target *target, const Settings *se
     if (settings->std)
         ADD(&request.nvcc_flags, str_concat("-std=", settings->std));
     list_extend(&request.nvcc_flags, settings->lists[NVCC_FLAGS]);
+    list_extend(&request.host_flags, toolchain_host_flags(resolver->toolchain));
     list_extend(&request.host_flags, settings->lists[HOST_FLAGS]);
     request.ptxas_flags = settings->lists[PTXAS_FLAGS];
     if (!is_link) {

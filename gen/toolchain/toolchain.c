@@ -73,25 +73,44 @@ static const char *environment_choice(Program program, const char **variable)
     return NULL;
 }
 
-static bool find_chosen(Program program, const char *chosen, const char **found)
+static bool is_host_compiler(Program program)
 {
+    return program == PROGRAM_CC || program == PROGRAM_CXX;
+}
+
+static bool find_chosen(Toolchain *toolchain, Program program, const char *chosen)
+{
+    const char **found = &toolchain->programs[program];
     const char *origin = str_concat("tools.", program_keys[program]);
     const char *name = chosen;
     if (!name || !*name)
         name = environment_choice(program, &origin);
+    if (!name)
+        return true;
     // nvcc takes a folder for its host compiler, too.
-    if (name && program == PROGRAM_CXX && file_info(name).is_folder)
+    if (program == PROGRAM_CXX && file_info(name).is_folder)
         *found = program_find("g++", name);
-    else
+    else if (!is_host_compiler(program))
         *found = program_on_path(name);
-    if (*found && program == PROGRAM_NVCC && program_is_stand_in(*found))
-        *found = NULL;
-    else if (name && !*found)
+    else if (compiler_command_read(name, &toolchain->commands[program]))
+        *found = toolchain->commands[program].compiler;
+    if (!*found)
         return fail("cannot find the program \"%s\", which %s names", name, origin) ||
-               hint("install it, or give its path with -D tools.%s=PATH; it must be one program, without "
-                    "arguments",
-                    program_keys[program]);
+               hint("install it, or give its path with -D tools.%s=PATH%s", program_keys[program],
+                    is_host_compiler(program) ? "" : "; it must be one program, without arguments");
+    if (program == PROGRAM_NVCC && program_is_stand_in(*found))
+        *found = NULL;
     return true;
+}
+
+static bool add_launcher(Toolchain *toolchain, Program program, const char *cache_folder)
+{
+    CompilerCommand *command = &toolchain->commands[program];
+    // tools.launcher is put before each compile already.
+    if (list_equal(command->launcher, LIST(toolchain->programs[PROGRAM_LAUNCHER])))
+        command->launcher.count = 0;
+    return !command->compiler ||
+           compiler_command_program(command, cache_folder, &toolchain->programs[program]);
 }
 
 static const char *first_on_path(StrList names)
@@ -213,7 +232,7 @@ bool toolchain_find(const char *const chosen[PROGRAM_COUNT], const char *cache_f
     *toolchain = (Toolchain){0};
     const char **programs = toolchain->programs;
     for (*culprit = PROGRAM_NVCC; *culprit < PROGRAM_COUNT; ++*culprit)
-        if (!find_chosen(*culprit, chosen[*culprit], &programs[*culprit]))
+        if (!find_chosen(toolchain, *culprit, chosen[*culprit]))
             return false;
     *culprit = PROGRAM_NVCC;
     if (!programs[PROGRAM_NVCC])
@@ -232,9 +251,28 @@ bool toolchain_find(const char *const chosen[PROGRAM_COUNT], const char *cache_f
                hint("install g++, or name one with CXX or -D tools.cxx=PATH");
     if (!programs[PROGRAM_CC])
         programs[PROGRAM_CC] = matching_c_compiler(programs[PROGRAM_CXX]);
-    return planner_init(&toolchain->planner, programs[PROGRAM_NVCC], str_or(for_cuda, programs[PROGRAM_CXX]),
+    return add_launcher(toolchain, PROGRAM_CC, cache_folder) &&
+           add_launcher(toolchain, PROGRAM_CXX, cache_folder) &&
+           planner_init(&toolchain->planner, programs[PROGRAM_NVCC], str_or(for_cuda, programs[PROGRAM_CXX]),
                         cache_folder) &&
            probe(toolchain, culprit);
+}
+
+StrList toolchain_command(const Toolchain *toolchain, Program program)
+{
+    StrList command = LIST(toolchain->programs[program]);
+    list_extend(&command, toolchain->commands[program].arguments);
+    return command;
+}
+
+StrList toolchain_host_flags(const Toolchain *toolchain)
+{
+    StrList flags = {0};
+    // The host compiler must not take another standard than the one that nvcc gives its own tools.
+    EACH (argument, toolchain->commands[PROGRAM_CXX].arguments)
+        if (!str_starts(*argument, "-std="))
+            ADD(&flags, *argument);
+    return flags;
 }
 
 // Packages install files with old time stamps, and switch versions by links: only the folders get a new one.
@@ -258,6 +296,11 @@ StrList toolchain_watched(const Toolchain *toolchain, const char *root)
 {
     StrList watched = list_copy(toolchain->planner.programs);
     list_add_all(&watched, toolchain->programs, PROGRAM_COUNT);
+    for (size_t i = 0; i < PROGRAM_COUNT; i++) {
+        const CompilerCommand *command = &toolchain->commands[i];
+        if (command->launcher.count)
+            ADD(&watched, command->launcher.items[0], command->compiler);
+    }
     watched = list_unique(watched);
     StrList folders = {0};
     EACH (program, watched)

@@ -1,6 +1,7 @@
 // Finding the tools, and what the toolkit says of itself.
 #pragma once
 
+#include "toolchain/compiler_command.h"
 #include "toolchain/planner.h"
 
 typedef enum {
@@ -15,9 +16,10 @@ typedef enum {
 extern const char *const program_keys[PROGRAM_COUNT];
 
 typedef struct {
-    const char *programs[PROGRAM_COUNT]; // absolute; cc, ptxas and the launcher may be NULL
-    const char *version;                 // "13.0.88"
-    const char *bin_path;                // the toolkit's program folders, with colons between
+    const char *programs[PROGRAM_COUNT];     // absolute; cc, ptxas and the launcher may be NULL
+    CompilerCommand commands[PROGRAM_COUNT]; // of cc and cxx, if the user names them
+    const char *version;                     // "13.0.88"
+    const char *bin_path;                    // the toolkit's program folders, with colons between
     const char *nvvm_folder;
     StrList include_folders, lib_folders, stub_folders;
     Planner planner;
@@ -28,6 +30,10 @@ typedef struct {
 // fault.
 bool toolchain_find(const char *const chosen[PROGRAM_COUNT], const char *cache_folder, Toolchain *toolchain,
                     Program *culprit);
+// The program, with the arguments that came with its name.
+StrList toolchain_command(const Toolchain *toolchain, Program program);
+// Those of cxx that CUDA sources and device links get.
+StrList toolchain_host_flags(const Toolchain *toolchain);
 // The first nvcc of the environment that is neither the stand-in nor in `avoided`, or NULL.
 const char *nvcc_find(StrList avoided);
 // nvcc looks for its toolkit beside the name that it was called by, so a link to it is resolved.

@@ -37,3 +37,25 @@ int main(void) { printf("%d %d %d", from_cuda(), from_cxx(), MARK); }' > main.c
     build
     [ "$(build/app)" = '2 2 2' ]
 }
+
+@test "CXX and CC may hold a launcher and arguments" {
+    marks_program
+    script launch 'echo "$*" >> "$TOOL_LOG"; exec "$@"'
+    CXX='./launch g++ -DMARK=4 -std=c++14' CC='env A=1 gcc -DMARK=5' build
+    [ "$(build/app)" = '4 4 5' ]
+    grep -q 'g++ -DMARK=4 -std=c++14 .* host.cpp' "$TOOL_LOG"
+    grep -q 'g++ -DMARK=4 .*--start-group' "$TOOL_LOG"
+    is_settled
+    echo >> launch
+    plain_build
+    says 'CXX host.cpp'
+    mv ../project ../moved
+    cd ../moved
+    gen -D "tools.cxx=./launch g++ -DMARK=6" -D "tools.cc=gcc -DMARK=7"
+    mv ../moved ../project
+    cd ../project
+    build
+    [ "$(build/app)" = '6 6 7' ]
+    run -0 cuninja doctor
+    says "$PWD/launch $(command -v g++) -DMARK=6"
+}

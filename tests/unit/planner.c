@@ -113,6 +113,36 @@ TEST(a_refused_architecture_is_found_by_asking)
     assert_holds(error_text(), "has dropped the architecture 30");
 }
 
+// The names of the launcher's words, the compiler and the arguments.
+static const char *command_parts(const char *text)
+{
+    CompilerCommand command;
+    if (!compiler_command_read(str_replace(text, "@", folder), &command))
+        return "none";
+    EACH (word, command.launcher)
+        *word = path_name(*word);
+    return str_format("%s:%s:%s", list_join(command.launcher, "|"), path_name(command.compiler),
+                      list_join(command.arguments, "|"));
+}
+
+TEST(a_compiler_may_have_a_launcher_and_arguments)
+{
+    fake("odd cxx", "");
+    fake("distcc", "");
+    fake("arm-linux-g++-12", "");
+    const char *const cases[][2] = {{"@/odd cxx", ":odd cxx:"},
+                                    {"@/distcc '@/odd cxx' -isystem x", "distcc:odd cxx:-isystem|x"},
+                                    {"@/distcc @/arm-linux-g++-12 -m64", "distcc:arm-linux-g++-12:-m64"},
+                                    {"env -u A B=x-gcc @/g++ '-DC=1 2'", "env|-u|A|B=x-gcc:g++:-DC=1 2"},
+                                    {"A=1 @/g++", "env|A=1:g++:"},
+                                    {"no-such-launcher @/g++", "none"},
+                                    {"env no-such-g++", "none"},
+                                    {"@/g++ 'open", "none"},
+                                    {" ", "none"}};
+    for (size_t i = 0; i < COUNT(cases); i++)
+        assert_string_equal(command_parts(cases[i][0]), cases[i][1]);
+}
+
 TEST(roles_fall_into_groups)
 {
     assert_true(nvcc_option_is_about_deps(NVCC_DEP_PHONY) && nvcc_option_is_mode(NVCC_UNSPLIT_MODE));
@@ -125,9 +155,11 @@ TEST(roles_fall_into_groups)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        WITH_TOOLS(a_plan_knows_whether_its_linker_lists_inputs),
-        WITH_TOOLS(a_damaged_plan_is_asked_for_again), WITH_TOOLS(the_culprit_is_found_by_asking),
-        WITH_TOOLS(a_refused_architecture_is_found_by_asking), cmocka_unit_test(roles_fall_into_groups)};
+    const struct CMUnitTest tests[] = {WITH_TOOLS(a_compiler_may_have_a_launcher_and_arguments),
+                                       WITH_TOOLS(a_plan_knows_whether_its_linker_lists_inputs),
+                                       WITH_TOOLS(a_damaged_plan_is_asked_for_again),
+                                       WITH_TOOLS(the_culprit_is_found_by_asking),
+                                       WITH_TOOLS(a_refused_architecture_is_found_by_asking),
+                                       cmocka_unit_test(roles_fall_into_groups)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
