@@ -13,3 +13,4 @@
 	.quad 1b - {{symbol}}
 	.size {{symbol}}_size, 8
 	.section .note.GNU-stack, "", %progbits
+{{properties}}

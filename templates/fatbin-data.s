@@ -1,8 +1,6 @@
 	.section {{section}}, "a"
 	.balign 8
-	.globl {{symbol}}
-	.hidden {{symbol}}
-{{symbol}}:
-	.incbin "{{file}}"
+{{label}}	.incbin "{{file}}"
 	.balign 8
 	.section .note.GNU-stack, "", %progbits
+{{properties}}

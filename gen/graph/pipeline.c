@@ -224,14 +224,13 @@ static void add_merge(const RuleWriter *writer)
     const char *object = unit_file(FILE_OBJECT, NULL).path;
     const char *assembly = UNIT_FILE(".fatbin-asm");
     const char *data = UNIT_FILE(".fatbin-data");
-    const Step step = {
-        STEP_MERGE,
-        LIST(plan->linker, "-r", host, data, "-o", layout_draft(object)),
-        .inputs = LIST(host, unit_file(FILE_FATBIN, NULL).path),
-        .outputs = LIST(object),
-        .scratch = LIST(assembly, data),
-        .tools = plan->fingerprint,
-        .merge = {MODULE_BLANK, fatbin_kind(writer->recipe), LIST(plan->assembler, assembly, "-o", data)}};
+    const Step step = {STEP_MERGE,
+                       LIST(plan->linker, "-r", host, data, "-o", layout_draft(object)),
+                       .inputs = LIST(host, unit_file(FILE_FATBIN, NULL).path),
+                       .outputs = LIST(object),
+                       .scratch = LIST(assembly, data),
+                       .tools = plan->fingerprint,
+                       .merge = {fatbin_kind(writer->recipe), LIST(plan->assembler, assembly, "-o", data)}};
     add(writer, (Rule){step, .label = label("MERGE", NULL)});
 }
 

@@ -5,7 +5,7 @@
 // Stands between the two commands of one step.
 #define THEN "--then"
 // Rules of earlier releases have these, and run until the next gen.
-#define RETIRED_OPTIONS "--beside --help-to --help-with --depfile"
+#define RETIRED_OPTIONS "--beside --help-to --help-with --depfile --module"
 #define ANY_KIND STEP_KIND_COUNT
 
 static const char *const kind_names[STEP_KIND_COUNT] = {
@@ -35,7 +35,6 @@ static const Field fields[] = {
     {STEP_HOST, FATBIN_KIND, "--fatbin", offsetof(Step, host.fatbin)},
     {STEP_COMPILE, SWITCH, "--no-headers", offsetof(Step, compile.has_no_headers)},
     {STEP_PTXAS, SWITCH, "--only-checks", offsetof(Step, ptxas.only_checks)},
-    {STEP_MERGE, TEXT, "--module", offsetof(Step, merge.module)},
     {STEP_MERGE, FATBIN_KIND, "--fatbin", offsetof(Step, merge.fatbin)},
     {STEP_MERGE, FIRST_COMMAND, NULL, offsetof(Step, merge.assemble)},
     {STEP_EMBED, TEXT, "--symbol", offsetof(Step, embed.symbol)},

@@ -57,7 +57,6 @@ typedef struct {
             bool only_checks;
         } ptxas;
         struct {
-            const char *module;
             FatbinKind fatbin;
             StrList assemble;
         } merge;

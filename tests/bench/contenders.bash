@@ -53,7 +53,7 @@ write_bare_commands() {
     unit=$(dirname "$1")
     stem=$(basename "$1" .compute_90.ptx)
     mkdir -p bare
-    sed "s/{{section}}/.nv_fatbin/; s/{{symbol}}/__cuninja_fatbin$(cat "$unit/module_id")/; s|{{file}}|bare/$stem.fatbin_tmp|" \
+    sed "s/{{section}}/.nv_fatbin/; s/{{label}}//; s/{{properties}}//; s|{{file}}|bare/$stem.fatbin_tmp|" \
         "${CUNINJA%/bin/*}/templates/fatbin-data.s" > "bare/$stem.fatbin-asm"
     "$NINJA" -C build -t commands app | grep -E ' (ptxas .*-arch=sm_90|fatbin |merge |link )' | grep -vE ' (frontend|host) --' |
         sed -E "s/.* -- //; s/ --then /\\n/" |

@@ -104,7 +104,7 @@ same_device_code() {
             cmp theirs ours
             [ ! -s ours ] || found+=" $section"
         done
-        same_text <(nm -gj ref/k.o) <(nm -gj "$UNIT/k.o" | grep -v __cuninja_fatbin)
+        same_text <(nm -gj ref/k.o) <(nm -gj "$UNIT/k.o")
         rm -r ref
     done
     [ "$found" = ' .nvFatBinSegment .nv_fatbin .nvFatBinSegment __nv_relfatbin' ]

@@ -69,7 +69,6 @@ static Step any_step(StepKind kind)
         step.ptxas.only_checks = draw(2);
         break;
     case STEP_MERGE:
-        step.merge.module = any_word();
         step.merge.fatbin = (FatbinKind)draw(FATBIN_LINKED + 1);
         step.merge.assemble = any_words(1);
         break;
@@ -108,8 +107,7 @@ static const char *own_fields(const Step *step)
     case STEP_PTXAS:
         return str_format("%d", step->ptxas.only_checks);
     case STEP_MERGE:
-        return str_format("%s %d %s", shown(LIST(step->merge.module)), step->merge.fatbin,
-                          shown(step->merge.assemble));
+        return str_format("%d %s", step->merge.fatbin, shown(step->merge.assemble));
     case STEP_EMBED:
         return shown(LIST(step->embed.symbol));
     case STEP_NVLINK:
