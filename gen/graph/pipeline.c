@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "toolchain/side_files.h"
 
 typedef VEC(const Rule *) Rules;
 
@@ -90,6 +91,26 @@ static void add_listing(const RuleWriter *writer, const UnitFile *cubin)
     add(writer, (Rule){step, .label = label("SASS", cubin->arch)});
 }
 
+// NULL if the host compiler has no side files that the stand-in's caller could look for.
+static const char *callers_file(const Unit *unit, StrList command, const char *output)
+{
+    if (!unit->delivered || !flags_have_side_files(command))
+        return NULL;
+    if (!unit->is_linked_at_once)
+        return unit->delivered;
+    // nvcc's object is a temporary one then, and so is all that is named after it.
+    return flags_for_depfile(command).path ? layout_draft(output) : NULL;
+}
+
+// Each run of the host compiler overwrites the depfile that its flags name.
+static bool runs_host_compiler_last(const Recipe *recipe, const RecipeStep *step)
+{
+    for (const RecipeStep *later = &LAST(recipe->steps); later > step; later--)
+        if (later->preprocess.count || later->tool == TOOL_HOST_COMPILER)
+            return false;
+    return recipe->request.product != PRODUCT_OBJECT;
+}
+
 static void shape_frontend(const RuleWriter *writer, const RecipeStep *planned, Rule *rule)
 {
     const Recipe *recipe = writer->recipe;
@@ -101,6 +122,8 @@ static void shape_frontend(const RuleWriter *writer, const RecipeStep *planned, 
     step->frontend.stub = stub ? stub->path : NULL;
     step->environment = list_copy(recipe->plan.environment);
     step->reads = writer->unit->reads;
+    if (writer->unit->delivered && runs_host_compiler_last(recipe, planned))
+        step->callers_file = flags_for_depfile(planned->preprocess).path;
     rule->heavy = true;
     if (planned->tool == TOOL_CUDAFE) {
         rule->label = label("CUDAFE", NULL);
@@ -160,6 +183,7 @@ static void shape_host(const RuleWriter *writer, const RecipeStep *planned, Rule
     step->host.fatbin = fatbin_kind(writer->recipe);
     step->launcher = writer->pipeline->launcher;
     step->reads = writer->unit->reads;
+    step->callers_file = callers_file(writer->unit, planned->argv, step->outputs.items[0]);
     // The stub is ready last, so a depth-first Make starts its cicc first.
     step->inputs = files_paths_of(planned->inputs, FILE_STUB);
     EACH (input, planned->inputs)
@@ -254,7 +278,10 @@ static void add_whole(const RuleWriter *writer)
                  label("NVCC", NULL),
                  .heavy = true};
     if (writer->unit->source) {
+        const PlanStep *host = plan_host_step(&recipe->plan);
         rule.step.compile.has_no_headers = recipe->request.from_ptx;
+        if (host && !recipe->request.from_ptx)
+            rule.step.callers_file = callers_file(writer->unit, host->argv, recipe->result.path);
     } else {
         shape_nvlink(writer, &rule);
         rule.step.nvlink.is_whole_nvcc = true;
@@ -279,7 +306,8 @@ static const Rules *make_rules(const Pipeline *pipeline, const Unit *unit)
 
 static const Rules *rules_for(Pipeline *pipeline, const Unit *unit)
 {
-    const bool is_special = unit->pins.count || unit->leftovers.count || unit->output || !unit->source;
+    const bool is_special =
+        unit->pins.count || unit->leftovers.count || unit->output || unit->delivered || !unit->source;
     if (is_special)
         return make_rules(pipeline, unit);
     const char *key = unit->recipe->id;

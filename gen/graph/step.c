@@ -44,6 +44,7 @@ static const Field fields[] = {
     {STEP_LINK, SWITCH, "--lists-inputs", offsetof(Step, link.lists_inputs)},
     {ANY_KIND, TEXTS, "--env", offsetof(Step, environment)},
     {ANY_KIND, TEXT, "--launcher", offsetof(Step, launcher)},
+    {ANY_KIND, TEXT, "--callers-file", offsetof(Step, callers_file)},
     {ANY_KIND, TEXT, "--tools", offsetof(Step, tools)},
     {ANY_KIND, TEXTS, "--ptx", offsetof(Step, ptx.editable)},
     {ANY_KIND, TEXTS, "--unchecked", offsetof(Step, ptx.unchecked)},

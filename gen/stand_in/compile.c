@@ -8,6 +8,7 @@
 #include "graph/pipeline.h"
 #include "stand_in/executor.h"
 #include "stand_in/folder.h"
+#include "toolchain/side_files.h"
 #include "unit/manifest.h"
 #include "unit/setup.h"
 
@@ -26,8 +27,6 @@ static void note_call(const StandIn *call, const Graph *graph, CompiledSource *s
             ADD(&unit->environment, str_format("%s=%s", *name, environment_get(*name)));
     for (size_t i = source->first_edge; i < source->end_edge; i++)
         ADD(&unit->made, graph->edges.items[i].outputs.items[0]);
-    unit->delivered = source->output;
-    unit->is_linked_at_once = invocation_links(&call->invocation);
 }
 
 static bool add_jobs(const StandIn *call, Compiled *compiled)
@@ -44,6 +43,8 @@ static bool add_jobs(const StandIn *call, Compiled *compiled)
         unit->target = source->target;
         unit->target_type = "object";
         unit->source = source->source;
+        unit->delivered = source->output;
+        unit->is_linked_at_once = invocation_links(&call->invocation);
         unit->reads = call->options_files;
         if (unit->recipe->request.product != PRODUCT_OBJECT)
             unit->output = path_join(folder, "result");
@@ -78,12 +79,24 @@ static bool is_under_forced_make(void)
     return flags.count && !strpbrk(flags.items[0], "-=") && strchr(flags.items[0], 'B');
 }
 
+static bool may_lack_side_file(const Step *step)
+{
+    if (!step->callers_file)
+        return false;
+    if (step->kind == STEP_FRONTEND)
+        return !file_exists(step->callers_file);
+    return !side_files_are_there(step->command, step->callers_file);
+}
+
 // The caller knows things that no record does, so its call is taken as an order, unless a PTX edit or a pin
 // explains it.
 static bool must_preprocess(const Compiled *compiled)
 {
     EACH (source, compiled->sources)
         if (!file_exists(source->output))
+            return true;
+    EACH (edge, compiled->graph.edges)
+        if (may_lack_side_file(&edge->rule->step))
             return true;
     return is_under_forced_make() || !only_ptx_has_changed(&compiled->graph);
 }

@@ -1,4 +1,5 @@
 // The host compiler: on the host half of a CUDA source, and on C and C++.
+#include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "fresh/reads.h"
@@ -9,6 +10,9 @@
 #include "step/tools.h"
 #include "toolchain/names.h"
 #include "toolchain/quirks.h"
+#include "toolchain/side_files.h"
+
+#include <unistd.h>
 
 // clang's own assembler cannot.
 static bool assembler_lists_inputs(const Step *step)
@@ -16,6 +20,58 @@ static bool assembler_lists_inputs(const Step *step)
     const ProcessResult result =
         process_run(LIST(step->command.items[0], "-print-prog-name=cc1"), NULL, OUTPUT_CAPTURE_BOTH);
     return !result.status && *result.output == '/';
+}
+
+static void replace_word(StrList argv, const char *from, const char *to)
+{
+    EACH (word, argv)
+        if (str_equal(*word, from))
+            *word = to;
+}
+
+// gcc puts the source's extension into the names of its dumps, and nvcc's host source is a .cpp file.
+static bool give_source_nvccs_name(Run *run, StrList *argv)
+{
+    const char *source = LAST(run->step.inputs);
+    if (!run->link_folder)
+        run->link_folder = folder_make_temporary();
+    if (!run->link_folder)
+        return false;
+    const char *link = path_join(run->link_folder, "host.cudafe1.cpp");
+    if (symlink(path_join(run->layout.root, source), link) != 0 && !file_exists(link))
+        return fail_system("cannot make a link to %s", source);
+    replace_word(*argv, source, link);
+    ADD(argv, "-iquote", path_folder(source));
+    return true;
+}
+
+// Compilers differ in how they name side files, and write those names into the object. So this one gets the
+// output that nvcc would give it, and the object is then moved to the draft.
+static bool run_for_caller(Run *run, StrList argv)
+{
+    const Step *step = &run->step;
+    const char *draft = layout_draft(step->outputs.items[0]);
+    // A compiler writes one depfile only.
+    if (!flags_for_depfile(argv).is_asked)
+        depfile_request(run, &argv);
+    else if (!depfile_make_apart(run, step->command))
+        return false;
+    if (step->kind == STEP_HOST && flags_have_dumps(argv) && !give_source_nvccs_name(run, &argv))
+        return false;
+    if (str_equal(step->callers_file, draft))
+        return tool_run(argv);
+    replace_word(argv, draft, step->callers_file);
+    Bytes object;
+    return tool_run(argv) && file_load(step->callers_file, &object) && file_remove(step->callers_file) &&
+           file_write(draft, object);
+}
+
+static bool run_with_listing(Run *run, StrList argv)
+{
+    if (run->step.callers_file)
+        return run_for_caller(run, argv);
+    depfile_request(run, &argv);
+    return tool_run(argv);
 }
 
 static bool run_compiler(Run *run, bool asks_assembler, StrList *headers)
@@ -28,8 +84,7 @@ static bool run_compiler(Run *run, bool asks_assembler, StrList *headers)
         ADD(&argv, "-Xassembler", "--MD", "-Xassembler", listing);
     else
         argv = with_launcher(run, argv);
-    depfile_request(run, &argv);
-    if (!tool_run(argv) || !depfile_collect(run, headers))
+    if (!run_with_listing(run, argv) || !depfile_collect(run, headers))
         return false;
     if (!asks_assembler)
         return true;
@@ -47,6 +102,8 @@ static bool run_compiler(Run *run, bool asks_assembler, StrList *headers)
 static bool compile(Run *run, SourceReads embeds, StrList *headers)
 {
     const Step *step = &run->step;
+    if (step->callers_file && reads_of_arguments(step->command).uses_profile)
+        tracker_will_read(&run->tracker, LIST(path_with_extension(step->callers_file, ".gcda")));
     if (!embeds.embeds_files) {
         if (!run_compiler(run, false, headers))
             return false;
@@ -65,7 +122,8 @@ static bool compile(Run *run, SourceReads embeds, StrList *headers)
     return outputs_install(run, step->command.items[0]);
 }
 
-// Split debug information, coverage notes and the like.
+// Split debug information, coverage notes and the like. No record holds those of the stand-in's caller, whose
+// Makefile may move them.
 static void add_side_files(Run *run)
 {
     const StrList extensions = LIST(".dwo", ".gcno", ".su");
@@ -110,6 +168,9 @@ bool run_host(Run *run)
         return false;
     const SourceReads embeds = reads_of_sources(run->step.inputs);
     StrList headers = record_names(&tracker->last, SEEN_HEADER);
+    // Not all side files are known, and the caller may have deleted or overwritten any of them.
+    if (run->step.callers_file)
+        tracker->found.never_skip = true;
     const bool may_skip = !embeds.embeds_files && tracker_searches_hold(tracker);
     if (may_skip && tracker_can_skip(tracker, host_key(run, digest, headers))) {
         tracker_add_headers(tracker, headers);

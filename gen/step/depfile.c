@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "step/tools.h"
+#include "toolchain/side_files.h"
 
 #include <string.h>
 
@@ -58,7 +59,24 @@ static const char *headers_path(const Run *run)
 
 void depfile_request(const Run *run, StrList *argv)
 {
+    *argv = flags_for_depfile(*argv).others;
     ADD(argv, "-MD", "-MT", "x", "-MF", headers_path(run));
+}
+
+bool depfile_make_apart(const Run *run, StrList argv)
+{
+    argv = flags_for_depfile(argv).others;
+    ADD(&argv, "-w", "-M", "-MT", "x", "-MF", headers_path(run));
+    return tool_run(argv);
+}
+
+bool depfile_make_for_caller(const Run *run, StrList preprocess)
+{
+    if (!run->step.callers_file)
+        return true;
+    StrList argv = list_copy(preprocess);
+    ADD(&argv, "-w");
+    return tool_run(argv);
 }
 
 static bool take_text(const Run *run, const char *path, const char **text)
@@ -90,9 +108,10 @@ bool depfile_collect(const Run *run, StrList *headers)
         return false;
     const char *own_folder = path_folder(run->step.outputs.items[0]);
     const StrList paths = respelled(&run->layout, depfile_parse(text));
+    const char *link_folder = run->link_folder ? layout_file(&run->layout, run->link_folder) : NULL;
     *headers = (StrList){0};
     EACH (path, paths)
-        if (!str_equal(path_folder(*path), own_folder))
+        if (!str_equal(path_folder(*path), own_folder) && !str_equal(path_folder(*path), link_folder))
             ADD(headers, *path);
     return true;
 }

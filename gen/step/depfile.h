@@ -11,3 +11,7 @@ void depfile_request(const Run *run, StrList *argv);
 bool depfile_collect(const Run *run, StrList *headers);
 // Reads and removes an assembler's or a linker's list. Their temporary files are left out.
 bool depfile_take(const Run *run, const char *path, StrList *files);
+// Where the user's flags ask for a depfile too: ours by a run of its own, in place of depfile_request.
+bool depfile_make_apart(const Run *run, StrList argv);
+// The other way round, if the step has a caller's file: theirs by another run of the preprocessor.
+bool depfile_make_for_caller(const Run *run, StrList preprocess);

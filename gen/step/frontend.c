@@ -29,7 +29,7 @@ static bool preprocess(Run *run, StrList *headers)
     if (!tool_run(argv) || !depfile_collect(run, headers))
         return false;
     tracker_add_headers(&run->tracker, *headers);
-    return true;
+    return depfile_make_for_caller(run, run->step.frontend.preprocess);
 }
 
 // The preprocessor's own arguments stay out of the key: what they change shows in its output.

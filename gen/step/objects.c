@@ -34,6 +34,9 @@ bool write_fatbin_wrapper(const Run *run)
     else
         ADD(&values, "version", "FATBINC_VERSION", "parts", "0");
     const char *text = template_fill(template_fatbin_wrapper, values);
+    // Should a kill leave the bare host object in the caller's file, it must not link.
+    if (step->callers_file)
+        text = str_concat(text, "asm(\".hidden " FATBIN_SYMBOL "\");\n");
     return file_update(path_join(path_folder(step->outputs.items[0]), WRAPPER_NAME), bytes_of(text));
 }
 
@@ -59,7 +62,7 @@ static const char *copy_of_properties(const Elf *host)
     return buffer_text(&text);
 }
 
-// The host objects of the first release reach their fatbin by such a symbol.
+// The host objects of the first release also reach their fatbin by such a symbol.
 static const char *wanted_label(const Elf *host)
 {
     EACH (symbol, host->symbols)

@@ -66,3 +66,78 @@ needs_cross_compiler() {
     # The device link adds the third.
     [ "$(grep -c ' 50ed55ba ' starts)" = 3 ]
 }
+
+files_made() { find . -name .cuninja -prune -o -type f -print | sort; }
+
+# same_files_as_nvcc ARGUMENT...: leaves nvcc's in ../theirs.
+same_files_as_nvcc() {
+    rm -rf out ../theirs
+    mkdir out
+    real_nvcc "$@"
+    files_made > ../expected
+    mv out ../theirs
+    mkdir out
+    cuninja-nvcc -ccbin "${CXX:-g++}" "$@"
+    same_text ../expected <(files_made)
+}
+
+@test "coverage notes, split DWARF, stack usage and dumps lie beside the object, also when nothing has changed" {
+    small_source
+    echo 'int main() {}' >> k.cu
+    local flags=(-g -Xcompiler '--coverage,-gsplit-dwarf,-fstack-usage,-fdump-tree-original' -c k.cu -o out/z.o)
+    [[ ${CXX:-} != *clang* ]] || flags[2]=${flags[2]%,*}
+    same_files_as_nvcc "${flags[@]}"
+    same_text <(strings ../theirs/z.o | grep -E '\.(gcda|dwo)$' | sort -u) <(strings out/z.o | grep -E '\.(gcda|dwo)$' | sort -u)
+    same_text <(grep -E ':(void go\(\)|_Z2gov)' ../theirs/z.su) <(grep -E ':(void go\(\)|_Z2gov)' out/z.su)
+    rm out/*
+    cuninja-nvcc -ccbin "${CXX:-g++}" "${flags[@]}"
+    same_text ../expected <(files_made)
+    real_nvcc -Xcompiler --coverage out/z.o -o app
+    ./app
+    [ -s out/z.gcda ]
+}
+
+@test "a PTX edit runs the host compiler only if a side file is gone, and Make does not miss one that it moves" {
+    small_source
+    printf '%s\n' 'k.o: k.cu; cuninja-nvcc -Xcompiler -fstack-usage -c k.cu' '-include .cuninja/deps.mk' > Makefile
+    make
+    echo untouched > k.su
+    edit_ptx 66666666 41424344 "$(cuninja ptx path k.cu)"
+    make
+    holds k.o 66666666
+    grep -q untouched k.su
+    mv k.su moved
+    make -q
+    edit_ptx 77777777 66666666 "$(cuninja ptx path k.cu)"
+    make
+    holds k.o 77777777
+    grep -q go k.su
+}
+
+@test "a depfile that is asked of the host compiler is written, by any route" {
+    small_source
+    mkdir system
+    echo '#define N 1' > system/n.h
+    echo '#include <n.h>' >> k.cu
+    local route
+    for route in -MMD -MD,-MF,out/named,-MT,other '-Wp\,-MMD\,out/named' -Xpreprocessor,-MD,-Xpreprocessor,out/named; do
+        same_files_as_nvcc -isystem system -Xcompiler "$route" -c k.cu -o out/z.o
+        rm {out,../theirs}/z.o
+        # Their prerequisites are generated files.
+        same_text <(grep -ho '^[^ :]*:' ../theirs/* | sed 's/.*tmpxft.*/k.o:/') <(grep -ho '^[^ :]*:' out/*)
+    done
+    same_files_as_nvcc -isystem system -Xcompiler -MD,-MF,out/named -ptx k.cu -o out/z.ptx
+    same_text ../theirs/named out/named
+    # -MMD must not keep the system's headers from cuninja's own records.
+    cuninja-nvcc -isystem system -Xcompiler -MMD -MD -MF out/nvccs -c k.cu
+    grep -q system/n.h out/nvccs
+}
+
+@test "a host object that a kill leaves in the place of the output does not link" {
+    small_source
+    echo 'int main() {}' >> k.cu
+    script ../bin/dying-c++ 'g++ "$@" || exit; case " $* " in *" -o k.o "*) kill -9 $PPID;; esac'
+    run -1 cuninja-nvcc -ccbin dying-c++ -Xcompiler -fstack-usage -c k.cu
+    run -1 real_nvcc k.o
+    says __cuninja_fatbin
+}

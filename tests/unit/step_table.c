@@ -51,6 +51,7 @@ static Step any_step(StepKind kind)
         *lists[i] = any_words(0);
     step.tools = any_word_or_none();
     step.launcher = any_word_or_none();
+    step.callers_file = any_word_or_none();
     step.ptx.pinned = any_word_or_none();
     switch (kind) {
     case STEP_FRONTEND:
@@ -124,7 +125,8 @@ static const char *described(const Step *step)
     return list_join(LIST(str_format("%d", step->kind), shown(step->command), shown(step->inputs),
                           shown(step->outputs), shown(step->scratch), shown(step->reads),
                           shown(step->environment), shown(LIST(step->tools)), shown(LIST(step->launcher)),
-                          shown(step->ptx.editable), shown(step->ptx.unchecked), shown(step->ptx.leftovers),
+                          shown(LIST(step->callers_file)), shown(step->ptx.editable),
+                          shown(step->ptx.unchecked), shown(step->ptx.leftovers),
                           shown(LIST(step->ptx.pinned)), own_fields(step)),
                      " ");
 }
