@@ -51,7 +51,10 @@ static bool is_prerequisite(const StandIn *call, const char *input)
         strstr(path, "/include/c++/") || (!*path_extension(path) && strstr(path, "/include/"));
     const bool is_pin = str_ends(path_folder(path), PINS_ENDING) ||
                         (str_starts(path, PINS_FOLDER "/") && str_starts(path_name(path), "compute_"));
-    return path_below(path, call->layout.state) || source_is_header(path) || is_library_header || is_pin;
+    // CUNINJA_DIR may hold the user's own files too.
+    const bool is_editable =
+        path_below(path, call->layout.state) && str_ends(path, ".ptx") && str_ends(path_folder(path), ".dir");
+    return is_editable || source_is_header(path) || is_library_header || is_pin;
 }
 
 static void drop_prerequisites(StandIn *call, NvccArgs args)
