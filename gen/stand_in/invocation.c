@@ -9,17 +9,12 @@
 static const char *const link_outputs[NVCC_ROLE_COUNT] = {
     [NVCC_DEVICE_LINK] = "a_dlink.o", [NVCC_ARCHIVE] = "a.a", [NVCC_LINK] = "a.out"};
 
-static bool asks_for_object(NvccRole role)
-{
-    return role == NVCC_COMPILE || role == NVCC_COMPILE_RELOCATABLE || role == NVCC_COMPILE_WHOLE;
-}
-
 static NvccRole read_mode(NvccArgs args)
 {
     NvccRole mode = NVCC_OTHER;
     bool compiles = false;
     EACH (arg, args) {
-        if (asks_for_object(arg->role)) {
+        if (nvcc_option_asks_for_object(arg->role)) {
             compiles = true;
         } else if (nvcc_option_is_mode(arg->role)) {
             if (mode != NVCC_OTHER && mode != arg->role)

@@ -57,7 +57,27 @@ static bool is_prerequisite(const StandIn *call, const char *input)
     return is_editable || source_is_header(path) || is_library_header || is_pin;
 }
 
-static void drop_prerequisites(StandIn *call, NvccArgs args)
+// With the flags of the environment around the call's own words. An option may have its value in the next
+// part.
+static bool read_arguments(StandIn *call, StrList *words, NvccArgs *args)
+{
+    if (!nvcc_variable_words("NVCC_PREPEND_FLAGS", words))
+        return false;
+    list_extend(words, call->words);
+    return nvcc_variable_words("NVCC_APPEND_FLAGS", words) &&
+           nvcc_args_parse(*words, args, &call->options_files);
+}
+
+// `words` hold the flags of the environment, so no nvcc may add those again.
+static void replace_words(StandIn *call, StrList words)
+{
+    call->words = words;
+    unsetenv("NVCC_PREPEND_FLAGS");
+    unsetenv("NVCC_APPEND_FLAGS");
+}
+
+// False if there are none.
+static bool drop_prerequisites(StandIn *call, NvccArgs args)
 {
     NvccArgs kept = {0};
     EACH (arg, args)
@@ -67,11 +87,13 @@ static void drop_prerequisites(StandIn *call, NvccArgs args)
     // With nothing else to compile, a header is meant.
     if (!call->invocation.inputs.count || kept.count == args.count) {
         call->invocation = invocation_read(args);
-        return;
+        return false;
     }
-    call->words = (StrList){0};
+    StrList words = {0};
     EACH (arg, kept)
-        list_extend(&call->words, arg->words);
+        list_extend(&words, arg->words);
+    replace_words(call, words);
+    return true;
 }
 
 static bool can_be_plain_file(const char *path)
@@ -140,10 +162,12 @@ static bool repeat_call(const Layout *layout, const Unit *unit)
         putenv(str_copy(*setting, strlen(*setting)));
     setenv(TRIED_VARIABLE, unit->call.items[0], true);
     StandIn call = {*layout, unit->call.items[0], .words = list_tail(unit->call, 1)};
+    StrList words = {0};
     NvccArgs args = {0};
     Compiled compiled = {0};
-    if (!nvcc_args_parse(call.words, &args, &call.options_files))
+    if (!read_arguments(&call, &words, &args))
         return false;
+    replace_words(&call, words);
     call.invocation = invocation_read(args);
     return stand_in_plan(&call, &compiled) && stand_in_make_ptx(&call, &compiled);
 }
@@ -179,15 +203,18 @@ int stand_in_run(StrList words)
     call.words = words;
     if (!call.nvcc)
         return !nvcc_refuse_missing();
+    StrList all_words = {0};
     NvccArgs args = {0};
-    if (is_nested || !nvcc_args_parse(words, &args, &call.options_files))
+    if (is_nested || !read_arguments(&call, &all_words, &args))
         return hand_over(&call);
-    drop_prerequisites(&call, args);
+    if (drop_prerequisites(&call, args))
+        all_words = call.words;
     if (call.invocation.mode == NVCC_UNSPLIT_MODE && makes_device_code(args) &&
         !stand_in_check_unsplit(&call))
         return 1;
     if (call.invocation.mode == NVCC_UNSPLIT_MODE || !call.invocation.inputs.count)
         return hand_over(&call);
+    replace_words(&call, all_words);
     build_id_join();
     if (is_driven_from_elsewhere(&call))
         call.layout.start = NULL;

@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/file.h"
+#include "base/program.h"
 #include "toolchain/nvcc_syntax.h"
 
 #include <ctype.h>
@@ -189,6 +190,16 @@ bool nvcc_args_parse(StrList words, NvccArgs *args, StrList *files_read)
     return parse(words, args, files_read, 0, &files_left);
 }
 
+bool nvcc_variable_words(const char *variable, StrList *words)
+{
+    const char *text = str_or(environment_get(variable), "");
+    if (str_has_control(text))
+        return fail("%s holds a line break or control character, which nvcc takes for part of a flag",
+                    variable) ||
+               hint("put it on one line");
+    return nvcc_split_variable(text, words) || fail("%s has an open quote", variable);
+}
+
 const NvccArg *nvcc_args_find(NvccArgs args, NvccRole role)
 {
     const NvccArg *last = NULL;
@@ -210,6 +221,11 @@ StrList nvcc_args_for_plan(NvccArgs args)
 bool nvcc_option_is_mode(NvccRole role)
 {
     return groups[role] == GROUP_MODE;
+}
+
+bool nvcc_option_asks_for_object(NvccRole role)
+{
+    return role == NVCC_COMPILE || role == NVCC_COMPILE_RELOCATABLE || role == NVCC_COMPILE_WHOLE;
 }
 
 bool nvcc_option_is_about_deps(NvccRole role)

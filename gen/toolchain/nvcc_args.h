@@ -65,6 +65,8 @@ typedef VEC(NvccArg) NvccArgs;
 
 // Reads options files in place, and adds their paths to `files_read`.
 bool nvcc_args_parse(StrList words, NvccArgs *args, StrList *files_read);
+// Adds the words of NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS.
+bool nvcc_variable_words(const char *variable, StrList *words);
 // The last argument with this role, or NULL.
 const NvccArg *nvcc_args_find(NvccArgs args, NvccRole role);
 // The words that bear on what a compile makes.
@@ -73,6 +75,8 @@ StrList nvcc_args_for_plan(NvccArgs args);
 // Ask these, never the order of the roles.
 // It says what the call makes, as -c and -ptx do.
 bool nvcc_option_is_mode(NvccRole role);
+// It is -c, -dc or -dw.
+bool nvcc_option_asks_for_object(NvccRole role);
 // It asks for a depfile, or says how to write it.
 bool nvcc_option_is_about_deps(NvccRole role);
 // It bears on the code that a source compiles to. Not -rdc, which -dc and -dw can overrule.

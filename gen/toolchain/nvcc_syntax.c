@@ -37,6 +37,24 @@ bool nvcc_split_options_file(const char *text, StrList *words)
     }
 }
 
+// Double quotes hold a word together, and stay in it. A backslash keeps a quote from closing, even after
+// another backslash, and does nothing else.
+bool nvcc_split_variable(const char *text, StrList *words)
+{
+    const char *start = text;
+    for (bool quoted = false;; text++) {
+        if (!*text || (!quoted && (*text == ' ' || *text == '\t'))) {
+            if (text > start)
+                ADD(words, str_copy(start, (size_t)(text - start)));
+            start = text + 1;
+        } else if (*text == '"') {
+            quoted = !quoted || text[-1] == '\\';
+        }
+        if (!*text)
+            return !quoted;
+    }
+}
+
 StrList nvcc_value_items(const char *value)
 {
     StrList items = {0};

@@ -5,6 +5,8 @@
 
 // The words of an options file. False for an open quote.
 bool nvcc_split_options_file(const char *text, StrList *words);
+// The words of NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS. False for an open quote.
+bool nvcc_split_variable(const char *text, StrList *words);
 // The items of a list option's value, as nvcc's own parser leaves them.
 StrList nvcc_value_items(const char *value);
 // A value that nvcc's parser turns into `item`.

@@ -6,7 +6,6 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/program.h"
-#include "base/shell.h"
 #include "toolchain/nvcc_args.h"
 
 #include <string.h>
@@ -18,19 +17,28 @@
 // Variables that only nvcc itself reads.
 #define NVCC_ONLY "TOP INCLUDES SYSTEM_INCLUDES LIBRARIES CUDAFE_FLAGS PTXAS_FLAGS"
 
+// -c, -dc and -dw agree with the plan for an object.
+static bool chooses_result(NvccRole role)
+{
+    return role == NVCC_OUTPUT || (nvcc_option_is_mode(role) && !nvcc_option_asks_for_object(role));
+}
+
 static bool read_environment_flags(Planner *planner, const char *variable, bool has_ccbin, StrList *flags)
 {
-    const char *text = environment_get(variable);
     StrList words = {0};
     NvccArgs args = {0};
     NvccArgs kept = {0};
-    if (text && !shell_split(text, NULL, &words))
-        return fail("%s has an open quote", variable);
+    if (!nvcc_variable_words(variable, &words))
+        return false;
     if (!nvcc_args_parse(words, &args, &planner->programs))
         return hint("it comes from %s", variable);
-    EACH (arg, args)
+    EACH (arg, args) {
+        if (chooses_result(arg->role))
+            return fail("\"%s\" cannot stand in %s", arg->words.items[0], variable) ||
+                   hint("each target's \"type\" and \"output\" say what is made");
         if (!has_ccbin || arg->role != NVCC_CCBIN)
             PUSH(&kept, *arg);
+    }
     list_extend(flags, nvcc_args_for_plan(kept));
     return true;
 }

@@ -20,6 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     StrList from_file = {0};
     fuzz_require(nvcc_split_options_file(text, &from_file) || strchr(text, '"'));
+    fuzz_require(nvcc_split_variable(text, &from_file) || strchr(text, '"'));
     fuzz_require(stub_mended(bytes_of(text)).size >= strlen(text));
 
     const StrList words = list_split(text, " \n");

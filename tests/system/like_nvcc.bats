@@ -22,3 +22,36 @@ edited_object() {
     cuninja-nvcc -lib k.o build/f.o build/generated.cu build/k.o.dir/k.cu.dir/*.ptx -o libx.a
     [ "$(ar t libx.a | sort | paste -sd ' ')" = 'f.o generated.o k.o' ]
 }
+
+@test "no shell reads NVCC_APPEND_FLAGS, for the stand-in or for a description" {
+    tag_program 'type: "ptx"'
+    echo '__device__ int letter = C, size = sizeof(S);' > k.cu
+    export NVCC_APPEND_FLAGS="-DC='1' -DS=\"12  567\""
+    cuninja-nvcc -ptx k.cu
+    build
+    local file
+    for file in k.ptx "$PTX"; do
+        grep -q 'letter = 49;' "$file"
+        grep -q 'size = 8;' "$file"
+    done
+    NVCC_APPEND_FLAGS='-DC=1 -DS=\"a\"' run ! cuninja-nvcc -ptx k.cu
+    says Stray
+    NVCC_APPEND_FLAGS='-o other.ptx' run -1 gen
+    says '"-o" cannot stand in NVCC_APPEND_FLAGS'
+}
+
+@test "flags in nvcc's variables count like any other" {
+    edited_object
+    NVCC_APPEND_FLAGS='-c -MMD' cuninja-nvcc k.cu
+    holds k.o 77777777
+    grep -q '\.ptx' k.d
+    NVCC_APPEND_FLAGS=--keep run -1 cuninja-nvcc -c k.cu
+    says 'would leave out the PTX edit'
+
+    NVCC_PREPEND_FLAGS="$NVCC_PREPEND_FLAGS -o first.o" NVCC_APPEND_FLAGS='-rdc=true -o last.o' cuninja-nvcc -c k.cu
+    [ ! -e first.o ]
+    readelf -SW last.o | grep -q __nv_relfatbin
+    cuninja ptx path --target last.o k.cu
+    NVCC_APPEND_FLAGS=k.cu cuninja-nvcc -lib -o libk.a
+    [ "$(ar t libk.a)" = k.o ]
+}

@@ -84,6 +84,15 @@ TEST(command_lines_are_read_as_nvcc_reads_them)
     assert_list(nvcc_value_items("a,b\\,c,\"d,e\""), "a|b,c|\"d,e\"");
 }
 
+TEST(flags_in_a_variable_keep_their_quotes)
+{
+    StrList words = {0};
+    assert_true(nvcc_split_variable(" -DA='1 2'\t-DB=\"x  y\"z a\\ b \"c\\\" d\" ", &words));
+    assert_list(words, "-DA='1|2'|-DB=\"x  y\"z|a\\|b|\"c\\\" d\"");
+    assert_false(nvcc_split_variable("-DA=\\\"a\\\"", &words));
+    assert_false(nvcc_split_variable("-DA=\"a\\\\\"", &words));
+}
+
 TEST(architectures_are_always_explicit)
 {
     Archs archs = {0};
