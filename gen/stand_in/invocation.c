@@ -4,6 +4,7 @@
 #include "project/sources.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static const char *const link_outputs[NVCC_ROLE_COUNT] = {
@@ -43,6 +44,44 @@ Invocation invocation_read(NvccArgs args)
             invocation.relocatable = false;
     }
     return invocation;
+}
+
+static bool is_small_number(const char *text)
+{
+    enum { MOST_DIGITS = 9 };
+    return *text && strlen(text) <= MOST_DIGITS && !text[strspn(text, "0123456789")];
+}
+
+static bool has_plain_value(const NvccArg *arg)
+{
+    switch (arg->role) {
+    case NVCC_LANGUAGE:
+        return str_among(arg->value, "c c++ cu");
+    case NVCC_THREADS:
+        return str_ends(arg->words.items[0], "-jobserver") || is_small_number(arg->value);
+    case NVCC_OUTPUT:
+    case NVCC_OUTPUT_FOLDER:
+        // nvcc's shell would take the quotes off.
+        return *arg->value && !strchr(arg->value, '"');
+    case NVCC_DEPFILE:
+        return *arg->value;
+    default:
+        return true;
+    }
+}
+
+bool invocation_is_plain(const Invocation *invocation)
+{
+    const NvccArgs args = invocation->args;
+    EACH (arg, args)
+        if (!has_plain_value(arg))
+            return false;
+    return invocation_asks_for_depfile(invocation) || !nvcc_args_find(args, NVCC_DEPFILE);
+}
+
+bool invocation_asks_for_depfile(const Invocation *invocation)
+{
+    return nvcc_args_find(invocation->args, NVCC_DEPS) || nvcc_args_find(invocation->args, NVCC_USER_DEPS);
 }
 
 bool invocation_links(const Invocation *invocation)

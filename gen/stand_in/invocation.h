@@ -13,6 +13,9 @@ typedef struct {
 } Invocation;
 
 Invocation invocation_read(NvccArgs args);
+// Whether nvcc surely takes the options that it is not shown for a plan, and means the same by them.
+bool invocation_is_plain(const Invocation *invocation);
+bool invocation_asks_for_depfile(const Invocation *invocation);
 // Whether it makes one output of all its inputs, and not one of each.
 bool invocation_links(const Invocation *invocation);
 Product invocation_product(const Invocation *invocation);

@@ -21,15 +21,17 @@ static bool is_split(const Invocation *invocation, const char *input)
     return language == LANGUAGE_CUDA && (invocation->mode != NVCC_DEVICE_LINK || invocation->relocatable);
 }
 
+// As they are written, so that nvcc refuses what it would refuse in the call. A link has its own turn at
+// that.
 static StrList compile_flags(const Invocation *invocation)
 {
-    NvccArgs kept = {0};
-    EACH (arg, invocation->args)
-        if (nvcc_option_shapes_compile(arg->role))
-            PUSH(&kept, *arg);
-    StrList flags = nvcc_args_for_plan(kept);
-    if (invocation->relocatable)
-        ADD(&flags, "-rdc=true");
+    StrList flags = {0};
+    EACH (arg, invocation->args) {
+        const bool is_idle = nvcc_option_is_for_link(arg->role) && !invocation_links(invocation);
+        const bool sets_rdc = arg->role == NVCC_COMPILE_RELOCATABLE || arg->role == NVCC_COMPILE_WHOLE;
+        if (is_idle || sets_rdc || nvcc_option_shapes_compile(arg->role))
+            list_extend(&flags, arg->words);
+    }
     return flags;
 }
 

@@ -113,9 +113,10 @@ static bool can_split(const StandIn *call)
         if (is_odd_input || arg->role == NVCC_WATCH_NVCC || str_has_control(list_join(arg->words, "")))
             return false;
     }
-    if (output && !can_be_plain_file(output->value))
-        return false;
-    if (str_has_control(call->layout.root))
+    EACH (input, invocation->inputs)
+        if (!can_be_plain_file(invocation_output(invocation, *input)))
+            return false;
+    if (!invocation_is_plain(invocation) || str_has_control(call->layout.root))
         return false;
     const bool has_one_output = invocation->inputs.count == 1 || invocation_links(invocation);
     const bool names_one_file = output || nvcc_args_find(invocation->args, NVCC_DEPFILE);

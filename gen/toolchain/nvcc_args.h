@@ -79,5 +79,7 @@ bool nvcc_option_is_mode(NvccRole role);
 bool nvcc_option_asks_for_object(NvccRole role);
 // It asks for a depfile, or says how to write it.
 bool nvcc_option_is_about_deps(NvccRole role);
-// It bears on the code that a source compiles to. Not -rdc, which -dc and -dw can overrule.
+// It bears on the code that a source compiles to.
 bool nvcc_option_shapes_compile(NvccRole role);
+// A compile takes it, and only a link acts on it.
+bool nvcc_option_is_for_link(NvccRole role);

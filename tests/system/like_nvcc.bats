@@ -55,3 +55,17 @@ edited_object() {
     NVCC_APPEND_FLAGS=k.cu cuninja-nvcc -lib -o libk.a
     [ "$(ar t libk.a)" = k.o ]
 }
+
+@test "what nvcc refuses is refused, in nvcc's words" {
+    tag_program
+    local flags
+    for flags in -rdc=1 '-rdc=TRUE -rdc=true' '-dc -rdc=false' '-dc -dw' '-t many' '-t -1' '-x cuda -x cu' -cudart=dynamic \
+        '-MF k.d' '-odir missing'; do
+        # shellcheck disable=SC2086
+        run ! "$NVCC" $flags -c k.cu
+        local theirs="$status ${lines[-1]}"
+        # shellcheck disable=SC2086
+        run ! cuninja-nvcc $flags -c k.cu
+        [ "$status ${lines[-1]}" = "$theirs" ]
+    done
+}
