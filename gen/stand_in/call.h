@@ -14,6 +14,7 @@ typedef struct {
     const char *nvcc;
     StrList words, options_files;
     Invocation invocation;
+    const char *unknown_option; // that keeps the call from being split
 } StandIn;
 
 typedef struct {

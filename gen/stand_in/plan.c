@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "base/program.h"
+#include "base/shell.h"
 #include "edits/editable.h"
 #include "stand_in/folder.h"
 #include "toolchain/recipe.h"
@@ -35,6 +36,30 @@ static StrList compile_flags(const Invocation *invocation)
     return flags;
 }
 
+static bool reaches_host_compiler(const Plan *plan, const char *option)
+{
+    const PlanStep *host = plan_host_step(plan);
+    StrList words = {0};
+    // nvcc pastes it into a shell's command.
+    return host && shell_split(option, NULL, &words) && words.count && list_has(host->argv, words.items[0]);
+}
+
+// An option that is not in the table may be a later nvcc's own, even if nvcc forwards those that are not.
+// Only the plan tells; it is NULL before nvcc is asked.
+static bool knows_options(StandIn *call, const Plan *plan)
+{
+    const bool forwards = nvcc_args_forward_unknown(call->invocation.args);
+    EACH (arg, call->invocation.args) {
+        const char *option = arg->words.items[0];
+        const bool may_be_forwarded = forwards && (!plan || reaches_host_compiler(plan, option));
+        if (!nvcc_arg_is_known(arg) && !may_be_forwarded) {
+            call->unknown_option = option;
+            return fail("cuninja does not know the option %s", option);
+        }
+    }
+    return true;
+}
+
 bool stand_in_plan(StandIn *call, Compiled *compiled)
 {
     const Invocation *invocation = &call->invocation;
@@ -47,14 +72,15 @@ bool stand_in_plan(StandIn *call, Compiled *compiled)
     }
     if (!compiled->sources.count)
         return true;
-    if (!stand_in_prepare_folder(&call->layout) ||
+    if (!knows_options(call, NULL) || !stand_in_prepare_folder(&call->layout) ||
         !planner_init(&compiled->planner, call->nvcc, NULL, layout_in_state(&call->layout, "plans")))
         return false;
     EACH (source, compiled->sources) {
         const Request request = {invocation_product(invocation),
                                  invocation_language(invocation, source->source) == LANGUAGE_PTX,
                                  .nvcc_flags = compile_flags(invocation)};
-        if (!recipe_get(&compiled->planner, &request, &source->unit.recipe))
+        if (!recipe_get(&compiled->planner, &request, &source->unit.recipe) ||
+            !knows_options(call, &source->unit.recipe->plan))
             return false;
     }
     return true;
@@ -90,11 +116,14 @@ bool stand_in_check_unsplit(const StandIn *call)
             continue;
         const char *output = invocation_output(&call->invocation, *input);
         const char *edited = find_edit(layout, *input, stand_in_target(layout, output));
-        if (edited)
-            return fail("only the real nvcc can take this call, and it would leave out the PTX edit in %s",
-                        edited) ||
-                   hint("check the flags, and leave out -run, --keep, -v and --time; CUNINJA_PINS=false "
-                        "leaves the pins out");
+        if (!edited)
+            continue;
+        fail("only the real nvcc can take this call, and it would leave out the PTX edit in %s", edited);
+        if (call->unknown_option)
+            return hint("cuninja does not know the option %s; CUNINJA_PINS=false leaves the pins out",
+                        call->unknown_option);
+        return hint("check the flags, and leave out -run, --keep, -v and --time; CUNINJA_PINS=false leaves "
+                    "the pins out");
     }
     return true;
 }

@@ -136,7 +136,9 @@ static bool makes_device_code(NvccArgs args)
     EACH (arg, args) {
         if (arg->role != NVCC_UNSPLIT_MODE)
             continue;
-        if (!str_among(arg->words.items[0], "-run --run -cuda --cuda -ltoir --ltoir -r --relocatable-link"))
+        if (!str_among(
+                arg->words.items[0],
+                "-run --run -cuda --cuda -ltoir --ltoir -r --relocatable-link --host-relocatable-link"))
             return false;
         makes_code = true;
     }

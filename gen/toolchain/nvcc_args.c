@@ -15,6 +15,8 @@ typedef struct {
     NvccRole role;
 } Option;
 
+// The options of CUDA 12.0 to 13.2, and the hidden ones that builds use. One with the role NVCC_OTHER is safe
+// to split: all that it does shows in the plan.
 static const Option switches[] = {
     {"-c --compile", NVCC_COMPILE},
     {"-dc --device-c", NVCC_COMPILE_RELOCATABLE},
@@ -28,7 +30,8 @@ static const Option switches[] = {
     {"-link --link", NVCC_LINK},
     {"-cuda --cuda -ltoir --ltoir -E --preprocess -M --generate-dependencies -MM "
      "--generate-nonsystem-dependencies -run --run -dryrun --dryrun -clean --clean-targets -h --help -V "
-     "--version -code-ls --list-gpu-code -arch-ls --list-gpu-arch -r --relocatable-link",
+     "--version -code-ls --list-gpu-code -arch-ls --list-gpu-arch -r --relocatable-link "
+     "--host-relocatable-link",
      NVCC_UNSPLIT_MODE},
     {"-jobserver --jobserver", NVCC_THREADS},
     {"-v --verbose -v2 --verbose2 -keep --keep -save-temps --save-temps", NVCC_WATCH_NVCC},
@@ -37,8 +40,25 @@ static const Option switches[] = {
     {"-MP --generate-dependency-targets", NVCC_DEP_PHONY},
     {"-dlto --dlink-time-opt -lto --lto", NVCC_LTO},
     {"-shared --shared", NVCC_SHARED},
-    // Not -l and -L with a value.
-    {"-lineinfo", NVCC_OTHER},
+    {"-lineinfo -objtemp --objdir-as-tempdir -allow-unsupported-compiler --allow-unsupported-compiler "
+     "-use-local-env --use-local-env -pg --profile -g --debug -G --device-debug --generate-line-info "
+     "-gen-opt-lto --gen-opt-lto -noeh --no-exceptions -nohdinitlist --no-host-device-initializer-list "
+     "-nohdmoveforward --no-host-device-move-forward -expt-relaxed-constexpr --expt-relaxed-constexpr "
+     "-extended-lambda --extended-lambda -expt-extended-lambda --expt-extended-lambda -m64 --m64 "
+     "-forward-unknown-to-host-compiler --forward-unknown-to-host-compiler -forward-unknown-to-host-linker "
+     "--forward-unknown-to-host-linker -forward-unknown-opts --forward-unknown-opts -noprof "
+     "--dont-use-profile --no-align-double -nodlink --no-device-link -use_fast_math --use_fast_math "
+     "-extra-device-vectorization --extra-device-vectorization -w --disable-warnings -keep-device-functions "
+     "--keep-device-functions -src-in-ptx --source-in-ptx -restrict --restrict -Wreorder --Wreorder "
+     "-Wdefault-stream-launch --Wdefault-stream-launch -Wmissing-launch-bounds --Wmissing-launch-bounds "
+     "-Wext-lambda-captures-this --Wext-lambda-captures-this -Wno-deprecated-declarations "
+     "--Wno-deprecated-declarations -Wno-deprecated-gpu-targets --Wno-deprecated-gpu-targets -res-usage "
+     "--resource-usage -ewp --extensible-whole-program -no-compress --no-compress -astoolspatch "
+     "--compile-as-tools-patch -err-no --display-error-number -no-err-no --no-display-error-number -aug-hls "
+     "--augment-host-linker-script -force-cl-env-setup --force-cl-env-setup -fdevice-syntax-only "
+     "--fdevice-syntax-only -reloc-ptx --relocatable-ptx -skip-ptx-semantics-check "
+     "--skip-ptx-semantics-check -nodinline --no-device-inline -no-lineinfo-ia",
+     NVCC_OTHER},
 };
 
 static const Option valued[] = {
@@ -69,7 +89,8 @@ static const Option valued[] = {
     {"-include --pre-include -U --undefine-macro -arbin --archiver-binary -cudadevrt --cudadevrt -ldir "
      "--libdevice-directory -target-dir --target-directory -opt-info --optimization-info -O --optimize -Ofc "
      "--Ofast-compile -dopt --dopt -ftemplate-backtrace-limit --ftemplate-backtrace-limit -ftemplate-depth "
-     "--ftemplate-depth -m --machine -Xarchive --archive-options -Xcudafe -Xcicc -Xfatbin --fatbin-options "
+     "--ftemplate-depth -m --machine -Xarchive --archive-options -Xcudafe --cudafe-options -Xcicc "
+     "--cicc-options -Xnvasm --nvasm-options -Xnvdisasm --nvdisasm-options -Xfatbin --fatbin-options "
      "-static-global-template-stub --static-global-template-stub -device-entity-has-hidden-visibility "
      "--device-entity-has-hidden-visibility -split-compile --split-compile -split-compile-extended "
      "--split-compile-extended -fdevice-sanitize --fdevice-sanitize -run-args --run-args -e --entries "
@@ -139,6 +160,26 @@ static NvccArg read_word(const char *word)
     if (has_joined_value(word))
         return (NvccArg){find_option(valued, COUNT(valued), str_copy(word, 2))->role, word + 2, LIST(word)};
     return (NvccArg){NVCC_OTHER, "", LIST(word)};
+}
+
+bool nvcc_arg_is_known(const NvccArg *arg)
+{
+    const char *word = arg->words.items[0];
+    if (arg->role != NVCC_OTHER || find_option(switches, COUNT(switches), word) ||
+        find_option(valued, COUNT(valued), str_copy(word, strcspn(word, "="))))
+        return true;
+    // -Wl, is for the host's linker, so no plan of a compile need show it.
+    const bool is_level = str_starts(word, "-O") && isdigit((unsigned char)word[2]);
+    return is_level || str_starts(word, "-U") || str_starts(word, "-Wl,");
+}
+
+bool nvcc_args_forward_unknown(NvccArgs args)
+{
+    EACH (arg, args)
+        if (str_ends(arg->words.items[0], "-forward-unknown-to-host-compiler") ||
+            str_ends(arg->words.items[0], "-forward-unknown-opts"))
+            return true;
+    return false;
 }
 
 static bool parse(StrList words, NvccArgs *args, StrList *files_read, size_t depth, size_t *files_left)

@@ -69,6 +69,10 @@ bool nvcc_args_parse(StrList words, NvccArgs *args, StrList *files_read);
 bool nvcc_variable_words(const char *variable, StrList *words);
 // The last argument with this role, or NULL.
 const NvccArg *nvcc_args_find(NvccArgs args, NvccRole role);
+// False for an option that a later nvcc may have, and that could mean anything.
+bool nvcc_arg_is_known(const NvccArg *arg);
+// Whether nvcc is told to give the host compiler the options that are not its own.
+bool nvcc_args_forward_unknown(NvccArgs args);
 // The words that bear on what a compile makes.
 StrList nvcc_args_for_plan(NvccArgs args);
 

@@ -69,3 +69,41 @@ edited_object() {
         [ "$status ${lines[-1]}" = "$theirs" ]
     done
 }
+
+@test "an option of a later nvcc goes to that nvcc, even among forwarded ones, and never drops an edit" {
+    tag_program
+    # Its plans do not show the new mode.
+    script ../bin/later-nvcc 'case " $* " in
+*" --dryrun "*) for word; do shift; [ "$word" = --new-mode ] || set -- "$@" "$word"; done;;
+*" --new-mode "*) echo "$*" > made; exit;;
+esac
+exec "$NVCC" "$@"'
+    cuninja-nvcc later-nvcc --new-mode k.cu
+    grep -q -- '--new-mode k.cu$' made
+    cuninja-nvcc later-nvcc -forward-unknown-to-host-compiler --new-mode -c k.cu
+    grep -q -- '--new-mode -c k.cu$' made
+    [ ! -e k.o ]
+
+    edited_object
+    run -1 cuninja-nvcc later-nvcc --new-mode -c k.cu
+    says 'would leave out the PTX edit' 'does not know the option --new-mode'
+}
+
+@test "the hidden and forwarded options of real builds are split" {
+    edited_object
+    cuninja-nvcc -forward-unknown-to-host-compiler -fPIC -pthread -Wall -Wl,-z,now '-fdebug-prefix-map="/a b"=.' -O2 -UX -m64 \
+        -Xcudafe --diag_suppress=177 -Xcicc=-O3 --expt-relaxed-constexpr -Xfatbin=-compress=false -c k.cu
+    holds k.o 77777777
+}
+
+# bats test_tags=toolkits
+@test "every option in nvcc's help is known" {
+    # A later nvcc may have more, and calls with those go to it.
+    [ "$("$NVCC" --version | sed -n 's/.*release \([0-9]*\)\.\([0-9]\).*/\1\2/p')" -le 132 ] || skip "nvcc is newer than the table"
+    local names name
+    names=$("$NVCC" --help | grep '^--' | grep -oE '(^|\()--?[A-Za-z][A-Za-z0-9_-]*' | tr -d '(')
+    [ "$(wc -l <<< "$names")" -gt 200 ]
+    for name in $names; do
+        grep -qE -- "[\" ]${name}[\" ]" "$ROOT/gen/toolchain/nvcc_args.c" || die "the table lacks $name"
+    done
+}
