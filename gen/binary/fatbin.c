@@ -48,22 +48,36 @@ DeviceCode device_code_read(Bytes object)
     return code;
 }
 
-static bool image_serves(const Image *image, unsigned wanted)
+static Fit image_fit(const Image *image, unsigned number, char suffix)
 {
-    if (image->suffix == 'a')
-        return image->arch == wanted;
-    const bool same_family = image->arch / 10 == wanted / 10;
-    const bool family_only = image->suffix == 'f' || image->kind == IMAGE_CUBIN;
-    return image->arch <= wanted && (same_family || !family_only);
+    const bool is_same = image->arch == number && (image->suffix != 'a' || suffix == 'a');
+    const bool is_of_family = image->arch <= number && image->arch / 10 == number / 10;
+    if (is_same)
+        return FIT_SURE;
+    // CUDA 13.0 takes sm_80 for sm_86 but not for sm_87, and sm_90a for sm_90. 13.2 does the reverse of the
+    // last two.
+    if (image->kind == IMAGE_CUBIN && is_of_family && (image->suffix != 'a' || image->arch == number))
+        return FIT_UNSURE;
+    if (image->suffix == 'a' || image->kind == IMAGE_CUBIN)
+        return FIT_NONE;
+    if (image->suffix == 'f')
+        return is_of_family ? FIT_SURE : FIT_NONE;
+    return image->arch < number ? FIT_SURE : FIT_NONE;
 }
 
-bool device_code_serves(const DeviceCode *code, const char *arch)
+Fit device_code_fit(const DeviceCode *code, const char *arch)
 {
-    const unsigned wanted = (unsigned)strtoul(arch + strcspn(arch, "0123456789"), NULL, 10);
-    EACH (image, code->images)
-        if (image_serves(image, wanted))
-            return true;
-    return false;
+    char *suffix = NULL;
+    const unsigned number = (unsigned)strtoul(arch + strcspn(arch, "0123456789"), &suffix, 10);
+    Fit best = FIT_NONE;
+    EACH (image, code->images) {
+        const Fit fit = image_fit(image, number, *suffix);
+        if (fit == FIT_SURE)
+            return fit;
+        if (fit == FIT_UNSURE)
+            best = fit;
+    }
+    return best;
 }
 
 static const char *arch_prefix(ImageKind kind)

@@ -19,8 +19,14 @@ typedef struct {
     bool is_device_link; // the object is the result of one
 } DeviceCode;
 
+typedef enum {
+    FIT_NONE,
+    FIT_UNSURE, // it depends on nvlink's version
+    FIT_SURE,
+} Fit;
+
 DeviceCode device_code_read(Bytes object);
 // Whether a device link for `arch`, such as "sm_90", can use any of the images.
-bool device_code_serves(const DeviceCode *code, const char *arch);
+Fit device_code_fit(const DeviceCode *code, const char *arch);
 // "sm_80, compute_80"
 const char *device_code_describe(const DeviceCode *code);

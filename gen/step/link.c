@@ -1,6 +1,7 @@
 // The device link and the host link.
 #include "base/diag.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "binary/archive.h"
 #include "binary/fatbin.h"
 #include "edits/copies.h"
@@ -25,10 +26,46 @@ static const char *describe(const Run *run, const char *label)
     return str_format("%s (target \"%s\")", unit_label(units.items), units.items->target);
 }
 
-// nvlink drops code for other architectures without a word, and cannot read a thin archive.
-static bool add_input(Run *run, const char *path, const char *arch, StrList *files)
+// nvlink says so if it finds no code in an object, though not if that lies in an archive.
+static bool ask_nvlink(const Run *run, const Member *member, const char *arch, bool *fits)
+{
+    const char *folder = folder_make_temporary();
+    if (!folder)
+        return false;
+    const char *object = path_join(folder, "member.o");
+    const bool ok = file_write(object, member->content);
+    if (ok) {
+        const StrList argv =
+            LIST(run->step.command.items[0], "--arch", arch, object, "-o", path_join(folder, "linked.cubin"));
+        // Its status says nothing, since the object may call into others.
+        *fits = !str_matches(process_run(argv, NULL, OUTPUT_CAPTURE_BOTH).output, "SM Arch .* not found in");
+    }
+    folder_remove(folder);
+    return ok;
+}
+
+// `accepted` holds the sets of images that nvlink has been asked about.
+static bool check_fit(const Run *run, const Member *member, const DeviceCode *code, Map *accepted)
 {
     const char *target = run->step.nvlink.target;
+    const char *arch = argv_value(run->step.command, "--arch");
+    if (!arch || !code->images.count)
+        return true;
+    const Fit fit = device_code_fit(code, arch);
+    bool fits = fit != FIT_NONE;
+    if (fit == FIT_UNSURE && map_add(accepted, device_code_describe(code)) &&
+        !ask_nvlink(run, member, arch, &fits))
+        return false;
+    return fits ||
+           fail("target \"%s\" is device-linked for %s, but %s has no code for that: it holds %s", target,
+                arch, describe(run, member->label), device_code_describe(code)) ||
+           hint("build it for %s too, or take that out of the \"archs\" of \"%s\"", arch_number(arch),
+                target);
+}
+
+// nvlink drops code for other architectures and goes on, and cannot read a thin archive.
+static bool add_input(Run *run, const char *path, Map *accepted, StrList *files)
+{
     LinkInput input;
     if (!link_input_read(path, &input))
         return false;
@@ -36,11 +73,8 @@ static bool add_input(Run *run, const char *path, const char *arch, StrList *fil
         ADD(files, path);
     EACH (member, input.members) {
         const DeviceCode code = device_code_read(member->content);
-        if (arch && code.images.count && !device_code_serves(&code, arch))
-            return fail("target \"%s\" is device-linked for %s, but %s has no code for that: it holds %s",
-                        target, arch, describe(run, member->label), device_code_describe(&code)) ||
-                   hint("build it for %s too, or take that out of the \"archs\" of \"%s\"", arch_number(arch),
-                        target);
+        if (!check_fit(run, member, &code, accepted))
+            return false;
         if (input.is_thin)
             tracker_add(&run->tracker, SEEN_INPUT, LIST(layout_file(&run->layout, member->path)));
         if (input.is_thin && code.images.count)
@@ -53,8 +87,9 @@ bool run_nvlink(Run *run)
 {
     const Step *step = &run->step;
     StrList files = {0};
+    Map accepted = {0};
     EACH (input, step->inputs)
-        if (!add_input(run, *input, argv_value(step->command, "--arch"), &files))
+        if (!add_input(run, *input, &accepted, &files))
             return false;
     const size_t position = list_find(step->command, PLAN_INPUTS);
     StrList argv = list_from(step->command.items, position);

@@ -59,3 +59,25 @@ int main(void) { printf("%d %d %d", from_cuda(), from_cxx(), MARK); }' > main.c
     run -0 cuninja doctor
     says "$PWD/launch $(command -v g++) -DMARK=6"
 }
+
+needs_arch() { "$NVCC" --dryrun "-arch=sm_$1" -c k.cu 2> /dev/null || skip "the toolkit has no sm_$1"; }
+
+# bats test_tags=toolkits
+@test "a cubin suits another architecture just where nvlink takes it" {
+    lean_headers
+    echo 'extern "C" __global__ void marker(int *p) { *p = 41424344; }' > k.cu
+    echo 'int main() {}' > main.cpp
+    local pair from to
+    for pair in 80:86 80:87 90a:90; do
+        from=${pair%:*} to=${pair#*:}
+        [ -f "$from.o" ] || real_nvcc -dc -gencode "arch=compute_$from,code=sm_$from" k.cu -o "$from.o"
+        ar rcs "lib$from.a" "$from.o"
+        describe "archs: [\"$to-real\"], sources: [\"main.cpp\"], libs: [\"lib$from.a\"]"
+        if real_nvcc -dlink -cubin "-arch=sm_$to" "$from.o" -o linked.cubin && holds linked.cubin 41424344; then
+            build
+        else
+            build_fails
+            says "device-linked for sm_$to, but lib$from.a($from.o) has no code for that: it holds sm_$from"
+        fi
+    done
+}

@@ -103,21 +103,31 @@ TEST(architectures_are_always_explicit)
                 "-gencode|arch=compute_90a,code=[sm_90a]|-gencode|arch=compute_80,code=[sm_80,compute_80]");
 }
 
-static bool serves(Image image, const char *arch)
+// Those of some architectures that the image suits; with a "?" where nvlink must be asked.
+static const char *suited(Image image)
 {
     DeviceCode code = {0};
     PUSH(&code.images, image);
-    return device_code_serves(&code, arch);
+    const StrList archs = LIST("80", "86", "87", "90", "90a", "100", "100a", "100f", "103", "103a", "120");
+    StrList found = {0};
+    EACH (arch, archs) {
+        const Fit fit = device_code_fit(&code, str_concat("sm_", *arch));
+        if (fit != FIT_NONE)
+            ADD(&found, str_concat(*arch, fit == FIT_UNSURE ? "?" : ""));
+    }
+    return list_join(found, " ");
 }
 
 TEST(only_usable_code_serves_a_device_link)
 {
-    assert_true(serves((Image){IMAGE_CUBIN, 80, 0}, "sm_86"));
-    assert_false(serves((Image){IMAGE_CUBIN, 86, 0}, "sm_80"));
-    assert_false(serves((Image){IMAGE_CUBIN, 80, 0}, "sm_90"));
-    assert_true(serves((Image){IMAGE_PTX, 80, 0}, "sm_90"));
-    assert_false(serves((Image){IMAGE_PTX, 90, 'a'}, "sm_100"));
-    assert_false(serves((Image){IMAGE_PTX, 100, 'f'}, "sm_120"));
+    assert_string_equal(suited((Image){IMAGE_CUBIN, 80, 0}), "80 86? 87?");
+    assert_string_equal(suited((Image){IMAGE_CUBIN, 86, 0}), "86 87?");
+    assert_string_equal(suited((Image){IMAGE_CUBIN, 90, 'a'}), "90? 90a");
+    assert_string_equal(suited((Image){IMAGE_CUBIN, 100, 'a'}), "100? 100a 100f?");
+    assert_string_equal(suited((Image){IMAGE_CUBIN, 100, 'f'}), "100 100a 100f 103? 103a?");
+    assert_string_equal(suited((Image){IMAGE_PTX, 100, 0}), "100 100a 100f 103 103a 120");
+    assert_string_equal(suited((Image){IMAGE_PTX, 100, 'a'}), "100a");
+    assert_string_equal(suited((Image){IMAGE_PTX, 100, 'f'}), "100 100a 100f 103 103a");
 }
 
 int main(void)
