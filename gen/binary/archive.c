@@ -28,7 +28,35 @@ static const char *member_name(const char *field, Bytes long_names)
     return field;
 }
 
-bool link_input_read(const char *path, LinkInput *input)
+static bool read_input(const char *path, size_t depth, LinkInput *input);
+
+// The member may be an archive itself. GNU ar then names that once for each object in it.
+static bool add_thin_member(const char *archive, const char *name, size_t depth, LinkInput *input)
+{
+    enum { DEEPEST = 8 };
+    const char *path = name;
+    if (*name != '/')
+        path = str_format("%s/%s", path_folder(archive), name);
+    if (input->files.count && str_equal(LAST(input->files), path))
+        return true;
+    if (depth == DEEPEST)
+        return fail("the thin archive %s holds itself, or too many others", archive);
+    if (!file_exists(path))
+        return fail_system("cannot read %s, a member of the thin archive %s", path, archive);
+    LinkInput inner;
+    if (!read_input(path, depth + 1, &inner))
+        return false;
+    list_extend(&input->files, inner.files);
+    ADD(&input->files, path);
+    EACH (member, inner.members) {
+        // `inner` calls itself by its path.
+        const char *label = str_format("%s(%s%s)", archive, name, member->label + strlen(path));
+        PUSH(&input->members, {label, member->path, member->content});
+    }
+    return true;
+}
+
+static bool read_input(const char *path, size_t depth, LinkInput *input)
 {
     Bytes file;
     if (!file_load(path, &file))
@@ -47,7 +75,7 @@ bool link_input_read(const char *path, LinkInput *input)
         if (is_table || !input->is_thin)
             size = strtoul(TEXT(header, ar_size), NULL, 10);
         at += sizeof *header;
-        Member member = {.content = binary_slice(file, at, size)};
+        Member member = {.path = path, .content = binary_slice(file, at, size)};
         if (member.content.size != size)
             return fail("the archive %s is cut short", path);
         at += size + size % 2;
@@ -57,14 +85,15 @@ bool link_input_read(const char *path, LinkInput *input)
             continue;
         const char *name = member_name(field, long_names);
         member.label = str_format("%s(%s)", path, name);
-        if (input->is_thin) {
-            member.path = name;
-            if (*name != '/')
-                member.path = str_format("%s/%s", path_folder(path), name);
-            if (!file_read(member.path, &member.content))
-                return fail_system("cannot read %s, a member of the thin archive %s", member.path, path);
-        }
-        PUSH(&input->members, member);
+        if (!input->is_thin)
+            PUSH(&input->members, member);
+        else if (!add_thin_member(path, name, depth, input))
+            return false;
     }
     return true;
+}
+
+bool link_input_read(const char *path, LinkInput *input)
+{
+    return read_input(path, 0, input);
 }

@@ -75,11 +75,11 @@ static bool add_input(Run *run, const char *path, Map *accepted, StrList *files)
         const DeviceCode code = device_code_read(member->content);
         if (!check_fit(run, member, &code, accepted))
             return false;
-        if (input.is_thin)
-            tracker_add(&run->tracker, SEEN_INPUT, LIST(layout_file(&run->layout, member->path)));
         if (input.is_thin && code.images.count)
-            ADD(files, member->path);
+            list_add_unique(files, member->path);
     }
+    EACH (file, input.files)
+        tracker_add(&run->tracker, SEEN_INPUT, LIST(layout_file(&run->layout, *file)));
     return true;
 }
 

@@ -68,9 +68,9 @@ bool library_inspect(Library *library)
             library->has_own_device_link = true;
         if (has_image(&code, IMAGE_LTO) && !has_image(&code, IMAGE_CUBIN))
             library->needs_lto = true;
-        if (input.is_thin)
-            ADD(&library->thin_members, path_join(".", member->path));
     }
+    EACH (file, input.files)
+        ADD(&library->thin_members, path_join(".", *file));
     return true;
 }
 

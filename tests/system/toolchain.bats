@@ -81,3 +81,25 @@ needs_arch() { "$NVCC" --dryrun "-arch=sm_$1" -c k.cu 2> /dev/null || skip "the 
         fi
     done
 }
+
+@test "a thin archive may hold ordinary and thin ones" {
+    lean_headers
+    mkdir vendor
+    echo '__global__ void k(int *p) { *p = TAG; } void go() { k<<<1, 1>>>(0); }' > k.cu
+    echo 'void go(); int main(int count, char **) { if (count > 5) go(); }' > main.cpp
+    echo 'int plain;' | gcc -x c -c - -o plain.o
+    real_nvcc -dc -arch=sm_90 -DTAG=41424344 k.cu
+    ar rcs vendor/libinner.a plain.o k.o
+    ar rcsT vendor/libmiddle.a vendor/libinner.a
+    ar rcsT libouter.a vendor/libmiddle.a
+    describe 'sources: ["main.cpp"], libs: ["libouter.a"]'
+    build
+    holds build/app.dir/dlink.o 41424344
+    is_settled
+    touch vendor/libinner.a
+    plain_build
+    says DLINK
+    describe 'sources: ["main.cpp"], libs: ["libouter.a"], archs: ["80-real"]'
+    build_fails
+    says 'libouter.a(vendor/libinner.a(k.o)) has no code'
+}
