@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MAKERS_NOTES ".note.nv.tkinfo"
+
 const char *const usage_keys[USAGE_COUNT] = {"registers", "spill_stores", "spill_loads",
                                              "stack",     "shared",       "constant"};
 
@@ -68,17 +70,49 @@ static size_t section_size(const Map *sections, const char *prefix, const char *
     return section ? section->size : 0;
 }
 
+static bool has_newer_flags(Bytes cubin)
+{
+    enum { FIRST_VERSION = 8 };
+    return binary_number(cubin, EI_ABIVERSION, 1) >= FIRST_VERSION;
+}
+
 static unsigned machine_number(Bytes cubin)
 {
-    // The number moved up by a byte in the header's flags with this version of the format.
-    enum { SHIFTED_VERSION = 8 };
-    const size_t byte = binary_number(cubin, EI_ABIVERSION, 1) >= SHIFTED_VERSION;
+    // The number has moved up by a byte in the header's flags.
+    const size_t byte = has_newer_flags(cubin) ? 1 : 0;
     return (unsigned)binary_number(cubin, offsetof(Elf64_Ehdr, e_flags) + byte, 1);
 }
 
 const char *cubin_arch(Bytes cubin)
 {
-    return str_format("sm_%u", machine_number(cubin));
+    enum { OLDER_FLAG_ARCH_SPECIFIC = 0x800 };
+    const char *arch = str_format("sm_%u", machine_number(cubin));
+    if (!has_newer_flags(cubin) &&
+        binary_number(cubin, offsetof(Elf64_Ehdr, e_flags), 4) & OLDER_FLAG_ARCH_SPECIFIC)
+        return str_concat(arch, "a");
+    // Only the options in its maker's note tell sm_100f from sm_100. Those of a link's inputs follow.
+    static const char option[] = "-arch ";
+    const Elf elf = elf_read(cubin);
+    const ElfSection *notes = elf_section(&elf, MAKERS_NOTES);
+    const char *found =
+        notes ? memmem(notes->content.data, notes->content.size, option, strlen(option)) : NULL;
+    if (!found)
+        return arch;
+    found += strlen(option);
+    const Bytes rest = {found, notes->content.size - (size_t)(found - notes->content.data)};
+    const StrList spellings = LIST(str_concat(arch, "a"), str_concat(arch, "f"));
+    EACH (spelling, spellings)
+        if (bytes_start(rest, *spelling))
+            return *spelling;
+    return arch;
+}
+
+// From sm_90 on, a linked kernel's shared section starts with the system's part. ptxas -v always leaves that
+// out, and nvlink -v does from sm_100 on.
+static bool hides_system_part(Bytes cubin, CubinMaker maker)
+{
+    const bool is_linked = binary_number(cubin, offsetof(Elf64_Ehdr, e_type), 2) == ET_EXEC;
+    return is_linked && machine_number(cubin) >= (maker == MADE_BY_PTXAS ? 90 : 100);
 }
 
 CubinUsage cubin_usage(Bytes cubin, CubinMaker maker)
@@ -94,12 +128,9 @@ CubinUsage cubin_usage(Bytes cubin, CubinMaker maker)
             read_calls(&reader, section->content);
     }
     // Every ptxas that signs its cubins also marks their spills.
-    const bool marks_spills = map_get(&sections, ".note.nv.tkinfo");
+    const bool marks_spills = map_get(&sections, MAKERS_NOTES);
     CubinUsage usage = {.may_spill = reader.has_annotations || (reader.has_frame && !marks_spills)};
-    // From sm_90 on, a linked kernel's shared section starts with the system's part, which ptxas -v leaves
-    // out too.
-    const bool is_linked = binary_number(cubin, offsetof(Elf64_Ehdr, e_type), 2) == ET_EXEC;
-    const bool has_system_part = maker == MADE_BY_PTXAS && is_linked && machine_number(cubin) >= 90;
+    const bool has_system_part = hides_system_part(cubin, maker);
     for (size_t i = 0; i < elf.symbols.count; i++) {
         FunctionUsage function = reader.by_symbol[i];
         function.name = elf.symbols.items[i].name;

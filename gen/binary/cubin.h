@@ -32,7 +32,7 @@ typedef enum { MADE_BY_PTXAS, MADE_BY_NVLINK } CubinMaker;
 
 // The figures are those that the maker's -v would print.
 CubinUsage cubin_usage(Bytes cubin, CubinMaker maker);
-// "sm_90"
+// "sm_90", "sm_100f"
 const char *cubin_arch(Bytes cubin);
 // Takes the spill figures from the output of ptxas -v.
 void cubin_add_spills(CubinUsage *usage, const char *ptxas_output);

@@ -103,3 +103,31 @@ needs_arch() { "$NVCC" --dryrun "-arch=sm_$1" -c k.cu 2> /dev/null || skip "the 
     build_fails
     says 'libouter.a(vendor/libinner.a(k.o)) has no code'
 }
+
+# The report's rows, and the same from what `ptxas -v` or `nvlink -v` has printed into $output.
+reported() { cuninja report --json "$@" | jq -r '.[] | "\(.arch) \(.registers) \(.stack) \(.shared)"' | sort; }
+printed() {
+    perl -ne 'if (/for .(sm_\w+)/ || /target: (sm_\w+)/) { $arch = $1 }
+              if (/(\d+) (bytes stack frame|stack,)/) { $stack = $1 }
+              if (/sed (\d+) registers.* (\d+) bytes smem/) { print "$arch $1 $stack $2\n" }' <<< "$output" | sort
+}
+
+# bats test_tags=toolkits
+@test "the report's figures and labels are the tools' own on Blackwell" {
+    lean_headers
+    needs_arch 100f
+    echo '__global__ void k(int *p) { __shared__ volatile int s[33]; volatile int own[9]; own[*p] = s[p[1]]; *p = own[p[2]]; }
+int main() {}' > k.cu
+    local codes=(-gencode 'arch=compute_100a,code=sm_100a' -gencode 'arch=compute_103f,code=sm_103f'
+        -gencode 'arch=compute_120,code=sm_120' -gencode 'arch=compute_90a,code=sm_90a')
+    run -0 cuninja-nvcc "${codes[@]}" -Xptxas -v -c k.cu -o whole.o
+    [ "$(printed | cut -d ' ' -f 1 | xargs)" = 'sm_100a sm_103f sm_120 sm_90a' ]
+    same_text <(printed) <(reported whole.o)
+    run -0 cuninja-nvcc "${codes[@]}" -Xptxas -v -dc k.cu
+    same_text <(printed) <(reported k.o)
+    run -0 cuninja-nvcc "${codes[@]}" -Xnvlink -v k.o -o app
+    same_text <(printed) <(reported app)
+    describe 'archs: ["100f-real", "120-real"], rdc: true, nvlink_flags: ["-v"]'
+    build
+    same_text <(printed) <(reported)
+}
