@@ -2,6 +2,7 @@
 #include "base/program.h"
 #include "cli/workspace.h"
 #include "report/rows.h"
+#include "report/spills.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -133,7 +134,15 @@ bool command_report(const Options *options)
         if (!list_has(targets, *name))
             return fail("there is no target \"%s\" with device code", *name) ||
                    hint_nearest(list_unique(targets), *name);
-    const Rows all = report_rows(&workspace.folder.layout, workspace.units);
+    Rows all = report_rows(&workspace.folder.layout, workspace.units);
+    StrList uncounted = {0};
+    EACH (row, all)
+        if (row_is_wanted(options, row))
+            list_extend(&uncounted, row->uncounted);
+    if (!spills_count(list_unique(uncounted)))
+        return false;
+    if (uncounted.count)
+        all = report_rows(&workspace.folder.layout, workspace.units);
     Rows rows = {0};
     EACH (row, all)
         if (row_is_wanted(options, row))

@@ -1,5 +1,6 @@
 #include "report/rows.h"
 
+#include "base/arena.h"
 #include "base/file.h"
 #include "base/map.h"
 #include "binary/demangle.h"
@@ -43,9 +44,17 @@ static Cubins read_cubins(Units units)
 static const FunctionUsage *figures_of(const Cubin *cubin, const char *name, bool earlier)
 {
     const FunctionUsage *before = usage_find(&cubin->record.before, name);
-    if (earlier && before)
-        return before;
-    return usage_find(&cubin->record.now, name);
+    const FunctionUsage *now = usage_find(&cubin->record.now, name);
+    if (!earlier || !before)
+        return now;
+    // No change is shown against figures that nobody asked for.
+    FunctionUsage *shown = NEW(FunctionUsage);
+    *shown = *before;
+    if (cubin->record.spills_were_unknown) {
+        shown->figures[USAGE_SPILL_STORES] = now->figures[USAGE_SPILL_STORES];
+        shown->figures[USAGE_SPILL_LOADS] = now->figures[USAGE_SPILL_LOADS];
+    }
+    return shown;
 }
 
 // The compile whose code for `name` went into a device link.
@@ -64,19 +73,21 @@ static const Cubin *find_origin(Cubins cubins, const Cubin *link, const char *na
     return found;
 }
 
-static void add_spills(Cubins cubins, const Cubin *link, const char *name, bool earlier, Map *seen,
-                       size_t *figures)
+static void add_spills(Cubins cubins, const Cubin *link, const char *name, bool earlier, Map *seen, Row *row)
 {
+    size_t *figures = earlier ? row->before : row->now;
     if (!map_add(seen, name))
         return;
     const Cubin *origin = find_origin(cubins, link, name);
     if (!origin)
         return;
+    if (origin->record.question.command.count)
+        list_add_unique(&row->uncounted, origin->path);
     const FunctionUsage *function = figures_of(origin, name, earlier);
     figures[USAGE_SPILL_STORES] += function->figures[USAGE_SPILL_STORES];
     figures[USAGE_SPILL_LOADS] += function->figures[USAGE_SPILL_LOADS];
     EACH (callee, function->callees)
-        add_spills(cubins, link, *callee, earlier, seen, figures);
+        add_spills(cubins, link, *callee, earlier, seen, row);
 }
 
 static Row row_for(Cubins cubins, const Cubin *cubin, const char *symbol)
@@ -92,11 +103,13 @@ static Row row_for(Cubins cubins, const Cubin *cubin, const char *symbol)
     memcpy(row.now, figures_of(cubin, symbol, false)->figures, sizeof row.now);
     memcpy(row.before, figures_of(cubin, symbol, true)->figures, sizeof row.before);
     if (is_link) {
-        add_spills(cubins, cubin, symbol, false, &(Map){0}, row.now);
-        add_spills(cubins, cubin, symbol, true, &(Map){0}, row.before);
+        add_spills(cubins, cubin, symbol, false, &(Map){0}, &row);
+        add_spills(cubins, cubin, symbol, true, &(Map){0}, &row);
     }
+    if (cubin->record.question.command.count)
+        ADD(&row.uncounted, cubin->path);
     // Spills need a stack.
-    row.spills_unknown = !origin && row.now[USAGE_STACK];
+    row.spills_unknown = (!origin && row.now[USAGE_STACK]) || row.uncounted.count;
     return row;
 }
 
@@ -148,7 +161,7 @@ static void mark_outdated(const Layout *layout, Units units, Rows rows)
     Reach reach = reach_open(layout, units);
     EACH (unit, units) {
         EACH (ptx, unit->ptx) {
-            if (unit->frozen || !file_exists(compiled_ptx_path(ptx->path)))
+            if (unit->frozen || !file_exists(store_base_path(ptx->path)))
                 continue;
             reach_follow(&reach, unit, ptx->path, str_or(next_digest(layout, unit, ptx->path), "stopped"));
             reach_follow_source(&reach, ptx->path);

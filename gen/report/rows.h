@@ -11,6 +11,7 @@ typedef struct {
     size_t now[USAGE_COUNT];
     size_t before[USAGE_COUNT]; // the same as `now`, unless the latest build changed it
     bool spills_unknown;        // device LTO makes the code where no ptxas -v sees it
+    StrList uncounted;          // the cubins whose spills must be counted first
     bool is_outdated;           // the source or the PTX has changed since, and no build has caught up
 } Row;
 

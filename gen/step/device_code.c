@@ -22,25 +22,27 @@ bool run_guard(Run *run)
     return !needs_date || file_set_date(path, run->ptx_date);
 }
 
-// Only ptxas -v counts spilled bytes, but it also signs the cubin with its flags. So where
-// a cubin shows spills, ptxas runs a second time for the figures alone, and the cubin stays nvcc's.
-static bool record_usage(const Run *run, const ToolCall *call, const char *said)
+static SpillQuestion spill_question(const Run *run, const ToolCall *call, Bytes ptx)
+{
+    SpillQuestion question = {.ptx = call->inputs.items[0], .hash = hash_bytes(ptx)};
+    const char *draft = layout_draft(run->step.outputs.items[0]);
+    EACH (word, call->argv)
+        if (!str_equal(*word, question.ptx) && !str_equal(*word, "-o") && !str_equal(*word, draft))
+            ADD(&question.command, *word);
+    return question;
+}
+
+static bool record_usage(const Run *run, SpillQuestion question, const char *said)
 {
     const char *cubin = run->step.outputs.items[0];
     Bytes content;
     if (!file_load(cubin, &content))
         return false;
     CubinUsage usage = cubin_usage(content, MADE_BY_PTXAS);
-    if (usage.may_spill && !strstr(said, "bytes spill stores")) {
-        StrList verbose = with_launcher(run, call->argv);
-        ADD(&verbose, "-v");
-        const ProcessResult result = process_run(verbose, NULL, OUTPUT_CAPTURE_BOTH);
-        if (result.status)
-            return fail("ptxas -v failed where ptxas did not: %s", result.output);
-        said = result.output;
-    }
     cubin_add_spills(&usage, said);
-    return usage_record(cubin, &usage);
+    if (!usage.may_spill || strstr(said, "bytes spill stores"))
+        return usage_record(cubin, &usage);
+    return usage_record_with_question(cubin, &usage, question);
 }
 
 bool run_ptxas(Run *run)
@@ -66,6 +68,7 @@ bool run_ptxas(Run *run)
         step_key(run, LIST(hash_list(call.argv), hash_bytes(ptx), files_fingerprint(dated)), (StrList){0});
     if (tracker_can_skip(&run->tracker, key))
         return true;
+    const SpillQuestion question = spill_question(run, &call, ptx);
     if (!link_call_paths(run, &call))
         return false;
     const ProcessResult result = tool_run_captured(with_launcher(run, call.argv), call.hidden_and_shown);
@@ -76,7 +79,7 @@ bool run_ptxas(Run *run)
     if (!file_info(layout_draft(output)).size)
         return fail("ptxas reported success, but wrote nothing for %s", run->step.inputs.items[0]) ||
                hint("check the file, and the flags that reach ptxas");
-    return cubin_install(run, call.argv.items[0]) && record_usage(run, &call, result.output);
+    return cubin_install(run, call.argv.items[0]) && record_usage(run, question, result.output);
 }
 
 bool run_fatbin(Run *run)

@@ -1,6 +1,7 @@
 #include "step/usage.h"
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/identity.h"
 #include "base/json.h"
 #include "base/path.h"
@@ -38,22 +39,75 @@ static CubinUsage from_json(const cJSON *functions)
     return usage;
 }
 
+// Apart from the record, which is a step's output.
+static const char *answer_path(const char *cubin)
+{
+    return path_with_extension(cubin, ".spills");
+}
+
+static const char *question_name(SpillQuestion question)
+{
+    return str_concat(hash_list(question.command), str_or(question.hash, ""));
+}
+
+static UsageRecord with_answer(const char *cubin, UsageRecord record)
+{
+    const cJSON *answer = record.question.command.count ? json_load(answer_path(cubin)) : NULL;
+    if (str_equal(json_string(answer, "question"), question_name(record.question))) {
+        record.now = from_json(json_get(answer, "now"));
+        record.question = (SpillQuestion){0};
+    }
+    return record;
+}
+
 UsageRecord usage_read(const char *cubin)
 {
     const cJSON *record = json_load(usage_path(cubin));
-    return (UsageRecord){json_string(record, "build"), from_json(json_get(record, "now")),
-                         from_json(json_get(record, "before"))};
+    const UsageRecord read = {
+        json_string(record, "build"),
+        from_json(json_get(record, "now")),
+        from_json(json_get(record, "before")),
+        {json_strings(record, "ptxas"), json_string(record, "ptx"), json_string(record, "hash")},
+        json_bool(record, "spills_were_unknown")};
+    return with_answer(cubin, read);
+}
+
+static const char *record_text(const UsageRecord *usage)
+{
+    cJSON *record = cJSON_CreateObject();
+    json_set_string(record, "build", usage->build);
+    json_set(record, "now", to_json(&usage->now));
+    json_set(record, "before", to_json(&usage->before));
+    json_set_strings(record, "ptxas", usage->question.command);
+    json_set_string(record, "ptx", usage->question.ptx);
+    json_set_string(record, "hash", usage->question.hash);
+    cJSON_AddBoolToObject(record, "spills_were_unknown", usage->spills_were_unknown);
+    return json_text(record);
+}
+
+bool usage_record_with_question(const char *cubin, const CubinUsage *usage, SpillQuestion question)
+{
+    const UsageRecord old = usage_read(cubin);
+    UsageRecord record = {build_id(), *usage, old.now, question,
+                          .spills_were_unknown = old.question.command.count};
+    if (str_equal(old.build, build_id())) {
+        record.before = old.before;
+        record.spills_were_unknown = old.spills_were_unknown;
+    }
+    return file_remove(answer_path(cubin)) && file_replace(usage_path(cubin), bytes_of(record_text(&record)));
 }
 
 bool usage_record(const char *cubin, const CubinUsage *usage)
 {
-    const UsageRecord old = usage_read(cubin);
-    const bool is_same_build = str_equal(old.build, build_id());
-    cJSON *record = cJSON_CreateObject();
-    json_set_string(record, "build", build_id());
-    json_set(record, "now", to_json(usage));
-    json_set(record, "before", to_json(is_same_build ? &old.before : &old.now));
-    return file_replace(usage_path(cubin), bytes_of(json_text(record)));
+    return usage_record_with_question(cubin, usage, (SpillQuestion){0});
+}
+
+bool usage_answer(const char *cubin, const UsageRecord *record)
+{
+    cJSON *answer = cJSON_CreateObject();
+    json_set_string(answer, "question", question_name(record->question));
+    json_set(answer, "now", to_json(&record->now));
+    return file_replace(answer_path(cubin), bytes_of(json_text(answer)));
 }
 
 bool usage_record_linked(const char *cubin)

@@ -3,13 +3,24 @@
 
 #include "binary/cubin.h"
 
+// What it takes to count the spills of a cubin that may have some.
+typedef struct {
+    StrList command; // ptxas and its flags; empty once the figures are known
+    const char *ptx, *hash;
+} SpillQuestion;
+
 typedef struct {
     const char *build; // the id of the build that wrote it; NULL if there is no record
     CubinUsage now, before;
+    SpillQuestion question;
+    bool spills_were_unknown; // in `before`
 } UsageRecord;
 
 const char *usage_path(const char *cubin);
 bool usage_record(const char *cubin, const CubinUsage *usage);
+bool usage_record_with_question(const char *cubin, const CubinUsage *usage, SpillQuestion question);
+// Keeps the spills that have been added to `record`, for later reads.
+bool usage_answer(const char *cubin, const UsageRecord *record);
 // Takes the figures from the cubin alone.
 bool usage_record_linked(const char *cubin);
 UsageRecord usage_read(const char *cubin);
