@@ -6,7 +6,7 @@ BIN ?= bin
 OBJ ?= obj
 JOBS ?= $(shell nproc)
 
-PACKAGES := libcjson libxxhash
+PACKAGES := libcjson libxxhash zlib
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
             -Wcast-qual -Wwrite-strings -Wformat=2 -Wvla -Wundef
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DCUNINJA_VERSION='"$(VERSION)"' -Igen \

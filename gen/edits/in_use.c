@@ -89,10 +89,7 @@ static const char *untouched_architectures(const Layout *layout, const cJSON *ot
     StrList archs = {0};
     for (const cJSON *other = others ? others->child : NULL; other; other = other->next) {
         const char *path = str_or(cJSON_GetStringValue(other), "");
-        const char *text = file_text(path);
-        const char *compiled = file_text(compiled_ptx_path(path));
-        const bool is_edited = text && compiled && !str_equal(text, compiled);
-        if (!is_edited && !file_exists(in_use_path(layout, path)))
+        if (store_is_pristine(layout, path) && !file_exists(in_use_path(layout, path)))
             ADD(&archs, other->string);
     }
     if (!archs.count)

@@ -35,7 +35,7 @@ const char *orphan_title(const Layout *layout, const Orphan *orphan)
 static bool makes(const Unit *unit, const UnitFile *ptx, const char *symbol)
 {
     arena_scratch_begin();
-    const char *compiled = file_text(compiled_ptx_path(ptx->path));
+    const char *compiled = str_or(file_text(compiled_ptx_path(ptx->path)), file_text(ptx->path));
     bool found = false;
     if (compiled)
         found = strstr(compiled, str_concat(with_module_id(symbol, unit->module_id), "("));

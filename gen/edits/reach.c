@@ -2,8 +2,10 @@
 
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "fresh/disk.h"
+#include "fresh/retired.h"
 #include "toolchain/names.h"
 
 #include <string.h>
@@ -70,7 +72,7 @@ static void follow(Reach *reach, const char *path, const char *saw, Map *seen, A
     if (!readers || !map_add(seen, str_format("%d%s", saw != NULL, path)))
         return;
     EACH (reader, *readers) {
-        const bool exists = file_exists(reader->output);
+        const bool exists = file_exists(reader->output) || file_is_retired(reader->output);
         const bool is_current = str_equal(reader->saw, saw);
         if (is_current && exists)
             arrival->is_built = true;
@@ -78,7 +80,7 @@ static void follow(Reach *reach, const char *path, const char *saw, Map *seen, A
             arrival->behind = reader->output;
             map_add(&reach->behind, reader->output);
         }
-        const char *next = is_current ? file_signature(reader->output) : NULL;
+        const char *next = is_current ? standing_signature(reader->output) : NULL;
         // What has been cleaned away says nothing of what was made of it.
         if (exists || !is_current)
             follow(reach, reader->output, next, seen, arrival);
@@ -91,8 +93,7 @@ static bool is_delivered(const Unit *unit, const char *result)
     const FileInfo delivered = file_info(unit->delivered);
     if (unit->is_linked_at_once || !unit->made.count)
         return delivered.modified >= file_info(result).modified;
-    Bytes content;
-    return file_read(result, &content) && file_holds(unit->delivered, content);
+    return str_equal(standing_hash(result), hash_file(unit->delivered));
 }
 
 Arrival reach_follow(Reach *reach, const Unit *unit, const char *path, const char *digest)
@@ -116,5 +117,5 @@ void reach_follow_source(Reach *reach, const char *path)
     if (!record.command)
         return;
     const bool is_current = disk_bears_out(&(Disk){reach->layout, .ignores_variables = true}, &record);
-    follow(reach, compiled, is_current ? file_signature(compiled) : NULL, &(Map){0}, &(Arrival){0});
+    follow(reach, compiled, is_current ? standing_signature(compiled) : NULL, &(Map){0}, &(Arrival){0});
 }

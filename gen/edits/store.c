@@ -6,11 +6,16 @@
 #include "base/hash.h"
 #include "base/path.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 // The fields follow, each ended by a NUL. An empty `written` or `text` equals the field before it.
 #define FORMAT_LINE "cuninja-edit-state 1\n"
+
+// For a file with no edit and no pin: the size of the base, a line break, and the base in zlib's format.
+#define PACKED_FORMAT_LINE "cuninja-edit-state 2\n"
 
 static const char *kept(const EditStore *store, const char *extension)
 {
@@ -18,11 +23,42 @@ static const char *kept(const EditStore *store, const char *extension)
                       extension);
 }
 
+static EditState unpack_state(Bytes file)
+{
+    // No text shrinks more than this, so a damaged size takes no memory.
+    enum { BEST_RATIO = 1032 };
+    line_next(&file);
+    uLongf size = strtoul(line_next(&file).data, NULL, 10);
+    if (size / BEST_RATIO > file.size)
+        return (EditState){0};
+    char *base = arena_alloc(size + 1);
+    if (uncompress((Bytef *)base, &size, (const Bytef *)file.data, file.size) != Z_OK)
+        return (EditState){0};
+    return (EditState){base, base, base, ""};
+}
+
+static bool pack_state(const char *path, const char *base)
+{
+    const Bytes text = bytes_of(base);
+    uLongf size = compressBound(text.size);
+    char *packed = arena_alloc(size);
+    if (compress2((Bytef *)packed, &size, (const Bytef *)text.data, text.size, Z_BEST_SPEED) != Z_OK)
+        return fail("cannot compress %s", path);
+    Buffer file = {0};
+    buffer_format(&file, PACKED_FORMAT_LINE "%zu\n", text.size);
+    buffer_add_bytes(&file, packed, size);
+    return file_replace(path, buffer_bytes(&file));
+}
+
 static EditState read_state(const char *path)
 {
     Bytes file;
     StrList fields = {0};
-    if (!file_read(path, &file) || !bytes_start(file, FORMAT_LINE))
+    if (!file_read(path, &file))
+        return (EditState){0};
+    if (bytes_start(file, PACKED_FORMAT_LINE))
+        return unpack_state(file);
+    if (!bytes_start(file, FORMAT_LINE))
         return (EditState){0};
     for (size_t at = strlen(FORMAT_LINE); at + strlen(file.data + at) < file.size;
          at += strlen(file.data + at) + 1)
@@ -34,8 +70,14 @@ static EditState read_state(const char *path)
                        fields.items[0]};
 }
 
-static bool write_state(const char *path, EditState state)
+static bool write_state(const EditStore *store, const char *extension, EditState state)
 {
+    const char *path = kept(store, extension);
+    const bool is_untouched =
+        !*state.checked && str_equal(state.base, state.written) && str_equal(state.base, state.text);
+    // A stand-in's folder is large, and nearly all of its files are never edited.
+    if (is_untouched && layout_is_stand_ins(store->layout))
+        return pack_state(path, state.base);
     Buffer file = {0};
     const StrList fields =
         LIST(state.checked, state.base, str_equal(state.written, state.base) ? "" : state.written,
@@ -74,7 +116,7 @@ static bool keep_spare(const EditStore *store)
 static bool restore_from_spare(EditStore *store)
 {
     store->state = read_state(kept(store, ".spare"));
-    return !store->state.base || write_state(kept(store, ".state"), store->state);
+    return !store->state.base || write_state(store, ".state", store->state);
 }
 
 bool store_open(const Layout *layout, const char *path, EditStore *store)
@@ -85,6 +127,14 @@ bool store_open(const Layout *layout, const char *path, EditStore *store)
         return false;
     store->state = read_state(kept(store, ".state"));
     return store->state.base || restore_from_spare(store);
+}
+
+bool store_has_base(const Layout *layout, const char *path)
+{
+    EditStore store;
+    const bool is_open = store_open(layout, path, &store);
+    store_close(&store);
+    return is_open && store.state.base;
 }
 
 void store_close(const EditStore *store)
@@ -112,7 +162,7 @@ static bool adopt(EditStore *store, EditState state)
 
 bool store_remember(EditStore *store, EditState state)
 {
-    return write_state(kept(store, ".state"), state) && adopt(store, state);
+    return write_state(store, ".state", state) && adopt(store, state);
 }
 
 const char *store_copy_name(const char *text)
@@ -176,12 +226,12 @@ bool store_commit(EditStore *store, EditState state, const char *seen)
         if (!file_remove(kept(store, ".previous")))
             return false;
         if (link(kept(store, ".state"), kept(store, ".previous")) != 0 &&
-            !write_state(kept(store, ".previous"), store->state))
+            !write_state(store, ".previous", store->state))
             return false;
     }
     if (!folder_make(path_folder(store->path)) ||
         !file_write(kept(store, ".next-text"), bytes_of(state.text)) ||
-        !write_state(kept(store, ".next-state"), state))
+        !write_state(store, ".next-state", state))
         return false;
     if (seen && !str_equal(seen, store->state.base) && !secure(store, seen))
         return false;

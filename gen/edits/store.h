@@ -20,6 +20,7 @@ typedef struct {
 // Takes the file's lock, and finishes or undoes what a killed run left.
 bool store_open(const Layout *layout, const char *path, EditStore *store);
 void store_close(const EditStore *store);
+bool store_has_base(const Layout *layout, const char *path);
 // Records a state, and leaves the editable file alone.
 bool store_remember(EditStore *store, EditState state);
 // Records a state and writes its text, both or neither. `seen` is what the file must still hold; NULL if it

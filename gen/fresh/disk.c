@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "fresh/retired.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -65,7 +66,7 @@ static const char *signature_of(Disk *disk, const char *path)
 {
     const char *signature = map_get(&disk->signatures, path);
     if (!signature) {
-        signature = file_signature(path);
+        signature = standing_signature(path);
         map_put(&disk->signatures, kept(path), signature);
     }
     return signature;

@@ -6,6 +6,7 @@
 #include "base/program.h"
 #include "fresh/disk.h"
 #include "fresh/reads.h"
+#include "fresh/retired.h"
 
 #include <unistd.h>
 
@@ -32,7 +33,7 @@ void tracker_may_read(Tracker *tracker, const char *path)
     }
     if (now != tracker->start)
         info = file_info(path);
-    map_put(&tracker->before, path, info_signature(info));
+    map_put(&tracker->before, path, info.exists ? info_signature(info) : standing_signature(path));
 }
 
 bool tracker_start(Tracker *tracker)
@@ -62,7 +63,7 @@ void tracker_will_read(Tracker *tracker, StrList paths)
 
 bool tracker_saw_change(const Tracker *tracker, const char *path)
 {
-    return !str_equal(map_get(&tracker->before, path), file_signature(path));
+    return !str_equal(map_get(&tracker->before, path), standing_signature(path));
 }
 
 static void add_folders(Tracker *tracker, StrList folders)
@@ -158,7 +159,7 @@ static const char *outputs_hash(const Tracker *tracker)
 {
     StrList hashes = {0};
     EACH (output, tracker->found.names[SEEN_OUTPUT])
-        ADD(&hashes, hash_file(*output));
+        ADD(&hashes, standing_hash(*output));
     return hash_list(hashes);
 }
 

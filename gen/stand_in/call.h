@@ -39,6 +39,10 @@ bool stand_in_uses_pins(void);
 bool stand_in_compile(const StandIn *call, Compiled *compiled);
 // Runs only what makes the compiler's PTX.
 bool stand_in_make_ptx(const StandIn *call, Compiled *compiled);
+// retire.c. Before its steps run, a call makes sure of its units' files; after it has delivered, it deletes
+// the large ones that it can do without.
+bool stand_in_claim_units(const StandIn *call, const Compiled *compiled);
+bool stand_in_retire(const StandIn *call, const Compiled *compiled);
 // deps.c. Writes the part of deps.mk for each output, and the depfile that the call asks for.
 bool stand_in_write_deps(const StandIn *call, const Compiled *compiled);
 // link.c. Runs what is left of the call, and returns the exit status.

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "fresh/retired.h"
 #include "graph/pipeline.h"
 #include "stand_in/executor.h"
 #include "stand_in/folder.h"
@@ -111,24 +112,29 @@ bool stand_in_compile(const StandIn *call, Compiled *compiled)
         options.ptx_date = time(NULL) - MARGIN_SECONDS;
     if (!add_jobs(call, compiled) || !write_manifests(&call->layout, compiled))
         return false;
+    if (!stand_in_claim_units(call, compiled))
+        return false;
     options.is_forced = must_preprocess(compiled);
+    EACH (source, compiled->sources)
+        if (!file_recall(source->result))
+            return false;
     if (!execute(&compiled->graph, options))
         return false;
     if (!stand_in_write_deps(call, compiled))
         return false;
     if (invocation_links(&call->invocation))
-        return true;
+        return stand_in_retire(call, compiled);
     EACH (source, compiled->sources) {
         Bytes content;
         if (!file_load(source->result, &content) || !file_replace(source->output, content))
             return false;
     }
-    return true;
+    return stand_in_retire(call, compiled);
 }
 
 bool stand_in_make_ptx(const StandIn *call, Compiled *compiled)
 {
-    if (!add_jobs(call, compiled))
+    if (!add_jobs(call, compiled) || !stand_in_claim_units(call, compiled))
         return false;
     Graph graph = {.layout = &call->layout};
     EACH (edge, compiled->graph.edges)

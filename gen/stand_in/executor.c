@@ -1,8 +1,10 @@
 #include "stand_in/executor.h"
 
 #include "base/diag.h"
+#include "fresh/retired.h"
 #include "stand_in/jobserver.h"
 #include "step/step.h"
+#include "toolchain/names.h"
 
 #include <stdio.h>
 #include <sys/wait.h>
@@ -57,17 +59,46 @@ static bool is_ready(const Executor *executor, const Task *task)
     return task->state == TASK_WAITING;
 }
 
+// The host compile's key tells whether it must, if it has one.
+static bool is_forced(const Executor *executor, const Edge *edge)
+{
+    if (!executor->options.is_forced || edge->rule->step.kind != STEP_HOST)
+        return executor->options.is_forced;
+    return !record_read(layout_record(executor->graph->layout, edge->outputs.items[0])).key;
+}
+
+// Sends back the tasks whose retired outputs `task` reads. Returns whether there were any.
+static bool recall_inputs(Executor *executor, const Task *task)
+{
+    bool has_recalled = false;
+    const Step step = step_fill(&task->edge->rule->step, task->edge->bindings);
+    StrList step_inputs = list_copy(step.inputs);
+    EACH (path, step.ptx.unchecked)
+        ADD(&step_inputs, compiled_ptx_path(*path));
+    EACH (input, step_inputs) {
+        Task *producer = map_get(&executor->producers, *input);
+        if (!producer || !file_is_retired(*input))
+            continue;
+        if (!file_recall(*input))
+            executor->failed = true;
+        producer->state = TASK_WAITING;
+        has_recalled = true;
+    }
+    return has_recalled;
+}
+
 // The first task that must run and can, or NULL.
 static Task *next_task(Executor *executor)
 {
-    for (bool progress = !executor->failed; progress;) {
+    for (bool progress = true; progress && !executor->failed;) {
         progress = false;
         EACH (task, executor->tasks) {
             if (!is_ready(executor, task))
                 continue;
-            if (executor->options.is_forced || edge_must_run(executor->graph, task->edge))
+            if (!is_forced(executor, task->edge) && !edge_must_run(executor->graph, task->edge))
+                task->state = TASK_DONE;
+            else if (!recall_inputs(executor, task))
                 return task;
-            task->state = TASK_DONE;
             progress = true;
         }
     }

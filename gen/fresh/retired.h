@@ -1,0 +1,14 @@
+// Large intermediate files that the stand-in has deleted to save disk. Records take such a file to be as it
+// was, so nothing runs for its sake until a step needs to read it.
+#pragma once
+
+#include "base/str.h"
+
+bool file_retire(const char *path);
+bool file_is_retired(const char *path);
+// From now on it counts as missing.
+bool file_recall(const char *path);
+// Its signature, or the one that it had when it was retired.
+const char *standing_signature(const char *path) NEVER_NULL;
+// The same for the hash of its content.
+const char *standing_hash(const char *path) NEVER_NULL;
