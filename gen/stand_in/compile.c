@@ -140,5 +140,5 @@ bool stand_in_make_ptx(const StandIn *call, Compiled *compiled)
     EACH (edge, compiled->graph.edges)
         if (edge->rule->step.kind == STEP_FRONTEND && str_ends(edge->outputs.items[0], ".cicc"))
             PUSH(&graph.edges, *edge);
-    return execute(&graph, (ExecuteOptions){.jobs = 1});
+    return execute(&graph, (ExecuteOptions){0});
 }

@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "fresh/retired.h"
+#include "stand_in/idle_cores.h"
 #include "stand_in/jobserver.h"
 #include "step/step.h"
 #include "toolchain/names.h"
@@ -23,6 +24,7 @@ typedef struct {
     VEC(Task) tasks;
     Map producers; // Task by output
     Jobserver server;
+    IdleCores cores;
     ExecuteOptions options;
     size_t running, started;
     bool failed;
@@ -150,17 +152,30 @@ static void reap(Executor *executor)
     }
 }
 
+static bool may_start(Executor *executor)
+{
+    if (executor->options.jobs)
+        return executor->running < executor->options.jobs + executor->server.tokens.size;
+    return !executor->running || idle_cores_take(&executor->cores, executor->running);
+}
+
 static void run_pass(Executor *executor)
 {
-    for (Task *task = next_task(executor); task || executor->running; task = next_task(executor)) {
-        Jobserver *server = &executor->server;
-        if (task && executor->running < executor->options.jobs + server->tokens.size) {
+    const bool uses_idle_cores = !executor->options.jobs;
+    Task *task = next_task(executor);
+    while (task || executor->running) {
+        if (task && may_start(executor)) {
             start(executor, task);
+            task = next_task(executor);
             continue;
         }
-        jobserver_keep(server, executor->running - 1);
-        jobserver_wait(server, task);
+        const size_t running = executor->running;
+        jobserver_keep(&executor->server, running - 1);
+        idle_cores_keep(&executor->cores, running);
+        jobserver_wait(&executor->server, task, task && uses_idle_cores ? IDLE_SAMPLE_MILLISECONDS : 0);
         reap(executor);
+        if (executor->running != running)
+            task = next_task(executor);
     }
 }
 
@@ -170,6 +185,8 @@ bool execute(const Graph *graph, ExecuteOptions options)
     Executor executor = {.graph = graph, .server = jobserver_open(), .options = options};
     if (executor.server.pipe >= 0)
         executor.options.jobs = 1;
+    if (!executor.options.jobs)
+        executor.cores = idle_cores_open(graph->layout);
     EACH (edge, graph->edges)
         if (edge->rule->step.kind != STEP_SASS)
             PUSH(&executor.tasks, {.edge = edge});
@@ -191,6 +208,7 @@ bool execute(const Graph *graph, ExecuteOptions options)
         run_pass(&executor);
         executor.options.is_forced = false;
     }
+    idle_cores_keep(&executor.cores, 0);
     jobserver_close(&executor.server);
     return !executor.failed;
 }

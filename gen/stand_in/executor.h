@@ -6,8 +6,8 @@
 #include <stdint.h>
 
 typedef struct {
-    size_t jobs;      // that may run at once; Make's jobserver overrides it
-    bool is_forced;   // every step runs, and can only skip its compiler by its key
+    size_t jobs;    // that may run at once, or 0 for as many as cores are idle; Make's jobserver overrides it
+    bool is_forced; // every step runs, and can only skip its compiler by its key
     int64_t ptx_date; // see Run
 } ExecuteOptions;
 

@@ -123,7 +123,7 @@ size_t invocation_threads(const Invocation *invocation)
 {
     const NvccArg *threads = nvcc_args_find(invocation->args, NVCC_THREADS);
     if (!threads || !*threads->value)
-        return 1;
+        return 0;
     const size_t count = strtoul(threads->value, NULL, 10);
     return count ? count : (size_t)sysconf(_SC_NPROCESSORS_ONLN);
 }

@@ -21,5 +21,5 @@ bool invocation_links(const Invocation *invocation);
 Product invocation_product(const Invocation *invocation);
 Language invocation_language(const Invocation *invocation, const char *input);
 const char *invocation_output(const Invocation *invocation, const char *input);
-// What --threads asks for.
+// What --threads asks for, or 0 without it.
 size_t invocation_threads(const Invocation *invocation);

@@ -108,14 +108,16 @@ void jobserver_close(Jobserver *server)
     jobserver_release_signals();
 }
 
-void jobserver_wait(Jobserver *server, bool wants_token)
+void jobserver_wait(Jobserver *server, bool wants_token, long most_milliseconds)
 {
+    const struct timespec limit = {.tv_nsec = most_milliseconds * 1000000};
     sigset_t open_mask = old_mask;
     sigdelset(&open_mask, SIGCHLD);
     struct pollfd watched = {.fd = wants_token ? server->pipe : -1, .events = POLLIN};
     char token = '\0';
     // The read fails if another job was quicker, and the caller then waits again.
-    if (ppoll(&watched, 1, NULL, &open_mask) > 0 && read(server->pipe, &token, 1) == 1)
+    if (ppoll(&watched, 1, most_milliseconds ? &limit : NULL, &open_mask) > 0 &&
+        read(server->pipe, &token, 1) == 1)
         buffer_add_char(&server->tokens, token);
     if (ending_signal) {
         jobserver_close(server);
