@@ -127,8 +127,6 @@ static void shape_frontend(const RuleWriter *writer, const RecipeStep *planned, 
     rule->heavy = true;
     if (planned->tool == TOOL_CUDAFE) {
         rule->label = label("CUDAFE", NULL);
-        // cudafe++ roams a large heap, and runs faster on huge pages. cicc has an allocator of its own.
-        ADD(&step->environment, "GLIBC_TUNABLES+=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x4000000");
         return;
     }
     rule->label = label("PTX", planned->arch);
