@@ -37,6 +37,26 @@ EOF
     done
 }
 
+# Eight files of kernels that spill, as those of a library of templates do.
+write_spilling() {
+    write_small
+    cat >> shared.h << 'EOF'
+template <int N> __global__ void __launch_bounds__(1024, 2) hungry(float *p) {
+    float a[N];
+#pragma unroll
+    for (int i = 0; i < N; i++) a[i] = p[i * 7];
+    __syncthreads();
+#pragma unroll
+    for (int i = 0; i < N * 4; i++) p[i] = __sinf(a[(N - 1 - i % N)] * a[i * 3 % N]);
+}
+EOF
+    local i n
+    for ((i = 1; i < 8; i++)); do
+        echo '#include "shared.h"' > "part$i.cu"
+        for n in 100 120 140 160; do echo "template __global__ void hungry<$((n + i))>(float *);" >> "part$i.cu"; done
+    done
+}
+
 write_files() {
     write_small
     local i
