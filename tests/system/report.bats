@@ -11,7 +11,7 @@ figure() { cuninja report --json --filter "$1" --arch 90 | jq ".[0].$2"; }
     log_tools
     build
     lacks 'ptxas info'
-    tools_ran
+    tools_ran 'cicc cicc host ptxas ptxas'
     run -0 real_nvcc -cubin -arch=sm_90 -maxrregcount=24 -Xptxas -v k.cu
     says "$(figure hungry stack) bytes stack frame, $(figure hungry spill_stores) bytes spill stores, $(figure hungry spill_loads) bytes spill loads" \
         "Used $(figure hungry registers) registers" ", $(figure hungry shared) bytes smem"
@@ -34,6 +34,19 @@ figure() { cuninja report --json --filter "$1" --arch 90 | jq ".[0].$2"; }
     says 'registers 24 → 32'
     lacks $'\e['
     [ "$(figure hungry previous.registers)" = 24 ]
+}
+
+@test "spills are counted only from the PTX that was assembled" {
+    lean_headers
+    cp "$ROOT/tests/data/spills.cu" k.cu
+    describe 'type: "objects", nvcc_flags: ["-maxrregcount=24"]'
+    build
+    edit_ptx 1073741824 1065353216
+    [ "$(figure hungry spill_stores)" = null ]
+    run -1 cuninja report --no-spills --filter hungry
+    build
+    [ "$(figure hungry spill_stores)" -gt 0 ]
+    [ "$(figure hungry previous)" = null ]
 }
 
 @test "for rdc code they are the figures after the device link, with the callees' spills" {

@@ -190,7 +190,7 @@ exec g++ "$@"'
     [ "$(sort -n "$TOOL_LOG" | tail -n 1)" = 3 ]
     make -q -C a
     rm "$TOOL_LOG" a/util.o
-    make -C a
+    taskset -c "$(python3 -c 'import os; print(min(os.sched_getaffinity(0)))')" make -C a
     [ "$(sort -n "$TOOL_LOG" | tail -n 1)" = 1 ]
 }
 
