@@ -87,6 +87,26 @@ def copy_project(turn: Turn) -> str:
     return f"to {turn.state.place}, {'with' if with_dates else 'without'} dates"
 
 
+@change(4)
+def clone_project(turn: Turn) -> str | None:
+    """The pins must come along, although .gitignore has *.ptx. The edits stay behind with the build folder."""
+    project = turn.project
+    if not turn.state.pins and turn.random.random() > 0.05:
+        return None
+    project.run(["git", "add", "--all"])
+    project.run(["git", "-c", "user.name=walk", "-c", "user.email=walk@example.invalid", "commit", "--quiet",
+                 "--allow-empty", "--message=walk"])
+    subprocess.run(["git", "clone", "--quiet", "--template=", *relocate(turn)], check=True)
+    forget_build_folder(turn)
+    return f"to {turn.state.place}"
+
+
+def forget_build_folder(turn: Turn) -> None:
+    turn.state.edits.clear()
+    turn.project.named.clear()
+    turn.project.events |= {Event.NO_RULES, Event.NEW_UNITS}
+
+
 def can_cut(turn: Turn, name: str) -> bool:
     project = turn.project
     # To cut the editable PTX is to edit it.
@@ -99,8 +119,9 @@ def can_cut(turn: Turn, name: str) -> bool:
 
 def choose_victim(turn: Turn, cut: bool) -> str | None:
     project = turn.project
+    is_tuned = turn.state.edits or turn.state.pins
     # With one of its records gone an edit can be told from the others; with two, or before a build has seen it, not.
-    if Event.PTX_WRITTEN in project.events or (turn.state.edits and Event.DAMAGE in project.events):
+    if Event.PTX_WRITTEN in project.events or (is_tuned and Event.DAMAGE in project.events):
         return None
     in_use = {PurePath(path).parent for path in project.outputs}
     kinds: dict[str, list[str]] = {}
@@ -153,8 +174,7 @@ def clean(turn: Turn) -> str | None:
 def delete_build_folder(turn: Turn) -> str:
     for folder in turn.door.folders:
         shutil.rmtree(turn.project.root / folder, ignore_errors=True)
-    turn.state.edits.clear()
-    turn.project.events |= {Event.NO_RULES, Event.NEW_UNITS}
+    forget_build_folder(turn)
     return " ".join(turn.door.folders)
 
 

@@ -1,4 +1,6 @@
 """Changes of what the tools read."""
+import tree
+from doors import BuildFolder
 from model import Source
 from project import Event
 from table import Turn, change
@@ -13,6 +15,32 @@ def kernel_body(turn: Turn) -> str:
     path, source = any_source(turn)
     source.kernel = turn.number(source.kernel)
     return f"{path} {source.kernel}"
+
+
+def tuned_source(turn: Turn) -> tuple[str, Source] | None:
+    """Mostly one that has an edit or a pin, since only there does a change of its tuned kernel tell anything new."""
+    state = turn.state
+    tuned = {tuning.source for tuning in [*state.edits.values(), *state.pins.values()]}
+    path, source = any_source(turn)
+    return (path, source) if path in tuned or turn.random.random() < 0.1 else None
+
+
+@change(12)
+def tuned_body(turn: Turn) -> str | None:
+    if not (chosen := tuned_source(turn)):
+        return None
+    path, source = chosen
+    source.tuned_version = turn.other(source.tuned_version, range(1, 4))
+    return f"{path} {source.tuned_version}"
+
+
+@change(5)
+def rename_kernel(turn: Turn) -> str | None:
+    if not (chosen := tuned_source(turn)):
+        return None
+    path, source = chosen
+    source.tuned_name = turn.other(source.tuned_name, ["tuned", "honed"])
+    return f"{path} {source.tuned_name}"
 
 
 @change(3)
@@ -87,6 +115,38 @@ def folder_link(turn: Turn) -> str:
 @change(3)
 def shadowing_header(turn: Turn) -> str:
     return turn.switch("shadow", [None, None, "early", "src"])
+
+
+@change(2)
+def generated_header(turn: Turn) -> str | None:
+    return turn.vary("generated", range(1, 3)) if isinstance(turn.door, BuildFolder) else None
+
+
+@change(2)
+def folder_into_place(turn: Turn) -> str | None:
+    """A search folder is replaced by an old one that holds a shadowing header."""
+    project = turn.project
+    folder, staged = project.root / "early", project.root / "staged"
+    if turn.state.shadow or turn.state.probed == "early":
+        return None
+    turn.state.shadow = "early"
+    project.files["early/shadowed.h"] = content = project.render(turn.state)["early/shadowed.h"]
+    tree.write(staged / "shadowed.h", content)
+    for path in [staged / "shadowed.h", staged]:
+        tree.set_date(path, -24 * tree.HOUR)
+    staged.replace(folder)
+    return "early"
+
+
+@change(2)
+def swap_folders(turn: Turn) -> str:
+    """No file in them is touched."""
+    project, variants = turn.project, turn.state.variants
+    for old, new in [("one", "aside"), ("two", "one"), ("aside", "two")]:
+        (project.root / "variants" / old).rename(project.root / "variants" / new)
+    variants["one"], variants["two"] = variants["two"], variants["one"]
+    project.files |= {path: text for path, text in project.render(turn.state).items() if path.startswith("variants/")}
+    return "variants/one and variants/two"
 
 
 @change(3)

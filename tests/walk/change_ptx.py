@@ -1,47 +1,46 @@
 """Hand edits of the PTX."""
-from model import Edit
+import cures
+import numbers_in
+import rules
+from model import TUNED, Code
 from project import Event
+from rules import Unit
 from table import NotNow, Turn, change
 
 
-def reset(turn: Turn, source: str) -> None:
-    if Event.DAMAGE in turn.project.events:
-        raise NotNow  # it takes a build to mend the damage
-    turn.project.run(["cuninja", "ptx", "reset", source])
+def built_units(turn: Turn) -> list[Unit]:
+    """For a change that needs the PTX on disk to be that of the state."""
+    units = turn.door.units(turn.state)
+    if not turn.project.is_as_built() or rules.stops(turn.state, units):
+        raise NotNow
+    return units
+
+
+def write_edit(turn: Turn, unit: Unit) -> int:
+    """Returns the new number, which no other edit or pin has."""
+    state = turn.state
+    taken = {tuning.code.first for tuning in [*state.edits.values(), *state.pins.values()]}
+    code = Code(turn.pick(number for number in TUNED if number not in taken), rules.code_of(state, unit).second)
+    old = state.edits.get(unit.path)
+    state.edits[unit.path] = rules.edit_of(unit, code, old.replaces if old else frozenset())
+    numbers_in.write_ptx(turn.project.root / unit.path, code, in_place=turn.random.random() < 0.5)
     turn.project.events.add(Event.PTX_WRITTEN)
-    turn.state.edits = {ptx: edit for ptx, edit in turn.state.edits.items() if edit.source != source}
+    return code.first
 
 
-def before_new_units(turn: Turn) -> str:
-    """Drops the edits, which the coming change would rightly make stale, or strand. Returns words for the history."""
-    edited = sorted({edit.source for edit in turn.state.edits.values()})
-    for source in edited:
-        reset(turn, source)
-    turn.project.events.add(Event.NEW_UNITS)
-    # A requested file may be no target any more, and then nothing would mend one that was cut short.
-    while turn.project.requests:
-        (turn.project.root / turn.project.requests.pop()).unlink(missing_ok=True)
-    return "".join(f" (after ptx reset {source})" for source in edited)
-
-
-@change(4)
-def ptx_edit(turn: Turn) -> str | None:
-    project = turn.project
-    if project.events & {Event.NEW_UNITS, Event.DAMAGE}:
-        return None
-    source = turn.pick(turn.state.sources)
-    ptx = turn.pick(path for path in project.outputs if path.endswith(".ptx") and f"/{source}.dir/" in path)
-    old = turn.state.edits.get(ptx)
-    turn.state.edits[ptx] = Edit(source, turn.other(old.number if old else 0, range(77777771, 77777775)))
-    project.write_edit(ptx, in_place=turn.random.random() < 0.5)
-    project.events.add(Event.PTX_WRITTEN)
-    return f"{ptx} {turn.state.edits[ptx].number}"
+@change(12)
+def ptx_edit(turn: Turn) -> str:
+    unit = turn.pick(built_units(turn))
+    return f"{unit.path} {write_edit(turn, unit)}"
 
 
 @change(3)
 def ptx_reset(turn: Turn) -> str | None:
-    if not turn.state.edits:
+    """It takes the edits in files that the source is no longer compiled to, as well."""
+    edited = [unit.source for unit in built_units(turn) if unit.path in turn.state.edits]
+    if not edited:
         return None
-    source = turn.pick(turn.state.edits.values()).source
-    reset(turn, source)
+    source = turn.pick(edited)
+    cures.run(turn, f"cuninja ptx reset {source}")
+    turn.state.edits = {path: edit for path, edit in turn.state.edits.items() if edit.source != source}
     return source

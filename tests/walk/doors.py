@@ -7,8 +7,9 @@ from random import Random
 import recipes
 import sources
 import tree
-from model import State
+from model import TARGETS, State
 from project import Event, Project
+from rules import Unit, units_of
 
 Command = list[str]
 DEVICE_FILES = (".ptx", ".cicc", ".cubin", ".fatbin", ".sass")
@@ -31,8 +32,19 @@ class Door(ABC):
         """Builds the files, or all if there are none."""
 
     @abstractmethod
-    def build_ptx(self, project: Project) -> Command:
+    def build_ptx(self, state: State) -> Command:
         """Makes the PTX files that the state has edits for, and as little else as it can."""
+
+    @abstractmethod
+    def holder(self, state: State) -> str:
+        """The folder of the target or the output that a CUDA source is compiled for. `{}` stands for the source."""
+
+    @abstractmethod
+    def linked(self, state: State) -> str:
+        """The last output that holds all device code."""
+
+    def units(self, state: State) -> list[Unit]:
+        return units_of(state, self.holder(state))
 
     @abstractmethod
     def is_output(self, path: str) -> bool: ...
@@ -66,11 +78,18 @@ class BuildFolder(Door):
     def full_build(self, files: list[str]) -> Command:
         return ["cuninja", "build", "--backend", self.backend] + self.targets(files)
 
-    def build_ptx(self, project: Project) -> Command:
-        return self.full_build(list(project.state.edits))
+    def build_ptx(self, state: State) -> Command:
+        return self.full_build(list(state.edits))
+
+    def holder(self, state: State) -> str:
+        return f"build/{'core' if state.library else state.target}.dir"
+
+    def linked(self, state: State) -> str:
+        return "build/" + {None: state.target, "shared": "libcore.so", "static": "libcore.a"}[state.library]
 
     def is_output(self, path: str) -> bool:
-        return "/.cuninja/" not in path and (path == "build/app" or path.endswith(DEVICE_FILES + (".o", ".a", ".so")))
+        is_program = path.removeprefix("build/") in TARGETS
+        return "/.cuninja/" not in path and (is_program or path.endswith(DEVICE_FILES + (".o", ".a", ".so")))
 
     @staticmethod
     def targets(files: list[str]) -> list[str]:
@@ -94,8 +113,14 @@ class StandIn(Door):
     def full_build(self, files: list[str]) -> Command:
         return ["make"] + files
 
-    def build_ptx(self, project: Project) -> Command:
-        return self.full_build([f"out/{edit.source}.o" for edit in project.state.edits.values()])
+    def build_ptx(self, state: State) -> Command:
+        return self.full_build([f"out/{state.target}.objects/{edit.source}.o" for edit in state.edits.values()])
+
+    def holder(self, state: State) -> str:
+        return f".cuninja/out/{state.target}.objects/{{}}.o.dir"
+
+    def linked(self, state: State) -> str:
+        return "out/app"
 
     def is_output(self, path: str) -> bool:
         return not path.startswith(".cuninja/saved/") and path.endswith(DEVICE_FILES + (".o",))

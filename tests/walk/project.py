@@ -1,7 +1,7 @@
 """A state on disk, and what has happened to it since the last good build."""
+import dataclasses
 import enum
 import os
-import re
 import shlex
 import signal
 import subprocess
@@ -26,7 +26,7 @@ class Event(enum.Enum):
     OLD_DATE_IN_PLACE = enum.auto()
     COPIED_WITH_DATES = enum.auto()
     NO_RULES = enum.auto()
-    NEW_UNITS = enum.auto()  # the PTX files on disk may not be those of the state, or not in the form that it gives
+    NEW_UNITS = enum.auto()  # the PTX files on disk may not be those of the state
     PTX_WRITTEN = enum.auto()
     DAMAGE = enum.auto()
 
@@ -41,6 +41,9 @@ class Project:
         self.outputs: list[str] = []  # of the last good build
         self.requests: set[str] = set()  # files for the next build to make beside its default ones
         self.future: set[str] = set()  # files that were given a date in the future
+        self.built: State | None = None  # the state of the last build, if that passed
+        self.named: set[str] = set()  # the edits and pins that builds have named since they were last in the output
+        self.advice = ""  # what the last step's builds, and then `ptx status --check`, printed
         self.save()
 
     @property
@@ -52,14 +55,11 @@ class Project:
         old, self.files = self.files, self.render(self.state)
         return tree.update(self.root, old, self.files, in_place)
 
-    def write_edit(self, ptx: str, in_place: bool = True) -> None:
-        """Puts the number of the state's edit into the tuned kernel. No other number there has eight digits."""
-        path = self.root / ptx
-        number = str(self.state.edits[ptx].number)
-        text, count = re.subn(r"(?<=, )\d{8}(?=;)", number, path.read_text())
-        if count != 1:
-            raise Fault(f"{ptx} holds the tuned number {count} times")
-        tree.write(path, text, in_place)
+    def is_as_built(self) -> bool:
+        """Whether only edits and pins have changed since a good build, so that the PTX on disk is that of the state."""
+        if not self.built or self.events - {Event.PTX_WRITTEN}:
+            return False
+        return self.state == dataclasses.replace(self.built, edits=self.state.edits, pins=self.state.pins)
 
     def attempt(self, command: list[str]) -> tuple[int, str]:
         environment = os.environ | {

@@ -22,7 +22,8 @@ def common_flags(state: State) -> list[str]:
 
 
 def nvcc_flags(state: State) -> list[str]:
-    return [f"-I{LEAN}"] + common_flags(state) + flags((state.lineinfo, "-lineinfo"))
+    # Without compression, the numbers of a kernel can be read in the linked program.
+    return [f"-I{LEAN}", "--no-compress"] + common_flags(state) + flags((state.lineinfo, "-lineinfo"))
 
 
 def host_flags(state: State) -> list[str]:
@@ -38,26 +39,34 @@ def linker_flags(state: State) -> list[str]:
 
 
 def description(state: State) -> str:
+    made = "${build}/made/shadowed.h"
+    header = {"type": "command", "run": ["cp", "${root}/shadowed.h.in", made], "inputs": ["shadowed.h.in"],
+              "outputs": [made]}
+    generated = flags((state.generated, "header"))
     app = {
         "type": "executable",
         "sources": ["src/*.c", "parts/*/part.c"] + flags((not state.library, "src/*.cu")),
-        "deps": flags((state.library, "core")),
+        "deps": flags((state.library, "core")) + generated,
         "link_flags": [f"-Wl,{flag}" for flag in linker_flags(state)],
         "pkg_config": flags((state.package, f"{state.package}")),
     }
-    core = {"core": {"type": state.library, "sources": ["src/*.cu"]}} if state.library else {}
+    targets: dict[str, object] = {state.target: app}
+    if state.library:
+        targets["core"] = {"type": state.library, "sources": ["src/*.cu"], "deps": generated}
+    if state.generated:
+        targets["header"] = header
     defaults = {
         "archs": state.archs,
         "rdc": state.rdc,
         "cudart": "shared",
-        "includes": INCLUDES,
+        "includes": ["${build}/made"] + INCLUDES,
         "defines": defines(state, "${root}"),
         "nvcc_flags": nvcc_flags(state),
         "host_flags": host_flags(state),
         "ptxas_flags": ptxas_flags(state),
         "c_flags": common_flags(state) + host_flags(state),
     }
-    return json.dumps({"defaults": defaults, "targets": {"app": app} | core}, indent=2) + "\n"
+    return json.dumps({"defaults": defaults, "targets": targets}, indent=2) + "\n"
 
 
 def gencode(arch: str) -> str:
@@ -79,19 +88,20 @@ CUDA_FLAGS := $(DEVICE) {" ".join(preprocessor + cuda)}
 C_FLAGS := {" ".join(preprocessor + common_flags(state))}
 LINK_FLAGS := $(DEVICE) -cudart shared {" ".join(link)}
 LINK_READS := {VENDOR}/libvendor.a $(wildcard flags/exports.map)
-OBJECTS := $(patsubst %,out/%.o,$(sort $(wildcard src/*.cu src/*.c parts/*/part.c)))
+FOLDER := out/{state.target}.objects
+OBJECTS := $(patsubst %,$(FOLDER)/%.o,$(sort $(wildcard src/*.cu src/*.c parts/*/part.c)))
 UPDATE = cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
 out/app: $(OBJECTS) out/link.stamp
 \tcuninja-nvcc $(OBJECTS) $(LINK_FLAGS) -o $@
-out/%.cu.o: %.cu out/compile.stamp
-\tcuninja-nvcc $(CUDA_FLAGS) -c $< -o $@
+$(FOLDER)/%.cu.o: %.cu out/compile.stamp
+\tmkdir -p $(@D) && cuninja-nvcc $(CUDA_FLAGS) -c $< -o $@
 
 # The rest is beyond deps.mk, so the Makefile sees to it.
-out/%.c.o: %.c FORCE
+$(FOLDER)/%.c.o: %.c FORCE
 \t@mkdir -p $(@D) && $(CC) $(C_FLAGS) -c $< -o $@.new && {{ $(UPDATE); }}
 out/compile.stamp: FORCE
-\t@mkdir -p out/src && echo $(CURDIR) $(CUDA_FLAGS) > $@.new && {{ $(UPDATE); }}
+\t@mkdir -p out && echo $(CURDIR) $(CUDA_FLAGS) > $@.new && {{ $(UPDATE); }}
 out/link.stamp: FORCE
 \t@mkdir -p out && {{ echo $(OBJECTS) $(LINK_FLAGS); cksum $(LINK_READS); }} > $@.new && {{ $(UPDATE); }}
 clean:

@@ -4,7 +4,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from model import TUNED, Source, State
+from model import BASES, UNTUNED, Source, State
 from tree import Files, Link
 
 # Outside the project, as an installed package is, so that it stays put when the project moves.
@@ -51,7 +51,10 @@ def cuda_source(source: Source, state: State) -> str:
 {pad}out[0] = out[1] * {source.kernel} + FOUND;
 {pad}out[2] = DEVICE_VALUE;
 }}
-{middle}__global__ void tuned{n}(int *out) {{ *out = {TUNED}; }}
+{middle}__global__ void {source.tuned_name}{n}(int *out) {{
+{pad}out[0] = {UNTUNED};
+{pad}out[1] = {BASES.start} + 10 * {source.tuned_version} + DEFINE;
+}}
 {data}{bottom}extern "C" {entry}void report{n}() {{
 {pad}printf("%d %d %d %d\\n", {source.host}, HOST_VALUE, FOUND, {"0xFE+1" if source.broken else "0xFE + 1"});
 {pad}printf("%s:%d %s %s %s\\n", __FILE__, __LINE__, QUOTE({"a + b" if source.spaced else "a+b"}), TEXT(ROOT), {blob});
@@ -100,6 +103,8 @@ def headers(state: State) -> Files:
         files[f"variants/{name}/behind_link.h"] = f"#define BEHIND_LINK {value}\n"
     if state.shadow:
         files[f"{state.shadow}/shadowed.h"] = f"#define SHADOWED {len(state.shadow)}\n"
+    if state.generated:
+        files["shadowed.h.in"] = f"#define SHADOWED {10 + state.generated}\n"
     if state.probed:
         files[f"{state.probed}/probed.h"] = ""
     return files
@@ -125,7 +130,7 @@ def tool_inputs(state: State) -> Files:
 
 
 def files_of(state: State) -> Files:
-    files: Files = {"src/main.c": main_source(state)}
+    files: Files = {"src/main.c": main_source(state), ".gitignore": "*.ptx\n/build\n/out\n/.cuninja\n"}
     files |= {path: cuda_source(source, state) for path, source in state.sources.items()}
     files |= {f"parts/{name}/part.c": part_source(number) for name, number in state.parts.items()}
     return files | headers(state) | tool_inputs(state)

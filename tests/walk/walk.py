@@ -1,4 +1,5 @@
 """The loop: change, build, compare."""
+import copy
 import shlex
 import shutil
 import time
@@ -6,7 +7,10 @@ from collections import Counter
 from pathlib import Path
 from random import Random
 
-from doors import Door
+import audit
+import cures
+import rules
+from doors import Command, Door
 from model import State
 from oracle import Oracle, build_afresh
 from project import Fault, Project
@@ -14,6 +18,8 @@ from table import Change, NotNow, Turn
 
 # Longer than a tick of the clock that dates files, so that a change is newer than the build before it.
 TICK = 0.012
+# In a repository from the start, since `ptx pin` asks git what it ignores.
+GIT_INIT = ["git", "init", "--quiet", "--template="]
 
 
 class Walk:
@@ -24,8 +30,10 @@ class Walk:
         self.seed = seed
         self.oracle = Oracle(door)
         self.project = Project(folder / "live", State(), door.render)
+        self.project.run(GIT_INIT)
         self.history: list[str] = []
         self.counts = Counter({change.name: 0 for change in changes})
+        self.cured: Counter[str] = Counter()  # how builds that stopped were set going
         self.log = ""  # what the last step's builds printed
 
     def step(self, number: int) -> None:
@@ -68,19 +76,56 @@ class Walk:
                 return
 
     def build(self, random: Random) -> None:
+        """After a failed build the events stay, since it need not have seen them."""
         project = self.project
         commands = self.door.choose_build(project, random)
-        self.history[-1] += " " + " && ".join(f"`{shlex.join(command)}`" for command in commands)
+        self.note(" && ".join(f"`{shlex.join(command)}`" for command in commands))
+        project.built = None
         if project.state.is_broken():
-            # The events stay, since a failed build need not have seen them.
             if all(project.attempt(command)[0] == 0 for command in commands):
                 raise Fault("a source has an error, but the build passed")
             return
-        for command in commands:
-            self.log += project.run(command)
+        if commands[0] == self.door.clean:
+            self.run(commands.pop(0))
+        if not self.clear_stops(commands[0], random):
+            return
+        said = "".join(map(self.run, commands))
+        audit.check_contents(project, self.door)
+        audit.check_names(project, self.door, self.log, is_full=commands[0][0] == "cuninja")
         self.oracle.check(project)
+        must_pass = rules.passes_gate(project.state, self.door.units(project.state))
+        project.advice = said + audit.check_gate(project, must_pass)
+        project.built = copy.deepcopy(project.state)
         project.events.clear()
         project.requests.clear()
+
+    def run(self, command: Command) -> str:
+        output = self.project.run(command)
+        self.log += output
+        if "cuninja: error:" in output:
+            raise Fault(f"`{shlex.join(command)}` passed, but printed an error")
+        return output
+
+    def clear_stops(self, build: Command, random: Random) -> bool:
+        """Each stale edit or pin must stop the build. Returns False if one is left for a later step."""
+        project = self.project
+        while stops := rules.stops(project.state, self.door.units(project.state)):
+            status, output = project.attempt(build)
+            self.log += output
+            if status == 0:
+                raise Fault(f"the build passed, but this is stale: {stops[0][1]}")
+            if random.random() < 0.3:
+                audit.check_gate(project, False)
+            if random.random() < 0.15:
+                self.note("leave it stale")
+                return False
+            cures.cure_stop(Turn(project, self.door, random), stops, output, build, self.note_cure)
+            time.sleep(TICK)
+        return True
+
+    def note_cure(self, kind: str, command: str) -> None:
+        self.cured[kind] += 1
+        self.note(f"`{command}`")
 
     def start_over(self, number: int) -> None:
         """Sets a faulty project aside, and goes on from a clean build of its state."""
@@ -92,7 +137,9 @@ class Walk:
         state = self.project.state
         for source in state.sources.values():
             source.broken = False
-        self.project = build_afresh(self.folder / "live", state, {}, self.door)
+        state.edits, state.pins = {}, {}
+        self.project = build_afresh(self.folder / "live", state, {}, {}, self.door)
+        self.project.run(GIT_INIT)
         self.oracle.check(self.project)
         self.project.events.clear()
         self.history = [f"{number}: a clean build"]
