@@ -61,12 +61,14 @@ static const char *run_path_to(const Builder *builder, const LinkLine *line, con
 static void add_library(const Builder *builder, const LinkedLibrary *linked, LinkLine *line)
 {
     const Library *library = &linked->library;
+    const char *word = NULL;
     if (!lib_is_path(linked->written))
-        ADD(&line->flags, str_concat("-l", linked->written));
+        word = str_concat("-l", linked->written);
     else if (library->is_shared)
-        ADD(&line->flags, absolute(builder, library->path));
+        word = absolute(builder, library->path);
     else
-        ADD(&line->flags, spelled_for(builder, line, library->path));
+        word = spelled_for(builder, line, library->path);
+    list_extend(&line->flags, link_mode_enclose(linked->mode, word));
     if (!library->in_toolkit && !library->is_stub)
         ADD(&line->files, library->path);
     list_extend(&line->files, library->thin_members);

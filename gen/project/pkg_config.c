@@ -6,6 +6,9 @@
 #include "base/process.h"
 #include "base/program.h"
 #include "base/shell.h"
+#include "project/link_mode.h"
+#include "project/macros.h"
+#include "project/settings.h"
 
 #include <string.h>
 
@@ -92,13 +95,63 @@ static bool take(Settings *settings, const char *word, const char *option, ListS
     return value && *value;
 }
 
+static void add_compiler_flags(Settings *settings, StrList flags)
+{
+    list_extend(&settings->lists[C_FLAGS], flags);
+    list_extend(&settings->lists[CXX_FLAGS], flags);
+    list_extend(&settings->lists[HOST_FLAGS], flags);
+}
+
+static void add_compile_flags(Settings *settings, StrList words)
+{
+    Macros macros = {0};
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (str_among(word, "-D -U") && i + 1 < words.count)
+            word = str_concat(word, words.items[++i]);
+        if (!take(settings, word, "-I", INCLUDES) && !macros_add(&macros, word))
+            add_compiler_flags(settings, LIST(word));
+    }
+    EACH (macro, macros) {
+        if (macro->is_undefined)
+            add_compiler_flags(settings, macro_flags(*macro));
+        else
+            ADD(&settings->lists[DEFINES], macro->definition);
+    }
+}
+
+static void add_link_flags(Scope *scope, Settings *settings, StrList words)
+{
+    LinkItems line = {0};
+    for (size_t i = 0; i < words.count; i++) {
+        StrList argument = LIST(words.items[i]);
+        if (str_among(words.items[i], "-Xlinker -l -L -T -u -z") && i + 1 < words.count)
+            ADD(&argument, words.items[++i]);
+        link_items_add(&line, argument);
+    }
+    EACH (item, line.items) {
+        const char *text = list_join(item->words, "");
+        const bool is_library_file =
+            item->kind == LINK_FILE && lib_is_path(text) && !link_mode_is_plain(item->mode);
+        if (item->kind == LINK_LIBRARY)
+            list_extend(&settings->lists[LIBS], link_mode_enclose(item->mode, text));
+        else if (is_library_file)
+            list_extend(&settings->lists[LIBS], link_mode_enclose(item->mode, lib_path(scope->layout, text)));
+        else if (!take(settings, text, "-L", LIB_DIRS))
+            list_extend(&settings->lists[LINK_FLAGS], item->words);
+    }
+    // Left on, it is meant for the libraries of the package's user too.
+    if (line.state.mode.as_needed == SWITCH_OFF)
+        ADD(&settings->lists[LINK_FLAGS], "-Wl,--no-as-needed");
+}
+
 bool pkg_config_add(Scope *scope, const cJSON *packages, Settings *settings)
 {
     StrList names = {0};
     if (!expand_list(scope, packages, &names))
         return false;
+    StrList compile = {0};
     EACH (name, names) {
-        StrList compile = {0};
         StrList link = {0};
         if (!ask(scope, packages, "--cflags", *name, &compile) ||
             !ask(scope, packages, "--libs", *name, &link))
@@ -106,16 +159,8 @@ bool pkg_config_add(Scope *scope, const cJSON *packages, Settings *settings)
         if (!scope->packages.count)
             watch_search_folders(scope);
         watch_packages(scope, *name);
-        EACH (word, compile) {
-            if (take(settings, *word, "-I", INCLUDES) || take(settings, *word, "-D", DEFINES))
-                continue;
-            ADD(&settings->lists[C_FLAGS], *word);
-            ADD(&settings->lists[CXX_FLAGS], *word);
-            ADD(&settings->lists[HOST_FLAGS], *word);
-        }
-        EACH (word, link)
-            if (!take(settings, *word, "-L", LIB_DIRS) && !take(settings, *word, "-l", LIBS))
-                ADD(&settings->lists[LINK_FLAGS], *word);
+        add_link_flags(scope, settings, link);
     }
+    add_compile_flags(settings, compile);
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "project/keys.h"
+#include "project/link_mode.h"
 #include "project/pkg_config.h"
 #include "toolchain/nvcc_args.h"
 
@@ -31,6 +32,12 @@ bool lib_is_path(const char *lib)
 {
     return *lib != ':' &&
            (strchr(lib, '/') || str_among(path_extension(lib), ".a .so .o") || strstr(lib, ".so."));
+}
+
+const char *lib_path(const Layout *layout, const char *written)
+{
+    const char *path = layout_path(layout, written);
+    return strchr(path, '/') ? path : str_concat("./", path);
 }
 
 static void extend_list(Settings *settings, ListSetting setting, SettingsLayers layers)
@@ -164,20 +171,45 @@ static bool nvcc_flags_check(Scope *scope, const cJSON *origin, StrList *flags)
     return true;
 }
 
+static bool refuse_flag(const Scope *scope, const cJSON *list, const char *flag, const char *cure)
+{
+    return fail_at(scope->document, item_starting(list, flag), "\"%s\" takes names, not flags such as \"%s\"",
+                   list->string, flag) ||
+           hint("%s", cure);
+}
+
+// A mode ends with its list, so each library gets flags of its own.
+static bool read_libs(const Scope *scope, const cJSON *list, StrList *items)
+{
+    const StrList written = *items;
+    LinkState state = {0};
+    *items = (StrList){0};
+    EACH (item, written) {
+        if (**item != '-')
+            list_extend(items, link_mode_enclose(
+                                   state.mode, lib_is_path(*item) ? lib_path(scope->layout, *item) : *item));
+        else if (str_starts(*item, "-l"))
+            return refuse_flag(scope, list, *item, "leave out the -l");
+        else if (!link_state_apply_item(&state, *item))
+            return refuse_flag(
+                scope, list, *item,
+                "put it into \"link_flags\"; only -Wl,--whole-archive, -Wl,-Bstatic, -Wl,--as-needed "
+                "and their opposites stand among libraries");
+    }
+    return true;
+}
+
 static bool read_list(Scope *scope, const cJSON *value, ListSetting setting, StrList *items)
 {
     if (!expand_list(scope, value, items))
         return false;
+    if (setting == LIBS)
+        return read_libs(scope, value, items);
     EACH (item, *items) {
-        const bool is_folder = setting == INCLUDES || setting == SYSTEM_INCLUDES || setting == LIB_DIRS;
-        if (is_folder || (setting == LIBS && lib_is_path(*item)))
+        if (setting == INCLUDES || setting == SYSTEM_INCLUDES || setting == LIB_DIRS)
             *item = layout_path(scope->layout, *item);
-        if (setting == LIBS && lib_is_path(*item) && !strchr(*item, '/'))
-            *item = str_concat("./", *item);
-        if ((setting == DEFINES || setting == LIBS) && **item == '-')
-            return fail_at(scope->document, item_starting(value, *item),
-                           "\"%s\" takes names, not flags such as \"%s\"", value->string, *item) ||
-                   hint("leave out the -%c", setting == LIBS ? 'l' : 'D');
+        if (setting == DEFINES && **item == '-')
+            return refuse_flag(scope, value, *item, "leave out the -D");
     }
     return setting != NVCC_FLAGS || nvcc_flags_check(scope, value, items);
 }

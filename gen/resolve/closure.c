@@ -16,8 +16,9 @@ void mark_absorbed(const Target *target, Map *reached)
             mark_absorbed(*dep, reached);
 }
 
-static Library locate_library(const Resolver *resolver, const char *written, StrList lib_dirs)
+static Library locate_library(const Resolver *resolver, const LinkedLibrary *linked, StrList lib_dirs)
 {
+    const char *written = linked->written;
     if (lib_is_path(written))
         return library_by_path(resolver->toolchain, layout_path(resolver->resolved->layout, written));
     EACH (folder, lib_dirs) {
@@ -25,20 +26,22 @@ static Library locate_library(const Resolver *resolver, const char *written, Str
         if (map_get(&resolver->project->producers, archive))
             return library_by_path(resolver->toolchain, archive);
     }
+    if (linked->mode.only_static && *written != ':')
+        written = str_format(":lib%s.a", written);
     return library_by_name(resolver->toolchain, written, lib_dirs);
 }
 
-static bool find_library(Resolver *resolver, const char *written, StrList lib_dirs, const cJSON *origin,
-                         Library *library)
+static bool find_library(Resolver *resolver, LinkedLibrary *linked, StrList lib_dirs, const cJSON *origin)
 {
+    Library *library = &linked->library;
     StrList *watched = &resolver->resolved->watched;
-    *library = locate_library(resolver, written, lib_dirs);
+    *library = locate_library(resolver, linked, lib_dirs);
     if (library->path && map_get(&resolver->project->producers, library->path)) {
         // It is not there to be looked at yet.
         library->has_relocatable_code = !library->is_shared;
         return true;
     }
-    if (!lib_is_path(written))
+    if (!lib_is_path(linked->written))
         EACH (folder, lib_dirs)
             glob_watch(*folder, watched);
     if (!library->path)
@@ -59,16 +62,46 @@ static bool find_library(Resolver *resolver, const char *written, StrList lib_di
     return true;
 }
 
+// Of two wishes for one library, the one that links more holds.
+static LinkMode stronger_mode(LinkMode a, LinkMode b)
+{
+    LinkMode mode = {a.whole_archive || b.whole_archive, a.only_static || b.only_static, a.as_needed};
+    if (b.as_needed == SWITCH_OFF || (a.as_needed == SWITCH_ON && b.as_needed == SWITCH_UNSET))
+        mode.as_needed = b.as_needed;
+    return mode;
+}
+
+// By the item of "libs".
+static Map library_modes(const Closure *closure)
+{
+    Map modes = {0};
+    EACH (member, closure->members) {
+        LinkState state = {0};
+        EACH (lib, (*member)->settings.lists[LIBS]) {
+            if (link_state_apply_item(&state, *lib))
+                continue;
+            LinkMode *known = map_get(&modes, *lib);
+            if (known)
+                *known = stronger_mode(*known, state.mode);
+            else
+                map_put(&modes, *lib, memcpy(NEW(LinkMode), &state.mode, sizeof state.mode));
+        }
+    }
+    return modes;
+}
+
 static bool find_libraries(Resolver *resolver, Closure *closure)
 {
+    const Map modes = library_modes(closure);
     Map seen = {0};
     EACH (member, closure->members) {
         const Settings *settings = &(*member)->settings;
         EACH (lib, settings->lists[LIBS]) {
-            LinkedLibrary linked = {.written = *lib};
-            if (!map_add(&seen, *lib))
+            const LinkMode *mode = map_get(&modes, *lib);
+            if (!mode || !map_add(&seen, *lib))
                 continue;
-            if (!find_library(resolver, *lib, closure->lib_dirs, settings->origins[LIBS], &linked.library))
+            LinkedLibrary linked = {.written = *lib, .mode = *mode};
+            if (!find_library(resolver, &linked, closure->lib_dirs, settings->origins[LIBS]))
                 return false;
             PUSH(&closure->libraries, linked);
         }

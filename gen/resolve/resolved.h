@@ -2,6 +2,7 @@
 // a pure function of this.
 #pragma once
 
+#include "project/link_mode.h"
 #include "project/project.h"
 #include "toolchain/libraries.h"
 #include "toolchain/toolchain.h"
@@ -9,6 +10,7 @@
 
 typedef struct {
     const char *written; // the item of "libs"
+    LinkMode mode;
     Library library;
 } LinkedLibrary;
 

@@ -131,3 +131,19 @@ int main() {}' > k.cu
     build
     same_text <(printed) <(reported)
 }
+
+@test "a package's whole archive is linked whole, and once" {
+    echo 'int puts(const char *); __attribute__((constructor)) static void start(void) { puts(TEXT); } int NAME;' > p.c
+    echo 'extern int whole; int main(void) { return whole; }' > main.c
+    gcc -c p.c -DNAME=whole '-DTEXT="used"' -o used.o
+    gcc -c p.c -DNAME=spare '-DTEXT="spare"' -o spare.o
+    gcc -c p.c -DNAME=other '-DTEXT="other"' -o other.o
+    gcc -shared -fPIC p.c -DNAME=whole '-DTEXT="shared"' -o libp.so
+    ar rcs libp.a used.o spare.o
+    ar rcs libother.a other.o
+    printf 'Name: p\nDescription: p\nVersion: 1\nLibs: -L%s %s\n' "$PWD" \
+        '-Wl,--whole-archive,-Bstatic -lp -Wl,--no-whole-archive,-Bdynamic -lother' > p.pc
+    describe 'sources: ["main.c"], libs: ["p"], pkg_config: ["p"]'
+    PKG_CONFIG_PATH=$PWD build
+    [ "$(build/app | sort | xargs)" = 'spare used' ]
+}

@@ -204,6 +204,32 @@ TEST(pc_files_are_watched_with_all_that_they_require)
     assert_true(list_has(scope.watched, "sub/deep"));
 }
 
+TEST(a_package_keeps_the_meaning_of_its_flags_order)
+{
+    file_write(".order/p.pc", bytes_of("Name: n\nDescription: d\nVersion: 1\n"
+                                       "Cflags: -UA -DA=2 -DB -UB -DC=1 -DC=2\n"
+                                       "Libs: -Wl,--start-group -la -Wl,--whole-archive /x/libb.a -l:libc.a "
+                                       "-Wl,--no-whole-archive,-Bstatic,-ld,-Bdynamic,-soname,libe.so -lf "
+                                       "-Wl,--end-group -Wl,--no-as-needed\n"));
+    setenv("PKG_CONFIG_PATH", path_real(".order"), true);
+    const StrList *lists = last_target(APP("'pkg_config':['p']"))->settings.lists;
+    assert_list(lists[DEFINES], "C=2");
+    assert_list(lists[HOST_FLAGS], "-UA|-DA=2|-UB");
+    assert_list(lists[LIBS], "a|-Wl,--push-state,--whole-archive|/x/libb.a|-Wl,--pop-state|"
+                             "-Wl,--push-state,--whole-archive|:libc.a|-Wl,--pop-state|"
+                             "-Wl,--push-state,-Bstatic|d|-Wl,--pop-state|f");
+    assert_list(lists[LINK_FLAGS], "-Wl,-soname,libe.so|-Wl,--no-as-needed");
+}
+
+TEST(a_mode_among_libs_ends_with_its_list)
+{
+    const Target *target =
+        last_target(APP("'libs':['a','-Wl,-Bstatic','b'],'when':[{'if':{},'libs':['c']}]"));
+    assert_list(target->settings.lists[LIBS], "a|-Wl,--push-state,-Bstatic|b|-Wl,--pop-state|c");
+    assert_null(resolve(APP("'libs':['-Wl,-Bstatic,--gc-sections']")));
+    assert_holds(error_text(), "put it into \"link_flags\"");
+}
+
 TEST(a_glob_watches_every_folder_that_decides_it)
 {
     StrList watched = {0};
@@ -274,6 +300,8 @@ int main(void)
                                        cmocka_unit_test(inputs_add_up_as_files),
                                        cmocka_unit_test(a_var_command_runs_again_after_a_move),
                                        cmocka_unit_test(pc_files_are_watched_with_all_that_they_require),
+                                       cmocka_unit_test(a_package_keeps_the_meaning_of_its_flags_order),
+                                       cmocka_unit_test(a_mode_among_libs_ends_with_its_list),
                                        cmocka_unit_test(a_glob_watches_every_folder_that_decides_it),
                                        cmocka_unit_test(many_targets_with_globs_take_little_memory),
                                        cmocka_unit_test(a_glob_sees_what_a_var_command_has_made)};
