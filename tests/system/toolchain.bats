@@ -147,3 +147,17 @@ int main() {}' > k.cu
     PKG_CONFIG_PATH=$PWD build
     [ "$(build/app | sort | xargs)" = 'spare used' ]
 }
+
+@test "every door builds on a file system without flock" {
+    needs strace
+    tag_program
+    local no_flock=(strace -f --seccomp-bpf -o ../calls -e trace=flock -e inject=flock:error=ENOLCK)
+    "${no_flock[@]}" true || skip "this system forbids ptrace"
+    "${no_flock[@]}" cuninja build --backend ninja
+    grep -q INJECTED ../calls
+    edit_ptx 51525354
+    "${no_flock[@]}" cuninja build --backend make
+    holds build/app 51525354
+    "${no_flock[@]}" cuninja-nvcc -c k.cu
+    grep -q INJECTED ../calls
+}
