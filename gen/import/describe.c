@@ -20,14 +20,25 @@ static bool applies(const char *key, Language language)
            language == LANGUAGE_PTX;
 }
 
+// Search paths keep their order, and so do flags of one family, such as -Wall and -Wno-unused.
+static bool must_follow(ImportedFlag flag, ImportedFlag earlier)
+{
+    if (str_among(flag.key, "includes system_includes"))
+        return true;
+    if (!str_ends(flag.key, "_flags") || !flag.words.count || !earlier.words.count)
+        return false;
+    return strncmp(flag.words.items[0], earlier.words.items[0], strlen("-W")) == 0;
+}
+
+// NULL also if moving it up would take it past one that it must follow.
 static ImportedFlag *find_flag(ImportedFlags flags, ImportedFlag wanted)
 {
-    // Search paths keep their order, so one moves up only if it is the first that is left.
-    const bool ordered = str_among(wanted.key, "includes system_includes");
     EACH (flag, flags) {
-        if (str_equal(flag->key, wanted.key) && list_equal(flag->words, wanted.words))
+        if (!str_equal(flag->key, wanted.key))
+            continue;
+        if (list_equal(flag->words, wanted.words))
             return flag;
-        if (str_equal(flag->key, wanted.key) && ordered)
+        if (must_follow(wanted, *flag))
             return NULL;
     }
     return NULL;
@@ -39,7 +50,9 @@ static void write_flag(cJSON *object, ImportedFlag flag)
     StrList words = {0};
     if (shape == SHAPE_STRINGS)
         words = json_strings(object, flag.key);
-    const bool is_repeat = flag.words.count == 1 && list_has(words, flag.words.items[0]);
+    // The linker's arguments may be a flag and its value, as in "-Wl,-z -Wl,now".
+    const bool is_repeat = flag.words.count == 1 && list_has(words, flag.words.items[0]) &&
+                           !str_starts(flag.words.items[0], "-Wl,");
     if (!is_repeat)
         EACH (word, flag.words)
             ADD(&words, as_literal(*word));

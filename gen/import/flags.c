@@ -8,7 +8,6 @@
 
 #include <string.h>
 
-#define IMPLIED_LIBS "cudadevrt cudart_static rt pthread dl stdc++ m"
 #define VALUED_HOST_FLAGS                                                                                    \
     "-o -x -D -U -I -isystem -iquote -idirafter -include -imacros -l -L -MF -MT -MQ -Xlinker -Xassembler "   \
     "-Xpreprocessor -u -T -z --param"
@@ -22,7 +21,7 @@ static NvccRole host_role(const char *flag)
                  {"-x", NVCC_LANGUAGE},
                  {"-c", NVCC_COMPILE},
                  {"-shared", NVCC_SHARED},
-                 {"-D", NVCC_DEFINE},
+                 {"-D -U", NVCC_DEFINE},
                  {"-I", NVCC_INCLUDE},
                  {"-isystem", NVCC_SYSTEM_INCLUDE},
                  {"-l", NVCC_LIBRARY},
@@ -48,7 +47,8 @@ static NvccArgs host_args_parse(StrList words)
             continue;
         }
         size_t name_size = strlen(word);
-        const StrList joined = LIST("-isystem", "-std=", "-MF", "-MT", "-D", "-I", "-l", "-L", "-o", "-x");
+        const StrList joined =
+            LIST("-isystem", "-std=", "-MF", "-MT", "-D", "-U", "-I", "-l", "-L", "-o", "-x");
         EACH (prefix, joined)
             if (str_starts(word, *prefix))
                 name_size = strlen(*prefix);
@@ -103,27 +103,15 @@ static void add_folder(const Imported *imported, ImportedFlags *flags, const cha
     add(flags, key, import_path(imported, folder));
 }
 
-static void add_library(ImportedFlags *link, const char *name)
-{
-    if (str_equal(name, "cudart"))
-        add(link, "cudart", "shared");
-    else if (!str_among(name, IMPLIED_LIBS))
-        add(link, "libs", name);
-}
-
 // nvcc and the host compilers mean the same by these. False for any other role.
 static bool add_common(const Imported *imported, NvccRole role, const char *value, CallFlags *flags)
 {
-    if (role == NVCC_DEFINE)
-        add(&flags->any, "defines", value);
-    else if (role == NVCC_INCLUDE)
+    if (role == NVCC_INCLUDE)
         add_folder(imported, &flags->any, "includes", value);
     else if (role == NVCC_SYSTEM_INCLUDE)
         add_folder(imported, &flags->any, "system_includes", value);
     else if (role == NVCC_LIBRARY_FOLDER)
         add_folder(imported, &flags->link, "lib_dirs", value);
-    else if (role == NVCC_LIBRARY)
-        add_library(&flags->link, value);
     else if (role == NVCC_STD && str_starts(value, "c++"))
         add(&flags->any, "std", value);
     else
@@ -132,7 +120,7 @@ static bool add_common(const Imported *imported, NvccRole role, const char *valu
 }
 
 static void add_host_flag(const Imported *imported, StrList words, const char *key, ImportedFlags *compile,
-                          ImportedFlags *link)
+                          LinkItems *line)
 {
     const char *flag = words.items[0];
     if (words.count == 2 && str_among(flag, "-include -imacros -iquote -idirafter") &&
@@ -145,7 +133,7 @@ static void add_host_flag(const Imported *imported, StrList words, const char *k
                             str_starts(flag, "-flto") || str_starts(flag, "-fprofile") ||
                             str_among(flag, "-pthread -pg --coverage -ffast-math -Ofast");
     if (only_links || also_links)
-        PUSH(link, {"link_flags", words});
+        link_items_add(line, words);
     if (!only_links)
         PUSH(compile, {key, words});
 }
@@ -153,10 +141,27 @@ static void add_host_flag(const Imported *imported, StrList words, const char *k
 static void read_host_args(const Imported *imported, NvccArgs args, const char *key, ImportedFlags *compile,
                            CallFlags *flags)
 {
-    EACH (arg, args)
-        if (!add_common(imported, arg->role, arg->value, flags) &&
-            (arg->role == NVCC_OTHER || arg->role == NVCC_STD))
-            add_host_flag(imported, list_copy(arg->words), key, compile, &flags->link);
+    EACH (arg, args) {
+        if (arg->role == NVCC_DEFINE)
+            macros_add(&flags->macros, list_join(arg->words, ""));
+        else if (arg->role == NVCC_INPUT || arg->role == NVCC_LIBRARY)
+            link_items_add(&flags->line, arg->words);
+        else if (!add_common(imported, arg->role, arg->value, flags) &&
+                 (arg->role == NVCC_OTHER || arg->role == NVCC_STD))
+            add_host_flag(imported, list_copy(arg->words), key, compile, &flags->line);
+    }
+}
+
+static void add_macros(CallFlags *flags)
+{
+    EACH (macro, flags->macros) {
+        if (macro->is_undefined) {
+            PUSH(&flags->cuda, {"host_flags", macro_flags(*macro)});
+            PUSH(&flags->host, {"cxx_flags", macro_flags(*macro)});
+        } else {
+            add(&flags->any, "defines", macro->definition);
+        }
+    }
 }
 
 static void add_code(Imported *imported, const char *from, const char *code, Archs *archs, CallFlags *flags)
@@ -224,9 +229,15 @@ static void read_other_nvcc_arg(const Imported *imported, const NvccArg *arg, Ca
         PUSH(&flags->host, {"cxx_flags", words});
         return;
     }
+    if (str_starts(flag, "-U") || str_starts(flag, "--undefine-macro")) {
+        const StrList names = nvcc_value_items(*arg->value ? arg->value : flag + strlen("-U"));
+        EACH (name, names)
+            macros_add(&flags->macros, str_concat("-U", *name));
+        return;
+    }
     PUSH(&flags->cuda, {"nvcc_flags", arg->words});
     const bool is_level = str_starts(flag, "-O") && !str_starts(flag, "-Of");
-    const bool reaches_host = is_level || str_starts(flag, "-U") || str_among(flag, "-g -w -pg");
+    const bool reaches_host = is_level || str_among(flag, "-g -w -pg");
     if (reaches_host && *arg->value)
         add(&flags->host, "cxx_flags", str_concat(str_copy(flag, 2), arg->value));
     else if (reaches_host)
@@ -240,7 +251,8 @@ static void read_nvcc_arg(Imported *imported, const NvccArg *arg, CallFlags *fla
     switch (arg->role) {
     case NVCC_DEFINE:
         EACH (item, items)
-            add_common(imported, arg->role, str_replace(str_replace(*item, "\\$", "$"), "\\\\", "\\"), flags);
+            macros_add(&flags->macros,
+                       str_concat("-D", str_replace(str_replace(*item, "\\$", "$"), "\\\\", "\\")));
         break;
     case NVCC_HOST_FLAGS:
         read_host_args(imported, host_args_parse(passed), "host_flags", &flags->cuda, flags);
@@ -253,7 +265,14 @@ static void read_nvcc_arg(Imported *imported, const NvccArg *arg, CallFlags *fla
         PUSH(&flags->link, {"nvlink_flags", passed});
         break;
     case NVCC_LINKER_FLAGS:
-        add(&flags->link, "link_flags", str_concat("-Wl,", list_join(passed, ",")));
+        link_items_add(&flags->line, LIST(str_concat("-Wl,", list_join(passed, ","))));
+        break;
+    case NVCC_INPUT:
+        link_items_add(&flags->line, arg->words);
+        break;
+    case NVCC_LIBRARY:
+        EACH (item, items)
+            link_items_add(&flags->line, LIST("-l", *item));
         break;
     case NVCC_LTO:
         add(&flags->cuda, "lto", "true");
@@ -273,13 +292,40 @@ static void read_nvcc_arg(Imported *imported, const NvccArg *arg, CallFlags *fla
     }
 }
 
+// Whatever the order of its arguments, nvcc hands them to the host compiler in this one.
+typedef enum { TURN_HOST_FLAGS, TURN_OTHERS, TURN_LINKER_FLAGS, TURN_LIBRARIES, TURN_COUNT } Turn;
+
+static Turn turn_of(NvccRole role)
+{
+    switch (role) {
+    case NVCC_HOST_FLAGS:
+        return TURN_HOST_FLAGS;
+    case NVCC_LINKER_FLAGS:
+        return TURN_LINKER_FLAGS;
+    case NVCC_LIBRARY:
+        return TURN_LIBRARIES;
+    default:
+        return TURN_OTHERS;
+    }
+}
+
+static void read_nvcc_args(Imported *imported, NvccArgs args, CallFlags *flags)
+{
+    read_archs(imported, args, flags);
+    if (flags->invocation.relocatable)
+        add(&flags->cuda, "rdc", "true");
+    for (Turn turn = 0; turn < TURN_COUNT; turn++)
+        EACH (arg, args)
+            if (turn_of(arg->role) == turn)
+                read_nvcc_arg(imported, arg, flags);
+}
+
 bool call_flags(Imported *imported, const Call *call, CallFlags *flags)
 {
     NvccArgs args = {0};
     *flags = (CallFlags){0};
     if (call->kind != CALL_NVCC) {
         args = host_args_parse(with_response_files(list_tail(call->argv, 1)));
-        read_host_args(imported, args, "cxx_flags", &flags->host, flags);
     } else if (!nvcc_args_parse(list_tail(call->argv, 1), &args, &(StrList){0})) {
         ADD(&imported->lost, str_concat("a call whose options file is gone: ", shell_join(call->argv)));
         return false;
@@ -287,12 +333,10 @@ bool call_flags(Imported *imported, const Call *call, CallFlags *flags)
     flags->invocation = invocation_read(args);
     if (flags->invocation.mode == NVCC_UNSPLIT_MODE || !flags->invocation.inputs.count)
         return false;
-    if (call->kind != CALL_NVCC)
-        return true;
-    read_archs(imported, args, flags);
-    if (flags->invocation.relocatable)
-        add(&flags->cuda, "rdc", "true");
-    EACH (arg, args)
-        read_nvcc_arg(imported, arg, flags);
+    if (call->kind == CALL_NVCC)
+        read_nvcc_args(imported, args, flags);
+    else
+        read_host_args(imported, args, "cxx_flags", &flags->host, flags);
+    add_macros(flags);
     return true;
 }

@@ -3,13 +3,17 @@
 
 #include "import/imported.h"
 #include "import/trace.h"
+#include "project/link_mode.h"
+#include "project/macros.h"
 #include "stand_in/invocation.h"
 
 typedef struct {
     Invocation invocation;
     ImportedFlags any;        // for every language
     ImportedFlags cuda, host; // `host` holds a C or C++ source's flags, under the key "cxx_flags"
-    ImportedFlags link;
+    ImportedFlags link;       // but for what is in `line`
+    LinkItems line;           // the inputs, libraries and linker flags, in the linker's order
+    Macros macros;
 } CallFlags;
 
 // Must run in the call's folder. False for a call that builds nothing.

@@ -10,6 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define IMPLIED_LIBS "cudadevrt cudart_static rt pthread dl stdc++ m"
+
 typedef struct {
     Imported *imported;
     Map objects, products, device_links; // by output
@@ -97,39 +99,89 @@ static bool is_prebuilt_input(const char *path)
     return lib_is_path(path) && !is_runtime && !is_text;
 }
 
-static void add_file(const Importer *importer, ImportedProduct *product, const char *input)
+static bool has_link_flag(const ImportedProduct *product, const char *word)
+{
+    EACH (flag, product->flags)
+        if (str_equal(flag->key, "link_flags") && list_has(flag->words, word))
+            return true;
+    return false;
+}
+
+static void add_built(ImportedProduct *product, const ImportedProduct *built, LinkMode mode)
+{
+    // To link an archive whole is to link its objects.
+    if (built->type == TARGET_STATIC && mode.whole_archive && built != product) {
+        EACH (source, built->sources)
+            add_source(product, *source);
+        EACH (flag, built->flags)
+            PUSH(&product->flags, *flag);
+        return;
+    }
+    list_add_unique(&product->deps, built->output);
+    // "link_flags" come before all shared "deps", so one that must stay keeps the others too.
+    if (built->type != TARGET_SHARED || mode.as_needed == SWITCH_UNSET ||
+        has_link_flag(product, "-Wl,--no-as-needed"))
+        return;
+    const char *flag = mode.as_needed == SWITCH_ON ? "-Wl,--as-needed" : "-Wl,--no-as-needed";
+    if (!has_link_flag(product, flag))
+        PUSH(&product->flags, {"link_flags", LIST(flag)});
+}
+
+static void add_file(const Importer *importer, ImportedProduct *product, const char *input, LinkMode mode)
 {
     const char *path = import_path(importer->imported, input);
     ImportedSource *source = map_get(&importer->objects, path);
+    const ImportedProduct *built = map_get(&importer->products, path);
     if (source)
         add_source(product, source);
     else if (map_get(&importer->device_links, path))
         product->device_link = product->type == TARGET_STATIC;
-    else if (map_get(&importer->products, path))
-        list_add_unique(&product->deps, path);
+    else if (built)
+        add_built(product, built, mode);
     else if (is_prebuilt_input(path))
-        PUSH(&product->flags, {"libs", LIST(path)});
+        PUSH(&product->flags, {"libs", link_mode_enclose(mode, path)});
     else if (!source_is_header(path) && !str_starts(path_name(path), "libcuda"))
         ADD(&importer->imported->lost, str_format("%s, an input of %s", path, product->output));
 }
 
-// -lname may well mean a library of this very build.
-static void add_link_flags(const Importer *importer, ImportedProduct *product, ImportedFlags link)
+// -lname may well mean a library of this very build. As for the linker, a shared one comes first.
+static const ImportedProduct *built_library(const Importer *importer, const char *name, LinkMode mode)
 {
-    EACH (flag, link) {
-        const char *built = NULL;
-        EACH (other, importer->imported->products) {
-            const char *output = (*other)->output;
-            const bool is_library = (*other)->type == TARGET_STATIC || (*other)->type == TARGET_SHARED;
-            if (is_library && str_equal(flag->key, "libs") &&
-                str_starts(path_name(output), str_format("lib%s.", flag->words.items[0])))
-                built = output;
-        }
-        if (built)
-            list_add_unique(&product->deps, built);
-        else
-            PUSH(&product->flags, *flag);
+    const ImportedProduct *found = NULL;
+    EACH (each, importer->imported->products) {
+        const ImportedProduct *other = *each;
+        const char *file = path_name(other->output);
+        const bool is_named =
+            str_starts(file, str_format("lib%s.", name)) || str_equal(file, str_after(name, ":"));
+        if (!is_named)
+            continue;
+        if (other->type == TARGET_SHARED && !mode.only_static)
+            found = other;
+        if (other->type == TARGET_STATIC && (!found || found->type == TARGET_STATIC))
+            found = other;
     }
+    return found;
+}
+
+static void add_library(const Importer *importer, ImportedProduct *product, const char *name, LinkMode mode)
+{
+    const ImportedProduct *built = built_library(importer, name, mode);
+    const bool is_implied = str_among(name, IMPLIED_LIBS) && !mode.only_static && !mode.whole_archive;
+    if (built)
+        add_built(product, built, mode);
+    else if (str_equal(name, "cudart"))
+        PUSH(&product->flags, {"cudart", LIST("shared")});
+    else if (!is_implied)
+        PUSH(&product->flags, {"libs", link_mode_enclose(mode, name)});
+}
+
+static void add_libraries(const Importer *importer, ImportedProduct *product, const CallFlags *flags)
+{
+    EACH (flag, flags->link)
+        PUSH(&product->flags, *flag);
+    EACH (item, flags->line.items)
+        if (item->kind == LINK_LIBRARY)
+            add_library(importer, product, item->words.items[0], item->mode);
 }
 
 static TargetType target_type(const Invocation *invocation)
@@ -156,18 +208,23 @@ static void import_link(Importer *importer, const Call *call, const CallFlags *f
 {
     const Invocation *invocation = &flags->invocation;
     ImportedProduct *product = product_for(importer, output, target_type(invocation));
-    EACH (input, invocation->inputs) {
-        ImportedSource *source = read_source(importer, call, flags, *input);
-        const ImportedFlags *device_link =
-            map_get(&importer->device_links, import_path(importer->imported, *input));
+    EACH (item, flags->line.items) {
+        if (item->kind == LINK_FLAG)
+            PUSH(&product->flags, {"link_flags", item->words});
+        if (item->kind != LINK_FILE)
+            continue;
+        const char *input = item->words.items[0];
+        ImportedSource *source = read_source(importer, call, flags, input);
+        const CallFlags *device_link =
+            map_get(&importer->device_links, import_path(importer->imported, input));
         if (source)
             add_source(product, source);
         else
-            add_file(importer, product, *input);
+            add_file(importer, product, input, item->mode);
         if (device_link)
-            add_link_flags(importer, product, *device_link);
+            add_libraries(importer, product, device_link);
     }
-    add_link_flags(importer, product, flags->link);
+    add_libraries(importer, product, flags);
 }
 
 static void import_compiler_call(Importer *importer, const Call *call)
@@ -181,7 +238,7 @@ static void import_compiler_call(Importer *importer, const Call *call)
         if (str_starts(output, "/dev/") || str_equal(*input, "-"))
             return;
         if (invocation->mode == NVCC_DEVICE_LINK) {
-            map_put(&importer->device_links, output, &flags->link);
+            map_put(&importer->device_links, output, flags);
             return;
         }
         if (invocation_links(invocation)) {
@@ -212,7 +269,7 @@ static void import_archiver_call(Importer *importer, const Call *call)
     ImportedProduct *product =
         product_for(importer, import_path(importer->imported, files.items[0]), TARGET_STATIC);
     for (size_t i = 1; i < files.count; i++)
-        add_file(importer, product, files.items[i]);
+        add_file(importer, product, files.items[i], (LinkMode){0});
 }
 
 Imported import_calls(Calls calls, const char *root)
