@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
+#include "import/environment.h"
 #include "toolchain/archs.h"
 #include "toolchain/nvcc_syntax.h"
 
@@ -320,13 +321,31 @@ static void read_nvcc_args(Imported *imported, NvccArgs args, CallFlags *flags)
                 read_nvcc_arg(imported, arg, flags);
 }
 
+// They are searched after the folders of the command line.
+static void add_search_paths(const Imported *imported, const Call *call, CallFlags *flags)
+{
+    const struct {
+        const char *variable;
+        ImportedFlags *flags;
+        const char *key;
+    } paths[] = {{"CPATH", &flags->any, "includes"},
+                 {"C_INCLUDE_PATH", &flags->c, "system_includes"},
+                 {"CPLUS_INCLUDE_PATH", &flags->not_c, "system_includes"},
+                 {"LIBRARY_PATH", &flags->link, "lib_dirs"}};
+    for (size_t i = 0; i < COUNT(paths); i++) {
+        const StrList folders = call_search_path(call, paths[i].variable);
+        EACH (folder, folders)
+            add_folder(imported, paths[i].flags, paths[i].key, *folder);
+    }
+}
+
 bool call_flags(Imported *imported, const Call *call, CallFlags *flags)
 {
     NvccArgs args = {0};
     *flags = (CallFlags){0};
     if (call->kind != CALL_NVCC) {
-        args = host_args_parse(with_response_files(list_tail(call->argv, 1)));
-    } else if (!nvcc_args_parse(list_tail(call->argv, 1), &args, &(StrList){0})) {
+        args = host_args_parse(with_response_files(call_arguments(call)));
+    } else if (!nvcc_args_parse(call_arguments(call), &args, &(StrList){0})) {
         ADD(&imported->lost, str_concat("a call whose options file is gone: ", shell_join(call->argv)));
         return false;
     }
@@ -338,5 +357,7 @@ bool call_flags(Imported *imported, const Call *call, CallFlags *flags)
     else
         read_host_args(imported, args, "cxx_flags", &flags->host, flags);
     add_macros(flags);
+    add_search_paths(imported, call, flags);
+    call_note_variables(imported, call);
     return true;
 }

@@ -9,7 +9,8 @@
 
 typedef struct {
     Invocation invocation;
-    ImportedFlags any;        // for every language
+    ImportedFlags any; // for every language
+    ImportedFlags c, not_c;
     ImportedFlags cuda, host; // `host` holds a C or C++ source's flags, under the key "cxx_flags"
     ImportedFlags link;       // but for what is in `line`
     LinkItems line;           // the inputs, libraries and linker flags, in the linker's order

@@ -59,6 +59,7 @@ static ImportedSource *read_source(const Importer *importer, const Call *call, c
             str_format("the build generates %s; describe that with a \"command\" target", source->path));
     const bool is_device = source->language == LANGUAGE_CUDA || source->language == LANGUAGE_PTX;
     add_flags(&source->flags, flags->any, source->language);
+    add_flags(&source->flags, source->language == LANGUAGE_C ? flags->c : flags->not_c, source->language);
     add_flags(&source->flags, is_device ? flags->cuda : flags->host, source->language);
     static const char *const language_names[] = {
         [LANGUAGE_CUDA] = "cuda", [LANGUAGE_CXX] = "c++", [LANGUAGE_C] = "c", [LANGUAGE_PTX] = "cuda"};

@@ -37,18 +37,27 @@ static bool recognize(const char *program, CallKind *kind)
     return false;
 }
 
+static StrList process_strings(pid_t pid, const char *file)
+{
+    StrList strings = {0};
+    Bytes content;
+    if (file_read(str_format("/proc/%d/%s", (int)pid, file), &content))
+        for (size_t at = 0; at < content.size; at += strlen(content.data + at) + 1)
+            ADD(&strings, content.data + at);
+    return strings;
+}
+
 static bool read_call(pid_t pid, Call *call)
 {
-    Bytes line;
-    if (!file_read(str_format("/proc/%d/cmdline", (int)pid), &line))
-        return false;
-    for (size_t at = 0; at < line.size; at += strlen(line.data + at) + 1)
-        ADD(&call->argv, line.data + at);
+    call->argv = process_strings(pid, "cmdline");
     if (call->argv.count > 1 && is_named(call->argv.items[0], "ccache|sccache|nvcc") &&
         is_named(call->argv.items[1], "nvcc|g\\+\\+|c\\+\\+|gcc|cc|clang(\\+\\+)?"))
         call->argv = list_tail(call->argv, 1);
     call->folder = path_real(str_format("/proc/%d/cwd", (int)pid));
-    return call->argv.count && recognize(call->argv.items[0], &call->kind);
+    if (!call->argv.count || !recognize(call->argv.items[0], &call->kind))
+        return false;
+    call->environment = process_strings(pid, "environ");
+    return true;
 }
 
 // A process can be killed while it is stopped; waitpid then tells of its end.

@@ -11,6 +11,7 @@ typedef struct {
     CallKind kind;
     const char *folder;
     StrList argv;
+    StrList environment; // NAME=VALUE
     int64_t build_start; // as a file's time
 } Call;
 

@@ -57,3 +57,38 @@ EOF
     cuninja import -- sh -e build.sh
     build
 }
+
+@test "import carries over the variables that a build exports, or lists them" {
+    lean_headers
+    mkdir any c cxx lib tools
+    echo '#define ANY 1' > any/any.h
+    echo '#define OWN 2' > c/own.h
+    echo '#define OWN 3' > cxx/own.h
+    printf '#include <any.h>\n#include <own.h>\n' | tee k.cu > main.c
+    echo '__global__ void k(int *p) { *p = FIRST + LAST + ANY + OWN; }' >> k.cu
+    echo 'extern int base; int main(void) { return base + ANY + OWN - 3; }' >> main.c
+    echo 'int base;' | gcc -x c -c - -o base.o
+    ar rcs lib/libbase.a base.o
+    ln -s "$(command -v gcc)" tools/gcc
+    cat > Makefile << 'EOF'
+export NVCC_PREPEND_FLAGS += -DFIRST=41424000
+export NVCC_APPEND_FLAGS = -arch=sm_90 -DLAST=340
+export CPATH = any
+export C_INCLUDE_PATH = c
+export CPLUS_INCLUDE_PATH = cxx
+export LIBRARY_PATH = lib
+export SOURCE_DATE_EPOCH = 5
+all:
+	$(NVCC) -cubin k.cu
+	PATH=$(CURDIR)/tools:$$PATH gcc main.c -lbase -o app
+EOF
+    LIBRARY_PATH=/elsewhere run -0 cuninja import -- make
+    says 'overrides the LIBRARY_PATH' 'SOURCE_DATE_EPOCH=5, which the build exports' "on which gcc is $PWD/tools/gcc" \
+        "NVCC_PREPEND_FLAGS=$NVCC_PREPEND_FLAGS from your environment"
+    lacks 'over: NVCC_APPEND_FLAGS' 'over: CPATH'
+    run -1 grep lean cuninja.json
+    [ "$(jq -c .defaults.archs cuninja.json)" = '["90"]' ]
+    build
+    holds build/k.cubin 41424344
+    build/app
+}
