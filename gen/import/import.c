@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "import/flags.h"
+#include "import/generated.h"
 #include "project/sources.h"
 
 #include <string.h>
@@ -54,9 +55,6 @@ static ImportedSource *read_source(const Importer *importer, const Call *call, c
         source->language = LANGUAGE_CXX;
     if (!source->language || !file_info(input).is_regular)
         return NULL;
-    if (file_info(input).modified > call->build_start)
-        ADD(&imported->lost,
-            str_format("the build generates %s; describe that with a \"command\" target", source->path));
     const bool is_device = source->language == LANGUAGE_CUDA || source->language == LANGUAGE_PTX;
     add_flags(&source->flags, flags->any, source->language);
     add_flags(&source->flags, source->language == LANGUAGE_C ? flags->c : flags->not_c, source->language);
@@ -301,6 +299,8 @@ Imported import_calls(Calls calls, const char *root)
     EACH (product, all.products)
         if ((*product)->sources.count || (*product)->deps.count)
             PUSH(&imported.products, *product);
+    if (calls.count)
+        note_generated_inputs(&imported, calls.items[0].build_start);
     if (chdir(start) != 0)
         imported.products.count = 0;
     return imported;

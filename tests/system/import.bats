@@ -92,3 +92,27 @@ EOF
     holds build/k.cubin 41424344
     build/app
 }
+
+@test "import lists the headers and libraries that a build generates" {
+    mkdir include seed
+    printf '#include <old.h>\n#include "linked.h"\nint main(void) {}\n' > main.c
+    printf '#define NAME "computed.h"\n#include NAME\n' > other.c
+    echo '#include "deep/table.inc"' > include/old.h
+    touch seed/{linked.h,forced.h}
+    ar rcs seed/libcopied.a
+    cat > build.sh << 'EOF'
+: > include/unused.h
+mkdir -p gen/deep more sub
+touch gen/deep/table.inc more/computed.h
+cp -p seed/forced.h gen
+cp seed/libcopied.a .
+ln -s seed/linked.h .
+cp other.c sub/made.c
+gcc -c -Imore sub/made.c
+cd sub
+gcc -I../include -isystem ../gen -include forced.h ../main.c ../made.o ../libcopied.a -o app
+EOF
+    run -0 cuninja import -- sh -e build.sh
+    [ "$(sed -n 's/.*the build generates \(.*\);.*/\1/p' <<< "$output" | LC_ALL=C sort | xargs)" = \
+        'gen/deep/table.inc gen/forced.h libcopied.a linked.h more/computed.h sub/made.c' ]
+}
