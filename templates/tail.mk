@@ -6,7 +6,7 @@ $(cuninja_b)cuninja.mk: {{watched}} $(cuninja_{{id}}_outdated)
 {{watched}}:
 endif
 
-cuninja.depfiles := $(wildcard $(cuninja_b).cuninja/steps/*.d)
+cuninja.depfiles := $(wildcard $(cuninja_b).cuninja/steps/*.reads)
 $(cuninja.depfiles): ;
 include $(cuninja.depfiles)
 .PRECIOUS: $(cuninja_b)cuninja.mk

@@ -1,5 +1,6 @@
 #include "base/layout.h"
 
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
 
@@ -105,6 +106,17 @@ const char *layout_record(const Layout *layout, const char *output)
 const char *layout_rules_record(const Layout *layout)
 {
     return layout_in_state(layout, "watched");
+}
+
+StrList layout_old_depfiles(const Layout *layout)
+{
+    const char *folder = layout_in_state(layout, "steps");
+    const StrList names = folder_names(folder);
+    StrList paths = {0};
+    EACH (name, names)
+        if (str_ends(*name, ".d") && str_matches(*name, "^[0-9a-f]{16}\\.d$"))
+            ADD(&paths, str_format("%s/%s", folder, *name));
+    return paths;
 }
 
 const char *layout_draft(const char *output)

@@ -2,7 +2,7 @@
 // Tools run in the project's root, so a path is relative to the root, or absolute, unless it says otherwise.
 #pragma once
 
-#include "base/str.h"
+#include "base/list.h"
 
 // cuninja's own files, in a build folder; and the stand-in's whole folder.
 #define STATE_FOLDER ".cuninja"
@@ -12,7 +12,8 @@
 // Of the files that are kept for each step.
 #define RECORD_EXTENSION ".key"
 #define STAMP_EXTENSION ".stamp"
-#define DEPFILE_EXTENSION ".d"
+// Not ".d": Makefiles include all such files that they find.
+#define DEPFILE_EXTENSION ".reads"
 // All that the rules make, but for the editable files.
 #define OUTPUTS_LIST "outputs"
 #define NINJA_AUDIT_DEPFILE "audit-when"
@@ -48,5 +49,7 @@ const char *layout_step_file(const Layout *layout, const char *output, const cha
 const char *layout_record(const Layout *layout, const char *output) NEVER_NULL;
 const char *layout_rules_record(const Layout *layout) NEVER_NULL;
 const char *layout_step_id(const Layout *layout, const char *output) NEVER_NULL;
+// Those that the first release wrote for its steps.
+StrList layout_old_depfiles(const Layout *layout);
 // What a tool writes in place of `output`. It keeps the stem, after which compilers name their side files.
 const char *layout_draft(const char *output) NEVER_NULL;

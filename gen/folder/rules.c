@@ -91,6 +91,15 @@ static bool remove_unused_arguments(const Graph *graph)
     return true;
 }
 
+static bool remove_old_depfiles(const Layout *layout)
+{
+    const StrList paths = layout_old_depfiles(layout);
+    EACH (path, paths)
+        if (!file_remove(*path))
+            return false;
+    return true;
+}
+
 static StrList command_outputs(const Resolved *resolved)
 {
     StrList outputs = {0};
@@ -163,7 +172,8 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_
     if (!file_remove(layout_rules_record(layout)) || !build_folder_save(folder) ||
         !manifest_write(layout, "project", resolved_units(resolved)) || !remove_other_backend(folder))
         return false;
-    if (!remove_abandoned_outputs(resolved) || !audit_expect(layout, command_outputs(resolved)))
+    if (!remove_old_depfiles(layout) || !remove_abandoned_outputs(resolved) ||
+        !audit_expect(layout, command_outputs(resolved)))
         return false;
     EACH (file, files) {
         if (!file_update(file->path, bytes_of(file->content)))

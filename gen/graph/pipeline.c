@@ -242,8 +242,8 @@ static void add_step(const RuleWriter *writer, const RecipeStep *planned)
 static void add_merge(const RuleWriter *writer)
 {
     const Plan *plan = &writer->recipe->plan;
-    const char *host = unit_file(FILE_HOST_OBJECT, NULL).path;
-    const char *object = unit_file(FILE_OBJECT, NULL).path;
+    const char *host = recipe_file(writer->recipe, FILE_HOST_OBJECT).path;
+    const char *object = recipe_file(writer->recipe, FILE_OBJECT).path;
     const char *assembly = UNIT_FILE(".fatbin-asm");
     const char *data = UNIT_FILE(".fatbin-data");
     const Step step = {STEP_MERGE,

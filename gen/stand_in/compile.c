@@ -9,6 +9,7 @@
 #include "graph/pipeline.h"
 #include "stand_in/executor.h"
 #include "stand_in/folder.h"
+#include "stand_in/names.h"
 #include "toolchain/side_files.h"
 #include "unit/manifest.h"
 #include "unit/setup.h"
@@ -38,8 +39,8 @@ static bool add_jobs(const StandIn *call, Compiled *compiled)
     Pipeline pipeline = {.graph = graph};
     UnitSetup setup = {layout, "{}", .use_pins = stand_in_uses_pins()};
     EACH (source, compiled->sources) {
-        const char *folder = layout_in_target(layout, source->target,
-                                              str_concat(stand_in_target(layout, source->source), ".dir"));
+        const char *folder = stand_in_files_folder(
+            layout, str_format("%s.dir/%s", source->target, stand_in_target(layout, source->source)));
         Unit *unit = &source->unit;
         unit->target = source->target;
         unit->target_type = "object";
@@ -110,7 +111,8 @@ bool stand_in_compile(const StandIn *call, Compiled *compiled)
     // Ninja 1.12 reruns a command whose depfile names a file newer than the command's start.
     if (nvcc_args_find(args, NVCC_DEPS) || nvcc_args_find(args, NVCC_USER_DEPS))
         options.ptx_date = time(NULL) - MARGIN_SECONDS;
-    if (!add_jobs(call, compiled) || !write_manifests(&call->layout, compiled))
+    if (!stand_in_sweep(&call->layout) || !add_jobs(call, compiled) ||
+        !write_manifests(&call->layout, compiled))
         return false;
     if (!stand_in_claim_units(call, compiled))
         return false;

@@ -11,8 +11,11 @@
 #include "edits/in_use.h"
 #include "edits/orphans.h"
 #include "stand_in/folder.h"
+#include "stand_in/names.h"
 #include "step/usage.h"
 #include "unit/manifest.h"
+
+#include <unistd.h>
 
 static const CompiledSource *find_compiled(const Compiled *compiled, const NvccArg *arg)
 {
@@ -52,6 +55,7 @@ static StrList remaining_command(const StandIn *call, const Compiled *compiled)
 static bool record_device_link(const Layout *layout, const char *target, const char *kept)
 {
     Unit link = {.target = target, .target_type = "link"};
+    const char *folder = stand_in_files_folder(layout, target);
     const StrList names = folder_names(kept);
     EACH (name, names) {
         Bytes cubin;
@@ -59,7 +63,7 @@ static bool record_device_link(const Layout *layout, const char *target, const c
             continue;
         const CubinUsage usage = cubin_usage(cubin, MADE_BY_NVLINK);
         const char *arch = cubin_arch(cubin);
-        PUSH(&link.cubins, {FILE_CUBIN, arch, str_format("%s/dlink.%s.cubin", path_folder(kept), arch)});
+        PUSH(&link.cubins, {FILE_CUBIN, arch, str_format("%s/dlink.%s.cubin", folder, arch)});
         if (!usage_record(LAST(link.cubins).path, &usage))
             return false;
     }
@@ -94,6 +98,21 @@ static void warn_of_edits_elsewhere(const Layout *layout, const Compiled *compil
     }
 }
 
+// nvcc knows an object by its extension, which ours lack. Puts links with the usual names into `argv`.
+static bool link_objects(const Layout *layout, const Compiled *compiled, const char *scratch, StrList argv)
+{
+    EACH (source, compiled->sources) {
+        const size_t position = list_find(argv, source->result);
+        const char *link = str_format("%s/%zu/%s.o", scratch, position, path_stem(source->source));
+        if (position == argv.count)
+            continue;
+        if (!folder_make(path_folder(link)) || symlink(path_join(layout->root, source->result), link) != 0)
+            return fail_system("cannot make a link to %s", source->result);
+        argv.items[position] = link;
+    }
+    return true;
+}
+
 int stand_in_finish(const StandIn *call, const Compiled *compiled)
 {
     const Layout *layout = &call->layout;
@@ -116,16 +135,20 @@ int stand_in_finish(const StandIn *call, const Compiled *compiled)
     warn_of_edits_elsewhere(layout, compiled);
     if (!argv.count)
         return 0;
-    if (!binds || !has_relocatable_code(layout))
+    const bool keeps_cubins = binds && has_relocatable_code(layout);
+    const bool takes_our_objects = compiled->sources.count && invocation_links(invocation);
+    if (!keeps_cubins && !takes_our_objects)
         return !process_replace(argv);
-    const char *kept = layout_in_build(layout, str_concat(target, ".dir/kept"));
-    folder_remove(kept);
-    if (!nvcc_carries_path(kept) || !folder_make(kept))
-        return !process_replace(argv);
-    ADD(&argv, "--keep", "--keep-dir", kept);
-    int status = process_run(argv, NULL, OUTPUT_INHERIT).status;
-    if (!status && !record_device_link(layout, target, kept))
+    const char *scratch = folder_make_temporary();
+    if (!scratch)
+        return 1;
+    if (keeps_cubins)
+        ADD(&argv, "--keep", "--keep-dir", scratch);
+    int status = 1;
+    if (link_objects(layout, compiled, scratch, argv))
+        status = process_run(argv, NULL, OUTPUT_INHERIT).status;
+    if (!status && keeps_cubins && !record_device_link(layout, target, scratch))
         status = 1;
-    folder_remove(kept);
+    folder_remove(scratch);
     return status;
 }

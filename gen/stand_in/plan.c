@@ -78,7 +78,7 @@ bool stand_in_plan(StandIn *call, Compiled *compiled)
     EACH (source, compiled->sources) {
         const Request request = {invocation_product(invocation),
                                  invocation_language(invocation, source->source) == LANGUAGE_PTX,
-                                 .nvcc_flags = compile_flags(invocation)};
+                                 .nvcc_flags = compile_flags(invocation), .is_disguised = true};
         if (!recipe_get(&compiled->planner, &request, &source->unit.recipe) ||
             !knows_options(call, &source->unit.recipe->plan))
             return false;

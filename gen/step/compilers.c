@@ -146,7 +146,7 @@ static const char *host_key(const Run *run, Digest digest, StrList headers)
     const Step *step = &run->step;
     digest.places_matter =
         digest.places_matter || flags_record_places(step->command) || object_records_places(step);
-    StrList files = LIST(path_join(path_folder(step->outputs.items[0]), WRAPPER_NAME));
+    StrList files = LIST(fatbin_wrapper_path(run));
     list_extend(&files, headers);
     return step_key(run, LIST(digest_key(digest)), files);
 }

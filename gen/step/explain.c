@@ -26,7 +26,7 @@ static StrList names_after(const char *output, const char *phrase)
 static bool defines(const Unit *unit, const char *symbol)
 {
     Bytes object;
-    if (!unit->source || !unit->object || !file_read(path_with_extension(unit->object, ".host.o"), &object))
+    if (!unit->source || !unit->object || !file_read(host_object_path(unit->object), &object))
         return false;
     const Elf elf = elf_read(object);
     return elf_defines(&elf, symbol);

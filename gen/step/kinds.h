@@ -15,3 +15,4 @@ StepBody run_command;                                          // step.c
 
 // Writes the source that stands for the fatbin in the host compile.
 bool write_fatbin_wrapper(const Run *run);
+const char *fatbin_wrapper_path(const Run *run);

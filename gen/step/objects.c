@@ -21,6 +21,12 @@ static const char *fatbin_section(FatbinKind kind)
     return kind == FATBIN_RELOCATABLE ? RELOCATABLE_FATBIN_SECTION : FATBIN_SECTION;
 }
 
+const char *fatbin_wrapper_path(const Run *run)
+{
+    const char *name = disguised_name(WRAPPER_NAME, layout_is_stand_ins(&run->layout));
+    return path_join(path_folder(run->step.outputs.items[0]), name);
+}
+
 bool write_fatbin_wrapper(const Run *run)
 {
     const Step *step = &run->step;
@@ -37,7 +43,7 @@ bool write_fatbin_wrapper(const Run *run)
     // Should a kill leave the bare host object in the caller's file, it must not link.
     if (step->callers_file)
         text = str_concat(text, "asm(\".hidden " FATBIN_SYMBOL "\");\n");
-    return file_update(path_join(path_folder(step->outputs.items[0]), WRAPPER_NAME), bytes_of(text));
+    return file_update(fatbin_wrapper_path(run), bytes_of(text));
 }
 
 static bool assemble(const Run *run, StrList command, const char *template, const char *file, StrList values)

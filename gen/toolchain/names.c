@@ -33,6 +33,18 @@ UnitFile unit_cubin(const char *arch, const char *from)
     return (UnitFile){FILE_CUBIN, arch, unit_file(FILE_CUBIN, str_format("%s.%s", from, arch)).path};
 }
 
+const char *disguised_name(const char *path, bool is_disguised)
+{
+    if (is_disguised && str_among(path_extension(path), ".o .inc"))
+        return str_concat(path, "_");
+    return path;
+}
+
+const char *host_object_path(const char *object)
+{
+    return path_with_extension(object, str_concat(".host", path_extension(object)));
+}
+
 const UnitFile *files_find(UnitFiles files, FileRole role)
 {
     EACH (file, files)

@@ -40,6 +40,11 @@ UnitFile unit_file(FileRole role, const char *arch);
 // The cubin for `arch` that ptxas makes of the PTX for `from`.
 UnitFile unit_cubin(const char *arch, const char *from);
 
+// For the stand-in, whose files lie in the user's tree: k.o_ for k.o, which a Makefile's `find` would take.
+const char *disguised_name(const char *path, bool is_disguised);
+// From k.o: k.host.o.
+const char *host_object_path(const char *object);
+
 // The first with this role, or NULL.
 const UnitFile *files_find(UnitFiles files, FileRole role);
 const UnitFile *files_find_arch(UnitFiles files, const char *arch);

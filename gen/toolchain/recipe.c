@@ -87,8 +87,8 @@ static bool use_whole_nvcc(const Planner *planner, Recipe *recipe)
     list_extend(&flags, request->nvcc_flags);
     ADD(&flags, "-Xcompiler", "-fno-lto", products[request->product].mode);
     recipe->steps.count = 0;
-    recipe->result =
-        (UnitFile){FILE_OBJECT, NULL, str_concat(UNIT_FILE(""), product_extension(request->product))};
+    const char *result = str_concat(UNIT_FILE(""), product_extension(request->product));
+    recipe->result = (UnitFile){FILE_OBJECT, NULL, disguised_name(result, request->is_disguised)};
     ADD(&flags, request->product == PRODUCT_DEVICE_LINK ? PLAN_INPUTS : SOURCE_BLANK, "-o",
         layout_draft(recipe->result.path));
     recipe->whole_command = planner_command(planner, flags);

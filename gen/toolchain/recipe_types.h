@@ -19,6 +19,7 @@ typedef struct {
     StrList nvcc_flags;
     // These reach their tools byte for byte, past nvcc's option parser and its shell.
     StrList includes, system_includes, defines, host_flags, ptxas_flags, nvlink_flags;
+    bool is_disguised; // see disguised_name
 } Request;
 
 typedef struct {
@@ -40,3 +41,9 @@ typedef struct {
     const char *unknown;   // what keeps the plan from being split, or NULL
     StrList whole_command; // in that case, the one nvcc command that makes the result
 } Recipe;
+
+// For a role that has no architecture.
+static inline UnitFile recipe_file(const Recipe *recipe, FileRole role)
+{
+    return (UnitFile){role, NULL, disguised_name(unit_file(role, NULL).path, recipe->request.is_disguised)};
+}

@@ -29,6 +29,11 @@ const char *hidden_flag_name(size_t position)
     return str_format("-DCUNINJA_FLAG_%zu_", position);
 }
 
+static const char *own_name(const Rewriter *rewriter, const char *name)
+{
+    return disguised_name(name, rewriter->recipe->request.is_disguised);
+}
+
 static void give_up(const Rewriter *rewriter, const char *what)
 {
     if (!rewriter->recipe->unknown)
@@ -63,7 +68,7 @@ static const char *as_scratch(RecipeStep *step, const char *extension)
 static const char *cicc_file(Rewriter *rewriter, RecipeStep *step, const char *option, const char *planned)
 {
     if (str_equal(option, "--stub_file_name"))
-        return as_output(rewriter, step, planned, unit_file(FILE_STUB, NULL));
+        return as_output(rewriter, step, planned, recipe_file(rewriter->recipe, FILE_STUB));
     if (str_among(option, CICC_SIDE_OUTPUTS))
         return as_scratch(step, str_format(".unused%zu", step->scratch.count));
     if (!str_among(option, "-o -olto"))
@@ -112,7 +117,7 @@ static const char *written_file(Rewriter *rewriter, RecipeStep *step, const char
         break;
     case TOOL_HOST_COMPILER:
         if (is_output)
-            return as_output(rewriter, step, planned, unit_file(FILE_HOST_OBJECT, NULL));
+            return as_output(rewriter, step, planned, recipe_file(rewriter->recipe, FILE_HOST_OBJECT));
         break;
     case TOOL_PREPROCESSOR:
         if (is_output)
@@ -129,11 +134,13 @@ static const char *read_file(Rewriter *rewriter, RecipeStep *step, const char *o
     if (str_equal(option, "--module_id_file_name"))
         return FOLDER_BLANK "/" MODULE_ID_NAME;
     if (str_equal(option, "-DFATBINFILE=\""))
-        return WRAPPER_NAME;
+        return own_name(rewriter, WRAPPER_NAME);
     const PlanStep *preprocessor = map_get(&rewriter->preprocessors, planned);
     const bool is_frontend = step->tool == TOOL_CICC || step->tool == TOOL_CUDAFE;
     if (preprocessor && is_frontend && !step->preprocess.count) {
-        RecipeStep inner = {.tool = TOOL_PREPROCESSOR, .scratch = LIST(as_scratch(step, ".ii"))};
+        // cicc goes by the extension, and takes either for preprocessed source.
+        const char *extension = rewriter->recipe->request.is_disguised ? ".cup" : ".ii";
+        RecipeStep inner = {.tool = TOOL_PREPROCESSOR, .scratch = LIST(as_scratch(step, extension))};
         step->preprocess = rewrite_argv(rewriter, &inner, preprocessor->argv);
         EACH (input, inner.inputs)
             PUSH(&step->inputs, *input);
@@ -177,9 +184,9 @@ static const char *rewrite_word(Rewriter *rewriter, RecipeStep *step, StrList pl
     if (str_equal(previous, "--orig_src_path_name"))
         return has_line_information(planned) ? SOURCE_PATH_BLANK : SOURCE_BLANK;
     if (step->tool == TOOL_CUDAFE && str_equal(previous, "--stub_file_name"))
-        return STUB_NAME;
+        return own_name(rewriter, STUB_NAME);
     if (str_equal(previous, "--include_file_name"))
-        return WRAPPER_NAME;
+        return own_name(rewriter, WRAPPER_NAME);
     if (str_starts(word, "-D__NV_MODULE_ID="))
         return "-D__NV_MODULE_ID=" MODULE_BLANK;
     if (str_starts(word, "--ident=") && strstr(word, PLAN_INPUTS))
@@ -271,7 +278,7 @@ static void rewrite_step(Rewriter *rewriter, const PlanStep *planned)
         // Host LTO would hide the fatbin's wrapper from the merge and from nvlink.
         ADD(&step.argv, "-fno-lto");
         if (rewriter->used_stub)
-            PUSH(&step.inputs, unit_file(FILE_STUB, NULL));
+            PUSH(&step.inputs, recipe_file(recipe, FILE_STUB));
         else
             ADD(&step.argv, "-iquote", FOLDER_BLANK);
     }
@@ -330,7 +337,7 @@ void recipe_rewrite(Recipe *recipe, StrList hidden_flags)
             if (!map_add(&written, output->path))
                 give_up(&rewriter, str_format("a second %s", path_name(step->argv.items[0])));
     }
-    const bool lacks_stub = rewriter.used_stub && !map_get(&written, unit_file(FILE_STUB, NULL).path);
+    const bool lacks_stub = rewriter.used_stub && !map_get(&written, recipe_file(recipe, FILE_STUB).path);
     if (unread || lacks_stub || !recipe->result.path)
         give_up(&rewriter, "an unexpected flow of files");
     sort_steps(recipe);

@@ -39,7 +39,7 @@ static void list_files(Unit *unit)
 {
     const Product product = unit->recipe->request.product;
     if (product == PRODUCT_OBJECT || product == PRODUCT_DEVICE_LINK)
-        unit->object = filled(unit, unit_file(FILE_OBJECT, NULL)).path;
+        unit->object = filled(unit, recipe_file(unit->recipe, FILE_OBJECT)).path;
     EACH (step, unit->recipe->steps) {
         EACH (output, step->outputs) {
             if (output->role == FILE_COMPILED_PTX)

@@ -141,3 +141,25 @@ same_files_as_nvcc() {
     run -1 real_nvcc k.o
     says __cuninja_fatbin
 }
+
+# The rules that deps.mk includes are the subject of another test.
+sought_names() {
+    find "$@" -regextype posix-extended -regex '.*\.(o|d|a|c|cc|cpp|cu|cuh|h|inc|s|S|i|ii|mk)' ! -name deps.mk ! -path '*/deps/*'
+}
+
+@test "no name under .cuninja is one that a Makefile's find takes, even while a tool runs" {
+    small_source
+    mkdir llama.cpp obj.d
+    echo 'void go(); int main() { go(); }' > llama.cpp/main.cu
+    script ../bin/seeing-c++ 'g++ "$@" && find .cuninja >> "$TOOL_LOG"'
+    cuninja-nvcc -ccbin seeing-c++ -rdc=true k.cu llama.cpp/main.cu -Xcompiler -MMD -o obj.d/app
+    obj.d/app
+    grep -q 'main\.cudafe$' "$TOOL_LOG"
+    run -1 grep -E '\.(o|d|c|cpp|cu|inc|ii)$' "$TOOL_LOG"
+    [ -z "$(sought_names .cuninja)" ]
+    cuninja-nvcc -lib k.cu -o libk.a
+    [ "$(ar t libk.a)" = k.o ]
+    describe 'type: "static"'
+    BACKEND=make build
+    [ -z "$(sought_names build/.cuninja)" ]
+}

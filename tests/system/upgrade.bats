@@ -103,6 +103,8 @@ carries_on() {
     holds "$program" 66666666
     holds "$program" 41424344
     diff -r ../pins ptx
+    # Names that a Makefile's `find` would take have gone.
+    [ -z "$(find . -path '*/.cuninja/*' \( -name '*.[od]' -o -name '*.inc' \))" ]
 }
 
 described() {
