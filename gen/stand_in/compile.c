@@ -9,6 +9,7 @@
 #include "graph/pipeline.h"
 #include "stand_in/executor.h"
 #include "stand_in/folder.h"
+#include "stand_in/module_seed.h"
 #include "stand_in/names.h"
 #include "toolchain/side_files.h"
 #include "unit/manifest.h"
@@ -50,8 +51,7 @@ static bool add_jobs(const StandIn *call, Compiled *compiled)
         unit->reads = call->options_files;
         if (unit->recipe->request.product != PRODUCT_OBJECT)
             unit->output = path_join(folder, "result");
-        // Two sub-makes can each compile util.cu to util.o, so the working folder is part of the module id.
-        if (!unit_set_up(&setup, unit, folder, path_join(layout->root, folder)))
+        if (!unit_set_up(&setup, unit, folder, module_seed(layout, unit)))
             return false;
         source->result = str_or(unit->object, unit->output);
         source->first_edge = graph->edges.count;

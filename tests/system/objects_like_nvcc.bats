@@ -163,3 +163,69 @@ sought_names() {
     BACKEND=make build
     [ -z "$(sought_names build/.cuninja)" ]
 }
+
+# repository FOLDER: with the working folder's k.cu.
+repository() {
+    git init -q "$1"
+    cp k.cu "$1"
+    git -C "$1" add k.cu
+    git -C "$1" -c user.name=t -c user.email=t@example.org commit -qm k
+}
+
+# compile_in FOLDER ARGUMENT...
+compile_in() { (cd "$1" && shift && cuninja-nvcc "$@"); }
+
+@test "clones and worktrees give the same object, and so do any two folders where nvcc's has no module id" {
+    small_source
+    repository first
+    git clone -q first second
+    git -C second worktree add -q ../third
+    local folder
+    for folder in first second third; do
+        compile_in $folder -dc "$PWD/$folder/k.cu" "-I$PWD/$folder" -o "$PWD/$folder/k.o"
+    done
+    cmp first/k.o second/k.o
+    cmp first/k.o third/k.o
+    for folder in a b; do
+        mkdir $folder
+        echo '__global__ void k() {}' > $folder/k.cu
+        compile_in $folder -c k.cu
+    done
+    cmp a/k.o b/k.o
+}
+
+@test "objects link together that differ only in their defines, include folders, working folder or project" {
+    lean_headers
+    echo 'namespace { __global__ void k() {} } void NAME() { k<<<1, 1>>>(); }' > k.cu
+    repository one
+    repository two
+    mkdir one/{a,b}
+    local name
+    for name in a b; do
+        echo "#define NAME included_$name" > one/$name/name.h
+        compile_in one -dc -DNAME=defined_$name k.cu && mv one/k.o defined_$name.o
+        compile_in one -dc -I$name -include name.h k.cu && mv one/k.o included_$name.o
+        echo "#define NAME folder_$name" > one/$name/name.h
+        compile_in one/$name -dc -include name.h ../k.cu && mv one/$name/k.o folder_$name.o
+    done
+    for name in one two; do
+        sed -i s/NAME/$name/ $name/k.cu
+        compile_in $name -dc k.cu && mv $name/k.o $name.o
+    done
+    echo 'int main() {}' > main.cpp
+    real_nvcc main.cpp {defined,included,folder}_{a,b}.o one.o two.o -o app
+}
+
+@test "an edit of the source keeps the module id, and a PTX edit follows one that a define changes" {
+    small_source
+    cuninja-nvcc -c k.cu
+    local name
+    name=$(nm -gj k.o | grep '^_ZN.*GLOBAL')
+    edit_ptx 66666666 41424344 "$(cuninja ptx path k.cu)"
+    sed -i '1i void before() {}' k.cu
+    cuninja-nvcc -c k.cu
+    [ "$(nm -gj k.o | grep '^_ZN.*GLOBAL')" = "$name" ]
+    cuninja-nvcc -DOTHER -c k.cu
+    [ "$(nm -gj k.o | grep '^_ZN.*GLOBAL')" != "$name" ]
+    holds k.o 66666666
+}
