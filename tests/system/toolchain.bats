@@ -26,12 +26,12 @@ int main(void) { printf("%d %d %d", from_cuda(), from_cxx(), MARK); }' > main.c
     done
     local home
     home=$(dirname "$(realpath "$NVCC")")
+    [ -f "$home/nvcc.profile" ] || skip "nvcc is a wrapper"
     mkdir -p ../toolkit/bin
     cp "$home/nvcc" ../toolkit/bin
     # Debian's profile puts a folder with a supported gcc first.
     { sed "s|\$(_HERE_)|$home|" "$home/nvcc.profile" && echo "PATH += $BATS_TEST_TMPDIR/own:"; } > ../toolkit/bin/nvcc.profile
-    export NVCC=$BATS_TEST_TMPDIR/toolkit/bin/nvcc
-    build
+    build -D tools.nvcc=../toolkit/bin/nvcc
     [ "$(build/app)" = '1 1 1' ]
     NVCC_APPEND_FLAGS="-ccbin $BATS_TEST_TMPDIR/named" gen
     build
@@ -104,12 +104,12 @@ needs_arch() { "$NVCC" --dryrun "-arch=sm_$1" -c k.cu 2> /dev/null || skip "the 
     says 'libouter.a(vendor/libinner.a(k.o)) has no code'
 }
 
-# The report's rows, and the same from what `ptxas -v` or `nvlink -v` has printed into $output.
+# The report's rows, and the same from what `ptxas -v` or `nvlink -v` has printed.
 reported() { cuninja report --json "$@" | jq -r '.[] | "\(.arch) \(.registers) \(.stack) \(.shared)"' | sort; }
 printed() {
     perl -ne 'if (/for .(sm_\w+)/ || /target: (sm_\w+)/) { $arch = $1 }
               if (/(\d+) (bytes stack frame|stack,)/) { $stack = $1 }
-              if (/sed (\d+) registers.* (\d+) bytes smem/) { print "$arch $1 $stack $2\n" }' <<< "$output" | sort
+              if (/sed (\d+) registers.* (\d+) bytes smem/) { print "$arch $1 $stack $2\n" }' <<< "$1" | sort
 }
 
 # bats test_tags=toolkits
@@ -121,15 +121,15 @@ int main() {}' > k.cu
     local codes=(-gencode 'arch=compute_100a,code=sm_100a' -gencode 'arch=compute_103f,code=sm_103f'
         -gencode 'arch=compute_120,code=sm_120' -gencode 'arch=compute_90a,code=sm_90a')
     run -0 cuninja-nvcc "${codes[@]}" -Xptxas -v -c k.cu -o whole.o
-    [ "$(printed | cut -d ' ' -f 1 | xargs)" = 'sm_100a sm_103f sm_120 sm_90a' ]
-    same_text <(printed) <(reported whole.o)
+    [ "$(printed "$output" | cut -d ' ' -f 1 | xargs)" = 'sm_100a sm_103f sm_120 sm_90a' ]
+    same_text <(printed "$output") <(reported whole.o)
     run -0 cuninja-nvcc "${codes[@]}" -Xptxas -v -dc k.cu
-    same_text <(printed) <(reported k.o)
+    same_text <(printed "$output") <(reported k.o)
     run -0 cuninja-nvcc "${codes[@]}" -Xnvlink -v k.o -o app
-    same_text <(printed) <(reported app)
+    same_text <(printed "$output") <(reported app)
     describe 'archs: ["100f-real", "120-real"], rdc: true, nvlink_flags: ["-v"]'
     build
-    same_text <(printed) <(reported)
+    same_text <(printed "$output") <(reported)
 }
 
 @test "a package's whole archive is linked whole, and once" {
