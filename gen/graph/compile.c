@@ -16,6 +16,7 @@ typedef struct {
     const Target *target;
     TargetFiles *files;
     StrList after;
+    const char *assembler;
     Shared cuda, cxx, c;
 } Compiler;
 
@@ -146,7 +147,7 @@ static void add_embedding(const Compiler *compiler, const Embedding *embedding)
                                           str_format("@embed/%s.o", embedding->symbol));
     const char *assembly = str_concat(object, "-asm");
     const Step step = {STEP_EMBED,
-                       LIST(builder->toolchain->probe.assembler, assembly, "-o", layout_draft(object)),
+                       LIST(compiler->assembler, assembly, "-o", layout_draft(object)),
                        embedding->target->outputs,
                        LIST(object),
                        LIST(assembly),
@@ -169,11 +170,21 @@ static StrList generated_files(const Builder *builder, const Target *target)
     return graph_add_name(builder->graph, name, generated)->outputs;
 }
 
+// A target's flags can choose another than the toolchain's.
+static const char *assembler_for(const Builder *builder, const ResolvedTarget *resolved)
+{
+    EACH (compile, resolved->compiles)
+        if (compile->unit)
+            return compile->unit->recipe->plan.assembler;
+    return builder->toolchain->probe.assembler;
+}
+
 void compile_target(Builder *builder, const ResolvedTarget *resolved)
 {
     const Target *target = resolved->target;
     Compiler compiler = {builder, target, &builder->files[target->index],
-                         .after = generated_files(builder, target)};
+                         .after = generated_files(builder, target),
+                         .assembler = assembler_for(builder, resolved)};
     EACH (compile, resolved->compiles)
         add_source(&compiler, compile);
     EACH (embedding, target->embeddings)

@@ -88,10 +88,25 @@ static const char *search_path(const Plan *plan)
     return own ? own : environment_get("PATH");
 }
 
-static const char *find_helper(const char *compiler, const char *name)
+// Those with which the host compiler picks another assembler and linker, as clang does for a cross build.
+static StrList target_flags(StrList argv)
 {
-    const ProcessResult result =
-        process_run(LIST(compiler, str_concat("-print-prog-name=", name)), NULL, OUTPUT_CAPTURE_STDOUT);
+    StrList flags = {0};
+    EACH (word, argv) {
+        if (str_among(*word, "-target -B") && word != &LAST(argv))
+            ADD(&flags, *word, word[1]);
+        else if (str_starts(*word, "--target=") || str_starts(*word, "--gcc-toolchain=") ||
+                 str_starts(*word, "-B"))
+            ADD(&flags, *word);
+    }
+    return flags;
+}
+
+static const char *find_helper(const char *compiler, StrList flags, const char *name)
+{
+    StrList question = LIST(compiler, str_concat("-print-prog-name=", name));
+    list_extend(&question, flags);
+    const ProcessResult result = process_run(question, NULL, OUTPUT_CAPTURE_STDOUT);
     const char *named = name;
     if (result.status == 0)
         named = str_trim(result.output);
@@ -114,19 +129,21 @@ static const char *ask_for_helpers(Planner *planner, const Plan *plan)
     const char *compiler = program_find(step->argv.items[0], search_path(plan));
     if (!compiler)
         return "";
-    if (!map_get(&planner->helpers, compiler)) {
+    const StrList flags = target_flags(step->argv);
+    const char *key = str_concat(compiler, hash_list(flags));
+    if (!map_get(&planner->helpers, key)) {
         Buffer lines = {0};
         const StrList names = list_split(HELPERS, " ");
         EACH (name, names) {
-            const char *helper = find_helper(compiler, *name);
+            const char *helper = find_helper(compiler, flags, *name);
             // A variable's name holds only capitals and digits.
             buffer_format(&lines, "\n#$ " HELPER_PREFIX "%zu=%s", list_find(names, *name), helper);
             if (str_equal(*name, "ld") && lists_inputs(helper))
                 buffer_add(&lines, "\n#$ " LINKER_LISTS_INPUTS "=1");
         }
-        map_put(&planner->helpers, compiler, buffer_text(&lines));
+        map_put(&planner->helpers, key, buffer_text(&lines));
     }
-    return map_get(&planner->helpers, compiler);
+    return map_get(&planner->helpers, key);
 }
 
 static const char *plan_helper(const Plan *plan, const char *name)

@@ -53,6 +53,17 @@ needs_cross_compiler() {
     [ "$(features all.o)" = 'feature: BTI' ]
 }
 
+@test "clang's --target chooses the assembler and the linker too" {
+    small_source
+    needs_cross_compiler
+    needs clang++
+    describe_with_data 'host_flags: ["--target=aarch64-linux-gnu", "-mbranch-protection=bti"], nvcc_flags: ["-allow-unsupported-compiler"]'
+    build -D tools.cxx=clang++
+    aarch64-linux-gnu-ld -r --whole-archive build/libapp.a -o all.o
+    holds all.o 41424344
+    [ "$(features all.o)" = 'feature: BTI' ]
+}
+
 @test "in a program of several objects, each wrapper points at its own fatbin" {
     small_source
     echo '__global__ void other() {} int main() {}' > main.cu
