@@ -118,6 +118,9 @@ static bool can_split(const StandIn *call)
             return false;
     if (!invocation_is_plain(invocation) || str_has_control(call->layout.root))
         return false;
+    // Each run of gcc adds to the depfile that these name, unless it is asked for one as our steps do.
+    if (environment_get("DEPENDENCIES_OUTPUT") || environment_get("SUNPRO_DEPENDENCIES"))
+        return false;
     const bool has_one_output = invocation->inputs.count == 1 || invocation_links(invocation);
     const bool names_one_file = output || nvcc_args_find(invocation->args, NVCC_DEPFILE);
     return has_one_output || !names_one_file;

@@ -10,10 +10,9 @@
 #define DUMP_FLAGS "-fdump-* -da -fsave-optimization-record* -fcompare-debug*"
 #define COUNTER_FLAGS "-fprofile* -fbranch-probabilities"
 // These write files whose names only the compiler knows, or can hide a flag that does.
-#define OPAQUE_FLAGS                                                                                         \
-    DUMP_FLAGS                                                                                               \
-        " -ftime-trace* -save-temps* --save-temps* -save-stats* -fopt-info*=* -aux-info* -MJ* -Wa*,-a*=* "   \
-        "-fdiagnostics-format=*-file --serialize-diagnostics @* -specs* --specs* -fplugin*"
+static const char opaque_flags[] =
+    DUMP_FLAGS " -ftime-trace* -save-temps* --save-temps* -save-stats* -fopt-info*=* -aux-info* -MJ* "
+               "-Wa*,-a*=* -fdiagnostics-format=*-file --serialize-diagnostics @* -specs* --specs* -fplugin*";
 
 static const struct {
     const char *extension, *flags;
@@ -117,7 +116,8 @@ static StrList known_side_files(StrList argv, const char *output)
 
 bool flags_have_side_files(StrList argv)
 {
-    return has_any(argv, COUNTER_FLAGS " " OPAQUE_FLAGS) || known_side_files(argv, "output").count;
+    return has_any(argv, COUNTER_FLAGS) || has_any(argv, opaque_flags) ||
+           known_side_files(argv, "output").count;
 }
 
 bool flags_have_dumps(StrList argv)
@@ -131,5 +131,5 @@ bool side_files_are_there(StrList argv, const char *output)
     EACH (path, paths)
         if (!file_exists(*path))
             return false;
-    return !has_any(argv, OPAQUE_FLAGS);
+    return !has_any(argv, opaque_flags);
 }

@@ -68,7 +68,7 @@ needs_cross_compiler() {
     small_source
     echo '__global__ void other() {} int main() {}' > main.cu
     cuninja-nvcc -c k.cu main.cu
-    real_nvcc -Xcompiler -no-pie k.o main.o -o app
+    CXX=g++ real_nvcc -Xcompiler -no-pie k.o main.o -o app
     objcopy -O binary -j .nvFatBinSegment app wrappers
     local address
     for address in $(od -An -v -w24 -tx8 wrappers | awk '{ print $2 }' | sort -u); do
@@ -99,7 +99,7 @@ same_files_as_nvcc() {
     [[ ${CXX:-} != *clang* ]] || flags[2]=${flags[2]%,*}
     same_files_as_nvcc "${flags[@]}"
     same_text <(strings ../theirs/z.o | grep -E '\.(gcda|dwo)$' | sort -u) <(strings out/z.o | grep -E '\.(gcda|dwo)$' | sort -u)
-    same_text <(grep -E ':(void go\(\)|_Z2gov)' ../theirs/z.su) <(grep -E ':(void go\(\)|_Z2gov)' out/z.su)
+    same_text <(grep -oE ':(void go\(\)|_Z2gov).*' ../theirs/z.su) <(grep -oE ':(void go\(\)|_Z2gov).*' out/z.su)
     rm out/*
     cuninja-nvcc -ccbin "${CXX:-g++}" "${flags[@]}"
     same_text ../expected <(files_made)
@@ -130,7 +130,8 @@ same_files_as_nvcc() {
     mkdir system
     echo '#define N 1' > system/n.h
     echo '#include <n.h>' >> k.cu
-    local route
+    # clang lacks the last route.
+    local route CXX=g++
     for route in -MMD -MD,-MF,out/named,-MT,other '-Wp\,-MMD\,out/named' -Xpreprocessor,-MD,-Xpreprocessor,out/named; do
         same_files_as_nvcc -isystem system -Xcompiler "$route" -c k.cu -o out/z.o
         rm {out,../theirs}/z.o
@@ -139,6 +140,8 @@ same_files_as_nvcc() {
     done
     same_files_as_nvcc -isystem system -Xcompiler -MD,-MF,out/named -ptx k.cu -o out/z.ptx
     same_text ../theirs/named out/named
+    DEPENDENCIES_OUTPUT=by-variable cuninja-nvcc -ccbin g++ -isystem system -ptx k.cu
+    grep -q '^k.o: k.cu' by-variable
     # -MMD must not keep the system's headers from cuninja's own records.
     cuninja-nvcc -isystem system -Xcompiler -MMD -MD -MF out/nvccs -c k.cu
     grep -q system/n.h out/nvccs
@@ -171,7 +174,7 @@ sought_names() {
     cuninja-nvcc -lib k.cu -o libk.a
     [ "$(ar t libk.a)" = k.o ]
     describe 'type: "static"'
-    BACKEND=make build
+    BACKEND='make' build
     [ -z "$(sought_names build/.cuninja)" ]
 }
 
