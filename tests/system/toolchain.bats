@@ -29,6 +29,7 @@ int main(void) { printf("%d %d %d", from_cuda(), from_cxx(), MARK); }' > main.c
     [ -f "$home/nvcc.profile" ] || skip "nvcc is a wrapper"
     mkdir -p ../toolkit/bin
     cp "$home/nvcc" ../toolkit/bin
+    ln -s "$home/../targets" ../toolkit/targets
     # Debian's profile puts a folder with a supported gcc first.
     { sed "s|\$(_HERE_)|$home|" "$home/nvcc.profile" && echo "PATH += $BATS_TEST_TMPDIR/own:"; } > ../toolkit/bin/nvcc.profile
     build -D tools.nvcc=../toolkit/bin/nvcc
