@@ -45,5 +45,11 @@ bool stand_in_claim_units(const StandIn *call, const Compiled *compiled);
 bool stand_in_retire(const StandIn *call, const Compiled *compiled);
 // deps.c. Writes the part of deps.mk for each output, and the depfile that the call asks for.
 bool stand_in_write_deps(const StandIn *call, const Compiled *compiled);
+// The editable PTX files and the pins.
+StrList stand_in_device_files(const Unit *unit);
+// depfile.c. With `keep_nvccs`, what the real nvcc has just written there stays.
+bool stand_in_write_depfiles(const StandIn *call, const Compiled *compiled, bool keep_nvccs);
+// Whether the rest of the call compiles a C or C++ source that has the same depfile.
+bool stand_in_nvcc_overwrites_depfile(const StandIn *call, const Compiled *compiled);
 // link.c. Runs what is left of the call, and returns the exit status.
 int stand_in_finish(const StandIn *call, const Compiled *compiled);

@@ -4,18 +4,25 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
-#include "emit/depfiles.h"
 #include "fresh/disk.h"
 #include "stand_in/make_rules.h"
 #include "unit/manifest.h"
-
-#include <string.h>
 
 typedef struct {
     StrList read;         // the sources first
     StrList device_files; // editable PTX and pins
     MakeRules rules;
 } Dependencies;
+
+StrList stand_in_device_files(const Unit *unit)
+{
+    StrList files = {0};
+    EACH (ptx, unit->ptx)
+        if (file_exists(ptx->path))
+            ADD(&files, ptx->path);
+    list_extend(&files, files_paths(unit->pins));
+    return files;
+}
 
 static void add_step(const Layout *layout, const Edge *edge, Dependencies *found)
 {
@@ -44,10 +51,7 @@ static Dependencies dependencies_of(const Compiled *compiled, const char *output
         ADD(&found.rules.pin_folders, unit->pin_folder);
         list_add_unique(&found.rules.notes, manifest_path(layout, hash_name(source->target)));
         list_extend(&found.rules.pin_folders, unit->pin_folders);
-        EACH (ptx, unit->ptx)
-            if (file_exists(ptx->path))
-                ADD(&found.device_files, ptx->path);
-        list_extend(&found.device_files, files_paths(unit->pins));
+        list_extend(&found.device_files, stand_in_device_files(unit));
         for (size_t i = source->first_edge; i < source->end_edge; i++)
             add_step(layout, &compiled->graph.edges.items[i], &found);
     }
@@ -57,46 +61,6 @@ static Dependencies dependencies_of(const Compiled *compiled, const char *output
     return found;
 }
 
-static bool is_system_header(const Invocation *invocation, const Layout *layout, const char *path)
-{
-    EACH (arg, invocation->args)
-        if (arg->role == NVCC_SYSTEM_INCLUDE && path_below(path, layout_path(layout, arg->value)))
-            return true;
-    return *path == '/' && (str_starts(path, "/usr/include/") || str_starts(path, "/usr/local/include/") ||
-                            strstr(path, "/lib/gcc/") || strstr(path, "/lib/clang/") ||
-                            strstr(path, "/include/c++/") || strstr(path, "/include/cccl/"));
-}
-
-static bool write_depfile(const StandIn *call, const char *output, const Dependencies *found)
-{
-    const Invocation *invocation = &call->invocation;
-    const bool user_only = nvcc_args_find(invocation->args, NVCC_USER_DEPS);
-    if (!user_only && !nvcc_args_find(invocation->args, NVCC_DEPS))
-        return true;
-    const NvccArg *file = nvcc_args_find(invocation->args, NVCC_DEPFILE);
-    const NvccArg *target = nvcc_args_find(invocation->args, NVCC_DEP_TARGET);
-    StrList listed = {0};
-    EACH (path, found->read)
-        if (!user_only || !is_system_header(invocation, &call->layout, *path))
-            ADD(&listed, depfile_word(*path));
-    // Ours always get a rule of their own: nobody expects Make to miss a file under .cuninja.
-    size_t first_with_rule = listed.count;
-    if (nvcc_args_find(invocation->args, NVCC_DEP_PHONY))
-        first_with_rule = 1;
-    EACH (path, found->device_files)
-        ADD(&listed, depfile_word(path_join(call->layout.root, *path)));
-    Buffer text = {0};
-    buffer_format(&text, "%s : %s\n", target ? target->value : depfile_word(output),
-                  list_join(listed, " \\\n    "));
-    for (size_t i = first_with_rule; i < listed.count; i++)
-        buffer_format(&text, "\n%s:\n", listed.items[i]);
-    const char *path = file ? file->value : path_with_extension(output, ".d");
-    // As in -MF /dev/stdout.
-    if (file_exists(path) && !file_info(path).is_regular)
-        return file_write(path, buffer_bytes(&text));
-    return file_replace(path, buffer_bytes(&text));
-}
-
 bool stand_in_write_deps(const StandIn *call, const Compiled *compiled)
 {
     Map written = {0};
@@ -104,8 +68,8 @@ bool stand_in_write_deps(const StandIn *call, const Compiled *compiled)
         if (!map_add(&written, source->output))
             continue;
         const Dependencies found = dependencies_of(compiled, source->output);
-        if (!make_rules_write(&call->layout, &found.rules) || !write_depfile(call, source->output, &found))
+        if (!make_rules_write(&call->layout, &found.rules))
             return false;
     }
-    return true;
+    return stand_in_write_depfiles(call, compiled, false);
 }

@@ -119,6 +119,16 @@ Language invocation_language(const Invocation *invocation, const char *input)
     return LANGUAGE_UNSET;
 }
 
+bool invocation_has_host_source(const Invocation *invocation)
+{
+    EACH (input, invocation->inputs) {
+        const Language language = invocation_language(invocation, *input);
+        if (language == LANGUAGE_C || language == LANGUAGE_CXX)
+            return true;
+    }
+    return false;
+}
+
 size_t invocation_threads(const Invocation *invocation)
 {
     const NvccArg *threads = nvcc_args_find(invocation->args, NVCC_THREADS);

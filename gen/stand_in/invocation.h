@@ -20,6 +20,8 @@ bool invocation_asks_for_depfile(const Invocation *invocation);
 bool invocation_links(const Invocation *invocation);
 Product invocation_product(const Invocation *invocation);
 Language invocation_language(const Invocation *invocation, const char *input);
+// Whether some input is C or C++.
+bool invocation_has_host_source(const Invocation *invocation);
 const char *invocation_output(const Invocation *invocation, const char *input);
 // What --threads asks for, or 0 without it.
 size_t invocation_threads(const Invocation *invocation);

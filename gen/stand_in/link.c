@@ -38,8 +38,7 @@ static StrList remaining_command(const StandIn *call, const Compiled *compiled)
     }
     EACH (arg, call->invocation.args) {
         const CompiledSource *source = find_compiled(compiled, arg);
-        const bool is_for_compile = arg->role == NVCC_LANGUAGE || nvcc_option_is_about_deps(arg->role);
-        const bool is_spent = links && is_for_compile;
+        const bool is_spent = links && arg->role == NVCC_LANGUAGE;
         if (source && links)
             ADD(&argv, source->result);
         else if (!source && !is_spent)
@@ -148,6 +147,9 @@ int stand_in_finish(const StandIn *call, const Compiled *compiled)
     if (link_objects(layout, compiled, scratch, argv))
         status = process_run(argv, NULL, OUTPUT_INHERIT).status;
     if (!status && keeps_cubins && !record_device_link(layout, target, scratch))
+        status = 1;
+    if (!status && stand_in_nvcc_overwrites_depfile(call, compiled) &&
+        !stand_in_write_depfiles(call, compiled, true))
         status = 1;
     folder_remove(scratch);
     return status;

@@ -107,3 +107,40 @@ exec "$NVCC" "$@"'
         grep -qE -- "[\" ]${name}[\" ]" "$ROOT/gen/toolchain/nvcc_args.c" || die "the table lacks $name"
     done
 }
+
+# depfiles PROGRAM ARGUMENT...: the name, the target and the project's files in each depfile that the call writes.
+depfiles() {
+    find . -name .cuninja -prune -o -name '*.d' -exec rm {} +
+    "$@" || return
+    local file
+    find . -name .cuninja -prune -o -name '*.d' -print | sort | while read -r file; do
+        echo "$file"
+        sed 's/ \\$//; s/^ *//' "$file" | grep -E ' : |own_' | sort
+    done
+}
+
+@test "depfiles have nvcc's names and targets, and its spelling of each header" {
+    tag_program
+    mkdir out inc system
+    touch own_beside.h inc/own_found.h system/own_system.h
+    printf '#include "own_beside.h"\n#include <own_found.h>\n#include <own_system.h>\n' >> k.cu
+    echo '#include "own_beside.h"' > other.cpp
+    local line
+    for line in '-MD -c k.cu -odir out' '-MMD -MP -c ./k.cu -odir out/ -o x.o' '-MMD -c k.cu -odir out -MT t -MF f.d' \
+        '-MMD -ptx k.cu' '-MMD -lib k.cu other.cpp'; do
+        # shellcheck disable=SC2086
+        set -- -I "$PWD/inc" -Xcompiler -isystem,system $line
+        depfiles "$NVCC" "$@" > theirs
+        depfiles cuninja-nvcc "$@" > ours
+        same_text theirs ours
+    done
+}
+
+@test "a link's one depfile names the CUDA sources, their PTX, and the other sources" {
+    tag_program
+    touch other.h
+    echo '#include "other.h"' > other.cpp
+    cuninja-nvcc -MMD -lib k.cu other.cpp -o libk.a
+    run -0 cat libk.d
+    says 'libk.a : k.cu' .ptx 'libk.a : other.cpp' other.h
+}

@@ -1,0 +1,221 @@
+// The depfiles that -MD and -MMD ask for: what nvcc would write, and the PTX files and pins.
+#include "stand_in/call.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/program.h"
+#include "emit/depfiles.h"
+#include "fresh/record.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *path;    // as records have it, but "" for the working folder
+    const char *written; // as the call has it, ready for a header's name
+    bool is_system;
+} SearchFolder;
+
+typedef VEC(SearchFolder) SearchFolders;
+
+static void add_folder(const Layout *layout, const char *written, bool is_system, SearchFolders *folders)
+{
+    if (*written && !str_ends(written, "/"))
+        written = str_concat(written, "/");
+    const char *path = path_folder(layout_file(layout, str_concat(written, "header")));
+    if (str_equal(path, "."))
+        path = "";
+    // To the preprocessor, a folder that is both is a system folder.
+    EACH (folder, *folders)
+        if (is_system && folder != folders->items && str_equal(folder->path, path))
+            folder->is_system = true;
+    PUSH(folders, {path, written, is_system});
+}
+
+// The source's own comes first.
+static SearchFolders search_folders(const Layout *layout, const CompiledSource *source)
+{
+    SearchFolders folders = {0};
+    add_folder(layout, str_copy(source->source, (size_t)(path_name(source->source) - source->source)), false,
+               &folders);
+    const PlanStep *host = plan_host_step(&source->unit.recipe->plan);
+    const StrList argv = host ? host->argv : (StrList){0};
+    const StrList options = LIST("-I", "-iquote", "-isystem", "-idirafter");
+    EACH (word, argv) {
+        EACH (option, options) {
+            const char *written = str_after(*word, *option);
+            if (written && !*written && word != &LAST(argv))
+                written = word[1];
+            if (written)
+                add_folder(layout, written, str_among(*option, "-isystem -idirafter"), &folders);
+        }
+    }
+    const StrList user = environment_list("CPATH", ":");
+    const StrList system = environment_list("CPLUS_INCLUDE_PATH", ":");
+    EACH (written, user)
+        add_folder(layout, *written, false, &folders);
+    EACH (written, system)
+        add_folder(layout, *written, true, &folders);
+    return folders;
+}
+
+// NULL if the header is not in the folder.
+static const char *name_in(const SearchFolder *folder, const char *header)
+{
+    if (*folder->path)
+        return path_below(header, folder->path);
+    if (*header == '/' || str_starts(header, "../"))
+        return NULL;
+    return header;
+}
+
+// Records do not say which search found a header, so the deepest folder that holds it is taken. NULL if none
+// does.
+static const SearchFolder *folder_of(SearchFolders folders, const char *header)
+{
+    const SearchFolder *deepest = NULL;
+    EACH (folder, folders)
+        if (name_in(folder, header) && (!deepest || strlen(folder->path) > strlen(deepest->path)))
+            deepest = folder;
+    return deepest;
+}
+
+static bool is_compilers_own(const char *header)
+{
+    return *header == '/' &&
+           (str_starts(header, "/usr/include/") || str_starts(header, "/usr/local/include/") ||
+            strstr(header, "/lib/gcc/") || strstr(header, "/lib/clang/") || strstr(header, "/include/c++/") ||
+            strstr(header, "/include/cccl/"));
+}
+
+static bool is_system_header(const SearchFolder *folder, const char *header)
+{
+    if (!folder)
+        return is_compilers_own(header);
+    // -I/usr/include changes nothing, but -I/usr/include/eigen3 names a folder of the user's.
+    return folder->is_system || (is_compilers_own(header) && !is_compilers_own(folder->path));
+}
+
+// The host compile's are left out, as by nvcc: it reads only what the toolkit has made.
+static StrList headers_of(const Compiled *compiled, const CompiledSource *source)
+{
+    StrList headers = {0};
+    for (size_t i = source->first_edge; i < source->end_edge; i++) {
+        const Edge *edge = &compiled->graph.edges.items[i];
+        if (edge->rule->step.kind != STEP_FRONTEND && edge->rule->step.kind != STEP_COMPILE)
+            continue;
+        const Record record = record_read(layout_record(compiled->graph.layout, edge->outputs.items[0]));
+        list_extend(&headers, record_names(&record, SEEN_HEADER));
+    }
+    return list_unique(headers);
+}
+
+// Make tells files apart by their spelling, so a generated header must keep that of the call.
+static void add_read_files(const StandIn *call, const Compiled *compiled, const CompiledSource *source,
+                           StrList *files)
+{
+    const bool user_only = nvcc_args_find(call->invocation.args, NVCC_USER_DEPS);
+    const SearchFolders folders = search_folders(&call->layout, source);
+    const StrList headers = headers_of(compiled, source);
+    const char *source_in_records = layout_file(&call->layout, source->source);
+    ADD(files, source->source);
+    EACH (header, headers) {
+        const SearchFolder *folder = folder_of(folders, *header);
+        if (str_equal(*header, source_in_records) || (user_only && is_system_header(folder, *header)))
+            continue;
+        if (folder)
+            ADD(files, str_concat(folder->written, name_in(folder, *header)));
+        else
+            ADD(files, *header);
+    }
+}
+
+// NULL if the source gets none.
+static const char *depfile_path(const Invocation *invocation, const CompiledSource *source)
+{
+    const NvccArg *named = nvcc_args_find(invocation->args, NVCC_DEPFILE);
+    const NvccArg *output = nvcc_args_find(invocation->args, NVCC_OUTPUT);
+    const NvccArg *folder = nvcc_args_find(invocation->args, NVCC_OUTPUT_FOLDER);
+    if (!invocation_asks_for_depfile(invocation) || source->unit.recipe->request.from_ptx)
+        return NULL;
+    if (named)
+        return named->value;
+    if (output)
+        return path_with_extension(output->value, ".d");
+    const char *name = str_concat(path_stem(source->source), ".d");
+    return folder ? path_join(folder->value, name) : name;
+}
+
+// nvcc names an object whatever it makes, and puts -odir before any name, even an absolute one.
+static const char *depfile_target(NvccArgs args, const CompiledSource *source)
+{
+    const NvccArg *named = nvcc_args_find(args, NVCC_DEP_TARGET);
+    const NvccArg *output = nvcc_args_find(args, NVCC_OUTPUT);
+    const NvccArg *folder = nvcc_args_find(args, NVCC_OUTPUT_FOLDER);
+    const char *target = depfile_word(str_concat(path_stem(source->source), ".o"));
+    if (named)
+        target = named->value;
+    else if (output)
+        target = depfile_word(output->value);
+    if (folder)
+        return str_format("%s/%s", depfile_word(folder->value), target);
+    return target;
+}
+
+// For all the sources that share the depfile of `first`.
+static const char *depfile_text(const StandIn *call, const Compiled *compiled, const CompiledSource *first)
+{
+    const Invocation *invocation = &call->invocation;
+    StrList files = {0};
+    StrList device_files = {0};
+    EACH (source, compiled->sources) {
+        if (!str_equal(depfile_path(invocation, source), depfile_path(invocation, first)))
+            continue;
+        add_read_files(call, compiled, source, &files);
+        list_extend(&device_files, stand_in_device_files(&source->unit));
+    }
+    files = list_unique(files);
+    // Ours always get a rule of their own: nobody expects Make to miss a file under .cuninja.
+    size_t first_with_rule = files.count;
+    if (nvcc_args_find(invocation->args, NVCC_DEP_PHONY))
+        first_with_rule = 1;
+    EACH (path, device_files)
+        ADD(&files, path_join(call->layout.root, *path));
+    EACH (path, files)
+        *path = depfile_word(*path);
+    Buffer text = {0};
+    buffer_format(&text, "%s : %s\n", depfile_target(invocation->args, first), list_join(files, " \\\n    "));
+    for (size_t i = first_with_rule; i < files.count; i++)
+        buffer_format(&text, "\n%s:\n", files.items[i]);
+    return buffer_text(&text);
+}
+
+bool stand_in_nvcc_overwrites_depfile(const StandIn *call, const Compiled *compiled)
+{
+    const Invocation *invocation = &call->invocation;
+    const bool is_shared =
+        nvcc_args_find(invocation->args, NVCC_DEPFILE) || nvcc_args_find(invocation->args, NVCC_OUTPUT);
+    return compiled->sources.count && invocation_asks_for_depfile(invocation) && is_shared &&
+           invocation_has_host_source(invocation);
+}
+
+bool stand_in_write_depfiles(const StandIn *call, const Compiled *compiled, bool keep_nvccs)
+{
+    Map written = {0};
+    EACH (source, compiled->sources) {
+        const char *path = depfile_path(&call->invocation, source);
+        if (!path || !map_add(&written, path))
+            continue;
+        const char *text = depfile_text(call, compiled, source);
+        // As in -MF /dev/stdout.
+        if (file_exists(path) && !file_info(path).is_regular) {
+            if (!keep_nvccs && !file_write(path, bytes_of(text)))
+                return false;
+            continue;
+        }
+        if (keep_nvccs)
+            text = str_format("%s\n%s", text, str_or(file_text(path), ""));
+        if (!file_replace(path, bytes_of(text)))
+            return false;
+    }
+    return true;
+}
