@@ -133,19 +133,16 @@ static int hand_over(const StandIn *call)
     return !process_replace(argv);
 }
 
+// Of a call that is not split for its mode. Of two modes, as in -c -lib, nvcc obeys one.
 static bool makes_device_code(NvccArgs args)
 {
-    bool makes_code = false;
-    EACH (arg, args) {
-        if (arg->role != NVCC_UNSPLIT_MODE)
-            continue;
-        if (!str_among(
+    EACH (arg, args)
+        if (arg->role == NVCC_UNSPLIT_MODE &&
+            !str_among(
                 arg->words.items[0],
                 "-run --run -cuda --cuda -ltoir --ltoir -r --relocatable-link --host-relocatable-link"))
             return false;
-        makes_code = true;
-    }
-    return makes_code;
+    return true;
 }
 
 // Then hints must name their folders in full.

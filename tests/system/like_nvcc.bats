@@ -144,3 +144,9 @@ depfiles() {
     run -0 cat libk.d
     says 'libk.a : k.cu' .ptx 'libk.a : other.cpp' other.h
 }
+
+@test "a call with two modes does not drop an edit" {
+    edited_object
+    run -1 cuninja-nvcc -c -lib k.cu
+    says 'would leave out the PTX edit'
+}
