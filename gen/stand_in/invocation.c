@@ -46,6 +46,11 @@ Invocation invocation_read(NvccArgs args)
     return invocation;
 }
 
+static bool is_linkers_input(const char *input)
+{
+    return str_among(path_extension(input), ".o .a .so");
+}
+
 static bool is_small_number(const char *text)
 {
     enum { MOST_DIGITS = 9 };
@@ -75,6 +80,10 @@ bool invocation_is_plain(const Invocation *invocation)
     const NvccArgs args = invocation->args;
     EACH (arg, args)
         if (!has_plain_value(arg))
+            return false;
+    // To nvcc, -x makes a source even of an object.
+    EACH (input, invocation->inputs)
+        if (nvcc_args_find(args, NVCC_LANGUAGE) && is_linkers_input(*input))
             return false;
     return invocation_asks_for_depfile(invocation) || !nvcc_args_find(args, NVCC_DEPFILE);
 }
@@ -108,7 +117,7 @@ Product invocation_product(const Invocation *invocation)
 Language invocation_language(const Invocation *invocation, const char *input)
 {
     const NvccArg *forced = nvcc_args_find(invocation->args, NVCC_LANGUAGE);
-    if (!forced || str_among(path_extension(input), ".o .a .so"))
+    if (!forced || is_linkers_input(input))
         return source_language(input);
     if (str_equal(forced->value, "cu"))
         return LANGUAGE_CUDA;

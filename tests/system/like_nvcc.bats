@@ -150,3 +150,10 @@ depfiles() {
     run -1 cuninja-nvcc -c -lib k.cu
     says 'would leave out the PTX edit'
 }
+
+@test "-x applies to an object too, which fails as under nvcc" {
+    tag_program
+    echo 'int f;' | gcc -x c -c - -o f.o
+    run ! "$NVCC" -x cu -lib k.cu f.o
+    run ! cuninja-nvcc -x cu -lib k.cu f.o
+}
