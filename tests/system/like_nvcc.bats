@@ -157,3 +157,16 @@ depfiles() {
     run ! "$NVCC" -x cu -lib k.cu f.o
     run ! cuninja-nvcc -x cu -lib k.cu f.o
 }
+
+# CUNINJA_SEED chooses other lines, and CUNINJA_LINES more.
+@test "random command lines give what nvcc gives" {
+    run -0 "$ROOT/tests/differential/run" --seed "${CUNINJA_SEED:-0}" --lines "${CUNINJA_LINES:-20}"
+    says ' 0 differing'
+    lacks ' 0 split'
+}
+
+@test "the comparison of random lines sees a wrong symbol and a stray file" {
+    script ../bin/cuninja-nvcc 'touch stray; exec "$NVCC" -Xcompiler -fvisibility=hidden "$@"'
+    TMPDIR=$BATS_TEST_TMPDIR run -1 "$ROOT/tests/differential/run" --lines 3
+    says '+file stray' HIDDEN
+}
