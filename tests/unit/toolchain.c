@@ -136,6 +136,7 @@ int main(void)
                                        cmocka_unit_test(what_is_not_known_is_not_guessed),
                                        cmocka_unit_test(only_the_names_in_a_stubs_line_markers_are_escaped),
                                        cmocka_unit_test(command_lines_are_read_as_nvcc_reads_them),
+                                       cmocka_unit_test(flags_in_a_variable_keep_their_quotes),
                                        cmocka_unit_test(architectures_are_always_explicit),
                                        cmocka_unit_test(only_usable_code_serves_a_device_link)};
     return cmocka_run_group_tests(tests, NULL, NULL);
