@@ -148,7 +148,8 @@ TEST(roles_fall_into_groups)
     assert_true(nvcc_option_is_about_deps(NVCC_DEP_PHONY) && nvcc_option_is_mode(NVCC_UNSPLIT_MODE));
     assert_true(nvcc_option_shapes_compile(NVCC_OTHER) && nvcc_option_shapes_compile(NVCC_PTXAS_FLAGS));
     assert_false(nvcc_option_is_about_deps(NVCC_THREADS) || nvcc_option_is_mode(NVCC_INPUT));
-    assert_false(nvcc_option_shapes_compile(NVCC_RDC) || nvcc_option_shapes_compile(NVCC_SHARED));
+    assert_true(nvcc_option_shapes_compile(NVCC_RDC) && nvcc_option_is_for_link(NVCC_SHARED));
+    assert_false(nvcc_option_shapes_compile(NVCC_SHARED) || nvcc_option_is_for_link(NVCC_RDC));
 }
 
 #define WITH_TOOLS(test) cmocka_unit_test_setup_teardown(test, make_tools, remove_tools)
