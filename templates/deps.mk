@@ -2,15 +2,20 @@
 ifeq ($(filter extra-prereqs,$(.FEATURES)),)
 $(error .cuninja/deps.mk needs GNU Make 4.3 or later)
 endif
-cuninja_goal := $(.DEFAULT_GOAL)
 cuninja.folder := $(dir $(lastword $(MAKEFILE_LIST)))
+# `cuninja exec` may have had Make read it already.
+ifeq ($(findstring <$(realpath $(cuninja.folder))>,$(value cuninja.read)),)
+cuninja.read := $(value cuninja.read) <$(realpath $(cuninja.folder))>
+cuninja_goal := $(.DEFAULT_GOAL)
+export CUNINJA_WATCHED := $(CURDIR)
 # Dates do not show every change. The audit has Make remake each output for which a step must run.
 define cuninja.audit
-test ! -x {{program}} || exec {{program}} {{audit}} '$(subst ','\'',$(cuninja.folder))'
+for p in "$$CUNINJA_STAND_IN" {{program}}; do test ! -x "$$p" || exec "$$p" {{audit}} '$(subst ','\'',$(cuninja.folder))'; done
 endef
 $(shell $(cuninja.audit))
-cuninja.depfiles := $(wildcard $(cuninja.folder)deps/*.mk)
+cuninja.depfiles := $(wildcard $(cuninja.folder)deps/*{{rules}})
 $(cuninja.depfiles): ;
-include $(cuninja.depfiles)
+-include $(cuninja.depfiles)
 .PHONY: cuninja_force
 .DEFAULT_GOAL := $(cuninja_goal)
+endif

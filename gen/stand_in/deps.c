@@ -67,7 +67,9 @@ bool stand_in_write_deps(const StandIn *call, const Compiled *compiled)
     EACH (source, compiled->sources) {
         if (!map_add(&written, source->output))
             continue;
-        const Dependencies found = dependencies_of(compiled, source->output);
+        Dependencies found = dependencies_of(compiled, source->output);
+        found.rules.has_depfile = nvcc_args_find(call->invocation.args, NVCC_DEPS) ||
+                                  nvcc_args_find(call->invocation.args, NVCC_USER_DEPS);
         if (!make_rules_write(&call->layout, &found.rules))
             return false;
     }

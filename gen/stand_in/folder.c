@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "stand_in/make_rules.h"
+#include "stand_in/prune.h"
 
 #include <unistd.h>
 
@@ -63,6 +64,15 @@ bool stand_in_prepare_folder(Layout *layout)
         return false;
     return !str_equal(path_name(layout->build), STATE_FOLDER) ||
            file_update(layout_in_state(layout, ".gitignore"), bytes_of("*\n"));
+}
+
+bool stand_in_audit(const char *folder)
+{
+    const Layout layout = stand_in_layout_at(folder);
+    bool has_changes = false;
+    // A source that goes is a change, so a Make with nothing to do does not look for any.
+    return folder_enter(layout.root) && make_rules_audit(&layout, &has_changes) &&
+           (!has_changes || stand_in_prune(&layout));
 }
 
 const char *stand_in_target(const Layout *layout, const char *output)

@@ -9,5 +9,7 @@ Layout stand_in_layout(void);
 Layout stand_in_layout_at(const char *folder);
 // Makes the folder. Changes `layout` if another working folder has claimed it meanwhile.
 bool stand_in_prepare_folder(Layout *layout);
+// What deps.mk asks for, each time that Make reads it.
+bool stand_in_audit(const char *folder);
 // The name under which the stand-in keeps what goes into `output`.
 const char *stand_in_target(const Layout *layout, const char *output);

@@ -11,15 +11,71 @@
 #include "fresh/disk.h"
 
 #include <string.h>
+#include <unistd.h>
 
-#define RULES ".mk"
+// Not .mk, as in release 0.1: a Makefile may include all of those that `find` sees.
+#define RULES ".rules"
+#define OLD_RULES ".mk"
 #define MARKER ".seen"
+#define UNREAD "unread"
+
+static const char *deps_folder(const Layout *layout)
+{
+    return layout_in_state(layout, "deps");
+}
+
+static const char *stem_for(const Layout *layout, const char *target)
+{
+    return str_format("%s/%s", deps_folder(layout), hash_name(target));
+}
+
+// The record names the rules, and must go on holding.
+static bool rename_rules(const char *stem)
+{
+    const char *path = str_concat(stem, RECORD_EXTENSION);
+    Record record = record_read(path);
+    EACH (seen, record.seen)
+        if (str_equal(seen->name, str_concat(stem, OLD_RULES)))
+            seen->name = str_concat(stem, RULES);
+    return (!record.command || record_write(path, &record)) &&
+           file_rename(str_concat(stem, OLD_RULES), str_concat(stem, RULES));
+}
+
+static bool rename_old_rules(const Layout *layout)
+{
+    const StrList names = folder_names(deps_folder(layout));
+    EACH (name, names)
+        if (str_ends(*name, OLD_RULES) &&
+            !rename_rules(str_format("%s/%s", deps_folder(layout), path_stem(*name))))
+            return false;
+    return true;
+}
+
+const char *make_rules_head(Layout layout)
+{
+    return layout_in_state(&layout, "deps.mk");
+}
 
 bool make_rules_write_head(const Layout *layout)
 {
-    const StrList values = LIST("program", emit_shell_word(program_self()), "audit", AUDIT_ARGUMENT);
-    return file_update(layout_in_state(layout, "deps.mk"),
-                       bytes_of(template_fill(template_stand_in_deps, values)));
+    const StrList values =
+        LIST("program", emit_shell_word(program_self()), "audit", AUDIT_ARGUMENT, "rules", RULES);
+    const Bytes text = bytes_of(template_fill(template_stand_in_deps, values));
+    if (file_holds(make_rules_head(*layout), text))
+        return true;
+    const int lock = file_lock(layout_in_state(layout, "steps/owner.lock"));
+    if (lock < 0)
+        return false;
+    const bool ok = rename_old_rules(layout) && file_update(make_rules_head(*layout), text);
+    close(lock);
+    return ok;
+}
+
+// Until the next compile, an earlier release's deps.mk looks for the old names.
+static const char *rules_path(const char *stem)
+{
+    const char *old = str_concat(stem, OLD_RULES);
+    return file_exists(old) ? old : str_concat(stem, RULES);
 }
 
 // The output depends on one marker, and that on all the rest. As an extra prerequisite, it stays out of `$^`.
@@ -54,12 +110,38 @@ static bool write_record(const Layout *layout, const char *stem, const MakeRules
     Disk disk = {.layout = layout};
     Record record = {.command = "stand-in"};
     disk_observe(&disk, &record, SEEN_TARGET, rules->output);
-    disk_observe(&disk, &record, SEEN_NOTE, str_concat(stem, RULES));
+    disk_observe(&disk, &record, SEEN_NOTE, rules_path(stem));
     EACH (note, rules->notes)
         disk_observe(&disk, &record, SEEN_NOTE, *note);
     EACH (step, rules->records)
         disk_observe(&disk, &record, SEEN_STEP, *step);
     return record_write(str_concat(stem, RECORD_EXTENSION), &record);
+}
+
+// Whatever has Make read deps.mk also exports the folder in which that Make runs.
+static bool note_if_unread(const Layout *layout, const MakeRules *rules)
+{
+    const bool is_under_make = environment_get("MAKELEVEL");
+    const bool is_read = str_equal(environment_get("CUNINJA_WATCHED"), layout->root);
+    return !is_under_make || is_read || rules->has_depfile ||
+           file_update(layout_in_state(layout, UNREAD), bytes_of(""));
+}
+
+bool make_rules_seem_unread(const Layout *layout)
+{
+    // The first build has no deps.mk to read.
+    const StrList makefiles = LIST("GNUmakefile", "makefile", "Makefile");
+    EACH (makefile, makefiles)
+        if (str_matches(str_or(file_text(*makefile), ""), "^[^#]*include.*deps\\.mk"))
+            return false;
+    return file_exists(layout_in_state(layout, UNREAD));
+}
+
+bool make_rules_remove(const Layout *layout, const char *target)
+{
+    const char *stem = stem_for(layout, target);
+    return file_remove(rules_path(stem)) && file_remove(str_concat(stem, MARKER)) &&
+           file_remove(str_concat(stem, RECORD_EXTENSION));
 }
 
 bool make_rules_write(const Layout *layout, const MakeRules *rules)
@@ -69,19 +151,20 @@ bool make_rules_write(const Layout *layout, const MakeRules *rules)
              rules->output);
         return true;
     }
-    const char *name = hash_name(layout_source_name(layout, layout_path(layout, rules->output)));
-    const char *stem = layout_in_state(layout, str_concat("deps/", name));
-    return file_update(str_concat(stem, RULES), bytes_of(rules_text(stem, rules))) &&
+    const char *stem = stem_for(layout, layout_source_name(layout, layout_path(layout, rules->output)));
+    return note_if_unread(layout, rules) &&
+           file_update(rules_path(stem), bytes_of(rules_text(stem, rules))) &&
            write_record(layout, stem, rules) && file_replace(str_concat(stem, MARKER), bytes_of(""));
 }
 
 // The record is emptied, so that an output which plain nvcc makes next is remade once, and not for ever.
-static bool audit_output(Disk *disk, const char *stem)
+static bool audit_output(Disk *disk, const char *stem, bool *has_changes)
 {
     const char *path = str_concat(stem, RECORD_EXTENSION);
     const Record record = record_read(path);
     if (disk_bears_out(disk, &record))
         return true;
+    *has_changes = true;
     if (!file_remove(str_concat(stem, MARKER)))
         return false;
     const StrList outputs = record_names(&record, SEEN_TARGET);
@@ -89,22 +172,23 @@ static bool audit_output(Disk *disk, const char *stem)
         return record_write(path, &(Record){.command = "stand-in"});
     const MakeRules bare = {.output = outputs.items[0]};
     const bool rules_are_intact = disk_bears_out_kind(disk, &record, SEEN_NOTE);
-    if (!rules_are_intact && !file_replace(str_concat(stem, RULES), bytes_of(rules_text(stem, &bare))))
+    if (!rules_are_intact && !file_replace(rules_path(stem), bytes_of(rules_text(stem, &bare))))
         return false;
     return write_record(disk->layout, stem, &bare);
 }
 
-bool make_rules_audit(const Layout *layout)
+bool make_rules_audit(const Layout *layout, bool *has_changes)
 {
     // Make 4.3 hands its exported variables to recipes only.
     Disk disk = {layout, .ignores_variables = true};
-    const char *folder = layout_in_state(layout, "deps");
+    const char *folder = deps_folder(layout);
     const StrList names = folder_names(folder);
     Map seen = {0};
     EACH (name, names) {
         const char *stem = str_format("%s/%s", folder, path_stem(*name));
-        if (**name != '.' && map_add(&seen, stem) && !audit_output(&disk, stem))
+        if (**name != '.' && map_add(&seen, stem) && !audit_output(&disk, stem, has_changes))
             return false;
     }
-    return true;
+    const char *unread = layout_in_state(layout, UNREAD);
+    return !file_exists(unread) || file_remove(unread);
 }

@@ -6,15 +6,23 @@
 
 // The argument with which deps.mk calls the stand-in, before its folder.
 #define AUDIT_ARGUMENT "--cuninja-audit"
+// And the one with which `cuninja exec` asks where deps.mk is.
+#define DEPS_ARGUMENT "--cuninja-deps"
 
 typedef struct {
     const char *output;
     StrList files, pin_folders;
     StrList records; // of the steps behind it
     StrList notes;   // the other files that were written for it
+    bool has_depfile;
 } MakeRules;
 
+// The path of deps.mk.
+const char *make_rules_head(Layout layout);
 bool make_rules_write_head(const Layout *layout);
 bool make_rules_write(const Layout *layout, const MakeRules *rules);
 // Has Make remake each output for which a step must run.
-bool make_rules_audit(const Layout *layout);
+bool make_rules_audit(const Layout *layout, bool *has_changes);
+bool make_rules_remove(const Layout *layout, const char *target);
+// Whether a Make has called the stand-in with no sign of reading deps.mk or a depfile. Call in the root.
+bool make_rules_seem_unread(const Layout *layout);

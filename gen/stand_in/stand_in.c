@@ -34,8 +34,9 @@ static const char *find_real_nvcc(StrList *words, bool *is_nested)
     if (words->count && names_nvcc(words->items[0]))
         nvcc = program_on_path(words->items[0]);
     *is_nested = tried.count;
-    if (nvcc)
+    if (nvcc) {
         *words = list_tail(*words, 1);
+    }
     if (!nvcc || list_has(tried, nvcc) || program_is_stand_in(nvcc))
         nvcc = nvcc_find(tried);
     ADD(&tried, nvcc);
@@ -196,10 +197,10 @@ bool stand_in_refresh(const Layout *layout, const Unit *unit)
 
 int stand_in_run(StrList words)
 {
-    if (words.count == 2 && str_equal(words.items[0], AUDIT_ARGUMENT)) {
-        const Layout layout = stand_in_layout_at(words.items[1]);
-        return !(folder_enter(layout.root) && make_rules_audit(&layout));
-    }
+    if (words.count == 2 && str_equal(words.items[0], AUDIT_ARGUMENT))
+        return !stand_in_audit(words.items[1]);
+    if (words.count && str_equal(LAST(words), DEPS_ARGUMENT))
+        return puts(make_rules_head(stand_in_layout())) < 0;
     bool is_nested = false;
     StandIn call = {.layout = stand_in_layout()};
     call.nvcc = find_real_nvcc(&words, &is_nested);
