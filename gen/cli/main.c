@@ -1,10 +1,11 @@
 // Finds the command, runs it, and turns its result into the exit status.
 #include "base/diag.h"
 #include "base/json.h"
-#include "cli/options.h"
+#include "cli/folder_choice.h"
 
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { SUCCESS, FAILURE, WRONG_USAGE };
 
@@ -59,9 +60,12 @@ static int run(const CommandInfo *command, int argc, char **argv)
         error_print();
         return WRONG_USAGE;
     }
-    if (wants_help)
+    if (wants_help) {
         options_print_help(command);
-    return finish(wants_help || command->run(&options));
+        return finish(true);
+    }
+    const bool selects_files = strchr(command->flags, 'K');
+    return finish(selects_files ? run_in_chosen_folders(command->run, &options) : command->run(&options));
 }
 
 int main(int argc, char **argv)

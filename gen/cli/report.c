@@ -1,4 +1,6 @@
 #include "base/diag.h"
+#include "base/file.h"
+#include "base/path.h"
 #include "base/program.h"
 #include "cli/workspace.h"
 #include "report/rows.h"
@@ -122,27 +124,68 @@ static bool row_is_wanted(const Options *options, const Row *row)
     return target_fits && name_fits && arch_is_wanted(options, row->arch);
 }
 
-bool command_report(const Options *options)
+// With a `prefix` for its targets, or NULL.
+static Rows rows_of(const Workspace *workspace, const char *prefix)
+{
+    const Rows rows = report_rows(&workspace->folder.layout, workspace->units);
+    if (!prefix)
+        return rows;
+    EACH (row, rows) {
+        row->target = path_join(prefix, row->target);
+        row->source_target = path_join(prefix, str_or(row->source_target, "."));
+    }
+    return rows;
+}
+
+// Adds to `all` and `targets`. Where there are several folders, targets are named from the working one.
+static bool gather(const Options *options, bool is_one_of_many, Rows *all, StrList *targets)
 {
     Workspace workspace;
     if (!workspace_open(options, false, &workspace))
         return false;
-    StrList targets = {0};
+    const char *prefix = is_one_of_many ? path_relative(workspace.folder.layout.root, workspace.start) : NULL;
     EACH (unit, workspace.units)
-        ADD(&targets, unit->target);
-    EACH (name, options->operands)
-        if (!list_has(targets, *name))
-            return fail("there is no target \"%s\" with device code", *name) ||
-                   hint_nearest(list_unique(targets), *name);
-    Rows all = report_rows(&workspace.folder.layout, workspace.units);
+        ADD(targets, prefix ? path_join(prefix, unit->target) : unit->target);
+    Rows rows = rows_of(&workspace, prefix);
     StrList uncounted = {0};
-    EACH (row, all)
+    EACH (row, rows)
         if (row_is_wanted(options, row))
             list_extend(&uncounted, row->uncounted);
     if (!spills_count(list_unique(uncounted)))
         return false;
     if (uncounted.count)
-        all = report_rows(&workspace.folder.layout, workspace.units);
+        rows = rows_of(&workspace, prefix);
+    EACH (row, rows)
+        PUSH(all, *row);
+    return folder_enter(workspace.start);
+}
+
+static bool gather_all(const Options *options, Rows *all, StrList *targets)
+{
+    StrList folders = {0};
+    const StrList tops = workspace_tops(options, NULL);
+    EACH (top, tops)
+        if (!folders.count)
+            folders = workspace_folders_below(options, *top);
+    EACH (folder, folders) {
+        Options narrowed = *options;
+        narrowed.stand_in = *folder;
+        if (!gather(&narrowed, folders.count > 1, all, targets))
+            return false;
+    }
+    return folders.count || gather(options, false, all, targets);
+}
+
+bool command_report(const Options *options)
+{
+    Rows all = {0};
+    StrList targets = {0};
+    if (!gather_all(options, &all, &targets))
+        return false;
+    EACH (name, options->operands)
+        if (!list_has(targets, *name))
+            return fail("there is no target \"%s\" with device code", *name) ||
+                   hint_nearest(list_unique(targets), *name);
     Rows rows = {0};
     EACH (row, all)
         if (row_is_wanted(options, row))

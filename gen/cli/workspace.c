@@ -4,44 +4,86 @@
 #include "base/file.h"
 #include "base/identity.h"
 #include "base/path.h"
+#include "base/program.h"
 #include "folder/backend.h"
 #include "folder/generate.h"
 #include "stand_in/folder.h"
+#include "stand_in/make_rules.h"
+#include "stand_in/prune.h"
+#include "stand_in/search.h"
 #include "unit/manifest.h"
 
 // With -B, the folder alone decides. Without it, a description comes first.
-static bool means_stand_in(const Options *options, const BuildFolder *folder, const Layout *stand_in)
+static bool means_description(const Options *options)
 {
-    if (folder->description || options->file)
-        return false;
-    if (!file_exists(path_join(stand_in->root, manifest_path(stand_in, "."))))
-        return false;
-    return options->build || !file_exists(options_description(options));
+    BuildFolder folder;
+    if (options->file || !build_folder_load(options_build(options), &folder) || folder.description)
+        return true;
+    return !options->build && file_exists(options_description(options));
+}
+
+StrList workspace_tops(const Options *options, const char *source)
+{
+    if (means_description(options))
+        return (StrList){0};
+    if (options->build)
+        return LIST(options->build);
+    StrList tops = LIST(path_cwd());
+    list_extend(&tops, search_tops(path_cwd()));
+    if (source && file_exists(source))
+        list_extend(&tops, search_tops(path_folder(path_real(source))));
+    return list_unique(tops);
+}
+
+StrList workspace_folders_below(const Options *options, const char *top)
+{
+    Found found = {0};
+    const Layout own = stand_in_layout_at(str_or(options->build, stand_in_layout().build));
+    if (file_exists(path_join(own.root, manifest_path(&own, "."))))
+        ADD(&found.folders, own.build);
+    // One that -B names is meant alone.
+    if (options->build && found.folders.count)
+        return found.folders;
+    if (!options->build && environment_get("CUNINJA_DIR"))
+        search_below(environment_get("CUNINJA_DIR"), &found);
+    search_below(top, &found);
+    return found.folders;
+}
+
+static void look_after_stand_in(const Options *options, const Workspace *workspace)
+{
+    const Layout *layout = &workspace->folder.layout;
+    // A folder that cannot be written to can still be looked at.
+    (void)stand_in_prune(layout);
+    if (!options->is_quiet && make_rules_seem_unread(layout))
+        note("Make sees a PTX edit only if it reads deps.mk: run it as `cuninja exec -- make`, or add "
+             "`-include %s` to the Makefile",
+             make_rules_head(*layout));
 }
 
 bool workspace_open(const Options *options, bool generate_first, Workspace *workspace)
 {
-    *workspace = (Workspace){.start = path_cwd()};
+    *workspace = (Workspace){.start = path_cwd(), .is_stand_in = options->stand_in};
     BuildFolder *folder = &workspace->folder;
     build_id_start();
     if (!build_folder_load(options_build(options), folder))
         return false;
-    const Layout stand_in = options->build ? stand_in_layout_at(options->build) : stand_in_layout();
-    workspace->is_stand_in = means_stand_in(options, folder, &stand_in);
     if (workspace->is_stand_in) {
-        folder->layout = stand_in;
+        folder->layout = stand_in_layout_at(options->stand_in);
     } else if (generate_first) {
         if (!generate(&(GenRequest){.description = options->file, .build = options_build(options)},
                       GEN_IF_NEEDED, folder))
             return false;
     } else if (!folder->description) {
         return fail("nothing has been built in %s", options_build(options)) ||
-               hint("run `cuninja build`; -B names another folder");
+               hint("run `cuninja build`, or your own build under `cuninja exec`; -B names another folder");
     } else {
         folder->layout = layout_for_build(path_folder(folder->description), options_build(options));
     }
     if (!folder_enter(folder->layout.root))
         return false;
+    if (workspace->is_stand_in)
+        look_after_stand_in(options, workspace);
     workspace->units = manifest_read(&folder->layout, NULL);
     return true;
 }

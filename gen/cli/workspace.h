@@ -12,6 +12,10 @@ typedef struct {
     Units units;
 } Workspace;
 
+// Where to look for the stand-in's folders, until one place has what is wanted. None if a description is
+// meant. `source` may be NULL.
+StrList workspace_tops(const Options *options, const char *source);
+StrList workspace_folders_below(const Options *options, const char *top);
 // Leaves the process in the project's root. With `generate_first`, a build folder's rules are brought up to
 // date.
 bool workspace_open(const Options *options, bool generate_first, Workspace *workspace);

@@ -45,6 +45,21 @@ recipe() {
     lacks 'cuninja: warning'
 }
 
+@test "an edit that Make will not see is said so, until it reads deps.mk" {
+    project
+    makefile cuninja-nvcc
+    make
+    local command
+    for command in 'ptx path k.cu' 'ptx status' report; do
+        # shellcheck disable=SC2086
+        run -0 cuninja $command
+        says 'cuninja exec -- make' '-include .cuninja/deps.mk'
+    done
+    echo '-include .cuninja/deps.mk' >> Makefile
+    run -0 cuninja ptx path k.cu
+    lacks note
+}
+
 @test "the entries of deleted sources go away, unless they hold an edit" {
     project
     kernel plain.cu plain

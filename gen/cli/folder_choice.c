@@ -1,0 +1,158 @@
+#include "cli/folder_choice.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/shell.h"
+#include "cli/selection.h"
+#include "stand_in/folder.h"
+
+#include <stdio.h>
+
+// The best last.
+typedef enum { FIT_NONE, FIT_ORPHANS, FIT_FILES } Fit;
+
+typedef struct {
+    const char *folder;
+    Fit fit;
+    NameMatch match;
+    bool has_work; // an edit or a pin
+} Candidate;
+
+typedef VEC(Candidate) Candidates;
+
+static Options in_folder(const Options *options, const char *folder)
+{
+    Options changed = *options;
+    changed.stand_in = folder;
+    return changed;
+}
+
+static Candidate examine(const Options *options, const char *folder)
+{
+    Options narrowed = in_folder(options, folder);
+    narrowed.is_quiet = true;
+    Candidate candidate = {.folder = folder};
+    Selection selection;
+    if (!selection_open(&narrowed, &selection))
+        return candidate;
+    const OrphanSearch lost = selection_orphans(&selection);
+    if (!selection_match_kernel(&selection, lost.orphans))
+        return candidate;
+    candidate.match = selection.match;
+    if (lost.orphans.count || lost.spares.count)
+        candidate.fit = FIT_ORPHANS;
+    if (selection.files.count)
+        candidate.fit = FIT_FILES;
+    selection_keep_touched(&selection);
+    candidate.has_work = selection.files.count || lost.orphans.count;
+    return candidate;
+}
+
+static bool names_something(const Options *options)
+{
+    return options->operands.count || options->kernel || options->target;
+}
+
+static int compare(const Options *options, const Candidate *a, const Candidate *b)
+{
+    if (!names_something(options))
+        return 0;
+    if (a->match != b->match)
+        return a->match > b->match ? 1 : -1;
+    if (a->fit != b->fit)
+        return a->fit > b->fit ? 1 : -1;
+    return 0;
+}
+
+static bool best_of(const Options *options, StrList folders, Candidates *best)
+{
+    const char *start = path_cwd();
+    EACH (folder, folders) {
+        const Candidate candidate = examine(options, *folder);
+        if (!folder_enter(start))
+            return false;
+        const int order = best->count ? compare(options, &candidate, best->items) : 0;
+        if (candidate.fit == FIT_NONE || order < 0)
+            continue;
+        if (order > 0)
+            best->count = 0;
+        PUSH(best, candidate);
+    }
+    return true;
+}
+
+static StrList narrow(Command *command, const Options *options, Candidates best)
+{
+    StrList all = {0};
+    StrList with_work = {0};
+    EACH (candidate, best) {
+        // The working folder's own comes before any other build of the same source.
+        if (options->operands.count && str_equal(candidate->folder, stand_in_layout().build))
+            return LIST(candidate->folder);
+        ADD(&all, candidate->folder);
+        if (candidate->has_work)
+            ADD(&with_work, candidate->folder);
+    }
+    if (command == command_ptx_path)
+        return all;
+    return with_work.count ? with_work : LIST(all.items[0]);
+}
+
+static bool choose(Command *command, const Options *options, StrList *chosen)
+{
+    const char *source = options->operands.count ? options->operands.items[0] : NULL;
+    StrList seen = {0};
+    Candidates best = {0};
+    const StrList tops = workspace_tops(options, source);
+    EACH (top, tops) {
+        const StrList folders = workspace_folders_below(options, *top);
+        list_extend(&seen, folders);
+        // With one folder there is nothing to weigh, unless a better one may lie further out.
+        const bool is_last_hope = top == &LAST(tops) && list_unique(seen).count == 1;
+        if (!is_last_hope && !best_of(options, folders, &best))
+            return false;
+        if (best.count)
+            break;
+    }
+    // The command itself says what is wrong with the options.
+    if (best.count)
+        *chosen = narrow(command, options, best);
+    else if (seen.count)
+        *chosen = LIST(seen.items[0]);
+    return true;
+}
+
+static bool refuse_many(const Options *options, StrList folders)
+{
+    fail("%s has edits or pins in more than one build",
+         options->kernel ? options->kernel : options->operands.items[0]);
+    EACH (folder, folders)
+        hint("choose with -B %s", shell_quote(path_local(path_cwd(), *folder)));
+    return false;
+}
+
+bool run_in_chosen_folders(Command *command, const Options *options)
+{
+    StrList folders = {0};
+    if (!choose(command, options, &folders))
+        return false;
+    if (!folders.count)
+        return command(options);
+    if (folders.count > 1 && options->changes_files)
+        return refuse_many(options, folders);
+    const char *start = path_cwd();
+    bool ok = true;
+    EACH (folder, folders) {
+        if (!folder_enter(start))
+            return false;
+        if (folders.count > 1 && command != command_ptx_path)
+            note("in %s:", path_local(start, *folder));
+        const Options narrowed = in_folder(options, *folder);
+        if (!command(&narrowed)) {
+            error_print();
+            ok = false;
+        }
+        fflush(stdout);
+    }
+    return ok || fail_quietly();
+}

@@ -1,0 +1,15 @@
+// Finding the stand-in's folders. It keeps one wherever a build calls it, so a project may have many.
+#pragma once
+
+#include "base/list.h"
+
+typedef struct {
+    StrList folders;     // the stand-in's, absolute, the nearest first
+    StrList pin_folders; // each ptx/ on the way
+} Found;
+
+// What is in and below `top`, which may be such a folder itself. Gives up on a huge tree, such as a home
+// folder.
+void search_below(const char *top, Found *found);
+// `folder` and those above it, as far as they may be the top of its project; the nearest first.
+StrList search_tops(const char *folder);
