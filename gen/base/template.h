@@ -11,6 +11,9 @@
     X(make_rule, "rule.mk")                                                                                  \
     X(make_tail, "tail.mk")                                                                                  \
     X(stand_in_deps, "deps.mk")                                                                              \
+    X(exec_makefile, "exec.mk")                                                                              \
+    X(toolkit_nvcc, "toolkit-nvcc.sh")                                                                       \
+    X(sccache, "sccache.sh")                                                                                 \
     X(fatbin_wrapper, "fatbin-wrapper.in")                                                                   \
     X(fatbin_data, "fatbin-data.s")                                                                          \
     X(embedded_data, "embedded-data.s")                                                                      \

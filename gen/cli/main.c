@@ -25,6 +25,7 @@ static const CommandInfo commands[] = {
     {"ptx merge", command_ptx_merge, "taVKTF", 0, 1, " [SOURCE]",
      "carry stale edits and pins onto the new PTX"},
     {"report", command_report, "JkaMS", 0, SIZE_MAX, " [TARGET...]", "show what each kernel uses"},
+    {"exec", command_exec, "", 1, SIZE_MAX, " -- COMMAND...", "run any build with the stand-in as its nvcc"},
     {"import", command_import, "", 1, SIZE_MAX, " -- make [ARGS...]",
      "run a build, and write a description of it"},
     {"doctor", command_doctor, "D", 0, 0, "", "check the toolkit, the host compiler and Ninja"},

@@ -59,6 +59,9 @@ bool arch_is_wanted(const Options *options, const char *arch)
 
 static bool takes(const CommandInfo *command, int letter)
 {
+    // Its command has its own idea of where to build.
+    if (command->run == command_exec)
+        return letter == 'h';
     return strchr(COMMON_FLAGS, letter) || strchr(command->flags, letter);
 }
 
@@ -165,7 +168,7 @@ bool options_parse(const CommandInfo *command, int argc, char **argv, Options *o
     struct option long_options[COUNT(flags) + 1] = {0};
     Buffer short_options = {0};
     // The options after the build's first word are the build's.
-    if (command->run == command_import)
+    if (command->run == command_import || command->run == command_exec)
         buffer_add_char(&short_options, '+');
     buffer_add(&short_options, ":h");
     for (size_t i = 0, count = 0; i < COUNT(flags); i++) {

@@ -40,6 +40,7 @@ bool path_is_installed(const char *path)
                                         "/lib/gcc/",
                                         "/lib/clang/",
                                         "/sysroot/",
+                                        "/cuninja/toolkits/",
                                         "/site-packages/"};
     if (*path != '/')
         return false;

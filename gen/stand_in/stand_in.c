@@ -36,6 +36,7 @@ static const char *find_real_nvcc(StrList *words, bool *is_nested)
     *is_nested = tried.count;
     if (nvcc) {
         *words = list_tail(*words, 1);
+        nvcc = nvcc_behind(nvcc);
     }
     if (!nvcc || list_has(tried, nvcc) || program_is_stand_in(nvcc))
         nvcc = nvcc_find(tried);

@@ -24,6 +24,13 @@ bool program_is_stand_in(const char *program)
             bytes_contain(content, "this program is cuninja, and no nvcc"));
 }
 
+const char *nvcc_behind(const char *program)
+{
+    if (!str_ends(program, "/bin/nvcc"))
+        return program;
+    return str_or(file_link_target(path_join(program, "../../" REAL_NVCC_LINK)), program);
+}
+
 const char *nvcc_find(StrList avoided)
 {
     StrList candidates =
@@ -35,6 +42,8 @@ const char *nvcc_find(StrList avoided)
     ADD(&folders, "/usr/local/cuda/bin");
     EACH (folder, folders)
         ADD(&candidates, program_find("nvcc", *folder));
+    EACH (candidate, candidates)
+        *candidate = nvcc_behind(*candidate);
     EACH (candidate, candidates)
         if (!list_has(avoided, *candidate) && !program_is_stand_in(*candidate))
             return *candidate;

@@ -38,6 +38,10 @@ StrList toolchain_host_flags(const Toolchain *toolchain);
 const char *nvcc_find(StrList avoided);
 // nvcc looks for its toolkit beside the name that it was called by, so a link to it is resolved.
 const char *nvcc_at_home(const char *nvcc);
+// In a folder of `cuninja exec`, it leads to the nvcc that bin/nvcc stands in for.
+#define REAL_NVCC_LINK ".real-nvcc"
+// That nvcc; `program` itself if it lies in no such folder.
+const char *nvcc_behind(const char *program);
 bool program_is_stand_in(const char *program);
 bool nvcc_refuse_missing(void);
 // A program of the toolkit, or else of PATH; or NULL.

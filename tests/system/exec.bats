@@ -45,6 +45,152 @@ recipe() {
     lacks 'cuninja: warning'
 }
 
+@test "Make: a Makefile that says nvcc, and looks for the runtime beside it, takes an edit" {
+    project
+    [ -e "$CUDA_HOME/lib64" ] || skip "the toolkit has no lib64"
+    echo 'int main() {}' >> k.cu
+    makefile nvcc 'ROOT := $(dir $(realpath $(shell which nvcc)))..' \
+        'app: k.o; g++ $^ -o $@ -L$(ROOT)/lib64 -lcudart_static -ldl -lrt -pthread'
+    recipe Make
+    holds app 77777777
+    cuninja exec -- make -q
+    run -0 cuninja report
+    lacks deps.mk
+    [ -z "$(find .cuninja -name '*.mk' ! -name deps.mk)" ]
+}
+
+@test "the command's status and signals pass through" {
+    project
+    run -7 cuninja exec -- sh -c 'exit 7'
+    run -127 cuninja exec -- no-such-program
+    says 'cannot run no-such-program'
+    run -2 cuninja exec
+    run -0 cuninja exec echo -B --help
+    [ "$output" = '-B --help' ]
+    [ "$(echo in | cuninja exec -- cat)" = in ]
+    [ "$(perl -e 'system "cuninja", "exec", "--", "sh", "-c", q(kill -TERM $$); print $? & 127')" = 15 ]
+    local status=0
+    cuninja exec -- sh -c 'trap "exit 9" TERM; touch ready; while :; do sleep 0.05; done' 3>&- &
+    wait_until test -e ready
+    kill $!
+    wait $! || status=$?
+    [ "$status" = 9 ]
+}
+
+@test "a user's variables keep their toolkit, launcher and flags" {
+    project
+    mkdir -p ../other/{bin,include}
+    touch ../other/include/cuda_runtime.h
+    script ../other/bin/nvcc 'echo other'
+    local other=$BATS_TEST_TMPDIR/other
+    CUDA_PATH=$other CUDACXX=clang++ PYTORCH_NVCC="env $other/bin/nvcc -O3" MAKEFILES=mine.mk \
+        run -0 cuninja exec -- cuninja exec -- sh -c '
+            set -e
+            for nvcc in "$(command -v nvcc)" "$NVCC" "$CUDA_HOME/bin/nvcc" "$CUDA_ROOT/bin/nvcc" "$CUDAToolkit_ROOT/bin/nvcc"; do
+                grep -q cuninja "$nvcc"
+                "$nvcc" --version | grep -q NVIDIA
+            done
+            grep -q cuninja "$CUDA_PATH/bin/nvcc"
+            test -f "$CUDA_PATH/include/cuda_runtime.h"
+            echo "$("$CUDA_PATH/bin/nvcc") $($PYTORCH_NVCC) $CUDACXX ${MAKEFILES#*/exec.mk } $PYTORCH_NVCC"'
+    [[ $output == "other other clang++ mine.mk env $XDG_CACHE_HOME/"*"/bin/nvcc -O3" ]]
+
+    mkdir ../other/conda-meta
+    script ../other/bin/python 'echo hidden'
+    script ../other/bin/ptxas 'echo tool'
+    XDG_CACHE_HOME=$PWD/../second NVCC=$other/bin/nvcc run -0 cuninja exec -- sh -c 'ls "$CUDA_ROOT/bin"'
+    [ "$output" = $'nvcc\nptxas' ]
+}
+
+@test "a Makefile's NVCC keeps its flags, and a path in it leads to the stand-in" {
+    project
+    local ours line
+    ours=$(cuninja exec -- printenv NVCC)
+    while IFS='|' read -r line expected; do
+        printf '%s\n' "${line//REAL/$REAL_NVCC}" 'all: FLAG = -late' "all: ; @echo '\$(NVCC)'" > Makefile
+        run -0 cuninja exec -- make
+        [ "$output" = "${expected//OURS/$ours}" ] || die "$line gives: $output"
+    done << 'EOF'
+|OURS
+NVCC ?= nvcc -O3|nvcc -O3
+NVCC ?= REAL $(FLAG)|OURS -late
+NVCC := ccache REAL -D$$x\#|ccache OURS -D$x#
+NVCC = /another/bin/nvcc|/another/bin/nvcc
+EOF
+    run -0 cuninja exec -- make "NVCC=$REAL_NVCC -g"
+    [ "$output" = "$ours -g" ]
+}
+
+@test "Make reads deps.mk unnoticed, also where the Makefile does, and under CUNINJA_DIR" {
+    project
+    makefile nvcc '$(info list: $(MAKEFILE_LIST))' '%: ; @echo asked for $@' 'Makefile k.cu: ;'
+    cuninja exec -- make k.o
+    run -0 cuninja exec -- make --warn-undefined-variables k.o
+    [ "$output" = $'list: Makefile\nmake: \'k.o\' is up to date.' ]
+    makefile nvcc '-include .cuninja/deps.mk'
+    edit k.cu
+    run -0 cuninja exec -- make
+    lacks warning
+    holds k.o 77777777
+
+    export CUNINJA_DIR=$BATS_TEST_TMPDIR/elsewhere
+    makefile nvcc
+    rm -r k.o .cuninja
+    recipe Make
+    holds k.o 77777777
+
+    edit_ptx 55555555 77777777 "$(cuninja ptx path k.cu)"
+    # As a Make before 4.3 has it.
+    run -0 cuninja exec -- make .FEATURES=
+    says 'k.o lacks the hand edit of k.cu' 'rm k.o'
+}
+
+@test "the toolkit folder works by itself, and follows a move of cuninja" {
+    project
+    mkdir ../first
+    cp "$(command -v cuninja)" "$(command -v cuninja-nvcc)" ../first
+    local nvcc
+    nvcc=$(../first/cuninja exec -- printenv CUDACXX)
+    "$nvcc" -arch=sm_90 -c k.cu
+    mv ../first ../second
+    edit k.cu
+    "$nvcc" -arch=sm_90 -c k.cu
+    holds k.o 77777777
+    run -127 env PATH=/nowhere "$nvcc" --version
+    says 'cuninja has moved'
+    ../second/cuninja exec -- true
+    PATH=/nowhere "$nvcc" --version
+}
+
+@test "commands find the folders of a recursive make from anywhere" {
+    project
+    rm k.cu
+    kernel a/k.cu first
+    kernel b/k.cu second
+    mkdir docs
+    (cd a && makefile nvcc)
+    (cd b && makefile nvcc)
+    printf 'all: ; $(MAKE) -C a && $(MAKE) -C b\n' > Makefile
+    cuninja exec -- make
+    edit b/k.cu
+    cd docs
+    [ "$(cuninja ptx path ../a/k.cu)" -ef ../a/.cuninja/k.o.dir/k.cu.dir/k.compute_90.ptx ]
+    [ "$(cuninja ptx path --kernel second)" -ef ../b/.cuninja/k.o.dir/k.cu.dir/k.compute_90.ptx ]
+    cuninja exec -- make -C ..
+    holds ../b/k.o 77777777
+    lacks_number ../a/k.o 77777777
+    run -1 cuninja ptx status --check
+    says 'second(int*)' 'in the output'
+    cd ../a
+    cuninja ptx pin --kernel second
+    cd ..
+    cuninja exec -- make
+    [ "$(cuninja report --json | jq -r 'map(.target) | join(" ")')" = 'a/k.o b/k.o' ]
+    cuninja ptx status --check
+    run -1 cuninja ptx path typo.cu
+    says 'no CUDA source'
+}
+
 @test "an edit that Make will not see is said so, until it reads deps.mk" {
     project
     makefile cuninja-nvcc
@@ -58,6 +204,22 @@ recipe() {
     echo '-include .cuninja/deps.mk' >> Makefile
     run -0 cuninja ptx path k.cu
     lacks note
+}
+
+@test "a build that names the real nvcc is told what it has left out" {
+    project
+    makefile nvcc
+    cuninja exec -- make
+    edit k.cu
+    makefile "$REAL_NVCC"
+    run -0 cuninja exec -- make
+    says 'k.o lacks the hand edit of k.cu' 'full path'
+    cuninja ptx pin k.cu
+    rm -r .cuninja
+    run -0 cuninja exec -- make
+    says 'k.cu has pins, but has not been through the stand-in'
+    CUNINJA_PINS=false run -0 cuninja exec -- make
+    lacks warning
 }
 
 @test "the entries of deleted sources go away, unless they hold an edit" {
@@ -74,4 +236,49 @@ recipe() {
     run -0 cuninja ptx status
     says 'unused edit' 'its source is gone'
     grep -q 77777777 .cuninja/k.o.dir/k.cu.dir/k.compute_90.ptx
+}
+
+@test "PyTorch builds an edit into an extension" {
+    python3 -c 'import torch; assert torch.version.cuda' 2> /dev/null || skip "no PyTorch for CUDA"
+    project
+    real_headers
+    cat >> k.cu << 'EOF'
+extern "C" int run() {
+    int *out = 0, value = 0;
+    cudaMalloc(&out, sizeof value);
+    tag<<<1, 1>>>(out);
+    cudaMemcpy(&value, out, sizeof value, cudaMemcpyDeviceToHost);
+    return value;
+}
+EOF
+    cat > setup.py << 'EOF'
+from setuptools import setup
+from torch.utils.cpp_extension import BuildExtension, CUDAExtension
+setup(name="k", ext_modules=[CUDAExtension("k", ["k.cu"])], cmdclass={"build_ext": BuildExtension})
+EOF
+    export TORCH_CUDA_ARCH_LIST=8.0+PTX
+    recipe PyTorch
+    holds k.*so 77777777
+    run -0 cuninja ptx status -B build
+    says 'in the output'
+    ! has_gpu || [ "$(python3 -c 'import ctypes, glob, torch; print(ctypes.CDLL(glob.glob("./k.*so")[0]).run())')" = 77777777 ]
+}
+
+@test "Cargo builds an edit in, and is told when it has not" {
+    needs cargo
+    local crates=(/usr/share/cargo/registry/cc-1.*)
+    [ -d "${crates[0]}" ] || skip "no librust-cc-dev"
+    project
+    mkdir src
+    touch src/lib.rs
+    printf '%s\n' '[package]' 'name = "k"' 'version = "0.1.0"' 'edition = "2021"' '[build-dependencies]' \
+        "cc = {path = '${crates[0]}'}" '[profile.dev]' 'debug = false' > Cargo.toml
+    echo 'fn main() { cc::Build::new().cuda(true).warnings(false).flag("-arch=sm_90").file("k.cu").compile("k"); }' > build.rs
+    export CARGO_NET_OFFLINE=true
+    recipe Cargo
+    holds target/debug/libk.rlib 77777777
+    edit_ptx 55555555 77777777 "$(cuninja ptx path k.cu)"
+    cd src
+    run -0 cuninja exec -- cargo build
+    says 'lacks the hand edit' 'touch'
 }
