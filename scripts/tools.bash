@@ -25,7 +25,7 @@ toolkit_from_conda() {
     from_conda "cuda-$1" "$extra" cuda-nvcc cuda-cudart-dev cuda-cudart-static
 }
 
-EXTRAS=(cuda-cuobjdump cuda-nvdisasm sccache cmake meson ninja)
+EXTRAS=(cuda-cuobjdump cuda-nvdisasm ccache sccache cmake meson ninja)
 
 # The newest toolkit is complete, which device LTO needs.
 extras_from_conda() {

@@ -1,6 +1,7 @@
 #include "base/identity.h"
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/program.h"
 
 #include <stdlib.h>
@@ -45,6 +46,17 @@ pid_t build_driver(void)
         if (str_among(process_name(pid), "make gmake ninja ninja-build"))
             return pid;
     return 0;
+}
+
+StrList launcher_names(void)
+{
+    const pid_t driver = build_driver();
+    StrList names = {0};
+    for (pid_t pid = getppid(); pid > 1 && pid != driver; pid = process_parent(pid)) {
+        const char *program = path_real(str_format("/proc/%d/exe", (int)pid));
+        ADD(&names, path_name(program));
+    }
+    return names;
 }
 
 const char *build_id(void)

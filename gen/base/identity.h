@@ -1,7 +1,7 @@
 // Telling processes apart, and builds.
 #pragma once
 
-#include "base/str.h"
+#include "base/list.h"
 
 #include <sys/types.h>
 
@@ -11,6 +11,8 @@ const char *process_identity(pid_t pid);
 const char *process_name(pid_t pid);
 // The nearest Make or Ninja among this process's ancestors, or 0.
 pid_t build_driver(void);
+// The names of the programs between that one and this, by their files, whatever links they were called by.
+StrList launcher_names(void);
 
 // The same for all steps of one build.
 const char *build_id(void);

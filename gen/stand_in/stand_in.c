@@ -7,6 +7,7 @@
 #include "base/program.h"
 #include "project/sources.h"
 #include "stand_in/call.h"
+#include "stand_in/caller.h"
 #include "stand_in/folder.h"
 #include "stand_in/make_rules.h"
 #include "toolchain/toolchain.h"
@@ -214,6 +215,11 @@ int stand_in_run(StrList words)
         return hand_over(&call);
     if (drop_prerequisites(&call, args))
         all_words = call.words;
+    int status = 0;
+    if (caller_is_turned_away(&call, &status))
+        return status;
+    if (call.invocation.inputs.count && caller_is_probing(&call))
+        return hand_over(&call);
     if (call.invocation.mode == NVCC_UNSPLIT_MODE && makes_device_code(args) &&
         !stand_in_check_unsplit(&call))
         return 1;

@@ -238,6 +238,45 @@ EOF
     grep -q 77777777 .cuninja/k.o.dir/k.cu.dir/k.compute_90.ptx
 }
 
+@test "CMake remembers the stand-in under both generators, and its probes leave nothing" {
+    needs cmake
+    project
+    kernel sub/other.cu other
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.20)' 'project(p CUDA)' \
+        'add_library(k STATIC k.cu)' 'add_subdirectory(sub)' > CMakeLists.txt
+    echo 'add_library(other STATIC other.cu)' > sub/CMakeLists.txt
+    export CUDAARCHS=90-real CMAKE_GENERATOR
+    for CMAKE_GENERATOR in Ninja 'Unix Makefiles'; do
+        rm -rf build
+        recipe CMake
+        holds build/libk.a 77777777
+        edit -B build sub/other.cu
+        run -0 cuninja exec -- cmake --build build
+        lacks warning
+        holds build/sub/libother.a 77777777
+        run -0 cuninja exec -- cmake --build build
+        lacks Building
+        [ "$(cuninja report -B build --json | jq -r 'map(.kernel) | sort | join(" ")')" = 'other(int*) tag(int*)' ]
+    done
+}
+
+@test "Meson takes an edit, and its probes leave nothing" {
+    command -v meson > /dev/null || [ ! -x "$TOOLS/extras/bin/meson" ] ||
+        script ../bin/meson "exec '$TOOLS/extras/bin/python' '$TOOLS/extras/bin/meson' \"\$@\""
+    needs meson
+    # Meson puts any cache that it finds in front of nvcc.
+    ! command -v sccache > /dev/null || use_own_sccache
+    project
+    printf '%s\n' "project('p', 'cpp', 'cuda', default_options: 'buildtype=release')" \
+        "static_library('k', 'k.cu', cuda_args: '-arch=sm_90')" > meson.build
+    # Meson's probes need more than the lean header has.
+    echo '#include <cuda_runtime_api.h>' > ../api.h
+    NVCC_APPEND_FLAGS="-include $BATS_TEST_TMPDIR/api.h" recipe Meson
+    holds build/libk.a.p/k.cu.o 77777777
+    [ "$(find . -name .cuninja)" = ./build/.cuninja ]
+    [ "$(cuninja report -B build --json | jq length)" = 1 ]
+}
+
 @test "PyTorch builds an edit into an extension" {
     python3 -c 'import torch; assert torch.version.cuda' 2> /dev/null || skip "no PyTorch for CUDA"
     project
@@ -281,4 +320,48 @@ EOF
     cd src
     run -0 cuninja exec -- cargo build
     says 'lacks the hand edit' 'touch'
+}
+
+@test "ccache neither hides an edit nor hands it on, in any mode" {
+    needs ccache
+    project
+    export CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime,time_macros
+    local mode
+    for mode in CCACHE_DIRECT=1 CCACHE_DEPEND=1 CCACHE_COMPILERCHECK=none; do
+        mkdir "../$mode"
+        cd "../$mode"
+        kernel k.cu
+        makefile '$(NVCC) -MD -MF k.d'
+        export "${mode?}"
+        make NVCC="ccache $REAL_NVCC"
+        rm k.o
+        recipe ccache
+        holds k.o 77777777
+        rm k.o
+        CUNINJA_DIR=clean cuninja exec -- make NVCC="ccache nvcc"
+        holds k.o 41424344
+        unset "${mode%=*}"
+    done
+    [ "$(ccache --print-stats | awk '$1 == "cache_miss" { print $2 }')" -gt 0 ]
+    rm k.o
+    make NVCC="ccache cuninja-nvcc"
+    holds k.o 77777777
+}
+
+@test "behind sccache an edit arrives under exec, and else stops the build" {
+    needs sccache
+    project
+    use_own_sccache
+    makefile 'sccache $(NVCC)'
+    make NVCC=cuninja-nvcc
+    rm k.o
+    recipe Make
+    holds k.o 77777777
+    rm k.o
+    run -2 make NVCC=cuninja-nvcc
+    says 'without the PTX edit'
+    cuninja ptx pin k.cu
+    rm -r .cuninja
+    run -2 make NVCC="$(cuninja exec -- printenv NVCC)"
+    says 'without the PTX edit in ptx/'
 }
