@@ -137,11 +137,24 @@ bool make_rules_seem_unread(const Layout *layout)
     return file_exists(layout_in_state(layout, UNREAD));
 }
 
+static bool remove_entry(const char *stem)
+{
+    return file_remove(rules_path(stem)) && file_remove(str_concat(stem, MARKER)) &&
+           file_remove(str_concat(stem, RECORD_EXTENSION));
+}
+
+// Should the source come back, with any date, an output that is still there must be made again.
 bool make_rules_remove(const Layout *layout, const char *target)
 {
     const char *stem = stem_for(layout, target);
-    return file_remove(rules_path(stem)) && file_remove(str_concat(stem, MARKER)) &&
-           file_remove(str_concat(stem, RECORD_EXTENSION));
+    const Record record = record_read(str_concat(stem, RECORD_EXTENSION));
+    const StrList outputs = record_names(&record, SEEN_TARGET);
+    if (!outputs.count || !file_exists(outputs.items[0]))
+        return remove_entry(stem);
+    const MakeRules bare = {.output = outputs.items[0]};
+    return file_remove(str_concat(stem, MARKER)) &&
+           file_update(rules_path(stem), bytes_of(rules_text(stem, &bare))) &&
+           write_record(layout, stem, &bare);
 }
 
 bool make_rules_write(const Layout *layout, const MakeRules *rules)
@@ -162,12 +175,15 @@ static bool audit_output(Disk *disk, const char *stem, bool *has_changes)
 {
     const char *path = str_concat(stem, RECORD_EXTENSION);
     const Record record = record_read(path);
+    const StrList outputs = record_names(&record, SEEN_TARGET);
+    const bool is_bare = outputs.count && !record_names(&record, SEEN_STEP).count;
+    if (is_bare && !file_exists(outputs.items[0]))
+        return remove_entry(stem);
     if (disk_bears_out(disk, &record))
         return true;
     *has_changes = true;
     if (!file_remove(str_concat(stem, MARKER)))
         return false;
-    const StrList outputs = record_names(&record, SEEN_TARGET);
     if (!outputs.count)
         return record_write(path, &(Record){.command = "stand-in"});
     const MakeRules bare = {.output = outputs.items[0]};

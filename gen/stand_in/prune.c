@@ -63,6 +63,7 @@ static void remove_files(const Layout *layout, const Unit *unit, Map *ids)
 {
     StrList paths = editable_files(unit);
     list_extend(&paths, unit->made);
+    ADD(&paths, folder_of(unit));
     EACH (path, paths)
         map_add(ids, layout_step_id(layout, *path));
     folder_remove(folder_of(unit));

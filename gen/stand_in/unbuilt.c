@@ -2,11 +2,13 @@
 
 #include "base/file.h"
 #include "base/glob.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/program.h"
 #include "base/shell.h"
 #include "edits/editable.h"
 #include "edits/reach.h"
+#include "fresh/retired.h"
 #include "stand_in/call.h"
 #include "stand_in/folder.h"
 #include "stand_in/prune.h"
@@ -40,15 +42,16 @@ static const char *shown(const Review *review, const char *path)
     return path_local(review->start, path_join(path_cwd(), path));
 }
 
+// Whether something other than the stand-in has written the output last.
+static bool is_foreign(const Unit *unit, const char *ptx)
+{
+    if (unit->is_linked_at_once)
+        return file_info(unit->delivered).modified > file_info(ptx).modified;
+    return !str_equal(standing_hash(str_or(unit->object, unit->output)), hash_file(unit->delivered));
+}
+
 static const char *cure_for(const Review *review, const Unit *unit)
 {
-    const char *result = str_or(unit->object, unit->output);
-    Bytes content;
-    const bool is_ours =
-        unit->is_linked_at_once || !file_read(result, &content) || file_holds(unit->delivered, content);
-    const bool is_remade = file_info(unit->delivered).modified > file_info(result).modified;
-    if (!is_ours && is_remade)
-        return "it is not what the stand-in made: " PATH_CURE;
     if (file_exists("Cargo.toml") && file_exists("build.rs"))
         return str_format("Cargo does not watch PTX: run `touch %s`, and build again",
                           shell_quote(shown(review, "build.rs")));
@@ -92,11 +95,15 @@ static void review_unit(const Review *review, const Layout *layout, const Unit *
             continue;
         Reach reach = reach_open(layout, alone);
         const char *part = missing_part(&reach, unit, ptx->path);
-        if (part) {
-            warn("the build passed, but %s lacks %s of %s %s\n  %s", shown(review, unit->delivered), part,
-                 shown(review, unit->source), ptx->arch, cure_for(review, unit));
-            return;
-        }
+        if (!part)
+            continue;
+        const char *output = shown(review, unit->delivered);
+        const char *what = str_format("%s of %s %s", part, shown(review, unit->source), ptx->arch);
+        if (is_foreign(unit, ptx->path))
+            warn("%s is not what the stand-in made, so it may lack %s\n  " PATH_CURE, output, what);
+        else
+            warn("the build passed, but %s lacks %s\n  %s", output, what, cure_for(review, unit));
+        return;
     }
 }
 

@@ -5,6 +5,7 @@ load helpers
 # The tests must not touch the user's caches.
 project() {
     export XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache CCACHE_DIR=$BATS_TEST_TMPDIR/ccache
+    # shellcheck disable=SC2153
     export REAL_NVCC=$NVCC
     PATH=$PATH:$(dirname "$NVCC")
     CUDA_HOME=$(dirname "$(dirname "$NVCC")")
@@ -181,9 +182,8 @@ EOF
     lacks_number ../a/k.o 77777777
     run -1 cuninja ptx status --check
     says 'second(int*)' 'in the output'
-    cd ../a
-    cuninja ptx pin --kernel second
-    cd ..
+    (cd ../a && cuninja ptx pin --kernel second)
+    cd "$BATS_TEST_TMPDIR/project"
     cuninja exec -- make
     [ "$(cuninja report --json | jq -r 'map(.target) | join(" ")')" = 'a/k.o b/k.o' ]
     cuninja ptx status --check
@@ -213,7 +213,7 @@ EOF
     edit k.cu
     makefile "$REAL_NVCC"
     run -0 cuninja exec -- make
-    says 'k.o lacks the hand edit of k.cu' 'full path'
+    says 'k.o is not what the stand-in made' 'the hand edit of k.cu' 'full path'
     cuninja ptx pin k.cu
     rm -r .cuninja
     run -0 cuninja exec -- make
@@ -229,9 +229,14 @@ EOF
         '-include .cuninja/deps.mk' > Makefile
     make
     edit k.cu
-    rm k.cu plain.cu
+    mv k.cu plain.cu ..
     make
     [ ! -e .cuninja/plain.o.dir ]
+    mv ../plain.cu .
+    make
+    [ -e .cuninja/plain.o.dir ]
+    rm plain.cu plain.o
+    make
     run -1 grep -rlE 'plain\.(o|cu)' .cuninja
     run -0 cuninja ptx status
     says 'unused edit' 'its source is gone'
