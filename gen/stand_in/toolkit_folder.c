@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #define STAND_IN_LINK ".stand-in"
+#define VERSION_HEADER "cuda_runtime_api.h"
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+@"
 // How the names of a toolkit's programs start.
 #define TOOL_PREFIXES                                                                                        \
@@ -149,6 +150,20 @@ static bool mirror(const char *folder, const char *original, StrList names, cons
     return true;
 }
 
+// Meson reads the toolkit's version from this header, and its search enters no link to a folder.
+static bool show_version(const char *folder, const char *root)
+{
+    const StrList targets = folder_names(path_join(root, "targets"));
+    StrList headers = LIST(path_join(root, "include/" VERSION_HEADER));
+    EACH (target, targets)
+        ADD(&headers, str_format("%s/targets/%s/include/" VERSION_HEADER, root, *target));
+    const char *link = path_join(folder, ".version/" VERSION_HEADER);
+    EACH (header, headers)
+        if (file_exists(*header))
+            return folder_make(path_folder(link)) && put_link(link, *header);
+    return true;
+}
+
 static bool fill(const char *folder, const char *nvcc, const char *stand_in)
 {
     const char *root = toolkit_root(nvcc);
@@ -160,7 +175,8 @@ static bool fill(const char *folder, const char *nvcc, const char *stand_in)
         template_exec_makefile, LIST("folder", folder, "real", REAL_NVCC_LINK, "question", DEPS_ARGUMENT));
     return mirror(folder, root, folder_names(root), "bin " EXEC_MAKEFILE) &&
            mirror(path_join(folder, "bin"), path_join(root, "bin"), programs_of(root), "nvcc") &&
-           put_link(link, stand_in) && put_link(path_join(folder, REAL_NVCC_LINK), nvcc) &&
+           show_version(folder, root) && put_link(link, stand_in) &&
+           put_link(path_join(folder, REAL_NVCC_LINK), nvcc) &&
            file_update(path_join(folder, EXEC_MAKEFILE), bytes_of(makefile)) &&
            put_script(path_join(folder, "bin/nvcc"), script);
 }

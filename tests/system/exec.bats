@@ -194,6 +194,8 @@ EOF
 @test "an edit that Make will not see is said so, until it reads deps.mk" {
     project
     makefile cuninja-nvcc
+    run -1 cuninja ptx path k.cu
+    says 'no build here has been through the stand-in' 'cuninja exec'
     make
     local command
     for command in 'ptx path k.cu' 'ptx status' report; do
@@ -273,7 +275,7 @@ EOF
     ! command -v sccache > /dev/null || use_own_sccache
     project
     printf '%s\n' "project('p', 'cpp', 'cuda', default_options: 'buildtype=release')" \
-        "static_library('k', 'k.cu', cuda_args: '-arch=sm_90')" > meson.build
+        "dependency('cuda', version: '>=12')" "static_library('k', 'k.cu', cuda_args: '-arch=sm_90')" > meson.build
     # Meson's probes need more than the lean header has.
     echo '#include <cuda_runtime_api.h>' > ../api.h
     NVCC_APPEND_FLAGS="-include $BATS_TEST_TMPDIR/api.h" recipe Meson
