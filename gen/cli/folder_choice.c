@@ -95,7 +95,7 @@ static StrList narrow(Command *command, const Options *options, Candidates best)
     }
     if (command == command_ptx_path)
         return all;
-    return with_work.count ? with_work : LIST(all.items[0]);
+    return with_work.count ? with_work : LIST(best.items[0].folder);
 }
 
 static bool choose(Command *command, const Options *options, StrList *chosen)

@@ -70,6 +70,11 @@ bool workspace_open(const Options *options, bool generate_first, Workspace *work
         return false;
     if (workspace->is_stand_in) {
         folder->layout = stand_in_layout_at(options->stand_in);
+    } else if (generate_first && !means_description(options) && !file_exists(options_description(options))) {
+        return fail("there is no description at %s, and no build here has been through the stand-in",
+                    options_description(options)) ||
+               hint("`cuninja init` writes one, and -f names another file") ||
+               hint("or clean your own build, and run it under `cuninja exec`");
     } else if (generate_first) {
         if (!generate(&(GenRequest){.description = options->file, .build = options_build(options)},
                       GEN_IF_NEEDED, folder))
