@@ -15,6 +15,7 @@ typedef struct {
     StrList words, options_files;
     Invocation invocation;
     const char *unknown_option; // that keeps the call from being split
+    bool is_repeated;           // by a command, which has found the folder and is not the program for deps.mk
 } StandIn;
 
 typedef struct {

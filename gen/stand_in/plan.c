@@ -72,7 +72,7 @@ bool stand_in_plan(StandIn *call, Compiled *compiled)
     }
     if (!compiled->sources.count)
         return true;
-    if (!knows_options(call, NULL) || !stand_in_prepare_folder(&call->layout) ||
+    if (!knows_options(call, NULL) || (!call->is_repeated && !stand_in_prepare_folder(&call->layout)) ||
         !planner_init(&compiled->planner, call->nvcc, NULL, layout_in_state(&call->layout, "plans")))
         return false;
     EACH (source, compiled->sources) {

@@ -167,7 +167,7 @@ static bool repeat_call(const Layout *layout, const Unit *unit)
     EACH (setting, unit->environment)
         putenv(str_copy(*setting, strlen(*setting)));
     setenv(TRIED_VARIABLE, unit->call.items[0], true);
-    StandIn call = {*layout, unit->call.items[0], .words = list_tail(unit->call, 1)};
+    StandIn call = {*layout, unit->call.items[0], .words = list_tail(unit->call, 1), .is_repeated = true};
     StrList words = {0};
     NvccArgs args = {0};
     Compiled compiled = {0};

@@ -140,6 +140,12 @@ EOF
     recipe Make
     holds k.o 77777777
 
+    cp "$CUNINJA_DIR/deps.mk" ../before
+    env -u CUNINJA_DIR cuninja ptx status -B "$CUNINJA_DIR"
+    cuninja ptx status
+    cmp "$CUNINJA_DIR/deps.mk" ../before
+    [ ! -e .cuninja ]
+
     edit_ptx 55555555 77777777 "$(cuninja ptx path k.cu)"
     # As a Make before 4.3 has it.
     run -0 cuninja exec -- make .FEATURES=
