@@ -41,6 +41,15 @@ static void read_heading_word(PtxItem *item, Bytes token)
         item->kind = ITEM_DEBUG;
 }
 
+// Nearly all of a file lies in braces, where only more of them matter, and the comments and strings that hide
+// them. A NUL follows `rest`.
+static Bytes next_that_counts(Bytes *rest, size_t braces)
+{
+    const size_t skipped = braces ? strcspn(rest->data, "{}/\"") : 0;
+    *rest = (Bytes){rest->data + skipped, rest->size - skipped};
+    return token_next(rest);
+}
+
 // Returns the brace that has no partner, or NULL.
 static const char *read_statement(Bytes *rest, PtxItem *item)
 {
@@ -49,7 +58,7 @@ static const char *read_statement(Bytes *rest, PtxItem *item)
     bool initialised = false;
     bool in_pragma = false;
     const char *open = NULL;
-    for (Bytes token = token_next(rest); token.size; token = token_next(rest)) {
+    for (Bytes token = token_next(rest); token.size; token = next_that_counts(rest, braces)) {
         const int sign = token.size == 1 ? (unsigned char)*token.data : 'w';
         if (sign == '{' && braces++ == 0)
             open = token.data;
