@@ -6,6 +6,7 @@
 #include "fresh/verdict.h"
 
 #include <sched.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 const char *backend_program(Backend backend)
@@ -45,6 +46,8 @@ bool backend_run(const BuildFolder *folder, BackendRun run)
     if (!program)
         return fail("cannot find %s on PATH", backend_name(folder->backend)) ||
                hint("install it (Debian: make, ninja-build), or choose the other with --backend");
+    if (run.verbose && setenv("CUNINJA_VERBOSE", "1", true) != 0)
+        return fail_system("cannot set CUNINJA_VERBOSE");
     const int lock = file_lock(layout_in_state(&folder->layout, "steps/build.lock"));
     if (lock < 0)
         return false;
