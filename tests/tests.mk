@@ -1,10 +1,10 @@
 # Tests, benchmarks and checks.
 SANITIZE := -O1 -g -DCUNINJA_SANITIZE -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 UNIT_TESTS := $(patsubst %.c,$(OBJ)/%,$(wildcard tests/unit/*.c))
-MERGE_DRIVER := $(OBJ)/tests/merge/driver
+DRIVERS := $(OBJ)/tests/merge/driver $(OBJ)/tests/splice/driver
 FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 600
-C_FILES := $(wildcard gen/*/*.[ch] tests/unit/*.[ch] tests/fuzz/*.[ch] tests/merge/*.c)
+C_FILES := $(wildcard gen/*/*.[ch] tests/unit/*.[ch] tests/fuzz/*.[ch] tests/merge/*.c tests/splice/*.c)
 SCRIPTS := .ci/run scripts/setup scripts/demo tests/run tests/toolkits tests/layers tests/unit/run tests/fuzz/run tests/bench/run \
            packaging/build-deb tests/data/toolkit/bin/nvcc tests/data/toolkit/bin/g++ \
            $(wildcard scripts/*.bash tests/*/*.bash tests/system/*.bats packaging/*.bash)
@@ -27,9 +27,9 @@ test-quick:
 	@$(MAKE) --no-print-directory -s -j$(JOBS) $(UNIT_TESTS)
 	@tests/unit/run $(OBJ)/tests/unit
 
-test-programs: all $(UNIT_TESTS) $(MERGE_DRIVER)
+test-programs: all $(UNIT_TESTS) $(DRIVERS)
 
-$(UNIT_TESTS) $(MERGE_DRIVER): %: %.o $(LIBRARY)
+$(UNIT_TESTS) $(DRIVERS): %: %.o $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(shell pkg-config --libs cmocka) -o $@
 
 test-sanitize:

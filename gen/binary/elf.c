@@ -21,7 +21,7 @@ uint64_t binary_number(Bytes bytes, uint64_t offset, size_t size)
     return number;
 }
 
-static const char *string_at(Bytes table, uint64_t offset)
+const char *binary_string(Bytes table, uint64_t offset)
 {
     if (offset < table.size && memchr(table.data + offset, 0, table.size - offset))
         return table.data + offset;
@@ -45,7 +45,7 @@ static void read_symbols(Elf *elf, Bytes table, Bytes names)
 {
     for (size_t offset = 0; offset + sizeof(Elf64_Sym) <= table.size; offset += sizeof(Elf64_Sym)) {
         const Bytes symbol = binary_slice(table, offset, sizeof(Elf64_Sym));
-        PUSH(&elf->symbols, {.name = string_at(names, FIELD(symbol, Elf64_Sym, st_name)),
+        PUSH(&elf->symbols, {.name = binary_string(names, FIELD(symbol, Elf64_Sym, st_name)),
                              .is_defined = FIELD(symbol, Elf64_Sym, st_shndx) != SHN_UNDEF,
                              .is_global = ELF64_ST_BIND(FIELD(symbol, Elf64_Sym, st_info)) != STB_LOCAL,
                              .other = (uint8_t)FIELD(symbol, Elf64_Sym, st_other)});
@@ -68,7 +68,7 @@ Elf elf_read(Bytes file)
     for (uint64_t i = 0; i < count && section_header(file, i).size; i++) {
         const Bytes header = section_header(file, i);
         const Bytes content = section_content(file, header);
-        PUSH(&elf.sections, {string_at(names, FIELD(header, Elf64_Shdr, sh_name)), content,
+        PUSH(&elf.sections, {binary_string(names, FIELD(header, Elf64_Shdr, sh_name)), content,
                              FIELD(header, Elf64_Shdr, sh_size)});
         if (FIELD(header, Elf64_Shdr, sh_type) == SHT_SYMTAB && !elf.symbols.count)
             read_symbols(&elf, content,

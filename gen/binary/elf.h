@@ -32,3 +32,5 @@ bool elf_defines(const Elf *elf, const char *symbol);
 Bytes binary_slice(Bytes bytes, uint64_t offset, uint64_t size);
 // The little-endian number of `size` bytes at `offset`, or 0.
 uint64_t binary_number(Bytes bytes, uint64_t offset, size_t size);
+// The string at `offset`, or "" if it does not end inside.
+const char *binary_string(Bytes table, uint64_t offset);

@@ -6,6 +6,7 @@
 #include "step/explain.h"
 #include "step/guarded.h"
 #include "step/kinds.h"
+#include "step/last_cubin.h"
 #include "step/tools.h"
 #include "step/usage.h"
 #include "toolchain/quirks.h"
@@ -32,7 +33,8 @@ static SpillQuestion spill_question(const Run *run, const ToolCall *call, Bytes 
     return question;
 }
 
-static bool record_usage(const Run *run, SpillQuestion question, const char *said)
+static bool record_usage(const Run *run, const UsageRecord *old, SpillQuestion question, CubinOrigin origin,
+                         const char *said)
 {
     const char *cubin = run->step.outputs.items[0];
     Bytes content;
@@ -41,8 +43,52 @@ static bool record_usage(const Run *run, SpillQuestion question, const char *sai
     CubinUsage usage = cubin_usage(content, MADE_BY_PTXAS);
     cubin_add_spills(&usage, said);
     if (!usage.may_spill || strstr(said, "bytes spill stores"))
-        return usage_record(cubin, &usage);
-    return usage_record_with_question(cubin, &usage, question);
+        question = (SpillQuestion){0};
+    origin.cubin = hash_bytes(content);
+    return usage_record_assembled(cubin, old, &usage, question, origin);
+}
+
+static bool assemble_whole(Run *run, ToolCall *call, const char **said)
+{
+    if (!link_call_paths(run, call))
+        return false;
+    const ProcessResult result = tool_run_captured(with_launcher(run, call->argv), call->hidden_and_shown);
+    *said = result.output;
+    return !result.status || explain_ptxas(run, result.output);
+}
+
+// Writes the draft.
+static bool assemble(Run *run, ToolCall *call, const Assembly *assembly, const char **said)
+{
+    const char *cubin = run->step.outputs.items[0];
+    const Bytes spliced = splice_last_cubin(run, assembly);
+    if (spliced.size && assembly->mode != SPLICE_CHECK)
+        return file_write(layout_draft(cubin), spliced);
+    if (!assemble_whole(run, call, said))
+        return false;
+    if (!file_info(layout_draft(cubin)).size)
+        return fail("ptxas reported success, but wrote nothing for %s", run->step.inputs.items[0]) ||
+               hint("check the file, and the flags that reach ptxas");
+    if (spliced.size && (**said || !file_holds(layout_draft(cubin), spliced)))
+        return fail("splicing the changed kernels into %s does not give what ptxas makes of the whole file",
+                    cubin) ||
+               hint("this is a bug in cuninja: please report it, and build with CUNINJA_SPLICE=off");
+    return true;
+}
+
+static bool make_cubin(Run *run, ToolCall *call, Bytes ptx, SpillQuestion question, const char *dates)
+{
+    const UsageRecord old = usage_read(run->step.outputs.items[0]);
+    Assembly assembly = {.command = question.command,
+                         .ptx = ptx,
+                         .last = old.origin,
+                         .next = {.setup = step_key(run, LIST(dates), (StrList){0}), .ptx = question.hash}};
+    const char *said = "";
+    if (!splice_mode(&assembly.mode) || !assemble(run, call, &assembly, &said))
+        return false;
+    assembly.next.had_messages = *said;
+    return cubin_install(run, call->argv.items[0]) &&
+           record_usage(run, &old, question, assembly.next, said) && keep_for_next_splice(run, &assembly);
 }
 
 bool run_ptxas(Run *run)
@@ -64,22 +110,16 @@ bool run_ptxas(Run *run)
         run->step.launcher = NULL;
     if (makes_cubin)
         tracker_add(&run->tracker, SEEN_SIDE_FILE, LIST(usage_path(output)));
-    const char *key =
-        step_key(run, LIST(hash_list(call.argv), hash_bytes(ptx), files_fingerprint(dated)), (StrList){0});
+    const SpillQuestion question = spill_question(run, &call, ptx);
+    const char *dates = files_fingerprint(dated);
+    const char *key = step_key(run, LIST(hash_list(call.argv), question.hash, dates), (StrList){0});
     if (tracker_can_skip(&run->tracker, key))
         return true;
-    const SpillQuestion question = spill_question(run, &call, ptx);
-    if (!link_call_paths(run, &call))
-        return false;
-    const ProcessResult result = tool_run_captured(with_launcher(run, call.argv), call.hidden_and_shown);
-    if (result.status)
-        return explain_ptxas(run, result.output);
-    if (!makes_cubin)
-        return file_write(layout_draft(output), bytes_of(key)) && outputs_install(run, call.argv.items[0]);
-    if (!file_info(layout_draft(output)).size)
-        return fail("ptxas reported success, but wrote nothing for %s", run->step.inputs.items[0]) ||
-               hint("check the file, and the flags that reach ptxas");
-    return cubin_install(run, call.argv.items[0]) && record_usage(run, question, result.output);
+    if (makes_cubin)
+        return make_cubin(run, &call, ptx, question, dates);
+    const char *said = "";
+    return assemble_whole(run, &call, &said) && file_write(layout_draft(output), bytes_of(key)) &&
+           outputs_install(run, call.argv.items[0]);
 }
 
 bool run_fatbin(Run *run)

@@ -68,7 +68,9 @@ UsageRecord usage_read(const char *cubin)
         from_json(json_get(record, "now")),
         from_json(json_get(record, "before")),
         {json_strings(record, "ptxas"), json_string(record, "ptx"), json_string(record, "hash")},
-        json_bool(record, "spills_were_unknown")};
+        json_bool(record, "spills_were_unknown"),
+        {json_string(record, "setup"), json_string(record, "from"), json_string(record, "cubin"),
+         json_bool(record, "had_messages")}};
     return with_answer(cubin, read);
 }
 
@@ -82,24 +84,30 @@ static const char *record_text(const UsageRecord *usage)
     json_set_string(record, "ptx", usage->question.ptx);
     json_set_string(record, "hash", usage->question.hash);
     cJSON_AddBoolToObject(record, "spills_were_unknown", usage->spills_were_unknown);
+    json_set_string(record, "setup", usage->origin.setup);
+    json_set_string(record, "from", usage->origin.ptx);
+    json_set_string(record, "cubin", usage->origin.cubin);
+    cJSON_AddBoolToObject(record, "had_messages", usage->origin.had_messages);
     return json_text(record);
 }
 
-bool usage_record_with_question(const char *cubin, const CubinUsage *usage, SpillQuestion question)
+bool usage_record_assembled(const char *cubin, const UsageRecord *old, const CubinUsage *usage,
+                            SpillQuestion question, CubinOrigin origin)
 {
-    const UsageRecord old = usage_read(cubin);
-    UsageRecord record = {build_id(), *usage, old.now, question,
-                          .spills_were_unknown = old.question.command.count};
-    if (str_equal(old.build, build_id())) {
-        record.before = old.before;
-        record.spills_were_unknown = old.spills_were_unknown;
+    UsageRecord record = {
+        build_id(),      *usage, old->now, question, .spills_were_unknown = old->question.command.count,
+        .origin = origin};
+    if (str_equal(old->build, build_id())) {
+        record.before = old->before;
+        record.spills_were_unknown = old->spills_were_unknown;
     }
     return file_remove(answer_path(cubin)) && file_replace(usage_path(cubin), bytes_of(record_text(&record)));
 }
 
 bool usage_record(const char *cubin, const CubinUsage *usage)
 {
-    return usage_record_with_question(cubin, usage, (SpillQuestion){0});
+    const UsageRecord old = usage_read(cubin);
+    return usage_record_assembled(cubin, &old, usage, (SpillQuestion){0}, (CubinOrigin){0});
 }
 
 bool usage_answer(const char *cubin, const UsageRecord *record)

@@ -9,16 +9,25 @@ typedef struct {
     const char *ptx, *hash;
 } SpillQuestion;
 
+// Hashes of what ptxas made a cubin from, and of the cubin.
+typedef struct {
+    const char *setup, *ptx, *cubin;
+    bool had_messages;
+} CubinOrigin;
+
 typedef struct {
     const char *build; // the id of the build that wrote it; NULL if there is no record
     CubinUsage now, before;
     SpillQuestion question;
     bool spills_were_unknown; // in `before`
+    CubinOrigin origin;
 } UsageRecord;
 
 const char *usage_path(const char *cubin);
 bool usage_record(const char *cubin, const CubinUsage *usage);
-bool usage_record_with_question(const char *cubin, const CubinUsage *usage, SpillQuestion question);
+// `old` is the record so far.
+bool usage_record_assembled(const char *cubin, const UsageRecord *old, const CubinUsage *usage,
+                            SpillQuestion question, CubinOrigin origin);
 // Keeps the spills that have been added to `record`, for later reads.
 bool usage_answer(const char *cubin, const UsageRecord *record);
 // Takes the figures from the cubin alone.

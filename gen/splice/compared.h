@@ -1,0 +1,9 @@
+// The toolkits, architectures and flags for which tests/splice/run has compared splices with whole runs.
+#pragma once
+
+#include "base/list.h"
+
+// `command` is ptxas and its flags. NULL if all have been compared.
+const char *uncompared_flag(StrList command);
+// A reason not to splice, or NULL. `cubin` is one that `command` made.
+const char *why_uncompared(StrList command, Bytes cubin);
