@@ -21,6 +21,7 @@ int main() { local<<<1, 1>>>(0); generic<int><<<1, 1>>>(0); }' > k.cu
     says 'cuninja-pin 2' 'local(int*)' 'generic<int>'
     lacks untouched
     [ "$(find ptx -type f | wc -l)" = 2 ]
+    build
     run -0 cuninja ptx status --check
     says pinned 'local(int*)' 'in use'
     mkdir -p ../deep/clone

@@ -1,0 +1,226 @@
+#!/usr/bin/env bats
+# No edit and no pin drops out in silence: builds name it, and `ptx status --check` fails.
+load helpers
+load pinning
+
+@test "a plain build names the pin of a renamed source, and the cure works" {
+    two_kernels
+    pinned a
+    build
+    mv k.cu moved.cu
+    sed -i s/k.cu/moved.cu/ cuninja.json
+    plain_build
+    says 'pin of void a<64>' 'reaches no compile: its source is gone'
+    [ "$(grep -c 'reaches no compile' <<< "$output")" = 1 ]
+    follow 'carry it over'
+    [ ! -e ptx/k.cu.pins ]
+    plain_build
+    lacks 'reaches no compile'
+    holds "$CUBIN" 77777777
+    check
+}
+
+@test "so it does an edit that no build has seen, after the target is renamed" {
+    two_kernels
+    build
+    tune a
+    sed -i 's/"app"/"core"/' cuninja.json
+    plain_build
+    says 'hand edit of void a<64>' "$PTX reaches no compile"
+    build
+    says 'reaches no compile'
+    check_fails
+    says 'unused edit' 'reach no compile: 1'
+    follow 'carry it over'
+    build
+    lacks 'reaches no compile'
+    holds build/core.cubin 77777777
+}
+
+# bats test_tags=once
+@test "a pin and an edit for another architecture are named, carried over or dropped" {
+    two_kernels
+    pinned a
+    tune b
+    two_kernels 'archs: ["80-real"]'
+    build
+    says 'pin of void a<64>' 'no such architecture' 'hand edit of b('
+    local said=$output
+    follow 'cuninja ptx reset'
+    output=$said
+    follow 'carry it over'
+    build
+    lacks 'reaches no compile'
+    holds_all "$CUBIN" 77777777 31323334
+    # The pin is still of use to builds for its own architecture.
+    pins_are 'a a'
+    check
+    says 'other pin' compute_90
+}
+
+# bats test_tags=once
+@test "a pin for a target that is renamed fails the check" {
+    two_kernels
+    pinned a k.cu --target app
+    sed -i 's/"app"/"core"/' cuninja.json
+    build
+    says 'no target "app" compiles its source'
+    check_fails
+    follow 'drop it'
+    pins_are ''
+    check
+}
+
+# bats test_tags=once
+@test "only the device compile's flags make a pin skipped and not stale" {
+    two_kernels 'defines: ["EXTRA=${extra}"], host_flags: ["-O${level}"]'
+    jq '.options = {extra: {default: 0}, level: {default: 1}}' cuninja.json > new
+    mv new cuninja.json
+    pinned a
+    change_source a
+    build_fails -D level=2
+    says 'is stale'
+    build -D extra=1
+    says 'skipped the pin of void a<64>' '-DEXTRA=0'
+    check_fails
+    says 'built with none of their pins: 1'
+    follow 'carry a pin over'
+    build
+    holds_all "$CUBIN" 77777777 55555555
+    check
+    says 'other pin'
+    cuninja gen -D pins=false
+    check_fails
+    says pins=false
+}
+
+# bats test_tags=once
+@test "status tells what is in the output, and the check fails while an output lacks its pin" {
+    two_kernels 'type: "static"'
+    build
+    tune a
+    check_fails
+    says edited 'not built yet: build/libapp.a lacks it' 'unpinned edits: 1'
+    follow 'pin an edit'
+    check_fails
+    says 'an output does not hold yet: 1'
+    cuninja build app.dir/k.cu.dir/k.sm_90.cubin
+    check_fails
+    says 'build/libapp.a lacks it'
+    build
+    check
+    says 'in use, in the output'
+    change_source a
+    cuninja ptx keep k.cu
+    build
+    check
+    says 'in the output; kept over a source change'
+    rm -r build
+    check
+    says 'not built yet'
+    [ ! -e build/libapp.a ]
+}
+
+# bats test_tags=once
+@test "under the stand-in, the check compiles the PTX first and sees the same faults" {
+    kernel_source
+    stand_in_makefile
+    new_repository
+    make
+    pinned a
+    check_fails
+    says 'k.o lacks it'
+    make
+    check
+    cp k.o k.cu ..
+    change_source a
+    check_fails
+    says 'stale pins: 1'
+    cmp k.o ../k.o
+    cp ../k.cu .
+    run -1 cuninja-nvcc -arch=sm_90 -run k.cu
+    says 'would leave out the PTX edit in ptx/k.cu.pins/a.'
+
+    run -0 make F=-G
+    says 'skipped the pin'
+    check_fails
+    says 'built with none of their pins: 1'
+    make -B
+    check
+
+    mv k.cu moved.cu
+    stand_in_makefile moved.cu
+    run -0 make
+    says 'reaches no compile: its source is gone'
+    check_fails
+    follow 'carry it over'
+    make
+    holds k.o 77777777
+    check
+}
+
+# bats test_tags=once
+@test "a stand-in says that an edit does not reach another output folder, and follows a moved project" {
+    kernel_source
+    sed -i 's/^__global__ void b.*/namespace { & } void run() { b<<<1, 1>>>(0); }/' k.cu
+    stand_in_makefile
+    make
+    tune b
+    make
+    mv ../project ../moved
+    cd ../moved
+    make -B
+    holds k.o 66666666
+    run -0 make O=release
+    says 'release/k.o does not get the hand edit of'
+    run -0 bash -ec "cuninja ptx ${output##*: cuninja ptx }"
+    make O=release
+    holds release/k.o 66666666
+}
+
+# bats test_tags=once
+@test "report does not pass old figures for new after a failed build" {
+    two_kernels
+    build
+    run -0 cuninja report --max-registers 99
+    lacks 'out of date'
+    cp k.cu ../k.cu
+    local fault
+    for fault in 'echo nonsense >> k.cu' 'sed -i "s/ret;/nonsense r;/" "$PTX"'; do
+        eval "$fault"
+        build_fails
+        run -0 cuninja report
+        says '[out of date]' 'the last build failed'
+        [ "$(cuninja report --json | jq '.[0].outdated')" = true ]
+        run -1 cuninja report --max-registers 99
+        cp ../k.cu .
+        cuninja ptx reset k.cu
+        build
+        cuninja report --max-registers 99
+    done
+}
+
+# bats test_tags=once
+@test "--kernel chooses for every command, and an exact name wins" {
+    two_kernels 'sources: ["k.cu", "j.cu"], type: "objects"'
+    echo '__global__ void a_too(int *p) { *p = 41424344; }' > j.cu
+    tune ab
+    tune a j.cu
+    [ "$(cuninja ptx path --kernel a)" = "$PTX" ]
+    [ "$(cuninja ptx path --kernel _too)" = build/app.dir/j.cu.dir/j.compute_90.ptx ]
+    local verb
+    for verb in status diff pin; do
+        run -0 cuninja ptx "$verb" --kernel a
+        says 'a<64>'
+        lacks a_too 'b(int'
+    done
+    cuninja ptx reset --kernel _Z1bPVi
+    run -0 cuninja ptx status
+    says pinned 'a<64>' edited a_too
+    lacks 'b(int'
+    cuninja ptx pin --kernel a_too
+    cuninja ptx unpin --kernel 'a<64>'
+    pins_are a_too
+    run -1 cuninja ptx status --kernel nothing
+    says 'no function is called "nothing"'
+}

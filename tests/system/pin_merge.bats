@@ -1,0 +1,136 @@
+#!/usr/bin/env bats
+# The ways on from a stale edit or pin. merge_oracle.bats holds the merge itself to nvcc.
+# bats file_tags=once
+load helpers
+load pinning
+
+@test "a stale pin is merged only when asked, into an edit that replaces it once it is pinned" {
+    two_kernels
+    pinned a
+    cp -r ptx ../before
+    rm -r build
+    # The new statement renumbers the registers.
+    sed -i 's/p\[0\] = 41424344/p[2] = p[3]; &/' k.cu
+    change_source a
+    build_fails
+    run -0 cuninja ptx diff
+    says '(compiler, before)' '(stale pin)' '(compiler, now)'
+    [ "$(grep -c '^-[^-].*41424344' <<< "$output")" = 1 ]
+    run -0 cuninja ptx merge
+    says 'merged void a<64>'
+    diff -r ../before ptx
+    build
+    holds_all "$CUBIN" 77777777 55555555
+    check_fails
+    says edited 'a hand edit stands in for it'
+    cuninja ptx pin k.cu
+    pins_are a
+    run -1 grep -r 'cuninja: ' ptx "$PTX"
+    rm -r build
+    build
+    holds_all "$CUBIN" 77777777 55555555
+    check
+}
+
+@test "no build and no pin accepts a conflict" {
+    two_kernels
+    tune a
+    sed -i s/41424344/55555555/ k.cu
+    run -1 cuninja ptx merge k.cu
+    says 'has conflicts'
+    build_fails
+    says "$PTX:$(grep -n '^<<<<<<<' "$PTX" | cut -d: -f1):1: error" 'has a conflict'
+    run -1 cuninja ptx pin k.cu
+    check_fails
+    says conflict
+    cuninja ptx keep k.cu
+    build_fails
+    sed -i '/^<<<<<<</d; /^|||||||/,/^>>>>>>>/d' "$PTX"
+    build
+    holds "$CUBIN" 77777777
+}
+
+@test "a renamed kernel is followed where only one fits, or by --kernel or --to" {
+    two_kernels
+    pinned b
+    rm -r build
+    sed -i 's/void b/void c/' k.cu
+    run -1 cuninja ptx keep k.cu
+    says 'cannot be kept'
+    run -0 cuninja ptx merge
+    says 'merged b(int volatile*) onto c('
+    cuninja ptx pin k.cu
+    pins_are c
+
+    sed -i 's/.*void c.*/&\n&/; s/void c/void d/; s/void c/void e/' k.cu
+    run -1 cuninja ptx merge
+    says 'name one with --to' 'd(int' 'e(int'
+    run -0 cuninja ptx merge --kernel e
+    says 'onto e('
+    cuninja ptx reset k.cu
+    run -0 cuninja ptx merge --kernel c --to d
+    says 'onto d('
+    cuninja ptx pin --kernel d
+    pins_are d
+    build
+    holds_all "$CUBIN" 66666666 31323334
+}
+
+@test "one of two stale kernels is settled while the other stays stale" {
+    two_kernels
+    tune ab
+    change_source ab
+    cuninja ptx merge --kernel a
+    build_fails
+    says 'hand edit of b(' stale
+    lacks 'a<64>'
+    # A further change does not make it forget what it was made on.
+    sed -i s/44444444/33333333/ k.cu
+    cuninja ptx merge --kernel b
+    build
+    holds_all "$CUBIN" 77777777 55555555 66666666 33333333
+    run -1 grep 'cuninja: ' "$PTX"
+}
+
+state_of() { cuninja ptx status "${WHERE[@]}" 2> /dev/null | grep -F "$1" || true; }
+
+# runs_each_hint VERBS: $output has hints for `a`, with just these verbs. Each is run on a copy of the present state.
+# It must work, settle `a` unless it only shows it, and leave `b` as it was. $WHERE are the options for the build.
+runs_each_hint() {
+    local commands command project=$BATS_TEST_TMPDIR/project start=$PWD a b
+    mapfile -t commands < <(hinted | grep -v -e '--kernel b\b')
+    [ "$(printf '%s\n' "${commands[@]}" | cut -d' ' -f3 | paste -sd ' ')" = "$1" ] || die "hints: ${commands[*]}" || return
+    a=$(state_of 'a<64>')
+    b=$(state_of 'b(int')
+    [ -n "$a" ] && [ -n "$b" ] || die "the status lacks a kernel" || return
+    cp -a "$project" "$project.saved"
+    for command in "${commands[@]}"; do
+        echo "$command"
+        run -0 bash -ec "$command"
+        if [[ $command == 'cuninja ptx diff'* ]]; then
+            says 77777777
+            lacks 66666666
+            continue
+        fi
+        [ "$(state_of 'b(int')" = "$b" ]
+        [ "$(state_of 'a<64>')" != "$a" ]
+        rm -r "$project"
+        cp -a "$project.saved" "$project"
+        cd "$start" || return
+    done
+    rm -r "$project.saved"
+}
+
+@test "each hint for a stale edit and for a conflict works, for just that kernel" {
+    two_kernels
+    tune ab
+    change_source ab
+    build_fails
+    runs_each_hint 'diff merge reset keep'
+    sed -i s/41424344/33333333/ k.cu
+    run -1 cuninja ptx merge
+    build_fails
+    follow 'drop it'
+    build
+    holds_all "$CUBIN" 33333333 66666666 44444444
+}
