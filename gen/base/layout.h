@@ -17,6 +17,8 @@
 // All that the rules make, but for the editable files.
 #define OUTPUTS_LIST "outputs"
 #define NINJA_AUDIT_DEPFILE "audit-when"
+// Hands a layout's `start` down to the steps of a build.
+#define START_VARIABLE "CUNINJA_START"
 
 typedef struct {
     const char *root, *build; // absolute, with no links in them

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/identity.h"
 #include "base/path.h"
+#include "base/program.h"
 #include "cli/options.h"
 #include "edits/in_use.h"
 #include "edits/orphans.h"
@@ -41,6 +42,12 @@ bool command_build(const Options *options)
     return ok;
 }
 
+// Plain Ninja and Make do not say where they were started, which is most often the project's root.
+static void set_start_for_rules(Layout *layout)
+{
+    layout->start = str_or(environment_get(START_VARIABLE), layout->root);
+}
+
 bool command_gen(const Options *options)
 {
     const GenRequest request = options_gen_request(options);
@@ -55,7 +62,7 @@ bool command_gen(const Options *options)
     if (!generate(&request, options->regenerate ? GEN_FROM_RULES : GEN_EXPLICIT, &folder))
         return false;
     if (options->regenerate)
-        folder.layout.start = folder.layout.root;
+        set_start_for_rules(&folder.layout);
     if (!options->regenerate || orphans_are_news(&folder.layout))
         orphans_warn(&folder.layout);
     return true;
@@ -82,7 +89,7 @@ bool command_step(StrList arguments)
     }
     if (!folder_enter(run.layout.root))
         return false;
-    run.layout.start = run.layout.root;
+    set_start_for_rules(&run.layout);
     if (orphans_are_news(&run.layout))
         orphans_warn(&run.layout);
     return step_read(list_tail(arguments, kind), &run.step) &&

@@ -51,6 +51,7 @@ bool backend_run(const BuildFolder *folder, BackendRun run)
     const int lock = file_lock(layout_in_state(&folder->layout, "steps/build.lock"));
     if (lock < 0)
         return false;
+    setenv(START_VARIABLE, folder->layout.start, true);
     ProcessResult result = {1, ""};
     if (audit(&folder->layout, backend_driver(folder->backend), false))
         result = process_run(command_line(folder, program, run), NULL, run.output);

@@ -134,3 +134,14 @@ runs_each_hint() {
     build
     holds_all "$CUBIN" 33333333 66666666 44444444
 }
+
+@test "so does each for a stale pin, given in another folder" {
+    two_kernels
+    pinned ab
+    change_source ab
+    mkdir '../other folder'
+    cd '../other folder'
+    WHERE=(-f ../project/cuninja.json -B ../project/build)
+    build_fails "${WHERE[@]}"
+    runs_each_hint 'diff merge unpin keep'
+}
