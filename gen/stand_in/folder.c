@@ -59,7 +59,9 @@ bool stand_in_prepare_folder(Layout *layout)
 {
     if (!claim(layout))
         return false;
+    const char *start = layout->start;
     *layout = stand_in_layout();
+    layout->start = start;
     if (!claim(layout) || !make_rules_write_head(layout))
         return false;
     return !str_equal(path_name(layout->build), STATE_FOLDER) ||

@@ -145,3 +145,15 @@ runs_each_hint() {
     build_fails "${WHERE[@]}"
     runs_each_hint 'diff merge unpin keep'
 }
+
+@test "and each under CMake, for a kernel that has vanished" {
+    kernel_source
+    new_repository
+    cmake_project
+    WHERE=(-B build-cmake/.cuninja)
+    pinned ab k.cu "${WHERE[@]}"
+    sed -i 's/TILE 64/TILE 32/' k.cu
+    run -1 cmake --build build-cmake
+    says 'no longer makes a kernel of that name'
+    runs_each_hint 'diff merge unpin'
+}
