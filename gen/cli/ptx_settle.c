@@ -110,10 +110,8 @@ static bool check_keepable(const Editable *editable, const Merged *merged, Chang
     EACH (change, changes) {
         if (!change_has_vanished(change, merged->compiled))
             continue;
-        const char *drop = change->pin ? unpin_command(editable->store.layout, change)
-                                       : change_command(editable, merged, change, "reset");
         return fail("%s cannot be kept: %s", change->title, stale_cause(merged, change)) ||
-               hint("drop it (a copy is kept): %s", drop);
+               hint("drop it (a copy is kept): %s", drop_command(editable, merged, change));
     }
     return true;
 }

@@ -50,8 +50,7 @@ static bool refuse_frozen(const Editable *editable, const Merged *merged)
         return fail("the pin of %s in %s cannot take effect: %s", change->title, pin->path,
                     editable->unit.frozen) ||
                hint("build it another way, or leave all pins out with -D pins=false") ||
-               hint("drop it (a copy is kept): %s",
-                    unpin_command(editable->store.layout, pin_subjects(pin).items));
+               hint("drop it (a copy is kept): %s", drop_command(editable, merged, change));
     }
     return true;
 }

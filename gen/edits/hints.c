@@ -59,22 +59,35 @@ static StrList symbols_of(Changes changes)
     return symbols;
 }
 
-const char *change_command(const Editable *editable, const Merged *merged, const Change *change,
-                           const char *verb)
+// A name that --kernel takes for no other function of the file, or of its pins.
+static const char *own_name(const Merged *merged, const Change *change)
 {
     StrList others = ptx_functions(merged->compiled);
     list_extend(&others, ptx_functions(merged->result));
+    list_extend(&others, symbols_of(merged->pins.in_force));
     list_extend(&others, symbols_of(merged->pins.stale));
     list_extend(&others, symbols_of(merged->pins.skipped));
-    const char *name = distinct_name(key_symbol(change->key), others);
-    return unit_command(editable->store.layout, verb, &editable->unit, editable->arch,
-                        LIST("--kernel", name));
+    list_extend(&others, symbols_of(merged->pins.spare));
+    return distinct_name(key_symbol(change->key), others);
 }
 
-const char *unpin_command(const Layout *layout, const Change *change)
+const char *change_command(const Editable *editable, const Merged *merged, const Change *change,
+                           const char *verb)
 {
-    const char *name = distinct_name(key_symbol(change->key), symbols_of(pin_subjects(change->pin)));
-    return ptx_command(layout, LIST("unpin", path_word(layout, change->pin->path), "--kernel", name));
+    return unit_command(editable->store.layout, verb, &editable->unit, editable->arch,
+                        LIST("--kernel", own_name(merged, change)));
+}
+
+const char *drop_command(const Editable *editable, const Merged *merged, const Change *change)
+{
+    const Layout *layout = editable->store.layout;
+    const Pin *pin = change->pin;
+    if (!pin)
+        return change_command(editable, merged, change, "reset");
+    if (pin->format == 2)
+        change = changes_find(pin->changes, pin->key);
+    return ptx_command(layout,
+                       LIST("unpin", path_word(layout, pin->path), "--kernel", own_name(merged, change)));
 }
 
 const char *adopt_command(const Layout *layout, const char *from, const char *symbol, const Unit *unit,

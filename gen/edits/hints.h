@@ -12,8 +12,8 @@ const char *editable_command(const Editable *editable, const char *verb);
 // For one change in that file.
 const char *change_command(const Editable *editable, const Merged *merged, const Change *change,
                            const char *verb);
-// Removes just this change of a pin.
-const char *unpin_command(const Layout *layout, const Change *change);
+// Resets just this edit, or unpins just this function.
+const char *drop_command(const Editable *editable, const Merged *merged, const Change *change);
 // Carries what `from` holds of `symbol` into a unit's file, and, with `pins_it`, pins the result.
 const char *adopt_command(const Layout *layout, const char *from, const char *symbol, const Unit *unit,
                           const char *arch, bool pins_it);

@@ -78,10 +78,7 @@ static void hint_cures(const Editable *editable, const Merged *merged, const Cha
 {
     hint("see the difference:            %s", change_command(editable, merged, change, "diff"));
     hint_merge(editable, merged, change);
-    const char *drop = change_command(editable, merged, change, "reset");
-    if (change->pin)
-        drop = unpin_command(editable->store.layout, change);
-    hint("drop it (a copy is kept):      %s", drop);
+    hint("drop it (a copy is kept):      %s", drop_command(editable, merged, change));
     if (!change_has_vanished(change, merged->compiled))
         hint("keep it against the new base:  %s", change_command(editable, merged, change, "keep"));
 }

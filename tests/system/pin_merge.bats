@@ -157,3 +157,13 @@ runs_each_hint() {
     says 'no longer makes a kernel of that name'
     runs_each_hint 'diff merge unpin'
 }
+
+@test "the hint that drops a pin works where another function has its very name" {
+    two_kernels
+    echo 'extern "C" __global__ void b(int *p) { *p = 1; }' >> k.cu
+    pinned b
+    change_source b
+    build_fails
+    follow 'drop it'
+    pins_are ''
+}
