@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "cli/ptx_common.h"
+#include "edits/hints.h"
 #include "edits/settle.h"
 #include "edits/stale.h"
 #include "ptx/marks.h"
@@ -235,7 +236,8 @@ bool command_ptx_merge(const Options *options)
     if (merging.faults.count)
         return fail("%s", list_join(merging.faults, "\ncuninja: error: "));
     if (merging.acted)
-        note("the result is a hand edit: review it with `cuninja ptx diff`, and then pin it");
+        note("the result is a hand edit: review it with `%s`, and then pin it",
+             ptx_command(selection.search.layout, LIST("diff")));
     else
         note("%s has no stale edit or pin", subject_of(options));
     return true;

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "cli/ptx_common.h"
 #include "edits/guard.h"
+#include "edits/hints.h"
 #include "edits/pin_files.h"
 #include "ptx/module_id.h"
 
@@ -67,7 +68,8 @@ bool command_ptx_pin(const Options *options)
         return true;
     fail("%s has no hand edit to pin", subject_of(options));
     if (options->operands.count)
-        return hint("`cuninja ptx path %s` names the files to edit", options->operands.items[0]);
+        return hint("`%s` names the files to edit",
+                    ptx_command(selection.search.layout, LIST("path", options->operands.items[0])));
     return false;
 }
 

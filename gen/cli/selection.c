@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "edits/guard.h"
+#include "edits/hints.h"
 #include "ptx/module_id.h"
 #include "ptx/token.h"
 #include "stand_in/stand_in.h"
@@ -282,6 +283,7 @@ bool settle_if_possible(Editable *editable)
     if (!editable_reopen(editable))
         return false;
     if (editable->compiled && !guard_open_file(editable))
-        note("the next build will still stop; `cuninja ptx status` says why");
+        note("the next build will still stop; `%s` says why",
+             ptx_command(editable->store.layout, LIST("status")));
     return file_touch(editable->store.path);
 }

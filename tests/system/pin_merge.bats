@@ -167,3 +167,14 @@ runs_each_hint() {
     follow 'drop it'
     pins_are ''
 }
+
+@test "notes name the build folder in their commands" {
+    two_kernels
+    run -1 cuninja ptx pin k.cu -B out
+    follow 'ptx path'
+    [ "$output" = "${PTX/build/out}" ]
+    tune ab k.cu -B out
+    change_source ab
+    run -0 cuninja ptx merge --kernel a -B out
+    says '`cuninja ptx status -B out`' '`cuninja ptx diff -B out`'
+}
