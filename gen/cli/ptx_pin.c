@@ -14,6 +14,11 @@ static Changes unpinned_changes(const Selection *selection, const Merged *merged
     return changes;
 }
 
+static bool names_one_compile(const Options *options)
+{
+    return options->target || options->variant;
+}
+
 static bool pass_and_merge(Editable *editable, Merged *merged)
 {
     return guard_open_file(editable) && editable_reopen(editable) && editable_merge(editable, merged);
@@ -22,7 +27,7 @@ static bool pass_and_merge(Editable *editable, Merged *merged)
 static bool pin_file(const Selection *selection, Editable *editable, void *context)
 {
     bool *acted = context;
-    const PinRequest request = {selection->options->target != NULL,
+    const PinRequest request = {names_one_compile(selection->options),
                                 selection_shares_source(selection, &editable->unit)};
     Merged merged;
     if (!editable_merge(editable, &merged))
@@ -54,7 +59,7 @@ static bool check_file(const Selection *selection, Editable *editable, void *con
     if (!editable_merge(editable, &merged))
         return false;
     const Changes edits = selection_filter(selection, merged.edited);
-    return selection->options->target || edits_agree(editable, &merged, edits, seen);
+    return names_one_compile(selection->options) || edits_agree(editable, &merged, edits, seen);
 }
 
 bool command_ptx_pin(const Options *options)

@@ -216,3 +216,11 @@ holds_stored_edits() {
     [ ! -e ptx/app ]
     holds_stored_edits 4002
 }
+
+@test "--variant restricts a pin, too" {
+    two_kernels 'type: "objects", sources: ["k.cu", {path: "k.cu", variant: "fast"}]'
+    pinned a k.cu --variant fast
+    pins_are a_for_app_fast
+    build app-ptx
+    grep -q 41424344 "$PTX"
+}
