@@ -87,6 +87,14 @@ static bool unpin_whole(const Selection *selection, const char *path, const char
     return true;
 }
 
+// A pin for all targets is not for one of them to remove.
+static bool is_units_to_remove(const Selection *selection, const Pin *pin, const Unit *unit)
+{
+    if (pin->format == 2 && !pin->target && names_one_compile(selection->options))
+        return !selection_shares_source(selection, unit);
+    return pin_is_for(pin, unit);
+}
+
 // `unit` is NULL for an orphan.
 static bool unpin_path(const Selection *selection, const char *path, const Unit *unit, PinEvents *events)
 {
@@ -97,7 +105,7 @@ static bool unpin_path(const Selection *selection, const char *path, const Unit 
     if (names_other || !file_exists(path))
         return true;
     const Pin *pin = pin_parse(path, str_or(file_text(path), ""), unit ? unit->module_id : NEUTRAL_MODULE_ID);
-    if (pin && unit && !is_named && !pin_is_for(pin, unit))
+    if (pin && unit && !is_named && !is_units_to_remove(selection, pin, unit))
         return true;
     if (!options->kernel)
         return unpin_whole(selection, path,
@@ -157,6 +165,7 @@ bool command_ptx_unpin(const Options *options)
                     unpin_orphans(&selection, others, &events);
     print_pin_events(&selection, events);
     if (ok && !events.count)
-        note("%s has no pin", subject_of(options));
+        note("%s has no pin%s", subject_of(options),
+             names_one_compile(options) ? " for that target alone" : "");
     return ok;
 }

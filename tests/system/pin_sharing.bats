@@ -224,3 +224,16 @@ holds_stored_edits() {
     build app-ptx
     grep -q 41424344 "$PTX"
 }
+
+@test "unpin --target leaves the pins that other targets use" {
+    two_targets
+    tune a k.cu --target app
+    cuninja ptx pin k.cu
+    pinned b k.cu --target app
+    cuninja ptx unpin k.cu --target app
+    pins_are a
+    run -0 cuninja ptx unpin k.cu --target app
+    says 'no pin for that target alone'
+    cuninja ptx unpin k.cu
+    pins_are ''
+}
