@@ -5,6 +5,8 @@
 #include "edits/guard.h"
 #include "edits/hints.h"
 #include "edits/pin_files.h"
+#include "edits/settle.h"
+#include "ptx/check.h"
 #include "ptx/module_id.h"
 
 static Changes unpinned_changes(const Selection *selection, const Merged *merged)
@@ -19,9 +21,46 @@ static bool names_one_compile(const Options *options)
     return options->target || options->variant;
 }
 
-static bool pass_and_merge(Editable *editable, Merged *merged)
+static bool is_held_up_by_others(const Selection *selection, const Editable *editable, const Merged *merged)
 {
-    return guard_open_file(editable) && editable_reopen(editable) && editable_merge(editable, merged);
+    Changes faults = {0};
+    changes_extend(&faults, merged->stale_edits);
+    changes_extend(&faults, merged->stale_pins);
+    changes_extend(&faults, merged->conflicts);
+    return faults.count && !editable->unit.frozen && !selection_filter(selection, faults).count;
+}
+
+// The guard would stop at functions that --kernel leaves out, so the result is made without them.
+static bool merge_sound_part(const Editable *editable, Merged *merged)
+{
+    Changes sound = {0};
+    EACH (change, merged->edited)
+        if (!changes_find(merged->conflicts, change->key))
+            changes_add(&sound, change);
+    merged->result = ptx_parse(editable->store.path, merged_text(merged, sound));
+    return merged->result && (!editable->unit.object || check_against_stub(merged->compiled, merged->result));
+}
+
+static bool merge_again(Editable *editable, Merged *merged)
+{
+    return editable_reopen(editable) && editable_merge(editable, merged);
+}
+
+static bool merge_for_pinning(const Selection *selection, Editable *editable, Merged *merged)
+{
+    if (is_held_up_by_others(selection, editable, merged))
+        return merge_sound_part(editable, merged);
+    return guard_open_file(editable) && merge_again(editable, merged);
+}
+
+// No pass of the guard will note that these edits are pins now, until the others are settled.
+static bool note_new_pins(const Selection *selection, Editable *editable)
+{
+    Merged merged;
+    if (!merge_again(editable, &merged))
+        return false;
+    return !is_held_up_by_others(selection, editable, &merged) ||
+           edits_settle(editable, &merged, (Changes){0}, (Changes){0});
 }
 
 static bool pin_file(const Selection *selection, Editable *editable, void *context)
@@ -41,14 +80,17 @@ static bool pin_file(const Selection *selection, Editable *editable, void *conte
     if (!editable->unit.use_pins)
         return fail("this build leaves pins out, so a new one could replace one that it does not see") ||
                hint("build without pins=false first");
-    if (!pass_and_merge(editable, &merged))
+    const bool is_held_up = is_held_up_by_others(selection, editable, &merged);
+    if (!merge_for_pinning(selection, editable, &merged))
         return false;
     PinEvents events = {0};
     const bool ok = pins_upgrade(editable, &merged, unpinned_changes(selection, &merged),
                                  request.shares_source, &events) &&
                     pin_edits(editable, &merged, unpinned_changes(selection, &merged), request, &events);
     print_pin_events(selection, events);
-    return ok && (!events.count || settle_if_possible(editable));
+    if (!ok || !events.count)
+        return ok;
+    return (!is_held_up || note_new_pins(selection, editable)) && settle_if_possible(editable);
 }
 
 // Before anything is written: two compiles of one source must not pin different code for all.

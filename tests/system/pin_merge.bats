@@ -178,3 +178,22 @@ runs_each_hint() {
     run -0 cuninja ptx merge --kernel a -B out
     says '`cuninja ptx status -B out`' '`cuninja ptx diff -B out`'
 }
+
+@test "a stale pin is pinned anew while another stays stale" {
+    two_kernels
+    pinned ab
+    change_source ab
+    cuninja ptx merge --kernel a
+    cuninja ptx pin --kernel a
+    pins_are 'a b'
+    run -0 cuninja ptx status --kernel a
+    says pinned
+    lacks edited stale
+    build_fails
+    says 'pin of b(' stale
+    lacks 'a<64>'
+    cuninja ptx keep --kernel b
+    build
+    holds_all "$CUBIN" 77777777 55555555 66666666 61626364
+    check
+}
