@@ -45,25 +45,43 @@ static bool makes(const Unit *unit, const UnitFile *ptx, const char *symbol)
     return found;
 }
 
-// Units of the same source come first.
-static const Unit *find_heir(Units units, const Orphan *orphan, const char *symbol, const char **arch)
+// Its own source is the likeliest heir, and then one of the same name in another folder.
+typedef enum { SAME_SOURCE, SAME_FILE_NAME, ANY_SOURCE, KINSHIP_COUNT } Kinship;
+
+static bool is_kin(const Unit *unit, const Orphan *orphan, Kinship kinship)
 {
-    const Unit *heir = NULL;
-    EACH (unit, units) {
-        if (!unit->ptx.count || unit->frozen)
-            continue;
-        const UnitFile *ptx = files_find_arch(unit->ptx, str_or(orphan->arch, ""));
-        if (!ptx)
-            ptx = &LAST(unit->ptx);
-        const bool is_same = orphan->source && str_equal(path_real(unit->source), path_real(orphan->source));
-        if ((heir && !is_same) || !file_exists(unit->source) || !makes(unit, ptx, symbol))
-            continue;
-        heir = unit;
-        *arch = ptx->arch;
-        if (is_same)
-            break;
+    if (kinship == ANY_SOURCE)
+        return true;
+    if (!orphan->source || !str_equal(path_name(unit->source), path_name(orphan->source)))
+        return false;
+    return kinship == SAME_FILE_NAME || str_equal(path_real(unit->source), path_real(orphan->source));
+}
+
+static const Unit *find_heir(Units units, const Orphan *orphan, const char *symbol, const UnitFile **ptx)
+{
+    for (Kinship kinship = 0; kinship < KINSHIP_COUNT; kinship++) {
+        EACH (unit, units) {
+            if (!unit->ptx.count || unit->frozen || !is_kin(unit, orphan, kinship))
+                continue;
+            *ptx = files_find_arch(unit->ptx, str_or(orphan->arch, ""));
+            if (!*ptx)
+                *ptx = &LAST(unit->ptx);
+            if (file_exists(unit->source) && makes(unit, *ptx, symbol))
+                return unit;
+        }
     }
-    return heir;
+    return NULL;
+}
+
+// Before the first compile, only the mangled name is sure to mean no other function.
+static const char *name_in(const UnitFile *ptx, const char *symbol)
+{
+    arena_scratch_begin();
+    const char *text = file_text(compiled_ptx_path(ptx->path));
+    const PtxModule *compiled = text ? ptx_parse(ptx->path, text) : NULL;
+    const char *name = compiled ? distinct_name(symbol, ptx_functions(compiled)) : symbol;
+    arena_scratch_end();
+    return str_copy(name, strlen(name));
 }
 
 static const Change *first_function(Changes changes)
@@ -78,14 +96,15 @@ StrList orphan_cures(const Layout *layout, Units units, const Orphan *orphan)
 {
     StrList cures = {0};
     const Change *change = first_function(orphan_changes(layout, orphan));
-    const char *arch = NULL;
-    const Unit *heir = change ? find_heir(units, orphan, key_symbol(change->key), &arch) : NULL;
+    const UnitFile *ptx = NULL;
+    const Unit *heir = change ? find_heir(units, orphan, key_symbol(change->key), &ptx) : NULL;
     if (heir) {
         const char *symbol = NULL;
         if (orphan->pin && orphan->pin->format == 2)
-            symbol = distinct_name(with_module_id(key_symbol(change->key), heir->module_id), (StrList){0});
-        ADD(&cures, str_format("carry it over:             %s",
-                               adopt_command(layout, orphan->path, symbol, heir, arch, !orphan->is_edit)));
+            symbol = name_in(ptx, with_module_id(key_symbol(change->key), heir->module_id));
+        ADD(&cures,
+            str_format("carry it over:             %s",
+                       adopt_command(layout, orphan->path, symbol, heir, ptx->arch, !orphan->is_edit)));
     }
     const char *path =
         str_equal(layout->start, layout->root) ? orphan->path : path_join(layout->root, orphan->path);

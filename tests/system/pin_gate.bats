@@ -224,3 +224,19 @@ load pinning
     run -1 cuninja ptx status --kernel nothing
     says 'no function is called "nothing"'
 }
+
+# bats test_tags=once
+@test "the cure for an orphan pins no other kernel's edit" {
+    two_kernels
+    echo 'template __global__ void a<128>(volatile int *);' >> k.cu
+    tune a
+    cuninja ptx pin --kernel 'a<64>'
+    cuninja ptx reset k.cu
+    mv k.cu moved.cu
+    sed -i s/k.cu/moved.cu/ cuninja.json
+    sed -i '/entry _Z1aILi128/,/^}/s/41424344/55555555/' "$(cuninja ptx path moved.cu)"
+    build
+    follow 'carry it over'
+    pins_are a
+    run -1 grep -r 55555555 ptx
+}
