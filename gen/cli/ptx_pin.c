@@ -84,9 +84,10 @@ static bool pin_file(const Selection *selection, Editable *editable, void *conte
     if (!merge_for_pinning(selection, editable, &merged))
         return false;
     PinEvents events = {0};
-    const bool ok = pins_upgrade(editable, &merged, unpinned_changes(selection, &merged),
-                                 request.shares_source, &events) &&
-                    pin_edits(editable, &merged, unpinned_changes(selection, &merged), request, &events);
+    bool ok = pins_upgrade(editable, &merged, request.shares_source, &events);
+    if (ok && events.count)
+        ok = merge_again(editable, &merged) && merge_for_pinning(selection, editable, &merged);
+    ok = ok && pin_edits(editable, &merged, unpinned_changes(selection, &merged), request, &events);
     print_pin_events(selection, events);
     if (!ok || !events.count)
         return ok;
@@ -137,10 +138,12 @@ static bool is_units_to_remove(const Selection *selection, const Pin *pin, const
     return pin_is_for(pin, unit);
 }
 
-// `unit` is NULL for an orphan.
-static bool unpin_path(const Selection *selection, const char *path, const Unit *unit, PinEvents *events)
+// `editable` is NULL for an orphan.
+static bool unpin_path(const Selection *selection, const char *path, const Editable *editable,
+                       PinEvents *events)
 {
     const Options *options = selection->options;
+    const Unit *unit = editable ? &editable->unit : NULL;
     const bool is_named = selection->operand && str_equal(path_real(path), selection->operand);
     const bool names_other = selection->operand && !is_named && str_ends(selection->operand, ".ptx") &&
                              pin_parse(path, str_or(file_text(selection->operand), ""), NEUTRAL_MODULE_ID);
@@ -153,10 +156,10 @@ static bool unpin_path(const Selection *selection, const char *path, const Unit 
         return unpin_whole(selection, path,
                            pin ? list_join(changes_titles(pin_subjects(pin)), ", ") : "a broken pin", events);
     const Changes chosen = selection_filter(selection, pin ? pin_subjects(pin) : (Changes){0});
-    EACH (change, chosen)
-        if (!unpin_change(selection->search.layout, change, events))
-            return false;
-    return true;
+    const PtxModule *compiled = NULL;
+    if (chosen.count && pin->format == 1 && editable && editable->compiled)
+        compiled = ptx_parse(editable->store.path, editable->compiled);
+    return unpin_changes(selection->search.layout, chosen, compiled, events);
 }
 
 static bool unpin_file(const Selection *selection, Editable *editable, void *context)
@@ -168,15 +171,15 @@ static bool unpin_file(const Selection *selection, Editable *editable, void *con
     const StrList paths =
         unit_pins(&(PinSearch){editable->store.layout, {0}}, &editable->unit, editable->arch);
     EACH (path, paths)
-        if (!unpin_path(selection, *path, &editable->unit, events))
+        if (!unpin_path(selection, *path, editable, events))
             return false;
     if (events->count == earlier)
         return true;
     Merged merged;
     const bool is_rewritten = file_exists(format_1) && !str_equal(before, file_text(format_1));
-    if (is_rewritten && editable_reopen(editable) && editable_merge(editable, &merged) &&
-        !pins_upgrade(editable, &merged, (Changes){0}, selection_shares_source(selection, &editable->unit),
-                      events))
+    const bool shares_source = selection_shares_source(selection, &editable->unit);
+    if (is_rewritten && editable->compiled && merge_again(editable, &merged) &&
+        !pins_upgrade(editable, &merged, shares_source, events))
         return false;
     return settle_if_possible(editable);
 }
@@ -187,6 +190,15 @@ static bool unpin_orphans(const Selection *selection, Orphans orphans, PinEvents
         if (!orphan->is_edit && !unpin_path(selection, orphan->path, NULL, events))
             return false;
     return true;
+}
+
+// What is left of a pin of format 1 can only be rewritten against the compiler's PTX.
+static bool splits_format_1(const Selection *selection)
+{
+    EACH (selected, selection->files)
+        if (selection->options->kernel && file_exists(unit_pin_path(selected->unit, selected->ptx.arch)))
+            return true;
+    return false;
 }
 
 bool command_ptx_unpin(const Options *options)
@@ -201,6 +213,8 @@ bool command_ptx_unpin(const Options *options)
     if (!others.count && !selection_require(&selection))
         return false;
     selection_keep_touched(&selection);
+    if (splits_format_1(&selection) && !selection_refresh(&selection))
+        return false;
     PinEvents events = {0};
     const bool ok = selection_match_kernel(&selection, others) &&
                     selection_each(&selection, unpin_file, &events) &&

@@ -1,27 +1,67 @@
 #include "edits/pinning.h"
 
+#include "base/arena.h"
 #include "base/file.h"
 #include "edits/hints.h"
 #include "edits/pin_files.h"
 #include "ptx/carry.h"
+#include "ptx/kernel_name.h"
 #include "ptx/marks.h"
 
 #include <string.h>
 
-bool unpin_change(const Layout *layout, const Change *change, PinEvents *events)
+// Format 1 does not say which of its changes belong together, but the compiler's PTX can.
+static Changes with_companions(const Pin *pin, Changes removed, const PtxModule *compiled)
 {
-    PinEvent event = {change->title, change->pin->path, NULL};
-    if (!file_exists(event.path))
+    const PtxModule *applied = ptx_parse(pin->path, changes_apply(compiled, pin->changes));
+    if (!applied)
+        return removed;
+    const Changes companions = with_own_helpers(compiled, changes_between(compiled, applied), removed);
+    Changes all = {0};
+    changes_extend(&all, removed);
+    changes_extend(&all, companions);
+    return all;
+}
+
+// All of `changes` are of one pin.
+static bool unpin_from_one(const Layout *layout, Changes changes, const PtxModule *compiled,
+                           PinEvents *events)
+{
+    const char *path = changes.items->pin->path;
+    if (!file_exists(path))
         return true;
-    // A pin of format 1 may have lost other changes since it was read.
-    const Pin *pin = pin_parse(event.path, str_or(file_text(event.path), ""), change->pin->module_id);
+    // A pin of format 1 may have lost changes since it was read.
+    const Pin *pin = pin_parse(path, str_or(file_text(path), ""), changes.items->pin->module_id);
     Changes removed = {0};
-    changes_add(&removed, change);
-    if (pin && !changes_find(pin->changes, change->key))
+    EACH (change, changes)
+        if (!pin || changes_find(pin->changes, change->key))
+            changes_add(&removed, change);
+    if (!removed.count)
         return true;
-    if (!pin_remove(layout, event.path, pin, removed, &event.copy))
+    PinEvent event = {list_join(changes_titles(removed), ", "), path, NULL};
+    if (pin && pin->format == 1 && compiled)
+        removed = with_companions(pin, removed, compiled);
+    if (!pin_remove(layout, path, pin, removed, &event.copy))
         return false;
     PUSH(events, event);
+    return true;
+}
+
+bool unpin_changes(const Layout *layout, Changes changes, const PtxModule *compiled, PinEvents *events)
+{
+    Map by_path = {0};
+    StrList paths = {0};
+    EACH (change, changes) {
+        const char *path = change->pin->path;
+        if (!map_get(&by_path, path)) {
+            map_put(&by_path, path, NEW(Changes));
+            ADD(&paths, path);
+        }
+        changes_add(map_get(&by_path, path), change);
+    }
+    EACH (path, paths)
+        if (!unpin_from_one(layout, *(const Changes *)map_get(&by_path, *path), compiled, events))
+            return false;
     return true;
 }
 
@@ -36,13 +76,14 @@ static bool write_pins(const Editable *editable, NewPins *pins, Map *written, Pi
     return true;
 }
 
-static bool unpin_unless_written(const Editable *editable, Changes changes, const Map *written,
-                                 PinEvents *events)
+static bool unpin_unless_written(const Editable *editable, const Merged *merged, Changes changes,
+                                 const Map *written, PinEvents *events)
 {
+    Changes old = {0};
     EACH (change, changes)
-        if (!map_get(written, change->pin->path) && !unpin_change(editable->store.layout, change, events))
-            return false;
-    return true;
+        if (!map_get(written, change->pin->path))
+            changes_add(&old, change);
+    return unpin_changes(editable->store.layout, old, merged->compiled, events);
 }
 
 static void restrict_to(Pin *pin, const Unit *unit)
@@ -86,7 +127,7 @@ static bool rewrite(const Editable *editable, const Merged *merged, Changes chan
     }
     Map written = {0};
     return write_pins(editable, &pins, &written, events) &&
-           unpin_unless_written(editable, replaced, &written, events);
+           unpin_unless_written(editable, merged, replaced, &written, events);
 }
 
 static Changes format_1_in_force(const Merged *merged, Changes except)
@@ -98,10 +139,9 @@ static Changes format_1_in_force(const Merged *merged, Changes except)
     return changes;
 }
 
-bool pins_upgrade(const Editable *editable, const Merged *merged, Changes except, bool shares_source,
-                  PinEvents *events)
+bool pins_upgrade(const Editable *editable, const Merged *merged, bool shares_source, PinEvents *events)
 {
-    const Changes changes = format_1_in_force(merged, except);
+    const Changes changes = format_1_in_force(merged, (Changes){0});
     return !changes.count || rewrite(editable, merged, changes, changes, shares_source, events);
 }
 
@@ -133,17 +173,19 @@ bool pins_keep(const Editable *editable, const Merged *merged, Changes chosen, b
     return rewrite(editable, merged, all, replaced, shares_source, events);
 }
 
-// The pins that the marks of a merge name.
-static void add_replaced(const Editable *editable, const Change *change, Changes *replaced)
+// The pins that the marks of a merge name. `pins` are those read so far, by path.
+static void add_replaced(const Editable *editable, const Change *change, Map *pins, Changes *replaced)
 {
     const StrList values = mark_values(change->comment, MARK_REPLACES);
     EACH (value, values) {
         const char *in = strstr(*value, " in ");
         const char *path = in ? in + strlen(" in ") : "";
-        const Pin *pin = pin_parse(path, str_or(file_text(path), ""), editable->unit.module_id);
+        if (!map_get(pins, path))
+            map_put(pins, path, pin_parse(path, str_or(file_text(path), ""), editable->unit.module_id));
+        const Pin *pin = map_get(pins, path);
         const Changes subjects = pin ? pin_subjects(pin) : (Changes){0};
         EACH (subject, subjects)
-            if (str_equal(replaced_pin_name(subject), *value))
+            if (str_starts(*value, key_symbol(subject->key)) && str_equal(replaced_pin_name(subject), *value))
                 changes_add(replaced, subject);
     }
 }
@@ -248,14 +290,15 @@ bool pin_edits(Editable *editable, const Merged *merged, Changes chosen, PinRequ
         map_add(&pinned, pin->key);
         PUSH(&pins, *pin);
     }
+    Map marked_pins = {0};
     EACH (change, chosen) {
         if (!map_get(&pinned, change->key))
             supersede(editable, merged, request, change->key, NULL, &replaced);
-        add_replaced(editable, change, &replaced);
+        add_replaced(editable, change, &marked_pins, &replaced);
     }
     Map written = {0};
     if (!write_pins(editable, &pins, &written, events) ||
-        !unpin_unless_written(editable, replaced, &written, events))
+        !unpin_unless_written(editable, merged, replaced, &written, events))
         return false;
     EditState state = editable->state;
     state.text = without_spent_marks(editable->text, chosen);

@@ -23,7 +23,7 @@ bool pin_edits(Editable *editable, const Merged *merged, Changes chosen, PinRequ
 // Rewrites stale pins against the compiler's present PTX.
 bool pins_keep(const Editable *editable, const Merged *merged, Changes chosen, bool shares_source,
                PinEvents *events);
-// Makes format 2 of what applies of a pin of format 1, but for the changes in `except`.
-bool pins_upgrade(const Editable *editable, const Merged *merged, Changes except, bool shares_source,
-                  PinEvents *events);
-bool unpin_change(const Layout *layout, const Change *change, PinEvents *events);
+// Makes format 2 of what applies of a pin of format 1.
+bool pins_upgrade(const Editable *editable, const Merged *merged, bool shares_source, PinEvents *events);
+// Given `compiled`, a pin of format 1 also loses the helpers that only these changes need.
+bool unpin_changes(const Layout *layout, Changes changes, const PtxModule *compiled, PinEvents *events);

@@ -11,22 +11,6 @@ static bool commit(Editable *editable, EditState state, const char **copy)
            store_commit(&editable->store, state, editable->on_disk);
 }
 
-// The chosen changes, and the helpers that no other change needs.
-static Map dropped_keys(const PtxModule *written, Changes touched, Changes chosen)
-{
-    Map needed = {0};
-    Map dropped = {0};
-    const NewPins groups = pins_of_changes(written, touched);
-    EACH (group, groups)
-        EACH (change, group->changes)
-            if (!changes_find(chosen, group->key))
-                map_add(&needed, change->key);
-    EACH (change, touched)
-        if (changes_find(chosen, change->key) || !map_get(&needed, change->key))
-            map_add(&dropped, change->key);
-    return dropped;
-}
-
 bool edits_reset(Editable *editable, const Merged *merged, Changes chosen, const char **copy)
 {
     const char *base = str_or(editable->state.base, editable->compiled);
@@ -38,10 +22,10 @@ bool edits_reset(Editable *editable, const Merged *merged, Changes chosen, const
         if (!written || !text)
             return false;
         const Changes touched = changes_between(written, text);
-        const Map dropped = dropped_keys(written, touched, chosen);
+        const Changes dropped = with_own_helpers(written, touched, chosen);
         Changes rest = {0};
         EACH (change, touched)
-            if (!map_get(&dropped, change->key))
+            if (!changes_find(dropped, change->key))
                 changes_add(&rest, change);
         state.text = changes_apply(written, rest);
     }

@@ -35,3 +35,5 @@ const char *pin_base_digest(const Pin *pin);
 // it. The caller gives each its flags and its path.
 typedef VEC(Pin) NewPins;
 NewPins pins_of_changes(const PtxModule *base, Changes changes);
+// Those of `changes` that are chosen, and the helpers that no other needs.
+Changes with_own_helpers(const PtxModule *base, Changes changes, Changes chosen);

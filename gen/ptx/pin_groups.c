@@ -79,3 +79,18 @@ NewPins pins_of_changes(const PtxModule *base, Changes changes)
             PUSH(&pins, pin_of(base, changes, &changes.items[i], &placed));
     return pins;
 }
+
+Changes with_own_helpers(const PtxModule *base, Changes changes, Changes chosen)
+{
+    Map needed = {0};
+    const NewPins groups = pins_of_changes(base, changes);
+    EACH (group, groups)
+        EACH (change, group->changes)
+            if (!changes_find(chosen, group->key))
+                map_add(&needed, change->key);
+    Changes found = {0};
+    EACH (change, changes)
+        if (changes_find(chosen, change->key) || !map_get(&needed, change->key))
+            changes_add(&found, change);
+    return found;
+}

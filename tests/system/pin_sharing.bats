@@ -237,3 +237,55 @@ holds_stored_edits() {
     cuninja ptx unpin k.cu
     pins_are ''
 }
+
+@test "so it does when it is kept, and when one kernel of it is unpinned" {
+    stored_format_1
+    cuninja ptx unpin --kernel '{lambda(int)#1}'
+    pins_are 'caller hidden'
+    [ ! -e ptx/app ]
+    holds_stored_edits
+    lacks 4002
+
+    rm -r ptx build
+    stored_format_1
+    compiler_changes s/3001/3003/
+    build_fails app-ptx
+    says 'hidden(int*) in ptx/app/k.cu/compute_80.ptx is stale'
+    follow 'keep it'
+    pins_are 'caller each hidden'
+    [ ! -e ptx/app ]
+    holds_stored_edits 4002
+}
+
+@test "format 1 still goes by its options and its target, and is carried to a new target" {
+    stored_format_1
+    sed -i 's/cuninja-options {}/cuninja-options {"tile":"2"}/' ptx/app/k.cu/compute_80.ptx
+    compiler_changes s/3001/3003/
+    build app-ptx
+    says 'skipped the pin of (anonymous namespace)::hidden' 'options {"tile":"2"}'
+    grep -q 4002 build/app.dir/k.cu.dir/k.compute_80.ptx
+
+    compiler_changes s/3003/3001/
+    mv ptx/app ptx/old
+    build app-ptx
+    says 'ptx/old/k.cu/compute_80.ptx reaches no compile'
+    follow 'carry it over'
+    pins_are 'caller each hidden'
+    [ ! -e ptx/old ]
+    holds_stored_edits 4002
+}
+
+@test "a kernel of format 1 is unpinned, or pinned anew, with its helpers" {
+    stored_format_1
+    cuninja ptx unpin --kernel caller
+    pins_are 'each hidden'
+    cuninja ptx unpin --kernel hidden
+    pins_are each
+
+    rm -r ptx build
+    stored_format_1
+    edit_ptx 3003 3002 "$(cuninja ptx path k.cu)"
+    cuninja ptx pin --kernel hidden
+    pins_are 'caller each hidden'
+    grep -q 3003 ptx/k.cu.pins/hidden.*
+}
