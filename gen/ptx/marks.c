@@ -1,5 +1,7 @@
 #include "ptx/marks.h"
 
+#include "ptx/token.h"
+
 #include <string.h>
 
 static const char *const openings[] = {
@@ -39,10 +41,14 @@ const char *with_mark(const char *comment, Mark mark, const char *value)
     return str_concat(without_marks(comment, mark), mark_line(mark, value));
 }
 
+// By tokens, since a comment may well hold a line of such signs.
 const char *conflict_marker(Bytes text)
 {
-    while (text.size) {
-        const Bytes line = line_next(&text);
+    Bytes rest = text;
+    for (Bytes token = token_next(&rest); token.size; token = token_next(&rest)) {
+        if (token.data != text.data && token.data[-1] != '\n')
+            continue;
+        const Bytes line = {token.data, token.size + rest.size};
         if (bytes_start(line, "<<<<<<<") || bytes_start(line, "|||||||") || bytes_start(line, "=======") ||
             bytes_start(line, ">>>>>>>"))
             return line.data;

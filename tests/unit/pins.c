@@ -281,6 +281,14 @@ TEST(marks_are_set_read_and_lifted)
     assert_string_equal(without_marks(without_marks(comment, MARK_STALE), MARK_KEPT), "// mine\n");
 }
 
+TEST(a_line_in_a_comment_is_no_conflict)
+{
+    const char *edited = changed(two, SET(11), "/* Faster\n==========\n*/ " SET(77));
+    assert_titles(with_edit(two, edited, two).conflicts, "");
+    assert_string_equal(applied(pins_of(two, edited), two, PLAIN).result->text.data, edited);
+    assert_titles(with_edit(two, changed(two, SET(11), "\n=======\n" SET(77)), two).conflicts, "a");
+}
+
 TEST(a_stale_mark_holds_until_its_base_is_back)
 {
     const char *now = changed(two, "11", "12");
@@ -565,6 +573,7 @@ int main(void)
         cmocka_unit_test(module_ids_are_exchanged_with_their_lengths),
         cmocka_unit_test(a_kernel_is_known_by_its_mangled_plain_or_partial_name),
         cmocka_unit_test(marks_are_set_read_and_lifted),
+        cmocka_unit_test(a_line_in_a_comment_is_no_conflict),
         cmocka_unit_test(a_stale_mark_holds_until_its_base_is_back),
         cmocka_unit_test(edits_that_cannot_take_effect_are_named),
         cmocka_unit_test(an_edit_from_an_old_buffer_is_recognised),
