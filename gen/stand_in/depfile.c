@@ -24,11 +24,17 @@ static void add_folder(const Layout *layout, const char *written, bool is_system
     const char *path = path_folder(layout_file(layout, str_concat(written, "header")));
     if (str_equal(path, "."))
         path = "";
-    // To the preprocessor, a folder that is both is a system folder.
+    // To the preprocessor, a folder that is both is a system folder, and has that spelling.
     EACH (folder, *folders)
-        if (is_system && folder != folders->items && str_equal(folder->path, path))
-            folder->is_system = true;
+        if (is_system && !folder->is_system && folder != folders->items && str_equal(folder->path, path))
+            *folder = (SearchFolder){path, written, is_system};
     PUSH(folders, {path, written, is_system});
+}
+
+static StrList host_arguments(const CompiledSource *source)
+{
+    const PlanStep *host = plan_host_step(&source->unit.recipe->plan);
+    return host ? host->argv : (StrList){0};
 }
 
 // The source's own comes first.
@@ -37,8 +43,7 @@ static SearchFolders search_folders(const Layout *layout, const CompiledSource *
     SearchFolders folders = {0};
     add_folder(layout, str_copy(source->source, (size_t)(path_name(source->source) - source->source)), false,
                &folders);
-    const PlanStep *host = plan_host_step(&source->unit.recipe->plan);
-    const StrList argv = host ? host->argv : (StrList){0};
+    const StrList argv = host_arguments(source);
     const StrList options = LIST("-I", "-iquote", "-isystem", "-idirafter");
     EACH (word, argv) {
         EACH (option, options) {
@@ -109,6 +114,15 @@ static StrList headers_of(const Compiled *compiled, const CompiledSource *source
     return list_unique(headers);
 }
 
+// As -include spells it, or NULL if it is not named there.
+static const char *forced_spelling(const Layout *layout, StrList forced_headers, const char *header)
+{
+    EACH (written, forced_headers)
+        if (str_equal(layout_file(layout, *written), header))
+            return *written;
+    return NULL;
+}
+
 // Make tells files apart by their spelling, so a generated header must keep that of the call.
 static void add_read_files(const StandIn *call, const Compiled *compiled, const CompiledSource *source,
                            StrList *files)
@@ -116,13 +130,18 @@ static void add_read_files(const StandIn *call, const Compiled *compiled, const 
     const bool user_only = nvcc_args_find(call->invocation.args, NVCC_USER_DEPS);
     const SearchFolders folders = search_folders(&call->layout, source);
     const StrList headers = headers_of(compiled, source);
+    const StrList forced_headers = reads_of_arguments(host_arguments(source)).forced_headers;
     const char *source_in_records = layout_file(&call->layout, source->source);
     ADD(files, source->source);
     EACH (header, headers) {
         const SearchFolder *folder = folder_of(folders, *header);
-        if (str_equal(*header, source_in_records) || (user_only && is_system_header(folder, *header)))
+        const char *forced = forced_spelling(&call->layout, forced_headers, *header);
+        if (str_equal(*header, source_in_records) ||
+            (user_only && !forced && is_system_header(folder, *header)))
             continue;
-        if (folder)
+        if (forced)
+            ADD(files, forced);
+        else if (folder)
             ADD(files, str_concat(folder->written, name_in(folder, *header)));
         else
             ADD(files, *header);

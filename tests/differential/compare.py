@@ -21,6 +21,7 @@ FATBIN_SYMBOL = re.compile(r"fatbinData|__cuninja_fatbin\w*")
 DEPFILE_SUFFIXES = (".d", ".mk", ".dep")
 # The PTX that the stand-in adds to a depfile, and the temporary files that the host compiler's own depfile names.
 OWN_FILE = re.compile(r"\.cuninja/|tmpxft_")
+DEPFILE_REQUEST = re.compile(r"-MM?D\b|-dependencies-with-compile")
 TOOLKIT_HEADER = re.compile(r"/include/(crt/\w+|\w+_types|device_launch_parameters)\.h:?$")
 
 
@@ -105,12 +106,15 @@ def view(outcome: Outcome) -> list[str]:
 
 
 def is_by_design(row: str, line: Line) -> bool:
-    """The differences that docs/makefiles.md owns up to. All are in depfiles."""
+    """The known differences, all of them in depfiles."""
     if not row.partition(": ")[0].endswith(DEPFILE_SUFFIXES):
         return False
     words = set(line.words + " ".join(line.environment.values()).split())
     names = {word.lstrip("-").partition("=")[0] for word in words if word.startswith("-")}
     device_only = names & {"ptx", "cubin", "fatbin", "optix-ir"}
+    # Under nvcc the host compiler's depfile, which names no header of the project, overwrites the useful one.
+    if re.search(r"(Xcompiler|compiler-options)[ =]-MD", str(line)) and len(DEPFILE_REQUEST.findall(str(line))) > 1:
+        return True
     if row.startswith("-"):
         # No host code is preprocessed where none is compiled.
         return bool(device_only) and row.rstrip(":").endswith("host.h")

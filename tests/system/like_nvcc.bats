@@ -122,12 +122,12 @@ depfiles() {
 @test "depfiles have nvcc's names and targets, and its spelling of each header" {
     tag_program
     mkdir out inc system
-    touch own_beside.h inc/own_found.h system/own_system.h
+    touch own_beside.h own_forced.h inc/own_found.h system/own_system.h
     printf '#include "own_beside.h"\n#include <own_found.h>\n#include <own_system.h>\n' >> k.cu
     echo '#include "own_beside.h"' > other.cpp
     local line
     for line in '-MD -c k.cu -odir out' '-MMD -MP -c ./k.cu -odir out/ -o x.o' '-MMD -c k.cu -odir out -MT t -MF f.d' \
-        '-MMD -ptx k.cu' '-MMD -lib k.cu other.cpp'; do
+        '-MMD -ptx k.cu' '-MMD -lib k.cu other.cpp' '-MD -c k.cu -isystem inc' "-MMD -c k.cu -include $PWD/own_forced.h"; do
         # shellcheck disable=SC2086
         set -- -I "$PWD/inc" -Xcompiler -isystem,system $line
         depfiles "$NVCC" "$@" > theirs
