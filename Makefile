@@ -9,7 +9,8 @@ JOBS ?= $(shell nproc)
 PACKAGES := libcjson libxxhash zlib
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
             -Wcast-qual -Wwrite-strings -Wformat=2 -Wvla -Wundef
-SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DCUNINJA_VERSION='"$(VERSION)"' -Igen \
+PRELOAD := $(OBJ)/preload.so
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DCUNINJA_VERSION='"$(VERSION)"' -DPRELOAD_LIBRARY='"$(PRELOAD)"' -Igen \
                $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 # Only the demangler comes from the C++ library, and loading all of it would slow every step.
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -Wl,-Bstatic -lstdc++ -Wl,-Bdynamic
@@ -30,6 +31,13 @@ $(OBJ)/%.o: %.c Makefile | prerequisites
 	$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(OBJ)/gen/base/template.o: $(wildcard templates/*)
+$(OBJ)/gen/warm/launch.o: $(PRELOAD)
+
+# The programs carry this library, and load it into warm compilers, which have no sanitizer's runtime.
+$(PRELOAD): $(wildcard gen/warm/preload/*.[ch]) gen/warm/protocol.h Makefile | prerequisites
+	@mkdir -p $(@D)
+	$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(filter-out -fsanitize% --coverage -flto%,$(CFLAGS)) \
+	    -shared -fPIC -fvisibility=hidden -s $(filter %.c,$^) -ldl -o $@
 
 $(LIBRARY): $(patsubst %.c,$(OBJ)/%.o,$(filter-out gen/cli/%,$(SOURCES)))
 	rm -f $@

@@ -52,7 +52,7 @@ StrList depfile_parse(const char *text)
     }
 }
 
-static const char *headers_path(const Run *run)
+const char *headers_path(const Run *run)
 {
     return str_concat(run->step.outputs.items[0], "_deps");
 }

@@ -5,6 +5,8 @@
 
 // The prerequisites of a depfile's first rule.
 StrList depfile_parse(const char *text);
+// Where a compiler is told to list its headers.
+const char *headers_path(const Run *run) NEVER_NULL;
 // Adds the flags that make a compiler list its headers.
 void depfile_request(const Run *run, StrList *argv);
 // Reads and removes that list. The step's own generated headers are left out.

@@ -1,6 +1,9 @@
 // cicc and cudafe++, each behind its own preprocessor.
+#include "base/arena.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/path.h"
+#include "fresh/reads.h"
 #include "step/depfile.h"
 #include "step/digest.h"
 #include "step/kinds.h"
@@ -8,6 +11,8 @@
 #include "toolchain/names.h"
 #include "toolchain/plan.h"
 #include "toolchain/quirks.h"
+#include "toolchain/side_files.h"
+#include "warm/warm.h"
 
 static bool mend_stub(const Step *step)
 {
@@ -21,15 +26,91 @@ static bool mend_stub(const Step *step)
     return mended.size == stub.size || file_write(draft, mended);
 }
 
-static bool preprocess(Run *run, StrList *headers)
+// A source that has never compiled has no record, and counts as edited from its second try on.
+static StrList edited_files(const Run *run)
+{
+    const Record *last = &run->tracker.last;
+    StrList files = {0};
+    if (!last->command && warm_step_is_known(&run->layout, run->step.outputs.items[0]))
+        return run->step.inputs;
+    EACH (seen, last->seen)
+        if (seen->kind == SEEN_HEADER && !str_equal(seen->value, map_get(&run->tracker.before, seen->name)))
+            ADD(&files, seen->name);
+    return files;
+}
+
+// What the step's tools have in common.
+static WarmTool warm_tool(const Run *run)
+{
+    return (WarmTool){.layout = &run->layout,
+                      .output = run->step.outputs.items[0],
+                      .start = run->tracker.start,
+                      .changed = edited_files(run),
+                      .text = argv_value(run->step.frontend.preprocess, "-o")};
+}
+
+// A warm preprocessor checks the headers itself, but not what its driver has read, such as a response file.
+static const char *preprocessor_key(const Run *run)
+{
+    const Step *step = &run->step;
+    StrList others = step_own_files(step);
+    list_extend(&others, record_names(&run->tracker.last, SEEN_HEADER));
+    const StrList named = reads_of_arguments(flags_for_depfile(step->frontend.preprocess).others).files;
+    StrList parts = LIST(step->tools);
+    EACH (path, named)
+        if (!list_has(others, layout_file(&run->layout, *path)))
+            ADD(&parts, file_signature(*path));
+    return hash_list(parts);
+}
+
+static bool run_preprocessor(const Run *run, const WarmTool *warm, StrList argv)
+{
+    if (!warm)
+        return tool_run(argv);
+    WarmTool tool = *warm;
+    tool.name = "preprocessor";
+    tool.argv = argv;
+    tool.key = preprocessor_key(run);
+    tool.depfile = headers_path(run);
+    return warm_preprocess(&tool);
+}
+
+static bool make_callers_depfile(const Run *run, const WarmTool *warm)
+{
+    if (!warm || !run->step.callers_file)
+        return depfile_make_for_caller(run, run->step.frontend.preprocess);
+    WarmTool tool = *warm;
+    tool.name = "depfile";
+    tool.argv = list_copy(run->step.frontend.preprocess);
+    ADD(&tool.argv, "-w");
+    tool.key = preprocessor_key(run);
+    tool.depfile = run->step.callers_file;
+    return warm_preprocess(&tool);
+}
+
+static bool run_compiler(const Run *run, const WarmTool *warm, const char *module_file)
+{
+    const Step *step = &run->step;
+    if (!warm)
+        return tool_run(with_launcher(run, step->command));
+    WarmTool tool = *warm;
+    tool.name = path_name(step->command.items[0]);
+    tool.argv = step->command;
+    tool.key = step_key(run, LIST(step->frontend.module), (StrList){0});
+    tool.module_file = module_file;
+    tool.launcher = step->launcher;
+    return warm_compile(&tool);
+}
+
+static bool preprocess(Run *run, const WarmTool *warm, StrList *headers)
 {
     StrList argv = list_copy(run->step.frontend.preprocess);
     tracker_will_run(&run->tracker, argv, step_own_files(&run->step));
     depfile_request(run, &argv);
-    if (!tool_run(argv) || !depfile_collect(run, headers))
+    if (!run_preprocessor(run, warm, argv) || !depfile_collect(run, headers))
         return false;
     tracker_add_headers(&run->tracker, *headers);
-    return depfile_make_for_caller(run, run->step.frontend.preprocess);
+    return make_callers_depfile(run, warm);
 }
 
 // The preprocessor's own arguments stay out of the key: what they change shows in its output.
@@ -38,7 +119,12 @@ bool run_frontend(Run *run)
     const Step *step = &run->step;
     StrList headers = {0};
     Digest digest;
-    if (!preprocess(run, &headers) ||
+    WarmTool *warm = NULL;
+    if (warm_is_on()) {
+        warm = NEW(WarmTool);
+        *warm = warm_tool(run);
+    }
+    if (!preprocess(run, warm, &headers) ||
         !digest_files(LIST(argv_value(step->frontend.preprocess, "-o")), &digest))
         return false;
     if (flags_record_places(step->frontend.preprocess) || flags_record_places(step->command))
@@ -49,8 +135,8 @@ bool run_frontend(Run *run)
     if (tracker_can_skip(&run->tracker,
                          step_key(run, LIST(digest_key(digest), step->frontend.module), copied)))
         return true;
-    return file_update(path_join(path_folder(step->outputs.items[0]), MODULE_ID_NAME),
-                       bytes_of(step->frontend.module)) &&
-           tool_run(with_launcher(run, step->command)) && mend_stub(step) &&
+    const char *module_file = path_join(path_folder(step->outputs.items[0]), MODULE_ID_NAME);
+    return file_update(module_file, bytes_of(step->frontend.module)) &&
+           run_compiler(run, warm, module_file) && mend_stub(step) &&
            outputs_install(run, step->command.items[0]);
 }

@@ -1,0 +1,18 @@
+// The two ways to run a tool warm: anew, so that it leaves a server behind; and as a fork of that server.
+// Its messages are kept back, so that a run which comes to nothing can be repeated cold.
+#pragma once
+
+#include "base/list.h"
+
+typedef struct {
+    int status;         // the tool's exit status, or -1 if it has none that can be trusted
+    Bytes messages;     // its standard error
+    const char *reason; // why it gave up or was not held; or NULL
+    bool is_stale;      // the server is of no more use
+} Outcome;
+
+// `settings` are NAME=VALUE, for the library.
+Outcome launch_new(StrList argv, StrList settings);
+Outcome launch_fork(const char *socket_path, const char *token);
+// The digits of the standard descriptors that are terminals.
+const char *launch_terminals(void) NEVER_NULL;
