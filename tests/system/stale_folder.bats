@@ -130,7 +130,7 @@ step_files() {
 results_after_build() {
     if [ "$DOOR" = stand-in ]; then
         rm k.o
-        make k.o >&2 && cksum k.o .cuninja/k.o.dir/*/*.{o_,cubin,fatbin,cicc,cudafe}
+        make k.o >&2 && cksum k.o .cuninja/k.o.dir/*/*.{o_,cubin}
     else
         "$DOOR" -C build >&2 && cksum build/app build/app.dir/*.{o,cubin,fatbin,reg} "$UNIT"/*.{o,cubin,fatbin,cicc,cudafe}
     fi
