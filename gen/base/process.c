@@ -98,7 +98,7 @@ static int spawn_and_wait(StrList argv, const char *folder, OutputMode mode, int
     return process_exit_status(status);
 }
 
-ProcessResult process_run(StrList argv, const char *folder, OutputMode mode)
+static ProcessResult run_to_end(StrList argv, const char *folder, OutputMode mode)
 {
     if (mode == OUTPUT_INHERIT || mode == OUTPUT_TO_STDERR)
         return (ProcessResult){spawn_and_wait(argv, folder, mode, STDERR_FILENO), ""};
@@ -118,6 +118,20 @@ ProcessResult process_run(StrList argv, const char *folder, OutputMode mode)
     }
     close(output);
     return result;
+}
+
+static int last_status;
+
+ProcessResult process_run(StrList argv, const char *folder, OutputMode mode)
+{
+    const ProcessResult result = run_to_end(argv, folder, mode);
+    last_status = result.status;
+    return result;
+}
+
+int process_failure_status(void)
+{
+    return last_status ? last_status : 1;
 }
 
 bool process_replace(StrList argv)

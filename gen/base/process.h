@@ -22,6 +22,8 @@ typedef struct {
 
 // `folder` may be NULL. Any status but 0 leaves an error recorded.
 ProcessResult process_run(StrList argv, const char *folder, OutputMode mode);
+// For a process that ends on an error: the status of the last program that it ran, if that failed; else 1.
+int process_failure_status(void);
 // Returns only on failure.
 bool process_replace(StrList argv);
 

@@ -29,6 +29,7 @@ typedef struct {
     Planner planner;
     Graph graph;
     VEC(CompiledSource) sources;
+    int failure; // the status of the tool that failed, or 0
 } Compiled;
 
 // plan.c. False if the call is one for the real nvcc after all.

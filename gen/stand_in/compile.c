@@ -107,7 +107,7 @@ bool stand_in_compile(const StandIn *call, Compiled *compiled)
 {
     enum { MARGIN_SECONDS = 2 };
     const NvccArgs args = call->invocation.args;
-    ExecuteOptions options = {.jobs = invocation_threads(&call->invocation)};
+    ExecuteOptions options = {.jobs = invocation_threads(&call->invocation), .status = &compiled->failure};
     // Ninja 1.12 reruns a command whose depfile names a file newer than the command's start.
     if (nvcc_args_find(args, NVCC_DEPS) || nvcc_args_find(args, NVCC_USER_DEPS))
         options.ptx_date = time(NULL) - MARGIN_SECONDS;

@@ -1,6 +1,7 @@
 #include "stand_in/executor.h"
 
 #include "base/diag.h"
+#include "base/process.h"
 #include "fresh/retired.h"
 #include "stand_in/idle_cores.h"
 #include "stand_in/jobserver.h"
@@ -119,7 +120,7 @@ static void start(Executor *executor, Task *task)
         const bool ok = step_run(&run);
         if (!ok)
             error_print();
-        _exit(!ok);
+        _exit(ok ? 0 : process_failure_status());
     }
     if (task->pid < 0) {
         fail_system("cannot start a step");
@@ -147,6 +148,8 @@ static void reap(Executor *executor)
             fail_system("cannot learn how a step ended");
         else if (WIFSIGNALED(status))
             fail("a step was killed by signal %d", WTERMSIG(status));
+        if (ended > 0 && status && WIFEXITED(status) && !executor->failed && executor->options.status)
+            *executor->options.status = WEXITSTATUS(status);
         if (ended < 0 || status)
             executor->failed = true;
     }

@@ -237,6 +237,6 @@ int stand_in_run(StrList words)
         return hand_over(&call);
     }
     if (!stand_in_compile(&call, &compiled))
-        return 1;
+        return compiled.failure ? compiled.failure : 1;
     return stand_in_finish(&call, &compiled);
 }

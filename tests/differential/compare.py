@@ -96,7 +96,7 @@ def content(path: Path) -> list[str]:
 
 
 def view(outcome: Outcome) -> list[str]:
-    # What a failure leaves depends on the order of the steps. nvcc passes a tool's status on, and the stand-in gives 1.
+    # What a failure leaves depends on the order of the steps.
     if outcome.status:
         return ["failure"]
     rows = ["success"]

@@ -170,3 +170,10 @@ depfiles() {
     TMPDIR=$BATS_TEST_TMPDIR run -1 "$ROOT/tests/differential/run" --lines 3
     says '+file stray' HIDDEN
 }
+
+@test "a tool that fails gives the call its status" {
+    lean_headers
+    echo '__global__ void k() { asm("nonsense;"); }' > k.cu
+    run -255 "$NVCC" -arch=sm_90 -c k.cu
+    run -255 cuninja-nvcc -arch=sm_90 -c k.cu
+}
