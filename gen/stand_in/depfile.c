@@ -180,6 +180,20 @@ static const char *depfile_target(NvccArgs args, const CompiledSource *source)
     return target;
 }
 
+// A new pin changes one of these. A folder of sources changes too often to be named.
+static StrList folders_awaiting_pins(const Unit *unit)
+{
+    StrList folders = {0};
+    EACH (pins, unit->pin_folders) {
+        const char *folder = *pins;
+        while (!file_exists(folder) && !str_equal(path_name(folder), PINS_FOLDER))
+            folder = path_folder(folder);
+        if (unit->use_pins && file_info(folder).is_folder)
+            ADD(&folders, folder);
+    }
+    return folders;
+}
+
 // For all the sources that share the depfile of `first`.
 static const char *depfile_text(const StandIn *call, const Compiled *compiled, const CompiledSource *first)
 {
@@ -191,6 +205,7 @@ static const char *depfile_text(const StandIn *call, const Compiled *compiled, c
             continue;
         add_read_files(call, compiled, source, &files);
         list_extend(&device_files, stand_in_device_files(&source->unit));
+        list_extend(&device_files, folders_awaiting_pins(&source->unit));
     }
     files = list_unique(files);
     // Ours always get a rule of their own: nobody expects Make to miss a file under .cuninja.

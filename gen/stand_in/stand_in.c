@@ -57,7 +57,9 @@ static bool is_prerequisite(const StandIn *call, const char *input)
     // CUNINJA_DIR may hold the user's own files too.
     const bool is_editable =
         path_below(path, call->layout.state) && str_ends(path, ".ptx") && str_ends(path_folder(path), ".dir");
-    return is_editable || source_is_header(path) || is_library_header || is_pin;
+    const bool is_pin_folder =
+        file_info(path).is_folder && strstr(str_format("/%s/", path), "/" PINS_FOLDER "/");
+    return is_editable || source_is_header(path) || is_library_header || is_pin || is_pin_folder;
 }
 
 // With the flags of the environment around the call's own words. An option may have its value in the next

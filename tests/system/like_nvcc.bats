@@ -177,3 +177,19 @@ depfiles() {
     run -255 "$NVCC" -arch=sm_90 -c k.cu
     run -255 cuninja-nvcc -arch=sm_90 -c k.cu
 }
+
+@test "the depfile tells of a pin that comes into ptx/" {
+    tag_program
+    rm cuninja.json
+    printf '%s\n' 'k.o: k.cu; cuninja-nvcc -gencode arch=compute_90,code=sm_90 -MD -MP -c $^' '-include k.d' > Makefile
+    mkdir -p ../mate ptx
+    cp k.cu Makefile ../mate
+    make -C ../mate
+    (cd ../mate && edit_ptx 77777777 41424344 "$(cuninja ptx path k.cu)" && cuninja ptx pin k.cu)
+    make
+    make -q
+    cp -r ../mate/ptx/. ptx
+    make
+    holds k.o 77777777
+    make -q
+}
