@@ -1,9 +1,10 @@
+#include "cli/report.h"
+
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/program.h"
 #include "cli/workspace.h"
-#include "report/rows.h"
 #include "report/spills.h"
 
 #include <stdio.h>
@@ -71,7 +72,7 @@ static void print_row(const Row *row, bool colour)
     puts(row->is_outdated ? "  [out of date]" : "");
 }
 
-static void print_table(Rows rows)
+void report_print_table(Rows rows)
 {
     const bool colour = isatty(STDOUT_FILENO) && !environment_get("NO_COLOR");
     EACH (row, rows) {
@@ -193,7 +194,7 @@ bool command_report(const Options *options)
     if (options->json)
         print_json(rows);
     else
-        print_table(rows);
+        report_print_table(rows);
     if (rows.count)
         return check_limits(options, rows);
     // A check of nothing must not pass.
