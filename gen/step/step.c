@@ -5,6 +5,7 @@
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "fresh/failures.h"
 #include "fresh/reads.h"
 #include "graph/graph.h"
 #include "step/kinds.h"
@@ -267,5 +268,7 @@ bool step_run(Run *run)
         return fail_system("cannot hand a lock to the tools");
     const bool ok = run_locked(run);
     file_unlock(lock);
+    if (!ok)
+        failure_tell(&run->tracker);
     return ok;
 }
