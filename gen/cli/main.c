@@ -13,6 +13,8 @@ static const CommandInfo commands[] = {
     {"gen", command_gen, "DUbRA", 0, 0, "", "write the rules into the build folder"},
     {"build", command_build, "DUbjv", 0, SIZE_MAX, " [TARGET...]",
      "generate if needed, then run Ninja or Make"},
+    {"watch", command_watch, "DUbjvWQ", 0, SIZE_MAX, " [TARGET...]",
+     "build at each save; or run your own build, after --"},
     {"init", command_init, "", 0, 0, "", "write a first description for the sources here"},
     {"ptx path", command_ptx_path, "taVK", 1, 1, " SOURCE", "print the paths of the editable PTX files"},
     {"ptx status", command_ptx_status, "taVKc", 0, 1, " [SOURCE]", "list hand edits and pins"},

@@ -31,6 +31,8 @@ static const struct {
     {'k', "filter", "TEXT", "only kernels with TEXT in their names"},
     {'M', "max-registers", "N", "fail if a kernel uses more registers"},
     {'S', "no-spills", NULL, "fail if a kernel spills"},
+    {'W', "run", "COMMAND", "run this through the shell after each good build"},
+    {'Q', "stop", NULL, "end this folder's warm compilers"},
     {'R', "regenerate", NULL, NULL},
     {'A', "audit", NULL, NULL},
     {'h', "help", NULL, "show this"},
@@ -94,6 +96,8 @@ static bool *switch_for(Options *options, int letter)
         return &options->json;
     case 'S':
         return &options->no_spills;
+    case 'Q':
+        return &options->stop;
     case 'R':
         return &options->regenerate;
     case 'A':
@@ -128,6 +132,8 @@ static const char **text_for(Options *options, int letter)
         return &options->from;
     case 'k':
         return &options->filter;
+    case 'W':
+        return &options->run;
     case 'M':
         return &options->max_registers;
     default:
@@ -163,10 +169,36 @@ static bool take(Options *options, int letter, const char *value)
     return is_on || check_value(letter, value);
 }
 
+// Targets come before "--", and the user's own build after it. Shortens the arguments to the former.
+static bool take_watched_command(int *argc, char **argv, Options *options)
+{
+    const StrList words = list_from((const char *const *)argv, (size_t)*argc);
+    const size_t dashes = list_find(words, "--");
+    if (dashes == words.count)
+        return true;
+    *argc = (int)dashes;
+    options->command = list_tail(words, dashes + 1);
+    return options->command.count || fail("a command must follow --");
+}
+
+static bool check_watch(const Options *options)
+{
+    if (options->stop && (options->run || options->command.count || options->operands.count))
+        return fail("--stop builds nothing, so it takes no target and no command");
+    const bool is_for_description = options->operands.count || options->file || options->defines.count ||
+                                    options->undefines.count || options->backend || options->jobs ||
+                                    options->verbose;
+    if (options->command.count && is_for_description)
+        return fail("with your own build, targets and options such as -j go after --");
+    return true;
+}
+
 bool options_parse(const CommandInfo *command, int argc, char **argv, Options *options, bool *wants_help)
 {
     struct option long_options[COUNT(flags) + 1] = {0};
     Buffer short_options = {0};
+    if (command->run == command_watch && !take_watched_command(&argc, argv, options))
+        return false;
     // The options after the build's first word are the build's.
     if (command->run == command_import || command->run == command_exec)
         buffer_add_char(&short_options, '+');
@@ -194,6 +226,8 @@ bool options_parse(const CommandInfo *command, int argc, char **argv, Options *o
     options->operands = list_from((const char *const *)argv + optind, (size_t)(argc - optind));
     if (options->operands.count > command->most_operands)
         return fail("\"%s\" is one argument too many", options->operands.items[command->most_operands]);
+    if (command->run == command_watch)
+        return check_watch(options);
     options->changes_files =
         takes(command, 'K') && command->fewest_operands && command->run != command_ptx_path;
     if (options->operands.count >= command->fewest_operands || options->kernel)

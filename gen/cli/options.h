@@ -13,6 +13,9 @@ typedef struct {
     bool verbose, json, check, no_spills, regenerate, audit;
     bool changes_files; // the command does, so it must be told which
     StrList operands;
+    const char *run; // these three are watch's
+    StrList command;
+    bool stop;
     const char *stand_in; // the folder of the stand-in's that has been chosen; NULL for a description's
     bool is_quiet;        // the folder is only being looked at
 } Options;
@@ -21,6 +24,7 @@ typedef bool Command(const Options *options);
 
 Command command_gen, command_build, command_init, command_report, command_import, command_exec,
     command_doctor, command_schema;
+Command command_watch;
 Command command_ptx_path, command_ptx_status, command_ptx_diff;
 Command command_ptx_pin, command_ptx_unpin, command_ptx_reset, command_ptx_keep, command_ptx_merge;
 // Takes a whole command line, since it holds those of other programs.

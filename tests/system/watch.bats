@@ -1,0 +1,231 @@
+#!/usr/bin/env bats
+# `cuninja watch`. Each test waits for what the watch prints.
+load helpers
+
+teardown() {
+    [ -z "${watcher:-}" ] || end_with TERM
+    [ ! -f ../log ] || cat ../log
+}
+
+count() { grep -c -- "$1" ../log || true; }
+has_printed() { [ "$(count "$1")" -ge "${2:-1}" ]; }
+builds() { count '^cuninja: \(built in\|the build failed after\) [0-9.]* s$'; }
+is_gone() { ! kill -0 "$1" 2> /dev/null; }
+
+launch() {
+    : > ../log
+    rests=0
+    cuninja watch "$@" >> ../log 2>&1 3>&- &
+    watcher=$!
+}
+
+end_with() {
+    local pid=$watcher
+    watcher=
+    kill "-$1" "$pid" && wait "$pid"
+}
+
+# rests_after BUILDS: waits until the watch is idle again, which must have taken that many builds in all.
+rests_after() {
+    wait_until has_printed 'waiting for a save' $((rests += 1))
+    [ "$(builds)" = "$1" ] || die "$(builds) builds, expected $1"
+}
+
+last_build_is() { grep '^cuninja: \(built\|the build\)' ../log | tail -1 | grep -q "$1"; }
+
+# Where the kernel does not matter, C compiles faster.
+c_program() {
+    mkdir -p src inc first
+    echo '#define N 1' > inc/n.h
+    printf '#include <stdio.h>\n#include "n.h"\nint main(void) { printf("value %%d\\n", N); }\n' > src/main.c
+    describe "sources: [\"src/**/*.c\"], includes: [\"first\", \"inc\"], ${1:-}"
+}
+
+@test "a save of a source, a PTX file or a pin makes one build, which shows the rows that changed" {
+    tag_program
+    add_second_kernel
+    launch --backend "$BACKEND"
+    rests_after 1
+    sed -i 's/\*out = 41424344;/__shared__ volatile int s[64]; s[*out] = 1; *out = 41424345 + s[3];/' k.cu
+    rests_after 2
+    has_printed 'tag.*shared 0 → [1-9]'
+    run -1 grep 'second(' ../log
+    edit_ptx 51525354 31323334
+    rests_after 3
+    holds build/app 51525354
+    [ "$(count 'shared 0 →')" = 1 ]
+    end_with TERM
+    cuninja ptx pin k.cu
+    mv ptx ../pins
+    cuninja build
+    launch
+    rests_after 1
+    lacks_number build/app 51525354
+    mv ../pins ptx
+    rests_after 2
+    holds build/app 51525354
+    sed -i s/51525354/61626364/ ptx/k.cu.pins/*.ptx
+    rests_after 3
+    holds build/app 61626364
+}
+
+@test "headers, shadows, patterns, inputs and the description are watched, and nothing else" {
+    c_program 'inputs: ["data.bin"]'
+    echo 1 > data.bin
+    launch --backend "$BACKEND" -B out -j 1 app --run 'out/app; date +%N > "result.$$"'
+    rests_after 1
+    touch src/.main.c.swp src/main.c~ src/4913 notes.txt
+    echo '#define N 2' > inc/n.h.tmp
+    mv inc/n.h.tmp inc/n.h
+    rests_after 2
+    has_printed '^cuninja: inc/n.h has changed'
+    has_printed 'value 2'
+    echo '#define N 3' > first/n.h
+    rests_after 3
+    has_printed 'value 3'
+    mkdir -p src/a/b
+    echo 'int fresh_symbol;' > src/a/b/more.c
+    rests_after 4
+    grep -q fresh_symbol out/app
+    echo 2 > data.bin
+    rests_after 5
+    rm first/n.h
+    rests_after 6
+    has_printed 'value 2' 2
+    sed -i 's/"first",/"first", "second",/' cuninja.json
+    rests_after 7
+}
+
+# bats test_tags=once
+@test "a first build that fails recovers: a broken description, a missing header, one in another folder" {
+    tag_program 'includes: ["../common"]'
+    sed -i 's|// top|#include "deep/far.h"|' k.cu
+    mv cuninja.json ../good.json
+    echo '{' > cuninja.json
+    launch --run 'echo has run'
+    rests_after 1
+    cp ../good.json cuninja.json
+    rests_after 2
+    last_build_is failed
+    mkdir -p ../new/deep ../other
+    echo '#error broken' > ../other/farther.h
+    echo '#include "../../other/farther.h"' > ../new/deep/far.h
+    mv ../new ../common
+    rests_after 3
+    has_printed '#error broken'
+    [ "$(count 'has run')" = 0 ]
+    : > ../other/farther.h
+    rests_after 4
+    has_printed 'has run'
+}
+
+# bats test_tags=once
+@test "a save during a build is not lost, and the outdated program is not run" {
+    c_program
+    script ../bin/saver '"$@" || exit; [ ! -f ../armed ] || { rm ../armed; echo "int late_symbol;" > src/late.c; }'
+    touch ../armed
+    launch -D tools.launcher=saver --run 'echo has run'
+    rests_after 2
+    grep -q late_symbol build/app
+    [ "$(count 'has run')" = 1 ]
+}
+
+# bats test_tags=once
+@test "a burst of saves makes one build, even one that overflows the queue" {
+    c_program
+    launch --run build/app
+    rests_after 1
+    local round
+    round=$(pgrep -P "$watcher")
+    kill -STOP "$round"
+    perl -e 'utime undef, undef, $_ % 2 ? "src" : "inc" for 0 .. $ARGV[0]' "$(cat /proc/sys/fs/inotify/max_queued_events)"
+    echo '#define N 2' > inc/n.h
+    echo 'int other;' > src/other.c
+    kill -CONT "$round"
+    rests_after 2
+    has_printed 'value 2'
+}
+
+# bats test_tags=once
+@test "a save ends a run with its group, and so do SIGINT and SIGTERM" {
+    c_program
+    local signal first
+    for signal in INT TERM; do
+        launch --run 'sleep 600 & echo "child $! warm $CUNINJA_WARM $CUNINJA_WARM_OWNER"; wait'
+        wait_until has_printed "^child .* warm 1 $watcher$"
+        first=$(awk '/^child/ { print $2 }' ../log)
+        kill -0 "$first"
+        echo "// $signal" >> src/main.c
+        wait_until has_printed '^child' 2
+        is_gone "$first"
+        end_with "$signal"
+        is_gone "$(awk '/^child/ { pid = $2 } END { print pid }' ../log)"
+    done
+}
+
+@test "SIGTERM ends a build" {
+    c_program
+    script ../bin/stuck 'echo $$ > ../new.pid; mv ../new.pid ../stuck.pid; exec sleep 600'
+    launch --backend "$BACKEND" -D tools.launcher=stuck
+    wait_until test -f ../stuck.pid
+    end_with TERM
+    wait_until is_gone "$(cat ../stuck.pid)"
+}
+
+# bats test_tags=once
+@test "a run that writes an input does not loop for ever" {
+    c_program
+    launch --run 'echo "// more" >> inc/n.h'
+    wait_until has_printed 'so --run seems to write it'
+    wait_until has_printed 'waiting for a save'
+}
+
+# bats test_tags=once
+@test "your own build: sources, PTX and Makefiles are watched, and its outputs are not" {
+    tag_program
+    rm cuninja.json
+    echo 'int plain = 1;' > plain.c
+    echo 'N = 1' > ../settings.mk
+    printf 'include ../settings.mk\napp: k.o plain.o\n\tnvcc -arch=sm_90 $^ -o $@\n' > Makefile
+    printf 'k.o: k.cu\n\tnvcc -arch=sm_90 -c $< -o $@\n' >> Makefile
+    echo '#include "../far.h"' >> k.cu
+    launch -- make
+    rests_after 1
+    last_build_is failed
+    : > ../far.h
+    rests_after 2
+    edit_ptx 51525354 41424344 "$(cuninja ptx path k.cu)"
+    rests_after 3
+    holds app 51525354
+    echo 'int plain = 71727374;' > plain.c
+    rests_after 4
+    holds app 71727374
+    echo '$(info new rules)' >> Makefile
+    rests_after 5
+    echo '$(info new settings)' >> ../settings.mk
+    rests_after 6
+    has_printed 'new settings'
+}
+
+# bats test_tags=once
+@test "a build that rewrites a header each time comes to rest" {
+    printf 'all:\n\techo same > same.h\n\tdate +%%N > date.h\n' > Makefile
+    launch -- make
+    rests_after 4
+    has_printed 'date.h has changed during each'
+    [ "$(count 'same.h has changed during each')" = 0 ]
+}
+
+# bats test_tags=once
+@test "wrong uses are refused, and --stop needs no build" {
+    run -1 cuninja watch
+    says 'there is no description'
+    run -1 cuninja watch -- no-such-program
+    says 'cannot find no-such-program'
+    run -2 cuninja watch --
+    run -2 cuninja watch -j 2 -- make
+    says 'go after --'
+    run -2 cuninja watch --stop app
+    run -0 cuninja watch --stop
+    [ -z "$(ls -A)" ]
+}
