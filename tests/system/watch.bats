@@ -229,3 +229,38 @@ c_program() {
     run -0 cuninja watch --stop
     [ -z "$(ls -A)" ]
 }
+
+# bats test_tags=once
+@test "without inotify watches it says so, once, and still sees a save" {
+    c_program
+    printf '#include <errno.h>\nint inotify_add_watch(void) { errno = ENOSPC; return -1; }\n' > ../full.c
+    cc -shared -fPIC ../full.c -o ../full.so
+    LD_PRELOAD=$BATS_TEST_TMPDIR/full.so ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 launch --run build/app
+    rests_after 1
+    echo '#define N 2' > ../n.h
+    mv ../n.h inc
+    rests_after 2
+    has_printed 'value 2'
+    [ "$(count max_user_watches)" = 1 ]
+}
+
+# bats test_tags=once
+@test "errors in a source or a PTX file cost one build each, and a new stack has its spills counted" {
+    tag_program 'sources: ["k.cu", "other.cu"]'
+    echo '__global__ void deep(int *p) { volatile int a[99]; a[*p] = 1; *p = a[p[1]]; }' > other.cu
+    launch
+    rests_after 1
+    sed -i 's/41424344;/41424344 +;/' k.cu
+    rests_after 2
+    last_build_is failed
+    sed -i 's/\*out = 41424344 +;/volatile int a[50]; a[*out] = 41424344; *out = a[out[1]];/' k.cu
+    rests_after 3
+    has_printed '^  sm_90  *[0-9]*  *0  *0  *200 .*stack 0 → 200'
+    run -1 grep 'deep(' ../log
+    edit_ptx 'no such thing'
+    rests_after 4
+    last_build_is failed
+    edit_ptx 51525354 'no such thing'
+    rests_after 5
+    holds build/app 51525354
+}
