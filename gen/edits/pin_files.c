@@ -7,6 +7,7 @@
 #include "base/program.h"
 #include "ptx/kernel_name.h"
 
+#include <dirent.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -50,10 +51,24 @@ const char *ignored_pin_cure(const char *path)
         (int)strcspn(answer, "\t\n"), answer);
 }
 
+// It does not list the folder, which may be asked about once for each of its pins.
+static bool holds_one_file(const char *folder)
+{
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return false;
+    size_t count = 0;
+    for (const struct dirent *entry = readdir(entries); entry && count < 2; entry = readdir(entries))
+        if (!str_among(entry->d_name, ". .."))
+            count++;
+    closedir(entries);
+    return count == 1;
+}
+
 static void remove_empty_folders(const char *folder)
 {
     const char *rule = path_join(folder, ".gitignore");
-    if (folder_names(folder).count == 1 && file_holds(rule, bytes_of(UNIGNORE)))
+    if (file_holds(rule, bytes_of(UNIGNORE)) && holds_one_file(folder))
         unlink(rule);
     while (rmdir(folder) == 0 && !str_equal(path_name(folder), PINS_FOLDER))
         folder = path_folder(folder);

@@ -260,12 +260,19 @@ static void supersede(const Editable *editable, const Merged *merged, PinRequest
 // The marks have done their work once the pins that they name are gone.
 static const char *without_spent_marks(const char *text, Changes chosen)
 {
+    Map spent = {0};
     EACH (change, chosen) {
         const StrList values = mark_values(change->comment, MARK_REPLACES);
         EACH (value, values)
-            text = str_replace(text, mark_line(MARK_REPLACES, *value), "");
+            map_add(&spent, mark_line(MARK_REPLACES, *value));
     }
-    return text;
+    Buffer kept = {0};
+    for (Bytes rest = bytes_of(text); rest.size;) {
+        const Bytes line = line_next(&rest);
+        if (!map_get_bytes(&spent, line))
+            buffer_add_bytes(&kept, line.data, line.size);
+    }
+    return buffer_text(&kept);
 }
 
 bool pin_edits(Editable *editable, const Merged *merged, Changes chosen, PinRequest request,

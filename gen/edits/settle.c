@@ -44,14 +44,20 @@ bool edits_reset_orphan(const Layout *layout, const char *path, const char **cop
     return ok && in_use_forget(layout, path);
 }
 
-static bool mark_stale(const Editable *editable, const Merged *merged, Change *change)
+// `base_name` is NULL until the base has been saved.
+static bool mark_stale(const Editable *editable, const Merged *merged, Change *change, const char **base_name)
 {
     const char *base = merged->base->text.data;
     const char *copy = NULL;
     if (mark_values(change->comment, MARK_STALE).count)
         return true;
-    change->comment = with_mark(change->comment, MARK_STALE, store_copy_name(base));
-    return store_save_copy(&editable->store, base, &copy);
+    if (!*base_name) {
+        *base_name = store_copy_name(base);
+        if (!store_save_copy(&editable->store, base, &copy))
+            return false;
+    }
+    change->comment = with_mark(change->comment, MARK_STALE, *base_name);
+    return true;
 }
 
 bool edits_settle(Editable *editable, const Merged *merged, Changes settled, Changes carried)
@@ -60,6 +66,7 @@ bool edits_settle(Editable *editable, const Merged *merged, Changes settled, Cha
     EACH (change, merged->edited)
         if (!changes_find(carried, change->key))
             changes_add(&edits, change);
+    const char *base_name = NULL;
     EACH (change, merged->stale_edits) {
         Change waiting = *change;
         if (changes_find(settled, change->key))
@@ -67,7 +74,7 @@ bool edits_settle(Editable *editable, const Merged *merged, Changes settled, Cha
         if (changes_find(carried, change->key))
             return fail("%s has a stale edit of its own", change->title) ||
                    hint("merge, keep or reset that first");
-        if (!mark_stale(editable, merged, &waiting))
+        if (!mark_stale(editable, merged, &waiting, &base_name))
             return false;
         changes_add(&edits, &waiting);
     }

@@ -30,18 +30,24 @@ const char *stale_cause(const Merged *merged, const Change *change)
     return str_format("%s, which it uses, has changed", demangle(key_symbol(lost.items->key)));
 }
 
+static bool was_made_on(const Change *change, const PtxModule *base)
+{
+    return base && str_equal(change->fingerprint,
+                             base_fingerprint(base, change->key, change->item, change->pin->module_id));
+}
+
 Change with_known_base(const Editable *editable, const Merged *merged, const Change *change)
 {
     Change known = *change;
     if (!change->fingerprint)
         return known;
-    const char *previous = str_or(store_previous_base(&editable->store), "");
-    const PtxModule *const bases[] = {merged->compiled, merged->base,
-                                      ptx_parse(editable->store.path, previous)};
-    for (size_t i = 0; i < COUNT(bases) && !known.old; i++)
-        if (bases[i] && str_equal(change->fingerprint, base_fingerprint(bases[i], change->key, change->item,
-                                                                        change->pin->module_id)))
-            known.old = bases[i];
+    const PtxModule *base = merged->compiled;
+    if (!was_made_on(change, base))
+        base = merged->base;
+    if (!was_made_on(change, base))
+        base = ptx_parse(editable->store.path, str_or(store_previous_base(&editable->store), ""));
+    if (was_made_on(change, base))
+        known.old = base;
     return known;
 }
 
@@ -49,11 +55,14 @@ PtxItems stale_targets(const Merged *merged, const Change *change)
 {
     if (!can_rebase(change))
         return (PtxItems){0};
+    // Most functions keep their names, and then the others do not matter.
     Map taken = {0};
-    EACH (other, merged->edited)
-        map_add(&taken, other->key);
-    EACH (other, merged->pinned)
-        map_add(&taken, other->key);
+    if (!ptx_find(merged->compiled, change->key) || names_lambda(change->item->name)) {
+        EACH (other, merged->edited)
+            map_add(&taken, other->key);
+        EACH (other, merged->pinned)
+            map_add(&taken, other->key);
+    }
     const PtxModule *earlier = change->pin ? merged->base : change->old;
     if (!ptx_find(earlier, change->key))
         earlier = NULL;
