@@ -161,6 +161,16 @@ void environment_restore(const cJSON *captured)
     }
 }
 
+static bool choose_remote(Scope *scope, const cJSON *tools, const cJSON *defines, bool *remote)
+{
+    const char *given = json_string(defines, "tools.remote");
+    if (!given)
+        return expand_switch(scope, json_get(tools, "remote"), remote);
+    *remote = str_equal(as_switch(given), "true");
+    return str_among(as_switch(given), "true false") ||
+           fail("-D tools.remote takes true or false, not \"%s\"", given);
+}
+
 bool tools_choose(Scope *scope, const cJSON *defines, const char *cache_folder, Toolchain *toolchain)
 {
     const cJSON *tools = scope ? json_get(scope->document->root, "tools") : NULL;
@@ -176,7 +186,7 @@ bool tools_choose(Scope *scope, const cJSON *defines, const char *cache_folder, 
     }
     Program culprit = PROGRAM_NVCC;
     if (toolchain_find(chosen, cache_folder, toolchain, &culprit))
-        return true;
+        return choose_remote(scope, tools, defines, &toolchain->launcher_is_remote);
     if (!scope)
         return false;
     if (origins[culprit])

@@ -57,6 +57,8 @@ const Rule *graph_add_rule(Graph *graph, Rule rule)
     const Rule *known = map_get(&graph->rules_by_name, name);
     if (known)
         return known;
+    if (graph->launcher_is_remote && rule.step.launcher)
+        rule.heavy = false;
     rule.name = str_copy(name, strlen(name));
     rule.arguments = shortened(graph, step_arguments(&rule.step));
     for (size_t i = 0; i < BLANK_COUNT; i++) {

@@ -57,6 +57,7 @@ typedef struct {
     VEC(Export) exports;
     StrList defaults;
     Map rules_by_name;
+    bool launcher_is_remote; // so no rule that goes through it is heavy
 } Graph;
 
 const Rule *graph_add_rule(Graph *graph, Rule rule);

@@ -49,7 +49,7 @@ static void add_target(Builder *builder, const ResolvedTarget *resolved)
 
 Graph graph_of(const Resolved *resolved)
 {
-    Graph graph = {.layout = resolved->layout};
+    Graph graph = {.layout = resolved->layout, .launcher_is_remote = resolved->toolchain->launcher_is_remote};
     const char *const *programs = resolved->toolchain->programs;
     Builder builder = {resolved,
                        resolved->layout,

@@ -30,6 +30,8 @@ const Key description_keys[] = {
     {"cxx", IN_TOOLS, SHAPE_STRING, .help = "The C++ compiler, which is also nvcc's host compiler"},
     {"ptxas", IN_TOOLS, SHAPE_STRING, .help = "Another ptxas than the toolkit's"},
     {"launcher", IN_TOOLS, SHAPE_STRING, .help = "A program such as sccache, put before each compiler"},
+    {"remote", IN_TOOLS, SHAPE_SWITCH,
+     .help = "The launcher compiles elsewhere, so its jobs take no memory here"},
 
     {"type", IN_TARGET, SHAPE_STRING, "What the target makes", .choices = COMPILED " command",
      .required = true},

@@ -39,7 +39,7 @@ static bool check_name(const Scope *scope, const cJSON *member)
     return hint("choose another name") || fail_place(document_key_place(scope->document, member));
 }
 
-static const char *as_switch(const char *value)
+const char *as_switch(const char *value)
 {
     if (str_among(value, "true on ON yes 1"))
         return "true";
@@ -89,7 +89,8 @@ bool scope_declare(Scope *scope, const cJSON *given, StrList fresh)
         if (!check_name(scope, var))
             return false;
     StrList known = member_names(options);
-    ADD(&known, "archs", "pins", "tools.nvcc", "tools.cc", "tools.cxx", "tools.ptxas", "tools.launcher");
+    ADD(&known, "archs", "pins", "tools.nvcc", "tools.cc", "tools.cxx", "tools.ptxas", "tools.launcher",
+        "tools.remote");
     EACH (name, fresh)
         if (json_get(given, *name) && !list_has(known, *name))
             return fail("-D %s: %s has no such option", *name, scope->document->path) ||

@@ -49,6 +49,8 @@ bool expand_string(Scope *scope, const cJSON *value, const char **text);
 bool expand_list(Scope *scope, const cJSON *list, StrList *items);
 // Expands a string that must be one of the key's choices, and gives its position among them.
 bool expand_choice(Scope *scope, const cJSON *value, const char *choices, size_t *position);
+// "true" or "false" for any spelling that -D takes; otherwise `value`.
+const char *as_switch(const char *value);
 bool expand_switch(Scope *scope, const cJSON *value, bool *on);
 // For a shell: each value is quoted as the place where it stands requires.
 bool expand_command(Scope *scope, const cJSON *value, const char **command);

@@ -22,6 +22,7 @@ typedef struct {
     const char *bin_path;                    // the toolkit's program folders, with colons between
     const char *nvvm_folder;
     StrList include_folders, lib_folders, stub_folders;
+    bool launcher_is_remote;
     Planner planner;
     Plan probe;
 } Toolchain;

@@ -240,3 +240,19 @@ load helpers
     ran 'CXX a.cpp|CXX b.cpp|CXX c.cpp'
     tools_ran 'alone alone alone'
 }
+
+@test "with tools.remote, only what goes past the launcher waits for the pool" {
+    tag_program
+    heavy_rules() { cat build/[bc]*.{ninja,mk} 2> /dev/null | grep -cE 'pool = heavy|--slots [1-9]'; }
+    gen -D tools.remote=true
+    [ "$(heavy_rules)" = 4 ]
+    gen -D tools.launcher=env
+    [ "$(heavy_rules)" = 1 ]
+    jq '.tools = {remote: true}' cuninja.json > ../next && mv ../next cuninja.json
+    gen -D tools.remote=off
+    [ "$(heavy_rules)" = 4 ]
+    gen -U tools.remote
+    [ "$(heavy_rules)" = 1 ]
+    run -1 gen -D tools.remote=8
+    says 'takes true or false'
+}
