@@ -1,4 +1,5 @@
 """The loop: change, build, compare."""
+import contextlib
 import copy
 import shlex
 import shutil
@@ -15,6 +16,7 @@ from model import State
 from oracle import Oracle, build_afresh
 from project import Fault, Project
 from table import Change, NotNow, Turn
+from warm import WarmCompilers
 
 # Longer than a tick of the clock that dates files, so that a change is newer than the build before it.
 TICK = 0.012
@@ -23,8 +25,9 @@ GIT_INIT = ["git", "init", "--quiet", "--template="]
 
 
 class Walk:
-    def __init__(self, folder: Path, door: Door, changes: list[Change], seed: int) -> None:
+    def __init__(self, folder: Path, door: Door, changes: list[Change], seed: int, warm: WarmCompilers | None) -> None:
         self.folder = folder
+        self.warm = warm
         self.door = door
         self.changes = changes
         self.seed = seed
@@ -48,7 +51,9 @@ class Walk:
             # Mostly one: a change that is noticed can hide one that is not.
             for _ in range(random.choice([1, 1, 1, 2, 2, 3])):
                 self.apply_one(Random(random.random()))
-        self.build(random)
+        kills = Random(f"{self.seed} {number} kills")
+        with self.warm.building(self.project.root, kills) if self.warm else contextlib.nullcontext():
+            self.build(random)
 
     def note(self, words: str) -> None:
         self.history[-1] += f" {words};"
@@ -92,7 +97,8 @@ class Walk:
         said = "".join(map(self.run, commands))
         audit.check_contents(project, self.door)
         audit.check_names(project, self.door, self.log, is_full=commands[0][0] == "cuninja")
-        self.oracle.check(project)
+        with self.warm.set_aside() if self.warm else contextlib.nullcontext():
+            self.oracle.check(project)
         must_pass = rules.passes_gate(project.state, self.door.units(project.state))
         project.advice = said + audit.check_gate(project, must_pass)
         project.built = copy.deepcopy(project.state)
