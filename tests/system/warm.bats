@@ -22,7 +22,7 @@ use_warm() {
 # servers [NAME]: the process ids of this test's warm compilers and their forks.
 servers() {
     local pid
-    for pid in $(pgrep -x "${1:-cicc|cudafe\\+\\+|cc1plus}"); do
+    for pid in $(pgrep "${1:-cicc|cudafe|cc1}"); do
         ! grep -qsF "CUNINJA_HOLD_SOCKET=$sockets/" "/proc/$pid/environ" || echo "$pid"
     done
 }
@@ -345,6 +345,16 @@ start_stuck_build() {
     server_count_is 4
     rm -r build
     wait_until server_count_is 0
+}
+
+# bats test_tags=once
+@test "watch --stop ends those of its folder, and no others" {
+    prepare
+    cp -r . ../copy
+    (cd ../copy && cuninja watch --stop)
+    server_count_is 4
+    XDG_RUNTIME_DIR='' cuninja watch --stop
+    server_count_is 0
 }
 
 # bats test_tags=once

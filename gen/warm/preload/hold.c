@@ -140,9 +140,14 @@ static void resume(Text messages)
 
 static bool has_one_thread(void)
 {
-    // The folder has a link from each thread's, besides its own two.
-    struct stat status;
-    return fstatat(AT_FDCWD, "/proc/self/task", &status, 0) == 0 && status.st_nlink == 3;
+    DIR *folder = opendir("/proc/self/task");
+    if (!folder)
+        return false;
+    size_t count = 0;
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
+        if (entry->d_name[0] != '.')
+            count++;
+    return closedir(folder) == 0 && count == 1;
 }
 
 void reach_point(void)

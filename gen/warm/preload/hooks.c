@@ -39,7 +39,7 @@ static void find_original(const char *name, void *function_pointer)
 FILE *hook_fopen(const char *path, const char *mode)
 {
     const bool only_reads = mode[0] == 'r' && !strchr(mode, '+');
-    if (hold.role == ROLE_READER && only_reads && strcmp(path, hold.text) == 0)
+    if (hold.role == ROLE_READER && only_reads && is_same_file(path, hold.text))
         return reader_open();
     if (hold.role == ROLE_WRITER && mode[0] == 'w' && strcmp(path, hold.text) == 0)
         return writer_open();

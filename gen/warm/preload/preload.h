@@ -54,6 +54,8 @@ bool server_split(void);
 void seen_add(const char *path);
 // Gives up unless all is as it was.
 void seen_check(void);
+// Some versions of the tools make paths absolute.
+bool is_same_file(const char *path, const char *other);
 
 // reader.c
 FILE *reader_open(void);

@@ -40,10 +40,19 @@ static Signature signature_of(const char *path)
     return signature;
 }
 
+bool is_same_file(const char *path, const char *other)
+{
+    const int cause = errno;
+    const Signature first = signature_of(path);
+    const Signature second = signature_of(other);
+    errno = cause;
+    return !first.error && !second.error && first.device == second.device && first.inode == second.inode;
+}
+
 void seen_add(const char *path)
 {
     const bool is_kernels = strstr(path, "/proc/") == path || strstr(path, "/sys/") == path;
-    if (hold.is_past_point || is_kernels || strcmp(path, hold.keyed) == 0)
+    if (hold.is_past_point || is_kernels || (*hold.keyed && is_same_file(path, hold.keyed)))
         return;
     const int cause = errno;
     const size_t size = strlen(path) + 1;
