@@ -28,8 +28,10 @@ static void note_call(const StandIn *call, const Graph *graph, CompiledSource *s
     EACH (name, names)
         if (environment_get(*name))
             ADD(&unit->environment, str_format("%s=%s", *name, environment_get(*name)));
+    // An editable file is not among them: its readers are judged by its content, and not by its signature.
     for (size_t i = source->first_edge; i < source->end_edge; i++)
-        ADD(&unit->made, graph->edges.items[i].outputs.items[0]);
+        if (graph->edges.items[i].rule->step.kind != STEP_GUARD)
+            ADD(&unit->made, graph->edges.items[i].outputs.items[0]);
 }
 
 static bool add_jobs(const StandIn *call, Compiled *compiled)

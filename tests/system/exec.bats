@@ -57,7 +57,11 @@ recipe() {
     cuninja exec -- make -q
     run -0 cuninja report
     lacks deps.mk
+    lacks 'out of date'
     [ -z "$(find .cuninja -name '*.mk' ! -name deps.mk)" ]
+    echo '// changed' >> k.cu
+    run -0 cuninja report
+    says 'out of date'
 }
 
 @test "the command's status and signals pass through" {
