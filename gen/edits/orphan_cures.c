@@ -57,8 +57,25 @@ static bool is_kin(const Unit *unit, const Orphan *orphan, Kinship kinship)
     return kinship == SAME_FILE_NAME || str_equal(path_real(unit->source), path_real(orphan->source));
 }
 
-static const Unit *find_heir(Units units, const Orphan *orphan, const char *symbol, const UnitFile **ptx)
+// A stand-in's output that is gone may never be made again.
+static Units live_ones_first(Units units)
 {
+    Units sorted = {0};
+    Units dead = {0};
+    EACH (unit, units) {
+        if (unit->delivered && !file_exists(unit->delivered))
+            PUSH(&dead, *unit);
+        else
+            PUSH(&sorted, *unit);
+    }
+    EACH (unit, dead)
+        PUSH(&sorted, *unit);
+    return sorted;
+}
+
+static const Unit *find_heir(Units all, const Orphan *orphan, const char *symbol, const UnitFile **ptx)
+{
+    const Units units = live_ones_first(all);
     for (Kinship kinship = 0; kinship < KINSHIP_COUNT; kinship++) {
         EACH (unit, units) {
             if (!unit->ptx.count || unit->frozen || !is_kin(unit, orphan, kinship))

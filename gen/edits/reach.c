@@ -106,6 +106,9 @@ Arrival reach_follow(Reach *reach, const Unit *unit, const char *path, const cha
     }
     if (arrival.behind)
         arrival.is_built = false;
+    // A stand-in's own files outlive an output that may never be made again.
+    if (unit->delivered && !file_exists(unit->delivered))
+        arrival.behind = NULL;
     return arrival;
 }
 

@@ -240,3 +240,31 @@ load pinning
     pins_are a
     run -1 grep -r 55555555 ptx
 }
+
+# bats test_tags=once
+@test "a stand-in's output that is gone neither fails the check nor inherits an orphan" {
+    kernel_source
+    stand_in_makefile
+    make O=one
+    pinned a
+    make O=one
+    make O=two
+    make O=three
+    rm -r one three
+    tune b k.cu --target two/k.o
+    cuninja ptx pin k.cu
+    make O=two
+    check
+    rm -r two
+    mv k.cu new.cu
+    stand_in_makefile new.cu
+    local gone
+    for gone in one three; do
+        make O=one
+        make O=three
+        rm -r "$gone"
+        check_fails
+        says 'carry it over'
+        lacks "--target $gone/k.o"
+    done
+}
