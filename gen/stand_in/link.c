@@ -10,9 +10,11 @@
 #include "edits/hints.h"
 #include "edits/in_use.h"
 #include "edits/orphans.h"
+#include "ptx/module_id.h"
 #include "stand_in/folder.h"
 #include "stand_in/names.h"
 #include "step/usage.h"
+#include "toolchain/names.h"
 #include "unit/manifest.h"
 
 #include <unistd.h>
@@ -80,20 +82,46 @@ static bool has_relocatable_code(const Layout *layout)
     return false;
 }
 
+// The file decides, since its record is as old as its last build, and the edit may be a pin by now.
+static StrList present_edits(const Layout *layout, const char *path)
+{
+    Changes edits = {0};
+    if (!orphan_edits(layout, path, NEUTRAL_MODULE_ID, &edits))
+        return (StrList){0};
+    return changes_titles(edits);
+}
+
+// A function that the unit has its own edit of differs on purpose.
+static void warn_of_edit(const Layout *layout, const Unit *unit, const FileInUse *other)
+{
+    const char *arch = str_or(leftover_arch(path_name(other->path)), "");
+    const UnitFile *own = files_find_arch(unit->ptx, arch);
+    const StrList own_edits = own ? present_edits(layout, own->path) : (StrList){0};
+    const StrList edits = present_edits(layout, other->path);
+    StrList lacking = {0};
+    EACH (title, edits)
+        if (!list_has(own_edits, *title))
+            ADD(&lacking, *title);
+    if (!lacking.count)
+        return;
+    const char *what = str_format("%s does not get the hand edit of %s that %s has", unit->target,
+                                  list_join(lacking, ", "), other->target);
+    if (own)
+        note("%s; a pin would reach both: %s", what, ptx_command(layout, LIST("pin", other->path)));
+    else
+        note("%s, which is for %s", what, arch);
+}
+
 // An edit belongs to one output, and the Makefile may have moved on to another.
 static void warn_of_edits_elsewhere(const Layout *layout, const Compiled *compiled)
 {
     const FilesInUse files = compiled->sources.count ? in_use_files(layout) : (FilesInUse){0};
     EACH (source, compiled->sources) {
         const Unit *unit = &source->unit;
-        if (!unit->ptx.count || file_exists(in_use_path(layout, unit->ptx.items->path)))
-            continue;
         EACH (file, files)
-            if (file->edited.count && str_equal(file->source, unit->source) &&
-                !str_equal(file->target, unit->target))
-                note("%s does not get the hand edit of %s that %s has; a pin would reach both: %s",
-                     unit->target, list_join(file->edited, ", "), file->target,
-                     ptx_command(layout, LIST("pin", file->path)));
+            if (unit->ptx.count && !str_equal(file->target, unit->target) && file->source &&
+                str_equal(path_real(file->source), path_real(unit->source)))
+                warn_of_edit(layout, unit, file);
     }
 }
 

@@ -268,3 +268,23 @@ load pinning
         lacks "--target $gone/k.o"
     done
 }
+
+# bats test_tags=once
+@test "a stand-in says that an edit over a pin does not reach another output, until it is pinned" {
+    kernel_source
+    stand_in_makefile
+    export F='-gencode arch=compute_80,code=sm_80'
+    make
+    pinned a k.cu --arch 90
+    make
+    tune b k.cu --arch 90
+    make
+    run -0 make O=new
+    says 'new/k.o does not get the hand edit of b(int volatile*) that k.o has; a pin would reach both'
+    run -0 cuninja-nvcc -arch=sm_80 -c "$PWD/k.cu" -o other.o
+    says 'which is for compute_90'
+    cuninja ptx pin k.cu
+    run -0 make O=new
+    lacks 'does not get'
+    holds_all new/k.o 77777777 66666666
+}
