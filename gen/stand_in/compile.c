@@ -130,7 +130,9 @@ bool stand_in_compile(const StandIn *call, Compiled *compiled)
         return stand_in_retire(call, compiled);
     EACH (source, compiled->sources) {
         Bytes content;
-        if (!file_load(source->result, &content) || !file_replace(source->output, content))
+        // The assembler replaces a link, and nvcc's own tools write through one.
+        const char *path = source->unit.object ? source->output : path_real(source->output);
+        if (!file_load(source->result, &content) || !file_replace(path, content))
             return false;
     }
     return stand_in_retire(call, compiled);

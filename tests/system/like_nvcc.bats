@@ -193,3 +193,18 @@ depfiles() {
     holds k.o 77777777
     make -q
 }
+
+@test "an output that is a symbolic link is treated as nvcc treats it" {
+    lean_headers
+    echo '__global__ void k() {}' > k.cu
+    local mode compiler
+    for mode in -ptx -cubin -fatbin -c; do
+        for compiler in "$NVCC" cuninja-nvcc; do
+            echo old > behind
+            ln -sf behind out
+            "$compiler" "$mode" k.cu -o out
+            echo "$mode $(stat -c %F out) $(grep -cx old behind)" >> "$(basename "$compiler").log"
+        done
+    done
+    diff nvcc.log cuninja-nvcc.log
+}
