@@ -8,6 +8,7 @@ ifeq ($(findstring <$(realpath $(cuninja.folder))>,$(value cuninja.read)),)
 cuninja.read := $(value cuninja.read) <$(realpath $(cuninja.folder))>
 cuninja_goal := $(.DEFAULT_GOAL)
 export CUNINJA_WATCHED := $(CURDIR)
+export CUNINJA_RECIPE = $(MAKELEVEL):$(value @)
 # Dates do not show every change. The audit has Make remake each output for which a step must run.
 define cuninja.audit
 for p in "$$CUNINJA_STAND_IN" {{program}}; do test ! -x "$$p" || exec "$$p" {{audit}} '$(subst ','\'',$(cuninja.folder))'; done

@@ -8,6 +8,7 @@ ifneq ($(filter extra-prereqs,$(.FEATURES)),)
 ifeq ($(wildcard CMakeFiles/CMakeDirectoryInformation.cmake),)
 
 export CUNINJA_WATCHED := $(CURDIR)
+export CUNINJA_RECIPE = $(MAKELEVEL):$(value @)
 cuninja.deps := .cuninja/deps.mk
 ifneq ($(value CUNINJA_DIR),)
 cuninja.deps := $(shell CUNINJA_DIR='$(subst ','\'',$(CUNINJA_DIR))' {{folder}}/bin/nvcc {{question}})

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "fresh/disk.h"
 #include "stand_in/make_rules.h"
+#include "stand_in/make_target.h"
 #include "unit/manifest.h"
 
 typedef struct {
@@ -68,9 +69,15 @@ bool stand_in_write_deps(const StandIn *call, const Compiled *compiled)
         if (!map_add(&written, source->output))
             continue;
         Dependencies found = dependencies_of(compiled, source->output);
-        found.rules.has_depfile = nvcc_args_find(call->invocation.args, NVCC_DEPS) ||
-                                  nvcc_args_find(call->invocation.args, NVCC_USER_DEPS);
+        found.rules.target = make_target_for(&call->layout, source->output);
+        found.rules.is_watched_otherwise = make_target() ||
+                                           nvcc_args_find(call->invocation.args, NVCC_DEPS) ||
+                                           nvcc_args_find(call->invocation.args, NVCC_USER_DEPS);
         if (!make_rules_write(&call->layout, &found.rules))
+            return false;
+        StrList watched = list_copy(found.device_files);
+        list_extend(&watched, found.rules.pin_folders);
+        if (!found.rules.target && !make_target_watch(&call->layout, source->result, source->source, watched))
             return false;
     }
     return stand_in_write_depfiles(call, compiled, false);

@@ -123,7 +123,7 @@ static bool note_if_unread(const Layout *layout, const MakeRules *rules)
 {
     const bool is_under_make = environment_get("MAKELEVEL");
     const bool is_read = str_equal(environment_get("CUNINJA_WATCHED"), layout->root);
-    return !is_under_make || is_read || rules->has_depfile ||
+    return !is_under_make || is_read || rules->is_watched_otherwise ||
            file_update(layout_in_state(layout, UNREAD), bytes_of(""));
 }
 
@@ -165,9 +165,44 @@ bool make_rules_write(const Layout *layout, const MakeRules *rules)
         return true;
     }
     const char *stem = stem_for(layout, layout_source_name(layout, layout_path(layout, rules->output)));
+    MakeRules named = *rules;
+    if (rules->target && make_expresses(rules->target))
+        named.output = rules->target;
     return note_if_unread(layout, rules) &&
-           file_update(rules_path(stem), bytes_of(rules_text(stem, rules))) &&
-           write_record(layout, stem, rules) && file_replace(str_concat(stem, MARKER), bytes_of(""));
+           file_update(rules_path(stem), bytes_of(rules_text(stem, &named))) &&
+           write_record(layout, stem, &named) && file_replace(str_concat(stem, MARKER), bytes_of(""));
+}
+
+// Only the audit judges these, and the marker is old: the recipe may write its target before it compiles.
+bool make_rules_write_indirect(const Layout *layout, const IndirectRules *rules)
+{
+    enum { LONG_AGO = 1 };
+    if (!make_expresses(rules->target))
+        return true;
+    const char *stem = stem_for(layout, str_concat("indirect\n", rules->key));
+    const char *marker = str_concat(stem, MARKER);
+    if (!file_update(rules_path(stem), bytes_of(rules_text(stem, &(MakeRules){.output = rules->target}))))
+        return false;
+    Disk disk = {.layout = layout};
+    Record record = {.command = "stand-in"};
+    disk_observe(&disk, &record, SEEN_TARGET, rules->target);
+    disk_observe(&disk, &record, SEEN_NOTE, rules_path(stem));
+    disk_observe(&disk, &record, SEEN_EDITABLE, rules->source);
+    EACH (path, rules->files)
+        disk_observe(&disk, &record, SEEN_INPUT, *path);
+    return record_write(str_concat(stem, RECORD_EXTENSION), &record) && file_replace(marker, bytes_of("")) &&
+           file_set_date(marker, LONG_AGO);
+}
+
+static bool is_spent(const Record *record)
+{
+    // An indirect entry ends with its source, or a trial compile would have its recipe run again and again.
+    const StrList sources = record_names(record, SEEN_EDITABLE);
+    if (sources.count)
+        return !file_exists(sources.items[0]);
+    const StrList outputs = record_names(record, SEEN_TARGET);
+    const bool is_bare = outputs.count && !record_names(record, SEEN_STEP).count;
+    return is_bare && !file_exists(outputs.items[0]);
 }
 
 // The record is emptied, so that an output which plain nvcc makes next is remade once, and not for ever.
@@ -176,8 +211,7 @@ static bool audit_output(Disk *disk, const char *stem, bool *has_changes)
     const char *path = str_concat(stem, RECORD_EXTENSION);
     const Record record = record_read(path);
     const StrList outputs = record_names(&record, SEEN_TARGET);
-    const bool is_bare = outputs.count && !record_names(&record, SEEN_STEP).count;
-    if (is_bare && !file_exists(outputs.items[0]))
+    if (is_spent(&record))
         return remove_entry(stem);
     if (disk_bears_out(disk, &record))
         return true;

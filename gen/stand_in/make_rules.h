@@ -11,16 +11,24 @@
 
 typedef struct {
     const char *output;
+    const char *target; // Make's name for it, if that is known
     StrList files, pin_folders;
-    StrList records; // of the steps behind it
-    StrList notes;   // the other files that were written for it
-    bool has_depfile;
+    StrList records;           // of the steps behind it
+    StrList notes;             // the other files that were written for it
+    bool is_watched_otherwise; // through a depfile, or by a Make in another folder
 } MakeRules;
+
+// For a target whose recipe compiles `source` on the way.
+typedef struct {
+    const char *target, *key, *source;
+    StrList files;
+} IndirectRules;
 
 // The path of deps.mk.
 const char *make_rules_head(Layout layout);
 bool make_rules_write_head(const Layout *layout);
 bool make_rules_write(const Layout *layout, const MakeRules *rules);
+bool make_rules_write_indirect(const Layout *layout, const IndirectRules *rules);
 // Has Make remake each output for which a step must run.
 bool make_rules_audit(const Layout *layout, bool *has_changes);
 bool make_rules_remove(const Layout *layout, const char *target);

@@ -382,3 +382,43 @@ EOF
     run -2 make NVCC="$(cuninja exec -- printenv NVCC)"
     says 'without the PTX edit in ptx/'
 }
+
+@test "Make sees edits and pins where the target is not nvcc's output as spelled, and settles" {
+    project
+    local target recipe
+    while IFS='|' read -r target recipe; do
+        mkdir "$BATS_TEST_TMPDIR/case $target"
+        cd "$BATS_TEST_TMPDIR/case $target"
+        kernel src/k.cu
+        echo "$target: src/k.cu; $recipe" > Makefile
+        cuninja exec -- make
+        cuninja exec -- make -q
+        run -0 cuninja ptx path src/k.cu
+        lacks note
+        edit src/k.cu
+        run -0 cuninja exec -- make
+        lacks warning
+        holds "$target" 77777777
+        cuninja ptx pin src/k.cu
+        cuninja exec -- make
+        cuninja exec -- make -q
+        find . -name '*.pins' -prune -exec rm -r {} +
+        cuninja exec -- make
+        lacks_number "$target" 77777777
+        cuninja exec -- make -q
+    done << 'EOF'
+renamed.o|nvcc -arch=sm_90 -c $^ -o $@.tmp && mv $@.tmp $@
+archived.a|nvcc -arch=sm_90 -c $^ && ar rcs $@ k.o && rm k.o
+absolute.o|nvcc -arch=sm_90 -c $^ -o '$(CURDIR)/$@'
+elsewhere.o|cd src && nvcc -arch=sm_90 -c k.cu -o ../$@
+EOF
+}
+
+@test "a recipe that tries out nvcc for an included makefile runs once" {
+    project
+    printf '%s\n' 'all: ;' 'include a.mk b.mk' 'a.mk: ; touch $@; cp k.cu t.cu; nvcc -c t.cu; rm t.cu t.o' \
+        'b.mk: ; touch $@; nvcc -c k.cu' > Makefile
+    cuninja exec -- timeout 60 make
+    run -0 cuninja exec -- make
+    lacks nvcc
+}
