@@ -27,8 +27,16 @@ def marks_of(project: Project, state: State) -> dict[str, str]:
             for path in state.edits if (project.root / path).exists()}
 
 
-def build_afresh(home: Path, state: State, dates: dict[str, int], marks: dict[str, str], door: Door) -> Project:
+def git_config(project: Project) -> str:
+    """The stand-in's module ids hold the repository's name."""
+    return (project.root / ".git/config").read_text()
+
+
+def build_afresh(home: Path, state: State, dates: dict[str, int], marks: dict[str, str], config: str,
+                 door: Door) -> Project:
     project = Project(home, copy.deepcopy(state), door.render)
+    (project.root / ".git").mkdir()
+    (project.root / ".git/config").write_text(config)
     for path, date in dates.items():
         os.utime(project.root / path, (date, date))
     if state.edits:
@@ -52,7 +60,7 @@ class Oracle:
     def check(self, project: Project) -> None:
         found = self.door.read_outputs(project)
         state = rules.with_edits_only(project.state, self.door.units(project.state))
-        key = repr((state, recorded_dates(project), marks_of(project, state)))
+        key = repr((state, recorded_dates(project), marks_of(project, state), git_config(project)))
         is_new = key not in self.known or self.unknown_sass(found, self.known[key])
         if is_new:
             self.known[key] = self.build(project, state, found)
@@ -81,12 +89,13 @@ class Oracle:
         """Leaves the clean build in `clean`, beside the project's home."""
         self.builds += 1
         home, dates, marks = project.home, recorded_dates(project), marks_of(project, state)
+        config = git_config(project)
         parked, kept = home.with_name("parked"), home.with_name("clean")
         shutil.rmtree(kept, ignore_errors=True)
         # A rename this far up changes no date in the project, which might wake a build that would have slept.
         home.rename(parked)
         try:
-            clean = build_afresh(home, state, dates, marks, self.door)
+            clean = build_afresh(home, state, dates, marks, config, self.door)
             outputs = self.door.read_outputs(clean)
             for sass, cubin in self.unknown_sass(found, outputs).items():
                 clean.run(self.door.full_build([sass]))
