@@ -21,6 +21,7 @@ bool command_ptx_path(const Options *options)
             ADD(&missing, selected->ptx.path);
     if (!workspace_build(&selection.workspace, missing) || !selection_match_kernel(&selection, (Orphans){0}))
         return false;
+    selection_drop_dead_outputs(&selection);
     const Unit *frozen = NULL;
     size_t count = 0;
     EACH (selected, selection.files) {

@@ -134,6 +134,21 @@ void selection_keep_touched(Selection *selection)
     selection->files.count = count;
 }
 
+void selection_drop_dead_outputs(Selection *selection)
+{
+    Map live = {0};
+    EACH (selected, selection->files)
+        if (selected->unit->delivered && file_exists(selected->unit->delivered))
+            map_add(&live, selected->unit->source);
+    size_t count = 0;
+    EACH (selected, selection->files) {
+        const Unit *unit = selected->unit;
+        if (!map_get(&live, unit->source) || !unit->delivered || file_exists(unit->delivered))
+            selection->files.items[count++] = *selected;
+    }
+    selection->files.count = count;
+}
+
 bool selection_refresh(const Selection *selection)
 {
     const Workspace *workspace = &selection->workspace;

@@ -27,6 +27,8 @@ bool selection_open(const Options *options, Selection *selection);
 bool selection_require(const Selection *selection);
 // Drops the files that have no edit and no pin.
 void selection_keep_touched(Selection *selection);
+// Drops the files of a stand-in's outputs that are gone, where their source has one that is there.
+void selection_drop_dead_outputs(Selection *selection);
 // Brings the compiler's PTX up to date.
 bool selection_refresh(const Selection *selection);
 // Finds how well --kernel fits, and fails if it fits nothing. Call once the PTX is there.

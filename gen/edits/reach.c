@@ -108,7 +108,7 @@ Arrival reach_follow(Reach *reach, const Unit *unit, const char *path, const cha
         arrival.is_built = false;
     // A stand-in's own files outlive an output that may never be made again.
     if (unit->delivered && !file_exists(unit->delivered))
-        arrival.behind = NULL;
+        arrival = (Arrival){0};
     return arrival;
 }
 

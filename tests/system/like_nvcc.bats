@@ -208,3 +208,18 @@ depfiles() {
     done
     diff nvcc.log cuninja-nvcc.log
 }
+
+@test "commands tell an output that is gone from one that is there" {
+    tag_program
+    rm cuninja.json
+    cuninja-nvcc -arch=sm_90 -c k.cu -o old.o
+    rm old.o
+    cuninja-nvcc -arch=sm_90 -c k.cu -o new.o
+    run -0 --separate-stderr cuninja ptx path k.cu
+    [ "$output" = .cuninja/new.o.dir/k.cu.dir/k.compute_90.ptx ]
+    edit_ptx 77777777 41424344 "$output"
+    cuninja-nvcc -arch=sm_90 -c k.cu -o new.o
+    rm new.o
+    run -0 cuninja ptx status
+    says 'not built yet'
+}
