@@ -5,15 +5,21 @@
 #include <elf.h>
 #include <string.h>
 
+#define BEFORE_BLACKWELL "sm_80 sm_86 sm_89 sm_90 sm_90a"
+#define BLACKWELL " sm_100 sm_100a sm_120 sm_120a"
+
 static const struct {
     const char *release, *archs;
 } toolkits[] = {
-    {"13.0", "sm_80 sm_90 sm_90a"},
+    {"12.0", BEFORE_BLACKWELL},
+    {"12.9", BEFORE_BLACKWELL BLACKWELL},
+    {"13.0", BEFORE_BLACKWELL BLACKWELL},
+    {"13.2", BEFORE_BLACKWELL BLACKWELL},
 };
 
-static const char plain_flags[] = "-m64 -O1 -O2 -O3 -w --disable-warnings -Werror --warning-as-error";
+static const char plain_flags[] = "-m64 --generate-line-info -O1 -O2 -O3 -w --warning-as-error";
 // The value follows after "=", or as the next word.
-static const char flags_with_values[] = "-arch -maxrregcount --maxrregcount -fmad --fmad";
+static const char flags_with_values[] = "-arch -maxrregcount --fmad";
 
 const char *uncompared_flag(StrList command)
 {

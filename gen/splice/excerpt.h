@@ -1,7 +1,7 @@
 // What differs between two versions of a PTX file, and the least of each that ptxas needs to assemble that.
 #pragma once
 
-#include "splice/addresses.h"
+#include "splice/graft.h"
 
 typedef struct {
     StrList changed; // the functions that differ, and those that call them
@@ -10,8 +10,9 @@ typedef struct {
     size_t kernels, changed_kernels;
     size_t stubs; // how many other kernels stand in the texts, with empty bodies
     Bytes before, after;
+    LineChanges lines;
 } Excerpt;
 
-// Both texts end with a NUL, and `slots` are those of the old one's cubin. Returns why there can be no
-// excerpt, or NULL.
-const char *excerpt_make(const char *before, const char *after, Slots slots, Excerpt *excerpt);
+// `cubin` was made of `before`. If it has line information, all that stays keeps its line. Returns why there
+// can be no excerpt, or NULL.
+const char *excerpt_make(const char *before, const char *after, Bytes cubin, Excerpt *excerpt);

@@ -7,13 +7,14 @@
 
 // From sm_100 on, a cubin holds each function in a second form too.
 typedef struct {
-    const char *code, *symbols, *info, *frames;
+    const char *code, *symbols, *info, *frames, *source_lines, *ptx_lines;
     bool starts_with_first_form; // with the number of that one's section
 } Form;
 
 static const Form forms[] = {
-    {".text.", ".symtab", ".nv.info", ".debug_frame", false},
-    {".nv.capmerc.text.", ".nv.merc.symtab", ".nv.merc.nv.info", ".nv.merc.debug_frame", true},
+    {".text.", ".symtab", ".nv.info", ".debug_frame", ".debug_line", ".nv_debug_line_sass", false},
+    {".nv.capmerc.text.", ".nv.merc.symtab", ".nv.merc.nv.info", ".nv.merc.debug_frame",
+     ".nv.merc.debug_line", ".nv.merc.nv_debug_line_sass", true},
 };
 
 // .nv.info sections are runs of records: a format, an attribute, and a value or the size of one.
@@ -223,7 +224,7 @@ static bool graft_amounts(const Pair *pair, const char *name)
     return true;
 }
 
-static bool graft_form(Pair *pair, const Form *form, StrList functions)
+static bool graft_form(Pair *pair, const Form *form, StrList functions, LineChanges lines)
 {
     Section *table = image_section(&pair->target.image, form->symbols);
     const Section *donors_table = image_section(&pair->donor.image, form->symbols);
@@ -247,16 +248,18 @@ static bool graft_form(Pair *pair, const Form *form, StrList functions)
             return false;
     }
     symbols_write(&pair->target.symbols, table);
-    return true;
+    return graft_line_table(pair, form->source_lines, functions, (LineChanges){0}) &&
+           graft_line_table(pair, form->ptx_lines, functions, lines);
 }
 
-Bytes graft(Bytes target, Bytes donor, StrList functions)
+Bytes graft(Bytes target, Bytes donor, StrList functions, LineChanges lines)
 {
     Pair pair = {0};
-    if (!image_read(target, &pair.target.image) || !image_read(donor, &pair.donor.image))
+    if (!image_read(target, &pair.target.image) || !image_read(donor, &pair.donor.image) ||
+        !graft_ptx_text(&pair, lines))
         return (Bytes){"", 0};
     for (size_t i = 0; i < COUNT(forms); i++)
-        if (!graft_form(&pair, &forms[i], functions))
+        if (!graft_form(&pair, &forms[i], functions, lines))
             return (Bytes){"", 0};
     return image_write(&pair.target.image);
 }

@@ -87,7 +87,7 @@ static void pad(Buffer *out, uint64_t alignment)
 static size_t original_of(const Image *image, size_t index)
 {
     const Section *section = &image->sections.items[index];
-    if (!str_starts(section->name, ".nv.merc.") || !(section->was.sh_flags & SHF_ALLOC))
+    if (!str_starts(section->name, ".nv.merc."))
         return 0;
     for (size_t i = 1; i < index; i++) {
         const Elf64_Shdr *earlier = &image->sections.items[i].was;
@@ -172,6 +172,7 @@ Bytes image_write(const Image *image)
         const size_t original = original_of(image, i);
         if (original) {
             placed[i].sh_offset = placed[original].sh_offset;
+            placed[i].sh_size = placed[original].sh_size;
             continue;
         }
         pad(&out, section->header.sh_addralign);

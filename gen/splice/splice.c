@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "splice/addresses.h"
 #include "splice/excerpt.h"
 #include "splice/graft.h"
 
@@ -61,6 +62,14 @@ static bool is_faster(const SpliceJob *job, const Excerpt *excerpt, size_t runs)
     return runs * part * 3 < whole * 2;
 }
 
+static LineChanges unmoved(LineChanges lines)
+{
+    LineChanges same = {0};
+    EACH (change, lines)
+        PUSH(&same, {change->after, change->old_count, change->old_count});
+    return same;
+}
+
 // The same graft that makes the result must first give two cubins that are known: the last one from its own
 // kernels, and the new excerpt's from the old. So whatever it does not understand, it has left as it must be.
 static const char *splice_excerpt(const SpliceJob *job, const Excerpt *excerpt, Bytes *cubin)
@@ -74,13 +83,13 @@ static const char *splice_excerpt(const SpliceJob *job, const Excerpt *excerpt, 
         return has_message;
     if (!addresses_agree(job->cubin, before, excerpt->unused))
         return "alone, the changed kernels find their data at other addresses";
-    if (!bytes_equal(graft(job->cubin, before, excerpt->reached), job->cubin))
+    if (!bytes_equal(graft(job->cubin, before, excerpt->reached, unmoved(excerpt->lines)), job->cubin))
         return "alone, the old kernels do not come out as in the last cubin";
     if (!assemble(job, excerpt->after, &after))
         return has_message;
     cache(job, excerpt->after, after);
-    *cubin = graft(job->cubin, after, excerpt->changed);
-    if (!cubin->size || !bytes_equal(graft(before, after, excerpt->changed), after))
+    *cubin = graft(job->cubin, after, excerpt->changed, excerpt->lines);
+    if (!cubin->size || !bytes_equal(graft(before, after, excerpt->changed, excerpt->lines), after))
         return "the change adds or removes a section or a symbol, or alters one that all kernels share";
     return NULL;
 }
@@ -91,7 +100,7 @@ Spliced splice_kernels(const SpliceJob *job)
         return (Spliced){.why_not =
                              "ptxas has numbered the variables inside functions through the whole file"};
     Excerpt excerpt;
-    Spliced result = {.why_not = excerpt_make(job->before, job->after, slots_of(job->cubin), &excerpt)};
+    Spliced result = {.why_not = excerpt_make(job->before, job->after, job->cubin, &excerpt)};
     if (!result.why_not)
         result.why_not = splice_excerpt(job, &excerpt, &result.cubin);
     result.kernels = excerpt.kernels;

@@ -65,7 +65,7 @@ static const char *prepare(Run *run, const Assembly *assembly, SpliceJob *job)
     if (!last->cubin || !file_read(run->step.outputs.items[0], &job->cubin))
         return "there is no earlier cubin";
     if (!str_equal(last->setup, assembly->next.setup))
-        return "the flags or the tools have changed";
+        return "the flags, the tools or the sources' dates have changed";
     if (!str_equal(last->cubin, hash_bytes(job->cubin)))
         return "the last cubin has been changed";
     const char *why_not = why_uncompared(assembly->command, job->cubin);

@@ -107,6 +107,17 @@ PLAIN: dict[str, Callable[[Random], str]] = {
 BLOCKS = PLAIN | {"constants": constant, "call": call, "printf": printf, "assert": assertion}
 
 
+def with_places(random: Random, text: str) -> str:
+    """Adds line information as cicc would, but for the start of some functions."""
+    def place(line: re.Match[str]) -> str:
+        number = random.randint(1, 300)
+        inlined = f"\t.loc 2 {random.randint(1, 99)} 5, function_name $L__info_string0, inlined_at 1 {number} 3\n"
+        return random.choice([f"\t.loc 1 {number} 3\n", f"\t.loc 1 {number} 3\n{inlined}", ""]) + line[0]
+
+    text = re.sub(r"(?m)^\t(mov|ld|ret)", place, text)
+    return text + '.file 1 "a.cu"\n.file 2 "b.h"\n.section .debug_str\n{\n$L__info_string0:\n.b8 102,0\n}\n'
+
+
 def new_module(random: Random, version: str, arch: str) -> str:
     kinds = [kind for kind in BLOCKS if kind != "spills" and random.random() < 0.7] or ["grow"]
     outside = random.choice([[], [], ["dynamic"], ["dynamic", "common"]])
@@ -142,6 +153,10 @@ def edit_body(random: Random, kind: str, body: str) -> str:
     if kind == "number":
         return replace_one(random, r"(?m)^(\t(?:add|mul\.lo|and|st\.param)\.[sb]\d+\s[^;]*, )\d+;", body,
                            rf"\g<1>{random.randrange(5000)};")
+    if kind == "comment":
+        return replace_one(random, r"(?m);$", body, random.choice(["; // note", ";\n\n", ";\n\t/* two\n\tlines */"]))
+    if kind == "place":
+        return replace_one(random, r"(?m)^\t\.loc\s1 \d+ \d+\n(?!\t\.loc)", body, f"\t.loc 1 {random.randint(1, 300)} 9\n")
     new = BLOCKS[kind](random)
     if BLOCK.search(body) and random.random() < 0.5:
         return replace_one(random, r"\t\{ // block\n", body, new + r"\g<0>")
@@ -150,7 +165,7 @@ def edit_body(random: Random, kind: str, body: str) -> str:
 
 def edit(random: Random, text: str) -> tuple[str, str]:
     """Returns the kind of edit, and the new text."""
-    kinds = [*(BLOCKS if PRELUDE in text else PLAIN), "grow", "shrink", "shrink", "number", "number"]
+    kinds = [*(BLOCKS if PRELUDE in text else PLAIN), "grow", "shrink", "shrink", "number", "number", "comment", "place"]
     while True:
         functions = list(FUNCTION.finditer(text))
         kernels = [function for function in functions if function[1] == "entry"]

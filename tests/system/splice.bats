@@ -6,6 +6,7 @@ CUBIN=$UNIT/k.sm_90.cubin
 
 # tag_program, beside enough code that a splice is worth it.
 large_program() {
+    "$NVCC" --version | grep -qE 'release (12\.[09]|13\.[02]),' || skip 'splicing is off for this toolkit'
     tag_program "$@"
     add_second_kernel
     local number
@@ -32,13 +33,16 @@ was_whole() {
 
 # bats test_tags=once
 @test "random edits splice to the bytes of ptxas on the whole file" {
-    local count=${CUNINJA_SPLICES:-100}
-    run -0 "$ROOT/tests/splice/run" "${CUNINJA_UNIT:-$ROOT/obj/tests/unit}/../splice/driver" \
-        --ptxas "$(dirname "$NVCC")/ptxas" --seed "${CUNINJA_SEED:-0}" --count "$count"
-    says ' 0 differs'
-    # One that always refuses never differs either.
-    # shellcheck disable=SC2154
-    [ "${lines[-1]%% *}" -ge $((count / 10)) ]
+    local count=${CUNINJA_SPLICES:-60} archs=(sm_80 sm_90 sm_90a) flag
+    if "$NVCC" --list-gpu-code | grep -q sm_120; then archs+=(sm_100 sm_120); fi
+    for flag in -m64 --generate-line-info; do
+        run -0 "$ROOT/tests/splice/run" "${CUNINJA_UNIT:-$ROOT/obj/tests/unit}/../splice/driver" --flag="$flag" \
+            --ptxas "$(dirname "$NVCC")/ptxas" --arch "${archs[@]}" --seed "${CUNINJA_SEED:-0}" --count "$count"
+        says ' 0 differs'
+        # One that always refuses never differs either.
+        # shellcheck disable=SC2154
+        [ "${lines[-1]%% *}" -ge $((count / 10)) ]
+    done
 }
 
 @test "PTX edits, a pin and a source edit assemble only the changed kernels" {
@@ -64,6 +68,19 @@ was_whole() {
     was_spliced
     holds build/app 61626364
     is_settled
+}
+
+@test "with line information, the later kernels' lines move" {
+    large_program 'nvcc_flags: ["-lineinfo"]'
+    build
+    sed -i 's/41424344;/&\n\tmembar.gl;\n/' "$PTX"
+    build -v
+    was_spliced 1 --generate-line-info
+    # The cubin holds the source's date.
+    touch -d yesterday k.cu
+    sed -i 's/membar.gl/membar.cta/' "$PTX"
+    build -v
+    was_whole 'the flags, the tools or the sources' --generate-line-info
 }
 
 @test "lost or damaged files cost only time" {
@@ -114,7 +131,7 @@ was_whole() {
     says 'it can be on, off or check'
     describe 'nvcc_flags: ["-Xptxas", "-v"]'
     build -v
-    was_whole 'the flags or the tools have changed' -v
+    was_whole 'the flags, the tools or the sources' -v
     edit_ptx 71727374 61626364
     build -v
     was_whole 'splicing has not been tested with -v' -v

@@ -1,4 +1,4 @@
-// The debug sections, in which each function has a stretch of bytes and a run of relocations.
+// The unwinding tables, in which each function has a stretch of bytes and a run of relocations.
 #include "splice/pair.h"
 
 #include "binary/elf.h"
