@@ -57,6 +57,27 @@ EOF
     done
 }
 
+# One file of 300 kernels: the edited one, and 299 of some 800 lines of PTX each.
+write_kernels() {
+    write_small
+    cat >> main.cu << 'EOF'
+template <int N> __global__ void dots(const int *a, const float *b, float *out, int n) {
+    float sums[4] = {};
+#pragma unroll 1
+    for (int i = threadIdx.x; i < n; i += blockDim.x)
+#pragma unroll
+        for (int j = 0; j < 64; j++) sums[j % 4] += __dp4a(a[i + j * n], a[i * N + j], N) * b[i + j];
+#pragma unroll
+    for (int j = 0; j < 20; j++) sums[j % 4] += __shfl_xor_sync(~0u, sums[j % 4], 1 << j / 4);
+    out[blockIdx.x] = sums[threadIdx.x % 4];
+}
+EOF
+    local i
+    for ((i = 1; i < 300; i++)); do
+        echo "template __global__ void dots<$i>(const int *, const float *, float *, int);" >> main.cu
+    done
+}
+
 write_files() {
     write_small
     local i
