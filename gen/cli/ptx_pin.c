@@ -155,7 +155,9 @@ static bool unpin_path(const Selection *selection, const char *path, const Edita
     if (!options->kernel)
         return unpin_whole(selection, path,
                            pin ? list_join(changes_titles(pin_subjects(pin)), ", ") : "a broken pin", events);
-    const Changes chosen = selection_filter(selection, pin ? pin_subjects(pin) : (Changes){0});
+    if (!pin)
+        return true;
+    const Changes chosen = selection_filter(selection, pin_subjects(pin));
     const PtxModule *compiled = NULL;
     if (chosen.count && pin->format == 1 && editable && editable->compiled)
         compiled = ptx_parse(editable->store.path, editable->compiled);

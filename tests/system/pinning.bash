@@ -68,6 +68,7 @@ new_repository() {
 }
 
 # The commands in $output, one a line.
+# shellcheck disable=SC2154
 hinted() { grep -E '^(hint:| ) ' <<< "$output" | grep -oE 'cuninja ptx [^`]*'; }
 
 # follow TEXT: runs the command of the first hint that holds TEXT.
