@@ -16,8 +16,29 @@
 typedef struct {
     Surveyor *surveyor;
     Survey survey;
-    Map watched, listed;
+    Map watched, passed, listed;
 } Walk;
+
+static void watch(Walk *walk, const char *folder);
+
+// A watch stays with its folder. So where a folder above it is swapped, or a link on the way to it gets
+// another target, only that folder or link can tell. Their other events would make all of /tmp or a home
+// start surveys.
+static void watch_way(Walk *walk, const char *path)
+{
+    const uint32_t events = IN_MOVE_SELF | IN_DELETE_SELF | IN_DONT_FOLLOW | IN_MASK_ADD;
+    Surveyor *surveyor = walk->surveyor;
+    for (; surveyor->inotify >= 0 && map_add(&walk->passed, path); path = path_folder(path)) {
+        const int error = inotify_add_watch(surveyor->inotify, path, events) < 0 ? errno : 0;
+        if (error == ENOSPC)
+            surveyor->trouble = error;
+        if (error == ENOENT)
+            watch(walk, path_folder(path));
+        const char *target = file_link_target(path);
+        if (target)
+            watch_way(walk, path_join(path_real(path_folder(path)), target));
+    }
+}
 
 // While it is missing, the folder that would see it come.
 static void watch(Walk *walk, const char *folder)
@@ -26,8 +47,10 @@ static void watch(Walk *walk, const char *folder)
     const uint32_t events =
         IN_CLOSE_WRITE | IN_ATTRIB | IN_CREATE | IN_DELETE | IN_MOVE | IN_MOVE_SELF | IN_DELETE_SELF;
     Surveyor *surveyor = walk->surveyor;
-    if (surveyor->inotify < 0 || !map_add(&walk->watched, folder) ||
-        inotify_add_watch(surveyor->inotify, folder, events | IN_ONLYDIR) >= 0)
+    if (surveyor->inotify < 0 || !map_add(&walk->watched, folder))
+        return;
+    watch_way(walk, folder);
+    if (inotify_add_watch(surveyor->inotify, folder, events | IN_ONLYDIR) >= 0)
         return;
     if (errno == ENOENT || errno == ENOTDIR)
         watch(walk, path_folder(folder));
@@ -125,6 +148,8 @@ Survey survey_take(Surveyor *surveyor)
         if (!(*input)->editable_in && is_output(interests, path))
             continue;
         watch(&walk, path_folder(path));
+        if (file_link_target(path))
+            watch_way(&walk, path);
         add_file(&walk, path, false);
     }
     EACH (tree, interests->trees)

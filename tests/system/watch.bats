@@ -97,6 +97,26 @@ c_program() {
 }
 
 # bats test_tags=once
+# bats test_tags=once
+@test "a folder that is swapped, or a link that gets another target, counts anywhere on the way to a header" {
+    c_program 'includes: ["../sdk/now/inc"]'
+    local n
+    for n in 1 2 3 4 5; do mkdir -p "../v$n/inc" && echo "#define N $n" > "../v$n/inc/n.h"; done
+    mkdir ../sdk ../links && ln -s ../v1 ../sdk/now
+    launch --run build/app
+    rests_after 1
+    ln -sfn ../v2 ../sdk/now
+    wait_until has_printed 'value 2'
+    mv ../v2 ../old && mv ../v3 ../v2
+    wait_until has_printed 'value 3'
+    ln -s ../v4/inc/n.h ../links/n.h && ln -sf ../../links/n.h ../v2/inc/n.h
+    wait_until has_printed 'value 4'
+    rm ../links/n.h
+    wait_until has_printed 'the build failed'
+    ln -s ../v5/inc/n.h ../links/n.h
+    wait_until has_printed 'value 5'
+}
+
 @test "a first build that fails recovers: a broken description, a missing header, one in another folder" {
     tag_program 'includes: ["../common"]'
     sed -i 's|// top|#include "deep/far.h"|' k.cu
