@@ -206,6 +206,9 @@ static bool play_rounds(const Watch *watch)
 {
     const pid_t self = getpid();
     for (bool goes_on = true; goes_on;) {
+        // Another folder may have taken the name, as after a fresh clone.
+        if (!folder_enter(watch->home))
+            return false;
         const pid_t round = fork();
         if (round < 0)
             return fail_system("cannot start a process");

@@ -25,6 +25,14 @@ end_with() {
     kill "-$1" "$pid" && wait "$pid"
 }
 
+# ends_by_itself STATUS
+ends_by_itself() {
+    local pid=$watcher status=0
+    watcher=
+    wait "$pid" || status=$?
+    [ "$status" = "$1" ]
+}
+
 # rests_after BUILDS: waits until the watch is idle again, which must have taken that many builds in all.
 rests_after() {
     wait_until has_printed 'waiting for a save' $((rests += 1))
@@ -115,6 +123,24 @@ c_program() {
     wait_until has_printed 'the build failed'
     ln -s ../v5/inc/n.h ../links/n.h
     wait_until has_printed 'value 5'
+}
+
+# bats test_tags=once
+@test "a project folder that is replaced is built in its new state, and one that is gone ends the watch" {
+    c_program
+    local home=$PWD
+    launch --run build/app
+    rests_after 1
+    cp -a . ../new && echo '#define N 2' > ../new/inc/n.h
+    # In one process, so that the name is never free for long.
+    perl -e 'rename $ARGV[0], "../old" and rename "../new", $ARGV[0] or die' "$home"
+    cd "$home"
+    wait_until has_printed 'value 2'
+    echo '#define N 3' > inc/n.h
+    wait_until has_printed 'value 3'
+    mv "$home" ../gone
+    wait_until has_printed 'cannot enter'
+    ends_by_itself 1
 }
 
 @test "a first build that fails recovers: a broken description, a missing header, one in another folder" {
