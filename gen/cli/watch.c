@@ -231,10 +231,10 @@ static bool play_rounds(const Watch *watch)
     return true;
 }
 
-static bool stop_compilers(Layouts layouts)
+static bool stop_compilers(Layouts layouts, size_t *count)
 {
     EACH (layout, layouts)
-        if (file_exists(layout->build) && !(folder_enter(layout->root) && warm_stop_all(layout)))
+        if (file_exists(layout->build) && !(folder_enter(layout->root) && warm_stop_all(layout, count)))
             return false;
     return true;
 }
@@ -244,7 +244,14 @@ static bool stop_all_compilers(const Options *options)
     Layouts layouts = watch_layouts(options, true);
     const Layouts described = watch_layouts(options, false);
     PUSH(&layouts, described.items[0]);
-    return stop_compilers(layouts);
+    size_t count = 0;
+    if (!stop_compilers(layouts, &count))
+        return false;
+    if (count)
+        say(str_format("ended %zu warm compiler%s", count, count == 1 ? "" : "s"));
+    else
+        say("found no warm compilers here; -B names another build folder");
+    return true;
 }
 
 static bool ask_for_warm_compilers(void)
@@ -292,5 +299,6 @@ bool command_watch(const Options *options)
     if (!check_start(options) || !ask_for_warm_compilers() || !open_watch(options, &watch))
         return false;
     const bool ok = play_rounds(&watch);
-    return stop_compilers(watch_layouts(options, options->command.count)) && ok;
+    size_t count = 0;
+    return stop_compilers(watch_layouts(options, options->command.count), &count) && ok;
 }

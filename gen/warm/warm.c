@@ -138,14 +138,17 @@ bool warm_preprocess(const WarmTool *tool)
     return ok;
 }
 
-bool warm_stop_all(const Layout *layout)
+bool warm_stop_all(const Layout *layout, size_t *count)
 {
     const char *folder = path_join(layout->root, lease_folder(layout));
     const StrList names = folder_names(folder);
     EACH (name, names) {
         const char *path = path_join(folder, *name);
         const Lease lease = lease_read(path);
-        if ((lease.folder && !server_stop(lease_socket(layout, path, &lease))) || !file_remove(path))
+        const char *socket_path = lease.folder ? lease_socket(layout, path, &lease) : NULL;
+        if (socket_path && server_listens(socket_path))
+            (*count)++;
+        if ((socket_path && !server_stop(socket_path)) || !file_remove(path))
             return false;
     }
     return true;

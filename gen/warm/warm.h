@@ -36,5 +36,5 @@ bool warm_step_is_known(const Layout *layout, const char *output);
 bool warm_preprocess(const WarmTool *tool);
 bool warm_compile(const WarmTool *tool);
 
-// Ends the warm compilers of the build folder.
-bool warm_stop_all(const Layout *layout);
+// Ends the warm compilers of the build folder, and adds their number to `count`.
+bool warm_stop_all(const Layout *layout, size_t *count);

@@ -351,9 +351,11 @@ start_stuck_build() {
 @test "watch --stop ends those of its folder, and no others" {
     prepare
     cp -r . ../copy
-    (cd ../copy && cuninja watch --stop)
+    run -0 env -C ../copy cuninja watch --stop
+    says 'found no warm compilers here'
     server_count_is 4
-    XDG_RUNTIME_DIR='' cuninja watch --stop
+    XDG_RUNTIME_DIR='' run -0 cuninja watch --stop
+    says 'ended 4 warm compilers'
     server_count_is 0
 }
 
