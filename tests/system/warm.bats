@@ -10,6 +10,7 @@ ALL_WARM='cicc: warm|cudafe++: warm|preprocessor: warm|preprocessor: warm'
 teardown() {
     [ -n "${sockets:-}" ] || return 0
     local pid
+    [ -z "${watcher:-}" ] || kill "$watcher" || true
     for pid in $(servers); do kill -9 "$pid" 2> /dev/null || true; done
     rm -rf "$sockets"
 }
@@ -112,6 +113,34 @@ same_as_cold() {
     CUNINJA_WARM=0 snapshot cold
     diff -r ../warm ../cold
     output=$(cat ../warm/said)
+}
+
+end_watch() {
+    local pid=$watcher
+    watcher=
+    kill "-$1" "$pid"
+    wait "$pid" || [ "$1" = KILL ]
+}
+
+has_rested() { [ "$(grep -c 'waiting for a save' ../watched)" -ge "$1" ]; }
+
+# An edit, and the build that the watch makes of it.
+save() {
+    edit
+    wait_until has_rested $((rests += 1))
+}
+
+# watch_until_warm LOG [ARGUMENT...]: starts a watch, and saves twice. The second build must be all warm.
+watch_until_warm() {
+    : > ../watched
+    cuninja watch "${@:2}" >> ../watched 2>&1 3>&- &
+    watcher=$!
+    wait_until has_rested $((rests = 1))
+    save
+    rm "$1"
+    save
+    LOG=$1 logged "$ALL_WARM"
+    server_count_is 4
 }
 
 @test "only an edited source is held, and its next builds are warm and equal to cold ones" {
@@ -357,6 +386,35 @@ start_stuck_build() {
     XDG_RUNTIME_DIR='' run -0 cuninja watch --stop
     says 'ended 4 warm compilers'
     server_count_is 0
+}
+
+# bats test_tags=once
+@test "watch builds warm, and --stop and its own end leave no compiler" {
+    write_sources
+    unset CUNINJA_WARM CUNINJA_WARM_OWNER
+    watch_until_warm "$LOG"
+    cuninja watch --stop
+    server_count_is 0
+    save
+    server_count_is 4
+    end_watch INT
+    server_count_is 0
+}
+
+# bats test_tags=once
+@test "watch builds warm in a folder outside the project, which --stop finds by -B, and a kill leaves no compiler" {
+    write_sources
+    unset CUNINJA_WARM CUNINJA_WARM_OWNER
+    mkdir '../out side'
+    printf 'k.o: %s/k.cu\n\tnvcc -arch=sm_90 -I%s/second -c $< -o $@\n' "$PWD" "$PWD" > '../out side/Makefile'
+    watch_until_warm '../out side/.cuninja/warm.log' -- make -C '../out side'
+    run -0 cuninja watch --stop -B '../out side'
+    says 'ended 4 warm compilers'
+    server_count_is 0
+    save
+    server_count_is 4
+    end_watch KILL
+    wait_until server_count_is 0
 }
 
 # bats test_tags=once
