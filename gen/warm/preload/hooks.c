@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <termios.h>
@@ -20,6 +21,9 @@ int hook_open(const char *path, int flags, ...) REPLACES("open");
 ssize_t hook_read(int descriptor, void *buffer, size_t size) REPLACES("read");
 int hook_stat(const char *path, struct stat *status) REPLACES("stat");
 int hook_fstat(int descriptor, struct stat *status) REPLACES("fstat");
+// What programs call that were built with _FORTIFY_SOURCE, as Ubuntu's compilers are.
+int hook_checked_open(const char *path, int flags) REPLACES("__open_2");
+ssize_t hook_checked_read(int descriptor, void *buffer, size_t size, size_t room) REPLACES("__read_chk");
 // What programs call that were built for glibc before 2.33.
 int hook_xstat(int version, const char *path, struct stat *status) REPLACES("__xstat");
 int hook_fxstat(int version, int descriptor, struct stat *status) REPLACES("__fxstat");
@@ -81,6 +85,18 @@ ssize_t hook_read(int descriptor, void *buffer, size_t size)
     if (hold.role == ROLE_WRITER && writer_read(descriptor, buffer, size, &result))
         return result;
     return syscall(SYS_read, descriptor, buffer, size);
+}
+
+int hook_checked_open(const char *path, int flags)
+{
+    return hook_open(path, flags, 0);
+}
+
+ssize_t hook_checked_read(int descriptor, void *buffer, size_t size, size_t room)
+{
+    if (size > room)
+        abort();
+    return hook_read(descriptor, buffer, size);
 }
 
 // By this the preprocessor drops header folders that are missing, or named twice.
