@@ -145,9 +145,7 @@ static bool unpin_path(const Selection *selection, const char *path, const Edita
     const Options *options = selection->options;
     const Unit *unit = editable ? &editable->unit : NULL;
     const bool is_named = selection->operand && str_equal(path_real(path), selection->operand);
-    const bool names_other = selection->operand && !is_named && str_ends(selection->operand, ".ptx") &&
-                             pin_parse(path, str_or(file_text(selection->operand), ""), NEUTRAL_MODULE_ID);
-    if (names_other || !file_exists(path))
+    if ((selection->names_pin && !is_named) || !file_exists(path))
         return true;
     const Pin *pin = pin_parse(path, str_or(file_text(path), ""), unit ? unit->module_id : NEUTRAL_MODULE_ID);
     if (pin && unit && !is_named && !is_units_to_remove(selection, pin, unit))

@@ -15,13 +15,13 @@ static Changes local_changes(const Selection *selection, const Merged *merged)
     return changes;
 }
 
-// Without --kernel, the file need not even parse.
+// Unless functions are chosen, the file need not even parse.
 static bool find_edits(const Selection *selection, const Editable *editable, Merged *merged, Changes *chosen,
                        bool *has_any)
 {
     *has_any =
         editable->compiled && !str_equal(editable->text, str_or(editable->state.written, editable->compiled));
-    if (!*has_any || !selection->options->kernel)
+    if (!*has_any || (!selection->options->kernel && !selection->names_pin))
         return true;
     if (!editable_merge(editable, merged))
         return false;

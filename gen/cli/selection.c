@@ -16,6 +16,16 @@ static bool is_operand(const Selection *selection, const char *path)
            str_equal(path_real(path), selection->operand);
 }
 
+static void read_named_pin(Selection *selection)
+{
+    const char *text = str_or(file_text(selection->operand), "");
+    const Pin *pin = pin_parse(selection->operand, text, NEUTRAL_MODULE_ID);
+    selection->names_pin = true;
+    if (pin)
+        EACH (change, pin->changes)
+            map_add(&selection->pinned_keys, change->key);
+}
+
 static bool names_file(Selection *selection, const Unit *unit, const UnitFile *ptx)
 {
     if (!selection->operand || is_operand(selection, ptx->path))
@@ -23,9 +33,13 @@ static bool names_file(Selection *selection, const Unit *unit, const UnitFile *p
     if (!str_ends(selection->operand, ".ptx") || str_ends(unit->source, ".ptx"))
         return str_equal(path_real(unit->source), selection->operand);
     const StrList pins = unit_pins(&selection->search, unit, ptx->arch);
-    EACH (pin, pins)
-        if (is_operand(selection, *pin))
-            return true;
+    EACH (pin, pins) {
+        if (!is_operand(selection, *pin))
+            continue;
+        if (!selection->names_pin)
+            read_named_pin(selection);
+        return true;
+    }
     return false;
 }
 
@@ -236,16 +250,21 @@ bool selection_chooses(const Selection *selection, const char *symbol)
     return !wanted || name_match(symbol, wanted) >= selection->match;
 }
 
+static bool fits_operand(const Selection *selection, const Change *change)
+{
+    if (!selection->names_pin)
+        return true;
+    if (change->pin)
+        return is_operand(selection, change->pin->path);
+    return map_get(&selection->pinned_keys, with_module_id(change->key, NEUTRAL_MODULE_ID));
+}
+
 Changes selection_filter(const Selection *selection, Changes changes)
 {
-    const bool names_pin =
-        selection->operand && str_starts(str_or(file_text(selection->operand), ""), "// cuninja-pin");
     Changes chosen = {0};
-    EACH (change, changes) {
-        const bool is_other_pin = names_pin && change->pin && !is_operand(selection, change->pin->path);
-        if (!is_other_pin && selection_chooses(selection, key_symbol(change->key)))
+    EACH (change, changes)
+        if (fits_operand(selection, change) && selection_chooses(selection, key_symbol(change->key)))
             changes_add(&chosen, change);
-    }
     return chosen;
 }
 

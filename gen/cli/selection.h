@@ -16,6 +16,10 @@ typedef struct {
     Workspace workspace;
     PinSearch search;
     const char *operand; // SOURCE as an absolute path, or NULL
+    // Whether that is a pin of one of the files, and its items. Read at once, since the command may remove
+    // it.
+    bool names_pin;
+    Map pinned_keys;
     VEC(Selected) files;
     NameMatch match; // how well the best of all functions fits --kernel
 } Selection;
@@ -36,6 +40,7 @@ bool selection_match_kernel(Selection *selection, Orphans orphans);
 // Whether the PTX of this file has a function that --kernel chooses.
 bool selection_has_kernel(const Selection *selection, const Selected *selected);
 bool selection_chooses(const Selection *selection, const char *symbol);
+// Where SOURCE is a pin, that leaves its own changes and the hand edits of its items.
 Changes selection_filter(const Selection *selection, Changes changes);
 // Those of the build's orphans that the options name.
 OrphanSearch selection_orphans(const Selection *selection);

@@ -197,3 +197,21 @@ runs_each_hint() {
     holds_all "$CUBIN" 77777777 55555555 66666666 61626364
     check
 }
+
+# bats test_tags=once
+@test "a pin's path chooses no other pin, and no other kernel's edit" {
+    two_kernels
+    pinned a
+    tune b
+    cuninja ptx reset ptx/k.cu.pins/a.*
+    change_source ab
+    run -0 cuninja ptx keep ptx/k.cu.pins/a.*
+    lacks 'b(int'
+    cuninja ptx merge --kernel b
+    cuninja ptx pin k.cu
+    cuninja ptx unpin ptx/k.cu.pins/a.*
+    pins_are b
+    echo broken > ptx/k.cu.pins/a.compute_90.00000000.ptx
+    cuninja ptx unpin ptx/k.cu.pins/a.*
+    pins_are b
+}
