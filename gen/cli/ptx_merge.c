@@ -179,6 +179,9 @@ static bool merge_file(const Selection *selection, Editable *editable, void *con
     if (!editable_merge(editable, &work.merged))
         return false;
     if (!work.merging->from) {
+        if (!check_one_pin_each(editable, &work.merged, selection_filter(selection, work.merged.stale_pins),
+                                "merge"))
+            return false;
         changes_extend(&all, work.merged.stale_edits);
         changes_extend(&all, work.merged.stale_pins);
     } else if (!read_origin(&work, &all)) {

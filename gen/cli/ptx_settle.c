@@ -143,10 +143,11 @@ static bool keep_file(const Selection *selection, Editable *editable, void *cont
         return true;
     *(bool *)context = true;
     PinEvents events = {0};
-    const bool ok = check_keepable(editable, &merged, edits) && check_keepable(editable, &merged, pins) &&
-                    keep_edits(editable, &merged, edits) &&
-                    (!pins.count || pins_keep(editable, &merged, pins,
-                                              selection_shares_source(selection, &editable->unit), &events));
+    const bool ok =
+        check_one_pin_each(editable, &merged, pins, "keep") && check_keepable(editable, &merged, edits) &&
+        check_keepable(editable, &merged, pins) && keep_edits(editable, &merged, edits) &&
+        (!pins.count ||
+         pins_keep(editable, &merged, pins, selection_shares_source(selection, &editable->unit), &events));
     print_pin_events(selection, events);
     if (!ok)
         return false;

@@ -32,10 +32,10 @@ const char *ptx_command(const Layout *layout, StrList words)
     return shell_join(argv);
 }
 
-const char *unit_command(const Layout *layout, const char *verb, const Unit *unit, const char *arch,
-                         StrList more)
+static const char *command_on(const Layout *layout, const char *verb, const char *operand, const Unit *unit,
+                              const char *arch, StrList more)
 {
-    StrList words = LIST(verb, path_word(layout, unit->source));
+    StrList words = LIST(verb, path_word(layout, operand));
     // For `pin`, a target would restrict the pin.
     if (!str_equal(verb, "pin")) {
         ADD(&words, "--target", unit->target);
@@ -44,6 +44,12 @@ const char *unit_command(const Layout *layout, const char *verb, const Unit *uni
     ADD(&words, "--arch", arch_number(arch));
     list_extend(&words, more);
     return ptx_command(layout, words);
+}
+
+const char *unit_command(const Layout *layout, const char *verb, const Unit *unit, const char *arch,
+                         StrList more)
+{
+    return command_on(layout, verb, unit->source, unit, arch, more);
 }
 
 const char *editable_command(const Editable *editable, const char *verb)
@@ -74,8 +80,10 @@ static const char *own_name(const Merged *merged, const Change *change)
 const char *change_command(const Editable *editable, const Merged *merged, const Change *change,
                            const char *verb)
 {
-    return unit_command(editable->store.layout, verb, &editable->unit, editable->arch,
-                        LIST("--kernel", own_name(merged, change)));
+    // A function may have several pins.
+    const char *operand = change->pin ? change->pin->path : editable->unit.source;
+    return command_on(editable->store.layout, verb, operand, &editable->unit, editable->arch,
+                      LIST("--kernel", own_name(merged, change)));
 }
 
 const char *drop_command(const Editable *editable, const Merged *merged, const Change *change)

@@ -237,12 +237,26 @@ bool edits_agree(const Editable *editable, const Merged *merged, Changes edits, 
     return true;
 }
 
+// Of a function's stale pins, an edit replaces the one that it was merged from, or else the first.
+static const Change *stale_pin_behind(const Merged *merged, const char *key)
+{
+    const Changes stale = merged->pins.stale;
+    const Change *first = changes_find(stale, key);
+    const Change *edit = changes_find(merged->edited, key);
+    const StrList origins = edit ? mark_values(edit->comment, MARK_REPLACES) : (StrList){0};
+    if (!first || !origins.count || list_has(origins, replaced_pin_name(first)))
+        return first;
+    EACH (change, stale)
+        if (str_equal(change->key, key) && list_has(origins, replaced_pin_name(change)))
+            return change;
+    return first;
+}
+
 // A pin for all targets stays when one of them gets its own.
 static void supersede(const Editable *editable, const Merged *merged, PinRequest request, const char *key,
                       Pin *pin, Changes *replaced)
 {
-    const Change *const olds[] = {changes_find(merged->pins.in_force, key),
-                                  changes_find(merged->pins.stale, key)};
+    const Change *const olds[] = {changes_find(merged->pins.in_force, key), stale_pin_behind(merged, key)};
     for (size_t i = 0; i < COUNT(olds); i++) {
         if (!olds[i])
             continue;

@@ -111,6 +111,20 @@ bool refuse_stale(const Editable *editable, const Merged *merged)
     return false;
 }
 
+bool check_one_pin_each(const Editable *editable, const Merged *merged, Changes chosen, const char *verb)
+{
+    EACH (change, chosen) {
+        if (changes_find(chosen, change->key) == change)
+            continue;
+        fail("%s has several stale pins, and only one can be in use", change->title);
+        EACH (rival, chosen)
+            if (str_equal(rival->key, change->key))
+                hint("choose one:  %s", change_command(editable, merged, rival, verb));
+        return false;
+    }
+    return true;
+}
+
 bool refuse_conflict(const Editable *editable, const Merged *merged)
 {
     const Change *change = merged->conflicts.items;

@@ -215,3 +215,35 @@ runs_each_hint() {
     cuninja ptx unpin ptx/k.cu.pins/a.*
     pins_are b
 }
+
+# bats test_tags=once
+@test "of two stale pins of one kernel, each is merged or kept by its own hint, and the other stays" {
+    two_kernels
+    pinned a
+    mv ptx branch
+    change_source a
+    build
+    edit_ptx 22222222 41424344
+    cuninja ptx pin k.cu
+    cp -r branch/* ptx
+    rm -r branch
+    sed -i s/55555555/33333333/ k.cu
+    cp -r ptx ../both
+    local pin verb tuning
+    for tuning in 77777777 22222222; do
+        pin=$(grep -rl "$tuning" ptx)
+        for verb in merge keep; do
+            run -1 cuninja ptx "$verb" k.cu
+            says 'several stale pins' "$verb $pin"
+            build_fails
+            follow "$verb $pin"
+            cuninja ptx pin k.cu
+            pins_are 'a a'
+            [ ! -e "$pin" ]
+            build
+            holds "$CUBIN" "$tuning"
+            rm -r ptx
+            cp -r ../both ptx
+        done
+    done
+}

@@ -39,7 +39,8 @@ def add_pin(state: State, unit: Unit, code: Code, replaced: list[Pin], said: str
 def record_pinning(state: State, unit: Unit, said: str) -> None:
     """The unit's edit has become a pin, in place of the kernel's pin that was in force or stale."""
     edit = state.edits.pop(unit.path)
-    old = [rules.pin_in_force(state, unit), *rules.stale_pins(state, unit)]
+    stale = [pin for pin in rules.stale_pins(state, unit) if pin.kernel == unit.kernel]
+    old = [rules.pin_in_force(state, unit), *([pin for pin in stale if pin.path in edit.replaces] or stale)]
     replaced = [pin for pin in old if pin and pin.kernel == unit.kernel]
     for path in edit.replaces - {pin.path for pin in replaced}:
         state.pins.pop(path, None)

@@ -35,9 +35,7 @@ class Hint:
         """Whether it is about this stale edit or pin alone."""
         if self.option("--from") or tuning.kernel not in (self.option("--kernel") or ""):
             return False
-        if self.verb == "unpin":
-            return self.operand == tuning.path
-        return self.is_in(unit) and not (self.verb == "reset" and isinstance(tuning, Pin))
+        return self.operand == tuning.path if isinstance(tuning, Pin) else self.is_in(unit)
 
 
 def hints_in(log: str) -> list[Hint]:
