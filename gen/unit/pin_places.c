@@ -39,13 +39,21 @@ static const char *repository_of(const char *folder)
     return NULL;
 }
 
+static const char *meson_tree(const char *folder)
+{
+    const cJSON *info = json_load(path_join(folder, "meson-info/meson-info.json"));
+    const char *tree = json_string(json_get(info, "directories"), "source");
+    // Meson writes that file only at the end of its first setup.
+    return tree && *tree == '/' ? tree : path_folder(folder);
+}
+
 // The source tree that `folder` is the build folder of; NULL if it is none.
 static const char *tree_built_in(const Layout *layout, const char *folder)
 {
     if (str_equal(folder, layout->build))
         return layout->root;
     if (has(folder, "meson-private"))
-        return path_folder(folder);
+        return meson_tree(folder);
     const StrList cache = file_lines(path_join(folder, "CMakeCache.txt"));
     EACH (line, cache) {
         const char *tree = str_after(*line, "CMAKE_HOME_DIRECTORY:INTERNAL=");

@@ -289,3 +289,17 @@ holds_stored_edits() {
     pins_are 'caller each hidden'
     grep -q 3003 ptx/k.cu.pins/hidden.*
 }
+
+# bats test_tags=once
+@test "under Meson, a generated source's pin goes to the source folder, however deep the build folder lies" {
+    mkdir -p build/release/meson-{private,info}
+    jq -n '{directories: {source: $ENV.PWD}}' > build/release/meson-info/meson-info.json
+    kernel_source build/release/k.cu
+    (cd build/release && cuninja-nvcc -arch=sm_90 -c k.cu && pinned a)
+    ls ptx/@build/k.cu.pins/a.*
+    mv build/release out
+    cd out
+    rm -r .cuninja k.o
+    cuninja-nvcc -arch=sm_90 -c k.cu
+    holds k.o 77777777
+}
