@@ -78,6 +78,8 @@ static const char *carry(Work *work, const Change *stale, Changes siblings, cons
     const Change change = with_known_base(work->editable, &work->merged, stale);
     Change carried = change;
     const char *fault = NULL;
+    if (change.item && conflict_marker(change.item->text))
+        return "it still has the conflict markers of an earlier merge; resolve those first, or reset it";
     if (!new_name && change_fits(&change, compiled)) {
         carried.pin = NULL;
     } else if (!can_rebase(&change)) {
@@ -101,8 +103,11 @@ static const char *carry(Work *work, const Change *stale, Changes siblings, cons
     add_with_helpers(&work->carried, &carried, &change, siblings, compiled);
     if (carried.item && conflict_marker(carried.item->text))
         ADD(&work->merging->faults,
-            str_format("the merge of %s has conflicts, marked in %s", carried.title,
-                       workspace_shown(&work->selection->workspace, work->editable->store.path)));
+            str_format("the merge of %s has conflicts, marked in %s\n"
+                       "hint: write the right code in place of the markers, or drop the edit with `%s`",
+                       carried.title,
+                       workspace_shown(&work->selection->workspace, work->editable->store.path),
+                       change_command(work->editable, &work->merged, &carried, "reset")));
     else if (str_equal(carried.key, change.key))
         printf("merged %s in %s\n", change.title, editable_label(work->editable));
     else

@@ -139,6 +139,9 @@ static bool keep_file(const Selection *selection, Editable *editable, void *cont
         return false;
     const Changes edits = selection_filter(selection, merged.stale_edits);
     const Changes pins = selection_filter(selection, merged.stale_pins);
+    merged.conflicts = selection_filter(selection, merged.conflicts);
+    if (merged.conflicts.count)
+        return refuse_conflict(editable, &merged);
     if (!edits.count && !pins.count)
         return true;
     *(bool *)context = true;

@@ -37,13 +37,18 @@ load pinning
     tune a
     sed -i s/41424344/55555555/ k.cu
     run -1 cuninja ptx merge k.cu
-    says 'has conflicts'
+    says 'has conflicts' 'cuninja ptx reset k.cu'
     build_fails
     says "$PTX:$(grep -n '^<<<<<<<' "$PTX" | cut -d: -f1):1: error" 'has a conflict'
     run -1 cuninja ptx pin k.cu
     check_fails
     says conflict
-    cuninja ptx keep k.cu
+    run -1 cuninja ptx keep k.cu
+    says 'has a conflict'
+    sed -i s/51525354/33333333/ k.cu
+    run -1 cuninja ptx merge k.cu
+    says 'markers of an earlier merge'
+    sed -i s/33333333/51525354/ k.cu
     build_fails
     sed -i '/^<<<<<<</d; /^|||||||/,/^>>>>>>>/d' "$PTX"
     build
