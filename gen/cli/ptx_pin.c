@@ -9,6 +9,10 @@
 #include "ptx/check.h"
 #include "ptx/module_id.h"
 
+typedef struct {
+    bool has_found_any, has_changed_any;
+} Pinning;
+
 static Changes unpinned_changes(const Selection *selection, const Merged *merged)
 {
     Changes changes = selection_filter(selection, merged->edited);
@@ -65,7 +69,7 @@ static bool note_new_pins(const Selection *selection, Editable *editable)
 
 static bool pin_file(const Selection *selection, Editable *editable, void *context)
 {
-    bool *acted = context;
+    Pinning *pinning = context;
     const PinRequest request = {names_one_compile(selection->options),
                                 selection_shares_source(selection, &editable->unit)};
     Merged merged;
@@ -76,7 +80,7 @@ static bool pin_file(const Selection *selection, Editable *editable, void *conte
         unpinned_changes(selection, &merged).count || selection_filter(selection, merged.stale_edits).count;
     if (!has_edit && !has_pin && !selection_filter(selection, merged.stale_pins).count)
         return true;
-    *acted = true;
+    pinning->has_found_any = true;
     if (!editable->unit.use_pins)
         return fail("this build leaves pins out, so a new one could replace one that it does not see") ||
                hint("build without pins=false first");
@@ -91,6 +95,7 @@ static bool pin_file(const Selection *selection, Editable *editable, void *conte
     print_pin_events(selection, events);
     if (!ok || !events.count)
         return ok;
+    pinning->has_changed_any = true;
     return (!is_held_up || note_new_pins(selection, editable)) && settle_if_possible(editable);
 }
 
@@ -108,11 +113,13 @@ static bool check_file(const Selection *selection, Editable *editable, void *con
 bool command_ptx_pin(const Options *options)
 {
     Selection selection;
-    bool acted = false;
+    Pinning pinning = {0};
     if (!open_touched(options, &selection) || !selection_each(&selection, check_file, &(Map){0}) ||
-        !selection_each(&selection, pin_file, &acted))
+        !selection_each(&selection, pin_file, &pinning))
         return false;
-    if (acted)
+    if (pinning.has_found_any && !pinning.has_changed_any)
+        note("%s has no new hand edit, so its pins stay as they are", subject_of(options));
+    if (pinning.has_found_any)
         return true;
     fail("%s has no hand edit to pin", subject_of(options));
     if (options->operands.count)

@@ -76,6 +76,8 @@ load pinning
     run -0 cuninja ptx merge --kernel c --to d
     says 'onto d('
     cuninja ptx pin --kernel d
+    run -0 cuninja ptx pin --kernel d
+    says 'no new hand edit'
     pins_are d
     build
     holds_all "$CUBIN" 66666666 31323334
