@@ -144,7 +144,7 @@ class Walk:
         for source in state.sources.values():
             source.broken = False
         state.edits, state.pins = {}, {}
-        self.project = build_afresh(self.folder / "live", state, {}, {}, self.door)
+        self.project = build_afresh(self.folder / "live", state, {}, {}, "", self.door)
         self.project.run(GIT_INIT)
         self.oracle.check(self.project)
         self.project.events.clear()
