@@ -73,6 +73,16 @@ static Units live_ones_first(Units units)
     return sorted;
 }
 
+// The compiles that a pin is restricted to. They are the first choice, so that it stays with its target.
+static Units own_units(Units units, const Pin *pin)
+{
+    Units own = {0};
+    EACH (unit, units)
+        if (pin && pin->target && pin_is_for(pin, unit))
+            PUSH(&own, *unit);
+    return own;
+}
+
 static const Unit *find_heir(Units all, const Orphan *orphan, const char *symbol, const UnitFile **ptx)
 {
     const Units units = live_ones_first(all);
@@ -114,7 +124,11 @@ StrList orphan_cures(const Layout *layout, Units units, const Orphan *orphan)
     StrList cures = {0};
     const Change *change = first_function(orphan_changes(layout, orphan));
     const UnitFile *ptx = NULL;
-    const Unit *heir = change ? find_heir(units, orphan, key_symbol(change->key), &ptx) : NULL;
+    const Unit *heir = NULL;
+    if (change)
+        heir = find_heir(own_units(units, orphan->pin), orphan, key_symbol(change->key), &ptx);
+    if (change && !heir)
+        heir = find_heir(units, orphan, key_symbol(change->key), &ptx);
     if (heir) {
         const char *symbol = NULL;
         if (orphan->pin && orphan->pin->format == 2)

@@ -190,6 +190,18 @@ static void add_replaced(const Editable *editable, const Change *change, Map *pi
     }
 }
 
+// Whether the edit was merged from a pin for this compile alone, as of a renamed kernel or a moved source.
+static bool comes_from_restricted(const Editable *editable, const Change *edit, Map *pins)
+{
+    Changes origins = {0};
+    if (edit)
+        add_replaced(editable, edit, pins, &origins);
+    EACH (origin, origins)
+        if (origin->pin->target && pin_is_for(origin->pin, &editable->unit))
+            return true;
+    return false;
+}
+
 static bool is_touched(const Pin *pin, Changes chosen)
 {
     EACH (change, pin->changes)
@@ -301,17 +313,18 @@ bool pin_edits(Editable *editable, const Merged *merged, Changes chosen, PinRequ
     NewPins pins = {0};
     Changes replaced = {0};
     Map pinned = {0};
+    Map marked_pins = {0};
     EACH (pin, all) {
         if (!is_touched(pin, chosen))
             continue;
         pin->flags = LIST(editable->unit.flags);
-        if (request.restricts)
+        if (request.restricts ||
+            comes_from_restricted(editable, changes_find(chosen, pin->key), &marked_pins))
             restrict_to(pin, &editable->unit);
         supersede(editable, merged, request, pin->key, pin, &replaced);
         map_add(&pinned, pin->key);
         PUSH(&pins, *pin);
     }
-    Map marked_pins = {0};
     EACH (change, chosen) {
         if (!map_get(&pinned, change->key))
             supersede(editable, merged, request, change->key, NULL, &replaced);

@@ -303,3 +303,18 @@ holds_stored_edits() {
     cuninja-nvcc -arch=sm_90 -c k.cu
     holds k.o 77777777
 }
+
+# bats test_tags=once
+@test "a pin stays with its target when the kernel or the source is renamed" {
+    two_targets
+    pinned b k.cu --target other
+    sed -i 's/void b/void c/' k.cu
+    cuninja ptx merge
+    cuninja ptx pin k.cu
+    pins_are c_for_other
+    mv k.cu n.cu
+    sed -i s/k.cu/n.cu/ cuninja.json
+    build
+    follow 'carry it over'
+    pins_are c_for_other
+}
