@@ -118,6 +118,9 @@ def rename_outputs(turn: Turn) -> str | None:
     old_units = built_units(turn)
     if not isinstance(door, StandIn) or project.events or not (turn.state.edits or turn.state.pins):
         return None
+    # An edit stands in for a stale pin only in its own output, so the new one would rightly stop.
+    if any(rules.stale_pins(turn.state, unit) for unit in old_units):
+        return None
     words = turn.switch("target", TARGETS)
     project.save()
     log = project.run(door.full_build([]))
