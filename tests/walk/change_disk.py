@@ -81,7 +81,8 @@ def move_project(turn: Turn) -> str:
 def copy_project(turn: Turn) -> str:
     """The original stays, for a build that has kept its paths to read by mistake."""
     with_dates = turn.random.random() < 0.5
-    if with_dates:
+    # Rules that hold the original's path stop a plain Ninja, if the copy happens to leave them the newest file.
+    if with_dates or turn.state.define_root:
         turn.project.events.add(Event.COPIED_WITH_DATES)
     subprocess.run(["cp", "-a" if with_dates else "-RP", *relocate(turn)], check=True)
     return f"to {turn.state.place}, {'with' if with_dates else 'without'} dates"
