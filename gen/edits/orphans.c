@@ -28,15 +28,16 @@ static void add_unit(Census *census, const Unit *unit)
 {
     const char *source = path_join(census->layout->root, unit->source);
     const StrList roots = pin_roots(&census->search, unit->source);
-    const StrList folders = pin_folders(&census->search, unit->source);
+    const StrList folders = likely_pin_folders(&census->search, unit->source);
     map_add(&census->compiled, source);
-    for (size_t i = 0; i < roots.count; i++) {
-        ADD(&census->roots, roots.items[i]);
-        if (!path_below(source, census->layout->root))
-            list_add_unique(&census->foreign_roots, roots.items[i]);
-        if (!map_get(&census->by_folder, folders.items[i]))
-            map_put(&census->by_folder, folders.items[i], NEW(Units));
-        Units *readers = map_get(&census->by_folder, folders.items[i]);
+    list_extend(&census->roots, roots);
+    if (!path_below(source, census->layout->root))
+        EACH (root, roots)
+            list_add_unique(&census->foreign_roots, *root);
+    EACH (folder, folders) {
+        if (!map_get(&census->by_folder, *folder))
+            map_put(&census->by_folder, *folder, NEW(Units));
+        Units *readers = map_get(&census->by_folder, *folder);
         PUSH(readers, *unit);
     }
 }

@@ -15,6 +15,7 @@ typedef struct {
     StrList roots;
     const char *home;
     const char *build; // the build folder that the sources lie in, or NULL
+    StrList filled;    // the roots that have a ptx/
 } Above;
 
 static bool has(const char *folder, const char *name)
@@ -80,7 +81,7 @@ static Above look_above(const Layout *layout, const char *folder)
     for (size_t i = 0; i < folders.count; i++) {
         const char *tree = tree_built_in(layout, folders.items[i]);
         if (tree)
-            return (Above){LIST(tree), tree, folders.items[i]};
+            return (Above){LIST(tree), tree, .build = folders.items[i]};
         if (str_equal(folders.items[i], layout->root) || has(folders.items[i], ".git"))
             in_project = i + 1;
     }
@@ -99,6 +100,9 @@ static const Above *above_source(PinSearch *search, const char *source)
     if (!above) {
         above = NEW(Above);
         *above = look_above(search->layout, folder);
+        EACH (root, above->roots)
+            if (has(*root, PINS_FOLDER))
+                ADD(&above->filled, *root);
         map_put(&search->above, folder, above);
     }
     return above;
@@ -124,6 +128,15 @@ StrList pin_folders(PinSearch *search, const char *source)
     const Above *above = above_source(search, source);
     StrList folders = {0};
     EACH (root, above->roots)
+        ADD(&folders, folder_below(search->layout, above, *root, source));
+    return folders;
+}
+
+StrList likely_pin_folders(PinSearch *search, const char *source)
+{
+    const Above *above = above_source(search, source);
+    StrList folders = {0};
+    EACH (root, above->filled)
         ADD(&folders, folder_below(search->layout, above, *root, source));
     return folders;
 }
@@ -154,7 +167,7 @@ StrList pins_in(StrList folders, const char *arch)
 
 StrList unit_pins(PinSearch *search, const Unit *unit, const char *arch)
 {
-    StrList pins = pins_in(pin_folders(search, unit->source), arch);
+    StrList pins = pins_in(likely_pin_folders(search, unit->source), arch);
     const char *format_1 = unit_pin_path(unit, arch);
     if (file_exists(format_1))
         ADD(&pins, format_1);

@@ -15,6 +15,8 @@ typedef struct {
 StrList pin_roots(PinSearch *search, const char *source);
 // The folders for its pins, whether or not they exist.
 StrList pin_folders(PinSearch *search, const char *source);
+// Only those in a ptx/ that exists.
+StrList likely_pin_folders(PinSearch *search, const char *source);
 // The one that takes a new pin.
 const char *pin_home(PinSearch *search, const char *source);
 // The pins of format 2 in these folders; with `arch`, only those for it.

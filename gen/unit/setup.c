@@ -76,6 +76,10 @@ static void find_pins(UnitSetup *setup, Unit *unit)
     glob_watch(unit->pin_folder, &setup->watched);
     EACH (folder, unit->pin_folders)
         glob_watch(*folder, &setup->watched);
+    const StrList roots = pin_roots(&setup->search, unit->source);
+    EACH (root, roots)
+        if (map_add(&setup->watched_roots, *root))
+            glob_watch(path_local(setup->layout->root, path_join(*root, PINS_FOLDER)), &setup->watched);
     EACH (ptx, unit->ptx) {
         const StrList paths = unit_pins(&setup->search, unit, ptx->arch);
         EACH (path, paths)
@@ -113,7 +117,11 @@ bool unit_set_up(UnitSetup *setup, Unit *unit, const char *folder, const char *m
         unit->pin_folder =
             str_format(PINS_FOLDER "/%s/%s", unit->target, layout_source_name(setup->layout, unit->source));
         setup->search.layout = setup->layout;
-        unit->pin_folders = pin_folders(&setup->search, unit->source);
+        // A stand-in has no gen to notice a new ptx/, so its caller must look for each folder.
+        if (layout_is_stand_ins(setup->layout))
+            unit->pin_folders = pin_folders(&setup->search, unit->source);
+        else
+            unit->pin_folders = likely_pin_folders(&setup->search, unit->source);
         unit->flags = flags_of(setup, unit);
         if (unit->frozen)
             find_leftovers(setup, unit, folder);

@@ -12,6 +12,7 @@ typedef struct {
     StrList watched; // files and folders whose change would give other units
     Map announced;   // the unknown steps that have been mentioned
     PinSearch search;
+    Map watched_roots;
     Map flags; // by recipe and folder
 } UnitSetup;
 
