@@ -54,7 +54,7 @@ static const PtxItem *find_target(const Work *work, const Change *change, const 
     const Merged *merged = &work->merged;
     const PtxItems targets =
         new_name ? functions_called(merged->compiled, new_name) : stale_targets(merged, change);
-    if (targets.count == 1 && targets.items[0]->is_kernel == change->item->is_kernel)
+    if (targets.count == 1 && targets.items[0]->is_kernel == change_is_kernel(change))
         return targets.items[0];
     if (targets.count > 1)
         *fault = str_format("it may have become any of these, so name one with --to: %s", titles_of(targets));
