@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 static int64_t nanoseconds(struct timespec time)
@@ -65,6 +66,24 @@ bool file_system_time(const char *path, int64_t *now)
         return false;
     *now = file_info(path).changed;
     return true;
+}
+
+static int64_t time_by(clockid_t clock)
+{
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return nanoseconds(now);
+}
+
+int64_t file_clock_tick(void)
+{
+    enum { RETRY_MICROSECONDS = 250 };
+    const int64_t moment = time_by(CLOCK_REALTIME) + 1;
+    const int64_t last_tick = time_by(CLOCK_REALTIME_COARSE);
+    // The second test ends the wait if the clock is set back.
+    for (int64_t tick = last_tick; tick < moment && tick >= last_tick; tick = time_by(CLOCK_REALTIME_COARSE))
+        usleep(RETRY_MICROSECONDS);
+    return moment;
 }
 
 bool file_read_descriptor(int descriptor, Bytes *content)

@@ -23,6 +23,9 @@ const char *info_signature(FileInfo info) NEVER_NULL;
 const char *file_link_target(const char *path);
 // The time by the clock that dates `path`, which this touches or creates.
 bool file_system_time(const char *path, int64_t *now);
+// That clock lags, so this waits for its next tick. Files written before the call are then dated before the
+// result, and those written after it are not.
+int64_t file_clock_tick(void);
 
 // A NUL follows the content. Leaves the cause in errno, and records no error.
 bool file_read(const char *path, Bytes *content);

@@ -20,7 +20,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 typedef enum { ROUND_AGAIN, ROUND_BROKEN, ROUND_LAST } RoundEnd;
@@ -172,10 +171,7 @@ static RoundEnd follow_build(const Watch *watch, const Interests *interests)
 
 static RoundEnd play_round(const Watch *watch)
 {
-    struct timespec now = {0};
-    clock_gettime(CLOCK_REALTIME_COARSE, &now);
-    const WatchedBuild build = {watch->options, (int64_t)now.tv_sec * NANOSECONDS + now.tv_nsec,
-                                watch->kernel_notes};
+    const WatchedBuild build = {watch->options, file_clock_tick(), watch->kernel_notes};
     const int failures = failures_listen();
     Job job = {0};
     if (failures < 0 || !job_start(&job, watch_build, &build))

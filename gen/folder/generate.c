@@ -81,6 +81,8 @@ static bool regenerate(const Gen *gen)
     cJSON *vars = json_load(vars_path);
     if (gen->mode == GEN_EXPLICIT || !cJSON_IsObject(vars))
         vars = cJSON_CreateObject();
+    // Or an input that was written a moment ago would seem to have changed during the first try.
+    file_clock_tick();
     Tracker tracker = tracker_open(layout, layout_rules_record(layout));
     Resolved resolved = {0};
     bool is_settled = false;

@@ -30,8 +30,8 @@ static bool is_new(const Search *search, const char *path)
     struct stat link;
     const bool is_new_name =
         lstat(path, &link) == 0 &&
-        (int64_t)link.st_ctim.tv_sec * NANOSECONDS + link.st_ctim.tv_nsec > search->build_start;
-    return is_new_name || file_info(path).changed > search->build_start;
+        (int64_t)link.st_ctim.tv_sec * NANOSECONDS + link.st_ctim.tv_nsec >= search->build_start;
+    return is_new_name || file_info(path).changed >= search->build_start;
 }
 
 static void note_if_new(const Search *search, const char *path)

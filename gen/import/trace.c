@@ -10,7 +10,6 @@
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 static bool is_named(const char *program, const char *names)
@@ -121,27 +120,11 @@ static bool follow(pid_t build, Call blank, Calls *calls, int *status)
     return true;
 }
 
-// Files are dated by a clock that lags, so this waits until that has passed the moment.
-static bool mark_start(int64_t *start)
-{
-    enum { RETRY_MICROSECONDS = 500 };
-    struct timespec now;
-    if (clock_gettime(CLOCK_REALTIME, &now) != 0)
-        return false;
-    *start = (int64_t)now.tv_sec * NANOSECONDS + now.tv_nsec;
-    do {
-        usleep(RETRY_MICROSECONDS);
-        if (clock_gettime(CLOCK_REALTIME_COARSE, &now) != 0)
-            return false;
-    } while ((int64_t)now.tv_sec * NANOSECONDS + now.tv_nsec <= *start);
-    return true;
-}
-
 bool trace_build(StrList command, Calls *calls)
 {
-    Call blank = {0};
+    const Call blank = {.build_start = file_clock_tick()};
     // Where SIGCHLD is ignored, a child's status is thrown away, and the build would inherit that.
-    if (signal(SIGCHLD, SIG_DFL) == SIG_ERR || !mark_start(&blank.build_start))
+    if (signal(SIGCHLD, SIG_DFL) == SIG_ERR)
         return fail_system("cannot start %s", command.items[0]);
     const pid_t build = fork();
     if (build < 0)
