@@ -33,8 +33,7 @@ bool command_build(const Options *options)
         return false;
     // They are said last, where they are seen.
     const bool warns_of_orphans = orphans_are_news(&folder.layout);
-    const bool ok =
-        backend_run(&folder, (BackendRun){targets, options->jobs, options->verbose, OUTPUT_INHERIT});
+    const bool ok = backend_run(&folder, options_backend_run(options, targets));
     if (ok)
         in_use_announce(&folder.layout, (StrList){0});
     if (warns_of_orphans)

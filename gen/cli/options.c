@@ -19,6 +19,7 @@ static const struct {
     {'U', NULL, "NAME", "forget a -D"},
     {'b', "backend", "ninja|make", "which rules to write"},
     {'j', NULL, "N", "run N steps at once"},
+    {'k', NULL, NULL, "keep going after a failure"},
     {'v', NULL, NULL, "print each command"},
     {'t', "target", "T", "only this target"},
     {'a', "arch", "90", "only this architecture"},
@@ -26,9 +27,14 @@ static const struct {
     {'K', "kernel", "NAME", "only functions of this name, or with it in their names"},
     {'T', "to", "NAME", "the function's new name"},
     {'F', "from", "FILE", "carry over this pin, or this PTX file that is no longer built"},
+    {'d', "diff", NULL, "show what the edit changed in it"},
+    {'G', "against", "compiler", "also run the compiler's own code, in turns"},
+    {'N', "runs", "N", "run each program N times"},
+    {'P', "prefix", "DIR", "where it will be used (default: /usr/local)"},
+    {'E', "destdir", "DIR", "put the prefix below this folder (default: $DESTDIR)"},
     {'c', "check", NULL, "fail unless all edits are pinned, and all pins are in use"},
     {'J', "json", NULL, "print JSON"},
-    {'k', "filter", "TEXT", "only kernels with TEXT in their names"},
+    {'L', "filter", "TEXT", "only kernels with TEXT in their names"},
     {'M', "max-registers", "N", "fail if a kernel uses more registers"},
     {'S', "no-spills", NULL, "fail if a kernel spills"},
     {'W', "run", "COMMAND", "run this through the shell after each good build"},
@@ -52,6 +58,15 @@ GenRequest options_gen_request(const Options *options)
 {
     return (GenRequest){options->file, options_build(options), options->defines, options->undefines,
                         options->backend};
+}
+
+BackendRun options_backend_run(const Options *options, StrList targets)
+{
+    return (BackendRun){.targets = targets,
+                        .jobs = options->jobs,
+                        .verbose = options->verbose,
+                        .keep_going = options->keep_going,
+                        .output = OUTPUT_INHERIT};
 }
 
 bool arch_is_wanted(const Options *options, const char *arch)
@@ -90,6 +105,10 @@ static bool *switch_for(Options *options, int letter)
     switch (letter) {
     case 'v':
         return &options->verbose;
+    case 'k':
+        return &options->keep_going;
+    case 'd':
+        return &options->diff;
     case 'c':
         return &options->check;
     case 'J':
@@ -130,8 +149,16 @@ static const char **text_for(Options *options, int letter)
         return &options->new_name;
     case 'F':
         return &options->from;
-    case 'k':
+    case 'L':
         return &options->filter;
+    case 'G':
+        return &options->against;
+    case 'N':
+        return &options->runs;
+    case 'P':
+        return &options->prefix;
+    case 'E':
+        return &options->destdir;
     case 'W':
         return &options->run;
     case 'M':
@@ -149,7 +176,9 @@ static bool check_value(int letter, const char *value)
         return fail("-D takes NAME=VALUE, not \"%s\"", value);
     if (letter == 'b' && !str_among(value, "ninja make"))
         return fail("--backend takes ninja or make, not \"%s\"", value);
-    if ((letter == 'j' || letter == 'M') && !is_count(value))
+    if (letter == 'G' && !str_equal(value, "compiler"))
+        return fail("--against takes compiler, not \"%s\"", value);
+    if (strchr("jMN", letter) && !is_count(value))
         return fail("\"%s\" is no number", value);
     return true;
 }
@@ -169,8 +198,8 @@ static bool take(Options *options, int letter, const char *value)
     return is_on || check_value(letter, value);
 }
 
-// Targets come before "--", and the user's own build after it. Shortens the arguments to the former.
-static bool take_watched_command(int *argc, char **argv, Options *options)
+// Targets come before "--", and another program's words after it. Shortens the arguments to the former.
+static bool take_foreign_words(const CommandInfo *command, int *argc, char **argv, Options *options)
 {
     const StrList words = list_from((const char *const *)argv, (size_t)*argc);
     const size_t dashes = list_find(words, "--");
@@ -178,7 +207,7 @@ static bool take_watched_command(int *argc, char **argv, Options *options)
         return true;
     *argc = (int)dashes;
     options->command = list_tail(words, dashes + 1);
-    return options->command.count || fail("a command must follow --");
+    return options->command.count || command->run == command_run || fail("a command must follow --");
 }
 
 static bool check_watch(const Options *options)
@@ -197,7 +226,7 @@ bool options_parse(const CommandInfo *command, int argc, char **argv, Options *o
 {
     struct option long_options[COUNT(flags) + 1] = {0};
     Buffer short_options = {0};
-    if (command->run == command_watch && !take_watched_command(&argc, argv, options))
+    if (str_among(command->name, "watch time run") && !take_foreign_words(command, &argc, argv, options))
         return false;
     // The options after the build's first word are the build's.
     if (command->run == command_import || command->run == command_exec)
@@ -228,8 +257,7 @@ bool options_parse(const CommandInfo *command, int argc, char **argv, Options *o
         return fail("\"%s\" is one argument too many", options->operands.items[command->most_operands]);
     if (command->run == command_watch)
         return check_watch(options);
-    options->changes_files =
-        takes(command, 'K') && command->fewest_operands && command->run != command_ptx_path;
+    options->changes_files = str_among(str_or(str_after(command->name, "ptx "), ""), "pin unpin reset keep");
     if (options->operands.count >= command->fewest_operands || options->kernel)
         return true;
     return fail("`cuninja %s` needs%s%s", command->name, command->operands,

@@ -1,6 +1,7 @@
 // A command line, and the commands.
 #pragma once
 
+#include "folder/backend.h"
 #include "folder/generate.h"
 
 typedef struct {
@@ -10,11 +11,12 @@ typedef struct {
     const char *target, *arch, *variant;
     const char *kernel, *new_name, *from;
     const char *filter, *max_registers;
-    bool verbose, json, check, no_spills, regenerate, audit;
+    const char *against, *runs, *prefix, *destdir;
+    bool verbose, keep_going, diff, json, check, no_spills, regenerate, audit;
     bool changes_files; // the command does, so it must be told which
     StrList operands;
-    const char *run; // these three are watch's
-    StrList command;
+    StrList command; // the words after "--", for watch, time and run
+    const char *run; // these two are watch's
     bool stop;
     const char *stand_in; // the folder of the stand-in's that has been chosen; NULL for a description's
     bool is_quiet;        // the folder is only being looked at
@@ -24,8 +26,8 @@ typedef bool Command(const Options *options);
 
 Command command_gen, command_build, command_init, command_report, command_import, command_exec,
     command_doctor, command_schema;
-Command command_watch;
-Command command_ptx_path, command_ptx_status, command_ptx_diff;
+Command command_watch, command_run, command_test, command_install, command_clean, command_time, command_sass;
+Command command_ptx_path, command_ptx_status, command_ptx_diff, command_ptx_show, command_ptx_edit;
 Command command_ptx_pin, command_ptx_unpin, command_ptx_reset, command_ptx_keep, command_ptx_merge;
 // Takes a whole command line, since it holds those of other programs.
 bool command_step(StrList arguments);
@@ -44,5 +46,6 @@ const char *options_description(const Options *options);
 const char *options_build(const Options *options);
 
 GenRequest options_gen_request(const Options *options);
+BackendRun options_backend_run(const Options *options, StrList targets);
 // Whether "compute_90" or "sm_90" is what --arch asks for.
 bool arch_is_wanted(const Options *options, const char *arch);

@@ -30,6 +30,8 @@ static StrList command_line(const BuildFolder *folder, const char *program, Back
         ADD(&argv, "--no-print-directory");
     if (run.verbose)
         ADD(&argv, is_make ? "V=1" : "-v");
+    if (run.keep_going)
+        ADD(&argv, is_make ? "-k" : "-k0");
     if (is_make && str_equal(run.jobs, "0"))
         ADD(&argv, "-j");
     else if (run.jobs)

@@ -7,7 +7,7 @@
 typedef struct {
     StrList targets;  // from the build folder
     const char *jobs; // or NULL
-    bool verbose;
+    bool verbose, keep_going;
     OutputMode output;
 } BackendRun;
 

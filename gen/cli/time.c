@@ -1,0 +1,8 @@
+#include "base/diag.h"
+#include "cli/options.h"
+
+bool command_time(const Options *options)
+{
+    (void)options;
+    return fail("this command is not built yet");
+}
