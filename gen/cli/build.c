@@ -16,17 +16,26 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+// A file may be named from here as well as from the build folder.
+static const char *target_from_build(const char *typed, const char *build)
+{
+    const char *inside = path_below(path_real(typed), build);
+    if (!inside || str_equal(inside, ".") || str_equal(path_cwd(), build))
+        return typed;
+    // Below the build folder, a target's name reads like a file there too.
+    const StrList outputs = file_lines(path_join(build, STATE_FOLDER "/" OUTPUTS_LIST));
+    const bool is_file = list_has(outputs, inside) || str_ends(typed, ".ptx");
+    if (path_below(path_cwd(), build) && !is_file)
+        return typed;
+    return inside;
+}
+
 bool command_build(const Options *options)
 {
     const GenRequest request = options_gen_request(options);
-    // A file may be named from here as well as from the build folder.
-    StrList targets = list_copy(options->operands);
-    EACH (target, targets) {
-        const char *inside = path_below(path_real(*target), path_real(request.build));
-        const bool is_started_inside = str_equal(path_cwd(), path_real(request.build));
-        if (inside && !str_equal(inside, ".") && !is_started_inside)
-            *target = inside;
-    }
+    StrList targets = {0};
+    EACH (operand, options->operands)
+        ADD(&targets, target_from_build(*operand, path_real(request.build)));
     BuildFolder folder;
     build_id_start();
     if (!generate(&request, GEN_IF_NEEDED, &folder))

@@ -2,6 +2,7 @@
 #include "base/diag.h"
 #include "base/json.h"
 #include "cli/folder_choice.h"
+#include "cli/upward.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -76,6 +77,7 @@ static int run(const CommandInfo *command, int argc, char **argv)
         options_print_help(command);
         return finish(true);
     }
+    upward_search(command, &options);
     const bool selects_files = strchr(command->flags, 'K');
     return finish(selects_files ? run_in_chosen_folders(command->run, &options) : command->run(&options));
 }

@@ -46,18 +46,22 @@ static const struct {
 
 const char *options_description(const Options *options)
 {
-    return options->file ? options->file : "cuninja.json";
+    return str_or(options->file, str_or(options->found_file, DEFAULT_DESCRIPTION));
 }
 
 const char *options_build(const Options *options)
 {
-    return options->build ? options->build : "build";
+    return str_or(options->build, str_or(options->found_build, DEFAULT_BUILD));
 }
 
 GenRequest options_gen_request(const Options *options)
 {
-    return (GenRequest){options->file, options_build(options), options->defines, options->undefines,
-                        options->backend};
+    GenRequest request = {options->file, options_build(options), options->defines, options->undefines,
+                          options->backend};
+    // A build folder keeps the description that it has.
+    if (!request.description && !build_folder_exists(request.build))
+        request.description = options->found_file;
+    return request;
 }
 
 BackendRun options_backend_run(const Options *options, StrList targets)

@@ -4,8 +4,12 @@
 #include "folder/backend.h"
 #include "folder/generate.h"
 
+#define DEFAULT_DESCRIPTION "cuninja.json"
+#define DEFAULT_BUILD "build"
+
 typedef struct {
-    const char *file, *build; // NULL where not given
+    const char *file, *build;             // NULL where not given
+    const char *found_file, *found_build; // what stands for them in a sub-folder; else NULL
     StrList defines, undefines;
     const char *backend, *jobs;
     const char *target, *arch, *variant;
@@ -42,6 +46,7 @@ typedef struct {
 
 bool options_parse(const CommandInfo *command, int argc, char **argv, Options *options, bool *wants_help);
 void options_print_help(const CommandInfo *command);
+// Both are given from the folder in which the command was given.
 const char *options_description(const Options *options);
 const char *options_build(const Options *options);
 

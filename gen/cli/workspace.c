@@ -76,8 +76,9 @@ bool workspace_open(const Options *options, bool generate_first, Workspace *work
                hint("`cuninja init` writes one, and -f names another file") ||
                hint("or clean your own build, and run it under `cuninja exec`");
     } else if (generate_first) {
-        if (!generate(&(GenRequest){.description = options->file, .build = options_build(options)},
-                      GEN_IF_NEEDED, folder))
+        const GenRequest given = options_gen_request(options);
+        if (!generate(&(GenRequest){.description = given.description, .build = given.build}, GEN_IF_NEEDED,
+                      folder))
             return false;
     } else if (!folder->description) {
         return fail("nothing has been built in %s", options_build(options)) ||

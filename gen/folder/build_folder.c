@@ -82,6 +82,11 @@ const char *build_folder_file(const Layout *layout)
     return layout_in_state(layout, MEMORY_NAME);
 }
 
+bool build_folder_exists(const char *path)
+{
+    return json_string(json_load(path_join(path, STATE_FOLDER "/" MEMORY_NAME)), "description");
+}
+
 bool build_folder_load(const char *build, BuildFolder *folder)
 {
     cJSON *stored = json_load(path_join(build, STATE_FOLDER "/" MEMORY_NAME));

@@ -24,6 +24,8 @@ typedef struct {
     const char *through_link; // the way to the description from a link to the folder; NULL if none was used
 } BuildFolder;
 
+// Whether `path` is a build folder, with its memory.
+bool build_folder_exists(const char *path);
 // Sets all but the layout.
 bool build_folder_load(const char *build, BuildFolder *folder);
 bool build_folder_save(const BuildFolder *folder);
