@@ -17,7 +17,7 @@ typedef struct {
     Graph *graph;
     Pipeline pipeline;
     TargetFiles *files; // by target index
-    Map compiled_sources;
+    Map compiled_sources, repeated_sources;
 } Builder;
 
 // compile.c. The edges that turn a target's sources and embeddings into its objects, or its one product.

@@ -9,6 +9,7 @@ typedef struct {
     const Settings *settings;
     const Rule *rule; // for C and C++
     StrList editor_command;
+    const char *label_ending;
 } Shared;
 
 typedef struct {
@@ -48,7 +49,17 @@ typedef struct {
 static const HostLanguage host_c = {PROGRAM_CC, "c", C_FLAGS, "CC " SOURCE_BLANK};
 static const HostLanguage host_cxx = {PROGRAM_CXX, "c++", CXX_FLAGS, "CXX " SOURCE_BLANK};
 
-static Shared prepare_host(const Compiler *compiler, const Source *source)
+// Tells the compiles of one source apart in the progress lines.
+static const char *label_ending(const Compiler *compiler, const Source *source)
+{
+    if (!map_get(&compiler->builder->repeated_sources, source->path))
+        return "";
+    if (source->variant)
+        return str_format(" (%s, %s)", compiler->target->name, source->variant);
+    return str_format(" (%s)", compiler->target->name);
+}
+
+static Shared prepare_host(const Compiler *compiler, const Source *source, const char *ending)
 {
     const Builder *builder = compiler->builder;
     const Settings *settings = source->settings;
@@ -74,8 +85,8 @@ static Shared prepare_host(const Compiler *compiler, const Source *source)
         .reads = settings->lists[INPUTS],
         .tools = str_concat(builder->toolchain->probe.fingerprint, builder->resolved->fingerprints[program]),
         .launcher = builder->pipeline.launcher};
-    const Rule rule = {step, language->label, .heavy = !is_c};
-    return (Shared){settings, graph_add_rule(builder->graph, rule), editor_command};
+    const Rule rule = {step, str_concat(language->label, ending), .heavy = !is_c};
+    return (Shared){settings, graph_add_rule(builder->graph, rule), editor_command, ending};
 }
 
 static const char *highest_arch(const Recipe *recipe)
@@ -93,12 +104,12 @@ static Shared prepare_cuda(const Compiler *compiler, const Settings *settings, c
         clangd_cuda_flags(compiler->builder->toolchain, path_join(layout->root, clangd_prelude_path(layout)),
                           highest_arch(recipe), recipe->request.nvcc_flags, settings->lists[HOST_FLAGS]);
     add_preprocessor_flags(compiler, settings, &command);
-    return (Shared){settings, NULL, command};
+    return (Shared){settings, .editor_command = command};
 }
 
-static void add_unit(const Compiler *compiler, const Unit *unit)
+static void add_unit(const Compiler *compiler, const Unit *unit, const char *ending)
 {
-    const UnitOutputs outputs = pipeline_add(&compiler->builder->pipeline, unit, compiler->after);
+    const UnitOutputs outputs = pipeline_add(&compiler->builder->pipeline, unit, compiler->after, ending);
     TargetFiles *files = compiler->files;
     ADD(&files->objects, unit->object);
     ADD(&files->host_objects, outputs.host_object);
@@ -123,17 +134,18 @@ static void add_host(const Compiler *compiler, const Compile *compile, const Rul
 static void add_source(Compiler *compiler, const Compile *compile)
 {
     const Source *source = compile->source;
+    const char *ending = label_ending(compiler, source);
     Shared *shared = &compiler->cuda;
     if (compile->unit) {
-        add_unit(compiler, compile->unit);
+        add_unit(compiler, compile->unit, ending);
         if (source->language == LANGUAGE_PTX)
             return;
         if (shared->settings != source->settings)
             *shared = prepare_cuda(compiler, source->settings, compile->unit->recipe);
     } else {
         shared = source->language == LANGUAGE_C ? &compiler->c : &compiler->cxx;
-        if (shared->settings != source->settings)
-            *shared = prepare_host(compiler, source);
+        if (shared->settings != source->settings || !str_equal(shared->label_ending, ending))
+            *shared = prepare_host(compiler, source, ending);
         add_host(compiler, compile, shared->rule);
     }
     if (map_add(&compiler->builder->compiled_sources, source->path))

@@ -185,7 +185,7 @@ static void add_device_link(Builder *builder, const ResolvedTarget *resolved, St
     EACH (shared, resolved->closure.shared)
         list_extend(&after, builder->files[(*shared)->index].objects);
     list_extend(&after, closure_objects(builder, &resolved->closure));
-    const UnitOutputs outputs = pipeline_add(&builder->pipeline, resolved->device_link, after);
+    const UnitOutputs outputs = pipeline_add(&builder->pipeline, resolved->device_link, after, "");
     if (!target_is_absorbed(target) || target->device_link)
         list_extend(&builder->files[target->index].listings, outputs.listings);
 }

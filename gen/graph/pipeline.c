@@ -12,6 +12,7 @@ typedef struct {
     const Unit *unit;
     const Recipe *recipe;
     Rules *rules;
+    const char *label_ending;
 } RuleWriter;
 
 // "CUBIN k.cu sm_90"
@@ -24,6 +25,7 @@ static const char *label(const char *action, const char *arch)
 
 static void add(const RuleWriter *writer, Rule rule)
 {
+    rule.label = str_concat(rule.label, writer->label_ending);
     PUSH(writer->rules, graph_add_rule(writer->pipeline->graph, rule));
 }
 
@@ -288,9 +290,9 @@ static void add_whole(const RuleWriter *writer)
     add(writer, rule);
 }
 
-static const Rules *make_rules(const Pipeline *pipeline, const Unit *unit)
+static const Rules *make_rules(const Pipeline *pipeline, const Unit *unit, const char *label_ending)
 {
-    const RuleWriter writer = {pipeline, unit, unit->recipe, NEW(Rules)};
+    const RuleWriter writer = {pipeline, unit, unit->recipe, NEW(Rules), label_ending};
     if (unit->recipe->unknown)
         add_whole(&writer);
     EACH (step, unit->recipe->steps)
@@ -302,24 +304,24 @@ static const Rules *make_rules(const Pipeline *pipeline, const Unit *unit)
     return writer.rules;
 }
 
-static const Rules *rules_for(Pipeline *pipeline, const Unit *unit)
+static const Rules *rules_for(Pipeline *pipeline, const Unit *unit, const char *label_ending)
 {
     const bool is_special =
         unit->pins.count || unit->leftovers.count || unit->output || unit->delivered || !unit->source;
     if (is_special)
-        return make_rules(pipeline, unit);
+        return make_rules(pipeline, unit, label_ending);
     const char *key = unit->recipe->id;
-    if (unit->reads.count)
-        key = str_concat(key, hash_list(unit->reads));
+    if (unit->reads.count || *label_ending)
+        key = str_format("%s%s%s", key, hash_list(unit->reads), label_ending);
     if (!map_get(&pipeline->rules, key))
-        map_put(&pipeline->rules, key, make_rules(pipeline, unit));
+        map_put(&pipeline->rules, key, make_rules(pipeline, unit, label_ending));
     return map_get(&pipeline->rules, key);
 }
 
-UnitOutputs pipeline_add(Pipeline *pipeline, const Unit *unit, StrList after)
+UnitOutputs pipeline_add(Pipeline *pipeline, const Unit *unit, StrList after, const char *label_ending)
 {
     UnitOutputs outputs = {0};
-    const Rules *rules = rules_for(pipeline, unit);
+    const Rules *rules = rules_for(pipeline, unit, label_ending);
     EACH (rule, *rules) {
         Edge *edge = graph_add_edge(pipeline->graph, *rule, unit->bindings);
         const StepKind kind = (*rule)->step.kind;

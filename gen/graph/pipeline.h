@@ -18,4 +18,4 @@ typedef struct {
 } UnitOutputs;
 
 // The compilers start only once `after` is made.
-UnitOutputs pipeline_add(Pipeline *pipeline, const Unit *unit, StrList after);
+UnitOutputs pipeline_add(Pipeline *pipeline, const Unit *unit, StrList after, const char *label_ending);

@@ -47,6 +47,17 @@ static void add_target(Builder *builder, const ResolvedTarget *resolved)
     list_extend(&builder->graph->defaults, results);
 }
 
+static Map repeated_sources(const Resolved *resolved)
+{
+    Map seen = {0};
+    Map repeated = {0};
+    EACH (target, resolved->targets)
+        EACH (compile, target->compiles)
+            if (!map_add(&seen, compile->source->path))
+                map_add(&repeated, compile->source->path);
+    return repeated;
+}
+
 Graph graph_of(const Resolved *resolved)
 {
     Graph graph = {.layout = resolved->layout, .launcher_is_remote = resolved->toolchain->launcher_is_remote};
@@ -57,7 +68,8 @@ Graph graph_of(const Resolved *resolved)
                        &graph,
                        .pipeline = {&graph, programs[PROGRAM_LAUNCHER], programs[PROGRAM_PTXAS],
                                     .ptxas_fingerprint = resolved->fingerprints[PROGRAM_PTXAS]},
-                       .files = arena_alloc(resolved->targets.count * sizeof *builder.files)};
+                       .files = arena_alloc(resolved->targets.count * sizeof *builder.files),
+                       .repeated_sources = repeated_sources(resolved)};
     PUSH(&graph.files, {clangd_prelude_path(graph.layout), template_clangd_prelude});
     EACH (target, resolved->targets)
         add_target(&builder, target);

@@ -4,6 +4,7 @@
 
 #include "base/glob.h"
 #include "base/json.h"
+#include "base/map.h"
 
 typedef enum {
     INCLUDES,
@@ -74,13 +75,19 @@ typedef struct {
     const Target *target;
 } Embedding;
 
+// One of the targets that "foreach" and "matrix" make of a member of "targets".
+typedef struct {
+    Map locals;    // StrList by name
+    StrList words; // that tell it from the others in a message
+} Instance;
+
 struct Target {
     const char *name;
     TargetType type;
     const cJSON *origin;
-    const char *file; // its match of "foreach", or NULL
-    Blocks blocks;    // the parts of the description that apply to it, in order
-    StrList outputs;  // empty for "objects"
+    Instance instance;
+    Blocks blocks;   // the parts of the description that apply to it, in order
+    StrList outputs; // empty for "objects"
 
     Targets deps;
     Targets all_deps; // transitively, each after its own dependencies

@@ -76,17 +76,17 @@ static bool read_name(Scope *scope, Project *project)
 // Only once all targets are declared, since a glob also matches their outputs.
 static bool fill_targets(Scope *scope, Blocks shared, Settings *defaults, Project *project)
 {
-    scope->file = NULL;
+    scope->locals = (Map){0};
     EACH (block, shared)
         if (!sources_read_inputs(scope, project, NULL, *block, defaults))
             return false;
     EACH (target, project->targets) {
-        scope->file = (*target)->file;
+        scope->locals = (*target)->instance.locals;
         if (!read_settings(scope, project, defaults, shared.count, *target) ||
             !sources_collect(scope, project, *target))
             return false;
     }
-    scope->file = NULL;
+    scope->locals = (Map){0};
     return true;
 }
 

@@ -3,7 +3,6 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/path.h"
 #include "base/process.h"
 #include "project/files.h"
 #include "project/limits.h"
@@ -25,7 +24,7 @@ static StrList member_names(const cJSON *object)
     return names;
 }
 
-static bool check_name(const Scope *scope, const cJSON *member)
+bool scope_check_name(const Scope *scope, const cJSON *member)
 {
     const char *name = member->string;
     if (str_among(name, RESERVED_NAMES))
@@ -83,10 +82,11 @@ bool scope_declare(Scope *scope, const cJSON *given, StrList fresh)
     scope->options = cJSON_CreateObject();
     scope->globber = project_globber(&scope->watched);
     EACH_MEMBER (option, options)
-        if (!check_name(scope, option) || !declare_option(scope, option, json_string(given, option->string)))
+        if (!scope_check_name(scope, option) ||
+            !declare_option(scope, option, json_string(given, option->string)))
             return false;
     EACH_MEMBER (var, json_get(scope->document->root, "vars"))
-        if (!check_name(scope, var))
+        if (!scope_check_name(scope, var))
             return false;
     StrList known = member_names(options);
     ADD(&known, "archs", "pins", "tools.nvcc", "tools.cc", "tools.cxx", "tools.ptxas", "tools.launcher",
@@ -170,14 +170,9 @@ static bool evaluate_var(Scope *scope, const cJSON *var, StrList *values)
 bool scope_lookup(Scope *scope, const char *name, const cJSON *at, const StrList **values)
 {
     static const StrList being_evaluated;
-    if (scope->file && str_equal(name, "file")) {
-        *values = boxed(LIST(scope->file));
+    *values = map_get(&scope->locals, name);
+    if (*values)
         return true;
-    }
-    if (scope->file && str_equal(name, "stem")) {
-        *values = boxed(LIST(path_stem(scope->file)));
-        return true;
-    }
     *values = map_get(&scope->values, name);
     if (*values == &being_evaluated)
         return fail_at(scope->document, at, "the var \"%s\" is defined by itself", name) ||
@@ -191,13 +186,13 @@ bool scope_lookup(Scope *scope, const char *name, const cJSON *at, const StrList
         return fail_at(scope->document, at, "vars are nested deeper than the limit of %d",
                        MOST_VARIABLE_DEPTH);
     StrList *evaluated = NEW(StrList);
-    const char *file = scope->file;
+    const Map locals = scope->locals;
     map_put(&scope->values, name, &being_evaluated);
-    scope->file = NULL;
+    scope->locals = (Map){0};
     scope->depth++;
     const bool ok = evaluate_var(scope, var, evaluated);
     scope->depth--;
-    scope->file = file;
+    scope->locals = locals;
     map_put(&scope->values, name, evaluated);
     *values = evaluated;
     return ok;
@@ -208,6 +203,8 @@ bool scope_refuse_name(const Scope *scope, const char *name, Place place)
     StrList known = member_names(json_get(scope->document->root, "options"));
     list_extend(&known, member_names(json_get(scope->document->root, "vars")));
     ADD(&known, "root", "build");
+    for (size_t i = 0; i < scope->locals.capacity; i++)
+        ADD(&known, scope->locals.slots[i].key);
     fail("there is no option or var \"%s\"", name);
     fail_place(place);
     if (str_among(name, "file stem"))

@@ -12,7 +12,7 @@ typedef struct {
     const Layout *layout;
     cJSON *remembered;  // the outputs of var commands, by name
     bool repeat_always; // false when this build has already run the "always" commands
-    const char *file;   // the match of "foreach", or NULL
+    Map locals;         // StrList by name: what "foreach" and "matrix" give the target being read
     const char *cuda;   // the toolkit's version, once it is known
 
     Map values;   // StrList by name
@@ -29,6 +29,8 @@ typedef struct {
 // `given` holds the -D values. Those named in `fresh` come from this command line, so a wrong one is an
 // error.
 bool scope_declare(Scope *scope, const cJSON *given, StrList fresh);
+// Whether a member's key can name an option, a var or an axis of a matrix.
+bool scope_check_name(const Scope *scope, const cJSON *member);
 // NULL for a name that is no option or var. `at` is blamed for what goes wrong.
 bool scope_lookup(Scope *scope, const char *name, const cJSON *at, const StrList **values);
 bool scope_refuse_name(const Scope *scope, const char *name, Place place);

@@ -71,6 +71,8 @@ static bool check_member(const Document *document, const cJSON *member, const Ke
     switch (key->shape) {
     case SHAPE_CONDITION:
         return is_scalar(member) || check_list(document, member, member->string, true);
+    case SHAPE_MATRIX:
+        return check_list(document, member, member->string, true);
     case SHAPE_STRING_MAP:
         return expect(document, member, cJSON_IsString(member), member->string, "a string");
     case SHAPE_SOURCES:

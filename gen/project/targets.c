@@ -3,9 +3,9 @@
 #include "base/arena.h"
 #include "base/path.h"
 #include "project/condition.h"
+#include "project/instances.h"
 #include "project/keys.h"
 #include "project/limits.h"
-#include "project/sources.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -34,8 +34,8 @@ bool blocks_that_apply(Scope *scope, const cJSON *owner, Blocks *blocks)
 
 static const char *describe(const Target *target)
 {
-    if (target->file)
-        return str_format("target \"%s\" (for %s)", target->name, target->file);
+    if (target->instance.words.count)
+        return str_format("target \"%s\" (for %s)", target->name, list_join(target->instance.words, ", "));
     return str_format("target \"%s\"", target->name);
 }
 
@@ -45,7 +45,12 @@ static bool refuse_clash(const Declarer *declarer, const Target *target, const T
     const Document *document = declarer->scope->document;
     if (owner) {
         fail("%s needs the name \"%s\", which %s has", describe(target), name, describe(owner));
-        hint("the other stands at %s; rename one", place_text(document_key_place(document, owner->origin)));
+        if (owner != target && owner->origin == target->origin && json_get(target->origin, "matrix"))
+            hint("each name of the \"matrix\" must stand in the target's name and its outputs, as in ${%s}",
+                 first_member(json_get(target->origin, "matrix"))->string);
+        else
+            hint("the other stands at %s; rename one",
+                 place_text(document_key_place(document, owner->origin)));
     } else {
         fail("%s needs the name \"%s\", which the build folder uses itself", describe(target), name);
         hint("choose another name");
@@ -157,12 +162,12 @@ static bool read_name(Scope *scope, Target *target)
     return fail_place(document_key_place(scope->document, target->origin));
 }
 
-static bool declare(Declarer *declarer, const cJSON *origin, const char *file)
+static bool declare(Declarer *declarer, const cJSON *origin, Instance instance)
 {
     Scope *scope = declarer->scope;
     Target *target = NEW(Target);
-    *target = (Target){.origin = origin, .file = file};
-    scope->file = file;
+    *target = (Target){.origin = origin, .instance = instance};
+    scope->locals = instance.locals;
     bool holds = false;
     if (!read_name(scope, target) || !read_type(scope, target) ||
         !condition_holds(scope, json_get(origin, "if"), &holds))
@@ -181,29 +186,16 @@ static bool declare(Declarer *declarer, const cJSON *origin, const char *file)
            expand_switch(scope, json_get(origin, "device_link"), &target->device_link);
 }
 
-static bool declare_each(Declarer *declarer, const cJSON *origin)
-{
-    if (!json_get(origin, "foreach"))
-        return declare(declarer, origin, NULL);
-    Scope *scope = declarer->scope;
-    bool holds = false;
-    StrList files = {0};
-    if (!condition_holds(scope, json_get(origin, "if"), &holds) ||
-        (holds && !sources_for_each(scope, declarer->project, origin, &files)))
-        return false;
-    EACH (file, files)
-        if (!declare(declarer, origin, *file))
-            return false;
-    return true;
-}
-
 bool targets_declare(Scope *scope, Blocks shared, Project *project, Map *declared)
 {
     Declarer declarer = {scope, project, declared, {0}, shared};
     EACH_MEMBER (origin, json_get(scope->document->root, "targets")) {
-        scope->file = NULL;
-        if (!declare_each(&declarer, origin))
+        Instances instances = {0};
+        if (!instances_of(scope, project, origin, &instances))
             return false;
+        EACH (instance, instances)
+            if (!declare(&declarer, origin, *instance))
+                return false;
     }
     return true;
 }
@@ -245,7 +237,7 @@ static Target *add_dep(Sorter *sorter, Target *target, const char *name, const c
                 list_join(list_tail(sorter->path, start), " -> "), name);
         hint("move what they share into a target of its own");
     } else if (visit(sorter, dep)) {
-        sorter->scope->file = target->file;
+        sorter->scope->locals = target->instance.locals;
         PUSH(&target->deps, dep);
         return dep;
     }
@@ -317,7 +309,7 @@ static bool visit(Sorter *sorter, Target *target)
     if (sorter->path.count > MOST_DEPENDENCY_DEPTH)
         return refuse_depth(sorter, target);
     ADD(&sorter->path, target->name);
-    sorter->scope->file = target->file;
+    sorter->scope->locals = target->instance.locals;
     for (size_t i = 0; i < target->blocks.count; i++)
         if (!read_deps(sorter, target, json_get(target->blocks.items[i], "deps"), i < sorter->shared_blocks))
             return false;

@@ -57,7 +57,7 @@ static bool add_jobs(const StandIn *call, Compiled *compiled)
             return false;
         source->result = str_or(unit->object, unit->output);
         source->first_edge = graph->edges.count;
-        pipeline_add(&pipeline, unit, (StrList){0});
+        pipeline_add(&pipeline, unit, (StrList){0}, "");
         source->end_edge = graph->edges.count;
         note_call(call, graph, source);
     }

@@ -42,6 +42,23 @@ static const Target *last_target(const char *text)
 
 #define APP(members) "{'targets':{'app':{'type':'executable','sources':['a.cu']," members "}}}"
 
+#define TEN "[0,1,2,3,4,5,6,7,8,9]"
+
+TEST(a_matrix_joins_foreach_conditions_and_list_vars)
+{
+    const Project *project =
+        resolve("{'vars':{'sizes':[32,64]},'targets':{'${stem}-${n}':{'type':'ptx','foreach':['a.cu'],"
+                "'matrix':{'n':['${sizes}',128]},'if':{'n':[32,128]},'sources':['${file}'],"
+                "'when':[{'if':{'n':128},'defines':['BIG=${n}']}]}}}");
+    assert_non_null(project);
+    StrList found = {0};
+    EACH (target, project->targets) {
+        ADD(&found, (*target)->name);
+        list_extend(&found, (*target)->settings.lists[DEFINES]);
+    }
+    assert_string_equal(list_join(found, " "), "a-32 a-128 BIG=128");
+}
+
 TEST(mistakes_are_named_at_their_place)
 {
     const char *const cases[][2] = {
@@ -61,6 +78,13 @@ TEST(mistakes_are_named_at_their_place)
         {"{'name':'caf\xe9','targets':{}}", "d:1:13: error: this byte is not UTF-8"},
         {"{}", "needs \"targets\""},
         {APP("'includes':'src'"), "d:1:70: error: \"includes\" takes a list, but this is a string"},
+        {APP("'matrix':{'n':[1,2]}"), "as in ${n}"},
+        {APP("'matrix':{'n':[]}"), "d:1:73: error: \"n\" has no values"},
+        {APP("'matrix':{'n':1}"), "takes a list"},
+        {APP("'matrix':{'root':[1]}"), "built-in name"},
+        {APP("'matrix':{'tile':[1]},'defines':['${tiles}']"), "did you mean \"tile\"?"},
+        {APP("'matrix':{'a':" TEN ",'b':" TEN ",'c':" TEN ",'d':" TEN ",'e':" TEN "}"), "limit of 20000"},
+        {"{'vars':{'n':1},'targets':{'a':{'type':'static','matrix':{'n':[1]}}}}", "names an option or a var"},
         {APP("'rdc':'yes'"), "takes true or false"},
         {APP("'when':[{'if':{'cuda':'<1'},'defins':[]}]"), "did you mean \"defines\"?"},
         {APP("'when':[{'if':{'cuda':12.10}}]"), "no range of versions"},
@@ -292,6 +316,7 @@ int main(void)
     EACH (file, files)
         file_write(*file, bytes_of(""));
     const struct CMUnitTest tests[] = {cmocka_unit_test(mistakes_are_named_at_their_place),
+                                       cmocka_unit_test(a_matrix_joins_foreach_conditions_and_list_vars),
                                        cmocka_unit_test(settings_apply_in_the_documented_order),
                                        cmocka_unit_test(variables_expand_and_stay_text),
                                        cmocka_unit_test(globs_skip_build_folders_pins_and_hidden_files),

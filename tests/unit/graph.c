@@ -232,7 +232,7 @@ TEST(an_archive_with_its_own_device_link_needs_no_other)
 TEST(generated_files_come_first_but_make_nothing_stale)
 {
     const Graph graph = graph_for(EVERYTHING);
-    assert_list(edge_named(&graph, "CUDAFE k.cu").after, "build/app.dir/@generated");
+    assert_list(edge_named(&graph, "CUDAFE k.cu (app)").after, "build/app.dir/@generated");
     assert_list(steps_after(&graph, "make-table"), "RUN table");
 }
 

@@ -1,0 +1,17 @@
+#!/usr/bin/env bats
+# "matrix", and building on past a target that fails.
+load helpers
+
+@test "a matrix makes a target of each combination, progress names it, and -k goes past one that fails" {
+    tag_program
+    sed -i 's/41424344;/TAG; static_assert(TAG != 5152535, "too large");/' k.cu
+    echo 'int plain;' > plain.c
+    jq -n '{targets: {"app-${tag}-${last}": {type: "executable", archs: ["90-real"], sources: ["k.cu", "plain.c"],
+        matrix: {tag: [515253, 414243], last: [5, 44]}, defines: ["TAG=${tag}${last}"], if: {last: [5, 44]}}}}' > cuninja.json
+    build_fails -k -j 1
+    says 'too large' 'CUBIN k.cu sm_90 (app-414243-44)' 'CC plain.c (app-515253-44)'
+    [ ! -e build/app-515253-5 ]
+    holds build/app-414243-5 4142435
+    holds build/app-414243-44 41424344
+    holds build/app-515253-44 51525344
+}
