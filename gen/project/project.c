@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "project/cycles.h"
+#include "project/dependencies.h"
 #include "project/sources.h"
 #include "project/targets.h"
 

@@ -1,5 +1,4 @@
-// Which targets there are, what they make, and in which order. No two take the same name in the build folder,
-// and none depends on itself.
+// Which targets there are, and what they make. No two take the same name in the build folder.
 #pragma once
 
 #include "project/model.h"
@@ -10,5 +9,3 @@ bool blocks_that_apply(Scope *scope, const cJSON *owner, Blocks *blocks);
 // Each target's blocks start with `shared`. `declared` gets every Target by name; one that its "if" drops has
 // no blocks.
 bool targets_declare(Scope *scope, Blocks shared, Project *project, Map *declared);
-// Sorts the project's targets. The first `shared_blocks` blocks of each are those of "defaults".
-bool dependencies_resolve(Scope *scope, const Map *declared, size_t shared_blocks, Project *project);
