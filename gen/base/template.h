@@ -18,6 +18,7 @@
     X(fatbin_data, "fatbin-data.s")                                                                          \
     X(embedded_data, "embedded-data.s")                                                                      \
     X(clangd_prelude, "clangd-prelude.in")                                                                   \
+    X(recorder, "recorder.c")                                                                                \
     X(starter, "starter.json")
 
 #define DECLARE_TEMPLATE(name, file) extern const char template_##name[];

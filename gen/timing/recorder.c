@@ -1,0 +1,247 @@
+#include "timing/recorder.h"
+
+#include "base/arena.h"
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/program.h"
+#include "base/template.h"
+#include "stand_in/toolkit_folder.h"
+#include "toolchain/archs.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
+
+enum { KILLED = 128 };
+
+const char *timing_cache_folder(void)
+{
+    const char *toolkits = toolkit_folders_home();
+    if (!toolkits)
+        return NULL;
+    const char *folder = path_join(path_folder(toolkits), "timing");
+    return folder_make(folder) ? folder : NULL;
+}
+
+static StrList compile_command(const Recorder *recorder)
+{
+    const Toolchain *toolchain = &recorder->toolchain;
+    StrList command =
+        toolchain_command(toolchain, toolchain->programs[PROGRAM_CC] ? PROGRAM_CC : PROGRAM_CXX);
+    // It stays loaded, since it has a thread and an exit handler.
+    ADD(&command, "-x", "c", "-std=gnu11", "-O2", "-w", "-shared", "-fPIC", "-pthread", "-Wl,-z,nodelete",
+        str_concat("-DKERNEL_RECORD=", recorder->cupti.kernel_record),
+        str_concat("-I", recorder->cupti.include_folder));
+    EACH (folder, toolchain->include_folders)
+        ADD(&command, str_concat("-I", *folder));
+    return command;
+}
+
+static bool compile(const Recorder *recorder, StrList command)
+{
+    const char *source = path_with_extension(recorder->library, ".c");
+    const char *draft = str_format("%s.%d", recorder->library, (int)getpid());
+    if (!file_update(source, bytes_of(template_recorder)))
+        return false;
+    ADD(&command, source, "-ldl", "-o", draft);
+    const ProcessResult result = process_run(command, NULL, OUTPUT_CAPTURE_BOTH);
+    if (result.status)
+        return fail("%s cannot build the library that records launches:\n%s", command.items[0],
+                    str_trim(result.output)) ||
+               hint("check that the CUPTI in %s belongs to CUDA %s", recorder->cupti.include_folder,
+                    recorder->toolchain.version);
+    return file_rename(draft, recorder->library);
+}
+
+bool recorder_prepare(const Toolchain *toolchain, Recorder *recorder)
+{
+    *recorder = (Recorder){.toolchain = *toolchain};
+    const char *cache = timing_cache_folder();
+    if (!cache || !cupti_find(toolchain, &recorder->cupti))
+        return false;
+    const StrList command = compile_command(recorder);
+    const char *inputs =
+        files_fingerprint(LIST(command.items[0], recorder->cupti.library,
+                               path_join(recorder->cupti.include_folder, "cupti_activity.h")));
+    const char *key = hash_list(LIST(template_recorder, hash_list(command), inputs));
+    recorder->library = str_format("%s/recorder-%s.so", cache, hash_name(key));
+    return file_exists(recorder->library) || compile(recorder, command);
+}
+
+static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
+static const char *launch_file;
+static volatile sig_atomic_t was_interrupted;
+
+// The terminal sends Ctrl-C to the command too, and its launches so far are still worth showing.
+static void on_signal(int number)
+{
+    if (number == SIGINT && !was_interrupted) {
+        was_interrupted = true;
+        return;
+    }
+    unlink(launch_file);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+// A signal that the caller handles or ignores stays as it is.
+static void swap_handlers(sighandler_t from, sighandler_t to)
+{
+    for (size_t i = 0; i < COUNT(ending_signals); i++) {
+        struct sigaction action;
+        if (sigaction(ending_signals[i], NULL, &action) == 0 && action.sa_handler == from)
+            signal(ending_signals[i], to);
+    }
+}
+
+static char **environment_with(StrList settings)
+{
+    StrList all = list_copy(settings);
+    for (char **entry = environ; *entry; entry++) {
+        const char *start = str_copy(*entry, strcspn(*entry, "=") + 1);
+        bool is_replaced = false;
+        EACH (setting, settings)
+            is_replaced = is_replaced || str_starts(*setting, start);
+        if (!is_replaced)
+            ADD(&all, *entry);
+    }
+    return memcpy(arena_alloc((all.count + 1) * sizeof *all.items), all.items, all.count * sizeof *all.items);
+}
+
+static bool make_launch_file(void)
+{
+    const char *pattern =
+        path_join(path_real(str_or(environment_get("TMPDIR"), "/tmp")), "cuninja-launches-XXXXXX");
+    char *path = str_copy(pattern, strlen(pattern));
+    const int file = mkstemp(path);
+    if (file < 0)
+        return fail_system("cannot make a file in %s", path_folder(pattern));
+    close(file);
+    launch_file = path;
+    return true;
+}
+
+static bool check_command(StrList command)
+{
+    if (environment_get(INJECTION_VARIABLE))
+        return fail("another profiler is at work: " INJECTION_VARIABLE " names %s",
+                    environment_get(INJECTION_VARIABLE)) ||
+               hint("CUDA takes one at a time; run `cuninja time` outside it, or unset the variable");
+    const char *name = command.items[0];
+    if (program_on_path(name))
+        return true;
+    if (strchr(name, '/') && file_exists(name))
+        return fail("%s is no program that you may run", name);
+    fail("cannot find the program %s", name);
+    if (strchr(name, '='))
+        return hint("set variables before `cuninja time`, or with `env`");
+    if (file_exists(name))
+        return hint("write ./%s for the one in this folder", name);
+    return false;
+}
+
+bool recorder_run(const Recorder *recorder, StrList command, StrList environment, OutputMode mode,
+                  TimedRun *run)
+{
+    *run = (TimedRun){.command = command};
+    if (!check_command(command) || !make_launch_file())
+        return false;
+    StrList settings = LIST(str_concat(INJECTION_VARIABLE "=", recorder->library),
+                            str_concat("CUNINJA_LIBCUPTI=", recorder->cupti.library),
+                            str_concat("CUNINJA_LAUNCHES=", launch_file));
+    list_extend(&settings, environment);
+    char **own_environment = environ;
+    environ = environment_with(settings);
+    was_interrupted = false;
+    swap_handlers(SIG_DFL, on_signal);
+    run->process = process_run(command, NULL, mode);
+    environ = own_environment;
+    Bytes text;
+    const bool ok = file_load(launch_file, &text) && file_remove(launch_file);
+    swap_handlers(on_signal, SIG_DFL);
+    run->was_interrupted = was_interrupted;
+    if (ok)
+        run->recording = recording_parse(text);
+    return ok;
+}
+
+const char *timed_run_ending(const TimedRun *run)
+{
+    const int status = run->process.status;
+    if (status > KILLED && status < KILLED + SIGRTMIN)
+        return str_concat("was ended by a signal: ", strsignal(status - KILLED));
+    return str_format("exited with status %d", status);
+}
+
+bool timed_run_check_status(const TimedRun *run)
+{
+    if (run->was_interrupted)
+        return fail("%s was interrupted", run->command.items[0]);
+    return !run->process.status || fail("%s %s", run->command.items[0], timed_run_ending(run));
+}
+
+static bool has_gpu(const Recorder *recorder)
+{
+    Toolchain toolchain = recorder->toolchain;
+    const char *native = NULL;
+    archs_add(&toolchain, "native", &native, &(Archs){0});
+    return native;
+}
+
+static bool explain_refusal(const Recording *recording)
+{
+    const char *reasons = list_join(recording->refusals, "; ");
+    fail("CUPTI refuses to time the kernels: %s", reasons);
+    if (strstr(reasons, "MULTIPLE_SUBSCRIBERS"))
+        return hint("it serves one profiler at a time: leave out Nsight, cuda-gdb, or the program's own");
+    if (strstr(reasons, "PRIVILEGES"))
+        return hint("the driver lets only administrators profile: see NVreg_RestrictProfilingToAdminUsers");
+    if (recording->libraries.count)
+        hint("%s may be too new for the driver, or too old for the GPU; `nvidia-smi` shows the driver's CUDA "
+             "version",
+             recording->libraries.items[0]);
+    return hint(CUPTI_VARIABLE " names the folder of another CUPTI");
+}
+
+static bool explain_no_launch(const Recorder *recorder, const TimedRun *run)
+{
+    const Recording *recording = &run->recording;
+    const char *name = run->command.items[0];
+    if (!recording->modules.count && !has_gpu(recorder))
+        return fail("there is no GPU to time %s on", name) ||
+               hint("check `nvidia-smi` and CUDA_VISIBLE_DEVICES; `cuninja report` and `cuninja sass` need "
+                    "no GPU");
+    if (recording->refusals.count)
+        return explain_refusal(recording);
+    if (run->process.status)
+        return fail("%s %s, before any kernel was timed", name, timed_run_ending(run));
+    if (recording->untimed || recording->dropped)
+        return fail("none of the launches of %s was timed", name);
+    if (!recording->started)
+        return fail("%s launched no kernel: it did not start CUDA", name) ||
+               hint("a program that starts others must hand its environment on to them");
+    fail("%s started CUDA, but launched no kernel", name);
+    return hint("a launch that fails is not timed: check cudaGetLastError(), and that the code is built for "
+                "this GPU");
+}
+
+bool timed_run_check_launches(const Recorder *recorder, const TimedRun *run)
+{
+    const Recording *recording = &run->recording;
+    if (recording->dropped)
+        warn("the records of %zu launches were dropped, so counts and shares are too low",
+             recording->dropped);
+    if (recording->untimed)
+        warn("launches without a time are left out (%zu): they failed, or the program did not wait for them",
+             recording->untimed);
+    if (recording->ended < recording->started && !run->process.status)
+        warn("a process left without its exit handlers, or still runs, so its last launches may be missing");
+    if (!recording->launches.count)
+        return explain_no_launch(recorder, run);
+    return !recording->refusals.count || explain_refusal(recording);
+}
