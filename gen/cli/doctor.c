@@ -1,11 +1,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
-#include "cli/options.h"
+#include "cli/tools.h"
 #include "folder/backend.h"
 #include "folder/build_folder.h"
 #include "project/condition.h"
-#include "project/shape.h"
 #include "toolchain/archs.h"
 #include "toolchain/libraries.h"
 #include "toolchain/nvcc_syntax.h"
@@ -114,6 +113,15 @@ static const char *compiler_text(const Toolchain *toolchain, Program program)
     return list_join(words, " ");
 }
 
+static void check_cupti(Doctor *doctor, const Toolchain *toolchain)
+{
+    Recorder recorder;
+    if (recorder_prepare(toolchain, &recorder))
+        show("CUPTI", recorder.cupti.library);
+    else
+        show_error(doctor, "CUPTI", false);
+}
+
 static void check_toolchain(Doctor *doctor, Toolchain *toolchain)
 {
     const char *const *programs = toolchain->programs;
@@ -133,22 +141,7 @@ static void check_toolchain(Doctor *doctor, Toolchain *toolchain)
         show_error(doctor, "device LTO", false);
     show_found("nvdisasm", toolkit_program(toolchain->bin_path, "nvdisasm"),
                "missing: .sass targets need it; install the package cuda-nvdisasm");
-}
-
-static bool find_tools(const Options *options, const char *scratch, BuildFolder *folder, Toolchain *toolchain)
-{
-    if (!build_folder_load(options_build(options), folder))
-        return false;
-    const StrList fresh = defines_apply(folder->defines, options->defines, (StrList){0});
-    const char *path = options_description(options);
-    if (!options->file && !file_exists(path))
-        return tools_choose(NULL, folder->defines, scratch, toolchain);
-    Document document;
-    folder->layout = layout_for_build(path_folder(path), options_build(options));
-    Scope scope = {&document, &folder->layout, .remembered = cJSON_CreateObject()};
-    return document_read(path, path, &document) && shape_check(&document) &&
-           folder_enter(folder->layout.root) && scope_declare(&scope, folder->defines, fresh) &&
-           tools_choose(&scope, folder->defines, scratch, toolchain);
+    check_cupti(doctor, toolchain);
 }
 
 bool command_doctor(const Options *options)
@@ -159,7 +152,7 @@ bool command_doctor(const Options *options)
     BuildFolder folder = {0};
     Toolchain toolchain;
     show("cuninja", CUNINJA_VERSION);
-    if (find_tools(options, doctor.scratch, &folder, &toolchain))
+    if (tools_find(options, doctor.scratch, &folder, &toolchain))
         check_toolchain(&doctor, &toolchain);
     else
         show_error(&doctor, "toolchain", true);
