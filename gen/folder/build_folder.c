@@ -107,8 +107,8 @@ bool build_folder_load(const char *build, BuildFolder *folder)
     const char *root = path_folder(folder->description);
     const char *old_root = str_or(json_string(stored, "root"), root);
     if (!str_equal(old_root, root)) {
-        follow_move(folder->defines, "tools.nvcc tools.cc tools.cxx tools.ptxas tools.launcher", old_root,
-                    root);
+        follow_move(folder->defines, "tools.nvcc tools.cc tools.cxx tools.ptxas tools.launcher tools.python",
+                    old_root, root);
         follow_move(folder->environment, SEARCH_VARIABLES, old_root, root);
     }
     return true;

@@ -10,6 +10,7 @@
 #include "graph/targets.h"
 #include "resolve/resolve.h"
 #include "unit/manifest.h"
+#include "unit/products.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -152,7 +153,7 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_
     const Graph graph = graph_of(resolved);
     Emitted files = {0};
     // Should one of gen's own files be deleted, the next build gets it back.
-    *written = LIST(build_folder_file(layout), manifest_path(layout, "project"));
+    *written = LIST(build_folder_file(layout), manifest_path(layout, "project"), products_path(layout));
     StrList watched = list_copy(*written);
     list_extend(&watched, resolved->watched);
     EACH (file, graph.files) {
@@ -170,7 +171,8 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_
         return false;
     // The rules come last and watch the rest, so a gen that is cut short is run again.
     if (!file_remove(layout_rules_record(layout)) || !build_folder_save(folder) ||
-        !manifest_write(layout, "project", resolved_units(resolved)) || !remove_other_backend(folder))
+        !manifest_write(layout, "project", resolved_units(resolved)) ||
+        !products_write(layout, resolved_products(resolved)) || !remove_other_backend(folder))
         return false;
     if (!remove_old_depfiles(layout) || !remove_abandoned_outputs(resolved) ||
         !audit_expect(layout, command_outputs(resolved)))

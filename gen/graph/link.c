@@ -105,7 +105,8 @@ static void add_link_edge(const Builder *builder, const Target *target, const ch
                           StrList after)
 {
     rule.step.kind = STEP_LINK;
-    rule.step.outputs = target->outputs;
+    rule.step.outputs = list_copy(target->outputs);
+    list_extend(&rule.step.outputs, target->links);
     rule.step.tools = builder->toolchain->probe.fingerprint;
     rule.label = str_format("%s %s", action, layout_from_build(builder->layout, target->outputs.items[0]));
     graph_add_edge(builder->graph, graph_add_rule(builder->graph, rule), NULL)->after = after;
@@ -126,6 +127,23 @@ static void add_archive(const Builder *builder, const ResolvedTarget *resolved, 
     add_link_edge(builder, target, "AR", (Rule){.step.command = command, .needs = objects}, after);
 }
 
+// Whole archives come first, or another archive could lend a member that one of them holds too.
+static void add_archives(const Closure *closure, LinkLine *line)
+{
+    StrList searched = {0};
+    EACH (member, closure->members) {
+        if ((*member)->type != TARGET_STATIC)
+            continue;
+        const char *archive = (*member)->outputs.items[0];
+        ADD(&line->files, archive);
+        if (map_get(&closure->whole, (*member)->name))
+            list_extend(&line->flags, link_mode_enclose((LinkMode){.whole_archive = true}, archive));
+        else
+            ADD(&searched, archive);
+    }
+    list_extend(&line->flags, searched);
+}
+
 static void add_binary(const Builder *builder, const ResolvedTarget *resolved, StrList after)
 {
     const Target *target = resolved->target;
@@ -134,18 +152,16 @@ static void add_binary(const Builder *builder, const ResolvedTarget *resolved, S
                      direct_objects(builder, target)};
     ADD(&line.flags, "-o", layout_draft(output));
     list_extend(&line.files, device_link_object(resolved));
+    if (target_is_loadable(target))
+        ADD(&line.flags, "-shared");
     if (target->type == TARGET_SHARED)
-        ADD(&line.flags, "-shared", "-Xlinker", str_concat("-soname=", path_name(output)));
+        ADD(&line.flags, "-Xlinker", str_concat("-soname=", str_or(target->soname, path_name(output))));
     list_extend(&line.flags, line.files);
     ADD(&line.flags, "-Wl,--start-group");
     StrList members = {0};
-    EACH (member, resolved->closure.members) {
+    EACH (member, resolved->closure.members)
         ADD(&members, (*member)->name);
-        if ((*member)->type == TARGET_STATIC) {
-            list_extend(&line.flags, (*member)->outputs);
-            list_extend(&line.files, (*member)->outputs);
-        }
-    }
+    add_archives(&resolved->closure, &line);
     add_libraries(builder, &resolved->closure, &line);
     ADD(&line.flags, "-Wl,--end-group");
     const Step step = {.command = line.flags,

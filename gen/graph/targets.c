@@ -5,17 +5,27 @@
 
 #include <string.h>
 
+// The files that the target's name stands for.
+static StrList results_of(const Builder *builder, const Target *target)
+{
+    if (target->type == TARGET_OBJECTS)
+        return builder->files[target->index].objects;
+    if (target->type != TARGET_TEST)
+        return target->outputs;
+    StrList results = {0};
+    EACH (dep, target->deps)
+        list_extend(&results, results_of(builder, *dep));
+    return list_unique(results);
+}
+
 static void add_command(const Builder *builder, const Target *target)
 {
     Rule rule = {{STEP_COMMAND, target->run, list_copy(target->inputs), .outputs = target->outputs},
                  .label = str_concat("RUN ", target->name)};
     if (strchr(target->run.items[0], '/'))
         list_add_unique(&rule.step.inputs, layout_path(builder->layout, target->run.items[0]));
-    EACH (dep, target->deps) {
-        list_extend(&rule.step.reads, (*dep)->outputs);
-        if ((*dep)->type == TARGET_OBJECTS)
-            list_extend(&rule.step.reads, builder->files[(*dep)->index].objects);
-    }
+    EACH (dep, target->deps)
+        list_extend(&rule.step.reads, results_of(builder, *dep));
     graph_add_edge(builder->graph, graph_add_rule(builder->graph, rule), NULL);
 }
 
@@ -32,19 +42,20 @@ static void add_target(Builder *builder, const ResolvedTarget *resolved)
     const TargetFiles *files = &builder->files[target->index];
     if (target->type == TARGET_COMMAND)
         add_command(builder, target);
-    else
+    else if (target_is_compiled(target))
         compile_target(builder, resolved);
     if (target_is_linked(target))
         link_target(builder, resolved);
     else if (builder->resolved->with_exports)
         PUSH(&builder->graph->exports, {.name = target->name, .ptx = files->ptx});
-    const StrList results = target->type == TARGET_OBJECTS ? files->objects : target->outputs;
+    const StrList results = results_of(builder, target);
     add_name(builder, target, "", results);
     add_name(builder, target, "-ptx", files->ptx);
     add_name(builder, target, "-cubin", files->cubins);
     add_name(builder, target, "-fatbin", files->fatbins);
     add_name(builder, target, "-sass", files->listings);
-    list_extend(&builder->graph->defaults, results);
+    if (target->is_default && target->type != TARGET_TEST)
+        list_extend(&builder->graph->defaults, results);
 }
 
 static Map repeated_sources(const Resolved *resolved)

@@ -44,7 +44,7 @@ static Needs needs_of(const Search *search, const Target *target)
         PUSH(&needs, {target, *dep, NULL, NULL});
     EACH (embedding, target->embeddings)
         PUSH(&needs, {target, embedding->target, NULL, NULL});
-    if (target->type == TARGET_COMMAND) {
+    if (!target_is_compiled(target)) {
         const cJSON *inputs = json_get(target->origin, "inputs");
         add_files(search, target, target->inputs, inputs ? inputs : target->origin, &needs);
         return needs;

@@ -148,7 +148,7 @@ bool dependencies_resolve(Scope *scope, const Map *declared, size_t shared_block
     project->targets = sorter.sorted;
     for (size_t i = project->targets.count; i-- > 0;) {
         Target *target = project->targets.items[i];
-        if (target->type == TARGET_SHARED)
+        if (target_is_loadable(target))
             target->needs_pic = true;
         EACH (dep, target->deps)
             if (target->needs_pic && target_is_absorbed(*dep))

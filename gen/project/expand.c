@@ -146,6 +146,15 @@ bool expand_choice(Scope *scope, const cJSON *value, const char *choices, size_t
            hint_nearest(known, text);
 }
 
+bool expand_version(Scope *scope, const cJSON *value, const char **version)
+{
+    if (!expand_string(scope, value, version))
+        return false;
+    return str_matches(*version, "^[0-9]+(\\.[0-9]+){0,3}$") ||
+           fail_at(scope->document, value, "\"%s\" cannot be \"%s\"", value->string, *version) ||
+           hint("write up to four numbers with dots between them, as in \"1.4.0\"");
+}
+
 bool expand_switch(Scope *scope, const cJSON *value, bool *on)
 {
     size_t position = 0;

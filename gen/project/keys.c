@@ -5,11 +5,12 @@
 #define SETTING WITH_SETTINGS
 // What only a link reads makes no sense on one source.
 #define LINK_SETTING (SETTING & ~IN_SOURCE)
-#define LINKED "executable static shared objects"
+#define LINKED "executable static shared objects python"
 #define COMPILED LINKED " ptx cubin fatbin optixir"
 
 const Key description_keys[] = {
     {"name", IN_TOP, SHAPE_STRING, .help = "The project's name; part of each module id"},
+    {"version", IN_TOP, SHAPE_STRING, .help = "The project's version, such as 1.4.0"},
     {"options", IN_TOP, SHAPE_SECTION_MAP, "Values that -D sets", .inner = IN_OPTION},
     {"vars", IN_TOP, SHAPE_VARS, "Named strings, lists and command outputs", .inner = IN_VAR},
     {"tools", IN_TOP, SHAPE_SECTION, "The programs to build with", .inner = IN_TOOLS},
@@ -30,10 +31,11 @@ const Key description_keys[] = {
     {"cxx", IN_TOOLS, SHAPE_STRING, .help = "The C++ compiler, which is also nvcc's host compiler"},
     {"ptxas", IN_TOOLS, SHAPE_STRING, .help = "Another ptxas than the toolkit's"},
     {"launcher", IN_TOOLS, SHAPE_STRING, .help = "A program such as sccache, put before each compiler"},
+    {"python", IN_TOOLS, SHAPE_STRING, .help = "The interpreter that Python modules are built for"},
     {"remote", IN_TOOLS, SHAPE_SWITCH,
      .help = "The launcher compiles elsewhere, so its jobs take no memory here"},
 
-    {"type", IN_TARGET, SHAPE_STRING, "What the target makes", .choices = COMPILED " command",
+    {"type", IN_TARGET, SHAPE_STRING, "What the target makes", .choices = COMPILED " command test",
      .required = true},
     {"sources", IN_TARGET | IN_WHEN, SHAPE_SOURCES, "Paths and globs", IN_SOURCE, .types = COMPILED},
     {"exclude", IN_TARGET | IN_WHEN, SHAPE_STRINGS, .help = "Paths and globs to leave out"},
@@ -49,8 +51,21 @@ const Key description_keys[] = {
     {"device_link", IN_TARGET, SHAPE_SWITCH, "Put a device link into the archive", .types = "static"},
     {"output", IN_TARGET, SHAPE_STRING, "Another file name, from the build folder",
      .types = "executable static shared ptx cubin fatbin optixir"},
-    {"run", IN_TARGET, SHAPE_STRINGS, "The command's arguments", .types = "command"},
+    {"run", IN_TARGET, SHAPE_STRINGS, "The command's arguments", .types = "command test"},
     {"outputs", IN_TARGET, SHAPE_STRINGS, "The files that the command writes", .types = "command"},
+    {"default", IN_TARGET, SHAPE_SWITCH, .help = "Whether the plain build makes it"},
+    {"install", IN_TARGET, SHAPE_SWITCH, "Whether `cuninja install` installs it",
+     .types = "executable static shared"},
+    {"soversion", IN_TARGET, SHAPE_SCALAR, "The number in the library's soname", .types = "shared"},
+    {"whole_archive", IN_TARGET, SHAPE_SWITCH, "All its members reach the final link", .types = "static"},
+    {"python_packages", IN_TARGET | IN_WHEN, SHAPE_STRINGS,
+     "torch or pybind11, whose flags and libraries to add", .types = LINKED},
+
+    {"test", IN_TARGET, SHAPE_SWITCH_OR_SECTION, "The program is a test", IN_TEST, .types = "executable"},
+    {"args", IN_TEST, SHAPE_STRINGS, .help = "The test's arguments"},
+    {"env", IN_TEST | IN_TARGET, SHAPE_STRING_MAP, "Environment variables for the test", .types = "test"},
+    {"timeout", IN_TEST | IN_TARGET, SHAPE_SCALAR, "The seconds after which the test is ended",
+     .types = "test"},
 
     {"path", IN_SOURCE, SHAPE_STRING, "A path or a glob", .required = true},
     {"variant", IN_SOURCE, SHAPE_STRING, .help = "Compile the file once more, under this name"},
@@ -89,8 +104,8 @@ const Key *key_find(const char *name, Section section)
 
 const char *section_name(Section section)
 {
-    static const char *const names[] = {"description", "option", "var",  "tools", "defaults",
-                                        "target",      "public", "when", "source"};
+    static const char *const names[] = {"description", "option", "var",  "tools",  "defaults",
+                                        "target",      "public", "when", "source", "test"};
     return names[__builtin_ctz(section)];
 }
 
@@ -114,6 +129,7 @@ static const char *const shape_schemas[] = {
     [SHAPE_STRING_MAP] = MAP_OF(STRING),
     [SHAPE_MATRIX] = MAP_OF(LIST_OF(SCALAR)),
     [SHAPE_SECTION] = "{\"allOf\":[" INNER "]}",
+    [SHAPE_SWITCH_OR_SECTION] = ANY_OF("{\"type\":\"boolean\"}," VARIABLE "," INNER),
     [SHAPE_SECTION_LIST] = LIST_OF(INNER),
     [SHAPE_SECTION_MAP] = MAP_OF(INNER),
     [SHAPE_SOURCES] = LIST_OF(ANY_OF(STRING "," INNER)),

@@ -14,7 +14,8 @@ typedef enum {
     IN_PUBLIC = 1 << 6,
     IN_WHEN = 1 << 7,
     IN_SOURCE = 1 << 8,
-    LAST_SECTION = IN_SOURCE,
+    IN_TEST = 1 << 9,
+    LAST_SECTION = IN_TEST,
 } Section;
 
 #define WITH_SETTINGS (IN_DEFAULTS | IN_TARGET | IN_PUBLIC | IN_WHEN | IN_SOURCE)
@@ -30,6 +31,7 @@ typedef enum {
     SHAPE_STRING_MAP,
     SHAPE_MATRIX,
     SHAPE_SECTION,
+    SHAPE_SWITCH_OR_SECTION,
     SHAPE_SECTION_LIST,
     SHAPE_SECTION_MAP,
     SHAPE_SOURCES,

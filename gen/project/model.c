@@ -2,9 +2,19 @@
 
 #include "project/keys.h"
 
+bool target_is_compiled(const Target *target)
+{
+    return target->type != TARGET_COMMAND && target->type != TARGET_TEST;
+}
+
 bool target_is_linked(const Target *target)
 {
-    return target->type == TARGET_EXECUTABLE || target->type == TARGET_SHARED || target_is_absorbed(target);
+    return target->type == TARGET_EXECUTABLE || target_is_loadable(target) || target_is_absorbed(target);
+}
+
+bool target_is_loadable(const Target *target)
+{
+    return target->type == TARGET_SHARED || target->type == TARGET_PYTHON;
 }
 
 bool target_is_absorbed(const Target *target)

@@ -51,11 +51,13 @@ typedef enum {
     TARGET_STATIC,
     TARGET_SHARED,
     TARGET_OBJECTS,
+    TARGET_PYTHON,
     TARGET_PTX,
     TARGET_CUBIN,
     TARGET_FATBIN,
     TARGET_OPTIXIR,
     TARGET_COMMAND,
+    TARGET_TEST,
 } TargetType;
 
 typedef struct {
@@ -81,18 +83,29 @@ typedef struct {
     StrList words; // that tell it from the others in a message
 } Instance;
 
+typedef struct {
+    StrList command;     // empty for a target that is no test
+    StrList environment; // NAME=VALUE
+    double timeout;      // in seconds; 0 for none
+    Targets needs;       // whose outputs the command names
+} Test;
+
 struct Target {
     const char *name;
     TargetType type;
     const cJSON *origin;
     Instance instance;
-    Blocks blocks;   // the parts of the description that apply to it, in order
-    StrList outputs; // empty for "objects"
+    Blocks blocks;      // the parts of the description that apply to it, in order
+    StrList outputs;    // empty for "objects" and "test"
+    StrList links;      // beside a shared library with a "soversion"
+    const char *soname; // NULL without one
+    bool is_default, is_installed;
+    Test test;
 
     Targets deps;
     Targets all_deps; // transitively, each after its own dependencies
     VEC(Embedding) embeddings;
-    bool needs_pic, device_link;
+    bool needs_pic, device_link, whole_archive;
 
     Settings public_settings;
     Settings own_settings; // without "defaults" and the dependencies' "public"
@@ -105,13 +118,17 @@ struct Target {
 
 typedef struct {
     const char *name;
-    Targets targets; // each after its dependencies
-    Map producers;   // Target by output
+    const char *version; // or NULL
+    Targets targets;     // each after its dependencies
+    Map producers;       // Target by output
     GlobIndex *command_outputs;
     size_t source_count;
 } Project;
 
+bool target_is_compiled(const Target *target);
 bool target_is_linked(const Target *target);
+// Whether it is a shared object.
+bool target_is_loadable(const Target *target);
 // Whether its code goes into the binaries that depend on it.
 bool target_is_absorbed(const Target *target);
 const char *target_type_name(TargetType type);

@@ -3,8 +3,10 @@
 #include "base/arena.h"
 #include "project/cycles.h"
 #include "project/dependencies.h"
+#include "project/python.h"
 #include "project/sources.h"
 #include "project/targets.h"
+#include "project/testing.h"
 
 static bool read_defaults(Scope *scope, Blocks blocks, const char *archs, Settings *defaults)
 {
@@ -35,10 +37,12 @@ static bool read_settings(Scope *scope, const Project *project, const Settings *
         const cJSON *block = target->blocks.items[i];
         if (!settings_read(scope, block, &target->own_settings))
             return false;
-        if (target->type != TARGET_COMMAND &&
+        if (target_is_compiled(target) &&
             !sources_read_inputs(scope, project, target, block, &target->own_settings))
             return false;
     }
+    if (!python_add_settings(scope, target))
+        return false;
     SettingsLayers layers = {0};
     EACH (dep, target->all_deps)
         PUSH(&layers, &(*dep)->public_settings);
@@ -74,6 +78,12 @@ static bool read_name(Scope *scope, Project *project)
     return !name || expand_string(scope, name, &project->name);
 }
 
+static bool read_version(Scope *scope, Project *project)
+{
+    const cJSON *version = json_get(scope->document->root, "version");
+    return !version || expand_version(scope, version, &project->version);
+}
+
 // Only once all targets are declared, since a glob also matches their outputs.
 static bool fill_targets(Scope *scope, Blocks shared, Settings *defaults, Project *project)
 {
@@ -84,7 +94,7 @@ static bool fill_targets(Scope *scope, Blocks shared, Settings *defaults, Projec
     EACH (target, project->targets) {
         scope->locals = (*target)->instance.locals;
         if (!read_settings(scope, project, defaults, shared.count, *target) ||
-            !sources_collect(scope, project, *target))
+            !sources_collect(scope, project, *target) || !test_read(scope, project, *target))
             return false;
     }
     scope->locals = (Map){0};
@@ -97,7 +107,7 @@ bool project_resolve(Scope *scope, const char *archs, Project *project)
     Blocks shared = {0};
     Settings defaults = {0};
     Map declared = {0};
-    const bool ok = read_name(scope, project) &&
+    const bool ok = read_name(scope, project) && read_version(scope, project) &&
                     blocks_that_apply(scope, json_get(scope->document->root, "defaults"), &shared) &&
                     read_defaults(scope, shared, archs, &defaults) &&
                     targets_declare(scope, shared, project, &declared) &&

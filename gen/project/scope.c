@@ -81,6 +81,7 @@ bool scope_declare(Scope *scope, const cJSON *given, StrList fresh)
     const cJSON *options = json_get(scope->document->root, "options");
     scope->options = cJSON_CreateObject();
     scope->globber = project_globber(&scope->watched);
+    scope->python = json_string(given, "tools.python");
     EACH_MEMBER (option, options)
         if (!scope_check_name(scope, option) ||
             !declare_option(scope, option, json_string(given, option->string)))
@@ -90,7 +91,7 @@ bool scope_declare(Scope *scope, const cJSON *given, StrList fresh)
             return false;
     StrList known = member_names(options);
     ADD(&known, "archs", "pins", "tools.nvcc", "tools.cc", "tools.cxx", "tools.ptxas", "tools.launcher",
-        "tools.remote");
+        "tools.python", "tools.remote");
     EACH (name, fresh)
         if (json_get(given, *name) && !list_has(known, *name))
             return fail("-D %s: %s has no such option", *name, scope->document->path) ||

@@ -13,6 +13,7 @@ typedef struct {
     cJSON *remembered;  // the outputs of var commands, by name
     bool repeat_always; // false when this build has already run the "always" commands
     Map locals;         // StrList by name: what "foreach" and "matrix" give the target being read
+    const char *python; // the value of -D tools.python, or NULL
     const char *cuda;   // the toolkit's version, once it is known
 
     Map values;   // StrList by name
@@ -51,6 +52,8 @@ bool expand_string(Scope *scope, const cJSON *value, const char **text);
 bool expand_list(Scope *scope, const cJSON *list, StrList *items);
 // Expands a string that must be one of the key's choices, and gives its position among them.
 bool expand_choice(Scope *scope, const cJSON *value, const char *choices, size_t *position);
+// Numbers with dots between them.
+bool expand_version(Scope *scope, const cJSON *value, const char **version);
 // "true" or "false" for any spelling that -D takes; otherwise `value`.
 const char *as_switch(const char *value);
 bool expand_switch(Scope *scope, const cJSON *value, bool *on);

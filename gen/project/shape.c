@@ -105,6 +105,11 @@ static bool check_value(const Document *document, const cJSON *value, const Key 
         return check_list(document, value, key->name, key->shape == SHAPE_SCALARS);
     case SHAPE_SECTION:
         return check_section(document, value, key->inner);
+    case SHAPE_SWITCH_OR_SECTION:
+        if (cJSON_IsObject(value))
+            return check_section(document, value, key->inner);
+        return expect(document, value, cJSON_IsBool(value) || is_variable, key->name,
+                      "true, false or an object");
     case SHAPE_SECTION_LIST:
     case SHAPE_SOURCES:
         if (!expect(document, value, cJSON_IsArray(value), key->name, "a list"))

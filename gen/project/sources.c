@@ -307,7 +307,7 @@ bool sources_collect(Scope *scope, Project *project, Target *target)
     Collector collector = {.scope = scope, .project = project, .target = target};
     if (!read_excluded(&collector, target))
         return false;
-    if (target->type == TARGET_COMMAND)
+    if (!target_is_compiled(target))
         return collect_command_inputs(&collector, target);
     EACH (block, target->blocks)
         EACH_MEMBER (entry, json_get(*block, "sources"))

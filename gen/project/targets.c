@@ -6,6 +6,7 @@
 #include "project/instances.h"
 #include "project/keys.h"
 #include "project/limits.h"
+#include "project/python.h"
 
 #include <string.h>
 
@@ -81,6 +82,8 @@ static bool read_output(Scope *scope, Target *target)
 {
     const cJSON *value = json_get(target->origin, "output");
     const char *name = target_standard_output(target->name, target->type);
+    if (target->type == TARGET_PYTHON && !python_module_file(scope, target, &name))
+        return false;
     if (value && !expand_string(scope, value, &name))
         return false;
     const char *inside = path_below(path_join(scope->layout->build, name), scope->layout->build);
@@ -88,6 +91,24 @@ static bool read_output(Scope *scope, Target *target)
         return fail_at(scope->document, value, "the output \"%s\" is no file in the build folder", name) ||
                hint("give a path from the build folder, such as \"bin/%s\"", target->name);
     ADD(&target->outputs, layout_in_build(scope->layout, inside));
+    return true;
+}
+
+// The file gets the longest name, and the others are links to it.
+static bool read_soversion(Scope *scope, const Project *project, Target *target)
+{
+    const cJSON *value = json_get(target->origin, "soversion");
+    const char *soversion = NULL;
+    if (!value)
+        return true;
+    if (!expand_version(scope, value, &soversion))
+        return false;
+    const char *plain = target->outputs.items[0];
+    target->outputs = LIST(str_format("%s.%s", plain, str_or(project->version, soversion)));
+    target->soname = str_format("%s.%s", path_name(plain), soversion);
+    if (!str_equal(target->soname, path_name(target->outputs.items[0])))
+        ADD(&target->links, str_format("%s.%s", plain, soversion));
+    ADD(&target->links, plain);
     return true;
 }
 
@@ -107,11 +128,25 @@ static bool read_command(Scope *scope, Target *target)
            hint("\"run\" is the command's argument list, and \"outputs\" the files that it writes");
 }
 
-static bool read_outputs(Scope *scope, Target *target)
+static bool read_outputs(Scope *scope, const Project *project, Target *target)
 {
     if (target->type == TARGET_COMMAND)
         return read_command(scope, target);
-    return target->type == TARGET_OBJECTS || read_output(scope, target);
+    if (target->type == TARGET_OBJECTS || target->type == TARGET_TEST)
+        return true;
+    return read_output(scope, target) && read_soversion(scope, project, target);
+}
+
+static bool read_switches(Scope *scope, Target *target)
+{
+    const cJSON *origin = target->origin;
+    target->is_default = true;
+    if (json_get(origin, "default") &&
+        !expand_switch(scope, json_get(origin, "default"), &target->is_default))
+        return false;
+    return expand_switch(scope, json_get(origin, "device_link"), &target->device_link) &&
+           expand_switch(scope, json_get(origin, "whole_archive"), &target->whole_archive) &&
+           expand_switch(scope, json_get(origin, "install"), &target->is_installed);
 }
 
 static bool claim_names(Declarer *declarer, Target *target)
@@ -120,7 +155,9 @@ static bool claim_names(Declarer *declarer, Target *target)
     const StrList endings = LIST(".dir", "-ptx", "-cubin", "-fatbin", "-sass");
     EACH (ending, endings)
         ADD(&names, str_concat(target->name, *ending));
-    EACH (output, target->outputs) {
+    StrList files = list_copy(target->outputs);
+    list_extend(&files, target->links);
+    EACH (output, files) {
         ADD(&names, layout_from_build(declarer->scope->layout, *output));
         map_put(&declarer->project->producers, *output, target);
         if (target->type == TARGET_COMMAND)
@@ -180,9 +217,9 @@ static bool declare(Declarer *declarer, const cJSON *origin, Instance instance)
     PUSH(&declarer->project->targets, target);
     EACH (block, declarer->shared)
         PUSH(&target->blocks, *block);
-    return read_outputs(scope, target) && blocks_that_apply(scope, origin, &target->blocks) &&
-           claim_names(declarer, target) &&
-           expand_switch(scope, json_get(origin, "device_link"), &target->device_link);
+    return read_outputs(scope, declarer->project, target) &&
+           blocks_that_apply(scope, origin, &target->blocks) && claim_names(declarer, target) &&
+           read_switches(scope, target);
 }
 
 bool targets_declare(Scope *scope, Blocks shared, Project *project, Map *declared)

@@ -138,6 +138,21 @@ static void add_flags(StrList *flags, StrList more)
         list_extend(flags, more);
 }
 
+// An archive with its own device link holds the objects of its dependencies, which must not come twice.
+static Map whole_archives(const Closure *closure)
+{
+    Map whole = {0};
+    Map held = {0};
+    EACH (member, closure->members) {
+        if (!(*member)->whole_archive || map_get(&held, (*member)->name))
+            continue;
+        map_add(&whole, (*member)->name);
+        if ((*member)->device_link)
+            mark_absorbed(*member, &held);
+    }
+    return whole;
+}
+
 bool resolve_closure(Resolver *resolver, const Target *target, Closure *closure)
 {
     Map reached = {0};
@@ -159,6 +174,7 @@ bool resolve_closure(Resolver *resolver, const Target *target, Closure *closure)
         if (closure->cudart == CUDART_UNSET)
             closure->cudart = settings->cudart;
     }
+    closure->whole = whole_archives(closure);
     closure->lib_dirs = list_unique(closure->lib_dirs);
     closure->reads = list_unique(closure->reads);
     if (!find_libraries(resolver, closure))

@@ -124,7 +124,7 @@ static void note_idle_ptxas_flags(const ResolvedTarget *resolved)
 static bool resolve_target(Resolver *resolver, ResolvedTarget *resolved)
 {
     const Target *target = resolved->target;
-    if (target->type == TARGET_COMMAND)
+    if (!target_is_compiled(target))
         return true;
     EACH (source, target->sources)
         if (!resolve_source(resolver, resolved, source))
@@ -177,4 +177,36 @@ Units resolved_units(const Resolved *resolved)
             PUSH(&units, *target->device_link);
     }
     return units;
+}
+
+// A link does not wait for the programs and modules among its "deps", but a run may use them.
+static StrList names_needed(const Target *target)
+{
+    StrList names = LIST(target->name);
+    EACH (dep, target->all_deps)
+        if ((*dep)->type == TARGET_EXECUTABLE || (*dep)->type == TARGET_PYTHON || !target_is_linked(*dep))
+            ADD(&names, (*dep)->name);
+    EACH (need, target->test.needs)
+        ADD(&names, (*need)->name);
+    return list_unique(names);
+}
+
+BuiltTargets resolved_products(const Resolved *resolved)
+{
+    BuiltTargets products = {0};
+    EACH (each, resolved->targets) {
+        const Target *target = each->target;
+        BuiltTarget product = {target->name,
+                               target_type_name(target->type),
+                               .test = target->test.command,
+                               .environment = target->test.environment,
+                               .folder = ".",
+                               .timeout = target->test.timeout};
+        if (target->outputs.count)
+            product.output = target->outputs.items[0];
+        if (target->type == TARGET_EXECUTABLE || target->type == TARGET_TEST)
+            product.needs = names_needed(target);
+        PUSH(&products, product);
+    }
+    return products;
 }

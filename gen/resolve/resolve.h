@@ -2,9 +2,11 @@
 #pragma once
 
 #include "resolve/resolved.h"
+#include "unit/products.h"
 
 // The layout and `with_exports` must be set. For `native`, see archs_add.
 bool resolve(Scope *scope, const Project *project, Toolchain *toolchain, const char **native,
              Resolved *resolved);
 // Every compile and device link, for the manifest.
 Units resolved_units(const Resolved *resolved);
+BuiltTargets resolved_products(const Resolved *resolved);

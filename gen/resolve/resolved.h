@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     VEC(const Target *) members; // the target, and those whose code it takes; each before its dependencies
     VEC(const Target *) shared;  // the shared libraries that it loads
+    Map whole;                   // by name, the members whose archives are linked whole
     VEC(LinkedLibrary) libraries;
     StrList lib_dirs, link_flags, nvlink_flags;
     StrList run_paths; // the folders of its shared libraries, but for the driver's stubs

@@ -17,6 +17,7 @@
 #include "unit/unit.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static const char *describe(const Run *run, const char *label)
 {
@@ -136,6 +137,26 @@ static void add_included_scripts(Tracker *tracker)
     }
 }
 
+// A link's later outputs are further names of the first, in the same folder.
+static bool make_links(const Step *step)
+{
+    const char *file = step->outputs.items[0];
+    const char *name = path_name(file);
+    // Under another version it was such a name itself.
+    if (file_link_target(file) && !file_remove(file))
+        return false;
+    for (size_t i = 1; i < step->outputs.count; i++) {
+        const char *link = step->outputs.items[i];
+        if (str_equal(file_link_target(link), name))
+            continue;
+        if (symlink(name, layout_draft(link)) != 0)
+            return fail_system("cannot make the link %s", link);
+        if (!file_rename(layout_draft(link), link))
+            return false;
+    }
+    return true;
+}
+
 bool run_link(Run *run)
 {
     const Step *step = &run->step;
@@ -159,5 +180,5 @@ bool run_link(Run *run)
         return false;
     tracker_add(&run->tracker, SEEN_INPUT, inputs);
     add_included_scripts(&run->tracker);
-    return outputs_install(run, argv.items[0]);
+    return make_links(step) && drafts_install(LIST(step->outputs.items[0]), argv.items[0]);
 }

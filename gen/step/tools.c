@@ -82,15 +82,15 @@ static bool draft_differs(const char *output)
     return !file_holds(output, content);
 }
 
-bool outputs_install(const Run *run, const char *tool)
+bool drafts_install(StrList outputs, const char *tool)
 {
-    EACH (output, run->step.outputs)
+    EACH (output, outputs)
         if (!file_exists(layout_draft(*output)))
             return fail("%s reported success, but did not write %s", path_name(tool), *output);
     // The first comes last: Ninja takes a first output that is newer than its log as a sign of a broken-off
     // step.
-    for (size_t i = run->step.outputs.count; i-- > 0;) {
-        const char *output = run->step.outputs.items[i];
+    for (size_t i = outputs.count; i-- > 0;) {
+        const char *output = outputs.items[i];
         if (!draft_differs(output))
             continue;
         // A cache may have given it an old time.
@@ -98,6 +98,11 @@ bool outputs_install(const Run *run, const char *tool)
             return false;
     }
     return true;
+}
+
+bool outputs_install(const Run *run, const char *tool)
+{
+    return drafts_install(run->step.outputs, tool);
 }
 
 bool cubin_install(const Run *run, const char *tool)
