@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "folder/build_folder.h"
+#include "folder/ignore.h"
 #include "folder/rules.h"
 #include "fresh/depfiles.h"
 #include "project/shape.h"
@@ -77,6 +78,8 @@ static bool regenerate(const Gen *gen)
 {
     enum { MOST_TRIES = 3 };
     const Layout *layout = &gen->folder->layout;
+    if (!ignore_state(layout))
+        return false;
     const char *vars_path = layout_in_state(layout, "vars.json");
     cJSON *vars = json_load(vars_path);
     if (gen->mode == GEN_EXPLICIT || !cJSON_IsObject(vars))

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "emit/emit.h"
+#include "folder/ignore.h"
 #include "fresh/verdict.h"
 #include "graph/targets.h"
 #include "resolve/resolve.h"
@@ -182,6 +183,8 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_
             return false;
         ADD(written, file->path);
     }
+    if (!ignore_outputs(&graph, *written))
+        return false;
     const bool needs_new_date = mark_fresh || is_make;
     return remove_unused_arguments(&graph) && (!needs_new_date || file_touch(LAST(files).path));
 }
