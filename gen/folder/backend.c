@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/program.h"
+#include "folder/relay.h"
 #include "fresh/verdict.h"
 
 #include <sched.h>
@@ -42,6 +43,19 @@ static StrList command_line(const BuildFolder *folder, const char *program, Back
     return argv;
 }
 
+int backend_lock(const Layout *layout)
+{
+    return file_lock(layout_in_state(layout, "steps/build.lock"));
+}
+
+static ProcessResult start(const BuildFolder *folder, const char *program, BackendRun run)
+{
+    const StrList argv = command_line(folder, program, run);
+    if (folder->backend == BACKEND_NINJA && !run.verbose)
+        return relay_run(argv, run.output);
+    return process_run(argv, NULL, run.output);
+}
+
 bool backend_run(const BuildFolder *folder, BackendRun run)
 {
     const char *program = backend_program(folder->backend);
@@ -50,13 +64,13 @@ bool backend_run(const BuildFolder *folder, BackendRun run)
                hint("install it (Debian: make, ninja-build), or choose the other with --backend");
     if (run.verbose && setenv("CUNINJA_VERBOSE", "1", true) != 0)
         return fail_system("cannot set CUNINJA_VERBOSE");
-    const int lock = file_lock(layout_in_state(&folder->layout, "steps/build.lock"));
+    const int lock = backend_lock(&folder->layout);
     if (lock < 0)
         return false;
     setenv(START_VARIABLE, folder->layout.start, true);
     ProcessResult result = {1, ""};
     if (audit(&folder->layout, backend_driver(folder->backend), false))
-        result = process_run(command_line(folder, program, run), NULL, run.output);
+        result = start(folder, program, run);
     close(lock);
     if (result.status && *result.output)
         return fail("the build failed:\n%s", result.output);

@@ -13,5 +13,7 @@ typedef struct {
 
 // Waits for any other such run in the folder.
 bool backend_run(const BuildFolder *folder, BackendRun run);
+// Waits for that too, and keeps the next away. See file_lock.
+int backend_lock(const Layout *layout);
 // NULL if it is not installed.
 const char *backend_program(Backend backend);
