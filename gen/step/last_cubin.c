@@ -8,6 +8,9 @@
 #include "edits/store.h"
 #include "splice/compared.h"
 
+#define COPY_EXTENSION ".from"
+#define CACHE_EXTENSION ".part"
+
 bool splice_mode(SpliceMode *mode)
 {
     const char *value = str_or(environment_get("CUNINJA_SPLICE"), "on");
@@ -31,12 +34,17 @@ static bool is_verbose(const Run *run)
 // The PTX of the cubin, unless the edit store has it.
 static const char *copy_path(const Run *run)
 {
-    return path_with_extension(run->step.outputs.items[0], ".from");
+    return path_with_extension(run->step.outputs.items[0], COPY_EXTENSION);
 }
 
 static const char *cache_path(const Run *run)
 {
-    return path_with_extension(run->step.outputs.items[0], ".part");
+    return path_with_extension(run->step.outputs.items[0], CACHE_EXTENSION);
+}
+
+StrList splice_files(const char *cubin)
+{
+    return LIST(path_with_extension(cubin, COPY_EXTENSION), path_with_extension(cubin, CACHE_EXTENSION));
 }
 
 static bool has_hash(const char *text, const char *hash)

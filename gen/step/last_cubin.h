@@ -20,3 +20,5 @@ bool splice_mode(SpliceMode *mode);
 Bytes splice_last_cubin(Run *run, const Assembly *assembly);
 // Call once the new cubin is in place.
 bool keep_for_next_splice(const Run *run, const Assembly *assembly);
+// What that may leave beside `cubin`.
+StrList splice_files(const char *cubin);

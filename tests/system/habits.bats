@@ -42,3 +42,102 @@ load helpers
     [ -f fresh/cuninja.json ]
     [ ! -e build ]
 }
+
+@test "clean removes the outputs, and keeps seen and unseen edits and the folder's options" {
+    tag_program 'archs: ["80-real", "90-real"]'
+    run -0 cuninja clean
+    [ ! -e build ]
+    log_tools
+    build
+    edit_ptx 77777777
+    build
+    edit_ptx 88888888 41424344 "$UNIT/k.compute_80.ptx"
+    echo mine > build/notes.txt
+    mv cuninja.json good.json
+    echo '{' > cuninja.json
+    mkdir below
+    (cd below && cuninja clean)
+    mv good.json cuninja.json
+    [ "$(find build/app* -name 'k.*' -type f ! -name '*.base' -printf '%f\n' | sort | paste -sd ' ')" = 'k.compute_80.ptx k.compute_90.ptx' ]
+    [ ! -e build/app ]
+    [ -f build/notes.txt ]
+    tools_ran
+    plain_build
+    tools_ran 'cicc cicc host ptxas ptxas'
+    holds build/app 77777777
+    holds build/app 88888888
+    is_settled
+}
+
+@test "clean removes folders and the outputs of former targets, but no changed file among the sources" {
+    jq -n '{targets: {
+        manual: {type: "command", run: ["sh", "-c", "mkdir -p $0; touch $0/page", "${build}/html"], outputs: ["${build}/html"]},
+        two: {type: "command", run: ["touch", "made.h", "changed.h"], outputs: ["made.h", "changed.h"]},
+        old: {type: "executable", sources: ["old.c"]}}}' > cuninja.json
+    echo 'int main(void) { return 0; }' > old.c
+    build
+    jq 'del(.targets.old)' cuninja.json > new.json
+    mv new.json cuninja.json
+    build
+    echo '// mine' > changed.h
+    run -0 cuninja clean
+    [ ! -e build/html ]
+    [ ! -e build/old ]
+    [ ! -e made.h ]
+    [ -s changed.h ]
+    cd ..
+    run -1 cuninja clean -B project
+    says 'no build folder'
+}
+
+unknown_to_git() { git status --porcelain --untracked-files=all | sed -n 's/^?? //p' | paste -sd ' '; }
+
+@test "a build folder hides itself from git, and none of the user's files" {
+    echo 'int main(void) { return 0; }' > main.c
+    describe 'sources: ["main.c"], output: "bin/a b"'
+    mkdir -p shared/bin ruled
+    echo mine > shared/bin/tool
+    echo '*.log' > ruled/.gitignore
+    git init -q
+    git add .
+    build_fails -B failed -D nothing=1
+    build
+    build -B shared
+    [ -x 'shared/bin/a b' ]
+    [ "$(unknown_to_git)" = '' ]
+    touch shared/bin/new shared/new
+    jq '.targets.more = .targets.app | del(.targets.more.output)' cuninja.json > ../new.json
+    cp ../new.json cuninja.json
+    build -B shared
+    [ "$(unknown_to_git)" = 'shared/bin/new shared/new' ]
+    gen -B ruled
+    [ "$(cat ruled/.gitignore)" = '*.log' ]
+    git check-ignore ruled/.cuninja/folder.json
+}
+
+# on_terminal COMMAND...: 50 columns wide.
+on_terminal() {
+    TERM=xterm python3 -c 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))' \
+        sh -c 'stty cols 50 rows 20; exec "$@"' sh "$@" < /dev/null
+}
+
+@test "a failed step shows the error and not the command, unless -v" {
+    tag_program
+    sed -i 's/41424344/undeclared/' k.cu
+    build_fails
+    says '"undeclared" is undefined'
+    lacks ' step -B ' __CUDA_ARCH
+    run -1 cuninja ptx path k.cu
+    says '"undeclared" is undefined'
+    lacks ' step -B '
+    build_fails -v
+    says '"undeclared" is undefined' ' step -B ' __CUDA_ARCH
+    [ "$BACKEND" = ninja ] || return 0
+    run -1 on_terminal cuninja build -j1
+    says $'\r[0/' $'\e[K' $'\e[31mFAILED: ' '"undeclared" is undefined'
+    lacks ' step -B ' $'\r\r\n'
+    mv k.cu a_source_whose_name_is_too_long_for_fifty_columns.cu
+    describe 'sources: ["*.cu"]'
+    run -1 on_terminal cuninja build -j1
+    says ...
+}
