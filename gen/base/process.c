@@ -141,3 +141,10 @@ bool process_replace(StrList argv)
     execvp(argv.items[0], terminated(argv));
     return fail_system("cannot run %s", argv.items[0]);
 }
+
+const char *process_ending(int status)
+{
+    if (status > KILLED && status < KILLED + SIGRTMIN)
+        return str_concat("was ended by a signal: ", strsignal(status - KILLED));
+    return str_format("exited with status %d", status);
+}

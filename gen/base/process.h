@@ -32,3 +32,5 @@ bool process_keep_statuses(void);
 // Waits for the end of the child `pid`, through any signals.
 bool process_wait(pid_t pid, int *wait_status);
 int process_exit_status(int wait_status);
+// "exited with status 3", or "was ended by a signal: Aborted".
+const char *process_ending(int status) NEVER_NULL;

@@ -1,11 +1,9 @@
 // `cuninja build`, `gen`, and `step`, which only the generated rules call.
 #include "base/diag.h"
 #include "base/file.h"
-#include "base/identity.h"
 #include "base/path.h"
 #include "base/program.h"
-#include "cli/options.h"
-#include "edits/in_use.h"
+#include "cli/building.h"
 #include "edits/orphans.h"
 #include "folder/backend.h"
 #include "folder/generate.h"
@@ -32,22 +30,11 @@ static const char *target_from_build(const char *typed, const char *build)
 
 bool command_build(const Options *options)
 {
-    const GenRequest request = options_gen_request(options);
     StrList targets = {0};
     EACH (operand, options->operands)
-        ADD(&targets, target_from_build(*operand, path_real(request.build)));
+        ADD(&targets, target_from_build(*operand, path_real(options_build(options))));
     BuildFolder folder;
-    build_id_start();
-    if (!generate(&request, GEN_IF_NEEDED, &folder))
-        return false;
-    // They are said last, where they are seen.
-    const bool warns_of_orphans = orphans_are_news(&folder.layout);
-    const bool ok = backend_run(&folder, options_backend_run(options, targets));
-    if (ok)
-        in_use_announce(&folder.layout, (StrList){0});
-    if (warns_of_orphans)
-        orphans_warn(&folder.layout);
-    return ok;
+    return building_prepare(options, &folder) && building_run(&folder, options_backend_run(options, targets));
 }
 
 // Plain Ninja and Make do not say where they were started, which is most often the project's root.

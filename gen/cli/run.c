@@ -1,8 +1,28 @@
+// `cuninja run`.
 #include "base/diag.h"
-#include "cli/options.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "cli/building.h"
+
+#include <stdio.h>
 
 bool command_run(const Options *options)
 {
-    (void)options;
-    return fail("this command is not built yet");
+    BuildFolder folder;
+    BuiltTargets programs = {0};
+    if (!building_prepare(options, &folder) ||
+        !building_choose(&folder.layout, WANT_PROGRAM, options->operands, &programs))
+        return false;
+    if (programs.count > 1)
+        return fail("\"%s\" matches %zu programs", options->operands.items[0], programs.count) ||
+               hint("name one, such as \"%s\"", programs.items[0].name);
+    BackendRun build = options_backend_run(options, building_needs(programs));
+    // Standard output is the program's.
+    build.output = OUTPUT_TO_STDERR;
+    if (!building_run(&folder, build))
+        return false;
+    StrList command = LIST(path_join(folder.layout.root, programs.items[0].output));
+    list_extend(&command, options->command);
+    fflush(NULL);
+    return folder_enter(folder.layout.start) && process_replace(command);
 }

@@ -1,8 +1,91 @@
+// `cuninja test`.
 #include "base/diag.h"
-#include "cli/options.h"
+#include "base/file.h"
+#include "base/terminal.h"
+#include "cli/building.h"
+#include "folder/test_runner.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    const Layout *layout;
+    bool shows_all_output;
+    size_t passed, skipped;
+    StrList failed;
+} Tally;
+
+static void print_log(const Tally *tally, const BuiltTarget *test)
+{
+    Bytes log;
+    if (!file_read(test_log_path(tally->layout, test), &log) || !log.size)
+        return;
+    fwrite(log.data, 1, log.size, stdout);
+    if (log.data[log.size - 1] != '\n')
+        putchar('\n');
+}
+
+static void print_verdict(const char *word, const char *colour)
+{
+    if (terminal_has_colour())
+        printf("\033[%sm%-8s\033[0m", colour, word);
+    else
+        printf("%-8s", word);
+}
+
+static void count_result(const BuiltTarget *test, TestResult result, void *context)
+{
+    Tally *tally = context;
+    if (result.outcome == TEST_NOT_RUN)
+        return;
+    const char *cause = NULL;
+    if (result.outcome == TEST_PASSED) {
+        tally->passed++;
+        print_verdict("passed", "32");
+    } else if (result.outcome == TEST_SKIPPED) {
+        tally->skipped++;
+        print_verdict("skipped", "33");
+    } else {
+        ADD(&tally->failed, test->name);
+        print_verdict("FAILED", "31");
+        cause = process_ending(result.status);
+    }
+    if (result.outcome == TEST_TIMED_OUT)
+        cause = str_format("was ended at its timeout of %g s", test->timeout);
+    printf("%s (%.2f s)", test->name, (double)result.milliseconds / 1000);
+    if (cause)
+        printf(": it %s", cause);
+    putchar('\n');
+    if (cause || tally->shows_all_output)
+        print_log(tally, test);
+    fflush(stdout);
+}
 
 bool command_test(const Options *options)
 {
-    (void)options;
-    return fail("this command is not built yet");
+    BuildFolder folder;
+    BuiltTargets tests = {0};
+    if (!building_prepare(options, &folder) ||
+        !building_choose(&folder.layout, WANT_TEST, options->operands, &tests))
+        return false;
+    if (!tests.count)
+        return fail("the description has no test") ||
+               hint("give a program \"test\": true, or add a target of the type \"test\"");
+    if (!building_run(&folder, options_backend_run(options, building_needs(tests))))
+        return false;
+    // They share a GPU.
+    size_t jobs = options->jobs ? strtoul(options->jobs, NULL, 10) : 1;
+    if (!jobs)
+        jobs = tests.count;
+    Tally tally = {&folder.layout, .shows_all_output = options->verbose};
+    const bool ok = tests_run(&folder.layout, tests, jobs, count_result, &tally);
+    const size_t missed = tests.count - tally.passed - tally.skipped - tally.failed.count;
+    if (tally.failed.count && tests.count > 1)
+        printf("failed: %s\n", list_join(tally.failed, ", "));
+    printf("%zu passed, %zu failed, %zu skipped", tally.passed, tally.failed.count, tally.skipped);
+    if (missed)
+        printf(", %zu not run", missed);
+    putchar('\n');
+    fflush(stdout);
+    return ok && ((!tally.failed.count && !missed) || fail_quietly());
 }

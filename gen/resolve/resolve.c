@@ -2,7 +2,10 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
+#include "base/path.h"
 #include "resolve/resolver.h"
+
+#include <string.h>
 
 static Product product_of(const Target *target)
 {
@@ -191,6 +194,21 @@ static StrList names_needed(const Target *target)
     return list_unique(names);
 }
 
+static StrList module_folders(const Target *target)
+{
+    StrList folders = {0};
+    EACH (dep, target->all_deps) {
+        if ((*dep)->type != TARGET_PYTHON)
+            continue;
+        const char *folder = path_folder((*dep)->outputs.items[0]);
+        // Each dot in its name is a package's folder.
+        for (const char *dot = strchr((*dep)->name, '.'); dot; dot = strchr(dot + 1, '.'))
+            folder = path_folder(folder);
+        list_add_unique(&folders, folder);
+    }
+    return folders;
+}
+
 BuiltTargets resolved_products(const Resolved *resolved)
 {
     BuiltTargets products = {0};
@@ -204,8 +222,10 @@ BuiltTargets resolved_products(const Resolved *resolved)
                                .timeout = target->test.timeout};
         if (target->outputs.count)
             product.output = target->outputs.items[0];
-        if (target->type == TARGET_EXECUTABLE || target->type == TARGET_TEST)
+        if (target->type == TARGET_EXECUTABLE || target->type == TARGET_TEST) {
             product.needs = names_needed(target);
+            product.module_folders = module_folders(target);
+        }
         PUSH(&products, product);
     }
     return products;

@@ -17,8 +17,6 @@
 
 #define INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
 
-enum { KILLED = 128 };
-
 const char *timing_cache_folder(void)
 {
     const char *toolkits = toolkit_folders_home();
@@ -170,19 +168,11 @@ bool recorder_run(const Recorder *recorder, StrList command, StrList environment
     return ok;
 }
 
-const char *timed_run_ending(const TimedRun *run)
-{
-    const int status = run->process.status;
-    if (status > KILLED && status < KILLED + SIGRTMIN)
-        return str_concat("was ended by a signal: ", strsignal(status - KILLED));
-    return str_format("exited with status %d", status);
-}
-
 bool timed_run_check_status(const TimedRun *run)
 {
     if (run->was_interrupted)
         return fail("%s was interrupted", run->command.items[0]);
-    return !run->process.status || fail("%s %s", run->command.items[0], timed_run_ending(run));
+    return !run->process.status || fail("%s %s", run->command.items[0], process_ending(run->process.status));
 }
 
 static bool has_gpu(const Recorder *recorder)
@@ -219,7 +209,7 @@ static bool explain_no_launch(const Recorder *recorder, const TimedRun *run)
     if (recording->refusals.count)
         return explain_refusal(recording);
     if (run->process.status)
-        return fail("%s %s, before any kernel was timed", name, timed_run_ending(run));
+        return fail("%s %s, before any kernel was timed", name, process_ending(run->process.status));
     if (recording->untimed || recording->dropped)
         return fail("none of the launches of %s was timed", name);
     if (!recording->started)

@@ -32,5 +32,3 @@ bool recorder_run(const Recorder *recorder, StrList command, StrList environment
 bool timed_run_check_launches(const Recorder *recorder, const TimedRun *run);
 // Fails, with how it ended, unless the command's status is 0.
 bool timed_run_check_status(const TimedRun *run);
-// "exited with status 3", or "was ended by a signal: Aborted".
-const char *timed_run_ending(const TimedRun *run) NEVER_NULL;

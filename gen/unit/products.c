@@ -5,7 +5,7 @@
 #include "base/json.h"
 
 #define TEXT_FIELDS(X) X(name) X(type) X(output) X(folder)
-#define LIST_FIELDS(X) X(needs) X(test) X(environment)
+#define LIST_FIELDS(X) X(needs) X(test) X(environment) X(module_folders)
 
 const char *products_path(const Layout *layout)
 {
@@ -20,6 +20,7 @@ static const char *as_json(const BuiltTarget *target)
     TEXT_FIELDS(SET_TEXT)
     LIST_FIELDS(SET_LIST)
     cJSON_AddNumberToObject(object, "timeout", target->timeout);
+    cJSON_AddBoolToObject(object, "taken_in", target->is_taken_in);
     return json_text(object);
 }
 
@@ -41,7 +42,8 @@ BuiltTargets products_read(const Layout *layout)
     const StrList lines = file_lines(products_path(layout));
     EACH (line, lines) {
         const cJSON *object = cJSON_Parse(*line);
-        BuiltTarget target = {.timeout = cJSON_GetNumberValue(json_get(object, "timeout"))};
+        BuiltTarget target = {.timeout = cJSON_GetNumberValue(json_get(object, "timeout")),
+                              .is_taken_in = json_bool(object, "taken_in")};
 #define GET_TEXT(field) target.field = json_string(object, #field);
 #define GET_LIST(field) target.field = json_strings(object, #field);
         TEXT_FIELDS(GET_TEXT)

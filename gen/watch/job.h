@@ -14,8 +14,8 @@ typedef struct {
 
 typedef bool JobBody(const void *context);
 
-// Blocks those that end a watch, and SIGCHLD. Returns a descriptor from which this process, and each that it
-// forks, reads its own; or -1.
+// Blocks those that ask a process to end, and SIGCHLD. Returns a descriptor from which this process, and each
+// that it forks, reads its own; or -1.
 int signals_take_over(void);
 // Reads the signals that have come. True if one of them asks for the end.
 bool signals_ask_for_end(int signals);

@@ -1,0 +1,85 @@
+#include "cli/building.h"
+
+#include "base/diag.h"
+#include "base/glob.h"
+#include "base/identity.h"
+#include "edits/in_use.h"
+#include "edits/orphans.h"
+
+bool building_prepare(const Options *options, BuildFolder *folder)
+{
+    const GenRequest request = options_gen_request(options);
+    build_id_start();
+    return generate(&request, GEN_IF_NEEDED, folder);
+}
+
+bool building_run(const BuildFolder *folder, BackendRun run)
+{
+    // They are said last, where they are seen.
+    const bool warns_of_orphans = orphans_are_news(&folder->layout);
+    const bool ok = backend_run(folder, run);
+    if (ok)
+        in_use_announce(&folder->layout, (StrList){0});
+    if (warns_of_orphans)
+        orphans_warn(&folder->layout);
+    return ok;
+}
+
+static bool is_wanted(const BuiltTarget *target, Wanted wanted)
+{
+    if (wanted == WANT_TEST)
+        return target->test.count;
+    return str_equal(target->type, "executable");
+}
+
+static bool refuse_name(BuiltTargets all, Wanted wanted, const char *name)
+{
+    const char *kind = wanted == WANT_TEST ? "test" : "program";
+    StrList known = {0};
+    EACH (target, all) {
+        if (is_wanted(target, wanted))
+            ADD(&known, target->name);
+        if (!str_equal(target->name, name))
+            continue;
+        fail("target \"%s\" is no %s: its type is \"%s\"", name, kind, target->type);
+        if (target->test.count)
+            return hint("`cuninja test %s` runs it", name);
+        return str_equal(target->type, "executable") && hint("\"test\": true makes it one");
+    }
+    if (glob_has_wildcard(name))
+        fail("no %s matches \"%s\"", kind, name);
+    else
+        fail("there is no %s \"%s\"", kind, name);
+    return hint_nearest(known, name);
+}
+
+bool building_choose(const Layout *layout, Wanted wanted, StrList names, BuiltTargets *chosen)
+{
+    const BuiltTargets all = products_read(layout);
+    Map matched = {0};
+    EACH (target, all) {
+        if (!is_wanted(target, wanted))
+            continue;
+        bool is_chosen = !names.count && !target->is_taken_in;
+        EACH (name, names) {
+            if (!glob_matches(*name, target->name))
+                continue;
+            map_add(&matched, *name);
+            is_chosen = true;
+        }
+        if (is_chosen)
+            PUSH(chosen, *target);
+    }
+    EACH (name, names)
+        if (!map_get(&matched, *name))
+            return refuse_name(all, wanted, *name);
+    return true;
+}
+
+StrList building_needs(BuiltTargets targets)
+{
+    StrList needs = {0};
+    EACH (target, targets)
+        list_extend(&needs, target->needs);
+    return list_unique(needs);
+}
