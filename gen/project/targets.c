@@ -14,8 +14,8 @@ typedef struct {
     Scope *scope;
     Project *project;
     Map *declared;
-    Map owners; // Target by each name that it takes in the build folder
     Blocks shared;
+    Map names, files, folders; // Target by what it takes in the build folder
 } Declarer;
 
 bool blocks_that_apply(Scope *scope, const cJSON *owner, Blocks *blocks)
@@ -58,22 +58,31 @@ static bool refuse_clash(const Declarer *declarer, const Target *target, const T
     return fail_place(document_key_place(document, target->origin));
 }
 
-// Takes a name, given from the build folder, and the folders above it.
-static bool claim(Declarer *declarer, const Target *target, const char *name)
+// Takes a name, given from the build folder, that need not be a file's: a folder may have it too.
+static bool claim_name(Declarer *declarer, const Target *target, const char *name)
 {
-    const Target *owner = map_get(&declarer->owners, name);
-    if (!owner)
-        owner = map_get(&declarer->owners, str_concat(name, "/"));
+    const Target *owner = map_get(&declarer->names, name);
     if (layout_takes_name(name))
         return refuse_clash(declarer, target, NULL, name);
-    if (owner && (owner != target || !map_get(&declarer->owners, name)))
+    if (owner && owner != target)
         return refuse_clash(declarer, target, owner, name);
-    map_put(&declarer->owners, name, target);
+    map_put(&declarer->names, name, target);
+    return true;
+}
+
+static bool claim_file(Declarer *declarer, const Target *target, const char *name)
+{
+    if (!claim_name(declarer, target, name))
+        return false;
+    const Target *owner = map_get(&declarer->folders, name);
+    if (owner)
+        return refuse_clash(declarer, target, owner, name);
+    map_put(&declarer->files, name, target);
     for (const char *folder = path_folder(name); !str_among(folder, ". .. /"); folder = path_folder(folder)) {
-        owner = map_get(&declarer->owners, folder);
+        owner = map_get(&declarer->files, folder);
         if (owner)
             return refuse_clash(declarer, target, owner, folder);
-        map_put(&declarer->owners, str_concat(folder, "/"), target);
+        map_put(&declarer->folders, folder, target);
     }
     return true;
 }
@@ -151,21 +160,21 @@ static bool read_switches(Scope *scope, Target *target)
 
 static bool claim_names(Declarer *declarer, Target *target)
 {
-    StrList names = LIST(target->name);
-    const StrList endings = LIST(".dir", "-ptx", "-cubin", "-fatbin", "-sass");
+    const StrList endings = LIST("", "-ptx", "-cubin", "-fatbin", "-sass");
     EACH (ending, endings)
-        ADD(&names, str_concat(target->name, *ending));
+        if (!claim_name(declarer, target, str_concat(target->name, *ending)))
+            return false;
+    if (!claim_file(declarer, target, str_concat(target->name, ".dir")))
+        return false;
     StrList files = list_copy(target->outputs);
     list_extend(&files, target->links);
     EACH (output, files) {
-        ADD(&names, layout_from_build(declarer->scope->layout, *output));
+        if (!claim_file(declarer, target, layout_from_build(declarer->scope->layout, *output)))
+            return false;
         map_put(&declarer->project->producers, *output, target);
         if (target->type == TARGET_COMMAND)
             ADD(&declarer->project->command_outputs->names, *output);
     }
-    EACH (name, names)
-        if (!claim(declarer, target, *name))
-            return false;
     return true;
 }
 
@@ -224,7 +233,7 @@ static bool declare(Declarer *declarer, const cJSON *origin, Instance instance)
 
 bool targets_declare(Scope *scope, Blocks shared, Project *project, Map *declared)
 {
-    Declarer declarer = {scope, project, declared, {0}, shared};
+    Declarer declarer = {scope, project, declared, .shared = shared};
     EACH_MEMBER (origin, json_get(scope->document->root, "targets")) {
         Instances instances = {0};
         if (!instances_of(scope, project, origin, &instances))
