@@ -6,49 +6,19 @@
 #include "base/template.h"
 #include "cli/options.h"
 #include "import/import.h"
-#include "project/files.h"
+#include "import/survey.h"
 #include "project/keys.h"
-#include "project/sources.h"
+#include "project/scope.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#define MAIN_FUNCTION "^[ \t]*(int|auto)?[ \t]*main[ \t]*\\("
-#define DEVICE_PROTOTYPE "^[^/=(]*(extern[ \t]+__(device|constant)__|__device__[^{=]*\\)[ \t]*;)"
-
-typedef struct {
-    StrList programs, others;
-    bool needs_rdc;
-} Survey;
-
-static bool file_matches(const char *path, const char *pattern)
+static StrList as_literals(StrList paths)
 {
-    const char *text = file_text(path);
-    return text && str_matches(text, pattern);
-}
-
-static Survey survey(void)
-{
-    Survey found = {0};
-    size_t cuda_sources = 0;
-    bool has_device_prototype = false;
-    const StrList files = glob_files("**", &(StrList){0});
-    EACH (path, files) {
-        const Language language = source_language(*path);
-        const bool is_cuda = language == LANGUAGE_CUDA;
-        if (is_cuda)
-            cuda_sources++;
-        if ((is_cuda || source_is_header(*path)) && file_matches(*path, DEVICE_PROTOTYPE))
-            has_device_prototype = true;
-        if (!language || language == LANGUAGE_PTX)
-            continue;
-        if (file_matches(*path, MAIN_FUNCTION))
-            ADD(&found.programs, as_literal(*path));
-        else
-            ADD(&found.others, as_literal(*path));
-    }
-    found.needs_rdc = has_device_prototype && cuda_sources > 1;
-    return found;
+    StrList literals = {0};
+    EACH (path, paths)
+        ADD(&literals, as_literal(*path));
+    return literals;
 }
 
 static cJSON *add_target(cJSON *description, const char *name, const char *type, StrList sources)
@@ -58,7 +28,7 @@ static cJSON *add_target(cJSON *description, const char *name, const char *type,
         name = str_concat(name, "_");
     cJSON *target = json_section(targets, name);
     json_set_string(target, "type", type);
-    json_set_strings(target, "sources", sources);
+    json_set_strings(target, "sources", as_literals(sources));
     return target;
 }
 
@@ -67,10 +37,13 @@ static cJSON *describe(Survey found)
     cJSON *description = cJSON_Parse(
         template_fill(template_starter,
                       LIST("name", json_text(cJSON_CreateString(str_identifier(path_name(path_cwd())))))));
-    if (file_info("include").is_folder)
-        json_set_strings(json_section(description, "defaults"), "includes", LIST("include"));
+    cJSON *defaults = json_section(description, "defaults");
+    if (found.includes.count)
+        json_set_strings(defaults, "includes", as_literals(found.includes));
+    if (found.libs.count)
+        json_set_strings(defaults, "libs", found.libs);
     if (found.needs_rdc)
-        cJSON_AddTrueToObject(json_section(description, "defaults"), "rdc");
+        cJSON_AddTrueToObject(defaults, "rdc");
     if (found.programs.count == 1) {
         list_extend(&found.programs, found.others);
         add_target(description, "app", "executable", found.programs);
@@ -95,7 +68,7 @@ bool command_init(const Options *options)
         return false;
     if (!folder_enter(path_folder(path)))
         return false;
-    const Survey found = survey();
+    const Survey found = survey_sources();
     if (!found.programs.count && !found.others.count)
         return fail("there is no CUDA, C++ or C source in or below %s", path_cwd()) ||
                hint("write one first, such as main.cu");

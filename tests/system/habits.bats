@@ -141,3 +141,43 @@ on_terminal() {
     run -1 on_terminal cuninja build -j1
     says ...
 }
+
+# bats test_tags=once
+@test "init finds include folders and toolkit libraries, and writes a debug and a release mode" {
+    needs_library cublas
+    mkdir -p src/kernels third/x/include/x compat unused
+    printf '%s\n' '#include <runner.cuh>' '#include <time.h>' '#include <cuda.h>' 'int main() { return run() + !time(0); }' > main.cpp
+    printf '%s\n' '#include "kernels/one.cuh"' 'int run();' > src/runner.cuh
+    printf '%s\n' ' #  include <x/x.h>' > src/kernels/one.cuh
+    printf '%s\n' '#include <cublas_v2.h>' > third/x/include/x/x.h
+    printf '%s\n' '#include "runner.cuh"' '__global__ void k() {}' 'int run() { return cublasDestroy(0); }' > src/runner.cu
+    echo '#error wrong' > compat/time.h
+    echo '#include <nccl.h>' > unused/old.h
+    cuninja init
+    [ "$(jq -c '.defaults | [.includes, .libs]' cuninja.json)" = '[["src","third/x/include"],["cublas"]]' ]
+    mv main.cpp main.cu
+    sed -i s/main.cpp/main.cu/ cuninja.json
+    build
+    run -1 grep -q '^\.target.*debug' build/app.dir/src/runner.cu.dir/*.ptx
+    build -B debug -D mode=debug app-ptx
+    grep -q '^\.target.*debug' debug/app.dir/src/runner.cu.dir/*.ptx
+}
+
+@test "a command may write into a folder of its own name" {
+    jq -n '{targets: {
+        tables: {type: "command", run: ["sh", "-c", "echo int table\\; > $0/a.h; touch $0/b.h", "${build}/tables"],
+            outputs: ["${build}/tables/a.h", "${build}/tables/b.h"]},
+        app: {type: "executable", sources: ["main.c"], deps: ["tables"], includes: ["${build}/tables"]}}}' > cuninja.json
+    printf '%s\n' '#include "a.h"' 'int main(void) { return table; }' > main.c
+    build tables
+    ran 'RUN tables'
+    build
+    is_settled
+    rm build/tables/b.h
+    plain_build tables
+    ran 'RUN tables'
+    cuninja clean
+    [ ! -e build/tables/a.h ]
+    build
+    build/app
+}

@@ -1,0 +1,13 @@
+// What `cuninja init` can tell from the text of the sources in and below the working folder.
+#pragma once
+
+#include "base/list.h"
+
+typedef struct {
+    StrList programs, others; // the sources with a main(), and those without
+    StrList includes;         // the folders in which their #include lines find the project's headers
+    StrList libs;             // the toolkit's, by the headers and functions that they name
+    bool needs_rdc;
+} Survey;
+
+Survey survey_sources(void);
