@@ -50,6 +50,23 @@ static void list_files(Unit *unit)
     }
 }
 
+static void list_ptxas_calls(const UnitSetup *setup, Unit *unit)
+{
+    EACH (step, unit->recipe->steps) {
+        const UnitFile *ptx = files_find(step->inputs, FILE_EDITABLE_PTX);
+        const UnitFile *cubin = files_find(step->outputs, FILE_CUBIN);
+        if (step->tool != TOOL_PTXAS || !ptx || !cubin)
+            continue;
+        const StrList files = LIST(ptx->path, "-o", layout_draft(cubin->path));
+        PtxasCall call = {cubin->arch, filled(unit, *ptx).path, filled(unit, *cubin).path,
+                          LIST(str_or(setup->ptxas, step->argv.items[0])), path_folder(step->argv.items[0])};
+        for (size_t i = 1; i < step->argv.count; i++)
+            if (!list_has(files, step->argv.items[i]))
+                ADD(&call.command, pattern_fill(step->argv.items[i], unit->bindings));
+        PUSH(&unit->ptxas, call);
+    }
+}
+
 // Edits and pins from when the source was built another way must stop the build, not drop out of it.
 static void find_leftovers(UnitSetup *setup, Unit *unit, const char *folder)
 {
@@ -113,6 +130,7 @@ bool unit_set_up(UnitSetup *setup, Unit *unit, const char *folder, const char *m
     unit->frozen = why_frozen(unit->recipe);
     unit->relocatable = unit->recipe->relocatable;
     list_files(unit);
+    list_ptxas_calls(setup, unit);
     if (unit->source) {
         unit->pin_folder =
             str_format(PINS_FOLDER "/%s/%s", unit->target, layout_source_name(setup->layout, unit->source));

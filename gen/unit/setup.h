@@ -9,8 +9,9 @@ typedef struct {
     const Layout *layout;
     const char *options;
     bool use_pins;
-    StrList watched; // files and folders whose change would give other units
-    Map announced;   // the unknown steps that have been mentioned
+    const char *ptxas; // NULL for the toolkit's
+    StrList watched;   // files and folders whose change would give other units
+    Map announced;     // the unknown steps that have been mentioned
     PinSearch search;
     Map watched_roots;
     Map flags; // by recipe and folder

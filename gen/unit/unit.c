@@ -27,6 +27,33 @@ static UnitFiles get_files(const cJSON *object, const char *key, FileRole role)
     return files;
 }
 
+static void set_ptxas_calls(cJSON *object, PtxasCalls calls)
+{
+    cJSON *list = cJSON_AddArrayToObject(object, "ptxas");
+    EACH (call, calls) {
+        cJSON *entry = json_append_object(list);
+        json_set_string(entry, "arch", call->arch);
+        json_set_string(entry, "ptx", call->ptx);
+        json_set_string(entry, "cubin", call->cubin);
+        json_set_strings(entry, "command", call->command);
+        json_set_string(entry, "toolkit", call->toolkit);
+    }
+}
+
+static PtxasCalls get_ptxas_calls(const cJSON *object)
+{
+    const cJSON *list = json_get(object, "ptxas");
+    PtxasCalls calls = {0};
+    for (const cJSON *entry = list ? list->child : NULL; entry; entry = entry->next) {
+        const PtxasCall call = {json_string(entry, "arch"), json_string(entry, "ptx"),
+                                json_string(entry, "cubin"), json_strings(entry, "command"),
+                                json_string(entry, "toolkit")};
+        if (call.arch && call.ptx && call.cubin && call.command.count && call.toolkit)
+            PUSH(&calls, call);
+    }
+    return calls;
+}
+
 const char *unit_json(const Unit *unit)
 {
     cJSON *object = cJSON_CreateObject();
@@ -38,6 +65,7 @@ const char *unit_json(const Unit *unit)
     LIST_FIELDS(SET_LIST)
     set_files(object, "ptx", unit->ptx);
     set_files(object, "cubins", unit->cubins);
+    set_ptxas_calls(object, unit->ptxas);
     return json_text(object);
 }
 
@@ -45,7 +73,8 @@ bool unit_parse(Bytes json, Unit *unit)
 {
     const cJSON *object = cJSON_ParseWithLength(json.data, json.size);
     *unit = (Unit){.ptx = get_files(object, "ptx", FILE_EDITABLE_PTX),
-                   .cubins = get_files(object, "cubins", FILE_CUBIN)};
+                   .cubins = get_files(object, "cubins", FILE_CUBIN),
+                   .ptxas = get_ptxas_calls(object)};
 #define GET_TEXT(field) unit->field = json_string(object, #field);
 #define GET_SWITCH(field) unit->field = json_bool(object, #field);
 #define GET_LIST(field) unit->field = json_strings(object, #field);

@@ -5,6 +5,15 @@
 #include "base/layout.h"
 #include "toolchain/recipe_types.h"
 
+// How the build makes a cubin of an editable file.
+typedef struct {
+    const char *arch, *ptx, *cubin;
+    StrList command;     // ptxas and its flags, without the two files
+    const char *toolkit; // the folder of the toolkit's own ptxas
+} PtxasCall;
+
+typedef VEC(PtxasCall) PtxasCalls;
+
 typedef struct {
     const char *target, *target_type;
     const char *source; // NULL for a device link
@@ -18,7 +27,8 @@ typedef struct {
     const char *frozen;     // why an edit could not take effect, or NULL
     bool relocatable, use_pins;
     UnitFiles ptx, cubins; // the editable PTX files, and the cubins
-    StrList members;       // the targets whose code a device link takes
+    PtxasCalls ptxas;
+    StrList members; // the targets whose code a device link takes
 
     // Under the stand-in.
     StrList call, environment; // nvcc and its arguments; NAME=VALUE
