@@ -1,6 +1,7 @@
 #include "binary/cubin.h"
 
 #include "base/arena.h"
+#include "base/hash.h"
 #include "base/map.h"
 #include "binary/elf.h"
 
@@ -10,8 +11,13 @@
 
 #define MAKERS_NOTES ".note.nv.tkinfo"
 
-const char *const usage_keys[USAGE_COUNT] = {"registers", "spill_stores", "spill_loads",
-                                             "stack",     "shared",       "constant"};
+const char *const usage_keys[USAGE_COUNT] = {"registers", "spill_stores", "spill_loads", "stack",
+                                             "shared",    "constant",     "instructions"};
+
+bool usage_is_spill(size_t figure)
+{
+    return figure == USAGE_SPILL_STORES || figure == USAGE_SPILL_LOADS;
+}
 
 // .nv.info sections are runs of records: a format, an attribute, and a value or the size of one.
 enum { FORMAT_SIZED = 4, RECORD_HEADER = 4 };
@@ -115,6 +121,48 @@ static bool hides_system_part(Bytes cubin, CubinMaker maker)
     return is_linked && machine_number(cubin) >= (maker == MADE_BY_PTXAS ? 90 : 100);
 }
 
+// ptxas ends a function with a jump to itself, and fills it up with NOPs.
+static size_t count_instructions(Bytes code)
+{
+    enum { SIZE = 16, OPCODE = 0xfff, NOP = 0x918, BRA = 0x947 };
+    size_t count = code.size / SIZE;
+    while (count && (binary_number(code, (count - 1) * SIZE, 2) & OPCODE) == NOP)
+        count--;
+    if (count && (binary_number(code, (count - 1) * SIZE, 2) & OPCODE) == BRA)
+        count--;
+    return count;
+}
+
+// Before sm_70, a word of scheduling leads each three instructions.
+static size_t count_older_instructions(Bytes code)
+{
+    enum { SIZE = 8, GROUP = 4, OPCODE_AT = 6, NOP = 0x50b0, BRA = 0xe240 };
+    size_t count = 0;
+    for (size_t word = 0, seen = 0; word < code.size / SIZE; word++) {
+        if (word % GROUP == 0)
+            continue;
+        const uint64_t opcode = binary_number(code, word * SIZE + OPCODE_AT, 2);
+        seen++;
+        if (opcode != NOP)
+            count = opcode == BRA ? seen - 1 : seen;
+    }
+    return count;
+}
+
+static void read_code(Bytes cubin, const Map *sections, FunctionUsage *function)
+{
+    const ElfSection *code = map_get(sections, str_concat(".text.", function->name));
+    // Where ptxas puts the constants that no instruction has room for.
+    const ElfSection *constants = map_get(sections, str_concat(".nv.constant2.", function->name));
+    function->code = hash_bytes(code->content);
+    if (constants)
+        function->code = hash_list(LIST(function->code, hash_bytes(constants->content)));
+    if (machine_number(cubin) >= 70)
+        function->figures[USAGE_INSTRUCTIONS] = count_instructions(code->content);
+    else
+        function->figures[USAGE_INSTRUCTIONS] = count_older_instructions(code->content);
+}
+
 CubinUsage cubin_usage(Bytes cubin, CubinMaker maker)
 {
     const Elf elf = elf_read(cubin);
@@ -142,6 +190,7 @@ CubinUsage cubin_usage(Bytes cubin, CubinMaker maker)
             function.figures[USAGE_SHARED] -= SYSTEM_SHARED_BYTES;
         function.figures[USAGE_CONSTANT] = section_size(&sections, ".nv.constant0.", function.name) +
                                            section_size(&sections, ".nv.constant3", "");
+        read_code(cubin, &sections, &function);
         PUSH(&usage.functions, function);
     }
     return usage;

@@ -10,16 +10,20 @@ typedef enum {
     USAGE_STACK,
     USAGE_SHARED,
     USAGE_CONSTANT,
+    USAGE_INSTRUCTIONS, // without the padding at the end
     USAGE_COUNT
 } UsageFigure;
 
 extern const char *const usage_keys[USAGE_COUNT];
+
+bool usage_is_spill(size_t figure);
 
 typedef struct {
     const char *name;
     bool is_kernel;
     size_t figures[USAGE_COUNT];
     StrList callees;
+    const char *code; // a hash of its machine code; NULL in the records of earlier releases
 } FunctionUsage;
 
 typedef struct {

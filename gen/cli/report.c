@@ -3,22 +3,14 @@
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/program.h"
+#include "base/terminal.h"
 #include "cli/workspace.h"
 #include "report/spills.h"
+#include "report/table.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-static const char *const headings[USAGE_COUNT] = {"registers", "spill stores", "spill loads",
-                                                  "stack",     "shared",       "constant"};
-
-static bool is_spill(size_t figure)
-{
-    return figure == USAGE_SPILL_STORES || figure == USAGE_SPILL_LOADS;
-}
 
 static bool spills(const Row *row)
 {
@@ -35,10 +27,14 @@ static void print_json(Rows rows)
         json_set_string(entry, "kernel", row->name);
         json_set_string(entry, "symbol", row->symbol);
         json_set_string(entry, "arch", row->arch);
+        cJSON_AddBoolToObject(entry, "edited", row->is_edited);
+        cJSON_AddBoolToObject(entry, "pinned", row->is_pinned);
+        if (row->has_new_code)
+            cJSON_AddTrueToObject(entry, "new_code");
         if (row->is_outdated)
             cJSON_AddTrueToObject(entry, "outdated");
         for (size_t i = 0; i < USAGE_COUNT; i++) {
-            if (is_spill(i) && row->spills_unknown)
+            if (usage_is_spill(i) && row->spills_unknown)
                 json_set(entry, usage_keys[i], cJSON_CreateNull());
             else
                 json_set(entry, usage_keys[i], cJSON_CreateNumber((double)row->now[i]));
@@ -51,39 +47,9 @@ static void print_json(Rows rows)
     fputs(json_pretty(list), stdout);
 }
 
-static void print_row(const Row *row, bool colour)
-{
-    StrList changes = {0};
-    printf("  %-8s", row->arch);
-    for (size_t i = 0; i < USAGE_COUNT; i++) {
-        const int width = (int)strlen(headings[i]);
-        if (is_spill(i) && row->spills_unknown)
-            printf("  %*s", width, "?");
-        else if (colour && is_spill(i) && row->now[i])
-            printf("  \033[1;31m%*zu\033[0m", width, row->now[i]);
-        else
-            printf("  %*zu", width, row->now[i]);
-        if (row->before[i] != row->now[i])
-            ADD(&changes, str_format("%s %zu → %zu", headings[i], row->before[i], row->now[i]));
-    }
-    printf("  %s", row->name);
-    if (changes.count)
-        printf("  [%s]", list_join(changes, ", "));
-    puts(row->is_outdated ? "  [out of date]" : "");
-}
-
 void report_print_table(Rows rows)
 {
-    const bool colour = isatty(STDOUT_FILENO) && !environment_get("NO_COLOR");
-    EACH (row, rows) {
-        const bool is_first = row == rows.items;
-        const bool same_source =
-            !is_first && str_equal(row[-1].target, row->target) && str_equal(row[-1].source, row->source);
-        if (!same_source)
-            printf("%s%s: %s\n  %-8s  %s  kernel\n", is_first ? "" : "\n", row->target, row->source, "arch",
-                   list_join(list_from(headings, USAGE_COUNT), "  "));
-        print_row(row, colour);
-    }
+    fputs(report_table(rows, terminal_width(), terminal_has_colour()), stdout);
 }
 
 static bool check_limits(const Options *options, Rows rows)

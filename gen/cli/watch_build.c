@@ -64,13 +64,16 @@ static Rows changed_rows(const WatchedBuild *build, const Layout *layout, const 
     const Rows all = report_rows(layout, manifest_read(layout, NULL));
     Rows rows = {0};
     EACH (row, all) {
+        // An edit of which ptxas makes the same code gives a new row too.
+        const char *mark = row->is_edited || row->is_pinned ? "by hand" : "";
         const char *key =
-            list_join(LIST(layout->build, row->target, row->source, row->arch, row->symbol), "\n");
+            list_join(LIST(layout->build, row->target, row->source, row->arch, row->symbol, mark), "\n");
         map_put(kernels, key, "");
         const bool is_new = known->count && !map_get(known, key);
         // The report goes on showing a change until the next one.
         const bool is_of_this_build = file_info(usage_path(row->cubin)).changed >= build->start;
-        if (!is_of_this_build || (!is_new && memcmp(row->before, row->now, sizeof row->now) == 0))
+        const bool has_changed = row->has_new_code || memcmp(row->before, row->now, sizeof row->now) != 0;
+        if (!is_of_this_build || (!is_new && !has_changed))
             continue;
         // Spills need a stack, so ptxas need not be asked.
         if (!row->now[USAGE_STACK]) {

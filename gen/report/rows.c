@@ -6,7 +6,9 @@
 #include "binary/demangle.h"
 #include "edits/editable.h"
 #include "edits/reach.h"
+#include "ptx/affected.h"
 #include "step/usage.h"
+#include "toolchain/names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,9 +18,25 @@ typedef struct {
     const char *arch, *path;
     UsageRecord record;
     int64_t time;
+    Map edited, pinned; // the names of its functions that are
 } Cubin;
 
 typedef VEC(Cubin) Cubins;
+
+// An earlier release counted no instructions.
+static void add_missing_counts(Cubin *cubin)
+{
+    CubinUsage *now = &cubin->record.now;
+    Bytes content;
+    if (!now->functions.count || now->functions.items[0].code || !file_read(cubin->path, &content))
+        return;
+    const CubinUsage counted = cubin_usage(content, MADE_BY_PTXAS);
+    EACH (function, now->functions) {
+        const FunctionUsage *found = usage_find(&counted, function->name);
+        if (found)
+            function->figures[USAGE_INSTRUCTIONS] = found->figures[USAGE_INSTRUCTIONS];
+    }
+}
 
 static Cubins read_cubins(Units units)
 {
@@ -26,10 +44,11 @@ static Cubins read_cubins(Units units)
     Cubin latest = {0};
     EACH (unit, units) {
         EACH (file, unit->cubins) {
-            const Cubin cubin = {unit, file->arch, file->path, usage_read(file->path),
-                                 file_info(usage_path(file->path)).changed};
+            Cubin cubin = {unit, file->arch, file->path, usage_read(file->path),
+                           .time = file_info(usage_path(file->path)).changed};
             if (!cubin.record.build)
                 continue;
+            add_missing_counts(&cubin);
             if (cubin.time > latest.time)
                 latest = cubin;
             PUSH(&cubins, cubin);
@@ -54,7 +73,17 @@ static const FunctionUsage *figures_of(const Cubin *cubin, const char *name, boo
         shown->figures[USAGE_SPILL_STORES] = now->figures[USAGE_SPILL_STORES];
         shown->figures[USAGE_SPILL_LOADS] = now->figures[USAGE_SPILL_LOADS];
     }
+    if (!before->code) {
+        shown->figures[USAGE_INSTRUCTIONS] = now->figures[USAGE_INSTRUCTIONS];
+        shown->code = now->code;
+    }
     return shown;
+}
+
+static bool is_input_of(const Cubin *cubin, const Cubin *link)
+{
+    const bool is_member = !link->unit->members.count || list_has(link->unit->members, cubin->unit->target);
+    return cubin->unit->source && cubin->unit->relocatable && is_member;
 }
 
 // The compile whose code for `name` went into a device link.
@@ -62,10 +91,7 @@ static const Cubin *find_origin(Cubins cubins, const Cubin *link, const char *na
 {
     const Cubin *found = NULL;
     EACH (cubin, cubins) {
-        const bool is_member =
-            !link->unit->members.count || list_has(link->unit->members, cubin->unit->target);
-        const bool is_input = cubin->unit->source && cubin->unit->relocatable && is_member;
-        if (!is_input || !usage_find(&cubin->record.now, name))
+        if (!is_input_of(cubin, link) || !usage_find(&cubin->record.now, name))
             continue;
         if (!found || (!str_equal(found->arch, link->arch) && str_equal(cubin->arch, link->arch)))
             found = cubin;
@@ -90,6 +116,28 @@ static void add_spills(Cubins cubins, const Cubin *link, const char *name, bool 
         add_spills(cubins, link, *callee, earlier, seen, row);
 }
 
+static void add_marks(const Cubin *cubin, const char *name, Row *row)
+{
+    if (map_get(&cubin->edited, name))
+        row->is_edited = true;
+    if (map_get(&cubin->pinned, name))
+        row->is_pinned = true;
+}
+
+// Of a template's copies, the edited one wins the link.
+static void add_linked_marks(Cubins cubins, const Cubin *link, const char *name, Map *seen, Row *row)
+{
+    const Cubin *origin = map_add(seen, name) ? find_origin(cubins, link, name) : NULL;
+    if (!origin)
+        return;
+    EACH (cubin, cubins)
+        if (is_input_of(cubin, link) && str_equal(cubin->arch, origin->arch))
+            add_marks(cubin, name, row);
+    const StrList callees = usage_find(&origin->record.now, name)->callees;
+    EACH (callee, callees)
+        add_linked_marks(cubins, link, *callee, seen, row);
+}
+
 static Row row_for(Cubins cubins, const Cubin *cubin, const char *symbol)
 {
     const bool is_link = !cubin->unit->source;
@@ -102,7 +150,11 @@ static Row row_for(Cubins cubins, const Cubin *cubin, const char *symbol)
     }
     memcpy(row.now, figures_of(cubin, symbol, false)->figures, sizeof row.now);
     memcpy(row.before, figures_of(cubin, symbol, true)->figures, sizeof row.before);
+    row.has_new_code =
+        !str_equal(figures_of(cubin, symbol, false)->code, figures_of(cubin, symbol, true)->code);
+    add_marks(cubin, symbol, &row);
     if (is_link) {
+        add_linked_marks(cubins, cubin, symbol, &(Map){0}, &row);
         add_spills(cubins, cubin, symbol, false, &(Map){0}, &row);
         add_spills(cubins, cubin, symbol, true, &(Map){0}, &row);
     }
@@ -142,38 +194,58 @@ static void add_rows(Cubins cubins, const Cubin *cubin, Map *listed, Rows *rows)
     }
 }
 
-// What the file would hold after the next build; NULL if that would stop.
-static const char *next_digest(const Layout *layout, const Unit *unit, const char *path)
+static bool is_made_of(const Cubin *cubin, const UnitFile *ptx)
 {
-    if (store_is_pristine(layout, path) &&
-        !unit_pins(&(PinSearch){layout, {0}}, unit, unit_arch_of(unit, path)).count)
+    EACH (call, cubin->unit->ptxas)
+        if (str_equal(call->cubin, cubin->path))
+            return str_equal(call->ptx, ptx->path);
+    // An earlier release noted no calls.
+    return unit_arch_of(cubin->unit, ptx->path) &&
+           str_equal(arch_number(cubin->arch), arch_number(ptx->arch));
+}
+
+// What the file would hold after the next build; NULL if that would stop. Marks the functions of its cubins.
+static const char *look_at_file(const Layout *layout, const Unit *unit, const UnitFile *ptx, Cubins cubins)
+{
+    if (store_is_pristine(layout, ptx->path) && !unit_pins(&(PinSearch){layout, {0}}, unit, ptx->arch).count)
         return "";
     Editable editable;
     Merged merged;
-    const bool ok = editable_open(layout, path, false, &editable) && editable_describe(&editable, unit) &&
-                    editable_merge(&editable, &merged);
+    const bool ok = editable_open(layout, ptx->path, false, &editable) &&
+                    editable_describe(&editable, unit) && editable_merge(&editable, &merged);
     store_close(&editable.store);
-    return ok && !merged.stale_edits.count && !merged.stale_pins.count ? merged_digest(&merged) : NULL;
+    if (!ok)
+        return NULL;
+    EACH (cubin, cubins) {
+        if (!is_made_of(cubin, ptx))
+            continue;
+        functions_affected(merged.result, merged.edited, &cubin->edited);
+        functions_affected(merged.result, merged.stale_edits, &cubin->edited);
+        functions_affected(merged.result, merged.pinned, &cubin->pinned);
+        functions_affected(merged.result, merged.stale_pins, &cubin->pinned);
+    }
+    return merged.stale_edits.count || merged.stale_pins.count ? NULL : merged_digest(&merged);
 }
 
-static void mark_outdated(const Layout *layout, Units units, Rows rows)
+// Returns the outputs that are out of date.
+static Map follow_edits(const Layout *layout, Units units, Cubins cubins)
 {
     Reach reach = reach_open(layout, units);
     EACH (unit, units) {
         EACH (ptx, unit->ptx) {
             if (unit->frozen || !file_exists(store_base_path(ptx->path)))
                 continue;
-            reach_follow(&reach, unit, ptx->path, str_or(next_digest(layout, unit, ptx->path), "stopped"));
+            reach_follow(&reach, unit, ptx->path, str_or(look_at_file(layout, unit, ptx, cubins), "stopped"));
             reach_follow_source(&reach, ptx->path);
         }
     }
-    EACH (row, rows)
-        row->is_outdated = map_get(&reach.behind, row->cubin);
+    return reach.behind;
 }
 
 Rows report_rows(const Layout *layout, Units units)
 {
     const Cubins cubins = read_cubins(units);
+    const Map outdated = follow_edits(layout, units, cubins);
     Rows rows = {0};
     Map listed = {0};
     EACH (cubin, cubins)
@@ -184,6 +256,7 @@ Rows report_rows(const Layout *layout, Units units)
             add_rows(cubins, cubin, &listed, &rows);
     if (rows.count)
         qsort(rows.items, rows.count, sizeof *rows.items, compare_rows);
-    mark_outdated(layout, units, rows);
+    EACH (row, rows)
+        row->is_outdated = map_get(&outdated, row->cubin);
     return rows;
 }

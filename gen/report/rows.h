@@ -12,6 +12,8 @@ typedef struct {
     size_t before[USAGE_COUNT]; // the same as `now`, unless the latest build changed it
     bool spills_unknown;        // device LTO makes the code where no ptxas -v sees it
     StrList uncounted;          // the cubins whose spills must be counted first
+    bool has_new_code;          // the latest build changed the machine code
+    bool is_edited, is_pinned;  // it, or a function or data that it uses
     bool is_outdated;           // the source or the PTX has changed since, and no build has caught up
 } Row;
 

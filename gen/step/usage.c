@@ -18,6 +18,7 @@ static cJSON *to_json(const CubinUsage *usage)
         cJSON *entry = cJSON_AddObjectToObject(functions, function->name);
         cJSON_AddBoolToObject(entry, "kernel", function->is_kernel);
         json_set_strings(entry, "callees", function->callees);
+        json_set_string(entry, "code", function->code);
         for (size_t i = 0; i < USAGE_COUNT; i++)
             cJSON_AddNumberToObject(entry, usage_keys[i], (double)function->figures[i]);
     }
@@ -30,8 +31,11 @@ static CubinUsage from_json(const cJSON *functions)
     if (!cJSON_IsObject(functions))
         return usage;
     for (const cJSON *entry = functions->child; entry; entry = entry->next) {
-        FunctionUsage function = {
-            entry->string, json_bool(entry, "kernel"), {0}, json_strings(entry, "callees")};
+        FunctionUsage function = {entry->string,
+                                  json_bool(entry, "kernel"),
+                                  {0},
+                                  json_strings(entry, "callees"),
+                                  json_string(entry, "code")};
         for (size_t i = 0; i < USAGE_COUNT; i++)
             function.figures[i] = json_size(entry, usage_keys[i]);
         PUSH(&usage.functions, function);

@@ -1,0 +1,7 @@
+// The report's rows as text.
+#pragma once
+
+#include "report/rows.h"
+
+// With a `width` other than 0, headings and names are shortened, and notes wrapped, to fit it.
+const char *report_table(Rows rows, size_t width, bool has_colour);
