@@ -140,7 +140,7 @@ static void check_toolchain(Doctor *doctor, Toolchain *toolchain)
     else
         show_error(doctor, "device LTO", false);
     show_found("nvdisasm", toolkit_program(toolchain->bin_path, "nvdisasm"),
-               "missing: .sass targets need it; install the package cuda-nvdisasm");
+               "missing: `cuninja sass` needs it; install the package cuda-nvdisasm");
     check_cupti(doctor, toolchain);
 }
 

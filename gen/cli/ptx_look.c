@@ -1,14 +1,12 @@
 // `cuninja ptx path` and `diff`.
 #include "base/file.h"
-#include "base/process.h"
-#include "base/program.h"
 #include "binary/demangle.h"
+#include "cli/difference.h"
 #include "cli/selection.h"
 #include "edits/stale.h"
 #include "ptx/rebase.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 bool command_ptx_path(const Options *options)
 {
@@ -37,22 +35,10 @@ bool command_ptx_path(const Options *options)
 
 static bool print_difference(const Editable *editable, const char *title, StrList labels, StrList texts)
 {
-    StrList argv = LIST("diff", "-u", "--ignore-space-change");
-    StrList paths = {0};
-    for (size_t i = 0; i < texts.count; i++) {
-        ADD(&paths, layout_in_state(editable->store.layout, str_format("diff-%d-%zu", (int)getpid(), i)));
-        ADD(&argv, "--label", str_format("%s: %s (%s)", editable_label(editable), title, labels.items[i]));
-        if (!file_write(LAST(paths), bytes_of(texts.items[i])))
-            return false;
-    }
-    if (isatty(STDOUT_FILENO) && !environment_get("NO_COLOR"))
-        ADD(&argv, "--color");
-    list_extend(&argv, paths);
-    fflush(stdout);
-    const int status = process_run(argv, NULL, OUTPUT_INHERIT).status;
-    EACH (path, paths)
-        unlink(*path);
-    return status <= 1;
+    StrList headings = {0};
+    EACH (label, labels)
+        ADD(&headings, str_format("%s: %s (%s)", editable_label(editable), title, *label));
+    return difference_print(headings, texts.items[0], texts.items[1]);
 }
 
 static bool print_edit(const Editable *editable, const Change *change, const PtxModule *base, StrList labels)

@@ -149,7 +149,6 @@ static bool is_units_to_remove(const Selection *selection, const Pin *pin, const
 static bool unpin_path(const Selection *selection, const char *path, const Editable *editable,
                        PinEvents *events)
 {
-    const Options *options = selection->options;
     const Unit *unit = editable ? &editable->unit : NULL;
     const bool is_named = selection->operand && str_equal(path_real(path), selection->operand);
     if ((selection->names_pin && !is_named) || !file_exists(path))
@@ -157,7 +156,7 @@ static bool unpin_path(const Selection *selection, const char *path, const Edita
     const Pin *pin = pin_parse(path, str_or(file_text(path), ""), unit ? unit->module_id : NEUTRAL_MODULE_ID);
     if (pin && unit && !is_named && !is_units_to_remove(selection, pin, unit))
         return true;
-    if (!options->kernel)
+    if (!selection_is_by_function(selection))
         return unpin_whole(selection, path,
                            pin ? list_join(changes_titles(pin_subjects(pin)), ", ") : "a broken pin", events);
     if (!pin)
@@ -203,7 +202,8 @@ static bool unpin_orphans(const Selection *selection, Orphans orphans, PinEvents
 static bool splits_format_1(const Selection *selection)
 {
     EACH (selected, selection->files)
-        if (selection->options->kernel && file_exists(unit_pin_path(selected->unit, selected->ptx.arch)))
+        if (selection_is_by_function(selection) &&
+            file_exists(unit_pin_path(selected->unit, selected->ptx.arch)))
             return true;
     return false;
 }

@@ -21,7 +21,7 @@ static bool find_edits(const Selection *selection, const Editable *editable, Mer
 {
     *has_any =
         editable->compiled && !str_equal(editable->text, str_or(editable->state.written, editable->compiled));
-    if (!*has_any || (!selection->options->kernel && !selection->names_pin))
+    if (!*has_any || (!selection_is_by_function(selection) && !selection->names_pin))
         return true;
     if (!editable_merge(editable, merged))
         return false;

@@ -5,6 +5,8 @@
 #include "base/path.h"
 #include "edits/guard.h"
 #include "edits/hints.h"
+#include "fresh/record.h"
+#include "project/sources.h"
 #include "ptx/module_id.h"
 #include "ptx/token.h"
 #include "stand_in/stand_in.h"
@@ -26,10 +28,56 @@ static void read_named_pin(Selection *selection)
             map_add(&selection->pinned_keys, change->key);
 }
 
+static bool is_wanted(const Options *options, const Unit *unit)
+{
+    return unit->source && (!options->target || str_equal(options->target, unit->target)) &&
+           (!options->variant || str_equal(options->variant, unit->variant));
+}
+
+static const char *compilers_record(const Selection *selection, const UnitFile *ptx)
+{
+    return layout_record(selection->search.layout, compiled_ptx_path(ptx->path));
+}
+
+static bool includes_operand(const Selection *selection, const UnitFile *ptx)
+{
+    arena_scratch_begin();
+    const Record record = record_read(compilers_record(selection, ptx));
+    bool includes = false;
+    EACH (seen, record.seen)
+        if ((seen->kind == SEEN_HEADER || seen->kind == SEEN_INPUT) && is_operand(selection, seen->name))
+            includes = true;
+    arena_scratch_end();
+    return includes;
+}
+
+// Only a compile tells what includes a header.
+static bool compile_unknown_files(const Selection *selection)
+{
+    StrList paths = {0};
+    EACH (unit, selection->workspace.units)
+        EACH (ptx, unit->ptx)
+            if (is_wanted(selection->options, unit) && !unit->frozen &&
+                arch_is_wanted(selection->options, ptx->arch) &&
+                !file_exists(compilers_record(selection, ptx)))
+                ADD(&paths, compiled_ptx_path(ptx->path));
+    return workspace_build(&selection->workspace, paths);
+}
+
+static bool is_header(const Selection *selection)
+{
+    EACH (unit, selection->workspace.units)
+        if (unit->source && is_operand(selection, unit->source))
+            return false;
+    return source_is_header(selection->operand) || source_language(selection->operand) == LANGUAGE_CUDA;
+}
+
 static bool names_file(Selection *selection, const Unit *unit, const UnitFile *ptx)
 {
     if (!selection->operand || is_operand(selection, ptx->path))
         return true;
+    if (selection->header)
+        return includes_operand(selection, ptx);
     if (!str_ends(selection->operand, ".ptx") || str_ends(unit->source, ".ptx"))
         return str_equal(path_real(unit->source), selection->operand);
     const StrList pins = unit_pins(&selection->search, unit, ptx->arch);
@@ -41,12 +89,6 @@ static bool names_file(Selection *selection, const Unit *unit, const UnitFile *p
         return true;
     }
     return false;
-}
-
-static bool is_wanted(const Options *options, const Unit *unit)
-{
-    return unit->source && (!options->target || str_equal(options->target, unit->target)) &&
-           (!options->variant || str_equal(options->variant, unit->variant));
 }
 
 // Where a source has variants, --target alone means its plain compile.
@@ -77,7 +119,11 @@ bool selection_open(const Options *options, Selection *selection)
         const char *from_start = path_join(workspace->start, written);
         selection->operand =
             path_real(file_exists(from_start) || !file_exists(written) ? from_start : written);
+        if (is_header(selection))
+            selection->header = file_text(selection->operand);
     }
+    if (selection->header && !compile_unknown_files(selection))
+        return false;
     StrList targets = {0};
     EACH (unit, workspace->units) {
         ADD(&targets, unit->target);
@@ -124,6 +170,8 @@ bool selection_require(const Selection *selection)
     const char *whole = options->target ? str_format("target \"%s\"", options->target) : "this build";
     if (options->variant)
         return fail("%s is no CUDA source of %s with the variant \"%s\"", source, whole, options->variant);
+    if (source_is_header(source) && selection->header)
+        return fail("no CUDA source of %s included %s when it was last compiled", whole, source);
     fail("%s is no CUDA source of %s", source, whole);
     return !options->target && hint_nearest(list_unique(known), source);
 }
@@ -226,6 +274,7 @@ bool selection_match_kernel(Selection *selection, Orphans orphans)
     const Options *options = selection->options;
     if (!options->kernel)
         return true;
+    selection->match = MATCH_NONE;
     // An exact match wins even where there is nothing to do for it.
     EACH (unit, selection->workspace.units) {
         EACH (ptx, unit->ptx) {
@@ -244,10 +293,17 @@ bool selection_match_kernel(Selection *selection, Orphans orphans)
            hint("`cuninja report` lists the kernels that have been built");
 }
 
+bool selection_is_by_function(const Selection *selection)
+{
+    return selection->options->kernel || selection->header;
+}
+
 bool selection_chooses(const Selection *selection, const char *symbol)
 {
     const char *wanted = selection->options->kernel;
-    return !wanted || name_match(symbol, wanted) >= selection->match;
+    if (wanted)
+        return name_match(symbol, wanted) >= selection->match;
+    return !selection->header || text_defines(selection->header, plain_name(symbol));
 }
 
 static bool fits_operand(const Selection *selection, const Change *change)

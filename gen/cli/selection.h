@@ -11,6 +11,8 @@ typedef struct {
     UnitFile ptx;
 } Selected;
 
+typedef VEC(Selected) SelectedFiles;
+
 typedef struct {
     const Options *options;
     Workspace workspace;
@@ -20,12 +22,14 @@ typedef struct {
     // it.
     bool names_pin;
     Map pinned_keys;
-    VEC(Selected) files;
+    const char *header; // its text, if SOURCE is one
+    SelectedFiles files;
     NameMatch match; // how well the best of all functions fits --kernel
 } Selection;
 
 // Opens the workspace, and finds the files that SOURCE, --target, --variant and --arch name. SOURCE may also
-// be an editable file or a pin.
+// be an editable file, a pin, or a header, which stands for the functions that it names in all that include
+// it.
 bool selection_open(const Options *options, Selection *selection);
 // Fails, and says why, if there is no such file.
 bool selection_require(const Selection *selection);
@@ -39,6 +43,8 @@ bool selection_refresh(const Selection *selection);
 bool selection_match_kernel(Selection *selection, Orphans orphans);
 // Whether the PTX of this file has a function that --kernel chooses.
 bool selection_has_kernel(const Selection *selection, const Selected *selected);
+// Whether --kernel or a header leaves some functions out.
+bool selection_is_by_function(const Selection *selection);
 bool selection_chooses(const Selection *selection, const char *symbol);
 // Where SOURCE is a pin, that leaves its own changes and the hand edits of its items.
 Changes selection_filter(const Selection *selection, Changes changes);

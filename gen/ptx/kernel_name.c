@@ -2,6 +2,7 @@
 
 #include "binary/demangle.h"
 
+#include <ctype.h>
 #include <string.h>
 
 // From "void ns::a<64>(float*)": "ns::a<64>", or "ns::a".
@@ -75,6 +76,19 @@ const char *distinct_name(const char *symbol, StrList others)
         if (strlen(*name) < strlen(symbol) && chooses_only(*name, symbol, others))
             return *name;
     return symbol;
+}
+
+bool text_defines(const char *source, const char *name)
+{
+    if (!*name)
+        return false;
+    for (const char *at = strstr(source, name); at; at = strstr(at + 1, name)) {
+        const char *rest = at + strlen(name);
+        const bool starts_word = at == source || (!isalnum((unsigned char)at[-1]) && at[-1] != '_');
+        if (starts_word && rest[strspn(rest, " \t\r\n")] == '(')
+            return true;
+    }
+    return false;
 }
 
 const char *key_symbol(const char *key)

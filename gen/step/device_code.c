@@ -10,6 +10,7 @@
 #include "step/tools.h"
 #include "step/usage.h"
 #include "toolchain/quirks.h"
+#include "toolchain/toolchain.h"
 
 #include <string.h>
 
@@ -142,9 +143,7 @@ bool run_sass(Run *run)
 {
     const char *nvdisasm = program_on_path("nvdisasm");
     if (!nvdisasm)
-        return fail("cannot find nvdisasm, in the toolkit or on PATH") ||
-               hint("it is a package of its own, as is cuobjdump: cuda-nvdisasm and cuda-cuobjdump, from "
-                    "conda-forge or NVIDIA");
+        return nvdisasm_refuse_missing();
     ToolCall call = {LIST(nvdisasm, "--print-code", "--print-line-info", run->step.inputs.items[0]),
                      run->step.inputs,
                      {0}};

@@ -58,6 +58,13 @@ const char *nvcc_at_home(const char *nvcc)
     return strayed ? real : nvcc;
 }
 
+bool nvdisasm_refuse_missing(void)
+{
+    return fail("cannot find nvdisasm, in the toolkit or on PATH") ||
+           hint("it is a package of its own, as is cuobjdump: cuda-nvdisasm and cuda-cuobjdump, from "
+                "conda-forge or NVIDIA");
+}
+
 bool nvcc_refuse_missing(void)
 {
     return fail("cannot find nvcc through NVCC, CUDACXX, CUDA_HOME, CUDA_PATH, PATH or /usr/local/cuda") ||

@@ -45,6 +45,7 @@ const char *nvcc_at_home(const char *nvcc);
 const char *nvcc_behind(const char *program);
 bool program_is_stand_in(const char *program);
 bool nvcc_refuse_missing(void);
+bool nvdisasm_refuse_missing(void);
 // A program of the toolkit, or else of PATH; or NULL.
 const char *toolkit_program(const char *bin_path, const char *name);
 

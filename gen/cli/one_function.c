@@ -1,0 +1,142 @@
+#include "cli/one_function.h"
+
+#include "base/file.h"
+#include "base/shell.h"
+#include "binary/demangle.h"
+#include "edits/guard.h"
+#include "ptx/token.h"
+
+static bool guard_file(const Selection *selection, Editable *editable, void *context)
+{
+    (void)selection;
+    (void)context;
+    return guard_open_file(editable);
+}
+
+static bool bring_up_to_date(const Selection *selection)
+{
+    if (selection->workspace.is_stand_in)
+        return selection_refresh(selection) && selection_each(selection, guard_file, NULL);
+    StrList paths = {0};
+    EACH (selected, selection->files)
+        ADD(&paths, selected->ptx.path);
+    return workspace_build(&selection->workspace, paths);
+}
+
+static bool drop_frozen(Selection *selection)
+{
+    const Unit *frozen = NULL;
+    size_t count = 0;
+    EACH (selected, selection->files) {
+        if (selected->unit->frozen)
+            frozen = selected->unit;
+        else
+            selection->files.items[count++] = *selected;
+    }
+    selection->files.count = count;
+    return count || !frozen || fail("the PTX of %s cannot be edited: %s", frozen->source, frozen->frozen);
+}
+
+// Only these are built, so that one kernel does not cost the whole project. False if there are none.
+static bool keep_files_with_kernel(Selection *selection)
+{
+    if (!selection->options->kernel || !selection_match_kernel(selection, (Orphans){0}))
+        return false;
+    Selection narrowed = *selection;
+    narrowed.files = (SelectedFiles){0};
+    EACH (selected, selection->files) {
+        // A file that is not made yet may have a better match.
+        if (!file_exists(selected->ptx.path) || selection_has_kernel(selection, selected))
+            PUSH(&narrowed.files, *selected);
+    }
+    if (narrowed.files.count)
+        *selection = narrowed;
+    return narrowed.files.count;
+}
+
+static bool add_occurrences(OneFunction *found, const Selected *selected)
+{
+    const Selection *selection = &found->selection;
+    const char *text = file_text(selected->ptx.path);
+    if (!text || !selection_has_kernel(selection, selected))
+        return true;
+    const PtxModule *module =
+        ptx_parse(workspace_shown(&selection->workspace, selected->ptx.path), text_from_any_editor(text));
+    if (!module)
+        return false;
+    EACH (item, module->items) {
+        const bool is_candidate =
+            item->kind == ITEM_FUNCTION && (item->is_kernel || selection->options->kernel);
+        if (is_candidate && selection_chooses(selection, item->name))
+            PUSH(&found->occurrences, {*selected, module, item});
+    }
+    return true;
+}
+
+// A static function has another symbol in each target, and the same title.
+static bool check_unambiguous(const OneFunction *found)
+{
+    enum { MOST_CHOICES = 30, NAME_WIDTH = 64 };
+    StrList titles = {0};
+    StrList symbols = {0};
+    Map seen = {0};
+    EACH (occurrence, found->occurrences) {
+        if (map_add(&seen, ptx_item_title(occurrence->item))) {
+            ADD(&titles, ptx_item_title(occurrence->item));
+            ADD(&symbols, occurrence->item->name);
+        }
+    }
+    if (titles.count == 1)
+        return true;
+    const Options *options = found->selection.options;
+    Buffer choices = {0};
+    const StrList names = short_names(titles, NAME_WIDTH);
+    for (size_t i = 0; i < names.count && i < MOST_CHOICES; i++)
+        buffer_format(&choices, "\n  %s", names.items[i]);
+    if (names.count > MOST_CHOICES)
+        buffer_format(&choices, "\n  and %zu more", names.count - MOST_CHOICES);
+    if (options->kernel)
+        fail("\"%s\" fits %zu functions:%s", options->kernel, names.count, buffer_text(&choices));
+    else
+        fail("%s has %zu kernels:%s", options->operands.items[0], names.count, buffer_text(&choices));
+    return hint("choose one by any part of its name that no other has, as with --kernel %s",
+                shell_quote(distinct_name(symbols.items[0], symbols)));
+}
+
+bool one_function_find(const Options *options, OneFunction *found)
+{
+    *found = (OneFunction){0};
+    Selection *selection = &found->selection;
+    if (!selection_open(options, selection) || !selection_require(selection) || !drop_frozen(selection))
+        return false;
+    selection_drop_dead_outputs(selection);
+    const Selection all = *selection;
+    const bool is_narrowed = keep_files_with_kernel(selection);
+    found->is_current = bring_up_to_date(selection);
+    // It may have moved to another file.
+    if (found->is_current && is_narrowed && !keep_files_with_kernel(selection)) {
+        *selection = all;
+        found->is_current = bring_up_to_date(selection);
+    }
+    if (!found->is_current)
+        error_print();
+    if (!selection_match_kernel(selection, (Orphans){0}))
+        return found->is_current ? false : fail_quietly();
+    EACH (selected, selection->files)
+        if (!add_occurrences(found, selected))
+            return false;
+    if (found->occurrences.count)
+        return check_unambiguous(found);
+    if (!found->is_current)
+        return fail_quietly();
+    if (options->kernel)
+        return fail("\"%s\" names no function with a body", options->kernel);
+    return fail("%s defines no kernel", options->operands.items[0]) ||
+           hint("--kernel names any other function");
+}
+
+const char *occurrence_label(const Occurrence *occurrence)
+{
+    const Unit *unit = occurrence->file.unit;
+    return str_format("%s: %s", unit->target, unit_label(unit));
+}
