@@ -13,7 +13,7 @@ PRELOAD := $(OBJ)/preload.so
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DCUNINJA_VERSION='"$(VERSION)"' -DPRELOAD_LIBRARY='"$(PRELOAD)"' -Igen \
                $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 # Only the demangler comes from the C++ library, and loading all of it would slow every step.
-LIBS = $(shell pkg-config --libs $(PACKAGES)) -Wl,-Bstatic -lstdc++ -Wl,-Bdynamic
+LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -Wl,-Bstatic -lstdc++ -Wl,-Bdynamic
 
 SOURCES := $(wildcard gen/*/*.c)
 LIBRARY := $(OBJ)/libcuninja.a

@@ -19,6 +19,7 @@
     X(embedded_data, "embedded-data.s")                                                                      \
     X(clangd_prelude, "clangd-prelude.in")                                                                   \
     X(recorder, "recorder.c")                                                                                \
+    X(swapper, "swapper.c")                                                                                  \
     X(python_query, "python-query.py")                                                                       \
     X(starter, "starter.json")
 

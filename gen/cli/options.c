@@ -1,10 +1,12 @@
 #include "cli/options.h"
 
 #include "base/diag.h"
+#include "timing/comparison.h"
 #include "toolchain/names.h"
 
 #include <getopt.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define COMMON_FLAGS "fBh"
@@ -226,6 +228,18 @@ static bool check_watch(const Options *options)
     return true;
 }
 
+static bool check_time(const Options *options)
+{
+    const bool shapes_build = options->undefines.count || options->backend;
+    if (!options->operands.count && !options->command.count)
+        return fail("`cuninja time` needs a target, or a command after --");
+    if (!options->operands.count && shapes_build)
+        return fail("-U and --backend are for timing targets; run `cuninja build` with them first");
+    const unsigned long fewest = options->against ? FEWEST_PAIRS : 1;
+    return !options->runs || strtoul(options->runs, NULL, 10) >= fewest ||
+           fail("--runs takes at least %lu%s", fewest, options->against ? " with --against" : "");
+}
+
 bool options_parse(const CommandInfo *command, int argc, char **argv, Options *options, bool *wants_help)
 {
     struct option long_options[COUNT(flags) + 1] = {0};
@@ -261,6 +275,8 @@ bool options_parse(const CommandInfo *command, int argc, char **argv, Options *o
         return fail("\"%s\" is one argument too many", options->operands.items[command->most_operands]);
     if (command->run == command_watch)
         return check_watch(options);
+    if (command->run == command_time)
+        return check_time(options);
     options->changes_files = str_among(str_or(str_after(command->name, "ptx "), ""), "pin unpin reset keep");
     if (options->operands.count >= command->fewest_operands || options->kernel)
         return true;

@@ -129,11 +129,7 @@ static bool gather(const Options *options, bool is_one_of_many, Rows *all, StrLi
 
 static bool gather_all(const Options *options, Rows *all, StrList *targets)
 {
-    StrList folders = {0};
-    const StrList tops = workspace_tops(options, NULL);
-    EACH (top, tops)
-        if (!folders.count)
-            folders = workspace_folders_below(options, *top);
+    const StrList folders = workspace_stand_in_folders(options);
     EACH (folder, folders) {
         Options narrowed = *options;
         narrowed.stand_in = *folder;

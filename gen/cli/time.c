@@ -1,8 +1,171 @@
+// `cuninja time`, for a command or a sweep of programs.
 #include "base/diag.h"
-#include "cli/options.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/terminal.h"
+#include "cli/building.h"
+#include "cli/time_against.h"
+#include "cli/tools.h"
+#include "timing/history.h"
+#include "timing/tables.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    TimedRun last; // with the launches and modules of all
+    size_t runs;
+} Measurement;
+
+// Stops at the first run that fails.
+static bool measure(const Options *options, const Recorder *recorder, StrList command, OutputMode mode,
+                    Measurement *result)
+{
+    const size_t runs = options->runs ? strtoul(options->runs, NULL, 10) : 1;
+    Recording all = {0};
+    *result = (Measurement){0};
+    while (result->runs < runs && !result->last.process.status && !result->last.was_interrupted) {
+        if (!recorder_run(recorder, command, (StrList){0}, mode, &result->last) ||
+            !timed_run_check_launches(recorder, &result->last))
+            return false;
+        EACH (launch, result->last.recording.launches)
+            PUSH(&all.launches, *launch);
+        list_extend(&all.modules, result->last.recording.modules);
+        result->runs++;
+    }
+    result->last.recording = all;
+    return true;
+}
+
+static bool filter(const Options *options, KernelTimes *times)
+{
+    *times = kernel_times_filter(*times, options->filter);
+    return times->count || fail("no kernel with \"%s\" in its name was launched", options->filter);
+}
+
+static bool time_command(const Options *options, const Recorder *recorder, StrList command)
+{
+    Measurement result;
+    if (!measure(options, recorder, command, options->json ? OUTPUT_TO_STDERR : OUTPUT_INHERIT, &result))
+        return false;
+    KernelTimes times = kernel_times(result.last.recording.launches);
+    const double total = kernel_times_total(times);
+    if (!result.last.process.status)
+        history_compare(command, result.last.recording.modules, times);
+    if (!filter(options, &times))
+        return false;
+    if (options->json) {
+        cJSON *object = cJSON_CreateObject();
+        cJSON_AddNumberToObject(object, "status", result.last.process.status);
+        cJSON_AddNumberToObject(object, "runs", (double)result.runs);
+        json_set(object, "kernels", times_json(times, total));
+        fputs(json_pretty(object), stdout);
+    } else {
+        fputs(times_table(times, total, terminal_width()), stdout);
+    }
+    fflush(stdout);
+    return timed_run_check_status(&result.last);
+}
+
+static StrList command_of(const Options *options, const Layout *layout, const BuiltTarget *program)
+{
+    const char *path = path_local(layout->start, path_join(layout->root, program->output));
+    StrList command = LIST(*path == '/' ? path : str_concat("./", path));
+    list_extend(&command, options->command);
+    return command;
+}
+
+// After a failure, a program's file may be an old one.
+static bool is_built(const BuildFolder *folder, const BuiltTarget *program)
+{
+    return backend_run(folder, (BackendRun){.targets = program->needs, .output = OUTPUT_CAPTURE_BOTH});
+}
+
+// False if the sweep should end.
+static bool time_contender(const Options *options, const Recorder *recorder, StrList command,
+                           Contender *contender)
+{
+    Measurement result;
+    note("timing %s", contender->target);
+    bool ok = measure(options, recorder, command, OUTPUT_CAPTURE_BOTH, &result) &&
+              timed_run_check_status(&result.last);
+    KernelTimes times = kernel_times(result.last.recording.launches);
+    if (result.last.was_interrupted)
+        return fail("the sweep was interrupted");
+    if (ok && filter(options, &times)) {
+        contender->times = times;
+        EACH (time, times)
+            contender->time += time->median * (double)time->launches / (double)result.runs;
+        return true;
+    }
+    if (timed_run_rules_out_others(recorder, &result.last))
+        return false;
+    fputs(str_or(result.last.process.output, ""), stderr);
+    error_print();
+    contender->fault =
+        result.last.process.status ? process_ending(result.last.process.status) : "launched no such kernel";
+    return true;
+}
+
+static bool sweep(const Options *options, const Recorder *recorder, const BuildFolder *folder,
+                  BuiltTargets programs, bool all_are_built)
+{
+    Contenders contenders = {0};
+    EACH (program, programs)
+        PUSH(&contenders,
+             {program->name, .fault = all_are_built || is_built(folder, program) ? NULL : "does not build"});
+    if (!folder_enter(folder->layout.start))
+        return false;
+    EACH (contender, contenders) {
+        const StrList command =
+            command_of(options, &folder->layout, &programs.items[contender - contenders.items]);
+        if (!contender->fault && !time_contender(options, recorder, command, contender))
+            return false;
+    }
+    contenders_rank(contenders);
+    fputs(options->json ? json_pretty(ranking_json(contenders)) : ranking_table(contenders, terminal_width()),
+          stdout);
+    fflush(stdout);
+    return !LAST(contenders).fault || fail_quietly();
+}
+
+static bool time_targets(const Options *options)
+{
+    BuildFolder folder;
+    BuiltTargets programs = {0};
+    Recorder recorder;
+    if (!building_prepare(options, &folder) ||
+        !building_choose(&folder.layout, WANT_PROGRAM, options->operands, &programs))
+        return hint("for any other command: cuninja time -- COMMAND");
+    if (options->against && programs.count > 1)
+        return fail("--against times one program, and these are %zu", programs.count);
+    if (!folder_enter(folder.layout.start) || !tools_find_recorder(options, &recorder) ||
+        !folder_enter(folder.layout.root))
+        return false;
+    BackendRun build = options_backend_run(options, building_needs(programs));
+    build.keep_going = true;
+    build.output = OUTPUT_TO_STDERR;
+    const bool ok = building_run(&folder, build);
+    // A pattern is a sweep, however few it matches, so that its JSON has one form.
+    if (!options->against &&
+        (programs.count > 1 || !str_equal(programs.items->name, options->operands.items[0])))
+        return sweep(options, &recorder, &folder, programs, ok);
+    const StrList command = command_of(options, &folder.layout, programs.items);
+    if (!ok || !folder_enter(folder.layout.start))
+        return false;
+    if (options->against)
+        return time_against_compiler(options, &recorder, command);
+    return time_command(options, &recorder, command);
+}
 
 bool command_time(const Options *options)
 {
-    (void)options;
-    return fail("this command is not built yet");
+    if (options->operands.count)
+        return time_targets(options);
+    Recorder recorder;
+    if (!tools_find_recorder(options, &recorder))
+        return false;
+    if (options->against)
+        return time_against_compiler(options, &recorder, options->command);
+    return time_command(options, &recorder, options->command);
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "cli/options.h"
+#include "timing/recorder.h"
 
-// Times the command after "--", or the program that the one operand names, on the edited code and on the
-// compiler's own in turns, and prints a verdict for each kernel.
-bool time_against_compiler(const Options *options);
+// Times `command` on the edited code and on the compiler's own in turns, and prints a verdict for each
+// kernel.
+bool time_against_compiler(const Options *options, const Recorder *recorder, StrList command);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "project/shape.h"
+#include "timing/helper.h"
 
 bool tools_find(const Options *options, const char *cache_folder, BuildFolder *folder, Toolchain *toolchain)
 {

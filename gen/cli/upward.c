@@ -18,7 +18,7 @@ static bool looks_upward(const CommandInfo *command, const Options *options)
 static bool works_on_stand_in(const CommandInfo *command, const Options *options)
 {
     if (command->run == command_time)
-        return options->command.count;
+        return !options->operands.count;
     return strchr(command->flags, 'K') || command->run == command_report || options->stop;
 }
 

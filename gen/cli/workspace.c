@@ -50,6 +50,16 @@ StrList workspace_folders_below(const Options *options, const char *top)
     return found.folders;
 }
 
+StrList workspace_stand_in_folders(const Options *options)
+{
+    StrList folders = {0};
+    const StrList tops = workspace_tops(options, NULL);
+    EACH (top, tops)
+        if (!folders.count)
+            folders = workspace_folders_below(options, *top);
+    return folders;
+}
+
 static void look_after_stand_in(const Options *options, const Workspace *workspace)
 {
     const Layout *layout = &workspace->folder.layout;

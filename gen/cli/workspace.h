@@ -16,6 +16,8 @@ typedef struct {
 // meant. `source` may be NULL.
 StrList workspace_tops(const Options *options, const char *source);
 StrList workspace_folders_below(const Options *options, const char *top);
+// All in the nearest place that has any; none if a description is meant.
+StrList workspace_stand_in_folders(const Options *options);
 // Leaves the process in the project's root. With `generate_first`, a build folder's rules are brought up to
 // date.
 bool workspace_open(const Options *options, bool generate_first, Workspace *workspace);

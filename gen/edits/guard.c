@@ -18,6 +18,11 @@ static const char *substitute_path(const char *path)
     return path_with_extension(path, ".used");
 }
 
+const char *guard_usable_path(const char *path)
+{
+    return file_exists(substitute_path(path)) ? substitute_path(path) : path;
+}
+
 // A pin is for all targets, so it is enough that one of them can take it.
 static bool has_unfrozen_compile(const Editable *editable)
 {
@@ -194,9 +199,7 @@ bool guard(const Layout *layout, const char *path, GuardOptions options, GuardRe
         ok = pass_untouched(&editable, options.is_leftover);
     ok = ok && store_mend(&editable.store);
     store_close(&editable.store);
-    *result = (GuardResult){path, editable.pin_paths, in_use_digest(layout, path)};
-    if (file_exists(substitute_path(path)))
-        result->usable = substitute_path(path);
+    *result = (GuardResult){guard_usable_path(path), editable.pin_paths, in_use_digest(layout, path)};
     if (ok)
         in_use_announce_file(layout, path);
     return ok;

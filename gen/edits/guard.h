@@ -18,3 +18,5 @@ typedef struct {
 bool guard(const Layout *layout, const char *path, GuardOptions options, GuardResult *result);
 // The same for a file that is open and described.
 bool guard_open_file(Editable *editable);
+// The `usable` of its last pass.
+const char *guard_usable_path(const char *path);

@@ -74,6 +74,15 @@ static void gather_inputs(const Resolver *resolver, const Closure *closure, Unit
     }
 }
 
+static StrList nvcc_call(const Toolchain *toolchain, const Request *request)
+{
+    StrList call = LIST(toolchain->programs[PROGRAM_NVCC], "-ccbin", toolchain->programs[PROGRAM_CXX]);
+    list_extend(&call, request->nvcc_flags);
+    list_add_each(&call, "-Xnvlink", request->nvlink_flags);
+    list_add_each(&call, "-Xptxas", request->ptxas_flags);
+    return call;
+}
+
 bool resolve_device_link(Resolver *resolver, ResolvedTarget *resolved)
 {
     const Target *target = resolved->target;
@@ -94,6 +103,7 @@ bool resolve_device_link(Resolver *resolver, ResolvedTarget *resolved)
     if (!resolve_recipe(resolver, target, &target->settings, archs, lto, request, &link->recipe))
         return false;
     const char *folder = path_folder(layout_in_target(resolver->resolved->layout, target->name, "dlink"));
+    link->link_call = nvcc_call(resolver->toolchain, &link->recipe->request);
     resolved->device_link = link;
     return unit_set_up(&resolver->units, link, folder,
                        str_format("%s\n%s", resolver->project->name, target->name)) ||

@@ -146,13 +146,14 @@ bool resolve(Scope *scope, const Project *project, Toolchain *toolchain, const c
              Resolved *resolved)
 {
     const StrList *pins = map_get(&scope->values, "pins");
-    Resolver resolver = {
-        scope,
-        project,
-        toolchain,
-        native,
-        resolved,
-        .units = {resolved->layout, json_text(scope->options), .use_pins = list_has(*pins, "true")}};
+    Resolver resolver = {scope,
+                         project,
+                         toolchain,
+                         native,
+                         resolved,
+                         .units = {resolved->layout, json_text(scope->options),
+                                   .use_pins = list_has(*pins, "true"),
+                                   .ptxas = toolchain->programs[PROGRAM_PTXAS]}};
     resolved->toolchain = toolchain;
     for (size_t i = 0; i < PROGRAM_COUNT; i++)
         resolved->fingerprints[i] = files_fingerprint(LIST(toolchain->programs[i]));

@@ -10,6 +10,7 @@
 #include "edits/hints.h"
 #include "edits/in_use.h"
 #include "edits/orphans.h"
+#include "project/sources.h"
 #include "ptx/module_id.h"
 #include "stand_in/folder.h"
 #include "stand_in/names.h"
@@ -52,10 +53,27 @@ static StrList remaining_command(const StandIn *call, const Compiled *compiled)
     return (StrList){0};
 }
 
-// The report wants the figures after the device link, which only nvcc's kept files hold.
-static bool record_device_link(const Layout *layout, const char *target, const char *kept)
+static Unit link_unit(const StandIn *call, const Compiled *compiled, const char *target)
 {
-    Unit link = {.target = target, .target_type = "link"};
+    Unit link = {.target = target, .target_type = "link", .link_call = LIST(call->nvcc)};
+    EACH (arg, call->invocation.args) {
+        const CompiledSource *source = find_compiled(compiled, arg);
+        const bool names_result =
+            arg->role == NVCC_OUTPUT || arg->role == NVCC_SHARED || nvcc_option_is_mode(arg->role);
+        if (source)
+            ADD(&link.link_inputs, source->result);
+        else if (arg->role == NVCC_INPUT && !source_language(arg->value))
+            ADD(&link.link_inputs, arg->value);
+        else if (arg->role != NVCC_INPUT && arg->role != NVCC_LANGUAGE && !names_result)
+            list_extend(&link.link_call, arg->words);
+    }
+    return link;
+}
+
+// The report wants the figures after the device link, which only nvcc's kept files hold.
+static bool record_device_link(const Layout *layout, Unit link, const char *kept)
+{
+    const char *target = link.target;
     const char *folder = stand_in_files_folder(layout, target);
     const StrList names = folder_names(kept);
     EACH (name, names) {
@@ -174,7 +192,7 @@ int stand_in_finish(const StandIn *call, const Compiled *compiled)
     int status = 1;
     if (link_objects(layout, compiled, scratch, argv))
         status = process_run(argv, NULL, OUTPUT_INHERIT).status;
-    if (!status && keeps_cubins && !record_device_link(layout, target, scratch))
+    if (!status && keeps_cubins && !record_device_link(layout, link_unit(call, compiled, target), scratch))
         status = 1;
     if (!status && stand_in_nvcc_overwrites_depfile(call, compiled) &&
         !stand_in_write_depfiles(call, compiled, true))

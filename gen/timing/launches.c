@@ -81,8 +81,9 @@ Recording recording_parse(Bytes text)
         } else if (take_text(&line, "refused ")) {
             list_add_unique(&recording.refusals, shared_copy(&copies, line));
         } else if (take_text(&line, "start ")) {
-            list_add_unique(&recording.programs, shared_copy(&copies, line));
             recording.started++;
+        } else if (take_text(&line, "swapped ")) {
+            list_add_unique(&recording.swapped, shared_copy(&copies, line));
         } else if (take_text(&line, "dropped ") && take_number(&line, &count)) {
             recording.dropped += count;
         } else if (bytes_are(line, "end")) {

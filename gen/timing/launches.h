@@ -7,6 +7,7 @@
 //   launch START END REGISTERS (X,Y,Z) (X,Y,Z)
 //   dropped COUNT     CUPTI had no room for so many records
 //   refused REASON    CUPTI does not work
+//   swapped NUMBER    the swapper has found that fatbin
 //   end               the process has handed over all its records
 #pragma once
 
@@ -32,7 +33,7 @@ typedef struct {
     size_t started, ended; // processes
     size_t dropped;        // launches without a record, or with a torn one
     size_t untimed;        // those with a record but no times, such as one that still ran at the exit
-    StrList programs, modules, libraries, refusals; // each without repeats
+    StrList modules, libraries, refusals, swapped; // each without repeats
 } Recording;
 
 Recording recording_parse(Bytes text);

@@ -3,11 +3,10 @@
 #include "base/arena.h"
 #include "base/diag.h"
 #include "base/file.h"
-#include "base/hash.h"
 #include "base/path.h"
 #include "base/program.h"
 #include "base/template.h"
-#include "stand_in/toolkit_folder.h"
+#include "timing/helper.h"
 #include "toolchain/archs.h"
 
 #include <signal.h>
@@ -17,58 +16,21 @@
 
 #define INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
 
-const char *timing_cache_folder(void)
-{
-    const char *toolkits = toolkit_folders_home();
-    if (!toolkits)
-        return NULL;
-    const char *folder = path_join(path_folder(toolkits), "timing");
-    return folder_make(folder) ? folder : NULL;
-}
-
-static StrList compile_command(const Recorder *recorder)
-{
-    const Toolchain *toolchain = &recorder->toolchain;
-    StrList command =
-        toolchain_command(toolchain, toolchain->programs[PROGRAM_CC] ? PROGRAM_CC : PROGRAM_CXX);
-    // It stays loaded, since it has a thread and an exit handler.
-    ADD(&command, "-x", "c", "-std=gnu11", "-O2", "-w", "-shared", "-fPIC", "-pthread", "-Wl,-z,nodelete",
-        str_concat("-DKERNEL_RECORD=", recorder->cupti.kernel_record),
-        str_concat("-I", recorder->cupti.include_folder));
-    EACH (folder, toolchain->include_folders)
-        ADD(&command, str_concat("-I", *folder));
-    return command;
-}
-
-static bool compile(const Recorder *recorder, StrList command)
-{
-    const char *source = path_with_extension(recorder->library, ".c");
-    const char *draft = str_format("%s.%d", recorder->library, (int)getpid());
-    if (!file_update(source, bytes_of(template_recorder)))
-        return false;
-    ADD(&command, source, "-ldl", "-o", draft);
-    const ProcessResult result = process_run(command, NULL, OUTPUT_CAPTURE_BOTH);
-    if (result.status)
-        return fail("%s cannot build the library that records launches:\n%s", command.items[0],
-                    str_trim(result.output)) ||
-               hint("check that the CUPTI in %s belongs to CUDA %s", recorder->cupti.include_folder,
-                    recorder->toolchain.version);
-    return file_rename(draft, recorder->library);
-}
-
 bool recorder_prepare(const Toolchain *toolchain, Recorder *recorder)
 {
     *recorder = (Recorder){.toolchain = *toolchain};
-    const char *cache = timing_cache_folder();
-    if (!cache || !cupti_find(toolchain, &recorder->cupti))
+    const Cupti *cupti = &recorder->cupti;
+    if (!cupti_find(toolchain, &recorder->cupti))
         return false;
-    const StrList command = compile_command(recorder);
-    const char *inputs =
-        files_fingerprint(LIST(command.items[0], recorder->cupti.library,
-                               path_join(recorder->cupti.include_folder, "cupti_activity.h")));
-    const char *key = hash_list(LIST(template_recorder, hash_list(command), inputs));
-    recorder->library = str_format("%s/recorder-%s.so", cache, hash_name(key));
-    return file_exists(recorder->library) || compile(recorder, command);
+    // It stays loaded, since it has a thread and an exit handler.
+    Helper helper = {"recorder", template_recorder,
+                     LIST("-pthread", "-Wl,-z,nodelete", str_concat("-DKERNEL_RECORD=", cupti->kernel_record),
+                          str_concat("-I", cupti->include_folder)),
+                     LIST(cupti->library, path_join(cupti->include_folder, "cupti_activity.h"))};
+    EACH (folder, toolchain->include_folders)
+        ADD(&helper.flags, str_concat("-I", *folder));
+    return helper_build(toolchain, &helper, &recorder->library) ||
+           hint("check that the CUPTI in %s belongs to CUDA %s", cupti->include_folder, toolchain->version);
 }
 
 static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
@@ -183,6 +145,16 @@ static bool has_gpu(const Recorder *recorder)
     return native;
 }
 
+static bool lacks_gpu(const Recorder *recorder, const TimedRun *run)
+{
+    return !run->recording.launches.count && !run->recording.modules.count && !has_gpu(recorder);
+}
+
+bool timed_run_rules_out_others(const Recorder *recorder, const TimedRun *run)
+{
+    return run->recording.refusals.count || lacks_gpu(recorder, run);
+}
+
 static bool explain_refusal(const Recording *recording)
 {
     const char *reasons = list_join(recording->refusals, "; ");
@@ -202,7 +174,7 @@ static bool explain_no_launch(const Recorder *recorder, const TimedRun *run)
 {
     const Recording *recording = &run->recording;
     const char *name = run->command.items[0];
-    if (!recording->modules.count && !has_gpu(recorder))
+    if (lacks_gpu(recorder, run))
         return fail("there is no GPU to time %s on", name) ||
                hint("check `nvidia-smi` and CUDA_VISIBLE_DEVICES; `cuninja report` and `cuninja sass` need "
                     "no GPU");

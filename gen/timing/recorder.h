@@ -1,5 +1,5 @@
 // Running a command with the recorder in it: the library that the CUDA driver loads into each of its
-// processes. That is built from templates/recorder.c against the user's CUPTI, and kept in the user's cache.
+// processes. That is built from templates/recorder.c against the user's CUPTI.
 #pragma once
 
 #include "base/process.h"
@@ -19,8 +19,6 @@ typedef struct {
     Recording recording;
 } TimedRun;
 
-// For the recorder and past measurements. NULL on failure.
-const char *timing_cache_folder(void);
 bool recorder_prepare(const Toolchain *toolchain, Recorder *recorder);
 // Runs `command` once in the working folder, with the NAME=VALUE of `environment` added. False only if there
 // was no run: a command that fails has its status in `run`.
@@ -32,3 +30,5 @@ bool recorder_run(const Recorder *recorder, StrList command, StrList environment
 bool timed_run_check_launches(const Recorder *recorder, const TimedRun *run);
 // Fails, with how it ended, unless the command's status is 0.
 bool timed_run_check_status(const TimedRun *run);
+// Whether it has failed for a cause that no other program would escape.
+bool timed_run_rules_out_others(const Recorder *recorder, const TimedRun *run);

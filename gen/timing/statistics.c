@@ -104,6 +104,11 @@ double kernel_times_total(KernelTimes times)
     return total;
 }
 
+const char *kernel_time_key(const KernelTime *time)
+{
+    return str_format("%s %s %s", time->name, dim3_text(time->grid), dim3_text(time->block));
+}
+
 const KernelTime *kernel_times_find(KernelTimes times, const KernelTime *like)
 {
     EACH (time, times)

@@ -50,9 +50,11 @@ static void list_files(Unit *unit)
     }
 }
 
-static void list_ptxas_calls(const UnitSetup *setup, Unit *unit)
+static void list_calls(const UnitSetup *setup, Unit *unit)
 {
     EACH (step, unit->recipe->steps) {
+        if (step->tool == TOOL_FATBINARY && unit->source)
+            unit->fatbinary = pattern_fill_all(step->argv, unit->bindings);
         const UnitFile *ptx = files_find(step->inputs, FILE_EDITABLE_PTX);
         const UnitFile *cubin = files_find(step->outputs, FILE_CUBIN);
         if (step->tool != TOOL_PTXAS || !ptx || !cubin)
@@ -130,7 +132,7 @@ bool unit_set_up(UnitSetup *setup, Unit *unit, const char *folder, const char *m
     unit->frozen = why_frozen(unit->recipe);
     unit->relocatable = unit->recipe->relocatable;
     list_files(unit);
-    list_ptxas_calls(setup, unit);
+    list_calls(setup, unit);
     if (unit->source) {
         unit->pin_folder =
             str_format(PINS_FOLDER "/%s/%s", unit->target, layout_source_name(setup->layout, unit->source));

@@ -28,6 +28,9 @@ typedef struct {
     bool relocatable, use_pins;
     UnitFiles ptx, cubins; // the editable PTX files, and the cubins
     PtxasCalls ptxas;
+    StrList fatbinary; // its command, for a source
+    StrList link_call,
+        link_inputs; // of a device link: nvcc and the flags with which it would make it, and its files
     StrList members; // the targets whose code a device link takes
 
     // Under the stand-in.
@@ -39,8 +42,8 @@ typedef struct {
     // What the graph is made of. No manifest holds these.
     const Recipe *recipe;
     const Bindings *bindings;
-    StrList reads;                   // the setting "inputs"
-    StrList link_inputs, link_needs; // of a device link
+    StrList reads;      // the setting "inputs"
+    StrList link_needs; // of a device link
     UnitFiles pins;
     StrList pin_folders;
     UnitFiles leftovers;    // editable files that the recipe no longer makes, as patterns

@@ -188,6 +188,8 @@ needs_library() {
     real_nvcc ../probe.cpp "-l$1" -o ../probe 2> /dev/null || skip "the toolkit has no $1"
 }
 
+needs_cupti() { cuninja doctor | grep -q '^CUPTI */' || skip "the toolkit has no CUPTI"; }
+
 # An nvcc whose plans have a step that cuninja cannot know.
 nvcc_with_new_step() {
     script ../bin/future-nvcc "case \" \$* \" in *' --dryrun '*) echo '#\$ tileiras --new' >&2;; esac; exec '$NVCC' \"\$@\""
