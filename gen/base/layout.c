@@ -37,11 +37,6 @@ const char *layout_in_state(const Layout *layout, const char *name)
     return str_format("%s/%s", layout->state, name);
 }
 
-const char *layout_in_target(const Layout *layout, const char *target, const char *name)
-{
-    return str_format("%s/%s.dir/%s", layout->build_from_root, target, name);
-}
-
 bool layout_takes_name(const char *name)
 {
     return str_among(

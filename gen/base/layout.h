@@ -34,8 +34,6 @@ bool layout_is_stand_ins(const Layout *layout);
 
 const char *layout_in_build(const Layout *layout, const char *name) NEVER_NULL;
 const char *layout_in_state(const Layout *layout, const char *name) NEVER_NULL;
-// `name` in a target's own folder.
-const char *layout_in_target(const Layout *layout, const char *target, const char *name) NEVER_NULL;
 // Whether the build folder itself uses this name, given from there.
 bool layout_takes_name(const char *name);
 // The one spelling of a path that a user wrote.

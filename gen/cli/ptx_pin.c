@@ -175,7 +175,7 @@ static bool unpin_file(const Selection *selection, Editable *editable, void *con
     const char *format_1 = unit_pin_path(&editable->unit, editable->arch);
     const char *before = file_text(format_1);
     const StrList paths =
-        unit_pins(&(PinSearch){editable->store.layout, {0}}, &editable->unit, editable->arch);
+        unit_pins(&(PinSearch){.layout = editable->store.layout}, &editable->unit, editable->arch);
     EACH (path, paths)
         if (!unpin_path(selection, *path, editable, events))
             return false;

@@ -176,9 +176,9 @@ static bool look_at_file(const Selection *selection, Editable *editable, void *c
     list_used_pins(&look);
     list_unused_pins(&look);
     list_extend(&status->pin_paths, editable->pin_paths);
-    const StrList left_out = unit->use_pins
-                                 ? (StrList){0}
-                                 : unit_pins(&(PinSearch){editable->store.layout, {0}}, unit, editable->arch);
+    const StrList left_out =
+        unit->use_pins ? (StrList){0}
+                       : unit_pins(&(PinSearch){.layout = editable->store.layout}, unit, editable->arch);
     EACH (path, left_out) {
         print_row(status, "skipped pin", workspace_shown(&selection->workspace, *path), "pins=false");
         count_fault(status, UNUSED);

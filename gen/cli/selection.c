@@ -231,7 +231,7 @@ bool selection_refresh(const Selection *selection)
 // Also among the functions that only an edit or a pin still has.
 static NameMatch match_in_file(const Selection *selection, const Unit *unit, const UnitFile *ptx)
 {
-    StrList paths = unit_pins(&(PinSearch){selection->search.layout, {0}}, unit, ptx->arch);
+    StrList paths = unit_pins(&(PinSearch){.layout = selection->search.layout}, unit, ptx->arch);
     const size_t pin_count = paths.count;
     ADD(&paths, compiled_ptx_path(ptx->path), ptx->path);
     NameMatch best = MATCH_NONE;

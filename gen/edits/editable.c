@@ -75,7 +75,7 @@ bool editable_describe(Editable *editable, const Unit *unit)
     editable->unit = *unit;
     editable->arch = unit_arch_of(unit, store->path);
     if (unit->use_pins)
-        editable->pin_paths = unit_pins(&(PinSearch){store->layout, {0}}, unit, editable->arch);
+        editable->pin_paths = unit_pins(&(PinSearch){.layout = store->layout}, unit, editable->arch);
     EACH (path, editable->pin_paths) {
         Bytes text;
         if (!file_load(*path, &text))
@@ -101,7 +101,8 @@ bool editable_is_edited(const Editable *editable)
 
 bool pin_is_for(const Pin *pin, const Unit *unit)
 {
-    return !pin->target || (str_equal(pin->target, unit->target) && str_equal(pin->variant, unit->variant));
+    return !pin->target ||
+           (str_equal(pin->target, unit_pin_target(unit)) && str_equal(pin->variant, unit->variant));
 }
 
 static Map marked_bases(const Editable *editable, const char *text)

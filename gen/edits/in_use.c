@@ -51,7 +51,7 @@ static StrList skipped_pins(Changes skipped)
 // The unit's other files that have no pins, by architecture.
 static cJSON *other_files(const Editable *editable)
 {
-    PinSearch search = {editable->store.layout, {0}};
+    PinSearch search = {.layout = editable->store.layout};
     cJSON *others = cJSON_CreateObject();
     EACH (ptx, editable->unit.ptx) {
         const bool is_pinned =

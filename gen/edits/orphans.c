@@ -5,7 +5,6 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "edits/in_use.h"
-#include "project/files.h"
 #include "ptx/module_id.h"
 #include "toolchain/names.h"
 #include "unit/manifest.h"
@@ -152,7 +151,7 @@ static void check_root(Census *census, const char *root)
         *path = path_folder(*path);
     folders = list_unique(folders);
     EACH (folder, folders) {
-        const char *source = pin_folder_source(layout, root, *folder);
+        const char *source = pin_folder_source(&census->search, root, *folder);
         const Units *readers = map_get(&census->by_folder, *folder);
         if (readers && file_exists(path_join(layout->root, readers->items->source))) {
             check_folder(census, *folder, source, *readers);
@@ -166,18 +165,20 @@ static void check_root(Census *census, const char *root)
 }
 
 // The path is ptx/TARGET/SOURCE/…, and a stand-in's target is a path as well.
-static const char *source_of_format_1(const Census *census, const char *path)
+static const char *source_of_format_1(const Census *census, const char *root, const char *path)
 {
+    path = path_below(path_join(census->layout->root, path), root);
     const char *name = strchr(path_folder(path) + strlen(PINS_FOLDER "/"), '/');
     for (const char *rest = name; rest; rest = strchr(rest + 1, '/'))
-        if (map_get(&census->compiled, path_join(census->layout->root, rest + 1)))
-            return rest + 1;
-    return name ? name + 1 : path;
+        if (map_get(&census->compiled, path_join(root, rest + 1)))
+            return path_join(root, rest + 1);
+    return path_join(root, name ? name + 1 : path);
 }
 
-static void check_format_1(Census *census)
+static void check_format_1(Census *census, const char *root)
 {
-    const StrList paths = glob_pins();
+    const char *top = path_relative(path_join(root, PINS_FOLDER), census->layout->root);
+    const StrList paths = glob_below(top, "*/*/**/compute_*.ptx");
     Map reached = {0};
     EACH (unit, census->units)
         EACH (ptx, unit->ptx)
@@ -187,7 +188,7 @@ static void check_format_1(Census *census)
     EACH (path, paths) {
         if (map_get(&reached, *path) || str_ends(path_folder(*path), PINS_ENDING) || !read_pin(*path))
             continue;
-        const char *source = path_join(census->layout->root, source_of_format_1(census, *path));
+        const char *source = source_of_format_1(census, root, *path);
         if (knows_all || map_get(&census->compiled, source))
             add_pin(census, *path, source, "this build has no such target, source or architecture");
     }
@@ -229,14 +230,17 @@ static void check_edits(Census *census)
 
 OrphanSearch orphans_find(const Layout *layout, Units units, bool is_complete)
 {
-    Census census = {layout, units, is_complete, {layout, {0}}, .roots = LIST(layout->root)};
+    Census census = {layout, units, is_complete, {.layout = layout}, .roots = LIST(layout->root)};
     EACH (unit, units)
         if (unit->source)
             add_unit(&census, unit);
     const StrList roots = list_unique(census.roots);
     EACH (root, roots)
         check_root(&census, *root);
-    check_format_1(&census);
+    check_format_1(&census, layout->root);
+    const TakenIn *taken_in = taken_in_read(layout);
+    EACH (project, *taken_in)
+        check_format_1(&census, project->root);
     check_edits(&census);
     return census.found;
 }

@@ -115,7 +115,7 @@ static bool save_copy(const Layout *layout, const char *path, const char **copy)
 bool pins_write(const Editable *editable, NewPins *pins)
 {
     const Layout *layout = editable->store.layout;
-    const char *home = pin_home(&(PinSearch){layout, {0}}, editable->unit.source);
+    const char *home = pin_home(&(PinSearch){.layout = layout}, editable->unit.source);
     StrList paths = {0};
     EACH (pin, *pins) {
         pin->path = path_join(home, name_of(pin, editable->arch));

@@ -88,7 +88,7 @@ static bool unpin_unless_written(const Editable *editable, const Merged *merged,
 
 static void restrict_to(Pin *pin, const Unit *unit)
 {
-    pin->target = unit->target;
+    pin->target = unit_pin_target(unit);
     pin->variant = unit->variant;
 }
 

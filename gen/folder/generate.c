@@ -26,13 +26,13 @@ static bool resolve_description(const Gen *gen, Scope *scope, Resolved *resolved
 {
     BuildFolder *folder = gen->folder;
     Toolchain *toolchain = NEW(Toolchain);
-    Project project;
+    Project *project = NEW(Project);
     if (!scope_declare(scope, folder->defines, gen->fresh) ||
         !tools_choose(scope, folder->defines, layout_in_state(&folder->layout, "plans"), toolchain))
         return false;
     scope->cuda = toolchain->version;
-    return project_resolve(scope, json_string(folder->defines, "archs"), &project) &&
-           resolve(scope, &project, toolchain, &folder->native, resolved);
+    return project_resolve(scope, folder->defines, gen->fresh, project) &&
+           resolve(scope, project, toolchain, &folder->native, resolved);
 }
 
 // Rules name the program that wrote them, and hold the memory limit, which a batch job may lower.

@@ -155,6 +155,9 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_
     Emitted files = {0};
     // Should one of gen's own files be deleted, the next build gets it back.
     *written = LIST(build_folder_file(layout), manifest_path(layout, "project"), products_path(layout));
+    const TakenIn *taken_in = resolved_taken_in(resolved);
+    if (taken_in->count)
+        ADD(written, taken_in_path(layout));
     StrList watched = list_copy(*written);
     list_extend(&watched, resolved->watched);
     EACH (file, graph.files) {
@@ -172,7 +175,7 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_
         return false;
     // The rules come last and watch the rest, so a gen that is cut short is run again.
     if (!file_remove(layout_rules_record(layout)) || !build_folder_save(folder) ||
-        !manifest_write(layout, "project", resolved_units(resolved)) ||
+        !manifest_write(layout, "project", resolved_units(resolved)) || !taken_in_write(layout, taken_in) ||
         !products_write(layout, resolved_products(resolved)) || !remove_other_backend(folder))
         return false;
     if (!remove_old_depfiles(layout) || !remove_abandoned_outputs(resolved) ||

@@ -8,6 +8,7 @@
 typedef struct {
     StrList objects, host_objects;
     StrList ptx, cubins, fatbins, listings;
+    const char *device_link_steps; // see Step
 } TargetFiles;
 
 typedef struct {

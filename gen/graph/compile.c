@@ -155,8 +155,7 @@ static void add_source(Compiler *compiler, const Compile *compile)
 static void add_embedding(const Compiler *compiler, const Embedding *embedding)
 {
     const Builder *builder = compiler->builder;
-    const char *object = layout_in_target(builder->layout, compiler->target->name,
-                                          str_format("@embed/%s.o", embedding->symbol));
+    const char *object = target_file(compiler->target, str_format("@embed/%s.o", embedding->symbol));
     const char *assembly = str_concat(object, "-asm");
     const Step step = {STEP_EMBED,
                        LIST(compiler->assembler, assembly, "-o", layout_draft(object)),
@@ -178,7 +177,7 @@ static StrList generated_files(const Builder *builder, const Target *target)
             list_extend(&generated, (*dep)->outputs);
     if (!generated.count)
         return generated;
-    const char *name = layout_in_target(builder->layout, target->name, "@generated");
+    const char *name = target_file(target, "@generated");
     return graph_add_name(builder->graph, name, generated)->outputs;
 }
 

@@ -8,6 +8,14 @@
 // A shell takes at most 128 KiB as its command, and quoting can make an argument four times as long.
 enum { LONGEST_INLINE_COMMAND = 24 * 1024, SHORTEST_SPILLED_RUN = 8 };
 
+const char *graph_add_arguments(Graph *graph, const char *content)
+{
+    const char *path =
+        layout_in_state(graph->layout, str_concat("arguments/", hash_bytes(bytes_of(content))));
+    PUSH(&graph->files, {path, content});
+    return path;
+}
+
 static void spill(Graph *graph, StrList run, StrList *arguments)
 {
     if (run.count < SHORTEST_SPILLED_RUN &&
@@ -15,10 +23,8 @@ static void spill(Graph *graph, StrList run, StrList *arguments)
         list_extend(arguments, run);
         return;
     }
-    // The name changes with the content, and so does the command.
-    const char *path = layout_in_state(graph->layout, str_concat("arguments/", hash_list(run)));
-    PUSH(&graph->files, {path, str_concat(list_join(run, "\n"), "\n")});
-    ADD(arguments, str_concat(SPILLED_PREFIX, path));
+    ADD(arguments,
+        str_concat(SPILLED_PREFIX, graph_add_arguments(graph, str_concat(list_join(run, "\n"), "\n"))));
 }
 
 static StrList shortened(Graph *graph, StrList arguments)

@@ -60,6 +60,8 @@ typedef struct {
     bool launcher_is_remote; // so no rule that goes through it is heavy
 } Graph;
 
+// A file for a step to read. Its name changes with the content, and so does the command that names it.
+const char *graph_add_arguments(Graph *graph, const char *content);
 const Rule *graph_add_rule(Graph *graph, Rule rule);
 // The pointer holds until the next edge is added.
 Edge *graph_add_edge(Graph *graph, const Rule *rule, const Bindings *bindings);

@@ -151,7 +151,8 @@ static void add_binary(const Builder *builder, const ResolvedTarget *resolved, S
     LinkLine line = {output, toolchain_command(builder->toolchain, PROGRAM_CXX),
                      direct_objects(builder, target)};
     ADD(&line.flags, "-o", layout_draft(output));
-    list_extend(&line.files, device_link_object(resolved));
+    if (!resolved->device_link_is_unsure)
+        list_extend(&line.files, device_link_object(resolved));
     if (target_is_loadable(target))
         ADD(&line.flags, "-shared");
     if (target->type == TARGET_SHARED)
@@ -164,9 +165,13 @@ static void add_binary(const Builder *builder, const ResolvedTarget *resolved, S
     add_archives(&resolved->closure, &line);
     add_libraries(builder, &resolved->closure, &line);
     ADD(&line.flags, "-Wl,--end-group");
-    const Step step = {.command = line.flags,
-                       .reads = resolved->closure.reads,
-                       .link = {members, builder->toolchain->probe.linker_lists_inputs}};
+    Step step = {.command = line.flags,
+                 .reads = resolved->closure.reads,
+                 .link = {members, builder->toolchain->probe.linker_lists_inputs}};
+    if (resolved->device_link_is_unsure) {
+        step.link.unsure_inputs = resolved->device_link->link_inputs;
+        step.link.device_link = builder->files[target->index].device_link_steps;
+    }
     add_link_edge(builder, target, "LINK", (Rule){step, .needs = line.files}, after);
 }
 
@@ -187,10 +192,23 @@ static StrList add_urgent_name(const Builder *builder, const Target *target)
     const StrList host_objects = builder->files[target->index].host_objects;
     if (!host_objects.count || target->type == TARGET_OBJECTS)
         return (StrList){0};
-    Edge *name = graph_add_name(builder->graph, layout_in_target(builder->layout, target->name, "@host"),
-                                host_objects);
+    Edge *name = graph_add_name(builder->graph, target_file(target, "@host"), host_objects);
     name->urgent = true;
     return name->outputs;
+}
+
+// Of the edges from `first` on.
+static const char *list_steps(Graph *graph, size_t first)
+{
+    Buffer text = {0};
+    for (const Edge *edge = graph->edges.items + first; edge <= &LAST(graph->edges); edge++) {
+        const Step step = step_fill(&edge->rule->step, edge->bindings);
+        const StrList arguments = step_arguments(&step);
+        if (step.kind != STEP_SASS)
+            buffer_format(&text, "%s\n",
+                          json_text(cJSON_CreateStringArray(arguments.items, (int)arguments.count)));
+    }
+    return graph_add_arguments(graph, buffer_text(&text));
 }
 
 static void add_device_link(Builder *builder, const ResolvedTarget *resolved, StrList after)
@@ -201,7 +219,10 @@ static void add_device_link(Builder *builder, const ResolvedTarget *resolved, St
     EACH (shared, resolved->closure.shared)
         list_extend(&after, builder->files[(*shared)->index].objects);
     list_extend(&after, closure_objects(builder, &resolved->closure));
+    const size_t first = builder->graph->edges.count;
     const UnitOutputs outputs = pipeline_add(&builder->pipeline, resolved->device_link, after, "");
+    if (resolved->device_link_is_unsure)
+        builder->files[target->index].device_link_steps = list_steps(builder->graph, first);
     if (!target_is_absorbed(target) || target->device_link)
         list_extend(&builder->files[target->index].listings, outputs.listings);
 }

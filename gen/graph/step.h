@@ -73,7 +73,14 @@ typedef struct {
         struct {
             StrList members; // the targets whose code it takes
             bool lists_inputs;
+            // Where only the link can tell whether a device link is needed: the files that decide, and one
+            // that lists the steps to run then, as a JSON list of arguments on each line.
+            StrList unsure_inputs;
+            const char *device_link;
         } link;
+        struct {
+            const char *folder; // where it runs; NULL for the root
+        } user;
     };
 } Step;
 

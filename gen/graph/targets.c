@@ -22,8 +22,10 @@ static void add_command(const Builder *builder, const Target *target)
 {
     Rule rule = {{STEP_COMMAND, target->run, list_copy(target->inputs), .outputs = target->outputs},
                  .label = str_concat("RUN ", target->name)};
+    if (part_is_taken_in(target->part))
+        rule.step.user.folder = target->part->folder;
     if (strchr(target->run.items[0], '/'))
-        list_add_unique(&rule.step.inputs, layout_path(builder->layout, target->run.items[0]));
+        list_add_unique(&rule.step.inputs, part_path(target->part, target->run.items[0]));
     EACH (dep, target->deps)
         list_extend(&rule.step.reads, results_of(builder, *dep));
     graph_add_edge(builder->graph, graph_add_rule(builder->graph, rule), NULL);

@@ -102,11 +102,14 @@ static bool visit(Search *search, const Target *target)
     return true;
 }
 
-bool cycles_check(const Document *document, const Project *project, const Settings *defaults)
+bool cycles_check(const Document *document, const Project *project, Targets own, const Settings *defaults)
 {
     Search search = {document, project, defaults,
                      .progress = arena_alloc(project->targets.count * sizeof(Progress))};
-    EACH (target, project->targets)
+    // Those of other projects come first, and have been checked with their own defaults.
+    for (size_t i = 0; i + own.count < project->targets.count; i++)
+        search.progress[i] = FINISHED;
+    EACH (target, own)
         if (!visit(&search, *target))
             return false;
     return true;

@@ -4,4 +4,4 @@
 #include "project/document.h"
 #include "project/model.h"
 
-bool cycles_check(const Document *document, const Project *project, const Settings *defaults);
+bool cycles_check(const Document *document, const Project *project, Targets own, const Settings *defaults);

@@ -1,45 +1,68 @@
 #include "project/dependencies.h"
 
-#include "base/arena.h"
 #include "project/limits.h"
 
 #include <ctype.h>
+#include <string.h>
 
 typedef struct {
     Scope *scope;
-    const Map *declared;
-    const Project *project;
+    Project *project;
+    Targets own;
     size_t shared_blocks;
     StrList path; // the names of the targets being visited
-    Map depths;   // of the finished ones
-    Targets sorted;
 } Sorter;
 
 static bool visit(Sorter *sorter, Target *target);
 
+// A name of its own comes first, since that may hold a colon too.
+static Target *find_target(const Scope *scope, const char *name)
+{
+    Target *target = map_get(&scope->declared, name);
+    const char *colon = strchr(name, ':');
+    if (target || !colon)
+        return target;
+    const Scope *taken = map_get_bytes(&scope->taken, (Bytes){name, (size_t)(colon - name)});
+    return taken ? find_target(taken, colon + 1) : NULL;
+}
+
+static StrList names_in_reach(const Sorter *sorter)
+{
+    StrList names = {0};
+    EACH (other, sorter->own)
+        ADD(&names, (*other)->own_name);
+    EACH_MEMBER (entry, json_get(sorter->scope->document->root, "projects")) {
+        const Scope *taken = map_get(&sorter->scope->taken, entry->string);
+        EACH (other, sorter->project->targets)
+            if (taken && (*other)->part == taken->part)
+                ADD(&names, str_format("%s:%s", entry->string, (*other)->own_name));
+    }
+    return names;
+}
+
 static bool refuse_unknown(const Sorter *sorter, const Target *target, const char *name, const cJSON *origin)
 {
     const Document *document = sorter->scope->document;
-    if (map_get(sorter->declared, name))
+    const char *key = str_copy(name, strcspn(name, ":"));
+    const bool lacks_project =
+        json_get(json_get(document->root, "projects"), key) && !map_get(&sorter->scope->taken, key);
+    if (find_target(sorter->scope, name) || lacks_project)
         return fail_at(document, origin, "target \"%s\" needs \"%s\", which its \"if\" leaves out",
                        target->name, name) ||
                hint("name it in a \"when\" block with the same condition");
-    StrList names = {0};
-    EACH (other, sorter->project->targets)
-        ADD(&names, (*other)->name);
     return fail_at(document, origin, "target \"%s\" needs \"%s\", which is no target", target->name, name) ||
-           hint_nearest(names, name) || hint("libraries from elsewhere go into \"libs\"");
+           hint_nearest(names_in_reach(sorter), name) || hint("libraries from elsewhere go into \"libs\"");
 }
 
 static Target *add_dep(Sorter *sorter, Target *target, const char *name, const cJSON *origin)
 {
-    Target *dep = map_get(sorter->declared, name);
-    const size_t start = list_find(sorter->path, name);
+    Target *dep = find_target(sorter->scope, name);
+    const size_t start = list_find(sorter->path, dep ? dep->name : name);
     if (!dep || !dep->blocks.count) {
         refuse_unknown(sorter, target, name, origin);
     } else if (start < sorter->path.count) {
         fail_at(sorter->scope->document, origin, "the targets depend on each other in a cycle: %s -> %s",
-                list_join(list_tail(sorter->path, start), " -> "), name);
+                list_join(list_tail(sorter->path, start), " -> "), dep->name);
         hint("move what they share into a target of its own");
     } else if (visit(sorter, dep)) {
         sorter->scope->locals = target->instance.locals;
@@ -56,7 +79,7 @@ static bool read_deps(Sorter *sorter, Target *target, const cJSON *list, bool fr
         if (!expand_items(sorter->scope, item, &names))
             return false;
         EACH (name, names) {
-            const bool is_dropped = !**name || (from_defaults && str_equal(*name, target->name));
+            const bool is_dropped = !**name || (from_defaults && str_equal(*name, target->own_name));
             if (!is_dropped && !add_dep(sorter, target, *name, item))
                 return false;
         }
@@ -109,7 +132,7 @@ static bool refuse_depth(const Sorter *sorter, const Target *target)
 
 static bool visit(Sorter *sorter, Target *target)
 {
-    if (map_get(&sorter->depths, target->name))
+    if (target->depth)
         return true;
     if (sorter->path.count > MOST_DEPENDENCY_DEPTH)
         return refuse_depth(sorter, target);
@@ -122,30 +145,34 @@ static bool visit(Sorter *sorter, Target *target)
         if (!read_embedding(sorter, target, member))
             return false;
     // A chain that is declared from its bottom up never makes the path long.
-    size_t *depth = NEW(size_t);
-    EACH (dep, target->deps) {
-        const size_t *below = map_get(&sorter->depths, (*dep)->name);
-        if (*below >= *depth)
-            *depth = *below + 1;
-    }
-    if (*depth > MOST_DEPENDENCY_DEPTH)
+    size_t below = 0;
+    EACH (dep, target->deps)
+        if ((*dep)->depth > below)
+            below = (*dep)->depth;
+    if (below > MOST_DEPENDENCY_DEPTH)
         return refuse_depth(sorter, target);
     sorter->path.count--;
-    map_put(&sorter->depths, target->name, depth);
+    target->depth = below + 1;
     collect_all_deps(target);
-    target->index = sorter->sorted.count;
-    PUSH(&sorter->sorted, target);
+    target->index = sorter->project->targets.count;
+    PUSH(&sorter->project->targets, target);
     return true;
 }
 
-bool dependencies_resolve(Scope *scope, const Map *declared, size_t shared_blocks, Project *project)
+bool dependencies_resolve(Scope *scope, size_t shared_blocks, Targets *own, Project *project)
 {
-    Sorter sorter = {
-        .scope = scope, .declared = declared, .project = project, .shared_blocks = shared_blocks};
-    EACH (target, project->targets)
+    Sorter sorter = {scope, project, *own, .shared_blocks = shared_blocks};
+    const size_t first = project->targets.count;
+    EACH (target, *own)
         if (!visit(&sorter, *target))
             return false;
-    project->targets = sorter.sorted;
+    for (size_t i = 0; i < own->count; i++)
+        own->items[i] = project->targets.items[first + i];
+    return true;
+}
+
+void dependencies_mark_pic(const Project *project)
+{
     for (size_t i = project->targets.count; i-- > 0;) {
         Target *target = project->targets.items[i];
         if (target_is_loadable(target))
@@ -154,5 +181,4 @@ bool dependencies_resolve(Scope *scope, const Map *declared, size_t shared_block
             if (target->needs_pic && target_is_absorbed(*dep))
                 (*dep)->needs_pic = true;
     }
-    return true;
 }

@@ -4,5 +4,8 @@
 #include "project/model.h"
 #include "project/scope.h"
 
-// Sorts the project's targets. The first `shared_blocks` blocks of each are those of "defaults".
-bool dependencies_resolve(Scope *scope, const Map *declared, size_t shared_blocks, Project *project);
+// Sorts the scope's `own` targets, and adds them to the project. The first `shared_blocks` blocks of each are
+// those of "defaults".
+bool dependencies_resolve(Scope *scope, size_t shared_blocks, Targets *own, Project *project);
+// Once all are there.
+void dependencies_mark_pic(const Project *project);

@@ -51,6 +51,10 @@ static bool contains(const cJSON *parent, const cJSON *value)
 
 static Place locate(const Document *document, const cJSON *value, bool want_key)
 {
+    const Documents others = *document->joined;
+    EACH (other, others)
+        if (contains((*other)->root, value))
+            document = *other;
     if (!contains(document->root, value))
         return (Place){0};
     const char *at = document->text.data + strspn(document->text.data, JSON_BLANKS);
@@ -70,6 +74,14 @@ static Place locate(const Document *document, const cJSON *value, bool want_key)
     if (want_key)
         return place_at(document, key);
     return place_at(document, at);
+}
+
+void document_join(const Document *outermost, Document *document)
+{
+    if (!outermost->joined->count)
+        PUSH(outermost->joined, outermost);
+    PUSH(outermost->joined, document);
+    document->joined = outermost->joined;
 }
 
 Place document_place(const Document *document, const cJSON *value)
@@ -243,7 +255,7 @@ static const cJSON *syntax_parse(const char *shown_path, Bytes text)
 bool document_parse(const char *shown_path, Bytes text, Document *document)
 {
     text = bytes_without_byte_order_mark(text);
-    *document = (Document){shown_path, text, syntax_parse(shown_path, text)};
+    *document = (Document){shown_path, text, syntax_parse(shown_path, text), NEW(Documents)};
     return document->root;
 }
 

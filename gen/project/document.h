@@ -5,15 +5,22 @@
 #include "base/diag.h"
 #include "base/json.h"
 
-typedef struct {
+typedef struct Document Document;
+typedef VEC(const Document *) Documents;
+
+struct Document {
     const char *path; // as messages show it
     Bytes text;
     const cJSON *root;
-} Document;
+    Documents *joined; // all of its build, if there are several
+};
 
 bool document_read(const char *path, const char *shown_path, Document *document);
 // A NUL must follow `text`. Each number keeps its spelling as its `valuestring`.
 bool document_parse(const char *shown_path, Bytes text, Document *document);
+
+// From then on, each finds the places of the values in all others.
+void document_join(const Document *outermost, Document *document);
 
 // A value from elsewhere has a place with no file.
 Place document_place(const Document *document, const cJSON *value);

@@ -36,9 +36,3 @@ StrList glob_files(const char *pattern, StrList *watched)
     Globber globber = project_globber(watched);
     return glob_search(&globber, pattern);
 }
-
-StrList glob_pins(void)
-{
-    Globber globber = {.watched = &(StrList){0}};
-    return glob_search(&globber, PINS_FOLDER "/*/*/**/compute_*.ptx");
-}

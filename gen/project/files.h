@@ -8,5 +8,3 @@
 Globber project_globber(StrList *watched);
 // One such search.
 StrList glob_files(const char *pattern, StrList *watched);
-// All pins, whether or not a build uses them.
-StrList glob_pins(void);

@@ -14,8 +14,13 @@ const Key description_keys[] = {
     {"options", IN_TOP, SHAPE_SECTION_MAP, "Values that -D sets", .inner = IN_OPTION},
     {"vars", IN_TOP, SHAPE_VARS, "Named strings, lists and command outputs", .inner = IN_VAR},
     {"tools", IN_TOP, SHAPE_SECTION, "The programs to build with", .inner = IN_TOOLS},
+    {"projects", IN_TOP, SHAPE_SECTION_MAP, "Other descriptions to take in, by name", .inner = IN_PROJECT},
     {"defaults", IN_TOP, SHAPE_SECTION, "Settings for every target", .inner = IN_DEFAULTS},
     {"targets", IN_TOP, SHAPE_SECTION_MAP, "What to build, by name", IN_TARGET, .required = true},
+
+    {"path", IN_PROJECT, SHAPE_STRING, "Its folder, or its description", .required = true},
+    {"options", IN_PROJECT, SHAPE_SCALAR_MAP, .help = "Values for its options"},
+    {"if", IN_PROJECT, SHAPE_CONDITION, .help = "Take it in only where this holds"},
 
     {"default", IN_OPTION, SHAPE_SCALAR, "The value without -D", .required = true},
     {"choices", IN_OPTION, SHAPE_SCALARS, .help = "The values that it may take"},
@@ -104,8 +109,8 @@ const Key *key_find(const char *name, Section section)
 
 const char *section_name(Section section)
 {
-    static const char *const names[] = {"description", "option", "var",  "tools",  "defaults",
-                                        "target",      "public", "when", "source", "test"};
+    static const char *const names[] = {"description", "option", "var",    "tools", "defaults", "target",
+                                        "public",      "when",   "source", "test",  "project"};
     return names[__builtin_ctz(section)];
 }
 
@@ -127,6 +132,7 @@ static const char *const shape_schemas[] = {
     [SHAPE_SCALARS] = LIST_OF(SCALAR),
     [SHAPE_CONDITION] = MAP_OF(ANY_OF(SCALAR "," LIST_OF(SCALAR))),
     [SHAPE_STRING_MAP] = MAP_OF(STRING),
+    [SHAPE_SCALAR_MAP] = MAP_OF(SCALAR),
     [SHAPE_MATRIX] = MAP_OF(LIST_OF(SCALAR)),
     [SHAPE_SECTION] = "{\"allOf\":[" INNER "]}",
     [SHAPE_SWITCH_OR_SECTION] = ANY_OF("{\"type\":\"boolean\"}," VARIABLE "," INNER),

@@ -15,7 +15,8 @@ typedef enum {
     IN_WHEN = 1 << 7,
     IN_SOURCE = 1 << 8,
     IN_TEST = 1 << 9,
-    LAST_SECTION = IN_TEST,
+    IN_PROJECT = 1 << 10,
+    LAST_SECTION = IN_PROJECT,
 } Section;
 
 #define WITH_SETTINGS (IN_DEFAULTS | IN_TARGET | IN_PUBLIC | IN_WHEN | IN_SOURCE)
@@ -29,6 +30,7 @@ typedef enum {
     SHAPE_SCALARS,
     SHAPE_CONDITION,
     SHAPE_STRING_MAP,
+    SHAPE_SCALAR_MAP,
     SHAPE_MATRIX,
     SHAPE_SECTION,
     SHAPE_SWITCH_OR_SECTION,

@@ -22,6 +22,11 @@ bool target_is_absorbed(const Target *target)
     return target->type == TARGET_STATIC || target->type == TARGET_OBJECTS;
 }
 
+const char *target_file(const Target *target, const char *name)
+{
+    return str_format("%s/%s.dir/%s", target->part->build, target->own_name, name);
+}
+
 const char *target_type_name(TargetType type)
 {
     return list_split(key_find("type", IN_TARGET)->choices, " ").items[type];

@@ -5,6 +5,7 @@
 #include "base/glob.h"
 #include "base/json.h"
 #include "base/map.h"
+#include "project/part.h"
 
 typedef enum {
     INCLUDES,
@@ -91,7 +92,9 @@ typedef struct {
 } Test;
 
 struct Target {
-    const char *name;
+    const char *name;     // in the whole build, as in "m:core"
+    const char *own_name; // in its description
+    const Part *part;
     TargetType type;
     const cJSON *origin;
     Instance instance;
@@ -114,15 +117,16 @@ struct Target {
 
     StrList run, inputs; // of a command, which reads no setting
     size_t index;        // among the project's targets
+    size_t depth;        // of the longest chain of "deps" that starts with it; 0 until it is sorted
 };
 
 typedef struct {
-    const char *name;
-    const char *version; // or NULL
-    Targets targets;     // each after its dependencies
-    Map producers;       // Target by output
+    VEC(const Part *) parts; // the outermost first
+    Targets targets;         // each after its dependencies
+    Map producers;           // Target by output
     GlobIndex *command_outputs;
     size_t source_count;
+    Map names, files, folders; // Target by what it takes in the build folder
 } Project;
 
 bool target_is_compiled(const Target *target);
@@ -131,5 +135,7 @@ bool target_is_linked(const Target *target);
 bool target_is_loadable(const Target *target);
 // Whether its code goes into the binaries that depend on it.
 bool target_is_absorbed(const Target *target);
+// `name` in its own folder.
+const char *target_file(const Target *target, const char *name);
 const char *target_type_name(TargetType type);
 const char *target_standard_output(const char *name, TargetType type);

@@ -136,7 +136,8 @@ static void add_link_flags(Scope *scope, Settings *settings, StrList words)
         if (item->kind == LINK_LIBRARY)
             list_extend(&settings->lists[LIBS], link_mode_enclose(item->mode, text));
         else if (is_library_file)
-            list_extend(&settings->lists[LIBS], link_mode_enclose(item->mode, lib_path(scope->layout, text)));
+            list_extend(&settings->lists[LIBS],
+                        link_mode_enclose(item->mode, lib_path(scope_outermost(scope)->part, text)));
         else if (!take(settings, text, "-L", LIB_DIRS))
             list_extend(&settings->lists[LINK_FLAGS], item->words);
     }

@@ -5,6 +5,7 @@
 #include "project/dependencies.h"
 #include "project/python.h"
 #include "project/sources.h"
+#include "project/taking_in.h"
 #include "project/targets.h"
 #include "project/testing.h"
 
@@ -72,28 +73,53 @@ static void note_own_archs(const Project *project)
              list_join(names, ", "));
 }
 
-static bool read_name(Scope *scope, Project *project)
+// What a description says for all its targets.
+typedef struct {
+    Blocks blocks;
+    Settings settings;
+} Defaults;
+
+static bool read_name(Scope *scope, Map *seeds)
 {
+    Part *part = scope->part;
     const cJSON *name = json_get(scope->document->root, "name");
-    return !name || expand_string(scope, name, &project->name);
+    const cJSON *version = json_get(scope->document->root, "version");
+    if (name && !expand_string(scope, name, &part->name))
+        return false;
+    part->seed = map_add(seeds, part->name) ? part->name : str_concat(part->prefix, part->name);
+    return !version || expand_version(scope, version, &part->version);
 }
 
-static bool read_version(Scope *scope, Project *project)
+// `all` gets the Defaults by prefix.
+static bool read_heads(Scopes scopes, const char *archs, Project *project, Map *all)
 {
-    const cJSON *version = json_get(scope->document->root, "version");
-    return !version || expand_version(scope, version, &project->version);
+    Map seeds = {0};
+    EACH (each, scopes) {
+        Scope *scope = *each;
+        Defaults *defaults = NEW(Defaults);
+        map_put(all, scope->part->prefix, defaults);
+        PUSH(&project->parts, scope->part);
+        if (!read_name(scope, &seeds) ||
+            !blocks_that_apply(scope, json_get(scope->document->root, "defaults"), &defaults->blocks) ||
+            !read_defaults(scope, defaults->blocks, archs, &defaults->settings))
+            return false;
+        const Defaults *takers = scope->taker ? map_get(all, scope->taker->part->prefix) : NULL;
+        if (takers && takers->settings.archs.count)
+            defaults->settings.archs = takers->settings.archs;
+    }
+    return true;
 }
 
 // Only once all targets are declared, since a glob also matches their outputs.
-static bool fill_targets(Scope *scope, Blocks shared, Settings *defaults, Project *project)
+static bool fill_targets(Scope *scope, Defaults *defaults, Targets own, Project *project)
 {
     scope->locals = (Map){0};
-    EACH (block, shared)
-        if (!sources_read_inputs(scope, project, NULL, *block, defaults))
+    EACH (block, defaults->blocks)
+        if (!sources_read_inputs(scope, project, NULL, *block, &defaults->settings))
             return false;
-    EACH (target, project->targets) {
+    EACH (target, own) {
         scope->locals = (*target)->instance.locals;
-        if (!read_settings(scope, project, defaults, shared.count, *target) ||
+        if (!read_settings(scope, project, &defaults->settings, defaults->blocks.count, *target) ||
             !sources_collect(scope, project, *target) || !test_read(scope, project, *target))
             return false;
     }
@@ -101,20 +127,36 @@ static bool fill_targets(Scope *scope, Blocks shared, Settings *defaults, Projec
     return true;
 }
 
-bool project_resolve(Scope *scope, const char *archs, Project *project)
+static bool add_targets(Scope *scope, Defaults *defaults, Project *project)
 {
-    *project = (Project){.name = "project", .command_outputs = NEW(GlobIndex)};
-    Blocks shared = {0};
-    Settings defaults = {0};
-    Map declared = {0};
-    const bool ok = read_name(scope, project) && read_version(scope, project) &&
-                    blocks_that_apply(scope, json_get(scope->document->root, "defaults"), &shared) &&
-                    read_defaults(scope, shared, archs, &defaults) &&
-                    targets_declare(scope, shared, project, &declared) &&
-                    dependencies_resolve(scope, &declared, shared.count, project) &&
-                    fill_targets(scope, shared, &defaults, project) &&
-                    cycles_check(scope->document, project, &defaults);
-    if (ok && archs)
+    Targets own = {0};
+    return targets_declare(scope, defaults->blocks, project, &own) &&
+           dependencies_resolve(scope, defaults->blocks.count, &own, project) &&
+           fill_targets(scope, defaults, own, project) &&
+           cycles_check(scope->document, project, own, &defaults->settings);
+}
+
+bool project_resolve(Scope *scope, const cJSON *given, StrList fresh, Project *project)
+{
+    *project = (Project){.command_outputs = NEW(GlobIndex)};
+    const char *archs = json_string(given, "archs");
+    Family family = {0};
+    Map defaults = {0};
+    if (!take_in_projects(scope, given, fresh, &family) ||
+        !read_heads(family.from_outside, archs, project, &defaults))
+        return false;
+    EACH (each, family.from_inside) {
+        Scope *inner = *each;
+        inner->part->options = json_text(inner->options);
+        if (!add_targets(inner, map_get(&defaults, inner->part->prefix), project))
+            return false;
+        if (inner == scope)
+            continue;
+        list_extend(&scope->watched, inner->watched);
+        scope->has_always = scope->has_always || inner->has_always;
+    }
+    dependencies_mark_pic(project);
+    if (archs)
         note_own_archs(project);
-    return ok;
+    return true;
 }

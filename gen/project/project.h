@@ -4,5 +4,5 @@
 
 #include "project/settings.h"
 
-// `archs` is the value of -D archs, or NULL.
-bool project_resolve(Scope *scope, const char *archs, Project *project);
+// With all that it takes in. `given` and `fresh` are as for scope_declare.
+bool project_resolve(Scope *scope, const cJSON *given, StrList fresh, Project *project);

@@ -59,6 +59,7 @@ static bool run_query(const Scope *scope, const cJSON *origin, const char *progr
 static bool ask(Scope *scope, const cJSON *origin, const char *subject, const cJSON **answer)
 {
     const char *program = NULL;
+    scope = scope_outermost(scope);
     if (!find_interpreter(scope, origin, &program))
         return false;
     // No var's name has a space.
@@ -79,14 +80,14 @@ static bool ask(Scope *scope, const cJSON *origin, const char *subject, const cJ
 
 bool python_module_file(Scope *scope, const Target *target, const char **name)
 {
-    if (!str_matches(target->name, "^[A-Za-z_][A-Za-z0-9_]*(\\.[A-Za-z_][A-Za-z0-9_]*)*$"))
-        return fail("Python cannot import a module named \"%s\"", target->name) ||
+    if (!str_matches(target->own_name, "^[A-Za-z_][A-Za-z0-9_]*(\\.[A-Za-z_][A-Za-z0-9_]*)*$"))
+        return fail("Python cannot import a module named \"%s\"", target->own_name) ||
                hint("use letters, digits and _; \"package.module\" puts it into a package's folder") ||
                fail_place(document_key_place(scope->document, target->origin));
     const cJSON *answer = NULL;
     if (!ask(scope, json_get(target->origin, "type"), ITSELF, &answer))
         return false;
-    *name = str_concat(str_replace(target->name, ".", "/"), str_or(json_string(answer, "suffix"), ".so"));
+    *name = str_concat(str_replace(target->own_name, ".", "/"), str_or(json_string(answer, "suffix"), ".so"));
     return true;
 }
 
@@ -134,7 +135,7 @@ bool python_add_settings(Scope *scope, Target *target)
     if (!add_answer(scope, json_get(target->origin, "type"), ITSELF, &settings))
         return false;
     if (target->type == TARGET_PYTHON && list_has(packages, "torch")) {
-        const StrList parts = list_split(target->name, ".");
+        const StrList parts = list_split(target->own_name, ".");
         const Settings named = {.lists[DEFINES] = LIST(str_concat("TORCH_EXTENSION_NAME=", LAST(parts)))};
         settings_apply(&settings, &named);
     }

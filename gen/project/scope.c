@@ -68,7 +68,7 @@ static bool declare_option(Scope *scope, const cJSON *option, const char *given)
         fail_at(scope->document, standard, "the option \"%s\" cannot be \"%s\"", option->string, value);
         const char *way_back = "";
         if (given)
-            way_back = str_format("; -U %s goes back to the default", option->string);
+            way_back = str_format("; -U %s%s goes back to the default", scope->part->prefix, option->string);
         return hint("its choices are %s%s", list_join(choices, ", "), way_back);
     }
     map_put(&scope->values, option->string, boxed(LIST(value)));
@@ -76,9 +76,21 @@ static bool declare_option(Scope *scope, const cJSON *option, const char *given)
     return true;
 }
 
+Scope *scope_outermost(Scope *scope)
+{
+    return scope->taker ? scope_outermost(scope->taker) : scope;
+}
+
+bool option_is_of_project(const char *name)
+{
+    return strchr(name, ':');
+}
+
 bool scope_declare(Scope *scope, const cJSON *given, StrList fresh)
 {
     const cJSON *options = json_get(scope->document->root, "options");
+    if (!scope->part)
+        scope->part = part_outermost(scope->layout);
     scope->options = cJSON_CreateObject();
     scope->globber = project_globber(&scope->watched);
     scope->python = json_string(given, "tools.python");
@@ -93,15 +105,15 @@ bool scope_declare(Scope *scope, const cJSON *given, StrList fresh)
     ADD(&known, "archs", "pins", "tools.nvcc", "tools.cc", "tools.cxx", "tools.ptxas", "tools.launcher",
         "tools.python", "tools.remote");
     EACH (name, fresh)
-        if (json_get(given, *name) && !list_has(known, *name))
+        if (json_get(given, *name) && !list_has(known, *name) && !option_is_of_project(*name))
             return fail("-D %s: %s has no such option", *name, scope->document->path) ||
                    hint_nearest(known, *name);
     const char *pins = as_switch(str_or(json_string(given, "pins"), "true"));
     if (!str_among(pins, "true false"))
         return fail("-D pins takes true or false, not \"%s\"", pins);
     map_put(&scope->values, "pins", boxed(LIST(pins)));
-    map_put(&scope->values, "root", boxed(LIST(scope->layout->root)));
-    map_put(&scope->values, "build", boxed(LIST(scope->layout->build)));
+    map_put(&scope->values, "root", boxed(LIST(scope->part->layout.root)));
+    map_put(&scope->values, "build", boxed(LIST(scope->part->layout.build)));
     return true;
 }
 
@@ -111,9 +123,9 @@ static bool command_signature(Scope *scope, const cJSON *var, const char *comman
     if (!expand_list(scope, json_get(var, "inputs"), &patterns))
         return false;
     // The command runs in the root, and may print a path or write into the build folder.
-    StrList parts = LIST(command, scope->layout->root, scope->layout->build);
+    StrList parts = LIST(command, scope->part->layout.root, scope->part->layout.build);
     EACH (pattern, patterns) {
-        const char *path = layout_path(scope->layout, *pattern);
+        const char *path = part_path(scope->part, *pattern);
         StrList paths = LIST(path);
         if (glob_is_pattern(path))
             paths = glob_search(&scope->globber, path);
@@ -138,12 +150,15 @@ static bool run_command_var(Scope *scope, const cJSON *var, StrList *values)
         scope->has_always = true;
     cJSON *record = json_section(scope->remembered, var->string);
     if ((always && scope->repeat_always) || !str_equal(json_string(record, "signature"), signature)) {
-        const ProcessResult result = process_run(LIST("/bin/sh", "-c", command), NULL, OUTPUT_CAPTURE_STDOUT);
+        if (part_is_taken_in(scope->part) && !folder_make(scope->part->build))
+            return false;
+        const ProcessResult result =
+            process_run(LIST("/bin/sh", "-c", command), scope->part->folder, OUTPUT_CAPTURE_STDOUT);
         if (result.status)
             return fail_at(scope->document, json_get(var, "command"),
                            "the command of the var \"%s\" failed with status %d", var->string,
                            result.status) ||
-                   hint("it ran in %s: %s", scope->layout->root, command);
+                   hint("it ran in %s: %s", scope->part->layout.root, command);
         // The command may have made files.
         scope->globber = project_globber(&scope->watched);
         json_set_string(record, "signature", signature);

@@ -1,20 +1,27 @@
-// Options and vars, and strings with ${NAME} in them. A scope serves one gen, in the project's root:
-// scope_declare comes first, and each var is worked out at most once.
+// Options and vars, and strings with ${NAME} in them. A scope serves one description in one gen, in the
+// outermost's folder: scope_declare comes first, and each var is worked out at most once.
 #pragma once
 
 #include "base/glob.h"
 #include "base/layout.h"
 #include "base/map.h"
 #include "project/document.h"
+#include "project/part.h"
 
-typedef struct {
+typedef struct Scope Scope;
+
+struct Scope {
     const Document *document;
-    const Layout *layout;
-    cJSON *remembered;  // the outputs of var commands, by name
-    bool repeat_always; // false when this build has already run the "always" commands
-    Map locals;         // StrList by name: what "foreach" and "matrix" give the target being read
-    const char *python; // the value of -D tools.python, or NULL
-    const char *cuda;   // the toolkit's version, once it is known
+    const Layout *layout; // of the whole build
+    cJSON *remembered;    // the outputs of var commands, by name
+    bool repeat_always;   // false when this build has already run the "always" commands
+    Map locals;           // StrList by name: what "foreach" and "matrix" give the target being read
+    const char *python;   // the value of -D tools.python, or NULL
+    const char *cuda;     // the toolkit's version, once it is known
+    Part *part;           // NULL at first for the outermost
+    Scope *taker;         // the one that has taken it in, or NULL
+    Map taken;            // Scope by each key of "projects"
+    Map declared;         // Target by its own name; one that its "if" drops has no blocks
 
     Map values;   // StrList by name
     Map answers;  // pkg-config's, by question
@@ -25,11 +32,14 @@ typedef struct {
     Globber globber;
     bool has_always;
     size_t expanded_size, depth;
-} Scope;
+};
 
 // `given` holds the -D values. Those named in `fresh` come from this command line, so a wrong one is an
 // error.
 bool scope_declare(Scope *scope, const cJSON *given, StrList fresh);
+Scope *scope_outermost(Scope *scope);
+// As in -D m:name=value.
+bool option_is_of_project(const char *name);
 // Whether a member's key can name an option, a var or an axis of a matrix.
 bool scope_check_name(const Scope *scope, const cJSON *member);
 // NULL for a name that is no option or var. `at` is blamed for what goes wrong.

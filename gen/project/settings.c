@@ -34,9 +34,9 @@ bool lib_is_path(const char *lib)
            (strchr(lib, '/') || str_among(path_extension(lib), ".a .so .o") || strstr(lib, ".so."));
 }
 
-const char *lib_path(const Layout *layout, const char *written)
+const char *lib_path(const Part *part, const char *written)
 {
-    const char *path = layout_path(layout, written);
+    const char *path = part_path(part, written);
     return strchr(path, '/') ? path : str_concat("./", path);
 }
 
@@ -186,8 +186,8 @@ static bool read_libs(const Scope *scope, const cJSON *list, StrList *items)
     *items = (StrList){0};
     EACH (item, written) {
         if (**item != '-')
-            list_extend(items, link_mode_enclose(
-                                   state.mode, lib_is_path(*item) ? lib_path(scope->layout, *item) : *item));
+            list_extend(items, link_mode_enclose(state.mode,
+                                                 lib_is_path(*item) ? lib_path(scope->part, *item) : *item));
         else if (str_starts(*item, "-l"))
             return refuse_flag(scope, list, *item, "leave out the -l");
         else if (!link_state_apply_item(&state, *item))
@@ -205,9 +205,11 @@ static bool read_list(Scope *scope, const cJSON *value, ListSetting setting, Str
         return false;
     if (setting == LIBS)
         return read_libs(scope, value, items);
+    if (str_ends(list_setting_key(setting), "_flags"))
+        *items = part_flags(scope->part, *items);
     EACH (item, *items) {
         if (setting == INCLUDES || setting == SYSTEM_INCLUDES || setting == LIB_DIRS)
-            *item = layout_path(scope->layout, *item);
+            *item = part_path(scope->part, *item);
         if (setting == DEFINES && **item == '-')
             return refuse_flag(scope, value, *item, "leave out the -D");
     }

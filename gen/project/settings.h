@@ -16,4 +16,4 @@ const char *list_setting_key(ListSetting setting);
 // Whether an item of "libs" names a file.
 bool lib_is_path(const char *lib);
 // The one spelling of such an item.
-const char *lib_path(const Layout *layout, const char *written);
+const char *lib_path(const Part *part, const char *written);

@@ -75,6 +75,9 @@ static bool check_member(const Document *document, const cJSON *member, const Ke
         return check_list(document, member, member->string, true);
     case SHAPE_STRING_MAP:
         return expect(document, member, cJSON_IsString(member), member->string, "a string");
+    case SHAPE_SCALAR_MAP:
+        return expect(document, member, is_scalar(member), member->string,
+                      "a string, a number, true or false");
     case SHAPE_SOURCES:
         if (cJSON_IsObject(member))
             return check_section(document, member, key->inner);
@@ -127,7 +130,7 @@ static bool check_value(const Document *document, const cJSON *value, const Key 
 
 static const char *owner_name(const cJSON *object, Section section)
 {
-    if (section & (IN_TARGET | IN_OPTION | IN_VAR))
+    if (section & (IN_TARGET | IN_OPTION | IN_VAR | IN_PROJECT))
         return str_format("%s \"%s\"", section_name(section), object->string);
     if (section == IN_TOP)
         return "the description";

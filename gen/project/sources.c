@@ -66,7 +66,7 @@ static bool is_excluded(const Collector *collector, const char *path)
 static void exclude(Collector *collector, StrList written)
 {
     EACH (item, written) {
-        const char *pattern = layout_path(collector->scope->layout, *item);
+        const char *pattern = part_path(collector->scope->part, *item);
         if (map_add(&collector->excluded, pattern) && glob_has_wildcard(pattern))
             ADD(&collector->excluded_globs, pattern);
     }
@@ -126,7 +126,7 @@ static bool match(const Collector *collector, const cJSON *value, Matches *match
     if (!expand_items(collector->scope, value, &patterns))
         return false;
     EACH (written, patterns) {
-        const char *pattern = layout_path(collector->scope->layout, *written);
+        const char *pattern = part_path(collector->scope->part, *written);
         const bool produced = map_get(&collector->project->producers, pattern);
         const bool by_glob = !produced && glob_is_pattern(pattern);
         const bool must_exist = !by_glob && !produced;

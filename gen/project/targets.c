@@ -13,9 +13,8 @@
 typedef struct {
     Scope *scope;
     Project *project;
-    Map *declared;
+    Targets *own;
     Blocks shared;
-    Map names, files, folders; // Target by what it takes in the build folder
 } Declarer;
 
 bool blocks_that_apply(Scope *scope, const cJSON *owner, Blocks *blocks)
@@ -61,12 +60,12 @@ static bool refuse_clash(const Declarer *declarer, const Target *target, const T
 // Takes a name, given from the build folder, that need not be a file's: a folder may have it too.
 static bool claim_name(Declarer *declarer, const Target *target, const char *name)
 {
-    const Target *owner = map_get(&declarer->names, name);
+    const Target *owner = map_get(&declarer->project->names, name);
     if (layout_takes_name(name))
         return refuse_clash(declarer, target, NULL, name);
     if (owner && owner != target)
         return refuse_clash(declarer, target, owner, name);
-    map_put(&declarer->names, name, target);
+    map_put(&declarer->project->names, name, target);
     return true;
 }
 
@@ -74,15 +73,15 @@ static bool claim_file(Declarer *declarer, const Target *target, const char *nam
 {
     if (!claim_name(declarer, target, name))
         return false;
-    const Target *owner = map_get(&declarer->folders, name);
+    const Target *owner = map_get(&declarer->project->folders, name);
     if (owner)
         return refuse_clash(declarer, target, owner, name);
-    map_put(&declarer->files, name, target);
+    map_put(&declarer->project->files, name, target);
     for (const char *folder = path_folder(name); !str_among(folder, ". .. /"); folder = path_folder(folder)) {
-        owner = map_get(&declarer->files, folder);
+        owner = map_get(&declarer->project->files, folder);
         if (owner)
             return refuse_clash(declarer, target, owner, folder);
-        map_put(&declarer->folders, folder, target);
+        map_put(&declarer->project->folders, folder, target);
     }
     return true;
 }
@@ -90,21 +89,22 @@ static bool claim_file(Declarer *declarer, const Target *target, const char *nam
 static bool read_output(Scope *scope, Target *target)
 {
     const cJSON *value = json_get(target->origin, "output");
-    const char *name = target_standard_output(target->name, target->type);
+    const char *name = target_standard_output(target->own_name, target->type);
     if (target->type == TARGET_PYTHON && !python_module_file(scope, target, &name))
         return false;
     if (value && !expand_string(scope, value, &name))
         return false;
-    const char *inside = path_below(path_join(scope->layout->build, name), scope->layout->build);
+    const char *build = scope->part->layout.build;
+    const char *inside = path_below(path_join(build, name), build);
     if (!inside || str_equal(inside, "."))
         return fail_at(scope->document, value, "the output \"%s\" is no file in the build folder", name) ||
-               hint("give a path from the build folder, such as \"bin/%s\"", target->name);
-    ADD(&target->outputs, layout_in_build(scope->layout, inside));
+               hint("give a path from the build folder, such as \"bin/%s\"", target->own_name);
+    ADD(&target->outputs, str_format("%s/%s", scope->part->build, inside));
     return true;
 }
 
 // The file gets the longest name, and the others are links to it.
-static bool read_soversion(Scope *scope, const Project *project, Target *target)
+static bool read_soversion(Scope *scope, Target *target)
 {
     const cJSON *value = json_get(target->origin, "soversion");
     const char *soversion = NULL;
@@ -113,7 +113,7 @@ static bool read_soversion(Scope *scope, const Project *project, Target *target)
     if (!expand_version(scope, value, &soversion))
         return false;
     const char *plain = target->outputs.items[0];
-    target->outputs = LIST(str_format("%s.%s", plain, str_or(project->version, soversion)));
+    target->outputs = LIST(str_format("%s.%s", plain, str_or(scope->part->version, soversion)));
     target->soname = str_format("%s.%s", path_name(plain), soversion);
     if (!str_equal(target->soname, path_name(target->outputs.items[0])))
         ADD(&target->links, str_format("%s.%s", plain, soversion));
@@ -130,20 +130,20 @@ static bool read_command(Scope *scope, Target *target)
     if (!expand_list(scope, json_get(target->origin, "outputs"), &target->outputs))
         return false;
     EACH (output, target->outputs)
-        *output = layout_path(scope->layout, *output);
+        *output = part_path(scope->part, *output);
     target->outputs = list_unique(target->outputs);
     return (target->run.count && target->outputs.count) ||
            fail_at(scope->document, target->origin, "%s needs \"run\" and \"outputs\"", describe(target)) ||
            hint("\"run\" is the command's argument list, and \"outputs\" the files that it writes");
 }
 
-static bool read_outputs(Scope *scope, const Project *project, Target *target)
+static bool read_outputs(Scope *scope, Target *target)
 {
     if (target->type == TARGET_COMMAND)
         return read_command(scope, target);
     if (target->type == TARGET_OBJECTS || target->type == TARGET_TEST)
         return true;
-    return read_output(scope, target) && read_soversion(scope, project, target);
+    return read_output(scope, target) && read_soversion(scope, target);
 }
 
 static bool read_switches(Scope *scope, Target *target)
@@ -153,9 +153,13 @@ static bool read_switches(Scope *scope, Target *target)
     if (json_get(origin, "default") &&
         !expand_switch(scope, json_get(origin, "default"), &target->is_default))
         return false;
-    return expand_switch(scope, json_get(origin, "device_link"), &target->device_link) &&
-           expand_switch(scope, json_get(origin, "whole_archive"), &target->whole_archive) &&
-           expand_switch(scope, json_get(origin, "install"), &target->is_installed);
+    const bool ok = expand_switch(scope, json_get(origin, "device_link"), &target->device_link) &&
+                    expand_switch(scope, json_get(origin, "whole_archive"), &target->whole_archive) &&
+                    expand_switch(scope, json_get(origin, "install"), &target->is_installed);
+    // Of another project, only what the outermost needs is built and installed.
+    if (part_is_taken_in(scope->part))
+        target->is_default = target->is_installed = false;
+    return ok;
 }
 
 static bool claim_names(Declarer *declarer, Target *target)
@@ -164,7 +168,8 @@ static bool claim_names(Declarer *declarer, Target *target)
     EACH (ending, endings)
         if (!claim_name(declarer, target, str_concat(target->name, *ending)))
             return false;
-    if (!claim_file(declarer, target, str_concat(target->name, ".dir")))
+    const char *folder = path_folder(target_file(target, "file"));
+    if (!claim_file(declarer, target, layout_from_build(declarer->scope->layout, folder)))
         return false;
     StrList files = list_copy(target->outputs);
     list_extend(&files, target->links);
@@ -197,9 +202,10 @@ static bool read_type(Scope *scope, Target *target)
 
 static bool read_name(Scope *scope, Target *target)
 {
-    const char **name = &target->name;
+    const char **name = &target->own_name;
     if (!expand_string(scope, cJSON_CreateString(target->origin->string), name))
         return fail_place(document_key_place(scope->document, target->origin));
+    target->name = str_concat(scope->part->prefix, *name);
     if (**name && !strchr(".-@", **name) && !strchr(*name, '/'))
         return true;
     fail("\"%s\" cannot name a target", *name);
@@ -211,29 +217,28 @@ static bool declare(Declarer *declarer, const cJSON *origin, Instance instance)
 {
     Scope *scope = declarer->scope;
     Target *target = NEW(Target);
-    *target = (Target){.origin = origin, .instance = instance};
+    *target = (Target){.part = scope->part, .origin = origin, .instance = instance};
     scope->locals = instance.locals;
     bool holds = false;
     if (!read_name(scope, target) || !read_type(scope, target) ||
         !condition_holds(scope, json_get(origin, "if"), &holds))
         return false;
-    if (holds || !map_get(declarer->declared, target->name))
-        map_put(declarer->declared, target->name, target);
+    if (holds || !map_get(&scope->declared, target->own_name))
+        map_put(&scope->declared, target->own_name, target);
     if (!holds)
         return true;
-    if (declarer->project->targets.count == MOST_TARGETS)
+    if (declarer->project->targets.count + declarer->own->count == MOST_TARGETS)
         return fail_at(scope->document, origin, "there are more targets than the limit of %d", MOST_TARGETS);
-    PUSH(&declarer->project->targets, target);
+    PUSH(declarer->own, target);
     EACH (block, declarer->shared)
         PUSH(&target->blocks, *block);
-    return read_outputs(scope, declarer->project, target) &&
-           blocks_that_apply(scope, origin, &target->blocks) && claim_names(declarer, target) &&
-           read_switches(scope, target);
+    return read_outputs(scope, target) && blocks_that_apply(scope, origin, &target->blocks) &&
+           claim_names(declarer, target) && read_switches(scope, target);
 }
 
-bool targets_declare(Scope *scope, Blocks shared, Project *project, Map *declared)
+bool targets_declare(Scope *scope, Blocks shared, Project *project, Targets *own)
 {
-    Declarer declarer = {scope, project, declared, .shared = shared};
+    Declarer declarer = {scope, project, own, shared};
     EACH_MEMBER (origin, json_get(scope->document->root, "targets")) {
         Instances instances = {0};
         if (!instances_of(scope, project, origin, &instances))

@@ -6,6 +6,5 @@
 
 // Adds `owner`, which may be NULL, and those of its "when" blocks that hold.
 bool blocks_that_apply(Scope *scope, const cJSON *owner, Blocks *blocks);
-// Each target's blocks start with `shared`. `declared` gets every Target by name; one that its "if" drops has
-// no blocks.
-bool targets_declare(Scope *scope, Blocks shared, Project *project, Map *declared);
+// Each target's blocks start with `shared`. Fills the scope's `declared`, and `own` with those that exist.
+bool targets_declare(Scope *scope, Blocks shared, Project *project, Targets *own);

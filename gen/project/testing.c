@@ -49,7 +49,7 @@ static bool read_timeout(Scope *scope, const cJSON *value, double *seconds)
 static void find_needs(const Scope *scope, const Project *project, Test *test)
 {
     EACH (argument, test->command) {
-        Target *maker = map_get(&project->producers, layout_path(scope->layout, *argument));
+        Target *maker = map_get(&project->producers, part_path(scope->part, *argument));
         if (maker)
             PUSH(&test->needs, maker);
     }

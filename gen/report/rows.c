@@ -207,7 +207,8 @@ static bool is_made_of(const Cubin *cubin, const UnitFile *ptx)
 // What the file would hold after the next build; NULL if that would stop. Marks the functions of its cubins.
 static const char *look_at_file(const Layout *layout, const Unit *unit, const UnitFile *ptx, Cubins cubins)
 {
-    if (store_is_pristine(layout, ptx->path) && !unit_pins(&(PinSearch){layout, {0}}, unit, ptx->arch).count)
+    if (store_is_pristine(layout, ptx->path) &&
+        !unit_pins(&(PinSearch){.layout = layout}, unit, ptx->arch).count)
         return "";
     Editable editable;
     Merged merged;

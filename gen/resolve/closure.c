@@ -23,6 +23,9 @@ static Library locate_library(const Resolver *resolver, const LinkedLibrary *lin
         return library_by_path(resolver->toolchain, layout_path(resolver->resolved->layout, written));
     EACH (folder, lib_dirs) {
         const char *archive = str_format("%s/lib%s.a", *folder, written);
+        const char *shared = path_with_extension(archive, ".so");
+        if (map_get(&resolver->project->producers, shared) && !linked->mode.only_static)
+            return library_by_path(resolver->toolchain, shared);
         if (map_get(&resolver->project->producers, archive))
             return library_by_path(resolver->toolchain, archive);
     }
@@ -38,6 +41,7 @@ static bool find_library(Resolver *resolver, LinkedLibrary *linked, StrList lib_
     *library = locate_library(resolver, linked, lib_dirs);
     if (library->path && map_get(&resolver->project->producers, library->path)) {
         // It is not there to be looked at yet.
+        library->is_unbuilt = true;
         library->has_relocatable_code = !library->is_shared;
         return true;
     }

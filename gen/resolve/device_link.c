@@ -88,7 +88,8 @@ bool resolve_device_link(Resolver *resolver, ResolvedTarget *resolved)
     const Target *target = resolved->target;
     const Closure *closure = &resolved->closure;
     Unit *link = NEW(Unit);
-    *link = (Unit){target->name, target_type_name(target->type), .reads = closure->reads};
+    *link =
+        (Unit){target->name, target_type_name(target->type), .reads = closure->reads, .part = target->part};
     ArchSpellings archs = target->settings.archs;
     bool lto = target->settings.lto == SWITCH_ON;
     gather_inputs(resolver, closure, link, &archs, &lto);
@@ -102,10 +103,15 @@ bool resolve_device_link(Resolver *resolver, ResolvedTarget *resolved)
                              .nvlink_flags = closure->nvlink_flags};
     if (!resolve_recipe(resolver, target, &target->settings, archs, lto, request, &link->recipe))
         return false;
-    const char *folder = path_folder(layout_in_target(resolver->resolved->layout, target->name, "dlink"));
+    const char *folder = path_folder(target_file(target, "dlink"));
     link->link_call = nvcc_call(resolver->toolchain, &link->recipe->request);
     resolved->device_link = link;
+    size_t unbuilt = 0;
+    EACH (linked, closure->libraries)
+        if (linked->library.is_unbuilt && linked->library.has_relocatable_code)
+            unbuilt++;
+    resolved->device_link_is_unsure = unbuilt == link->link_inputs.count;
     return unit_set_up(&resolver->units, link, folder,
-                       str_format("%s\n%s", resolver->project->name, target->name)) ||
+                       str_format("%s\n%s", target->part->seed, target->own_name)) ||
            document_blame(resolver->scope->document, target->origin);
 }

@@ -58,9 +58,9 @@ static bool find_recipe(Resolver *resolver, const Target *target, const Source *
                           settings->lto == SWITCH_ON && can_hold_ir, request, recipe);
 }
 
-static const char *folder_name(const Layout *layout, const Source *source)
+static const char *folder_name(const Part *part, const Source *source)
 {
-    const char *name = layout_source_name(layout, source->path);
+    const char *name = part_source_name(part, source->path);
     if (source->variant)
         return str_format("%s.%s.dir", name, source->variant);
     return str_concat(name, ".dir");
@@ -80,9 +80,8 @@ static const Recipe *shared_recipe(const ResolvedTarget *resolved, const Source 
 static bool resolve_source(Resolver *resolver, ResolvedTarget *resolved, const Source *source)
 {
     const Target *target = resolved->target;
-    const Layout *layout = resolver->resolved->layout;
-    const char *name = folder_name(layout, source);
-    Compile compile = {source, layout_in_target(layout, target->name, name), NULL};
+    const char *name = folder_name(target->part, source);
+    Compile compile = {source, target_file(target, name), NULL};
     if (!check_source(resolver, target, source))
         return false;
     if (!is_host_source(source)) {
@@ -92,12 +91,13 @@ static bool resolve_source(Resolver *resolver, ResolvedTarget *resolved, const S
                        source->path,
                        source->variant,
                        .recipe = shared_recipe(resolved, source),
-                       .reads = source->settings->lists[INPUTS]};
+                       .reads = source->settings->lists[INPUTS],
+                       .part = target->part};
         if (!target_is_linked(target))
             unit->output = target->outputs.items[0];
         if (!unit->recipe && !find_recipe(resolver, target, source, &unit->recipe))
             return false;
-        const char *seed = str_format("%s\n%s\n%s", resolver->project->name, target->name, name);
+        const char *seed = str_format("%s\n%s\n%s", target->part->seed, target->own_name, name);
         if (!unit_set_up(&resolver->units, unit, compile.folder, seed))
             return document_blame(resolver->scope->document, source->origin);
         compile.unit = unit;
@@ -151,10 +151,11 @@ bool resolve(Scope *scope, const Project *project, Toolchain *toolchain, const c
                          toolchain,
                          native,
                          resolved,
-                         .units = {resolved->layout, json_text(scope->options),
-                                   .use_pins = list_has(*pins, "true"),
+                         .units = {resolved->layout, .use_pins = list_has(*pins, "true"),
                                    .ptxas = toolchain->programs[PROGRAM_PTXAS]}};
+    resolved->project = project;
     resolved->toolchain = toolchain;
+    resolver.units.search = (PinSearch){resolved->layout, .taken_in = resolved_taken_in(resolved)};
     for (size_t i = 0; i < PROGRAM_COUNT; i++)
         resolved->fingerprints[i] = files_fingerprint(LIST(toolchain->programs[i]));
     EACH (target, project->targets) {
@@ -168,6 +169,15 @@ bool resolve(Scope *scope, const Project *project, Toolchain *toolchain, const c
     list_extend(&resolved->watched, toolchain_watched(toolchain, resolved->layout->root));
     resolved->watched = list_unique(resolved->watched);
     return true;
+}
+
+const TakenIn *resolved_taken_in(const Resolved *resolved)
+{
+    TakenIn *taken_in = NEW(TakenIn);
+    EACH (part, resolved->project->parts)
+        if (part_is_taken_in(*part))
+            PUSH(taken_in, (*part)->layout);
+    return taken_in;
 }
 
 Units resolved_units(const Resolved *resolved)
@@ -203,7 +213,7 @@ static StrList module_folders(const Target *target)
             continue;
         const char *folder = path_folder((*dep)->outputs.items[0]);
         // Each dot in its name is a package's folder.
-        for (const char *dot = strchr((*dep)->name, '.'); dot; dot = strchr(dot + 1, '.'))
+        for (const char *dot = strchr((*dep)->own_name, '.'); dot; dot = strchr(dot + 1, '.'))
             folder = path_folder(folder);
         list_add_unique(&folders, folder);
     }
@@ -219,7 +229,8 @@ BuiltTargets resolved_products(const Resolved *resolved)
                                target_type_name(target->type),
                                .test = target->test.command,
                                .environment = target->test.environment,
-                               .folder = ".",
+                               .is_taken_in = part_is_taken_in(target->part),
+                               .folder = target->part->folder,
                                .timeout = target->test.timeout};
         if (target->outputs.count)
             product.output = target->outputs.items[0];

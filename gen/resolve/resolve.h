@@ -3,6 +3,7 @@
 
 #include "resolve/resolved.h"
 #include "unit/products.h"
+#include "unit/taken_in.h"
 
 // The layout and `with_exports` must be set. For `native`, see archs_add.
 bool resolve(Scope *scope, const Project *project, Toolchain *toolchain, const char **native,
@@ -10,3 +11,4 @@ bool resolve(Scope *scope, const Project *project, Toolchain *toolchain, const c
 // Every compile and device link, for the manifest.
 Units resolved_units(const Resolved *resolved);
 BuiltTargets resolved_products(const Resolved *resolved);
+const TakenIn *resolved_taken_in(const Resolved *resolved);

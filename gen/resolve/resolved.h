@@ -35,13 +35,15 @@ typedef struct {
 typedef struct {
     const Target *target;
     VEC(Compile) compiles;
-    Closure closure;         // if it is linked, here or by a Makefile
-    const Unit *device_link; // or NULL
+    Closure closure;            // if it is linked, here or by a Makefile
+    const Unit *device_link;    // or NULL
+    bool device_link_is_unsure; // it takes only files that the build has yet to make
 } ResolvedTarget;
 
 typedef struct {
     const Layout *layout;
     const Toolchain *toolchain;
+    const Project *project;
     const char *fingerprints[PROGRAM_COUNT]; // of the toolchain's programs
     bool with_exports;                       // a Makefile may link any target
     VEC(ResolvedTarget) targets;             // by index

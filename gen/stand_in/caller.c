@@ -56,7 +56,7 @@ static bool is_edited(const Layout *layout, const char *path)
 // For any output, since the preprocessor is not told which. NULL if there is none.
 static const char *edit_or_pin_of(const Layout *layout, const char *source)
 {
-    PinSearch search = {layout, {0}};
+    PinSearch search = {.layout = layout};
     StrList pins = pins_in(pin_folders(&search, source), NULL);
     const Units units = manifest_read(layout, NULL);
     EACH (unit, units) {

@@ -40,7 +40,7 @@ static bool add_jobs(const StandIn *call, Compiled *compiled)
     Graph *graph = &compiled->graph;
     *graph = (Graph){.layout = layout};
     Pipeline pipeline = {.graph = graph};
-    UnitSetup setup = {layout, "{}", .use_pins = stand_in_uses_pins()};
+    UnitSetup setup = {layout, .use_pins = stand_in_uses_pins()};
     EACH (source, compiled->sources) {
         const char *folder = stand_in_files_folder(
             layout, str_format("%s.dir/%s", source->target, stand_in_target(layout, source->source)));

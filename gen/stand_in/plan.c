@@ -89,7 +89,7 @@ bool stand_in_plan(StandIn *call, Compiled *compiled)
 // The first pin or edit of `input`, or NULL.
 static const char *find_edit(const Layout *layout, const char *input, const char *target)
 {
-    StrList folders = pin_folders(&(PinSearch){layout, {0}}, input);
+    StrList folders = pin_folders(&(PinSearch){.layout = layout}, input);
     ADD(&folders, str_format(PINS_FOLDER "/%s/%s", target, stand_in_target(layout, input)));
     const StrList pins = pins_in(folders, NULL);
     if (pins.count && stand_in_uses_pins())

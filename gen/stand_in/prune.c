@@ -41,7 +41,7 @@ static StrList editable_files(const Unit *unit)
 static bool is_precious(const Layout *layout, const Unit *unit)
 {
     EACH (ptx, unit->ptx)
-        if (unit_pins(&(PinSearch){layout, {0}}, unit, ptx->arch).count)
+        if (unit_pins(&(PinSearch){.layout = layout}, unit, ptx->arch).count)
             return true;
     const StrList paths = editable_files(unit);
     EACH (path, paths) {

@@ -66,7 +66,7 @@ static bool may_differ(const Layout *layout, const Unit *unit, const UnitFile *p
 {
     return file_info(ptx->path).modified > file_info(unit->delivered).modified ||
            !store_is_pristine(layout, ptx->path) ||
-           unit_pins(&(PinSearch){layout, {0}}, unit, ptx->arch).count;
+           unit_pins(&(PinSearch){.layout = layout}, unit, ptx->arch).count;
 }
 
 // What the output lacks of this file, or NULL.
@@ -133,7 +133,7 @@ static void review_pins(Review *review, const char *top)
     Globber globber = {.watched = &(StrList){0}};
     const StrList pins = glob_search(&globber, PINS_FOLDER "/**/*" PINS_ENDING "/*.ptx");
     EACH (pin, pins) {
-        const char *source = pin_folder_source(&layout, root, path_folder(*pin));
+        const char *source = pin_folder_source(&(PinSearch){.layout = &layout}, root, path_folder(*pin));
         if (file_exists(source) && map_add(&review->sources, path_real(source)))
             warn("%s has pins, but has not been through the stand-in\n  " PATH_CURE
                  "; if it took the old output for up to date, clean first",

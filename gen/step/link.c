@@ -1,6 +1,7 @@
 // The device link and the host link.
 #include "base/diag.h"
 #include "base/file.h"
+#include "base/json.h"
 #include "base/path.h"
 #include "binary/archive.h"
 #include "binary/fatbin.h"
@@ -12,6 +13,7 @@
 #include "step/kinds.h"
 #include "step/tools.h"
 #include "step/usage.h"
+#include "toolchain/libraries.h"
 #include "toolchain/planner.h"
 #include "unit/manifest.h"
 #include "unit/unit.h"
@@ -157,6 +159,39 @@ static bool make_links(const Step *step)
     return true;
 }
 
+static bool holds_relocatable_code(StrList paths, bool *holds)
+{
+    EACH (path, paths) {
+        Library library = {.path = *path};
+        if (!library_inspect(&library))
+            return false;
+        *holds = *holds || library.has_relocatable_code;
+    }
+    return true;
+}
+
+// `object` stays NULL if none is needed.
+static bool device_link_if_needed(const Run *run, const char **object)
+{
+    bool is_needed = false;
+    if (!holds_relocatable_code(run->step.link.unsure_inputs, &is_needed))
+        return false;
+    if (!is_needed)
+        return true;
+    const StrList lines = file_lines(run->step.link.device_link);
+    EACH (line, lines) {
+        StrList arguments = {0};
+        const cJSON *list = cJSON_Parse(*line);
+        for (const cJSON *word = list ? list->child : NULL; word; word = word->next)
+            ADD(&arguments, word->valuestring);
+        Step step;
+        if (!step_parse(arguments, &step) || !step_run_other(run, arguments))
+            return false;
+        *object = step.outputs.items[0];
+    }
+    return *object || fail("%s is missing", run->step.link.device_link) || hint("run `cuninja gen`");
+}
+
 bool run_link(Run *run)
 {
     const Step *step = &run->step;
@@ -170,7 +205,17 @@ bool run_link(Run *run)
     const bool lists_inputs =
         step->link.lists_inputs && !strstr(list_join(step->command, " "), "-dependency-file");
     const char *listing = layout_step_file(&run->layout, step->outputs.items[0], ".linked");
+    const char *late_object = NULL;
+    if (!device_link_if_needed(run, &late_object))
+        return false;
     StrList argv = list_copy(step->command);
+    // Before the archives, whose members it asks for.
+    if (late_object) {
+        const size_t position = list_find(argv, "-o");
+        argv.count = position;
+        ADD(&argv, late_object);
+        list_extend(&argv, list_tail(step->command, position));
+    }
     if (lists_inputs)
         ADD(&argv, "-Xlinker", str_concat("--dependency-file=", listing));
     if (!shorten(run, &argv) || !tool_run(argv))
@@ -178,7 +223,10 @@ bool run_link(Run *run)
     StrList inputs = {0};
     if (lists_inputs && !depfile_take(run, listing, &inputs))
         return false;
-    tracker_add(&run->tracker, SEEN_INPUT, inputs);
+    // The back end must not learn of that object, or it would make it whether or not it is needed.
+    EACH (input, inputs)
+        if (!str_equal(*input, late_object))
+            tracker_add(&run->tracker, SEEN_INPUT, LIST(*input));
     add_included_scripts(&run->tracker);
     return make_links(step) && drafts_install(LIST(step->outputs.items[0]), argv.items[0]);
 }

@@ -61,7 +61,7 @@ bool run_command(Run *run)
     EACH (output, step->outputs)
         if (file_exists(*output))
             map_put(&targets, *output, path_real(*output));
-    if (!tool_run(step->command))
+    if (process_run(step->command, step->user.folder, OUTPUT_INHERIT).status)
         return false;
     EACH (output, step->outputs) {
         const FileInfo info = file_info(*output);
@@ -174,11 +174,7 @@ static bool remake_if_damaged(const Run *run, const char *input)
     const bool is_complete = lines.count && str_equal(LAST(lines), MAKER_EXTENSION);
     if (!is_complete || str_equal(lines.items[0], file_signature(input)))
         return true;
-    const Layout *layout = &run->layout;
-    StrList argv =
-        LIST(program_self(), "step", "-B", layout->build, "-C", layout->root, "--home", layout->root);
-    list_add_all(&argv, lines.items + 1, lines.count - 2);
-    return tool_run(argv);
+    return step_run_other(run, list_from(lines.items + 1, lines.count - 2));
 }
 
 // Fails while another Ninja is building in the folder: two would write one log, and take each other's

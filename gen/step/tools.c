@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "base/program.h"
 #include "toolchain/names.h"
 
 #include <stdio.h>
@@ -13,6 +14,15 @@
 bool tool_run(StrList argv)
 {
     return process_run(argv, NULL, OUTPUT_INHERIT).status == 0;
+}
+
+bool step_run_other(const Run *run, StrList arguments)
+{
+    const Layout *layout = &run->layout;
+    StrList argv = LIST(program_self(), "step", "-B", layout->build, "-C", layout->root, "--home",
+                        layout->root, "--for", run->driver == DRIVER_MAKE ? "make" : "ninja");
+    list_extend(&argv, arguments);
+    return tool_run(argv);
 }
 
 ProcessResult tool_run_captured(StrList argv, StrList hidden_and_shown)

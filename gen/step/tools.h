@@ -7,6 +7,8 @@
 bool tool_run(StrList argv);
 // Prints what the tool says, with `shown` for `hidden` (pairs of paths), and returns it.
 ProcessResult tool_run_captured(StrList argv, StrList hidden_and_shown);
+// Runs another step of the same build folder, given by its arguments.
+bool step_run_other(const Run *run, StrList arguments);
 StrList with_launcher(const Run *run, StrList argv);
 // NVIDIA's tools split their arguments at commas and drop quotes, so they get links to such paths.
 // Rewrites `argv`, and adds a pair for each link.

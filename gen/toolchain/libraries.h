@@ -7,6 +7,7 @@ typedef struct {
     const char *path; // NULL if only the host linker can find it
     bool is_shared, in_toolkit, is_stub;
     bool has_relocatable_code, has_own_device_link, needs_lto;
+    bool is_unbuilt; // the build will make it, so the above is only what it may hold
     StrList thin_members;
 } Library;
 

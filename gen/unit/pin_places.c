@@ -14,8 +14,9 @@
 typedef struct {
     StrList roots;
     const char *home;
-    const char *build; // the build folder that the sources lie in, or NULL
-    StrList filled;    // the roots that have a ptx/
+    const char *build;   // the build folder that the sources lie in, or NULL
+    StrList filled;      // the roots that have a ptx/
+    const Layout *owner; // of the project that the sources belong to
 } Above;
 
 static bool has(const char *folder, const char *name)
@@ -93,13 +94,31 @@ static Above look_above(const Layout *layout, const char *folder)
     return above;
 }
 
+// The project with the nearest root or build folder above `folder`; else the outermost.
+static const Layout *owner_of(PinSearch *search, const char *folder)
+{
+    if (!search->taken_in)
+        search->taken_in = taken_in_read(search->layout);
+    const StrList folders = folders_upward(folder);
+    EACH (each, folders) {
+        if (str_equal(*each, search->layout->root) || str_equal(*each, search->layout->build))
+            break;
+        EACH (project, *search->taken_in)
+            if (str_equal(*each, project->root) || str_equal(*each, project->build))
+                return project;
+    }
+    return search->layout;
+}
+
 static const Above *above_source(PinSearch *search, const char *source)
 {
     const char *folder = path_folder(path_join(search->layout->root, source));
     Above *above = map_get(&search->above, folder);
     if (!above) {
         above = NEW(Above);
-        *above = look_above(search->layout, folder);
+        const Layout *owner = owner_of(search, folder);
+        *above = look_above(owner, folder);
+        above->owner = owner;
         EACH (root, above->roots)
             if (has(*root, PINS_FOLDER))
                 ADD(&above->filled, *root);
@@ -180,13 +199,15 @@ const char *pin_file_name(const char *function, const char *arch, const char *di
     return str_format("%.*s.%s.%.*s.ptx", LONGEST_NAME, str_identifier(function), arch, DIGITS, digest);
 }
 
-const char *pin_folder_source(const Layout *layout, const char *root, const char *folder)
+const char *pin_folder_source(PinSearch *search, const char *root, const char *folder)
 {
+    const Layout *layout = search->layout;
     const char *name = path_below(path_join(layout->root, folder), path_join(root, PINS_FOLDER));
     name = str_copy(name, strlen(name) - strlen(PINS_ENDING));
     const char *generated = str_after(name, GENERATED "/");
     if (generated)
-        return path_join(layout_is_stand_ins(layout) ? layout->root : layout->build, generated);
+        return path_join(layout_is_stand_ins(layout) ? layout->root : owner_of(search, root)->build,
+                         generated);
     return path_join(root, name);
 }
 
@@ -195,7 +216,10 @@ const char *pin_flags(PinSearch *search, const char *source, StrList flags)
     const Layout *layout = search->layout;
     const Above *above = above_source(search, source);
     const char *tree = str_or(repository_of(above->home), above->home);
-    const char *build = layout_is_stand_ins(layout) ? layout->root : layout->build;
+    // Wherever it is vendored.
+    if (above->owner != layout)
+        tree = above->owner->root;
+    const char *build = layout_is_stand_ins(layout) ? layout->root : above->owner->build;
     cJSON *list = cJSON_CreateArray();
     EACH (flag, flags) {
         const char *portable = *flag;

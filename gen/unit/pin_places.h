@@ -3,12 +3,14 @@
 #pragma once
 
 #include "base/map.h"
+#include "unit/taken_in.h"
 #include "unit/unit.h"
 
 // Remembers what it has seen of the disk. All but the layout start zeroed.
 typedef struct {
     const Layout *layout;
-    Map above; // by the folder of a source
+    Map above;               // by the folder of a source
+    const TakenIn *taken_in; // NULL for those that the last gen found
 } PinSearch;
 
 // The absolute folders whose ptx/ can hold pins of `source`, the nearest first.
@@ -26,6 +28,6 @@ StrList unit_pins(PinSearch *search, const Unit *unit, const char *arch);
 // The name of a new one.
 const char *pin_file_name(const char *function, const char *arch, const char *digest);
 // The absolute path of the source whose pins `folder`, below `root`, holds.
-const char *pin_folder_source(const Layout *layout, const char *root, const char *folder);
+const char *pin_folder_source(PinSearch *search, const char *root, const char *folder);
 // Stands for `flags` in a pin: on one line, and with no path of this checkout.
 const char *pin_flags(PinSearch *search, const char *source, StrList flags);

@@ -123,19 +123,28 @@ static bool check_whole(UnitSetup *setup, const Unit *unit, const char *folder)
     return nvcc_carries_path(folder) && (!unit->source || nvcc_carries_path(unit->source));
 }
 
+static const char *format_1_folder(const Layout *layout, const Unit *unit)
+{
+    if (!unit->part || !unit->own_target)
+        return str_format(PINS_FOLDER "/%s/%s", unit->target, layout_source_name(layout, unit->source));
+    return str_format("%s/" PINS_FOLDER "/%s/%s", unit->part->folder, unit->own_target,
+                      part_source_name(unit->part, unit->source));
+}
+
 bool unit_set_up(UnitSetup *setup, Unit *unit, const char *folder, const char *module_seed)
 {
     unit->bindings = bind(setup->layout, unit, folder, module_seed);
     unit->module_id = unit->bindings->values[BLANK_MODULE];
-    unit->options = setup->options;
+    unit->options = unit->part ? unit->part->options : "{}";
+    if (unit->part && part_is_taken_in(unit->part))
+        unit->own_target = str_after(unit->target, unit->part->prefix);
     unit->use_pins = setup->use_pins;
     unit->frozen = why_frozen(unit->recipe);
     unit->relocatable = unit->recipe->relocatable;
     list_files(unit);
     list_calls(setup, unit);
     if (unit->source) {
-        unit->pin_folder =
-            str_format(PINS_FOLDER "/%s/%s", unit->target, layout_source_name(setup->layout, unit->source));
+        unit->pin_folder = format_1_folder(setup->layout, unit);
         setup->search.layout = setup->layout;
         // A stand-in has no gen to notice a new ptx/, so its caller must look for each folder.
         if (layout_is_stand_ins(setup->layout))

@@ -7,7 +7,6 @@
 
 typedef struct {
     const Layout *layout;
-    const char *options;
     bool use_pins;
     const char *ptxas; // NULL for the toolkit's
     StrList watched;   // files and folders whose change would give other units

@@ -6,7 +6,8 @@
     X(target)                                                                                                \
     X(target_type)                                                                                           \
     X(source)                                                                                                \
-    X(variant) X(object) X(output) X(module_id) X(pin_folder) X(options) X(flags) X(frozen) X(delivered)
+    X(variant)                                                                                               \
+    X(object) X(output) X(module_id) X(pin_folder) X(options) X(flags) X(frozen) X(delivered) X(own_target)
 #define SWITCH_FIELDS(X) X(relocatable) X(use_pins) X(is_linked_at_once)
 #define LIST_FIELDS(X) X(members) X(fatbinary) X(link_call) X(link_inputs) X(call) X(environment) X(made)
 
@@ -90,6 +91,11 @@ const char *unit_arch_of(const Unit *unit, const char *editable)
         if (str_equal(ptx->path, editable))
             return ptx->arch;
     return NULL;
+}
+
+const char *unit_pin_target(const Unit *unit)
+{
+    return str_or(unit->own_target, unit->target);
 }
 
 const char *unit_pin_path(const Unit *unit, const char *arch)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/layout.h"
+#include "project/part.h"
 #include "toolchain/recipe_types.h"
 
 // How the build makes a cubin of an editable file.
@@ -18,8 +19,9 @@ typedef struct {
     const char *target, *target_type;
     const char *source; // NULL for a device link
     const char *variant;
-    const char *object; // NULL if it has no host code
-    const char *output; // where a product other than an object goes
+    const char *object;     // NULL if it has no host code
+    const char *output;     // where a product other than an object goes
+    const char *own_target; // its name in a project that is taken in; else NULL
     const char *module_id;
     const char *pin_folder; // for format 1
     const char *options;    // the project's, as those pins record them
@@ -40,6 +42,7 @@ typedef struct {
     bool is_linked_at_once;
 
     // What the graph is made of. No manifest holds these.
+    const Part *part; // NULL under the stand-in
     const Recipe *recipe;
     const Bindings *bindings;
     StrList reads;      // the setting "inputs"
@@ -56,6 +59,8 @@ const char *unit_json(const Unit *unit);
 bool unit_parse(Bytes json, Unit *unit);
 // Of one of its editable files; NULL for any other path.
 const char *unit_arch_of(const Unit *unit, const char *editable);
+// As its pins name it, wherever its project is taken in.
+const char *unit_pin_target(const Unit *unit);
 // Of its pin of format 1.
 const char *unit_pin_path(const Unit *unit, const char *arch);
 // "src/k.cu", or "src/k.cu (fast)" for a variant.

@@ -10,7 +10,7 @@ static bool is_harmless(const cJSON *value)
 {
     const char *text = cJSON_IsString(value) ? value->valuestring : "";
     if (*text == '/' || strstr(text, "..") || strstr(text, "}/") || strstr(text, "}.") ||
-        strstr(text, ".$") || str_equal(value->string, "command") || str_equal(value->string, "pkg_config"))
+        strstr(text, ".$") || str_among(str_or(value->string, "-"), "command pkg_config projects python"))
         return false;
     for (const cJSON *child = value->child; child; child = child->next)
         if (!is_harmless(child))
@@ -26,8 +26,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Project project;
     Scope scope = {&document, &layout, cJSON_CreateObject(), .cuda = "13.0.1"};
     const bool ok = document_parse("cuninja.json", text, &document) && shape_check(&document) &&
-                    (!is_harmless(document.root) ||
-                     (scope_declare(&scope, NULL, (StrList){0}) && project_resolve(&scope, NULL, &project)));
+                    (!is_harmless(document.root) || (scope_declare(&scope, NULL, (StrList){0}) &&
+                                                     project_resolve(&scope, NULL, (StrList){0}, &project)));
     // Every refusal names its place.
     fuzz_require(ok || str_starts(error_text(), "cuninja.json:"));
     return 0;

@@ -23,7 +23,7 @@ static const Project *resolve_in(const char *build, cJSON *remembered, const cha
     scope = (Scope){&document, &layout, remembered, .cuda = "12.10.5"};
     const bool ok = document_parse("d", bytes_of(str_replace(text, "'", "\"")), &document) &&
                     shape_check(&document) && scope_declare(&scope, NULL, (StrList){0}) &&
-                    project_resolve(&scope, NULL, &project);
+                    project_resolve(&scope, NULL, (StrList){0}, &project);
     return ok ? &project : NULL;
 }
 
@@ -212,12 +212,12 @@ TEST(a_var_command_runs_again_after_a_move)
 {
     const char *text = "{'vars':{'v':{'command':'echo $$'}},'name':'${v}','targets':{}}";
     cJSON *remembered = cJSON_CreateObject();
-    const char *first = resolve_in("/no/build", remembered, text)->name;
-    assert_string_equal(resolve_in("/no/build", remembered, text)->name, first);
-    const char *second = resolve_in("/no/other", remembered, text)->name;
+    const char *first = resolve_in("/no/build", remembered, text)->parts.items[0]->name;
+    assert_string_equal(resolve_in("/no/build", remembered, text)->parts.items[0]->name, first);
+    const char *second = resolve_in("/no/other", remembered, text)->parts.items[0]->name;
     assert_string_not_equal(second, first);
     assert_true(folder_enter("sub"));
-    const char *third = resolve_in("/no/other", remembered, text)->name;
+    const char *third = resolve_in("/no/other", remembered, text)->parts.items[0]->name;
     assert_true(folder_enter(".."));
     assert_string_not_equal(third, second);
 }

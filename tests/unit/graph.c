@@ -36,7 +36,8 @@ static bool try_to_resolve(const char *targets, Resolved *resolved)
     return document_parse("d", bytes_of(str_replace(text, "'", "\"")), document) && shape_check(document) &&
            scope_declare(&scope, NULL, (StrList){0}) &&
            toolchain_find(chosen, layout_in_state(&layout, "plans"), toolchain, &culprit) &&
-           project_resolve(&scope, NULL, project) && resolve(&scope, project, toolchain, &native, resolved);
+           project_resolve(&scope, NULL, (StrList){0}, project) &&
+           resolve(&scope, project, toolchain, &native, resolved);
 }
 
 static Resolved resolved_for(const char *targets)
