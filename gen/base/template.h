@@ -20,6 +20,9 @@
     X(clangd_prelude, "clangd-prelude.in")                                                                   \
     X(recorder, "recorder.c")                                                                                \
     X(swapper, "swapper.c")                                                                                  \
+    X(package_pc, "package.pc")                                                                              \
+    X(package_cmake, "package.cmake")                                                                        \
+    X(package_version, "package-version.cmake")                                                              \
     X(python_query, "python-query.py")                                                                       \
     X(starter, "starter.json")
 

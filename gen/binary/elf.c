@@ -85,6 +85,18 @@ const ElfSection *elf_section(const Elf *elf, const char *name)
     return NULL;
 }
 
+const char *elf_soname(const Elf *elf)
+{
+    const ElfSection *dynamic = elf_section(elf, ".dynamic");
+    const ElfSection *names = elf_section(elf, ".dynstr");
+    for (size_t at = 0; dynamic && names && at < dynamic->content.size; at += sizeof(Elf64_Dyn))
+        if (binary_number(dynamic->content, at, sizeof(Elf64_Sxword)) == DT_SONAME)
+            return binary_string(
+                names->content,
+                binary_number(dynamic->content, at + offsetof(Elf64_Dyn, d_un), sizeof(Elf64_Xword)));
+    return NULL;
+}
+
 bool elf_defines(const Elf *elf, const char *symbol)
 {
     EACH (candidate, elf->symbols)

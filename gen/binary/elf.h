@@ -26,6 +26,8 @@ typedef struct {
 // Empty for anything but an ELF file.
 Elf elf_read(Bytes file);
 const ElfSection *elf_section(const Elf *elf, const char *name);
+// NULL if it has none.
+const char *elf_soname(const Elf *elf);
 bool elf_defines(const Elf *elf, const char *symbol);
 
 // The `size` bytes at `offset`, or nothing if they are not all there.

@@ -9,6 +9,7 @@
 #include "folder/ignore.h"
 #include "fresh/verdict.h"
 #include "graph/targets.h"
+#include "install/contents.h"
 #include "resolve/resolve.h"
 #include "unit/manifest.h"
 #include "unit/products.h"
@@ -158,6 +159,9 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_
     const TakenIn *taken_in = resolved_taken_in(resolved);
     if (taken_in->count)
         ADD(written, taken_in_path(layout));
+    const InstallPlan plan = install_contents(resolved);
+    if (plan.entries.count)
+        ADD(written, install_plan_path(layout));
     StrList watched = list_copy(*written);
     list_extend(&watched, resolved->watched);
     EACH (file, graph.files) {
@@ -176,7 +180,8 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_
     // The rules come last and watch the rest, so a gen that is cut short is run again.
     if (!file_remove(layout_rules_record(layout)) || !build_folder_save(folder) ||
         !manifest_write(layout, "project", resolved_units(resolved)) || !taken_in_write(layout, taken_in) ||
-        !products_write(layout, resolved_products(resolved)) || !remove_other_backend(folder))
+        !install_plan_write(layout, &plan) || !products_write(layout, resolved_products(resolved)) ||
+        !remove_other_backend(folder))
         return false;
     if (!remove_old_depfiles(layout) || !remove_abandoned_outputs(resolved) ||
         !audit_expect(layout, command_outputs(resolved)))

@@ -5,7 +5,8 @@
 typedef struct {
     const char *output; // NULL for a Makefile's link, which may run anywhere
     StrList flags;
-    StrList files; // that the link reads
+    StrList files;              // that the link reads
+    const char *installed_libs; // for a file that is to be installed, its run path to the prefix's lib/
 } LinkLine;
 
 static void add_direct(const Builder *builder, const Target *target, Map *seen, StrList *objects)
@@ -52,10 +53,19 @@ static const char *spelled_for(const Builder *builder, const LinkLine *line, con
 static const char *run_path_to(const Builder *builder, const LinkLine *line, const char *folder)
 {
     const char *real = absolute(builder, folder);
+    if (line->installed_libs && path_is_projects(folder))
+        return line->installed_libs;
     if (!line->output || !path_below(real, builder->layout->build))
         return real;
     const char *way = path_relative(real, path_folder(absolute(builder, line->output)));
     return str_equal(way, ".") ? "$ORIGIN" : str_concat("$ORIGIN/", way);
+}
+
+// Without a soname, a library would be remembered by its path.
+static const char *searched_for(const char *path, LinkLine *line)
+{
+    ADD(&line->flags, str_concat("-L", path_folder(path)));
+    return str_concat("-l:", path_name(path));
 }
 
 static void add_library(const Builder *builder, const LinkedLibrary *linked, LinkLine *line)
@@ -64,6 +74,8 @@ static void add_library(const Builder *builder, const LinkedLibrary *linked, Lin
     const char *word = NULL;
     if (!lib_is_path(linked->written))
         word = str_concat("-l", linked->written);
+    else if (library->is_shared && line->installed_libs && path_is_projects(library->path))
+        word = searched_for(library->path, line);
     else if (library->is_shared)
         word = absolute(builder, library->path);
     else
@@ -86,45 +98,50 @@ static void add_libraries(const Builder *builder, const Closure *closure, LinkLi
     }
     EACH (linked, closure->libraries)
         add_library(builder, linked, line);
-    ADD(&line->flags, "-lcudadevrt");
-    if (closure->cudart == CUDART_SHARED)
-        ADD(&line->flags, "-lcudart");
-    else if (closure->cudart != CUDART_NONE)
-        ADD(&line->flags, "-lcudart_static");
-    ADD(&line->flags, "-lrt", "-lpthread", "-ldl");
+    list_extend(&line->flags, runtime_libraries(closure->cudart));
     StrList folders = list_copy(closure->lib_dirs);
     list_extend(&folders, builder->toolchain->lib_folders);
     list_extend(&folders, builder->toolchain->stub_folders);
     EACH (folder, folders)
         ADD(&line->flags, str_concat("-L", spelled_for(builder, line, *folder)));
+    StrList run_paths = {0};
     EACH (folder, closure->run_paths)
-        ADD(&line->flags, "-Xlinker", str_concat("-rpath=", run_path_to(builder, line, *folder)));
+        list_add_unique(&run_paths, str_concat("-rpath=", run_path_to(builder, line, *folder)));
+    list_add_each(&line->flags, "-Xlinker", run_paths);
 }
 
-static void add_link_edge(const Builder *builder, const Target *target, const char *action, Rule rule,
+static bool is_own_output(const Target *target, const char *output)
+{
+    return str_equal(output, target->outputs.items[0]);
+}
+
+static void add_link_edge(const Builder *builder, const Target *target, const char *output, Rule rule,
                           StrList after)
 {
+    const char *action = target->type == TARGET_STATIC ? "AR" : "LINK";
     rule.step.kind = STEP_LINK;
-    rule.step.outputs = list_copy(target->outputs);
-    list_extend(&rule.step.outputs, target->links);
+    rule.step.outputs = LIST(output);
+    if (is_own_output(target, output))
+        list_extend(&rule.step.outputs, target->links);
     rule.step.tools = builder->toolchain->probe.fingerprint;
-    rule.label = str_format("%s %s", action, layout_from_build(builder->layout, target->outputs.items[0]));
+    rule.label = str_format("%s %s", action, layout_from_build(builder->layout, output));
     graph_add_edge(builder->graph, graph_add_rule(builder->graph, rule), NULL)->after = after;
 }
 
-static void add_archive(const Builder *builder, const ResolvedTarget *resolved, StrList after)
+static void add_archive(const Builder *builder, const ResolvedTarget *resolved, const char *output,
+                        StrList after)
 {
     const Target *target = resolved->target;
     StrList objects = direct_objects(builder, target);
     // With its own device link, an archive holds all the code which that link names.
-    if (target->device_link) {
+    if (target->device_link || !is_own_output(target, output)) {
         objects = closure_objects(builder, &resolved->closure);
-        list_extend(&objects, device_link_object(resolved));
+        if (!target->declines_device_link)
+            list_extend(&objects, device_link_object(resolved));
     }
-    StrList command =
-        LIST(builder->toolchain->probe.archiver, "qcsD", layout_draft(target->outputs.items[0]));
+    StrList command = LIST(builder->toolchain->probe.archiver, "qcsD", layout_draft(output));
     list_extend(&command, objects);
-    add_link_edge(builder, target, "AR", (Rule){.step.command = command, .needs = objects}, after);
+    add_link_edge(builder, target, output, (Rule){.step.command = command, .needs = objects}, after);
 }
 
 // Whole archives come first, or another archive could lend a member that one of them holds too.
@@ -144,12 +161,14 @@ static void add_archives(const Closure *closure, LinkLine *line)
     list_extend(&line->flags, searched);
 }
 
-static void add_binary(const Builder *builder, const ResolvedTarget *resolved, StrList after)
+static void add_binary(const Builder *builder, const ResolvedTarget *resolved, const char *output,
+                       StrList after)
 {
     const Target *target = resolved->target;
-    const char *output = target->outputs.items[0];
     LinkLine line = {output, toolchain_command(builder->toolchain, PROGRAM_CXX),
-                     direct_objects(builder, target)};
+                     .files = direct_objects(builder, target)};
+    if (!is_own_output(target, output))
+        line.installed_libs = target->type == TARGET_EXECUTABLE ? "$ORIGIN/../lib" : "$ORIGIN";
     ADD(&line.flags, "-o", layout_draft(output));
     if (!resolved->device_link_is_unsure)
         list_extend(&line.files, device_link_object(resolved));
@@ -172,7 +191,7 @@ static void add_binary(const Builder *builder, const ResolvedTarget *resolved, S
         step.link.unsure_inputs = resolved->device_link->link_inputs;
         step.link.device_link = builder->files[target->index].device_link_steps;
     }
-    add_link_edge(builder, target, "LINK", (Rule){step, .needs = line.files}, after);
+    add_link_edge(builder, target, output, (Rule){step, .needs = line.files}, after);
 }
 
 static void add_export(const Builder *builder, const ResolvedTarget *resolved)
@@ -233,10 +252,15 @@ void link_target(Builder *builder, const ResolvedTarget *resolved)
     const StrList after = add_urgent_name(builder, target);
     if (resolved->device_link)
         add_device_link(builder, resolved, after);
-    if (target->type == TARGET_STATIC)
-        add_archive(builder, resolved, after);
-    else if (target->type != TARGET_OBJECTS)
-        add_binary(builder, resolved, after);
+    StrList outputs = list_copy(target->outputs);
+    if (resolved->shipped)
+        list_add_unique(&outputs, resolved->shipped);
+    EACH (output, outputs) {
+        if (target->type == TARGET_STATIC)
+            add_archive(builder, resolved, *output, after);
+        else
+            add_binary(builder, resolved, *output, after);
+    }
     if (builder->resolved->with_exports)
         add_export(builder, resolved);
 }

@@ -171,7 +171,7 @@ bool dependencies_resolve(Scope *scope, size_t shared_blocks, Targets *own, Proj
     return true;
 }
 
-void dependencies_mark_pic(const Project *project)
+void dependencies_mark(const Project *project)
 {
     for (size_t i = project->targets.count; i-- > 0;) {
         Target *target = project->targets.items[i];
@@ -180,5 +180,11 @@ void dependencies_mark_pic(const Project *project)
         EACH (dep, target->deps)
             if (target->needs_pic && target_is_absorbed(*dep))
                 (*dep)->needs_pic = true;
+        if (!target->is_installed)
+            continue;
+        target->is_shipped = true;
+        EACH (dep, target->all_deps)
+            if ((*dep)->type == TARGET_SHARED)
+                (*dep)->is_shipped = true;
     }
 }

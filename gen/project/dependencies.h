@@ -7,5 +7,5 @@
 // Sorts the scope's `own` targets, and adds them to the project. The first `shared_blocks` blocks of each are
 // those of "defaults".
 bool dependencies_resolve(Scope *scope, size_t shared_blocks, Targets *own, Project *project);
-// Once all are there.
-void dependencies_mark_pic(const Project *project);
+// Once all are there: hands `needs_pic` and `is_shipped` down.
+void dependencies_mark(const Project *project);

@@ -19,7 +19,7 @@ static bool is_pin_folder(const char *path)
     return false;
 }
 
-static bool is_skipped(const char *folder)
+bool folder_is_not_sources(const char *folder)
 {
     return str_equal(path_name(folder), STATE_FOLDER) ||
            file_exists(path_join(folder, STATE_FOLDER "/steps")) ||
@@ -28,7 +28,7 @@ static bool is_skipped(const char *folder)
 
 Globber project_globber(StrList *watched)
 {
-    return (Globber){.skip = is_skipped, .watched = watched};
+    return (Globber){.skip = folder_is_not_sources, .watched = watched};
 }
 
 StrList glob_files(const char *pattern, StrList *watched)

@@ -4,7 +4,9 @@
 
 #include "base/glob.h"
 
-// For searches that stay out of build folders and pins.
+// A build folder, or one of pins.
+bool folder_is_not_sources(const char *folder);
+// For searches that stay out of those.
 Globber project_globber(StrList *watched);
 // One such search.
 StrList glob_files(const char *pattern, StrList *watched);

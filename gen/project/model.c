@@ -2,6 +2,11 @@
 
 #include "project/keys.h"
 
+bool path_is_projects(const char *path)
+{
+    return *path != '/';
+}
+
 bool target_is_compiled(const Target *target)
 {
     return target->type != TARGET_COMMAND && target->type != TARGET_TEST;

@@ -103,6 +103,8 @@ struct Target {
     StrList links;      // beside a shared library with a "soversion"
     const char *soname; // NULL without one
     bool is_default, is_installed;
+    bool is_shipped;           // it is installed, or a shared library that something installed loads
+    bool declines_device_link; // it says "device_link": false
     Test test;
 
     Targets deps;
@@ -129,6 +131,9 @@ typedef struct {
     Map names, files, folders; // Target by what it takes in the build folder
 } Project;
 
+// Whether a path leads into the project's own folders, or beside them, and not to what is installed on the
+// machine.
+bool path_is_projects(const char *path);
 bool target_is_compiled(const Target *target);
 bool target_is_linked(const Target *target);
 // Whether it is a shared object.

@@ -155,7 +155,7 @@ bool project_resolve(Scope *scope, const cJSON *given, StrList fresh, Project *p
         list_extend(&scope->watched, inner->watched);
         scope->has_always = scope->has_always || inner->has_always;
     }
-    dependencies_mark_pic(project);
+    dependencies_mark(project);
     if (archs)
         note_own_archs(project);
     return true;

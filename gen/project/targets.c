@@ -146,6 +146,18 @@ static bool read_outputs(Scope *scope, Target *target)
     return read_output(scope, target) && read_soversion(scope, target);
 }
 
+// They become file names, and names in CMake.
+static bool check_installed_names(const Scope *scope, const Target *target)
+{
+    const StrList names = LIST(target->name, scope->part->name);
+    EACH (name, names)
+        if (target->is_installed && !str_matches(*name, "^[A-Za-z0-9_][A-Za-z0-9_.+-]*$"))
+            return fail_at(scope->document, json_get(target->origin, "install"),
+                           "nothing can be installed under the name \"%s\"", *name) ||
+                   hint("for the target and the project's \"name\", use letters, digits and _ . + -");
+    return true;
+}
+
 static bool read_switches(Scope *scope, Target *target)
 {
     const cJSON *origin = target->origin;
@@ -159,7 +171,8 @@ static bool read_switches(Scope *scope, Target *target)
     // Of another project, only what the outermost needs is built and installed.
     if (part_is_taken_in(scope->part))
         target->is_default = target->is_installed = false;
-    return ok;
+    target->declines_device_link = json_get(origin, "device_link") && !target->device_link;
+    return ok && check_installed_names(scope, target);
 }
 
 static bool claim_names(Declarer *declarer, Target *target)

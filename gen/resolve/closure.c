@@ -157,6 +157,17 @@ static Map whole_archives(const Closure *closure)
     return whole;
 }
 
+StrList runtime_libraries(Cudart cudart)
+{
+    StrList flags = LIST("-lcudadevrt");
+    if (cudart == CUDART_SHARED)
+        ADD(&flags, "-lcudart");
+    else if (cudart != CUDART_NONE)
+        ADD(&flags, "-lcudart_static");
+    ADD(&flags, "-lrt", "-lpthread", "-ldl");
+    return flags;
+}
+
 bool resolve_closure(Resolver *resolver, const Target *target, Closure *closure)
 {
     Map reached = {0};

@@ -124,6 +124,22 @@ static void note_idle_ptxas_flags(const ResolvedTarget *resolved)
          target->name, remark);
 }
 
+// An installed archive stands alone, and an installed binary looks for its libraries in the prefix.
+static const char *shipped_file(const ResolvedTarget *resolved)
+{
+    const Target *target = resolved->target;
+    const Closure *closure = &resolved->closure;
+    bool differs = false;
+    if (target->type == TARGET_STATIC) {
+        differs = !target->device_link && (resolved->device_link || closure->members.count > 1);
+    } else {
+        EACH (folder, closure->run_paths)
+            differs = differs || path_is_projects(*folder);
+    }
+    const char *output = target->outputs.items[0];
+    return differs ? target_file(target, str_concat("@install/", path_name(output))) : output;
+}
+
 static bool resolve_target(Resolver *resolver, ResolvedTarget *resolved)
 {
     const Target *target = resolved->target;
@@ -132,12 +148,14 @@ static bool resolve_target(Resolver *resolver, ResolvedTarget *resolved)
     EACH (source, target->sources)
         if (!resolve_source(resolver, resolved, source))
             return false;
-    const bool is_linked_here = !target_is_absorbed(target) || target->device_link;
+    const bool is_linked_here = !target_is_absorbed(target) || target->device_link || target->is_shipped;
     if (target_is_linked(target) && (is_linked_here || resolver->resolved->with_exports)) {
         if (!resolve_closure(resolver, target, &resolved->closure) ||
             !resolve_device_link(resolver, resolved))
             return false;
     }
+    if (target->is_shipped)
+        resolved->shipped = shipped_file(resolved);
     note_idle_ptxas_flags(resolved);
     return true;
 }

@@ -26,6 +26,9 @@ typedef struct {
     Cudart cudart;
 } Closure;
 
+// The -l flags that end each link.
+StrList runtime_libraries(Cudart cudart);
+
 typedef struct {
     const Source *source;
     const char *folder; // for its files
@@ -38,6 +41,7 @@ typedef struct {
     Closure closure;            // if it is linked, here or by a Makefile
     const Unit *device_link;    // or NULL
     bool device_link_is_unsure; // it takes only files that the build has yet to make
+    const char *shipped;        // the file to install: its output, or another made for that; or NULL
 } ResolvedTarget;
 
 typedef struct {

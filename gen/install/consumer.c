@@ -1,0 +1,80 @@
+#include "install/consumer.h"
+
+#include "base/path.h"
+
+const char *installed_path(const Target *target, const char *file)
+{
+    return str_concat(target->type == TARGET_EXECUTABLE ? "bin/" : "lib/", path_name(file));
+}
+
+Settings public_settings_of(const Target *target)
+{
+    SettingsLayers layers = {0};
+    EACH (dep, target->all_deps)
+        PUSH(&layers, &(*dep)->public_settings);
+    PUSH(&layers, &target->public_settings);
+    Settings settings = {0};
+    settings_apply_all(&settings, layers);
+    return settings;
+}
+
+static void add_compile_needs(const Settings *settings, Consumer *consumer)
+{
+    StrList folders = list_copy(settings->lists[INCLUDES]);
+    list_extend(&folders, settings->lists[SYSTEM_INCLUDES]);
+    EACH (folder, folders)
+        list_add_unique(&consumer->includes, path_is_projects(*folder) ? PREFIX_MARK "/include" : *folder);
+    consumer->std = settings->std;
+    consumer->defines = list_unique(settings->lists[DEFINES]);
+    consumer->c_flags = settings->lists[C_FLAGS];
+    consumer->cxx_flags = settings->lists[CXX_FLAGS];
+    consumer->nvcc_flags = list_copy(settings->lists[NVCC_FLAGS]);
+    EACH (flag, settings->lists[HOST_FLAGS])
+        ADD(&consumer->nvcc_flags, str_concat("-Xcompiler=", *flag));
+}
+
+static void add_library(const LinkedLibrary *linked, Consumer *consumer)
+{
+    const char *path = linked->library.path;
+    const char *word = lib_is_path(linked->written) ? path : str_concat("-l", linked->written);
+    if (path && path_is_projects(path))
+        word = str_concat(PREFIX_MARK "/lib/", path_name(path));
+    PUSH(&consumer->libraries, link_mode_enclose(linked->mode, word));
+}
+
+// A shared library has linked its own needs. Only its public ones are its user's too.
+static void add_link_needs(const ResolvedTarget *resolved, const Settings *public, Consumer *consumer)
+{
+    const Closure *closure = &resolved->closure;
+    const bool is_static = resolved->target->type == TARGET_STATIC;
+    const StrList flags = is_static ? closure->link_flags : public->lists[LINK_FLAGS];
+    if (flags.count)
+        PUSH(&consumer->libraries, flags);
+    EACH (shared, closure->shared)
+        PUSH(&consumer->libraries,
+             LIST(str_concat(PREFIX_MARK "/", installed_path(*shared, (*shared)->outputs.items[0]))));
+    EACH (linked, closure->libraries)
+        if (is_static || list_has(public->lists[LIBS], linked->written))
+            add_library(linked, consumer);
+    EACH (folder, closure->lib_dirs)
+        if (!path_is_projects(*folder))
+            ADD(&consumer->lib_dirs, *folder);
+    const StrList runtime = runtime_libraries(closure->cudart);
+    EACH (library, runtime)
+        PUSH(&consumer->libraries, LIST(*library));
+}
+
+Consumer consumer_of(const ResolvedTarget *resolved)
+{
+    const Target *target = resolved->target;
+    Consumer consumer = {target, .file = installed_path(target, target->outputs.items[0])};
+    consumer.link_name = target->links.count ? installed_path(target, LAST(target->links)) : consumer.file;
+    if (target->type == TARGET_EXECUTABLE)
+        return consumer;
+    // The installed archive holds its dependencies' members too.
+    consumer.is_whole = target->type == TARGET_STATIC && resolved->closure.whole.count;
+    const Settings public = public_settings_of(target);
+    add_compile_needs(&public, &consumer);
+    add_link_needs(resolved, &public, &consumer);
+    return consumer;
+}

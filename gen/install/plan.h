@@ -1,0 +1,32 @@
+// What `cuninja install` puts where. gen works it out, and it holds for any prefix.
+#pragma once
+
+#include "base/layout.h"
+
+typedef enum {
+    ENTRY_PROGRAM, // or a shared library of the project's
+    ENTRY_FILE,
+    ENTRY_LIBRARY, // a shared one from elsewhere, which may go by a soname too
+    ENTRY_LINK,    // `from` is its text
+    ENTRY_TEXT,    // `from` is its content
+    ENTRY_TREE,    // all in a folder
+    ENTRY_HEADERS, // those in a folder that holds a whole project
+} EntryKind;
+
+typedef struct {
+    EntryKind kind;
+    const char *from;
+    const char *to; // from the prefix
+} InstallEntry;
+
+typedef VEC(InstallEntry) InstallEntries;
+
+typedef struct {
+    InstallEntries entries;
+    StrList needs; // the files to build first
+} InstallPlan;
+
+const char *install_plan_path(const Layout *layout);
+// An empty plan has no file.
+bool install_plan_write(const Layout *layout, const InstallPlan *plan);
+InstallPlan install_plan_read(const Layout *layout);
