@@ -100,3 +100,14 @@ const char *device_code_describe(const DeviceCode *code)
                         str_format("%s_%u%.1s", arch_prefix(image->kind), image->arch, &image->suffix));
     return list_join(names, ", ");
 }
+
+Bytes with_hidden_module_ids(Bytes object)
+{
+    char *copy = str_copy(object.data, object.size);
+    const Elf elf = elf_read(object);
+    const ElfSection *ids = elf_section(&elf, "__nv_module_id");
+    // The section only gets another name.
+    if (ids)
+        copy[ids->name - object.data] = '.';
+    return (Bytes){copy, object.size};
+}

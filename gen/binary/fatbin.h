@@ -30,3 +30,6 @@ DeviceCode device_code_read(Bytes object);
 Fit device_code_fit(const DeviceCode *code, const char *arch);
 // "sm_80, compute_80"
 const char *device_code_describe(const DeviceCode *code);
+// nvlink leaves out the code that a device link's object says it has linked. This copy of such an object does
+// not say so, and serves only where no other device link is made.
+Bytes with_hidden_module_ids(Bytes object);

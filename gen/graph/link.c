@@ -128,17 +128,29 @@ static void add_link_edge(const Builder *builder, const Target *target, const ch
     graph_add_edge(builder->graph, graph_add_rule(builder->graph, rule), NULL)->after = after;
 }
 
+static const char *add_optional_device_link(const Builder *builder, const ResolvedTarget *resolved)
+{
+    const char *copy = target_file(resolved->target, "@install/dlink.o");
+    const Step step = {STEP_COPY, .inputs = device_link_object(resolved), .outputs = LIST(copy),
+                       .copy = {true}};
+    const Rule rule = {step, .label = str_concat("COPY ", layout_from_build(builder->layout, copy))};
+    graph_add_edge(builder->graph, graph_add_rule(builder->graph, rule), NULL);
+    return copy;
+}
+
 static void add_archive(const Builder *builder, const ResolvedTarget *resolved, const char *output,
                         StrList after)
 {
     const Target *target = resolved->target;
+    const bool is_for_install = !is_own_output(target, output);
     StrList objects = direct_objects(builder, target);
     // With its own device link, an archive holds all the code which that link names.
-    if (target->device_link || !is_own_output(target, output)) {
+    if (target->device_link || is_for_install)
         objects = closure_objects(builder, &resolved->closure);
-        if (!target->declines_device_link)
-            list_extend(&objects, device_link_object(resolved));
-    }
+    if (target->device_link && !is_for_install)
+        list_extend(&objects, device_link_object(resolved));
+    if (is_for_install && resolved->device_link && !target->declines_device_link)
+        ADD(&objects, add_optional_device_link(builder, resolved));
     StrList command = LIST(builder->toolchain->probe.archiver, "qcsD", layout_draft(output));
     list_extend(&command, objects);
     add_link_edge(builder, target, output, (Rule){.step.command = command, .needs = objects}, after);

@@ -67,6 +67,9 @@ typedef struct {
             const char *symbol;
         } embed;
         struct {
+            bool hides_module_ids; // see with_hidden_module_ids
+        } copy;
+        struct {
             const char *target;
             bool is_whole_nvcc;
         } nvlink;

@@ -131,7 +131,7 @@ static const char *shipped_file(const ResolvedTarget *resolved)
     const Closure *closure = &resolved->closure;
     bool differs = false;
     if (target->type == TARGET_STATIC) {
-        differs = !target->device_link && (resolved->device_link || closure->members.count > 1);
+        differs = resolved->device_link || closure->members.count > 1;
     } else {
         EACH (folder, closure->run_paths)
             differs = differs || path_is_projects(*folder);

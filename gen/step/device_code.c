@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/program.h"
+#include "binary/fatbin.h"
 #include "step/explain.h"
 #include "step/guarded.h"
 #include "step/kinds.h"
@@ -135,8 +136,11 @@ bool run_copy(Run *run)
 {
     ToolCall call;
     Bytes content;
-    return guarded_call(run, &call) && file_load(call.inputs.items[0], &content) &&
-           file_write(layout_draft(run->step.outputs.items[0]), content) && outputs_install(run, "the copy");
+    if (!guarded_call(run, &call) || !file_load(call.inputs.items[0], &content))
+        return false;
+    if (run->step.copy.hides_module_ids)
+        content = with_hidden_module_ids(content);
+    return file_write(layout_draft(run->step.outputs.items[0]), content) && outputs_install(run, "the copy");
 }
 
 bool run_sass(Run *run)
