@@ -5,6 +5,7 @@ import sys
 sys.path = [folder for folder in sys.path if folder]
 
 import json
+import logging
 import os
 import sysconfig
 
@@ -35,6 +36,7 @@ def pybind11() -> "dict[str, object]":
 
 def torch() -> "dict[str, object]":
     import torch as package
+    from torch.utils.cpp_extension import include_paths
 
     home = os.path.dirname(package.__file__)
     defines = ["TORCH_API_INCLUDE_EXTENSION_H", "_GLIBCXX_USE_CXX11_ABI=%d" % package.compiled_with_cxx11_abi()]
@@ -47,7 +49,7 @@ def torch() -> "dict[str, object]":
     without = "HALF_OPERATORS", "HALF_CONVERSIONS", "BFLOAT16_CONVERSIONS", "HALF2_OPERATORS"
     libraries = "c10", "c10_cuda", "torch", "torch_cpu", "torch_cuda", "torch_python"
     return {
-        "system_includes": [home + "/include", home + "/include/torch/csrc/api/include"],
+        "system_includes": include_paths(),
         "defines": defines,
         "nvcc_flags": ["-D__CUDA_NO_%s__" % name for name in without] + ["--expt-relaxed-constexpr"],
         "lib_dirs": [home + "/lib"],
@@ -56,6 +58,8 @@ def torch() -> "dict[str, object]":
     }
 
 
+# Torch warns where there is no GPU, which a build does not need.
+logging.disable(logging.WARNING)
 subject = sys.argv[1]
 try:
     answer = {"python": python, "pybind11": pybind11, "torch": torch}[subject]()
