@@ -160,3 +160,18 @@ void f() { gemm<<<1, 1>>>(Tile<Tile<float, 128>, 64>(), Tile<double, 1>()); gemm
     [ "$(LC_ALL=C.UTF-8 wc -L <<< "$output")" -le 80 ]
     [ "$(grep gemm <<< "$output" | sort -u | wc -l)" = 2 ]
 }
+
+# bats test_tags=once
+@test "the tuning page's edit applies to its example, and shortens the kernel" {
+    needs nvdisasm
+    copy_from examples/n-body
+    build
+    "$NVCC" --version | grep -q 'release 13.0' || skip "the page has the registers of CUDA 13.0"
+    editor '/sqrt.rn/d; s/rcp.rn.f32\(.*\)%f35/rsqrt.approx.ftz.f32\1%f34/'
+    cuninja ptx edit --kernel pull
+    diff <(cuninja ptx diff | grep $'^[-+]\t') <(grep $'^[-+]\t' "$ROOT/docs/tuning.md")
+    run -0 cuninja sass --kernel pull --diff
+    [[ ${lines[-1]} =~ ^instructions\ [0-9]+\ →\ [0-9]+\ \(-[0-9]{2,}\) ]]
+    cuninja ptx pin --kernel pull
+    cuninja ptx status --check
+}
