@@ -9,6 +9,8 @@ _cuninja() {
         words=$("${COMP_WORDS[0]}" ptx --help | awk '/^  / { print $2 }')
     elif [ "$previous" = --backend ]; then
         words='ninja make'
+    elif [ "$previous" = --against ]; then
+        words=compiler
     elif [[ $current == -* ]]; then
         words=$("${COMP_WORDS[0]}" "${command[@]}" --help 2> /dev/null | awk '/^  -/ { print $1 }')
     fi

@@ -9,6 +9,8 @@ elif (( CURRENT == 3 )) && [[ $words[2] == ptx ]]; then
     offers=($($words[1] ptx --help | awk '/^  / { print $2 }'))
 elif [[ $words[CURRENT-1] == --backend ]]; then
     offers=(ninja make)
+elif [[ $words[CURRENT-1] == --against ]]; then
+    offers=(compiler)
 elif [[ $words[CURRENT] == -* ]]; then
     offers=($($words[1] $command --help 2> /dev/null | awk '/^  -/ { print $1 }'))
 fi
