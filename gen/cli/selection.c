@@ -8,11 +8,10 @@
 #include "fresh/record.h"
 #include "project/sources.h"
 #include "ptx/module_id.h"
-#include "ptx/token.h"
 #include "stand_in/stand_in.h"
 #include "toolchain/names.h"
 
-static bool is_operand(const Selection *selection, const char *path)
+bool selection_is_operand(const Selection *selection, const char *path)
 {
     return str_equal(path_name(path), path_name(selection->operand)) &&
            str_equal(path_real(path), selection->operand);
@@ -28,7 +27,7 @@ static void read_named_pin(Selection *selection)
             map_add(&selection->pinned_keys, change->key);
 }
 
-static bool is_wanted(const Options *options, const Unit *unit)
+bool unit_is_wanted(const Options *options, const Unit *unit)
 {
     return unit->source && (!options->target || str_equal(options->target, unit->target)) &&
            (!options->variant || str_equal(options->variant, unit->variant));
@@ -45,7 +44,8 @@ static bool includes_operand(const Selection *selection, const UnitFile *ptx)
     const Record record = record_read(compilers_record(selection, ptx));
     bool includes = false;
     EACH (seen, record.seen)
-        if ((seen->kind == SEEN_HEADER || seen->kind == SEEN_INPUT) && is_operand(selection, seen->name))
+        if ((seen->kind == SEEN_HEADER || seen->kind == SEEN_INPUT) &&
+            selection_is_operand(selection, seen->name))
             includes = true;
     arena_scratch_end();
     return includes;
@@ -57,7 +57,7 @@ static bool compile_unknown_files(const Selection *selection)
     StrList paths = {0};
     EACH (unit, selection->workspace.units)
         EACH (ptx, unit->ptx)
-            if (is_wanted(selection->options, unit) && !unit->frozen &&
+            if (unit_is_wanted(selection->options, unit) && !unit->frozen &&
                 arch_is_wanted(selection->options, ptx->arch) &&
                 !file_exists(compilers_record(selection, ptx)))
                 ADD(&paths, compiled_ptx_path(ptx->path));
@@ -67,14 +67,14 @@ static bool compile_unknown_files(const Selection *selection)
 static bool is_header(const Selection *selection)
 {
     EACH (unit, selection->workspace.units)
-        if (unit->source && is_operand(selection, unit->source))
+        if (unit->source && selection_is_operand(selection, unit->source))
             return false;
     return source_is_header(selection->operand) || source_language(selection->operand) == LANGUAGE_CUDA;
 }
 
-static bool names_file(Selection *selection, const Unit *unit, const UnitFile *ptx)
+bool selection_names_file(Selection *selection, const Unit *unit, const UnitFile *ptx)
 {
-    if (!selection->operand || is_operand(selection, ptx->path))
+    if (!selection->operand || selection_is_operand(selection, ptx->path))
         return true;
     if (selection->header)
         return includes_operand(selection, ptx);
@@ -82,7 +82,7 @@ static bool names_file(Selection *selection, const Unit *unit, const UnitFile *p
         return str_equal(path_real(unit->source), selection->operand);
     const StrList pins = unit_pins(&selection->search, unit, ptx->arch);
     EACH (pin, pins) {
-        if (!is_operand(selection, *pin))
+        if (!selection_is_operand(selection, *pin))
             continue;
         if (!selection->names_pin)
             read_named_pin(selection);
@@ -128,10 +128,10 @@ bool selection_open(const Options *options, Selection *selection)
     EACH (unit, workspace->units) {
         ADD(&targets, unit->target);
         // A stand-in keeps the units of sources that have gone.
-        if (!is_wanted(options, unit) || (workspace->is_stand_in && !file_exists(unit->source)))
+        if (!unit_is_wanted(options, unit) || (workspace->is_stand_in && !file_exists(unit->source)))
             continue;
         EACH (ptx, unit->ptx)
-            if (arch_is_wanted(options, ptx->arch) && names_file(selection, unit, ptx))
+            if (arch_is_wanted(options, ptx->arch) && selection_names_file(selection, unit, ptx))
                 PUSH(&selection->files, {unit, *ptx});
     }
     if (options->changes_files && options->target && selection->operand)
@@ -164,7 +164,7 @@ bool selection_require(const Selection *selection)
     StrList known = {0};
     EACH (unit, selection->workspace.units) {
         ADD(&known, unit->source);
-        if (is_wanted(options, unit) && str_equal(path_real(unit->source), selection->operand))
+        if (unit_is_wanted(options, unit) && str_equal(path_real(unit->source), selection->operand))
             return refuse_unit(options, source, unit);
     }
     const char *whole = options->target ? str_format("target \"%s\"", options->target) : "this build";
@@ -228,109 +228,13 @@ bool selection_refresh(const Selection *selection)
     return workspace_build(workspace, compiled);
 }
 
-// Also among the functions that only an edit or a pin still has.
-static NameMatch match_in_file(const Selection *selection, const Unit *unit, const UnitFile *ptx)
-{
-    StrList paths = unit_pins(&(PinSearch){.layout = selection->search.layout}, unit, ptx->arch);
-    const size_t pin_count = paths.count;
-    ADD(&paths, compiled_ptx_path(ptx->path), ptx->path);
-    NameMatch best = MATCH_NONE;
-    for (size_t i = 0; i < paths.count; i++) {
-        arena_scratch_begin();
-        const char *text = text_from_any_editor(str_or(file_text(paths.items[i]), ""));
-        const PtxModule *module =
-            ptx_parse(ptx->path, i < pin_count ? with_module_id(text, unit->module_id) : text);
-        StrList names = {0};
-        if (module)
-            EACH (item, module->items)
-                if (!item->is_generated && item->kind != ITEM_DEBUG)
-                    ADD(&names, key_symbol(item->key));
-        const NameMatch match = names_match(names, selection->options->kernel);
-        arena_scratch_end();
-        if (match > best)
-            best = match;
-    }
-    return best;
-}
-
-bool selection_has_kernel(const Selection *selection, const Selected *selected)
-{
-    return !selection->options->kernel ||
-           match_in_file(selection, selected->unit, &selected->ptx) == selection->match;
-}
-
-static void match_orphan(Selection *selection, const Orphan *orphan)
-{
-    const Changes changes = orphan_changes(selection->search.layout, orphan);
-    EACH (change, changes) {
-        const NameMatch match = name_match(key_symbol(change->key), selection->options->kernel);
-        if (match > selection->match)
-            selection->match = match;
-    }
-}
-
-bool selection_match_kernel(Selection *selection, Orphans orphans)
-{
-    const Options *options = selection->options;
-    if (!options->kernel)
-        return true;
-    selection->match = MATCH_NONE;
-    // An exact match wins even where there is nothing to do for it.
-    EACH (unit, selection->workspace.units) {
-        EACH (ptx, unit->ptx) {
-            if (!is_wanted(options, unit) || !arch_is_wanted(options, ptx->arch) ||
-                !names_file(selection, unit, ptx))
-                continue;
-            const NameMatch match = match_in_file(selection, unit, ptx);
-            if (match > selection->match)
-                selection->match = match;
-        }
-    }
-    EACH (orphan, orphans)
-        match_orphan(selection, orphan);
-    return selection->match != MATCH_NONE ||
-           fail("no function is called \"%s\", or has that in its name", options->kernel) ||
-           hint("`cuninja report` lists the kernels that have been built");
-}
-
-bool selection_is_by_function(const Selection *selection)
-{
-    return selection->options->kernel || selection->header;
-}
-
-bool selection_chooses(const Selection *selection, const char *symbol)
-{
-    const char *wanted = selection->options->kernel;
-    if (wanted)
-        return name_match(symbol, wanted) >= selection->match;
-    return !selection->header || text_defines(selection->header, plain_name(symbol));
-}
-
-static bool fits_operand(const Selection *selection, const Change *change)
-{
-    if (!selection->names_pin)
-        return true;
-    if (change->pin)
-        return is_operand(selection, change->pin->path);
-    return map_get(&selection->pinned_keys, with_module_id(change->key, NEUTRAL_MODULE_ID));
-}
-
-Changes selection_filter(const Selection *selection, Changes changes)
-{
-    Changes chosen = {0};
-    EACH (change, changes)
-        if (fits_operand(selection, change) && selection_chooses(selection, key_symbol(change->key)))
-            changes_add(&chosen, change);
-    return chosen;
-}
-
 static bool names_orphan(const Selection *selection, const Orphan *orphan)
 {
     const Options *options = selection->options;
     if (options->target || !arch_is_wanted(options, str_or(orphan->arch, "")))
         return false;
-    return !selection->operand || is_operand(selection, orphan->path) ||
-           (orphan->source && is_operand(selection, orphan->source));
+    return !selection->operand || selection_is_operand(selection, orphan->path) ||
+           (orphan->source && selection_is_operand(selection, orphan->source));
 }
 
 OrphanSearch selection_orphans(const Selection *selection)

@@ -39,15 +39,10 @@ void selection_keep_touched(Selection *selection);
 void selection_drop_dead_outputs(Selection *selection);
 // Brings the compiler's PTX up to date.
 bool selection_refresh(const Selection *selection);
-// Finds how well --kernel fits, and fails if it fits nothing. Call once the PTX is there.
-bool selection_match_kernel(Selection *selection, Orphans orphans);
-// Whether the PTX of this file has a function that --kernel chooses.
-bool selection_has_kernel(const Selection *selection, const Selected *selected);
-// Whether --kernel or a header leaves some functions out.
-bool selection_is_by_function(const Selection *selection);
-bool selection_chooses(const Selection *selection, const char *symbol);
-// Where SOURCE is a pin, that leaves its own changes and the hand edits of its items.
-Changes selection_filter(const Selection *selection, Changes changes);
+bool unit_is_wanted(const Options *options, const Unit *unit);
+bool selection_is_operand(const Selection *selection, const char *path);
+// Whether SOURCE stands for this file. True if there is no SOURCE.
+bool selection_names_file(Selection *selection, const Unit *unit, const UnitFile *ptx);
 // Those of the build's orphans that the options name.
 OrphanSearch selection_orphans(const Selection *selection);
 
@@ -60,3 +55,15 @@ bool selection_shares_source(const Selection *selection, const Unit *unit);
 // After a command has changed the file or its pins. What still stands in the way is for the next build to
 // refuse.
 bool settle_if_possible(Editable *editable);
+
+// selection_functions.c
+
+// Finds how well --kernel fits, and fails if it fits nothing. Call once the PTX is there.
+bool selection_match_kernel(Selection *selection, Orphans orphans);
+// Whether the PTX of this file has a function that --kernel chooses.
+bool selection_has_kernel(const Selection *selection, const Selected *selected);
+// Whether --kernel or a header leaves some functions out.
+bool selection_is_by_function(const Selection *selection);
+bool selection_chooses(const Selection *selection, const char *symbol);
+// Where SOURCE is a pin, that leaves its own changes and the hand edits of its items.
+Changes selection_filter(const Selection *selection, Changes changes);

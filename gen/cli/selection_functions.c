@@ -1,0 +1,104 @@
+// Which functions of the selected files --kernel, a header or a pin stands for.
+#include "cli/selection.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "edits/guard.h"
+#include "ptx/module_id.h"
+#include "ptx/token.h"
+
+// Also among the functions that only an edit or a pin still has.
+static NameMatch match_in_file(const Selection *selection, const Unit *unit, const UnitFile *ptx)
+{
+    StrList paths = unit_pins(&(PinSearch){.layout = selection->search.layout}, unit, ptx->arch);
+    const size_t pin_count = paths.count;
+    ADD(&paths, compiled_ptx_path(ptx->path), ptx->path);
+    NameMatch best = MATCH_NONE;
+    for (size_t i = 0; i < paths.count; i++) {
+        arena_scratch_begin();
+        const char *text = text_from_any_editor(str_or(file_text(paths.items[i]), ""));
+        const PtxModule *module =
+            ptx_parse(ptx->path, i < pin_count ? with_module_id(text, unit->module_id) : text);
+        StrList names = {0};
+        if (module)
+            EACH (item, module->items)
+                if (!item->is_generated && item->kind != ITEM_DEBUG)
+                    ADD(&names, key_symbol(item->key));
+        const NameMatch match = names_match(names, selection->options->kernel);
+        arena_scratch_end();
+        if (match > best)
+            best = match;
+    }
+    return best;
+}
+
+bool selection_has_kernel(const Selection *selection, const Selected *selected)
+{
+    return !selection->options->kernel ||
+           match_in_file(selection, selected->unit, &selected->ptx) == selection->match;
+}
+
+static void match_orphan(Selection *selection, const Orphan *orphan)
+{
+    const Changes changes = orphan_changes(selection->search.layout, orphan);
+    EACH (change, changes) {
+        const NameMatch match = name_match(key_symbol(change->key), selection->options->kernel);
+        if (match > selection->match)
+            selection->match = match;
+    }
+}
+
+bool selection_match_kernel(Selection *selection, Orphans orphans)
+{
+    const Options *options = selection->options;
+    if (!options->kernel)
+        return true;
+    selection->match = MATCH_NONE;
+    // An exact match wins even where there is nothing to do for it.
+    EACH (unit, selection->workspace.units) {
+        EACH (ptx, unit->ptx) {
+            if (!unit_is_wanted(options, unit) || !arch_is_wanted(options, ptx->arch) ||
+                !selection_names_file(selection, unit, ptx))
+                continue;
+            const NameMatch match = match_in_file(selection, unit, ptx);
+            if (match > selection->match)
+                selection->match = match;
+        }
+    }
+    EACH (orphan, orphans)
+        match_orphan(selection, orphan);
+    return selection->match != MATCH_NONE ||
+           fail("no function is called \"%s\", or has that in its name", options->kernel) ||
+           hint("`cuninja report` lists the kernels that have been built");
+}
+
+bool selection_is_by_function(const Selection *selection)
+{
+    return selection->options->kernel || selection->header;
+}
+
+bool selection_chooses(const Selection *selection, const char *symbol)
+{
+    const char *wanted = selection->options->kernel;
+    if (wanted)
+        return name_match(symbol, wanted) >= selection->match;
+    return !selection->header || text_defines(selection->header, plain_name(symbol));
+}
+
+static bool fits_operand(const Selection *selection, const Change *change)
+{
+    if (!selection->names_pin)
+        return true;
+    if (change->pin)
+        return selection_is_operand(selection, change->pin->path);
+    return map_get(&selection->pinned_keys, with_module_id(change->key, NEUTRAL_MODULE_ID));
+}
+
+Changes selection_filter(const Selection *selection, Changes changes)
+{
+    Changes chosen = {0};
+    EACH (change, changes)
+        if (fits_operand(selection, change) && selection_chooses(selection, key_symbol(change->key)))
+            changes_add(&chosen, change);
+    return chosen;
+}
