@@ -120,8 +120,12 @@ bool one_function_find(const Options *options, OneFunction *found)
     }
     if (!found->is_current)
         error_print();
-    if (!selection_match_kernel(selection, (Orphans){0}))
-        return found->is_current ? false : fail_quietly();
+    if (!selection_match_kernel(selection, (Orphans){0})) {
+        // The failed build is the cause, and has been reported.
+        if (!found->is_current)
+            fail_quietly();
+        return false;
+    }
     EACH (selected, selection->files)
         if (!add_occurrences(found, selected))
             return false;

@@ -142,22 +142,24 @@ static const char *folder_below(const Layout *layout, const Above *above, const 
     return path_local(layout->root, folder);
 }
 
+static StrList folders_below(const Layout *layout, const Above *above, StrList roots, const char *source)
+{
+    StrList folders = {0};
+    EACH (root, roots)
+        ADD(&folders, folder_below(layout, above, *root, source));
+    return folders;
+}
+
 StrList pin_folders(PinSearch *search, const char *source)
 {
     const Above *above = above_source(search, source);
-    StrList folders = {0};
-    EACH (root, above->roots)
-        ADD(&folders, folder_below(search->layout, above, *root, source));
-    return folders;
+    return folders_below(search->layout, above, above->roots, source);
 }
 
 StrList likely_pin_folders(PinSearch *search, const char *source)
 {
     const Above *above = above_source(search, source);
-    StrList folders = {0};
-    EACH (root, above->filled)
-        ADD(&folders, folder_below(search->layout, above, *root, source));
-    return folders;
+    return folders_below(search->layout, above, above->filled, source);
 }
 
 const char *pin_home(PinSearch *search, const char *source)
