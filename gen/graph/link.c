@@ -187,7 +187,7 @@ static void add_binary(const Builder *builder, const ResolvedTarget *resolved, c
     if (target_is_loadable(target))
         ADD(&line.flags, "-shared");
     if (target->type == TARGET_SHARED)
-        ADD(&line.flags, "-Xlinker", str_concat("-soname=", str_or(target->soname, path_name(output))));
+        ADD(&line.flags, "-Xlinker", str_concat("-soname=", target_soname(target)));
     list_extend(&line.flags, line.files);
     ADD(&line.flags, "-Wl,--start-group");
     StrList members = {0};

@@ -184,8 +184,7 @@ static void add_target(Buffer *text, const Consumer *consumer)
         add_property(text, name, "IMPORTED_LOCATION",
                      cmake_quote(str_concat(PREFIX_MARK "/", consumer->file)));
     if (target->type == TARGET_SHARED)
-        add_property(text, name, "IMPORTED_SONAME",
-                     cmake_quote(str_or(target->soname, path_name(consumer->file))));
+        add_property(text, name, "IMPORTED_SONAME", cmake_quote(target_soname(target)));
     if (target->type != TARGET_EXECUTABLE)
         add_interface(text, name, consumer);
     buffer_add(text, "endif()\n");

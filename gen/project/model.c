@@ -1,5 +1,7 @@
 #include "project/model.h"
 
+#include "base/path.h"
+
 #include "project/keys.h"
 
 bool path_is_projects(const char *path)
@@ -25,6 +27,11 @@ bool target_is_loadable(const Target *target)
 bool target_is_absorbed(const Target *target)
 {
     return target->type == TARGET_STATIC || target->type == TARGET_OBJECTS;
+}
+
+const char *target_soname(const Target *target)
+{
+    return str_or(target->soname, path_name(target->outputs.items[0]));
 }
 
 const char *target_file(const Target *target, const char *name)

@@ -140,6 +140,8 @@ bool target_is_linked(const Target *target);
 bool target_is_loadable(const Target *target);
 // Whether its code goes into the binaries that depend on it.
 bool target_is_absorbed(const Target *target);
+// The name by which the loader knows a shared library.
+const char *target_soname(const Target *target);
 // `name` in its own folder.
 const char *target_file(const Target *target, const char *name);
 const char *target_type_name(TargetType type);

@@ -24,7 +24,5 @@ Part *part_taken_in(const Part *taker, const char *key, const char *root);
 bool part_is_taken_in(const Part *part);
 // layout_path, for a path that its description holds.
 const char *part_path(const Part *part, const char *written) NEVER_NULL;
-// The same for those among a tool's flags.
-StrList part_flags(const Part *part, StrList flags);
 // layout_source_name, as it would be if it were built alone.
 const char *part_source_name(const Part *part, const char *source) NEVER_NULL;

@@ -1,6 +1,8 @@
 #include "project/settings.h"
 
+#include "base/file.h"
 #include "base/path.h"
+#include "project/flag_paths.h"
 #include "project/keys.h"
 #include "project/link_mode.h"
 #include "project/pkg_config.h"
@@ -199,14 +201,49 @@ static bool read_libs(const Scope *scope, const cJSON *list, StrList *items)
     return true;
 }
 
+typedef struct {
+    Scope *scope;
+    const char *shadowed; // a file that the tool would find in the outermost project
+} Move;
+
+// A file that is not there is left to the tool's search, which starts in the outermost project's folder.
+static const char *moved_path(const char *path, FlagPath kind, void *context)
+{
+    Move *move = context;
+    const Part *part = move->scope->part;
+    if (*path == '/')
+        return path;
+    if (kind == FLAG_FOLDER || file_exists(path_join(part->layout.root, path)))
+        return part_path(part, path);
+    if (kind == FLAG_FILE) {
+        glob_watch(part_path(part, path), &move->scope->watched);
+        glob_watch(path, &move->scope->watched);
+        if (file_exists(path))
+            move->shadowed = path;
+    }
+    return path;
+}
+
+static bool move_flags(Scope *scope, const cJSON *list, StrList *flags)
+{
+    Move move = {scope, NULL};
+    *flags = flags_change_paths(*flags, moved_path, &move);
+    return !move.shadowed ||
+           fail_at(scope->document, item_starting(list, move.shadowed),
+                   "\"%s\" is not in this project's folder, and the outer project's file would be taken",
+                   move.shadowed) ||
+           hint("give its path from %s", scope->part->folder);
+}
+
 static bool read_list(Scope *scope, const cJSON *value, ListSetting setting, StrList *items)
 {
     if (!expand_list(scope, value, items))
         return false;
     if (setting == LIBS)
         return read_libs(scope, value, items);
-    if (str_ends(list_setting_key(setting), "_flags"))
-        *items = part_flags(scope->part, *items);
+    const bool are_flags = str_ends(list_setting_key(setting), "_flags");
+    if (are_flags && part_is_taken_in(scope->part) && !move_flags(scope, value, items))
+        return false;
     EACH (item, *items) {
         if (setting == INCLUDES || setting == SYSTEM_INCLUDES || setting == LIB_DIRS)
             *item = part_path(scope->part, *item);

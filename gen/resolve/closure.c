@@ -157,6 +157,25 @@ static Map whole_archives(const Closure *closure)
     return whole;
 }
 
+// The loader takes one library of each name, and separate projects know nothing of each other's names.
+static bool check_sonames(const Resolver *resolver, const Target *target, const Closure *closure)
+{
+    Map by_name = {0};
+    if (target->type == TARGET_SHARED)
+        map_put(&by_name, target_soname(target), target);
+    EACH (shared, closure->shared) {
+        const char *name = target_soname(*shared);
+        const Target *other = map_get(&by_name, name);
+        if (other && other->part != (*shared)->part)
+            return fail_at(resolver->scope->document, target->origin,
+                           "target \"%s\" would load both \"%s\" and \"%s\" as %s", target->name, other->name,
+                           (*shared)->name, name) ||
+                   hint("give one of them another \"output\", or make it \"static\"");
+        map_put(&by_name, name, *shared);
+    }
+    return true;
+}
+
 StrList runtime_libraries(Cudart cudart)
 {
     StrList flags = LIST("-lcudadevrt");
@@ -192,7 +211,7 @@ bool resolve_closure(Resolver *resolver, const Target *target, Closure *closure)
     closure->whole = whole_archives(closure);
     closure->lib_dirs = list_unique(closure->lib_dirs);
     closure->reads = list_unique(closure->reads);
-    if (!find_libraries(resolver, closure))
+    if (!check_sonames(resolver, target, closure) || !find_libraries(resolver, closure))
         return false;
     find_run_paths(resolver->toolchain, closure);
     return true;

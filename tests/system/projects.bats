@@ -117,6 +117,37 @@ CORE=build/m.project/core.dir/core.cu.dir
 }
 
 # bats test_tags=once
+@test "no flag of it finds a header of the outer project" {
+    lean_headers
+    mkdir -p m/include include only_outer
+    echo '#define K 41424344' > m/include/config.h
+    echo '#define K 77777777' | tee include/config.h > only_outer/config.h
+    printf '%s\n' '#ifndef K' '#include <config.h>' '#endif' '__global__ void k(int *out) { *out = K; }' > m/k.cu
+    echo '{"projects": {"m": {"path": "m"}}, "targets": {}}' > cuninja.json
+    for flags in '"-Ia,include"' '"--include-path=only_outer,include"' '"-I", "only_outer,include"' \
+        '"-Xcompiler=--include=include/config.h"' '"-Iinclude", "-include", "config.h"'; do
+        jq -n "{targets: {k: {type: \"ptx\", archs: [90], sources: [\"k.cu\"], nvcc_flags: [$flags]}}}" > m/cuninja.json
+        build m:k
+        grep -q 41424344 build/m.project/k.ptx
+    done
+    cp include/config.h .
+    build_fails m:k
+    says m/cuninja.json: "the outer project's file would be taken"
+}
+
+# bats test_tags=once
+@test "shared libraries of one name from two projects cannot go into one program" {
+    mkdir a b
+    echo 'int f(void) { return 0; }' | tee a/f.c > b/f.c
+    echo '{"targets": {"core": {"type": "shared", "sources": ["f.c"]}}}' | tee a/cuninja.json > b/cuninja.json
+    echo 'int main(void) { return 0; }' > main.c
+    jq -n '{projects: {a: {path: "a"}, b: {path: "b"}},
+        targets: {app: {type: "executable", sources: ["main.c"], deps: ["a:core", "b:core"]}}}' > cuninja.json
+    build_fails
+    says cuninja.json: '"a:core"' '"b:core"' libcore.so
+}
+
+# bats test_tags=once
 @test "a cycle and other faults are errors at their place" {
     library_in vendor/m
     outer '{m: {path: "vendor/n"}}' '["m:core"]'
