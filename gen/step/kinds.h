@@ -11,7 +11,7 @@ StepBody run_host, run_compile;                                // compilers.c
 StepBody run_guard, run_ptxas, run_fatbin, run_copy, run_sass; // device_code.c
 StepBody run_merge, run_embed;                                 // objects.c
 StepBody run_nvlink, run_link;                                 // link.c
-StepBody run_command;                                          // step.c
+StepBody run_command;                                          // command.c
 
 // Writes the source that stands for the fatbin in the host compile.
 bool write_fatbin_wrapper(const Run *run);

@@ -54,35 +54,6 @@ bool step_read(StrList arguments, Step *step)
     return step_parse(words, step);
 }
 
-bool run_command(Run *run)
-{
-    const Step *step = &run->step;
-    Map targets = {0};
-    EACH (output, step->outputs)
-        if (file_exists(*output))
-            map_put(&targets, *output, path_real(*output));
-    if (process_run(step->command, step->user.folder, OUTPUT_INHERIT).status)
-        return false;
-    EACH (output, step->outputs) {
-        const FileInfo info = file_info(*output);
-        if (!info.exists)
-            return fail("%s did not write its output %s", step->command.items[0], *output) ||
-                   hint("it runs in the description's folder; \"${build}/\" starts a path in the build "
-                        "folder");
-        // A copy can bring an old date along, and its readers would not run.
-        if (info.changed >= run->tracker.start && info.modified < run->tracker.start && !file_touch(*output))
-            return false;
-        // A link has its target's date, which is not ours to change.
-        const char *before = map_get(&targets, *output);
-        const bool is_repointed = before && !str_equal(before, path_real(*output));
-        if (run->driver == DRIVER_MAKE && is_repointed && info.changed < run->tracker.start)
-            warn("%s now leads to an older file, which Make does not notice until the next build: build "
-                 "again, or have the command copy the file",
-                 *output);
-    }
-    return true;
-}
-
 static bool set_environment(StrList settings)
 {
     EACH (setting, settings) {

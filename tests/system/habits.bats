@@ -163,6 +163,22 @@ on_terminal() {
     grep -q '^\.target.*debug' debug/app.dir/src/runner.cu.dir/*.ptx
 }
 
+@test "a changed command does not find the old one's output, and a silent failure is named" {
+    command_is() { jq -n --arg script "$1" '{targets: {c: {type: "command", run: ["sh", "-c", $script], outputs: ["${build}/made"]}}}' > cuninja.json; }
+    command_is 'echo one >> build/made'
+    build
+    command_is 'echo two >> build/made'
+    build
+    [ "$(cat build/made)" = two ]
+    command_is 'echo three > build/typo'
+    build
+    says 'did not write its output build/made'
+    is_settled
+    command_is 'exit 3'
+    build_fails
+    says 'sh exited with status 3'
+}
+
 @test "a command may write into a folder of its own name" {
     jq -n '{targets: {
         tables: {type: "command", run: ["sh", "-c", "echo int table\\; > $0/a.h; touch $0/b.h", "${build}/tables"],

@@ -196,6 +196,11 @@ cmake_dependency() {
     plain_build
     run -6 build/app
     is_settled
+    cp -a . ../copy
+    cd ../copy
+    sed -i s/6/7/ vendor/zeta/zeta.c
+    build
+    run -7 build/app
 }
 
 @test "an archive that a command makes gets a device link once it holds relocatable code" {
