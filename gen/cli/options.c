@@ -271,8 +271,10 @@ bool options_parse(const CommandInfo *command, int argc, char **argv, Options *o
             return false;
     }
     options->operands = list_from((const char *const *)argv + optind, (size_t)(argc - optind));
-    if (options->operands.count > command->most_operands)
-        return fail("\"%s\" is one argument too many", options->operands.items[command->most_operands]);
+    if (options->operands.count > command->most_operands) {
+        fail("\"%s\" is one argument too many", options->operands.items[command->most_operands]);
+        return command->run == command_run && hint("the program's arguments go after --");
+    }
     if (command->run == command_watch)
         return check_watch(options);
     if (command->run == command_time)

@@ -61,6 +61,18 @@ static void count_result(const BuiltTarget *test, TestResult result, void *conte
     fflush(stdout);
 }
 
+static bool refuse_without_tests(const Layout *layout)
+{
+    const BuiltTargets all = products_read(layout);
+    fail("the description has no test");
+    EACH (target, all)
+        if (target->test.count)
+            return hint(
+                "those of projects that it takes in, such as \"%s\", run when named: cuninja test '*'",
+                target->name);
+    return hint("give a program \"test\": true, or add a target of the type \"test\"");
+}
+
 bool command_test(const Options *options)
 {
     BuildFolder folder;
@@ -69,8 +81,7 @@ bool command_test(const Options *options)
         !building_choose(&folder.layout, WANT_TEST, options->operands, &tests))
         return false;
     if (!tests.count)
-        return fail("the description has no test") ||
-               hint("give a program \"test\": true, or add a target of the type \"test\"");
+        return refuse_without_tests(&folder.layout);
     if (!building_run(&folder, options_backend_run(options, building_needs(tests))))
         return false;
     // They share a GPU.

@@ -60,7 +60,13 @@ static bool become_test(const void *context)
     if (log < 0 || dup2(log, STDOUT_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0)
         return fail_system("cannot write %s", path);
     set_environment(start);
-    return folder_enter(start->test->folder) && process_replace(start->test->test);
+    const char *program = start->test->test.items[0];
+    if (!folder_enter(start->test->folder))
+        return false;
+    process_replace(start->test->test);
+    if (!strchr(program, '/') && file_exists(program))
+        hint("write ./%s for the one in this folder", program);
+    return false;
 }
 
 static void wait_for_signal(int signals, int64_t milliseconds)

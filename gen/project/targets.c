@@ -204,11 +204,14 @@ static bool read_type(Scope *scope, Target *target)
     target->type = (TargetType)type;
     EACH_MEMBER (member, target->origin) {
         const char *types = key_find(member->string, IN_TARGET)->types;
-        if (types && !str_among(target_type_name(target->type), types))
-            return fail("a target of the type \"%s\" has no \"%s\"", target_type_name(target->type),
-                        member->string) ||
-                   hint("the types that have it: %s", types) ||
-                   fail_place(document_key_place(scope->document, member));
+        if (!types || str_among(target_type_name(target->type), types))
+            continue;
+        fail("a target of the type \"%s\" has no \"%s\"", target_type_name(target->type), member->string);
+        if (target->type == TARGET_EXECUTABLE && str_equal(types, "test"))
+            hint("write \"test\": {\"%s\": …}", member->string);
+        else
+            hint("the types that have it: %s", types);
+        return fail_place(document_key_place(scope->document, member));
     }
     return true;
 }

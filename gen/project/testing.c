@@ -46,12 +46,19 @@ static bool read_timeout(Scope *scope, const cJSON *value, double *seconds)
 }
 
 // A test must not run on a stale file just because "deps" lacks its maker.
-static void find_needs(const Scope *scope, const Project *project, Test *test)
+static void find_needs(const Scope *scope, const Project *project, StrList texts, Test *test)
 {
-    EACH (argument, test->command) {
-        Target *maker = map_get(&project->producers, part_path(scope->part, *argument));
-        if (maker)
-            PUSH(&test->needs, maker);
+    EACH (text, texts) {
+        // A path may be part of an option, a setting or a shell's command line.
+        StrList paths = LIST(*text);
+        list_extend(&paths, list_split(*text, "=:,\"'"));
+        list_extend(&paths, list_split(*text, "=:,\"' \t;&|<>()`"));
+        paths = list_unique(paths);
+        EACH (path, paths) {
+            Target *maker = map_get(&project->producers, part_path(scope->part, *path));
+            if (maker)
+                PUSH(&test->needs, maker);
+        }
     }
 }
 
@@ -77,9 +84,10 @@ bool test_read(Scope *scope, const Project *project, Target *target)
     if (!is_test)
         return true;
     Test *test = &target->test;
-    if (!read_command(scope, target, keys))
+    if (!read_command(scope, target, keys) ||
+        !read_environment(scope, json_get(keys, "env"), &test->environment))
         return false;
-    find_needs(scope, project, test);
-    return read_environment(scope, json_get(keys, "env"), &test->environment) &&
-           read_timeout(scope, json_get(keys, "timeout"), &test->timeout);
+    find_needs(scope, project, test->command, test);
+    find_needs(scope, project, test->environment, test);
+    return read_timeout(scope, json_get(keys, "timeout"), &test->timeout);
 }

@@ -86,6 +86,19 @@ is_gone() { ! kill -0 "$(cat "$1")" 2> /dev/null; }
     grep -q '0 passed, 0 failed, 0 skipped, 2 not run' TERM.log
 }
 
+@test "a test waits for a file that it names inside an argument or a variable" {
+    program main
+    jq -n '{targets: {"p${n}": {type: "executable", matrix: {n: [1, 2, 3]}, sources: ["main.c"], default: false},
+        t: {type: "test", run: ["sh", "-c", "${build}/p1 --x && $OTHER && $${0#*=}", "--tool=${build}/p3"], env: {OTHER: "${build}/p2"}}}}' > cuninja.json
+    gen
+    run -0 cuninja test
+    run -2 cuninja run p1 a
+    says 'go after --'
+    describe 'sources: ["main.c"], test: true, timeout: 5'
+    build_fails
+    says '"test": {"timeout"'
+}
+
 @test "run builds a program, and gives it the arguments, the output and the status" {
     program main
     jq -n '{targets: {app: {type: "executable", sources: ["main.c"], output: "bin/app"},
