@@ -1,7 +1,6 @@
 #include "project/model.h"
 
 #include "base/path.h"
-
 #include "project/keys.h"
 
 bool path_is_projects(const char *path)
