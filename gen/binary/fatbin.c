@@ -2,6 +2,7 @@
 
 #include "binary/elf.h"
 
+#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -109,5 +110,24 @@ Bytes with_hidden_module_ids(Bytes object)
     // The section only gets another name.
     if (ids)
         copy[ids->name - object.data] = '.';
+    return (Bytes){copy, object.size};
+}
+
+Bytes with_weak_registration(Bytes object)
+{
+    char *copy = str_copy(object.data, object.size);
+    const Elf elf = elf_read(object);
+    const ElfSection *table = elf_section(&elf, ".symtab");
+    const ElfSection *names = elf_section(&elf, ".strtab");
+    for (size_t at = 0; table && names && at + sizeof(Elf64_Sym) <= table->content.size;
+         at += sizeof(Elf64_Sym)) {
+        Elf64_Sym symbol;
+        memcpy(&symbol, table->content.data + at, sizeof symbol);
+        const char *name = binary_string(names->content, symbol.st_name);
+        if (ELF64_ST_BIND(symbol.st_info) != STB_GLOBAL || !str_starts(name, "__cudaRegisterLinkedBinary"))
+            continue;
+        symbol.st_info = (unsigned char)ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(symbol.st_info));
+        memcpy(copy + (table->content.data - object.data) + at, &symbol, sizeof symbol);
+    }
     return (Bytes){copy, object.size};
 }

@@ -33,3 +33,5 @@ const char *device_code_describe(const DeviceCode *code);
 // nvlink leaves out the code that a device link's object says it has linked. This copy of such an object does
 // not say so, and serves only where no other device link is made.
 Bytes with_hidden_module_ids(Bytes object);
+// A copy of a device link's object that gives way to another device link, even if it is linked too.
+Bytes with_weak_registration(Bytes object);

@@ -27,6 +27,9 @@ bool command_install(const Options *options)
     if (!plan.entries.count)
         return fail("the description marks nothing to install") ||
                hint("give a program or a library \"install\": true");
+    if (str_equal(path_real(prefix), path_real(folder.layout.root)))
+        return fail("the prefix is the project's own folder, where a source could be overwritten") ||
+               hint("choose a folder below it, as with --prefix stage");
     StrList targets = {0};
     EACH (path, plan.needs)
         ADD(&targets, layout_from_build(&folder.layout, *path));
@@ -38,5 +41,8 @@ bool command_install(const Options *options)
         printf("installed %s\n", *path);
     EACH (path, installed.unchanged)
         printf("unchanged %s\n", *path);
+    fflush(stdout);
+    EACH (warning, plan.warnings)
+        warn("%s", *warning);
     return true;
 }

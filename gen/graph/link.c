@@ -132,7 +132,7 @@ static const char *add_optional_device_link(const Builder *builder, const Resolv
 {
     const char *copy = target_file(resolved->target, "@install/dlink.o");
     const Step step = {STEP_COPY, .inputs = device_link_object(resolved), .outputs = LIST(copy),
-                       .copy = {true}};
+                       .copy = {true, .weakens = resolved->closure.whole.count > 0}};
     const Rule rule = {step, .label = str_concat("COPY ", layout_from_build(builder->layout, copy))};
     graph_add_edge(builder->graph, graph_add_rule(builder->graph, rule), NULL);
     return copy;

@@ -39,6 +39,7 @@ static const Field fields[] = {
     {STEP_MERGE, FIRST_COMMAND, NULL, offsetof(Step, merge.assemble)},
     {STEP_EMBED, TEXT, "--symbol", offsetof(Step, embed.symbol)},
     {STEP_COPY, SWITCH, "--hide-module-ids", offsetof(Step, copy.hides_module_ids)},
+    {STEP_COPY, SWITCH, "--weaken", offsetof(Step, copy.weakens)},
     {STEP_NVLINK, TEXT, "--target", offsetof(Step, nvlink.target)},
     {STEP_NVLINK, SWITCH, "--whole-nvcc", offsetof(Step, nvlink.is_whole_nvcc)},
     {STEP_LINK, TEXTS, "--member", offsetof(Step, link.members)},

@@ -68,6 +68,7 @@ typedef struct {
         } embed;
         struct {
             bool hides_module_ids; // see with_hidden_module_ids
+            bool weakens;          // see with_weak_registration
         } copy;
         struct {
             const char *target;

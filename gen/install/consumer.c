@@ -1,6 +1,9 @@
 #include "install/consumer.h"
 
+#include "base/file.h"
 #include "base/path.h"
+#include "project/flag_paths.h"
+#include "project/sources.h"
 
 const char *installed_path(const Target *target, const char *file)
 {
@@ -18,19 +21,39 @@ Settings public_settings_of(const Target *target)
     return settings;
 }
 
+typedef struct {
+    Consumer *consumer;
+    StrList folders; // whose contents are installed into include/
+} Installer;
+
+static const char *installed_flag_path(const char *path, FlagPath kind, void *context)
+{
+    const Installer *installer = context;
+    if (!path_is_projects(path) || (kind != FLAG_FOLDER && !file_exists(path)))
+        return path;
+    EACH (folder, installer->folders) {
+        const char *rest = path_below(path_real(path), path_real(*folder));
+        if (rest && path_is_projects(*folder) && (kind == FLAG_FOLDER || source_is_header(path)))
+            return path_join(PREFIX_MARK "/include", rest);
+    }
+    list_add_unique(&installer->consumer->left_behind, path);
+    return path;
+}
+
 static void add_compile_needs(const Settings *settings, Consumer *consumer)
 {
-    StrList folders = list_copy(settings->lists[INCLUDES]);
-    list_extend(&folders, settings->lists[SYSTEM_INCLUDES]);
-    EACH (folder, folders)
+    Installer installer = {consumer, list_copy(settings->lists[INCLUDES])};
+    list_extend(&installer.folders, settings->lists[SYSTEM_INCLUDES]);
+    EACH (folder, installer.folders)
         list_add_unique(&consumer->includes, path_is_projects(*folder) ? PREFIX_MARK "/include" : *folder);
     consumer->std = settings->std;
     consumer->defines = list_unique(settings->lists[DEFINES]);
-    consumer->c_flags = settings->lists[C_FLAGS];
-    consumer->cxx_flags = settings->lists[CXX_FLAGS];
-    consumer->nvcc_flags = list_copy(settings->lists[NVCC_FLAGS]);
+    StrList nvcc_flags = list_copy(settings->lists[NVCC_FLAGS]);
     EACH (flag, settings->lists[HOST_FLAGS])
-        ADD(&consumer->nvcc_flags, str_concat("-Xcompiler=", *flag));
+        ADD(&nvcc_flags, str_concat("-Xcompiler=", *flag));
+    consumer->c_flags = flags_change_paths(settings->lists[C_FLAGS], installed_flag_path, &installer);
+    consumer->cxx_flags = flags_change_paths(settings->lists[CXX_FLAGS], installed_flag_path, &installer);
+    consumer->nvcc_flags = flags_change_paths(nvcc_flags, installed_flag_path, &installer);
 }
 
 static void add_library(const LinkedLibrary *linked, Consumer *consumer)
@@ -39,7 +62,7 @@ static void add_library(const LinkedLibrary *linked, Consumer *consumer)
     const char *word = lib_is_path(linked->written) ? path : str_concat("-l", linked->written);
     if (path && path_is_projects(path))
         word = str_concat(PREFIX_MARK "/lib/", path_name(path));
-    PUSH(&consumer->libraries, link_mode_enclose(linked->mode, word));
+    PUSH(&consumer->libraries, {LIST(word), linked->mode});
 }
 
 // A shared library has linked its own needs. Only its public ones are its user's too.
@@ -49,10 +72,12 @@ static void add_link_needs(const ResolvedTarget *resolved, const Settings *publi
     const bool is_static = resolved->target->type == TARGET_STATIC;
     const StrList flags = is_static ? closure->link_flags : public->lists[LINK_FLAGS];
     if (flags.count)
-        PUSH(&consumer->libraries, flags);
+        PUSH(&consumer->libraries,
+             {.words = flags_change_paths(flags, installed_flag_path, &(Installer){.consumer = consumer})});
     EACH (shared, closure->shared)
         PUSH(&consumer->libraries,
-             LIST(str_concat(PREFIX_MARK "/", installed_path(*shared, (*shared)->outputs.items[0]))));
+             {.words =
+                  LIST(str_concat(PREFIX_MARK "/", installed_path(*shared, (*shared)->outputs.items[0])))});
     EACH (linked, closure->libraries)
         if (is_static || list_has(public->lists[LIBS], linked->written))
             add_library(linked, consumer);
@@ -61,7 +86,7 @@ static void add_link_needs(const ResolvedTarget *resolved, const Settings *publi
             ADD(&consumer->lib_dirs, *folder);
     const StrList runtime = runtime_libraries(closure->cudart);
     EACH (library, runtime)
-        PUSH(&consumer->libraries, LIST(*library));
+        PUSH(&consumer->libraries, {.words = LIST(*library)});
 }
 
 Consumer consumer_of(const ResolvedTarget *resolved)

@@ -6,7 +6,11 @@
 // Starts a path below the prefix. Users' text holds no control character.
 #define PREFIX_MARK "\001"
 
-typedef VEC(StrList) FlagGroups;
+// A library, or flags that belong together.
+typedef struct {
+    StrList words;
+    LinkMode mode; // of a library
+} LinkGroup;
 
 typedef struct {
     const Target *target;
@@ -16,7 +20,8 @@ typedef struct {
     StrList includes, defines;
     StrList c_flags, cxx_flags, nvcc_flags;
     StrList lib_dirs;
-    FlagGroups libraries; // each is a path, or flags that belong together
+    VEC(LinkGroup) libraries;
+    StrList left_behind; // the project's files and folders that its flags name, and that are not installed
 } Consumer;
 
 typedef VEC(Consumer) Consumers;

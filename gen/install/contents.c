@@ -102,6 +102,10 @@ InstallPlan install_contents(const Resolved *resolved)
         if (target->type == TARGET_EXECUTABLE)
             continue;
         has_library = true;
+        EACH (path, LAST(consumers).left_behind)
+            ADD(&plan.warnings,
+                str_format("the flags that \"%s\" hands to its users name %s, which is not installed",
+                           target->name, *path));
         add_headers(resolved, target, &plan);
         PUSH(&plan.entries, {ENTRY_TEXT, pkg_config_text(resolved, &LAST(consumers)),
                              str_format("lib/pkgconfig/%s.pc", target->name)});

@@ -15,6 +15,12 @@
 
 enum { PLAIN_MODE = 0644, PROGRAM_MODE = 0755, ALL_MODES = 07777 };
 
+// An earlier install, under another prefix.
+static bool is_installed_tree(const char *folder)
+{
+    return file_exists(path_join(folder, "lib/pkgconfig")) && file_exists(path_join(folder, "lib/cmake"));
+}
+
 // It follows links, as a compiler would. `open` holds the real paths of the folders above.
 static void add_tree(const InstallEntry *tree, StrList open, InstallEntries *files)
 {
@@ -28,7 +34,7 @@ static void add_tree(const InstallEntry *tree, StrList open, InstallEntries *fil
         const FileInfo info = file_info(inner.from);
         if (**name == '.')
             continue;
-        if (info.is_folder && !folder_is_not_sources(inner.from))
+        if (info.is_folder && !folder_is_not_sources(inner.from) && !is_installed_tree(inner.from))
             add_tree(&inner, open, files);
         else if (info.is_regular && (tree->kind == ENTRY_TREE || source_is_header(*name)))
             PUSH(files, {ENTRY_FILE, inner.from, inner.to});
@@ -104,7 +110,9 @@ static bool check_place(const char *prefix, const char *path)
     if (!path_below(folder, path_real(prefix)))
         return fail("%s leads out of the prefix, to %s", path_folder(path), folder) ||
                hint("remove the link, or choose another prefix");
-    return file_link_target(path) || !file_info(path).is_folder || fail("%s is a folder", path);
+    return file_link_target(path) || !file_info(path).is_folder ||
+           fail("%s is a folder, and a file is to go there", path) ||
+           hint("remove it, or choose another prefix");
 }
 
 static const char *draft_of(const char *path)
@@ -160,6 +168,8 @@ bool install_entries(InstallEntries entries, const char *prefix, Installed *resu
 {
     InstallEntries all = {0};
     InstallEntries files = {0};
+    if (file_info(prefix).is_regular)
+        return fail("the prefix %s is a file", prefix) || hint("name a folder; it need not exist");
     if (!list_files(entries, prefix, &all) || !drop_repeats(all, &files))
         return false;
     EACH (file, files)

@@ -47,6 +47,14 @@ static const char *as_option(const char *word)
     return str_concat("-l:", name);
 }
 
+// CMake and pkg-config drop a flag that they have seen, so a library and its mode go into one word.
+static const char *with_mode(LinkMode mode, const char *library)
+{
+    if (link_mode_is_plain(mode))
+        return library;
+    return str_format("%s,%s,--pop-state", link_mode_enclose(mode, library).items[0], library);
+}
+
 const char *pkg_config_text(const Resolved *resolved, const Consumer *library)
 {
     const Toolchain *toolchain = resolved->toolchain;
@@ -70,10 +78,10 @@ const char *pkg_config_text(const Resolved *resolved, const Consumer *library)
     const char *own = as_option(str_concat(PREFIX_MARK "/", library->link_name));
     if (library->target->type == TARGET_STATIC)
         own = str_concat("-l:", path_name(library->link_name));
-    list_extend(&libs, link_mode_enclose((LinkMode){.whole_archive = library->is_whole}, own));
+    ADD(&libs, with_mode((LinkMode){.whole_archive = library->is_whole}, own));
     EACH (group, library->libraries)
-        EACH (word, *group)
-            ADD(&libs, as_option(*word));
+        EACH (word, group->words)
+            ADD(&libs, with_mode(group->mode, as_option(*word)));
     return template_fill(template_package_pc, LIST("name", library->target->name, "project", project->name,
                                                    "version", str_or(project->version, "0"), "cflags",
                                                    pkg_config_words(cflags), "libs", pkg_config_words(libs)));
@@ -124,22 +132,27 @@ static void add_options(StrList *options, const char *language, StrList flags)
 }
 
 // CMake takes an item that starts with "-" as part of a command line, and any other as a path.
+static void add_link_items(StrList *items, LinkGroup group)
+{
+    const char *first = group.words.items[0];
+    const bool is_path = group.words.count == 1 && *first != '-';
+    if (!link_mode_is_plain(group.mode))
+        ADD(items, as_plain_text(with_mode(group.mode, shell_quote(first))));
+    else if (!is_path)
+        ADD(items, as_plain_text(shell_join(group.words)));
+    // Also after that word, in which CMake sees neither a dependency nor an input of its device link.
+    if (is_path)
+        ADD(items, first);
+}
+
 static StrList link_items(const Consumer *consumer)
 {
-    FlagGroups groups = {0};
-    if (consumer->is_whole)
-        PUSH(&groups, link_mode_enclose((LinkMode){.whole_archive = true},
-                                        str_concat(PREFIX_MARK "/", consumer->file)));
-    EACH (group, consumer->libraries)
-        PUSH(&groups, *group);
     StrList items = {0};
-    EACH (group, groups) {
-        const bool has_own_file = strstr(list_join(*group, ""), PREFIX_MARK);
-        if (has_own_file || (group->count == 1 && *group->items[0] != '-'))
-            list_extend(&items, *group);
-        else
-            ADD(&items, as_plain_text(shell_join(*group)));
-    }
+    if (consumer->is_whole)
+        add_link_items(
+            &items, (LinkGroup){LIST(str_concat(PREFIX_MARK "/", consumer->file)), {.whole_archive = true}});
+    EACH (group, consumer->libraries)
+        add_link_items(&items, *group);
     return items;
 }
 

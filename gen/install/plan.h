@@ -24,6 +24,7 @@ typedef VEC(InstallEntry) InstallEntries;
 typedef struct {
     InstallEntries entries;
     StrList needs; // the files to build first
+    StrList warnings;
 } InstallPlan;
 
 const char *install_plan_path(const Layout *layout);

@@ -160,6 +160,8 @@ bool run_copy(Run *run)
         return false;
     if (run->step.copy.hides_module_ids)
         content = with_hidden_module_ids(content);
+    if (run->step.copy.weakens)
+        content = with_weak_registration(content);
     return file_write(layout_draft(run->step.outputs.items[0]), content) && outputs_install(run, "the copy");
 }
 

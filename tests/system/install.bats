@@ -117,6 +117,13 @@ EOF
     cmake -B out "-DCMAKE_PREFIX_PATH=$PWD/prefix" "-DCMAKE_CUDA_COMPILER=$NVCC" -DCMAKE_CUDA_ARCHITECTURES=90-real
     cmake --build out
     answers out/use
+    jq '.targets.core.whole_archive = true' lib/cuninja.json > whole.json
+    mv whole.json lib/cuninja.json
+    (cd lib && cuninja install --prefix ../prefix)
+    cmake --build out
+    answers out/use
+    eval "g++ use.cpp -o plain $(PKG_CONFIG_PATH=prefix/lib/pkgconfig pkg-config --cflags --libs core)"
+    answers ./plain
 }
 
 # bats test_tags=once
@@ -130,9 +137,11 @@ EOF
     jq -n '{targets: {a: {type: "shared", sources: ["a.c"]}, unused: {type: "static", sources: ["a.c"], install: true}}}' > sub/cuninja.json
     echo 'int a(void), b(void), c(void); int main(void) { return a() + b() + c(); }' > main.c
     printf '%s\n' '#include <stdio.h>' '__attribute__((constructor)) static void hello(void) { puts("registered"); }' > plugin.c
+    sed s/registered/too/ plugin.c > more.c
     jq -n '{name: "p", projects: {s: {path: "sub"}}, targets: {
         made: {type: "command", run: ["gcc", "-shared", "-fPIC", "c.c", "-Wl,-soname,libc3.so.3", "-o", "${build}/x/libc3.so"], outputs: ["${build}/x/libc3.so"]},
         plugins: {type: "static", sources: ["plugin.c"], whole_archive: true, install: true},
+        more: {type: "static", sources: ["more.c"], whole_archive: true, install: true},
         app: {type: "executable", sources: ["main.c"], deps: ["s:a"], libs: ["vendor/libbare.so", "c3"], lib_dirs: ["${build}/x"], install: true}}}' > cuninja.json
     cuninja install --prefix ../prefix
     rm -r build vendor
@@ -140,12 +149,33 @@ EOF
     [ ! -e ../prefix/lib/libunused.a ]
     echo 'int main(void) { return 0; }' > main.c
     printf '%s\n' 'cmake_minimum_required(VERSION 3.18)' 'project(use C)' 'find_package(p REQUIRED)' 'add_executable(use main.c)' \
-        'target_link_libraries(use p::plugins)' > CMakeLists.txt
-    cmake -B out "-DCMAKE_PREFIX_PATH=$PWD/../prefix"
+        'target_link_libraries(use p::plugins p::more)' > CMakeLists.txt
+    cp -a ../prefix '../a prefix'
+    cmake -B out "-DCMAKE_PREFIX_PATH=$PWD/../a prefix"
     cmake --build out
-    [ "$(out/use)" = registered ]
-    eval "gcc main.c -o use $(PKG_CONFIG_PATH=../prefix/lib/pkgconfig pkg-config --cflags --libs plugins)"
-    [ "$(./use)" = registered ]
+    [ "$(out/use)" = $'registered\ntoo' ]
+    eval "gcc main.c -o use $(PKG_CONFIG_PATH=../prefix/lib/pkgconfig pkg-config --cflags --libs plugins more)"
+    [ "$(./use)" = $'registered\ntoo' ]
+}
+
+# bats test_tags=once
+@test "a public flag's header is named in the prefix, and the project's folder holds no earlier install" {
+    mkdir inc
+    echo '#define FORCED 7' > inc/pre.h
+    echo 'int f(void) { return 0; }' > f.c
+    echo '{ global: *; };' > all.map
+    describe 'type: "static", sources: ["f.c"], install: true,
+        public: {includes: ["."], cxx_flags: ["-include", "inc/pre.h"], link_flags: ["-Wl,--version-script=all.map"]}'
+    run -0 cuninja install --prefix stage
+    says 'name all.map, which is not installed'
+    cuninja install --prefix /usr --destdir package
+    [ "$(installed package/usr/include)" = inc/pre.h ]
+    run -1 cuninja install --prefix .
+    says "the project's own folder"
+    cd stage
+    echo 'int main() { return FORCED; }' > use.cpp
+    eval "g++ use.cpp -o use $(PKG_CONFIG_PATH=lib/pkgconfig pkg-config --cflags app)"
+    run -7 ./use
 }
 
 # bats test_tags=once
