@@ -46,7 +46,9 @@ static cJSON *describe(Survey found)
         cJSON_AddTrueToObject(defaults, "rdc");
     if (found.programs.count == 1) {
         list_extend(&found.programs, found.others);
-        add_target(description, "app", "executable", found.programs);
+        cJSON *target = add_target(description, "app", "executable", found.programs);
+        if (source_seems_test(found.programs.items[0]))
+            cJSON_AddTrueToObject(target, "test");
         return description;
     }
     if (found.others.count)
@@ -57,6 +59,8 @@ static cJSON *describe(Survey found)
         cJSON *target = add_target(description, str_identifier(name), "executable", LIST(*path));
         if (found.others.count)
             json_set_strings(target, "deps", LIST("core"));
+        if (source_seems_test(*path))
+            cJSON_AddTrueToObject(target, "test");
     }
     return description;
 }
@@ -69,8 +73,11 @@ bool command_init(const Options *options)
     if (!folder_enter(path_folder(path)))
         return false;
     const Survey found = survey_sources();
+    EACH (what, found.left_out)
+        note("left out %s", *what);
     if (!found.programs.count && !found.others.count)
-        return fail("there is no CUDA, C++ or C source in or below %s", path_cwd()) ||
+        return fail("there is no%s CUDA, C++ or C source in or below %s",
+                    found.left_out.count ? " other" : "", path_cwd()) ||
                hint("write one first, such as main.cu");
     if (!file_create(path_name(path), bytes_of(json_pretty(describe(found)))))
         return false;

@@ -14,6 +14,9 @@
     "(^|[^A-Za-z0-9_])cu(Init|Ctx|Device|Func|GetError|Launch|Library|Link|Mem|Module|Stream|TensorMap)[A-"  \
     "Za-z0-9_]* *\\("
 
+#define PYTHON_MODULE "PYBIND11_MODULE *\\(|PyInit_[A-Za-z_]|^ *# *include *[<\"]torch/"
+#define TEST_FRAMEWORK "^ *# *include *[<\"](gtest|gmock|catch2|benchmark)/"
+
 static const struct {
     const char *lib, *headers;
 } toolkit_libraries[] = {
@@ -108,10 +111,36 @@ static void read_includes(Reader *reader, const char *path, const char *text)
     }
 }
 
+static bool is_foreign_folder(const char *folder)
+{
+    return folder_is_not_sources(folder) || str_among(path_name(folder), "node_modules site-packages") ||
+           file_exists(path_join(folder, "pyvenv.cfg")) || file_exists(path_join(folder, "conda-meta"));
+}
+
+// NULL for a source that belongs in the description.
+static const char *reason_to_leave_out(const char *path)
+{
+    for (const char *folder = path_folder(path); !str_equal(folder, "."); folder = path_folder(folder))
+        if (file_exists(path_join(folder, "cuninja.json")))
+            return str_format("%s: it has a description of its own, which \"projects\" can take in", folder);
+    const char *text = str_or(file_text(path), "");
+    if (str_matches(text, PYTHON_MODULE))
+        return str_format("%s: it needs a target of the type \"python\"", path);
+    if (str_matches(text, TEST_FRAMEWORK))
+        return str_format("%s: it needs a program with its framework in \"pkg_config\" or \"libs\"", path);
+    return NULL;
+}
+
+bool source_seems_test(const char *path)
+{
+    return str_matches(path, "(^|/)(tests?/|test_)|_test\\.[a-z]+$");
+}
+
 Survey survey_sources(void)
 {
     Survey survey = {0};
-    Reader reader = {&survey, .files.names = glob_files("**", &(StrList){0})};
+    Globber globber = {.skip = is_foreign_folder, .watched = &(StrList){0}};
+    Reader reader = {&survey, .files.names = glob_search(&globber, "**")};
     if (file_info("include").is_folder)
         ADD(&survey.includes, "include");
     size_t cuda_sources = 0;
@@ -119,6 +148,11 @@ Survey survey_sources(void)
         const Language language = source_language(*path);
         if (!language || language == LANGUAGE_PTX)
             continue;
+        const char *reason = reason_to_leave_out(*path);
+        if (reason) {
+            list_add_unique(&survey.left_out, reason);
+            continue;
+        }
         if (language == LANGUAGE_CUDA)
             cuda_sources++;
         enqueue(&reader, *path);

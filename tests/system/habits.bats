@@ -163,6 +163,22 @@ on_terminal() {
     grep -q '^\.target.*debug' debug/app.dir/src/runner.cu.dir/*.ptx
 }
 
+# bats test_tags=once
+@test "init marks tests, and leaves out environments, other projects and what it cannot link" {
+    mkdir -p venv/lib vendor/m tests
+    touch venv/pyvenv.cfg vendor/m/cuninja.json
+    echo '#error foreign' | tee venv/lib/x.c > vendor/m/m.c
+    echo 'PYBIND11_MODULE(m, module) {}' > binding.cpp
+    echo '#include <gtest/gtest.h>' > tests/suite.cpp
+    echo 'int main(void) { return 0; }' > tests/plain.c
+    echo 'int main(void) { return 1; }' > main.c
+    run -0 cuninja init
+    says 'left out binding.cpp' 'left out tests/suite.cpp' 'left out vendor/m'
+    build
+    run -0 cuninja test
+    says '1 passed'
+}
+
 @test "a changed command does not find the old one's output, and a silent failure is named" {
     command_is() { jq -n --arg script "$1" '{targets: {c: {type: "command", run: ["sh", "-c", $script], outputs: ["${build}/made"]}}}' > cuninja.json; }
     command_is 'echo one >> build/made'

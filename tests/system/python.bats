@@ -26,6 +26,8 @@ EOF
         "kit.fast": {type: "python", sources: ["module.c"], deps: ["core"]},
         check: {type: "test", deps: ["kit.fast"], run: [$python, "-c", "import kit.fast; assert kit.fast.get() == 42"]}}}' > cuninja.json
     script ../bin/counted "echo >> '$PWD/../asked'; exec '$PYTHON' \"\$@\""
+    mkdir kit
+    sed -n '/^```python/,/^```$/{/```/!p}' "$ROOT/docs/python.md" > kit/__init__.py
     gen -D tools.python=counted
     run -0 cuninja test
     says '1 passed'
