@@ -104,3 +104,28 @@ bool elf_defines(const Elf *elf, const char *symbol)
             return true;
     return false;
 }
+
+Bytes elf_empty_object(Bytes like)
+{
+    static const char names[] = "\0.shstrtab";
+    const Elf64_Shdr sections[] = {{0},
+                                   {.sh_name = 1,
+                                    .sh_type = SHT_STRTAB,
+                                    .sh_offset = sizeof(Elf64_Ehdr) + 2 * sizeof(Elf64_Shdr),
+                                    .sh_size = sizeof names}};
+    const Elf64_Ehdr header = {
+        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+        .e_type = ET_REL,
+        .e_machine = (Elf64_Half)binary_number(like, offsetof(Elf64_Ehdr, e_machine), sizeof(Elf64_Half)),
+        .e_version = EV_CURRENT,
+        .e_shoff = sizeof header,
+        .e_ehsize = sizeof header,
+        .e_shentsize = sizeof *sections,
+        .e_shnum = COUNT(sections),
+        .e_shstrndx = 1};
+    Buffer object = {0};
+    buffer_add_bytes(&object, (const char *)&header, sizeof header);
+    buffer_add_bytes(&object, (const char *)sections, sizeof sections);
+    buffer_add_bytes(&object, names, sizeof names);
+    return buffer_bytes(&object);
+}

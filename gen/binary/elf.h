@@ -29,6 +29,8 @@ const ElfSection *elf_section(const Elf *elf, const char *name);
 // NULL if it has none.
 const char *elf_soname(const Elf *elf);
 bool elf_defines(const Elf *elf, const char *symbol);
+// An object with nothing in it, for the machine that `like` is for.
+Bytes elf_empty_object(Bytes like);
 
 // The `size` bytes at `offset`, or nothing if they are not all there.
 Bytes binary_slice(Bytes bytes, uint64_t offset, uint64_t size);

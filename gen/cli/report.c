@@ -31,6 +31,8 @@ static void print_json(Rows rows)
         cJSON_AddBoolToObject(entry, "pinned", row->is_pinned);
         if (row->has_new_code)
             cJSON_AddTrueToObject(entry, "new_code");
+        if (row->is_removed)
+            cJSON_AddTrueToObject(entry, "not_linked");
         if (row->is_outdated)
             cJSON_AddTrueToObject(entry, "outdated");
         for (size_t i = 0; i < USAGE_COUNT; i++) {

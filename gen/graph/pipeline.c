@@ -197,6 +197,7 @@ static void shape_nvlink(const RuleWriter *writer, Rule *rule)
     Step *step = &rule->step;
     step->kind = STEP_NVLINK;
     step->nvlink.target = writer->unit->target;
+    step->nvlink.has_plain_objects = writer->unit->has_plain_objects;
     step->inputs = writer->unit->link_inputs;
     step->reads = writer->unit->reads;
     rule->needs = list_copy(writer->unit->link_needs);

@@ -138,6 +138,20 @@ static void add_linked_marks(Cubins cubins, const Cubin *link, const char *name,
         add_linked_marks(cubins, link, *callee, seen, row);
 }
 
+static bool is_removed(Cubins cubins, const Cubin *cubin, const char *name)
+{
+    bool is_taken = false;
+    EACH (link, cubins) {
+        // The stand-in does not know which compiles a link takes.
+        if (link->unit->source || !link->unit->members.count || !is_input_of(cubin, link))
+            continue;
+        if (usage_find(&link->record.now, name))
+            return false;
+        is_taken = true;
+    }
+    return is_taken;
+}
+
 static Row row_for(Cubins cubins, const Cubin *cubin, const char *symbol)
 {
     const bool is_link = !cubin->unit->source;
@@ -186,9 +200,11 @@ static void add_rows(Cubins cubins, const Cubin *cubin, Map *listed, Rows *rows)
             strstr(function->name, "libcudadevrt") || strstr(function->name, "cuda_device_runtime");
         if (!function->is_kernel || from_device_runtime)
             continue;
-        const Row row = row_for(cubins, cubin, function->name);
+        Row row = row_for(cubins, cubin, function->name);
         const bool is_new = map_add(
             listed, str_format("%s\n%s\n%s\n%s", row.source_target, row.source, row.arch, row.symbol));
+        row.is_removed =
+            is_new && cubin->unit->relocatable && !is_link && is_removed(cubins, cubin, row.symbol);
         if (is_new || is_link)
             PUSH(rows, row);
     }

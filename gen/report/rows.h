@@ -15,6 +15,7 @@ typedef struct {
     bool has_new_code;          // the latest build changed the machine code
     bool is_edited, is_pinned;  // it, or a function or data that it uses
     bool is_outdated;           // the source or the PTX has changed since, and no build has caught up
+    bool is_removed;            // each device link that takes its code has left it out
 } Row;
 
 typedef VEC(Row) Rows;

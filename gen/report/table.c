@@ -96,6 +96,8 @@ static StrList notes_of(const Row *row)
     EACH (change, changes)
         ADD(&notes, str_format("%s%s%s", change == changes.items ? " [" : "", *change,
                                change == &LAST(changes) ? "]" : ","));
+    if (row->is_removed)
+        ADD(&notes, " [not linked]");
     if (row->is_outdated)
         ADD(&notes, " [out of date]");
     return notes;

@@ -74,6 +74,24 @@ static void gather_inputs(const Resolver *resolver, const Closure *closure, Unit
     }
 }
 
+static bool has_plain_objects(const Resolver *resolver, const Target *target, const Closure *closure)
+{
+    // Its device link serves a Makefile's link or an installed archive, whose other objects are unknown.
+    if (target_is_absorbed(target) && !target->device_link)
+        return true;
+    EACH (member, closure->members) {
+        if ((*member)->embeddings.count)
+            return true;
+        EACH (compile, resolved_of(resolver, *member)->compiles)
+            if (!is_relocatable(compile))
+                return true;
+    }
+    EACH (linked, closure->libraries)
+        if (linked->library.path && !linked->library.is_shared && !linked->library.has_relocatable_code)
+            return true;
+    return false;
+}
+
 static StrList nvcc_call(const Toolchain *toolchain, const Request *request)
 {
     StrList call = LIST(toolchain->programs[PROGRAM_NVCC], "-ccbin", toolchain->programs[PROGRAM_CXX]);
@@ -105,6 +123,7 @@ bool resolve_device_link(Resolver *resolver, ResolvedTarget *resolved)
         return false;
     const char *folder = path_folder(target_file(target, "dlink"));
     link->link_call = nvcc_call(resolver->toolchain, &link->recipe->request);
+    link->has_plain_objects = has_plain_objects(resolver, target, closure);
     resolved->device_link = link;
     size_t unbuilt = 0;
     EACH (linked, closure->libraries)

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "binary/archive.h"
+#include "binary/elf.h"
 #include "binary/fatbin.h"
 #include "edits/copies.h"
 #include "edits/in_use.h"
@@ -66,34 +67,56 @@ static bool check_fit(const Run *run, const Member *member, const DeviceCode *co
                 target);
 }
 
+typedef struct {
+    StrList files;
+    Map accepted;
+    Bytes sample;           // any of their objects
+    bool has_plain_objects; // that are not among them
+} LinkFiles;
+
 // nvlink drops code for other architectures and goes on, and cannot read a thin archive.
-static bool add_input(Run *run, const char *path, Map *accepted, StrList *files)
+static bool add_input(Run *run, const char *path, LinkFiles *link)
 {
     LinkInput input;
     if (!link_input_read(path, &input))
         return false;
     if (!input.is_thin)
-        ADD(files, path);
+        ADD(&link->files, path);
     EACH (member, input.members) {
         const DeviceCode code = device_code_read(member->content);
-        if (!check_fit(run, member, &code, accepted))
+        if (!check_fit(run, member, &code, &link->accepted))
             return false;
+        if (code.images.count)
+            link->sample = member->content;
         if (input.is_thin && code.images.count)
-            list_add_unique(files, member->path);
+            list_add_unique(&link->files, member->path);
+        else if (input.is_thin)
+            link->has_plain_objects = true;
     }
     EACH (file, input.files)
         tracker_add(&run->tracker, SEEN_INPUT, LIST(layout_file(&run->layout, *file)));
     return true;
 }
 
+// nvlink removes each kernel that no object launches, unless it is given one without relocatable code, which
+// might. nvcc gives it all objects. An empty one has the same effect, and never calls for another link.
+static bool add_plain_object(const Run *run, LinkFiles *link)
+{
+    const char *path = layout_step_file(&run->layout, run->step.outputs.items[0], ".plain.o");
+    ADD(&link->files, path);
+    return file_update(path, elf_empty_object(link->sample));
+}
+
 bool run_nvlink(Run *run)
 {
     const Step *step = &run->step;
-    StrList files = {0};
-    Map accepted = {0};
+    LinkFiles link = {.has_plain_objects = step->nvlink.has_plain_objects};
     EACH (input, step->inputs)
-        if (!add_input(run, *input, &accepted, &files))
+        if (!add_input(run, *input, &link))
             return false;
+    if (link.has_plain_objects && !add_plain_object(run, &link))
+        return false;
+    StrList files = link.files;
     const size_t position = list_find(step->command, PLAN_INPUTS);
     StrList argv = list_from(step->command.items, position);
     list_extend(&argv, files);

@@ -20,6 +20,8 @@ typedef struct {
 
     // Of the present link.
     StrList edited_inputs, compilers_inputs, functions;
+    Bytes sample; // any of its objects
+    bool has_plain_objects;
 } Linker;
 
 static bool run_tool(StrList argv)
@@ -96,8 +98,11 @@ static bool add_input(Linker *linker, const char *path)
     StrList compilers = {0};
     EACH (member, input.members) {
         const char *copy = NULL;
-        if (!relocatable_code(member->content).size)
+        if (!relocatable_code(member->content).size) {
+            linker->has_plain_objects = true;
             continue;
+        }
+        linker->sample = member->content;
         ADD(&edited, new_file(linker, ".o"));
         if (!file_write(LAST(edited), member->content) || !copy_without_edits(linker, member->content, &copy))
             return false;
@@ -114,6 +119,12 @@ static bool link_fatbin(Linker *linker, const Unit *link, StrList inputs, Bytes 
     const char *output = new_file(linker, ".fatbin");
     StrList argv = list_copy(link->link_call);
     list_extend(&argv, inputs);
+    // As in the build, where it decides whether unused kernels stay.
+    if (linker->has_plain_objects) {
+        ADD(&argv, new_file(linker, ".o"));
+        if (!file_write(LAST(argv), elf_empty_object(linker->sample)))
+            return false;
+    }
     ADD(&argv, "-dlink", "-fatbin", "-o", output);
     return run_tool(argv) && file_load(output, fatbin);
 }
@@ -121,6 +132,7 @@ static bool link_fatbin(Linker *linker, const Unit *link, StrList inputs, Bytes 
 static bool add_link(Linker *linker, const Unit *link, Rows rows, Swaps *swaps)
 {
     linker->edited_inputs = linker->compilers_inputs = linker->functions = (StrList){0};
+    linker->has_plain_objects = link->has_plain_objects;
     // A link that has not been made is in no program.
     EACH (input, link->link_inputs)
         if (!file_exists(*input))

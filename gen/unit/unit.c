@@ -8,7 +8,7 @@
     X(source)                                                                                                \
     X(variant)                                                                                               \
     X(object) X(output) X(module_id) X(pin_folder) X(options) X(flags) X(frozen) X(delivered) X(own_target)
-#define SWITCH_FIELDS(X) X(relocatable) X(use_pins) X(is_linked_at_once)
+#define SWITCH_FIELDS(X) X(relocatable) X(use_pins) X(is_linked_at_once) X(has_plain_objects)
 #define LIST_FIELDS(X) X(members) X(fatbinary) X(link_call) X(link_inputs) X(call) X(environment) X(made)
 
 static void set_files(cJSON *object, const char *key, UnitFiles files)

@@ -32,8 +32,9 @@ typedef struct {
     PtxasCalls ptxas;
     StrList fatbinary; // its command, for a source
     StrList link_call,
-        link_inputs; // of a device link: nvcc and the flags with which it would make it, and its files
-    StrList members; // the targets whose code a device link takes
+        link_inputs;        // of a device link: nvcc and the flags with which it would make it, and its files
+    StrList members;        // the targets whose code a device link takes
+    bool has_plain_objects; // whether objects without relocatable code go into the same binary
 
     // Under the stand-in.
     StrList call, environment; // nvcc and its arguments; NAME=VALUE

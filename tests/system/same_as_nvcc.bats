@@ -90,6 +90,36 @@ same_device_code() {
 }
 
 # bats test_tags=toolkits
+@test "the device link keeps just the kernels that nvcc's keeps, such as one that only C++ launches" {
+    printf '%s\n' '__global__ void used(int *p) { *p = 1; }' '__global__ void by_address(int *p) { *p = 41424344; }' \
+        'int main() { used<<<1, 1>>>(0); }' > k.cu
+    echo 'void by_address(int *); void *kernel = (void *)by_address;' > other.cpp
+    "${CXX:-g++}" -c other.cpp
+    ar rcs libother.a other.o
+    ar rcsT libthin.a other.o
+    # linked_like_nvcc MEMBERS [FILE]
+    linked_like_nvcc() {
+        describe "rdc: true, $1"
+        build
+        real_nvcc -arch=sm_90 -dlink -cubin "$UNIT/k.o" "${@:2}" -o theirs.cubin
+        same_text <(readelf -SW theirs.cubin 2> /dev/null | grep -o '\.text\.[^ ]*') \
+            <(readelf -SW build/app.dir/dlink.sm_90.cubin 2> /dev/null | grep -o '\.text\.[^ ]*')
+    }
+    linked_like_nvcc ''
+    run -0 cuninja report --filter by_address
+    readelf -SW theirs.cubin 2> /dev/null | grep -q by_address || says '[not linked]'
+    linked_like_nvcc 'libs: ["libother.a"]' libother.a
+    linked_like_nvcc 'libs: ["libthin.a"]' libother.a
+    linked_like_nvcc 'sources: ["k.cu", "other.cpp"]' other.o
+    holds build/app.dir/dlink.sm_90.cubin 41424344
+    run -0 cuninja report
+    lacks '[not linked]'
+    echo 'int more;' >> other.cpp
+    build
+    lacks DLINK
+}
+
+# bats test_tags=toolkits
 @test "the fatbin's wrapper and section are as in nvcc's object" {
     tag_program
     real_headers
