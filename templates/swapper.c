@@ -88,16 +88,65 @@ static bool overwrite(const Object *object, uint64_t address, uint64_t value)
                         (segment->p_flags & PF_X ? PROT_EXEC : 0)) == 0;
 }
 
+// A fatbin is a header and a run of entries, each a header and an image.
+typedef struct {
+    uint32_t magic;
+    uint16_t version, header_size;
+    uint64_t body_size;
+} FatbinHeader;
+
+typedef struct {
+    uint16_t kind, version;
+    uint32_t header_size;
+    uint64_t image_size;
+} EntryHeader;
+
+// Empty if there is no whole fatbin at `address`.
+static Bytes fatbin_at(const Object *object, uint64_t address)
+{
+    const FatbinHeader *header = (const FatbinHeader *)(object->base + address);
+    if (!segment_with(object, address, sizeof *header))
+        return (Bytes){0};
+    const size_t size = header->header_size + header->body_size;
+    return segment_with(object, address, size) ? (Bytes){(const char *)header, size} : (Bytes){0};
+}
+
+// Empty after the last one. `at` starts as 0.
+static Bytes next_image(Bytes fatbin, size_t *at)
+{
+    if (!*at && fatbin.size >= sizeof(FatbinHeader))
+        *at = ((const FatbinHeader *)fatbin.data)->header_size;
+    if (*at + sizeof(EntryHeader) > fatbin.size)
+        return (Bytes){0};
+    const EntryHeader *entry = (const EntryHeader *)(fatbin.data + *at);
+    *at += entry->header_size + entry->image_size;
+    return *at > fatbin.size ? (Bytes){0} : (Bytes){(const char *)entry + entry->header_size, entry->image_size};
+}
+
+// The headers do not count: with line information, those of a device link name its input files.
+static bool have_same_images(Bytes first, Bytes second)
+{
+    size_t in_first = 0;
+    size_t in_second = 0;
+    for (size_t count = 0;; count++) {
+        const Bytes a = next_image(first, &in_first);
+        const Bytes b = next_image(second, &in_second);
+        if (!a.size && !b.size)
+            return count > 0;
+        if (a.size != b.size || memcmp(a.data, b.data, a.size) != 0)
+            return false;
+    }
+}
+
 // `slot` is where the object says, relative to its base, where a fatbin lies.
 static void swap(const Object *object, uint64_t slot)
 {
-    const uint64_t address = *(const uint64_t *)(object->base + slot);
+    const Bytes own = fatbin_at(object, *(const uint64_t *)(object->base + slot));
     for (size_t number = 0;; number++) {
         const Bytes edited = map_fatbin(number, "edited");
         if (!edited.size)
             return;
-        const bool is_it = segment_with(object, address, edited.size) &&
-                           memcmp((const void *)(object->base + address), edited.data, edited.size) == 0;
+        const bool is_it = have_same_images(own, edited);
         unmap(edited);
         if (!is_it)
             continue;

@@ -113,6 +113,11 @@ finds_the_doubling() {
     build
     edit_ptx 77777777 41424344 "$(cuninja ptx path number.cu)"
     finds_the_doubling app
+    cuninja ptx reset number.cu
+    sed -i 's/"rdc": true/&, "nvcc_flags": ["-lineinfo"]/' cuninja.json
+    build
+    edit_ptx 77777777 41424344 "$(cuninja ptx path number.cu)"
+    finds_the_doubling app
 }
 
 # bats test_tags=once
@@ -121,13 +126,13 @@ finds_the_doubling() {
     rm cuninja.json
     cat > Makefile << 'EOF'
 app: libk.a pretend.o main.o
-	$(NVCC) -arch=sm_90 -Xlinker --wrap=__cudaRegisterFatBinary -Xlinker -u,_Z6launchv main.o pretend.o libk.a -o $@
+	$(NVCC) -arch=sm_90 $(filter -lineinfo,$(MODE)) -Xlinker --wrap=__cudaRegisterFatBinary -Xlinker -u,_Z6launchv main.o pretend.o libk.a -o $@
 libk.a: k.o
 	ar rcs $@ $^
 k.o: k.cu
 	$(NVCC) -arch=sm_90 $(MODE) k.cu -o $@
 EOF
-    for mode in -c -dc; do
+    for mode in -c -dc '-dc -lineinfo'; do
         rm -rf .cuninja ./*.o
         cuninja exec -- make "MODE=$mode"
         edit_ptx 77777777 41424344 "$(cuninja ptx path k.cu)"
