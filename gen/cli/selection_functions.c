@@ -69,7 +69,7 @@ bool selection_match_kernel(Selection *selection, Orphans orphans)
         match_orphan(selection, orphan);
     return selection->match != MATCH_NONE ||
            fail("no function is called \"%s\", or has that in its name", options->kernel) ||
-           hint("`cuninja report` lists the kernels that have been built");
+           hint("after a build, `cuninja report` lists the kernels");
 }
 
 bool selection_is_by_function(const Selection *selection)
@@ -82,7 +82,7 @@ bool selection_chooses(const Selection *selection, const char *symbol)
     const char *wanted = selection->options->kernel;
     if (wanted)
         return name_match(symbol, wanted) >= selection->match;
-    return !selection->header || text_defines(selection->header, plain_name(symbol));
+    return !selection->header || text_defines(selection->header, symbol);
 }
 
 static bool fits_operand(const Selection *selection, const Change *change)

@@ -38,6 +38,15 @@ static bool ends_in_name(const char *qualified, const char *wanted)
                     str_concat("::", str_replace(wanted, " ", "")));
 }
 
+// "gemm<64>" for gemm<64, int>, whose other arguments the source may never spell.
+static bool has_first_arguments(const char *qualified, const char *wanted)
+{
+    if (!str_ends(wanted, ">"))
+        return false;
+    const char *start = str_replace(str_copy(wanted, strlen(wanted) - 1), " ", "");
+    return strstr(str_concat("::", str_replace(qualified, " ", "")), str_format("::%s,", start));
+}
+
 NameMatch name_match(const char *symbol, const char *wanted)
 {
     const char *readable = demangle(symbol);
@@ -46,7 +55,10 @@ NameMatch name_match(const char *symbol, const char *wanted)
     if (ends_in_name(qualified_name(symbol, false), wanted) ||
         ends_in_name(qualified_name(symbol, true), wanted))
         return MATCH_PLAIN;
-    return strstr(readable, wanted) ? MATCH_PART : MATCH_NONE;
+    const char *packed = str_replace(wanted, " ", "");
+    if (strstr(readable, wanted) || (*packed && strstr(str_replace(readable, " ", ""), packed)))
+        return MATCH_PART;
+    return has_first_arguments(qualified_name(symbol, true), wanted) ? MATCH_PART : MATCH_NONE;
 }
 
 NameMatch names_match(StrList symbols, const char *wanted)
@@ -78,16 +90,48 @@ const char *distinct_name(const char *symbol, StrList others)
     return symbol;
 }
 
-bool text_defines(const char *source, const char *name)
+static bool is_in_word(char c)
 {
-    if (!*name)
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+// What follows the next `word` from `at` on, or NULL.
+static const char *after_word(const char *source, const char *at, const char *word)
+{
+    for (; *word && (at = strstr(at, word)); at++)
+        if ((at == source || !is_in_word(at[-1])) && !is_in_word(at[strlen(word)]))
+            return at + strlen(word);
+    return NULL;
+}
+
+// A call or a declaration comes to a ";" first, or leaves the brackets that it stands in.
+static bool starts_with_parameters_and_body(const char *text)
+{
+    text += strspn(text, " \t\r\n");
+    if (*text != '(')
         return false;
-    for (const char *at = strstr(source, name); at; at = strstr(at + 1, name)) {
-        const char *rest = at + strlen(name);
-        const bool starts_word = at == source || (!isalnum((unsigned char)at[-1]) && at[-1] != '_');
-        if (starts_word && rest[strspn(rest, " \t\r\n")] == '(')
+    int depth = 0;
+    for (; *text && *text != ';' && depth >= 0; text++) {
+        if (*text == '{' && !depth)
             return true;
+        if (*text == '(')
+            depth++;
+        if (*text == ')')
+            depth--;
     }
+    return false;
+}
+
+bool text_defines(const char *source, const char *symbol)
+{
+    const StrList scopes = list_split(qualified_name(symbol, false), ":");
+    EACH (scope, scopes)
+        if (!after_word(source, source, *scope))
+            return false;
+    const char *name = plain_name(symbol);
+    for (const char *rest = source; (rest = after_word(source, rest, name));)
+        if (starts_with_parameters_and_body(rest))
+            return true;
     return false;
 }
 

@@ -13,7 +13,7 @@ NameMatch names_match(StrList symbols, const char *wanted);
 const char *plain_name(const char *symbol);
 // The shortest name that chooses `symbol` and none of `others`.
 const char *distinct_name(const char *symbol, StrList others);
-// Whether C++ source has this plain name before "(": a launch, with its "<", does not count.
-bool text_defines(const char *source, const char *name);
+// Whether C++ source has a body for a function of this plain name, and names its namespaces.
+bool text_defines(const char *source, const char *symbol);
 // The name in an item's key.
 const char *key_symbol(const char *key);

@@ -265,6 +265,15 @@ TEST(a_kernel_is_known_by_its_mangled_plain_or_partial_name)
         assert_int_equal(name_match(symbol, *name), MATCH_PLAIN);
     assert_int_equal(name_match(symbol, "ile"), MATCH_PART);
     assert_int_equal(name_match(symbol, "tile<128>"), MATCH_NONE);
+    assert_int_equal(name_match(symbol, "tile<64>(float *)"), MATCH_PART);
+    assert_int_equal(name_match("_Z4gemmILi64EiEvPT0_", "gemm<64>"), MATCH_PART);
+    assert_int_equal(name_match("_Z4gemmILi64EiEvPT0_", "gemm<6>"), MATCH_NONE);
+    assert_true(text_defines("namespace ns { template <int N> void tile(float *p)\n{} }", symbol));
+    const StrList others =
+        LIST("namespace other { void tile(float *p) {} }", "namespace ns { void tile(float *); void f() {} }",
+             "namespace ns { void f() { if (tile(0)) {} } }", "namespace ns { void tiles() {} }");
+    EACH (text, others)
+        assert_false(text_defines(*text, symbol));
     assert_int_equal(names_match(LIST("_Z6tile_2v", symbol), "tile"), MATCH_PLAIN);
     assert_string_equal(distinct_name(symbol, LIST(symbol, "_Z6tile_2v")), "tile");
     assert_string_equal(distinct_name(symbol, LIST(sibling)), "ns::tile<64>");
