@@ -1,6 +1,7 @@
 // `cuninja build`, `gen`, and `step`, which only the generated rules call.
 #include "base/diag.h"
 #include "base/file.h"
+#include "base/glob.h"
 #include "base/path.h"
 #include "base/program.h"
 #include "cli/building.h"
@@ -28,13 +29,34 @@ static const char *target_from_build(const char *typed, const char *build)
     return inside;
 }
 
+// Its own name may hold a wildcard, and so may a file's: what matches no target stays as it is.
+static StrList matching_targets(const Layout *layout, const char *typed)
+{
+    if (!glob_has_wildcard(typed))
+        return LIST(typed);
+    const BuiltTargets all = products_read(layout);
+    StrList matches = {0};
+    EACH (target, all) {
+        if (str_equal(typed, target->name))
+            return LIST(typed);
+        if (glob_matches(typed, target->name))
+            ADD(&matches, target->name);
+    }
+    return matches.count ? matches : LIST(typed);
+}
+
 bool command_build(const Options *options)
 {
-    StrList targets = {0};
+    StrList names = {0};
     EACH (operand, options->operands)
-        ADD(&targets, target_from_build(*operand, path_real(options_build(options))));
+        ADD(&names, target_from_build(*operand, path_real(options_build(options))));
     BuildFolder folder;
-    return building_prepare(options, &folder) && building_run(&folder, options_backend_run(options, targets));
+    if (!building_prepare(options, &folder))
+        return false;
+    StrList targets = {0};
+    EACH (name, names)
+        list_extend(&targets, matching_targets(&folder.layout, *name));
+    return building_run(&folder, options_backend_run(options, targets));
 }
 
 // Plain Ninja and Make do not say where they were started, which is most often the project's root.

@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/file.h"
+#include "base/glob.h"
 #include "base/path.h"
 #include "base/terminal.h"
 #include "cli/workspace.h"
@@ -83,11 +84,25 @@ static bool check_limits(const Options *options, Rows rows)
     return !faults.count || fail("%s", list_join(faults, "\ncuninja: error: "));
 }
 
+static bool is_named(const char *pattern, const char *target)
+{
+    return target && (str_equal(pattern, target) || glob_matches(pattern, target));
+}
+
+static bool names_any(const char *pattern, StrList targets)
+{
+    EACH (target, targets)
+        if (is_named(pattern, *target))
+            return true;
+    return false;
+}
+
 static bool row_is_wanted(const Options *options, const Row *row)
 {
-    const StrList targets = options->operands;
-    const bool target_fits =
-        !targets.count || list_has(targets, row->target) || list_has(targets, row->source_target);
+    bool target_fits = !options->operands.count;
+    EACH (name, options->operands)
+        if (is_named(*name, row->target) || is_named(*name, row->source_target))
+            target_fits = true;
     const bool name_fits =
         !options->filter || strstr(row->name, options->filter) || strstr(row->symbol, options->filter);
     return target_fits && name_fits && arch_is_wanted(options, row->arch);
@@ -148,7 +163,7 @@ bool command_report(const Options *options)
     if (!gather_all(options, &all, &targets))
         return false;
     EACH (name, options->operands)
-        if (!list_has(targets, *name))
+        if (!names_any(*name, targets))
             return fail("there is no target \"%s\" with device code", *name) ||
                    hint_nearest(list_unique(targets), *name);
     Rows rows = {0};

@@ -15,3 +15,12 @@ load helpers
     holds build/app-414243-44 41424344
     holds build/app-515253-44 51525344
 }
+
+@test "build and report take patterns" {
+    tag_program
+    jq '.targets = {"k${n}": (.targets.app + {matrix: {n: [11, 12, 21]}})}' cuninja.json > new.json
+    mv new.json cuninja.json
+    build 'k1*'
+    [ "$(cd build && echo k??)" = 'k11 k12' ]
+    [ "$(cuninja report --json 'k?2' | jq -r '.[].target')" = k12 ]
+}
