@@ -78,6 +78,14 @@ static int spawn(StrList argv, const char *folder, OutputMode mode, int output, 
     return error;
 }
 
+static volatile sig_atomic_t awaited;
+
+void process_pass_signal(int number)
+{
+    if (awaited)
+        kill(awaited, number);
+}
+
 static int spawn_and_wait(StrList argv, const char *folder, OutputMode mode, int output)
 {
     if (!prepare_to_start())
@@ -89,7 +97,10 @@ static int spawn_and_wait(StrList argv, const char *folder, OutputMode mode, int
         return NO_RESULT;
     }
     int status = 0;
-    if (!process_wait(pid, &status))
+    awaited = pid;
+    const bool has_ended = process_wait(pid, &status);
+    awaited = 0;
+    if (!has_ended)
         return NO_RESULT;
     if (WIFSIGNALED(status))
         fail("%s was stopped by a signal: %s", argv.items[0], strsignal(WTERMSIG(status)));

@@ -24,6 +24,8 @@ typedef struct {
 ProcessResult process_run(StrList argv, const char *folder, OutputMode mode);
 // For a process that ends on an error: the status of the last program that it ran, if that failed; else 1.
 int process_failure_status(void);
+// For a signal handler: sends it on to the program that process_run is waiting for, if there is one.
+void process_pass_signal(int number);
 // Returns only on failure.
 bool process_replace(StrList argv);
 

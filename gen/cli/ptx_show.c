@@ -108,7 +108,7 @@ bool command_ptx_edit(const Options *options)
         !run_editor(path_argument(chosen->module->path), line_of(chosen)))
         return false;
     if (workspace->is_stand_in) {
-        note("your next build takes the edit");
+        note("your next build takes the edit%s", found.is_current ? "" : ", once the error above is settled");
         return true;
     }
     Options build = *options;

@@ -118,7 +118,8 @@ static void print_figures(const FunctionUsage *before, const FunctionUsage *now)
     puts(list_join(parts, ", "));
 }
 
-static bool print_change(const Subject *subject, const MachineCode *before, const MachineCode *now)
+static bool print_change(const Subject *subject, const char *label, const MachineCode *before,
+                         const MachineCode *now)
 {
     const char *title = title_of(subject);
     const char *alignment = NULL;
@@ -130,7 +131,7 @@ static bool print_change(const Subject *subject, const MachineCode *before, cons
         printf("%s: ptxas makes the same code of the edit as of the compiler's PTX\n", title);
     else if (list_equal(lines, before->lines))
         printf("%s: the instructions are the same, but their scheduling or constants differ\n", title);
-    else if (!difference_print(LIST(str_concat(title, " (compiler)"), str_concat(title, " (edited)")),
+    else if (!difference_print(LIST(str_concat(title, " (compiler)"), str_format("%s (%s)", title, label)),
                                as_text(before->lines), as_text(lines)))
         return false;
     print_figures(&before->usage, &now->usage);
@@ -142,6 +143,7 @@ static bool print_difference(const Subject *subject, const Editable *editable, c
     const Occurrence *occurrence = subject->occurrence;
     Map affected = {0};
     functions_affected(occurrence->module, merged->edited, &affected);
+    const char *label = map_get(&affected, occurrence->item->name) ? "edited" : "pinned";
     functions_affected(occurrence->module, merged->pinned, &affected);
     if (!map_get(&affected, occurrence->item->name)) {
         printf("%s has no edit and no pin\n", title_of(subject));
@@ -152,7 +154,8 @@ static bool print_difference(const Subject *subject, const Editable *editable, c
     MachineCode before = {0};
     MachineCode now = {0};
     return make_code(subject, occurrence->module->text, &now) &&
-           make_code(subject, bytes_of(editable->compiled), &before) && print_change(subject, &before, &now);
+           make_code(subject, bytes_of(editable->compiled), &before) &&
+           print_change(subject, label, &before, &now);
 }
 
 static bool print_subject(const Selection *selection, const Subject *subject)

@@ -52,7 +52,7 @@ StrList limits_of_changes(const Merged *merged, bool is_relocatable)
             ADD(&warnings, str_format("nothing calls %s, so its code has no effect", change->title));
         else if (is_own && is_device_function(change))
             ADD(&warnings, str_format("%s is a device function: callers that inlined it keep the old code "
-                                      "(__noinline__ prevents that)",
+                                      "(there are none if it is __noinline__)",
                                       change->title));
         else if (is_own && changes_initial_value(change, merged->compiled))
             ADD(&warnings, str_format("%s has another value: if it is const in the source, code into which "

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/path.h"
+#include "base/program.h"
 #include "timing/helper.h"
 
 static cJSON *medians_of(KernelTimes times)
@@ -19,6 +20,9 @@ void history_compare(StrList command, StrList modules, KernelTimes times)
     const char *cache = timing_cache_folder();
     if (!cache)
         return;
+    // A target and its path are one command.
+    command = list_copy(command);
+    command.items[0] = path_real(str_or(program_on_path(command.items[0]), command.items[0]));
     const char *path = str_format("%s/runs/%s", cache, hash_list(LIST(path_cwd(), hash_list(command))));
     modules = list_unique(modules);
     list_sort(&modules);

@@ -44,6 +44,7 @@ static void on_signal(int number)
         was_interrupted = true;
         return;
     }
+    process_pass_signal(number);
     unlink(launch_file);
     signal(number, SIG_DFL);
     raise(number);
@@ -174,8 +175,10 @@ static bool explain_no_launch(const Recorder *recorder, const TimedRun *run)
 {
     const Recording *recording = &run->recording;
     const char *name = run->command.items[0];
+    const char *ending =
+        run->process.status ? str_format("; it %s", process_ending(run->process.status)) : "";
     if (lacks_gpu(recorder, run))
-        return fail("there is no GPU to time %s on", name) ||
+        return fail("there is no GPU to time %s on%s", name, ending) ||
                hint("check `nvidia-smi` and CUDA_VISIBLE_DEVICES; `cuninja report` and `cuninja sass` need "
                     "no GPU");
     if (recording->refusals.count)

@@ -46,6 +46,10 @@ finds_the_doubling() {
     [ "$(jq -c '[.runs, (.kernels[] | .launches, .median_ns, .symbol)]' <<< "$output")" = '[3,3,400000,"_Z3tagPi"]' ]
     FAIL_IF_EDITED=1 run -1 cuninja time -- build/app
     says '400 µs' 'exited with status 1'
+    cuninja ptx reset k.cu
+    build
+    run -0 cuninja time -- build/app
+    says -50.0%
 }
 
 # bats test_tags=once
@@ -61,6 +65,8 @@ finds_the_doubling() {
     says 'no CUPTI'
     CUNINJA_CUPTI=$PWD run cuninja doctor
     says 'no CUPTI'
+    run -143 cuninja time -- sh -c 'trap "echo passed on; exit" TERM; sleep 0.5; kill $PPID; for n in $(seq 100); do sleep 0.1; done'
+    says 'passed on'
     run -1 cuninja time -- no-such-program
     says 'cannot find the program'
     run -2 cuninja time
