@@ -59,7 +59,8 @@ static bool prepare(Trial *trial)
     if (!folders.count && !add_swaps(trial, NULL))
         return false;
     if (!trial->swaps.count)
-        return fail("no program of this build has an edit or a pin, so there is nothing to compare") ||
+        return fail("no program of this build has an edit or a pin that can be swapped, so there is nothing "
+                    "to compare") ||
                hint("`cuninja ptx edit --kernel NAME` makes one; without --against, the command is timed as "
                     "it is");
     for (size_t i = 0; i < trial->swaps.count; i++)

@@ -142,6 +142,12 @@ static bool add_link(Linker *linker, const Unit *link, Rows rows, Swaps *swaps)
             return false;
     if (!linker->functions.count)
         return true;
+    // nvlink then notes its file names in the cubin, so that a second link never equals the first.
+    if (list_has(link->link_call, "-G") || list_has(link->link_call, "--device-debug")) {
+        warn("the device link of %s has -G, and its code cannot be swapped: time a build without it",
+             link->target);
+        return true;
+    }
     // A kernel may call an edited function of another file.
     EACH (row, rows)
         if (str_equal(row->target, link->target) && (row->is_edited || row->is_pinned))

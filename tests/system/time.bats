@@ -124,6 +124,12 @@ finds_the_doubling() {
     build
     edit_ptx 77777777 41424344 "$(cuninja ptx path number.cu)"
     finds_the_doubling app
+    cuninja ptx reset number.cu
+    sed -i s/-lineinfo/-G/ cuninja.json
+    build
+    edit_ptx 77777777 41424344 "$(cuninja ptx path number.cu)"
+    run -1 cuninja time --against compiler app
+    says 'has -G'
 }
 
 # bats test_tags=once
