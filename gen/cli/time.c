@@ -26,7 +26,7 @@ static bool measure(const Options *options, const Recorder *recorder, StrList co
     *result = (Measurement){0};
     while (result->runs < runs && !result->last.process.status && !result->last.was_interrupted) {
         if (!recorder_run(recorder, command, (StrList){0}, mode, &result->last) ||
-            !timed_run_check_launches(recorder, &result->last))
+            !timed_run_check_launches(&result->last))
             return false;
         EACH (launch, result->last.recording.launches)
             PUSH(&all.launches, *launch);
@@ -98,7 +98,7 @@ static bool time_contender(const Options *options, const Recorder *recorder, Str
             contender->time += time->median * (double)time->launches / (double)result.runs;
         return true;
     }
-    if (timed_run_rules_out_others(recorder, &result.last))
+    if (timed_run_rules_out_others(&result.last))
         return false;
     fputs(str_or(result.last.process.output, ""), stderr);
     error_print();

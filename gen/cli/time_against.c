@@ -80,7 +80,7 @@ static bool run_side(const Trial *trial, const char *side, TimedRun *run)
         return false;
     if (run->was_interrupted)
         return timed_run_check_status(run);
-    if (timed_run_check_launches(trial->recorder, run))
+    if (timed_run_check_launches(run))
         return true;
     fputs(run->process.output, stderr);
     return run->process.status &&

@@ -126,9 +126,12 @@ bool recorder_run(const Recorder *recorder, StrList command, StrList environment
     const bool ok = file_load(launch_file, &text) && file_remove(launch_file);
     swap_handlers(on_signal, SIG_DFL);
     run->was_interrupted = was_interrupted;
-    if (ok)
-        run->recording = recording_parse(text);
-    return ok;
+    if (!ok)
+        return false;
+    run->recording = recording_parse(text);
+    if (!run->recording.launches.count && !run->recording.modules.count)
+        run->lacks_gpu = !archs_of_gpus(&recorder->toolchain);
+    return true;
 }
 
 bool timed_run_check_status(const TimedRun *run)
@@ -138,22 +141,9 @@ bool timed_run_check_status(const TimedRun *run)
     return !run->process.status || fail("%s %s", run->command.items[0], process_ending(run->process.status));
 }
 
-static bool has_gpu(const Recorder *recorder)
+bool timed_run_rules_out_others(const TimedRun *run)
 {
-    Toolchain toolchain = recorder->toolchain;
-    const char *native = NULL;
-    archs_add(&toolchain, "native", &native, &(Archs){0});
-    return native;
-}
-
-static bool lacks_gpu(const Recorder *recorder, const TimedRun *run)
-{
-    return !run->recording.launches.count && !run->recording.modules.count && !has_gpu(recorder);
-}
-
-bool timed_run_rules_out_others(const Recorder *recorder, const TimedRun *run)
-{
-    return run->recording.refusals.count || lacks_gpu(recorder, run);
+    return run->recording.refusals.count || run->lacks_gpu;
 }
 
 static bool explain_refusal(const Recording *recording)
@@ -171,13 +161,13 @@ static bool explain_refusal(const Recording *recording)
     return hint(CUPTI_VARIABLE " names the folder of another CUPTI");
 }
 
-static bool explain_no_launch(const Recorder *recorder, const TimedRun *run)
+static bool explain_no_launch(const TimedRun *run)
 {
     const Recording *recording = &run->recording;
     const char *name = run->command.items[0];
     const char *ending =
         run->process.status ? str_format("; it %s", process_ending(run->process.status)) : "";
-    if (lacks_gpu(recorder, run))
+    if (run->lacks_gpu)
         return fail("there is no GPU to time %s on%s", name, ending) ||
                hint("check `nvidia-smi` and CUDA_VISIBLE_DEVICES; `cuninja report` and `cuninja sass` need "
                     "no GPU");
@@ -195,7 +185,7 @@ static bool explain_no_launch(const Recorder *recorder, const TimedRun *run)
                 "this GPU");
 }
 
-bool timed_run_check_launches(const Recorder *recorder, const TimedRun *run)
+bool timed_run_check_launches(const TimedRun *run)
 {
     const Recording *recording = &run->recording;
     if (recording->dropped)
@@ -207,6 +197,6 @@ bool timed_run_check_launches(const Recorder *recorder, const TimedRun *run)
     if (recording->ended < recording->started && !run->process.status)
         warn("a process left without its exit handlers, or still runs, so its last launches may be missing");
     if (!recording->launches.count)
-        return explain_no_launch(recorder, run);
+        return explain_no_launch(run);
     return !recording->refusals.count || explain_refusal(recording);
 }

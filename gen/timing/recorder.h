@@ -16,6 +16,7 @@ typedef struct {
     StrList command;
     ProcessResult process;
     bool was_interrupted; // by Ctrl-C, which ends the command but not this process
+    bool lacks_gpu;
     Recording recording;
 } TimedRun;
 
@@ -27,8 +28,8 @@ bool recorder_run(const Recorder *recorder, StrList command, StrList environment
 
 // Fails, with the cause, if CUPTI refused or there is no launch. Warns of launches that are missing. A
 // command that failed after some launches passes.
-bool timed_run_check_launches(const Recorder *recorder, const TimedRun *run);
+bool timed_run_check_launches(const TimedRun *run);
 // Fails, with how it ended, unless the command's status is 0.
 bool timed_run_check_status(const TimedRun *run);
 // Whether it has failed for a cause that no other program would escape.
-bool timed_run_rules_out_others(const Recorder *recorder, const TimedRun *run);
+bool timed_run_rules_out_others(const TimedRun *run);

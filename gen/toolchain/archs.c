@@ -41,8 +41,7 @@ bool archs_add_default(Toolchain *toolchain, Archs *archs)
     return add_planned(toolchain, NULL, archs);
 }
 
-// NULL without a GPU.
-static const char *ask_for_gpus(const Toolchain *toolchain)
+const char *archs_of_gpus(const Toolchain *toolchain)
 {
     const char *query = toolkit_program(toolchain->bin_path, "__nvcc_device_query");
     if (!query)
@@ -56,7 +55,7 @@ static const char *ask_for_gpus(const Toolchain *toolchain)
 static bool add_native(const Toolchain *toolchain, const char **native, Archs *archs)
 {
     if (!*native)
-        *native = ask_for_gpus(toolchain);
+        *native = archs_of_gpus(toolchain);
     if (!*native)
         return fail("\"native\" needs a GPU, and this machine shows none") ||
                hint("name the architectures, as in -D archs=80,90");

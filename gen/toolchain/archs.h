@@ -12,6 +12,8 @@ typedef struct {
 typedef VEC(Arch) Archs;
 
 void archs_merge(Archs *archs, Arch arch);
+// The numbers of this machine's GPUs, or NULL without one.
+const char *archs_of_gpus(const Toolchain *toolchain);
 // Adds what `spelling` stands for. `native` holds the GPUs' numbers once they have been asked for.
 bool archs_add(Toolchain *toolchain, const char *spelling, const char **native, Archs *archs);
 // Explicit -gencode flags: nvcc's shorthands build more than they name.

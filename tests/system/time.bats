@@ -178,4 +178,8 @@ EOF
         'gemm_32 null,gemm_16 null,gemm_8 exited with status 1,gemm_128 does not build' ]
     run -1 cuninja time 'gem_*'
     says 'no program matches'
+    has_gpu && return
+    echo 'int main(void) { return 0; }' > main.c
+    run -1 cuninja time 'gemm_*'
+    says 'no GPU to time'
 }
