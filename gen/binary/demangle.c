@@ -181,9 +181,9 @@ StrList short_names(StrList demangled, size_t width)
     if (!width)
         return demangled;
     const StrList names = list_unique(demangled);
-    StrList forms = {0};
-    EACH (name, names)
-        ADD(&forms, shorten(*name, width));
+    StrList forms = list_copy(names);
+    EACH (form, forms)
+        *form = shorten(*form, width);
     Retry *const retries[] = {with_parameters, with_differences, with_number};
     for (size_t turn = 0; turn < COUNT(retries); turn++) {
         const StrList earlier = list_copy(forms);

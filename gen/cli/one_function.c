@@ -86,7 +86,7 @@ static bool check_unambiguous(const OneFunction *found)
             ADD(&symbols, occurrence->item->name);
         }
     }
-    if (titles.count == 1)
+    if (titles.count <= 1)
         return true;
     const Options *options = found->selection.options;
     Buffer choices = {0};

@@ -126,7 +126,10 @@ static bool sweep(const Options *options, const Recorder *recorder, const BuildF
     fputs(options->json ? json_pretty(ranking_json(contenders)) : ranking_table(contenders, terminal_width()),
           stdout);
     fflush(stdout);
-    return !LAST(contenders).fault || fail_quietly();
+    EACH (contender, contenders)
+        if (contender->fault)
+            return fail_quietly();
+    return true;
 }
 
 static bool time_targets(const Options *options)

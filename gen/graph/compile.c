@@ -144,7 +144,7 @@ static void add_source(Compiler *compiler, const Compile *compile)
             *shared = prepare_cuda(compiler, source->settings, compile->unit->recipe);
     } else {
         shared = source->language == LANGUAGE_C ? &compiler->c : &compiler->cxx;
-        if (shared->settings != source->settings || !str_equal(shared->label_ending, ending))
+        if (!str_equal(shared->label_ending, ending) || shared->settings != source->settings)
             *shared = prepare_host(compiler, source, ending);
         add_host(compiler, compile, shared->rule);
     }

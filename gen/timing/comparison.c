@@ -117,6 +117,8 @@ OutputComparison outputs_compare(RunPairs pairs)
         PUSH(&edited, bytes_of(pair->edited.output));
     }
     OutputComparison result = {0};
+    if (!edited.count)
+        return result;
     for (size_t number = 1; LAST(compilers).size || LAST(edited).size; number++) {
         Bytes before = {0};
         Bytes now = {0};

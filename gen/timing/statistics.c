@@ -70,11 +70,11 @@ static int by_total(const void *a, const void *b)
 KernelTimes kernel_times(Launches launches)
 {
     KernelTimes times = {0};
-    if (!launches.count)
-        return times;
     Launches sorted = {0};
     EACH (launch, launches)
         PUSH(&sorted, *launch);
+    if (!sorted.count)
+        return times;
     qsort(sorted.items, sorted.count, sizeof *sorted.items, by_kernel);
     EACH (launch, sorted) {
         if (!times.count || by_kernel(launch, launch - 1) != 0)
@@ -92,7 +92,8 @@ KernelTimes kernel_times(Launches launches)
         time->median = samples_quantile(time->durations, 0.5);
         time->spread = samples_spread(time->durations);
     }
-    qsort(times.items, times.count, sizeof *times.items, by_total);
+    if (times.count)
+        qsort(times.items, times.count, sizeof *times.items, by_total);
     return times;
 }
 
