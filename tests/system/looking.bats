@@ -165,7 +165,7 @@ void f() { gemm<<<1, 1>>>(Tile<Tile<float, 128>, 64>(), Tile<double, 1>()); gemm
 @test "the tuning page's edit applies to its example, and shortens the kernel" {
     needs nvdisasm
     copy_from examples/n-body
-    build
+    build -D archs=90
     "$NVCC" --version | grep -q 'release 13.0' || skip "the page has the registers of CUDA 13.0"
     editor '/sqrt.rn/d; s/rcp.rn.f32\(.*\)%f35/rsqrt.approx.ftz.f32\1%f34/'
     cuninja ptx edit --kernel pull
