@@ -32,9 +32,7 @@ is_gone() { ! kill -0 "$(cat "$1")" 2> /dev/null; }
     says 'skipped absent' 'passed  counted'
     [ "${lines[-1]}" = '1 passed, 0 failed, 1 skipped' ]
     mkdir below
-    cd below
-    run -1 cuninja test
-    cd ..
+    run -1 env -C below cuninja test
     says 'FAILED  bad' 'exited with status 3' '[a b][][$x]' 'Segmentation fault' no-such-program 'failed: bad, crash, typo'
     lacks quiet
     [ "${lines[-1]}" = '2 passed, 3 failed, 1 skipped' ]
