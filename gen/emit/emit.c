@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/json.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "base/shell.h"
 
@@ -23,27 +24,29 @@ const char *emit_arguments(const Rule *rule, const Bindings *blanks)
     return list_join(words, " ");
 }
 
+// Thousands of targets repeat the same few flags.
+static const char *quoted_once(Map *quoted, const char *word)
+{
+    if (!map_get(quoted, word))
+        map_put(quoted, word, json_text(cJSON_CreateStringReference(word)));
+    return map_get(quoted, word);
+}
+
 void emit_compile_commands(const Graph *graph, Emitted *files)
 {
     Buffer text = {0};
     const char *folder = json_text(cJSON_CreateStringReference(graph->layout->root));
-    const char *const *previous = NULL;
-    Buffer command = {0};
+    Map quoted = {0};
     buffer_add(&text, COMPILE_COMMANDS_MARK);
     EACH (entry, graph->compilations) {
-        if (entry->command.items != previous) {
-            command = (Buffer){0};
-            EACH (word, entry->command)
-                buffer_format(&command, "%s, ", json_text(cJSON_CreateStringReference(*word)));
-        }
-        previous = entry->command.items;
         const char *file =
             json_text(cJSON_CreateStringReference(path_join(graph->layout->root, entry->source)));
-        const StrList parts = LIST("{\"directory\": ", folder, ", \"file\": ", file, ", \"arguments\": [",
-                                   buffer_text(&command), "\"-c\", ", file,
-                                   entry == &LAST(graph->compilations) ? "]}\n" : "]},\n");
-        EACH (part, parts)
-            buffer_add(&text, *part);
+        buffer_format(&text, "{\"directory\": %s, \"file\": %s, \"arguments\": [", folder, file);
+        EACH (word, entry->command) {
+            buffer_add(&text, quoted_once(&quoted, *word));
+            buffer_add(&text, ", ");
+        }
+        buffer_format(&text, "\"-c\", %s]}%s\n", file, entry == &LAST(graph->compilations) ? "" : ",");
     }
     buffer_add(&text, "]\n");
     PUSH(files, {layout_in_build(graph->layout, "compile_commands.json"), buffer_text(&text)});
