@@ -132,9 +132,7 @@ static void check_toolchain(Doctor *doctor, Toolchain *toolchain)
                "missing: C sources need one; install gcc");
     show("architectures", list_join(archs_offered(toolchain), " "));
     check_compile(doctor, toolchain);
-    const char *native = NULL;
-    archs_add(toolchain, "native", &native, &(Archs){0});
-    show_found("GPU", native, "none; only \"native\" needs one");
+    show_found("GPU", archs_of_gpus(toolchain), "none; only \"native\" needs one");
     if (lto_check_library(toolchain->nvvm_folder))
         show("device LTO", "available");
     else
