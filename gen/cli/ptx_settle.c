@@ -19,8 +19,7 @@ static Changes local_changes(const Selection *selection, const Merged *merged)
 static bool find_edits(const Selection *selection, const Editable *editable, Merged *merged, Changes *chosen,
                        bool *has_any)
 {
-    *has_any =
-        editable->compiled && !str_equal(editable->text, str_or(editable->state.written, editable->compiled));
+    *has_any = editable->compiled && editable_is_edited(editable);
     if (!*has_any || (!selection_is_by_function(selection) && !selection->names_pin))
         return true;
     if (!editable_merge(editable, merged))

@@ -176,22 +176,12 @@ bool selection_require(const Selection *selection)
     return !options->target && hint_nearest(list_unique(known), source);
 }
 
-static bool is_edited(const Layout *layout, const char *path)
-{
-    if (store_is_pristine(layout, path))
-        return false;
-    Editable editable;
-    const bool is_readable = editable_open(layout, path, false, &editable);
-    store_close(&editable.store);
-    return !is_readable || !str_equal(editable.text, editable.state.base);
-}
-
 void selection_keep_touched(Selection *selection)
 {
     size_t count = 0;
     EACH (selected, selection->files)
         if (unit_pins(&selection->search, selected->unit, selected->ptx.arch).count ||
-            is_edited(selection->search.layout, selected->ptx.path))
+            !store_is_pristine(selection->search.layout, selected->ptx.path))
             selection->files.items[count++] = *selected;
     selection->files.count = count;
 }

@@ -33,7 +33,7 @@ typedef struct {
 bool selection_open(const Options *options, Selection *selection);
 // Fails, and says why, if there is no such file.
 bool selection_require(const Selection *selection);
-// Drops the files that have no edit and no pin.
+// Drops the files that have no pin, and are known to be as the compiler made them.
 void selection_keep_touched(Selection *selection);
 // Drops the files of a stand-in's outputs that are gone, where their source has one that is there.
 void selection_drop_dead_outputs(Selection *selection);

@@ -96,7 +96,17 @@ bool editable_reopen(Editable *editable)
 bool editable_is_edited(const Editable *editable)
 {
     const char *written = str_or(editable->state.written, editable->compiled);
-    return editable->text && written && !tokens_equal(bytes_of(editable->text), bytes_of(written));
+    return editable->text && (!written || !tokens_equal(bytes_of(editable->text), bytes_of(written)));
+}
+
+bool editable_path_is_edited(const Layout *layout, const char *path)
+{
+    if (store_is_pristine(layout, path))
+        return false;
+    Editable editable;
+    const bool is_readable = editable_open(layout, path, false, &editable);
+    store_close(&editable.store);
+    return !is_readable || editable_is_edited(&editable);
 }
 
 bool pin_is_for(const Pin *pin, const Unit *unit)
@@ -145,6 +155,15 @@ bool editable_merge(const Editable *editable, Merged *merged)
     }
     input.old_bases = marked_bases(editable, input.text);
     return merge(&input, merged);
+}
+
+bool editable_load(const Layout *layout, const char *path, const Unit *unit, Editable *editable,
+                   Merged *merged)
+{
+    const bool ok = editable_open(layout, path, false, editable) && editable_describe(editable, unit) &&
+                    editable_merge(editable, merged);
+    store_close(&editable->store);
+    return ok;
 }
 
 const char *editable_label(const Editable *editable)

@@ -28,7 +28,12 @@ bool editable_describe(Editable *editable, const Unit *unit);
 bool editable_reopen(Editable *editable);
 // Whether its text differs from what cuninja wrote there.
 bool editable_is_edited(const Editable *editable);
+// The same for a file that is not open. One that cannot be read counts as edited.
+bool editable_path_is_edited(const Layout *layout, const char *path);
 bool editable_merge(const Editable *editable, Merged *merged);
+// For readers: opens, describes and merges the file, and frees its lock again. `unit` may be NULL.
+bool editable_load(const Layout *layout, const char *path, const Unit *unit, Editable *editable,
+                   Merged *merged);
 // "src/k.cu compute_90"
 const char *editable_label(const Editable *editable);
 // Whether the pin is for all targets, or for this unit's.

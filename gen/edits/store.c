@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -198,7 +199,10 @@ bool store_is_pristine(const Layout *layout, const char *path)
     if (has_spare(layout, path))
         return false;
     arena_scratch_begin();
-    const bool is_base = !file_exists(path) || str_equal(file_text(store_base_path(path)), hash_file(path));
+    Bytes file;
+    const bool is_base = file_read(path, &file)
+                             ? str_equal(file_text(store_base_path(path)), hash_bytes(file))
+                             : errno == ENOENT;
     arena_scratch_end();
     return is_base;
 }

@@ -107,6 +107,22 @@ TEST(an_edit_is_carried_until_it_is_undone)
     assert_false(is_in_use());
 }
 
+TEST(a_file_is_edited_unless_it_is_known_not_to_be)
+{
+    assert_false(editable_path_is_edited(&layout, PTX));
+    put(PTX, str_replace(code(1, 1), ", ", ",\t"));
+    assert_false(editable_path_is_edited(&layout, PTX));
+    assert_true(file_write(PTX, (Bytes){".\0v\0", 4}));
+    assert_true(editable_path_is_edited(&layout, PTX));
+    delete_file(PTX);
+    assert_true(folder_make(PTX));
+    assert_true(editable_path_is_edited(&layout, PTX));
+    folder_remove(PTX);
+    edit_first();
+    delete_file(PTX);
+    assert_true(editable_path_is_edited(&layout, PTX));
+}
+
 TEST(a_stale_edit_stops_each_build_until_it_is_kept)
 {
     put(PTX, code(7, 1));
@@ -269,6 +285,7 @@ int main(void)
     json_use_arena();
     const struct CMUnitTest tests[] = {IN_PROJECT(an_untouched_file_follows_the_compiler),
                                        IN_PROJECT(an_edit_is_carried_until_it_is_undone),
+                                       IN_PROJECT(a_file_is_edited_unless_it_is_known_not_to_be),
                                        IN_PROJECT(a_stale_edit_stops_each_build_until_it_is_kept),
                                        IN_PROJECT(an_edit_that_cannot_work_is_refused),
                                        IN_PROJECT(an_edit_survives_the_loss_of_any_one_file),
