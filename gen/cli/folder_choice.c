@@ -81,7 +81,7 @@ static bool best_of(const Options *options, StrList folders, Candidates *best)
     return true;
 }
 
-static StrList narrow(Command *command, const Options *options, Candidates best)
+static StrList narrow(const CommandInfo *command, const Options *options, Candidates best)
 {
     StrList all = {0};
     StrList with_work = {0};
@@ -93,12 +93,12 @@ static StrList narrow(Command *command, const Options *options, Candidates best)
         if (candidate->has_work)
             ADD(&with_work, candidate->folder);
     }
-    if (command == command_ptx_path)
+    if (command->traits & PRINTS_PATHS)
         return all;
     return with_work.count ? with_work : LIST(best.items[0].folder);
 }
 
-static bool choose(Command *command, const Options *options, StrList *chosen)
+static bool choose(const CommandInfo *command, const Options *options, StrList *chosen)
 {
     const char *source = options->operands.count ? options->operands.items[0] : NULL;
     StrList seen = {0};
@@ -124,20 +124,20 @@ static bool choose(Command *command, const Options *options, StrList *chosen)
 
 static bool refuse_many(const Options *options, StrList folders)
 {
-    fail("%s has edits or pins in more than one build",
-         options->kernel ? options->kernel : options->operands.items[0]);
+    const char *subject = options->operands.count ? options->operands.items[0] : "the project";
+    fail("%s has edits or pins in more than one build", str_or(options->kernel, subject));
     EACH (folder, folders)
         hint("choose with -B %s", shell_quote(path_local(path_cwd(), *folder)));
     return false;
 }
 
-bool run_in_chosen_folders(Command *command, const Options *options)
+bool run_in_chosen_folders(const CommandInfo *command, const Options *options)
 {
     StrList folders = {0};
     if (!choose(command, options, &folders))
         return false;
     if (!folders.count)
-        return command(options);
+        return command->run(options);
     if (folders.count > 1 && options->changes_files)
         return refuse_many(options, folders);
     const char *start = path_cwd();
@@ -145,10 +145,10 @@ bool run_in_chosen_folders(Command *command, const Options *options)
     EACH (folder, folders) {
         if (!folder_enter(start))
             return false;
-        if (folders.count > 1 && command != command_ptx_path)
+        if (folders.count > 1 && !(command->traits & PRINTS_PATHS))
             note("in %s:", path_local(start, *folder));
         const Options narrowed = in_folder(options, *folder);
-        if (!command(&narrowed)) {
+        if (!command->run(&narrowed)) {
             error_print();
             ok = false;
         }

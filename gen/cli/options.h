@@ -1,4 +1,4 @@
-// A command line, and the commands.
+// What a command line says, and the commands that act on it.
 #pragma once
 
 #include "folder/backend.h"
@@ -8,15 +8,21 @@
 #define DEFAULT_BUILD "build"
 
 typedef struct {
+    bool is_given;
+    size_t value;
+} OptionNumber;
+
+typedef struct {
     const char *file, *build;             // NULL where not given
     const char *found_file, *found_build; // what stands for them in a sub-folder; else NULL
     StrList defines, undefines;
-    const char *backend, *jobs;
+    const char *backend;
+    OptionNumber jobs, runs, max_registers;
     const char *target, *arch, *variant;
     const char *kernel, *new_name, *from;
-    const char *filter, *max_registers;
-    const char *against, *runs, *prefix, *destdir;
-    bool verbose, keep_going, diff, json, check, no_spills, regenerate, audit;
+    const char *filter;
+    const char *against, *prefix, *destdir;
+    bool verbose, keep_going, diff, json, check, no_spills, regenerate, audit, help;
     bool changes_files; // the command does, so it must be told which
     StrList operands;
     StrList command; // the words after "--", for watch, time and run
@@ -36,16 +42,6 @@ Command command_ptx_pin, command_ptx_unpin, command_ptx_reset, command_ptx_keep,
 // Takes a whole command line, since it holds those of other programs.
 bool command_step(StrList arguments);
 
-typedef struct {
-    const char *name;
-    Command *run;
-    const char *flags; // the letters of its options, besides those of all commands
-    size_t fewest_operands, most_operands;
-    const char *operands, *summary;
-} CommandInfo;
-
-bool options_parse(const CommandInfo *command, int argc, char **argv, Options *options, bool *wants_help);
-void options_print_help(const CommandInfo *command);
 // Both are given from the folder in which the command was given.
 const char *options_description(const Options *options);
 const char *options_build(const Options *options);

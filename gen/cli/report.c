@@ -63,9 +63,9 @@ static bool check_limits(const Options *options, Rows rows)
         if (row->is_outdated)
             ADD(&outdated, row->source);
         const char *kernel = str_format("%s (%s, %s)", row->name, row->source, row->arch);
-        if (options->max_registers && row->now[USAGE_REGISTERS] > strtoul(options->max_registers, NULL, 10))
-            ADD(&faults, str_format("%s uses %zu registers, more than %s", kernel, row->now[USAGE_REGISTERS],
-                                    options->max_registers));
+        if (options->max_registers.is_given && row->now[USAGE_REGISTERS] > options->max_registers.value)
+            ADD(&faults, str_format("%s uses %zu registers, more than %zu", kernel, row->now[USAGE_REGISTERS],
+                                    options->max_registers.value));
         if (options->no_spills && spills(row))
             ADD(&faults, str_format("%s spills %zu bytes", kernel, row->now[USAGE_SPILL_STORES]));
         if (options->no_spills && row->spills_unknown)
@@ -76,7 +76,7 @@ static bool check_limits(const Options *options, Rows rows)
         const char *remark = str_format(
             "the figures of %s are out of date: the last build failed, or there has been none since a change",
             list_join(list_unique(outdated), ", "));
-        if (options->max_registers || options->no_spills)
+        if (options->max_registers.is_given || options->no_spills)
             ADD(&faults, remark);
         else
             warn("%s", remark);
@@ -179,7 +179,7 @@ bool command_report(const Options *options)
     // A check of nothing must not pass.
     const char *nothing =
         all.count ? "no kernel matches" : "no kernel has been built for a real architecture";
-    if (options->max_registers || options->no_spills)
+    if (options->max_registers.is_given || options->no_spills)
         return fail("%s, so there is nothing to check", nothing);
     note("%s", nothing);
     return true;

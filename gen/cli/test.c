@@ -6,7 +6,6 @@
 #include "folder/test_runner.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 typedef struct {
     const Layout *layout;
@@ -85,7 +84,7 @@ bool command_test(const Options *options)
     if (!building_run(&folder, options_backend_run(options, building_needs(tests))))
         return false;
     // They share a GPU.
-    size_t jobs = options->jobs ? strtoul(options->jobs, NULL, 10) : 1;
+    size_t jobs = options->jobs.is_given ? options->jobs.value : 1;
     if (!jobs)
         jobs = tests.count;
     Tally tally = {&folder.layout, .shows_all_output = options->verbose};

@@ -10,7 +10,6 @@
 #include "timing/tables.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 typedef struct {
     TimedRun last; // with the launches and modules of all
@@ -21,7 +20,7 @@ typedef struct {
 static bool measure(const Options *options, const Recorder *recorder, StrList command, OutputMode mode,
                     Measurement *result)
 {
-    const size_t runs = options->runs ? strtoul(options->runs, NULL, 10) : 1;
+    const size_t runs = options->runs.is_given ? options->runs.value : 1;
     Recording all = {0};
     *result = (Measurement){0};
     while (result->runs < runs && !result->last.process.status && !result->last.was_interrupted) {

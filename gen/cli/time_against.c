@@ -135,8 +135,8 @@ static bool take_side(const Trial *trial, const char *side, SideRun *result)
 // command leaves behind is its work.
 static bool take_pairs(const Trial *trial, RunPairs *pairs)
 {
-    const char *runs = trial->options->runs;
-    for (size_t left = runs ? strtoul(runs, NULL, 10) : STANDARD_PAIRS; left; left--) {
+    const OptionNumber runs = trial->options->runs;
+    for (size_t left = runs.is_given ? runs.value : STANDARD_PAIRS; left; left--) {
         RunPair pair = {0};
         if (left % 2 == 0 && !take_side(trial, EDITED, &pair.edited))
             return false;

@@ -5,21 +5,20 @@
 #include "stand_in/folder.h"
 #include "stand_in/search.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 static bool looks_upward(const CommandInfo *command, const Options *options)
 {
-    if (options->file || str_among(command->name, "init import exec"))
+    if (options->file || (command->traits & STAYS_HERE))
         return false;
-    return command->run != command_watch || !options->command.count;
+    return !(command->traits & RUNS_OWN_BUILD) || !options->command.count;
 }
 
 static bool works_on_stand_in(const CommandInfo *command, const Options *options)
 {
-    if (command->run == command_time)
+    if (command->traits & READS_BUILD_WITHOUT_TARGET)
         return !options->operands.count;
-    return strchr(command->flags, 'K') || command->run == command_report || options->stop;
+    return (command->traits & (SELECTS_PTX | READS_BUILD)) || options->stop;
 }
 
 // These commands also find the stand-in's folders below and beside the working folder.

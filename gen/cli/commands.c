@@ -1,0 +1,89 @@
+#include "cli/commands.h"
+
+#include "base/diag.h"
+#include "timing/comparison.h"
+
+#define WITH(name) OPTION_BIT(OPTION_##name)
+#define PROJECT (WITH(FILE) | WITH(BUILD))
+#define GENERATING (PROJECT | WITH(DEFINE) | WITH(UNDEFINE) | WITH(BACKEND))
+#define BUILDING (GENERATING | WITH(JOBS) | WITH(VERBOSE))
+#define SELECTING (PROJECT | WITH(TARGET) | WITH(ARCH) | WITH(VARIANT) | WITH(KERNEL))
+
+static bool check_watch(const Options *options)
+{
+    if (options->stop && (options->run || options->command.count || options->operands.count))
+        return fail("--stop builds nothing, so it takes no target and no command");
+    const bool is_for_description = options->operands.count || options->file || options->defines.count ||
+                                    options->undefines.count || options->backend || options->jobs.is_given ||
+                                    options->verbose;
+    if (options->command.count && is_for_description)
+        return fail("with your own build, targets and options such as -j go after --");
+    return true;
+}
+
+static bool check_time(const Options *options)
+{
+    if (!options->operands.count && !options->command.count)
+        return fail("`cuninja time` needs a target, or a command after --");
+    if (!options->operands.count && (options->undefines.count || options->backend))
+        return fail("-U and --backend are for timing targets; run `cuninja build` with them first");
+    if (!options->runs.is_given)
+        return true;
+    if (options->against && options->runs.value < FEWEST_PAIRS)
+        return fail("--runs takes at least %d with --against", FEWEST_PAIRS);
+    return options->runs.value || fail("--runs takes at least 1");
+}
+
+const CommandInfo commands[] = {
+    {"gen", command_gen, GENERATING | WITH(REGENERATE) | WITH(AUDIT), 0, 0, "",
+     .summary = "write the rules into the build folder"},
+    {"build", command_build, BUILDING | WITH(KEEP_GOING), 0, SIZE_MAX, " [TARGET...]",
+     .summary = "generate if needed, then run Ninja or Make"},
+    {"run", command_run, BUILDING, 1, 1, " TARGET [-- ARGS...]", "build a program, and run it",
+     .foreign = FOREIGN_ARGUMENTS},
+    {"test", command_test, BUILDING, 0, SIZE_MAX, " [NAME...]", .summary = "build the tests, and run them"},
+    {"install", command_install, BUILDING | WITH(PREFIX) | WITH(DESTDIR), 0, 0, "",
+     .summary = "build, and install what the description marks"},
+    {"clean", command_clean, PROJECT, 0, 0, "", .summary = "remove the outputs, and keep the hand edits"},
+    {"watch", command_watch, BUILDING | WITH(RUN) | WITH(STOP), 0, SIZE_MAX, " [TARGET...]",
+     "build at each save; or run your own build, after --", RUNS_OWN_BUILD, FOREIGN_COMMAND, check_watch},
+    {"init", command_init, PROJECT, 0, 0, "", "write a first description for the sources here",
+     .traits = STAYS_HERE},
+    {"ptx path", command_ptx_path, SELECTING, 1, 1, " SOURCE", "print the paths of the editable PTX files",
+     .traits = SELECTS_PTX | PRINTS_PATHS},
+    {"ptx show", command_ptx_show, SELECTING, 1, 1, " SOURCE", "print a function's PTX",
+     .traits = SELECTS_PTX},
+    {"ptx edit", command_ptx_edit, SELECTING, 1, 1, " SOURCE", "open your editor at a function, then build",
+     .traits = SELECTS_PTX | CHANGES_FILES},
+    {"ptx status", command_ptx_status, SELECTING | WITH(CHECK), 0, 1, " [SOURCE]", "list hand edits and pins",
+     .traits = SELECTS_PTX},
+    {"ptx diff", command_ptx_diff, SELECTING, 0, 1, " [SOURCE]", "show them against the compiler's PTX",
+     .traits = SELECTS_PTX},
+    {"ptx pin", command_ptx_pin, SELECTING, 1, 1, " SOURCE",
+     "save the hand edits under ptx/, to be committed", .traits = SELECTS_PTX | CHANGES_FILES},
+    {"ptx unpin", command_ptx_unpin, SELECTING, 1, 1, " SOURCE", "remove the pins, and keep a copy",
+     .traits = SELECTS_PTX | CHANGES_FILES},
+    {"ptx reset", command_ptx_reset, SELECTING, 1, 1, " SOURCE", "drop the hand edits, and keep a copy",
+     .traits = SELECTS_PTX | CHANGES_FILES},
+    {"ptx keep", command_ptx_keep, SELECTING, 1, 1, " SOURCE",
+     "accept stale edits and pins against the new PTX", .traits = SELECTS_PTX | CHANGES_FILES},
+    {"ptx merge", command_ptx_merge, SELECTING | WITH(TO) | WITH(FROM), 0, 1, " [SOURCE]",
+     "carry stale edits and pins onto the new PTX", .traits = SELECTS_PTX | CHANGES_FILES},
+    {"sass", command_sass, SELECTING | WITH(DIFF), 1, 1, " SOURCE", "print a function's machine code",
+     .traits = SELECTS_PTX},
+    {"time", command_time, BUILDING | WITH(AGAINST) | WITH(RUNS) | WITH(FILTER) | WITH(JSON), 0, SIZE_MAX,
+     " [TARGET...]", "time the kernels of programs; or of any command, after --", READS_BUILD_WITHOUT_TARGET,
+     FOREIGN_COMMAND, check_time},
+    {"report", command_report,
+     PROJECT | WITH(JSON) | WITH(FILTER) | WITH(ARCH) | WITH(MAX_REGISTERS) | WITH(NO_SPILLS), 0, SIZE_MAX,
+     " [TARGET...]", "show what each kernel uses", .traits = READS_BUILD},
+    {"exec", command_exec, 0, 1, SIZE_MAX, " -- COMMAND...",
+     "run any build with the nvcc wrapper as its nvcc", STAYS_HERE, .foreign = FOREIGN_FROM_FIRST_OPERAND},
+    {"import", command_import, PROJECT, 1, SIZE_MAX, " -- make [ARGS...]",
+     "run a build, and write a description of it", STAYS_HERE, .foreign = FOREIGN_FROM_FIRST_OPERAND},
+    {"doctor", command_doctor, PROJECT | WITH(DEFINE), 0, 0, "",
+     .summary = "check the toolkit, the host compiler and Ninja"},
+    {"schema", command_schema, PROJECT, 0, 0, "", .summary = "print the description's JSON Schema"},
+};
+
+const size_t command_count = COUNT(commands);
