@@ -7,60 +7,35 @@
 #include "cli/time_against.h"
 #include "cli/tools.h"
 #include "timing/history.h"
-#include "timing/tables.h"
 
 #include <stdio.h>
 
-typedef struct {
-    TimedRun last; // with the launches and modules of all
-    size_t runs;
-} Measurement;
-
-// Stops at the first run that fails.
-static bool measure(const Options *options, const Recorder *recorder, StrList command, OutputMode mode,
-                    Measurement *result)
+static Experiment experiment_for(const Options *options, const Recorder *recorder, StrList command)
 {
-    const size_t runs = options->runs.is_given ? options->runs.value : 1;
-    Recording all = {0};
-    *result = (Measurement){0};
-    while (result->runs < runs && !result->last.process.status && !result->last.was_interrupted) {
-        if (!recorder_run(recorder, command, (StrList){0}, mode, &result->last) ||
-            !timed_run_check_launches(&result->last))
-            return false;
-        EACH (launch, result->last.recording.launches)
-            PUSH(&all.launches, *launch);
-        list_extend(&all.modules, result->last.recording.modules);
-        result->runs++;
-    }
-    result->last.recording = all;
-    return true;
-}
-
-static bool filter(const Options *options, KernelTimes *times)
-{
-    *times = kernel_times_filter(*times, options->filter);
-    return times->count || fail("no kernel with \"%s\" in its name was launched", options->filter);
+    return (Experiment){recorder, command, options->runs.value, options->filter};
 }
 
 static bool time_command(const Options *options, const Recorder *recorder, StrList command)
 {
+    const Experiment experiment = experiment_for(options, recorder, command);
+    if (options->against)
+        return time_against_compiler(options, &experiment);
     Measurement result;
-    if (!measure(options, recorder, command, options->json ? OUTPUT_TO_STDERR : OUTPUT_INHERIT, &result))
+    if (!experiment_measure(&experiment, options->json ? OUTPUT_TO_STDERR : OUTPUT_INHERIT, &result))
         return false;
-    KernelTimes times = kernel_times(result.last.recording.launches);
-    const double total = kernel_times_total(times);
+    const double total = kernel_times_total(result.times);
     if (!result.last.process.status)
-        history_compare(command, result.last.recording.modules, times);
-    if (!filter(options, &times))
+        history_compare(command, result.modules, result.times);
+    if (!experiment_filter(&experiment, &result.times))
         return false;
     if (options->json) {
         cJSON *object = cJSON_CreateObject();
         cJSON_AddNumberToObject(object, "status", result.last.process.status);
         cJSON_AddNumberToObject(object, "runs", (double)result.runs);
-        json_set(object, "kernels", times_json(times, total));
+        json_set(object, "kernels", times_json(result.times, total));
         fputs(json_pretty(object), stdout);
     } else {
-        fputs(times_table(times, total, terminal_width()), stdout);
+        fputs(times_table(result.times, total, terminal_width()), stdout);
     }
     fflush(stdout);
     return timed_run_check_status(&result.last);
@@ -84,25 +59,15 @@ static bool is_built(const BuildFolder *folder, const BuiltTarget *program)
 static bool time_contender(const Options *options, const Recorder *recorder, StrList command,
                            Contender *contender)
 {
-    Measurement result;
+    const Experiment experiment = experiment_for(options, recorder, command);
+    const char *output = "";
     note("timing %s", contender->target);
-    bool ok = measure(options, recorder, command, OUTPUT_CAPTURE_BOTH, &result) &&
-              timed_run_check_status(&result.last);
-    KernelTimes times = kernel_times(result.last.recording.launches);
-    if (result.last.was_interrupted)
-        return fail("the sweep was interrupted");
-    if (ok && filter(options, &times)) {
-        contender->times = times;
-        EACH (time, times)
-            contender->time += time->median * (double)time->launches / (double)result.runs;
-        return true;
-    }
-    if (timed_run_rules_out_others(&result.last))
+    if (!experiment_enter_contender(&experiment, contender, &output))
         return false;
-    fputs(str_or(result.last.process.output, ""), stderr);
-    error_print();
-    contender->fault =
-        result.last.process.status ? process_ending(result.last.process.status) : "launched no such kernel";
+    if (contender->fault) {
+        fputs(output, stderr);
+        error_print();
+    }
     return true;
 }
 
@@ -153,11 +118,7 @@ static bool time_targets(const Options *options)
         (programs.count > 1 || !str_equal(programs.items->name, options->operands.items[0])))
         return sweep(options, &recorder, &folder, programs, ok);
     const StrList command = command_of(options, &folder.layout, programs.items);
-    if (!ok || !folder_enter(folder.layout.start))
-        return false;
-    if (options->against)
-        return time_against_compiler(options, &recorder, command);
-    return time_command(options, &recorder, command);
+    return ok && folder_enter(folder.layout.start) && time_command(options, &recorder, command);
 }
 
 bool command_time(const Options *options)
@@ -165,9 +126,5 @@ bool command_time(const Options *options)
     if (options->operands.count)
         return time_targets(options);
     Recorder recorder;
-    if (!tools_find_recorder(options, &recorder))
-        return false;
-    if (options->against)
-        return time_against_compiler(options, &recorder, options->command);
-    return time_command(options, &recorder, options->command);
+    return tools_find_recorder(options, &recorder) && time_command(options, &recorder, options->command);
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/options.h"
-#include "timing/recorder.h"
+#include "timing/experiment.h"
 
 // Times `command` on the edited code and on the compiler's own in turns, and prints a verdict for each
 // kernel.
-bool time_against_compiler(const Options *options, const Recorder *recorder, StrList command);
+bool time_against_compiler(const Options *options, const Experiment *experiment);

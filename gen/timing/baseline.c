@@ -17,6 +17,7 @@ typedef struct {
     const char *scratch;
     Map edited, compilers; // by each input of fatbinary, the file that stands for it
     Map functions;
+    bool exports_edit; // another file may use an edited function or variable
 } Maker;
 
 Units baseline_touched(const Layout *layout, Units units)
@@ -101,6 +102,13 @@ static bool add_file(Maker *maker, const UnitFile *file)
         return refuse_unbuilt(maker);
     functions_affected(merged.result, merged.edited, &maker->functions);
     functions_affected(merged.result, merged.pinned, &maker->functions);
+    EACH (item, merged.result->items)
+        if (maker->unit->relocatable && item->name && !item->is_kernel &&
+            (map_get(&maker->functions, item->name) || changes_find(merged.edited, item->key) ||
+             changes_find(merged.pinned, item->key)))
+            maker->exports_edit = true;
+    if (!maker->unit->object)
+        return true;
     Bytes ptx;
     if (!file_load(guard_usable_path(file->path), &ptx) || !put(maker, &maker->edited, file->path, ptx) ||
         !put(maker, &maker->compilers, file->path, bytes_of(editable.compiled)))
@@ -128,7 +136,7 @@ static bool pack(const Maker *maker, const Map *side, Bytes *fatbin)
 static bool add_unit(Maker *maker, Swaps *swaps)
 {
     const Unit *unit = maker->unit;
-    if (!unit->fatbinary.count)
+    if (unit->object && !unit->fatbinary.count)
         return refuse_unbuilt(maker);
     EACH (file, unit->ptx)
         if (!add_file(maker, file))
@@ -138,7 +146,10 @@ static bool add_unit(Maker *maker, Swaps *swaps)
         ADD(&swap.functions, maker->functions.slots[i].key);
     if (!swap.functions.count)
         return true;
-    if (!pack(maker, &maker->edited, &swap.edited) || !pack(maker, &maker->compilers, &swap.compilers))
+    swap.has_unknown_callers = maker->exports_edit;
+    if (!unit->object)
+        swap.why_not = "a program loads that file by itself";
+    else if (!pack(maker, &maker->edited, &swap.edited) || !pack(maker, &maker->compilers, &swap.compilers))
         return false;
     PUSH(swaps, swap);
     return true;
@@ -149,12 +160,8 @@ bool baseline_add(const Layout *layout, Units units, const char *scratch, Swaps 
     Swaps relocatable = {0};
     const Units touched = baseline_touched(layout, units);
     EACH (unit, touched) {
-        if (!unit->object) {
-            warn("the edits of target \"%s\" are in both runs: a program loads its file by itself",
-                 unit->target);
-            continue;
-        }
-        if (!add_unit(&(Maker){layout, unit, .scratch = scratch}, unit->relocatable ? &relocatable : swaps))
+        const bool is_linked_later = unit->relocatable && unit->object;
+        if (!add_unit(&(Maker){layout, unit, .scratch = scratch}, is_linked_later ? &relocatable : swaps))
             return false;
     }
     return !relocatable.count || baseline_add_links(layout, units, relocatable, scratch, swaps);

@@ -8,7 +8,9 @@
 typedef struct {
     const char *label; // for messages
     Bytes edited, compilers;
-    StrList functions; // the symbols that the edits bear on
+    StrList functions;        // the symbols that the edits bear on
+    const char *why_not;      // NULL if it can be swapped; else there are no fatbins
+    bool has_unknown_callers; // code that `functions` does not name may call an edited function
 } Swap;
 
 typedef VEC(Swap) Swaps;

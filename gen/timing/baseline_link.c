@@ -142,19 +142,16 @@ static bool add_link(Linker *linker, const Unit *link, Rows rows, Swaps *swaps)
             return false;
     if (!linker->functions.count)
         return true;
-    // nvlink then notes its file names in the cubin, so that a second link never equals the first.
-    if (list_has(link->link_call, "-G") || list_has(link->link_call, "--device-debug")) {
-        warn("the device link of %s has -G, and its code cannot be swapped: time a build without it",
-             link->target);
-        return true;
-    }
     // A kernel may call an edited function of another file.
     EACH (row, rows)
         if (str_equal(row->target, link->target) && (row->is_edited || row->is_pinned))
             ADD(&linker->functions, row->symbol);
     Swap swap = {str_format("the device link of %s", link->target), .functions = linker->functions};
-    if (!link_fatbin(linker, link, linker->edited_inputs, &swap.edited) ||
-        !link_fatbin(linker, link, linker->compilers_inputs, &swap.compilers))
+    // nvlink then notes its file names in the cubin, so that a second link never equals the first.
+    if (list_has(link->link_call, "-G") || list_has(link->link_call, "--device-debug"))
+        swap.why_not = "it has -G";
+    else if (!link_fatbin(linker, link, linker->edited_inputs, &swap.edited) ||
+             !link_fatbin(linker, link, linker->compilers_inputs, &swap.compilers))
         return false;
     PUSH(swaps, swap);
     return true;
@@ -171,11 +168,10 @@ bool baseline_add_links(const Layout *layout, Units units, Swaps relocatable, co
     EACH (unit, units)
         if (unit->link_call.count && !add_link(&linker, unit, rows, swaps))
             return false;
-    EACH (swap, relocatable)
+    EACH (swap, relocatable) {
+        swap->why_not = "no device link that cuninja has seen names its object or archive by its path";
         if (!map_get(&linker.linked, swap->label))
-            warn("the edits of %s are in both runs: no device link that cuninja has seen names their object "
-                 "or "
-                 "archive by its path",
-                 swap->label);
+            PUSH(swaps, *swap);
+    }
     return true;
 }

@@ -188,9 +188,11 @@ static bool explain_no_launch(const TimedRun *run)
 bool timed_run_check_launches(const TimedRun *run)
 {
     const Recording *recording = &run->recording;
-    if (recording->dropped)
-        warn("the records of %zu launches were dropped, so counts and shares are too low",
-             recording->dropped);
+    // A process that is killed may leave a torn record; such a run fails in any case.
+    if (recording->dropped && !run->process.status && !run->was_interrupted)
+        return fail("the records of %zu launches were dropped, so counts and shares would be too low",
+                    recording->dropped) ||
+               hint("check that $TMPDIR has room, or time a shorter run");
     if (recording->untimed)
         warn("launches without a time are left out (%zu): they failed, or the program did not wait for them",
              recording->untimed);
