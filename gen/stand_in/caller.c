@@ -45,14 +45,6 @@ static bool turn_ccache_away(const StandIn *call, const char *source, int *statu
     return true;
 }
 
-static bool is_edited(const Layout *layout, const char *path)
-{
-    Editable editable;
-    const bool is_readable = editable_open(layout, path, false, &editable);
-    store_close(&editable.store);
-    return !is_readable || editable_is_edited(&editable);
-}
-
 // For any output, since the preprocessor is not told which. NULL if there is none.
 static const char *edit_or_pin_of(const Layout *layout, const char *source)
 {
@@ -63,7 +55,7 @@ static const char *edit_or_pin_of(const Layout *layout, const char *source)
         if (!unit->source || !str_equal(path_real(unit->source), path_real(source)))
             continue;
         EACH (ptx, unit->ptx) {
-            if (!store_is_pristine(layout, ptx->path) && is_edited(layout, ptx->path))
+            if (editable_path_is_edited(layout, ptx->path))
                 return ptx->path;
             list_extend(&pins, unit_pins(&search, unit, ptx->arch));
         }

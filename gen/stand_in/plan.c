@@ -95,16 +95,10 @@ static const char *find_edit(const Layout *layout, const char *input, const char
     if (pins.count && stand_in_uses_pins())
         return pins.items[0];
     const Units units = manifest_read(layout, target);
-    EACH (unit, units) {
-        EACH (ptx, unit->ptx) {
-            Editable editable;
-            const bool is_edited =
-                editable_open(layout, ptx->path, false, &editable) && editable_is_edited(&editable);
-            store_close(&editable.store);
-            if (is_edited)
+    EACH (unit, units)
+        EACH (ptx, unit->ptx)
+            if (editable_path_is_edited(layout, ptx->path))
                 return ptx->path;
-        }
-    }
     return NULL;
 }
 
