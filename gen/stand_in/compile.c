@@ -9,6 +9,7 @@
 #include "graph/pipeline.h"
 #include "stand_in/executor.h"
 #include "stand_in/folder.h"
+#include "stand_in/make_flags.h"
 #include "stand_in/module_seed.h"
 #include "stand_in/names.h"
 #include "toolchain/side_files.h"
@@ -77,12 +78,6 @@ static bool write_manifests(const Layout *layout, const Compiled *compiled)
     return true;
 }
 
-static bool is_under_forced_make(void)
-{
-    const StrList flags = environment_list("MAKEFLAGS", " ");
-    return flags.count && !strpbrk(flags.items[0], "-=") && strchr(flags.items[0], 'B');
-}
-
 static bool may_lack_side_file(const Step *step)
 {
     if (!step->callers_file)
@@ -102,7 +97,7 @@ static bool must_preprocess(const Compiled *compiled)
     EACH (edge, compiled->graph.edges)
         if (may_lack_side_file(&edge->rule->step))
             return true;
-    return is_under_forced_make() || !only_ptx_has_changed(&compiled->graph);
+    return make_has_flag('B') || !only_ptx_has_changed(&compiled->graph);
 }
 
 bool stand_in_compile(const StandIn *call, Compiled *compiled)

@@ -2,7 +2,7 @@
 
 #include "base/diag.h"
 #include "base/identity.h"
-#include "base/program.h"
+#include "stand_in/make_flags.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -67,11 +67,7 @@ void jobserver_release_signals(void)
 // NULL without a jobserver.
 static const char *jobserver_path(void)
 {
-    const StrList flags = environment_list("MAKEFLAGS", " ");
-    const char *address = NULL;
-    EACH (flag, flags)
-        if (str_starts(*flag, "--jobserver-auth="))
-            address = strchr(*flag, '=') + 1;
+    const char *address = make_option("jobserver-auth");
     if (!address)
         return NULL;
     if (str_starts(address, "fifo:"))

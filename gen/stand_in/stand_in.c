@@ -9,6 +9,7 @@
 #include "stand_in/call.h"
 #include "stand_in/caller.h"
 #include "stand_in/folder.h"
+#include "stand_in/make_flags.h"
 #include "stand_in/make_rules.h"
 #include "toolchain/toolchain.h"
 
@@ -153,12 +154,9 @@ static bool makes_device_code(NvccArgs args)
 // Then hints must name their folders in full.
 static bool is_driven_from_elsewhere(const StandIn *call)
 {
-    const StrList flags = environment_list("MAKEFLAGS", " ");
-    const bool has_changed_folder =
-        flags.count && !strpbrk(flags.items[0], "-=") && strchr(flags.items[0], 'w');
     const bool is_sub_make = strtoul(str_or(environment_get("MAKELEVEL"), "0"), NULL, 10) > 1;
     const char *source = path_join(call->layout.root, LAST(call->invocation.inputs));
-    return has_changed_folder || is_sub_make || !path_below(source, call->layout.root);
+    return make_has_flag('w') || is_sub_make || !path_below(source, call->layout.root);
 }
 
 static bool repeat_call(const Layout *layout, const Unit *unit)
