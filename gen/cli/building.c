@@ -15,13 +15,15 @@ bool building_prepare(const Options *options, BuildFolder *folder)
 
 bool building_run(const BuildFolder *folder, BackendRun run)
 {
-    // They are said last, where they are seen.
-    const bool warns_of_orphans = orphans_are_news(&folder->layout);
+    // The steps then leave the orphans to this process, which warns of them last, where that is seen.
+    (void)orphans_are_news(&folder->layout);
+    const Orphans orphans = orphans_of_build(&folder->layout);
+    if (!orphans_refuse_lost(&folder->layout, orphans))
+        return false;
     const bool ok = backend_run(folder, run);
     if (ok)
         in_use_announce(&folder->layout, (StrList){0});
-    if (warns_of_orphans)
-        orphans_warn(&folder->layout);
+    orphans_warn_of(&folder->layout, orphans);
     return ok;
 }
 

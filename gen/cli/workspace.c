@@ -5,6 +5,7 @@
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "edits/orphans.h"
 #include "folder/backend.h"
 #include "folder/generate.h"
 #include "stand_in/folder.h"
@@ -108,6 +109,8 @@ bool workspace_build(const Workspace *workspace, StrList paths)
 {
     if (workspace->is_stand_in || !paths.count)
         return true;
+    // The commands that mend an orphan need the compiler's PTX, so it must not stop these steps.
+    (void)orphans_are_news(&workspace->folder.layout);
     BackendRun run = {.output = OUTPUT_CAPTURE_BOTH};
     EACH (path, paths)
         ADD(&run.targets, layout_from_build(&workspace->folder.layout, *path));

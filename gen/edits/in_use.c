@@ -121,10 +121,20 @@ static void say(const Layout *layout, const cJSON *record)
         note("%s: %s", label, *line);
 }
 
+static const char *news_path(const Layout *layout, const char *topic)
+{
+    return str_format("%s/said/%s", layout->state, topic);
+}
+
+void news_forget(const Layout *layout, const char *topic)
+{
+    unlink(news_path(layout, topic));
+}
+
 // Where this cannot be recorded, a thing is said twice.
 bool is_news(const Layout *layout, const char *topic)
 {
-    const char *said = str_format("%s/said/%s", layout->state, topic);
+    const char *said = news_path(layout, topic);
     const int lock = file_lock(layout_in_state(layout, "in-use.lock"));
     const bool is_new = !file_holds(said, bytes_of(build_id()));
     if (is_new)

@@ -14,6 +14,7 @@ void in_use_announce_file(const Layout *layout, const char *path);
 void in_use_announce(const Layout *layout, StrList targets);
 // Whether this build has yet to speak of `topic`. It is then taken to have.
 bool is_news(const Layout *layout, const char *topic);
+void news_forget(const Layout *layout, const char *topic);
 // Why the pin is not for this build.
 const char *skipped_pin_cause(const Pin *pin);
 

@@ -3,12 +3,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "edits/hints.h"
-#include "edits/in_use.h"
 #include "edits/orphans.h"
 #include "ptx/kernel_name.h"
 #include "ptx/module_id.h"
 #include "toolchain/names.h"
-#include "unit/manifest.h"
 
 #include <string.h>
 
@@ -143,26 +141,4 @@ StrList orphan_cures(const Layout *layout, Units units, const Orphan *orphan)
         str_format("drop it (a copy is kept):  %s",
                    ptx_command(layout, LIST(orphan->is_edit ? "reset" : "unpin", path_argument(path)))));
     return cures;
-}
-
-bool orphans_are_news(const Layout *layout)
-{
-    return is_news(layout, "orphans");
-}
-
-void orphans_warn(const Layout *layout)
-{
-    enum { MOST_WITH_CURES = 5 };
-    const Units units = manifest_read(layout, NULL);
-    const Orphans orphans = orphans_find(layout, units, false).orphans;
-    size_t count = 0;
-    EACH (orphan, orphans) {
-        if (!orphan->is_edit && units.count && !units.items->use_pins)
-            continue;
-        StrList cures = LIST(str_concat("see the cure:  ", ptx_command(layout, LIST("status"))));
-        if (count++ < MOST_WITH_CURES)
-            cures = orphan_cures(layout, units, orphan);
-        warn("%s reaches no compile: %s\nhint: %s", orphan_title(layout, orphan), orphan->cause,
-             list_join(cures, "\nhint: "));
-    }
 }

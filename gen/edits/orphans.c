@@ -5,11 +5,15 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "edits/in_use.h"
+#include "edits/pin_files.h"
 #include "ptx/module_id.h"
 #include "toolchain/names.h"
+#include "unit/declared.h"
 #include "unit/manifest.h"
 
 #include <string.h>
+
+#define SOURCE_IS_GONE "its source is gone"
 
 typedef struct {
     const Layout *layout;
@@ -20,6 +24,7 @@ typedef struct {
     Map compiled;                 // the absolute paths of the sources
     Map elsewhere;                // the same for other stand-in folders, once they have been read
     StrList roots, foreign_roots; // of pins; the latter hold those of sources outside the project's root
+    const Declared *declared;     // NULL until it is needed
     OrphanSearch found;
 } Census;
 
@@ -46,10 +51,41 @@ static const Pin *read_pin(const char *path)
     return pin_parse(path, str_or(file_text(path), ""), NEUTRAL_MODULE_ID);
 }
 
-static void add_pin(Census *census, const char *path, const char *source, const char *cause)
+static const Declared *declared_of(Census *census)
+{
+    if (!census->declared) {
+        Declared *declared = NEW(Declared);
+        *declared = declared_read(census->layout);
+        census->declared = declared;
+    }
+    return census->declared;
+}
+
+// A missing source may only be waiting for the rule that generates it.
+static bool source_is_gone(Census *census, const char *source)
+{
+    const Layout *layout = census->layout;
+    const char *path = path_join(layout->root, source);
+    if (file_exists(path) || declares_file(declared_of(census), path_local(layout->root, path)))
+        return false;
+    if (!layout_is_stand_ins(layout))
+        return !source_is_generated(&census->search, path) || !source_is_subprojects(&census->search, path);
+    return !source_is_generated(&census->search, path) && !git_ignores(path);
+}
+
+// Only the outermost description's own targets are known. The wrapper's are named after files.
+static bool target_is_gone(Census *census, const char *target, const char *source)
+{
+    const char *root = census->layout->root;
+    return !strpbrk(target, "./:") && path_below(path_join(root, source), root) &&
+           !source_is_subprojects(&census->search, source) && !declares_target(declared_of(census), target);
+}
+
+static Orphan *add_pin(Census *census, const char *path, const char *source, const char *cause)
 {
     PUSH(&census->found.orphans, {path, path_local(census->layout->root, source),
                                   leftover_arch(path_name(path)), cause, .pin = read_pin(path)});
+    return &LAST(census->found.orphans);
 }
 
 static bool builds_arch(Units units, const char *arch)
@@ -83,7 +119,8 @@ static void check_folder(Census *census, const char *folder, const char *source,
         } else if (!is_built) {
             PUSH(&unbuilt, pin);
         } else if (knows_all_targets && !reaches_any(pin, units)) {
-            add_pin(census, *path, source, str_format("no target \"%s\" compiles its source", pin->target));
+            const char *cause = str_format("no target \"%s\" compiles its source", pin->target);
+            add_pin(census, *path, source, cause)->is_lost = target_is_gone(census, pin->target, source);
         } else {
             map_add(&pinned, pin->key);
         }
@@ -131,8 +168,8 @@ static const char *why_unreached(Census *census, const char *root, const char *s
     const bool is_inside = path_below(source, layout->root) || path_below(source, layout->build);
     if (!is_inside && !list_has(census->foreign_roots, root))
         return NULL;
-    if (!file_exists(source))
-        return "its source is gone";
+    if (source_is_gone(census, source))
+        return SOURCE_IS_GONE;
     if (!layout_is_stand_ins(layout))
         return is_inside ? "this build does not compile its source" : NULL;
     if (!census->is_complete || is_compiled_elsewhere(census, root, source))
@@ -153,14 +190,15 @@ static void check_root(Census *census, const char *root)
     EACH (folder, folders) {
         const char *source = pin_folder_source(&census->search, root, *folder);
         const Units *readers = map_get(&census->by_folder, *folder);
-        if (readers && file_exists(path_join(layout->root, readers->items->source))) {
+        // The wrapper keeps the units of sources that have gone.
+        if (readers && (!layout_is_stand_ins(layout) || file_exists(readers->items->source))) {
             check_folder(census, *folder, source, *readers);
             continue;
         }
         const char *cause = why_unreached(census, root, source);
         const StrList paths = cause ? pins_in(LIST(*folder), NULL) : (StrList){0};
         EACH (path, paths)
-            add_pin(census, *path, source, cause);
+            add_pin(census, *path, source, cause)->is_lost = str_equal(cause, SOURCE_IS_GONE);
     }
 }
 
@@ -170,7 +208,7 @@ static const char *source_of_format_1(const Census *census, const char *root, co
     path = path_below(path_join(census->layout->root, path), root);
     const char *name = strchr(path_folder(path) + strlen(PINS_FOLDER "/"), '/');
     for (const char *rest = name; rest; rest = strchr(rest + 1, '/'))
-        if (map_get(&census->compiled, path_join(root, rest + 1)))
+        if (map_get(&census->compiled, path_join(root, rest + 1)) || file_exists(path_join(root, rest + 1)))
             return path_join(root, rest + 1);
     return path_join(root, name ? name + 1 : path);
 }
@@ -182,27 +220,42 @@ static void check_format_1(Census *census, const char *root)
     Map reached = {0};
     EACH (unit, census->units)
         EACH (ptx, unit->ptx)
-            if (paths.count && file_exists(unit->source))
+            if (paths.count && (!layout_is_stand_ins(census->layout) || file_exists(unit->source)))
                 map_add(&reached, unit_pin_path(unit, ptx->arch));
     const bool knows_all = census->is_complete || !layout_is_stand_ins(census->layout);
     EACH (path, paths) {
         if (map_get(&reached, *path) || str_ends(path_folder(*path), PINS_ENDING) || !read_pin(*path))
             continue;
         const char *source = source_of_format_1(census, root, *path);
-        if (knows_all || map_get(&census->compiled, source))
-            add_pin(census, *path, source, "this build has no such target, source or architecture");
+        const char *target = list_split(path_below(*path, top), "/").items[0];
+        const char *cause = "this build has no such target, source or architecture";
+        // A name such as @up stands for a path that is not known here.
+        if (!strchr(*path, '@') && source_is_gone(census, source))
+            add_pin(census, *path, source, SOURCE_IS_GONE)->is_lost = true;
+        else if (knows_all || map_get(&census->compiled, source))
+            add_pin(census, *path, source, cause)->is_lost = target_is_gone(census, target, source);
     }
 }
 
-static void check_edit(Census *census, const char *path, const char *source, const char *cause, Map *seen)
+static void check_edit(Census *census, const char *path, const char *source, const char *target, Map *seen)
 {
     // Every build comes here, so it does not read each file that an earlier one has left.
     if (!map_add(seen, path) || (!census->is_complete && store_seems_pristine(census->layout, path)) ||
         store_is_pristine(census->layout, path))
         return;
     Changes edits = {0};
-    if (!orphan_edits(census->layout, path, NEUTRAL_MODULE_ID, &edits) || edits.count)
-        PUSH(&census->found.orphans, {path, source, leftover_arch(path_name(path)), cause, .is_edit = true});
+    if (orphan_edits(census->layout, path, NEUTRAL_MODULE_ID, &edits) && !edits.count)
+        return;
+    Orphan orphan = {path, source, leftover_arch(path_name(path)), .is_edit = true, .is_lost = true};
+    if (source && source_is_gone(census, source)) {
+        orphan.cause = SOURCE_IS_GONE;
+    } else if (source && target_is_gone(census, target, source)) {
+        orphan.cause = str_format("its target \"%s\" is gone", target);
+    } else {
+        orphan.cause = "the build no longer uses that file";
+        orphan.is_lost = false;
+    }
+    PUSH(&census->found.orphans, orphan);
 }
 
 static void check_edits(Census *census)
@@ -214,18 +267,17 @@ static void check_edits(Census *census)
             layout_is_stand_ins(census->layout) && unit->source && !file_exists(unit->source);
         EACH (ptx, unit->ptx) {
             if (is_gone)
-                check_edit(census, ptx->path, unit->source, "its source is gone", &seen);
+                check_edit(census, ptx->path, unit->source, unit->target, &seen);
             map_add(&seen, ptx->path);
         }
     }
-    const char *cause = "the build no longer uses that file";
     const Units dropped = manifest_dropped(census->layout);
     EACH (unit, dropped)
         EACH (ptx, unit->ptx)
-            check_edit(census, ptx->path, unit->source, cause, &seen);
+            check_edit(census, ptx->path, unit->source, unit->target, &seen);
     const FilesInUse files = in_use_files(census->layout);
     EACH (file, files)
-        check_edit(census, file->path, file->source, cause, &seen);
+        check_edit(census, file->path, file->source, file->target, &seen);
 }
 
 OrphanSearch orphans_find(const Layout *layout, Units units, bool is_complete)

@@ -10,6 +10,7 @@ typedef struct {
     const char *cause;
     const Pin *pin; // NULL for an edit, and for a pin that cannot be read
     bool is_edit;
+    bool is_lost; // no other options or architectures would bring it back, so it stops the build
 } Orphan;
 
 typedef VEC(Orphan) Orphans;
@@ -29,6 +30,16 @@ StrList orphan_cures(const Layout *layout, Units units, const Orphan *orphan);
 // The hand edits in a file that is no longer built. Their names get `module_id`.
 bool orphan_edits(const Layout *layout, const char *path, const char *module_id, Changes *edits);
 Changes orphan_changes(const Layout *layout, const Orphan *orphan);
-// True once in a build: the caller is then the one to warn of them.
+
+// orphan_check.c
+
+// True once in a build: the caller is then the one to check them.
 bool orphans_are_news(const Layout *layout);
+// Those that a build must speak of.
+Orphans orphans_of_build(const Layout *layout);
+// Fails if one is lost. Then every later build stops too, even one that would have had nothing to do.
+bool orphans_refuse_lost(const Layout *layout, Orphans orphans);
+void orphans_warn_of(const Layout *layout, Orphans orphans);
+// All of these, unless this build has done them already.
+bool orphans_check(const Layout *layout);
 void orphans_warn(const Layout *layout);

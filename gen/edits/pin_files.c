@@ -43,6 +43,14 @@ StrList pins_ignored_by_git(StrList paths)
     return ignored;
 }
 
+bool git_ignores(const char *path)
+{
+    const char *folder = path_folder(path);
+    while (!file_exists(folder))
+        folder = path_folder(folder);
+    return *ask_git(folder, LIST("--", path_below(path, folder)));
+}
+
 const char *ignored_pin_cure(const char *path)
 {
     const char *answer = ask_git(path_folder(path), LIST("-v", "--", path_name(path)));

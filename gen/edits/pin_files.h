@@ -5,6 +5,8 @@
 
 // The same paths, for each of which git has a rule that ignores it.
 StrList pins_ignored_by_git(StrList paths);
+// The absolute `path` need not exist.
+bool git_ignores(const char *path);
 // Says which rule that is, and what to do.
 const char *ignored_pin_cure(const char *path);
 

@@ -132,6 +132,16 @@ StrList pin_roots(PinSearch *search, const char *source)
     return above_source(search, source)->roots;
 }
 
+bool source_is_generated(PinSearch *search, const char *source)
+{
+    return above_source(search, source)->build;
+}
+
+bool source_is_subprojects(PinSearch *search, const char *source)
+{
+    return above_source(search, source)->owner != search->layout;
+}
+
 static const char *folder_below(const Layout *layout, const Above *above, const char *root,
                                 const char *source)
 {

@@ -15,6 +15,9 @@ typedef struct {
 
 // The absolute folders whose ptx/ can hold pins of `source`, the nearest first.
 StrList pin_roots(PinSearch *search, const char *source);
+// Whether it lies in a build folder.
+bool source_is_generated(PinSearch *search, const char *source);
+bool source_is_subprojects(PinSearch *search, const char *source);
 // The folders for its pins, whether or not they exist.
 StrList pin_folders(PinSearch *search, const char *source);
 // Only those in a ptx/ that exists.

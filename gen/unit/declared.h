@@ -1,0 +1,18 @@
+// What the user's build files name, whether or not a condition leaves it out of this build.
+#pragma once
+
+#include "base/layout.h"
+#include "base/list.h"
+
+typedef struct {
+    // Patterns, with a wildcard for each variable.
+    StrList targets;
+    StrList outputs; // the names of the files that the build writes, without their folders
+    StrList words;   // all that could be a path
+} Declared;
+
+// From the description or, under the wrapper, from the Makefile in its working folder.
+Declared declared_read(const Layout *layout);
+bool declares_target(const Declared *declared, const char *name);
+// Whether the build may write this file, or expects it under some condition. `path` is from the root.
+bool declares_file(const Declared *declared, const char *path);
