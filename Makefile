@@ -10,7 +10,9 @@ PACKAGES := libcjson libxxhash zlib
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
             -Wcast-qual -Wwrite-strings -Wformat=2 -Wvla -Wundef
 PRELOAD := $(OBJ)/preload.so
+INTERCEPT := $(OBJ)/intercept.so
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DCUNINJA_VERSION='"$(VERSION)"' -DPRELOAD_LIBRARY='"$(PRELOAD)"' -Igen \
+               -DINTERCEPT_LIBRARY='"$(INTERCEPT)"' \
                $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 # Only the demangler comes from the C++ library, and loading all of it would slow every step.
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -Wl,-Bstatic -lstdc++ -Wl,-Bdynamic
@@ -32,9 +34,12 @@ $(OBJ)/%.o: %.c Makefile | prerequisites
 
 $(OBJ)/gen/base/template.o: $(wildcard templates/*)
 $(OBJ)/gen/warm/launch.o: $(PRELOAD)
+$(OBJ)/gen/stand_in/toolkit_folder.o: $(INTERCEPT)
 
-# The programs carry this library, and load it into warm compilers, which have no sanitizer's runtime.
-$(PRELOAD): $(wildcard gen/warm/preload/*.[ch]) gen/warm/protocol.h Makefile | prerequisites
+# The programs carry these libraries, and load them into other programs, which have no sanitizer's runtime.
+$(PRELOAD): $(wildcard gen/warm/preload/*.[ch]) gen/warm/protocol.h
+$(INTERCEPT): $(wildcard gen/stand_in/preload/*.[ch])
+$(PRELOAD) $(INTERCEPT): Makefile | prerequisites
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(filter-out -fsanitize% --coverage -flto%,$(CFLAGS)) \
 	    -shared -fPIC -fvisibility=hidden -s $(filter %.c,$^) -ldl -o $@
