@@ -11,8 +11,9 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -
             -Wcast-qual -Wwrite-strings -Wformat=2 -Wvla -Wundef
 PRELOAD := $(OBJ)/preload.so
 INTERCEPT := $(OBJ)/intercept.so
+ACCESS_HOOKS := $(OBJ)/access-hooks.so
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DCUNINJA_VERSION='"$(VERSION)"' -DPRELOAD_LIBRARY='"$(PRELOAD)"' -Igen \
-               -DINTERCEPT_LIBRARY='"$(INTERCEPT)"' \
+               -DINTERCEPT_LIBRARY='"$(INTERCEPT)"' -DACCESS_LIBRARY='"$(ACCESS_HOOKS)"' \
                $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 # Only the demangler comes from the C++ library, and loading all of it would slow every step.
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -Wl,-Bstatic -lstdc++ -Wl,-Bdynamic
@@ -35,11 +36,13 @@ $(OBJ)/%.o: %.c Makefile | prerequisites
 $(OBJ)/gen/base/template.o: $(wildcard templates/*)
 $(OBJ)/gen/warm/launch.o: $(PRELOAD)
 $(OBJ)/gen/stand_in/toolkit_folder.o: $(INTERCEPT)
+$(OBJ)/gen/step/accesses.o: $(ACCESS_HOOKS)
 
 # The programs carry these libraries, and load them into other programs, which have no sanitizer's runtime.
 $(PRELOAD): $(wildcard gen/warm/preload/*.[ch]) gen/warm/protocol.h
 $(INTERCEPT): $(wildcard gen/stand_in/preload/*.[ch])
-$(PRELOAD) $(INTERCEPT): Makefile | prerequisites
+$(ACCESS_HOOKS): gen/step/preload/access_hooks.c gen/step/access_event.h
+$(PRELOAD) $(INTERCEPT) $(ACCESS_HOOKS): Makefile | prerequisites
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(filter-out -fsanitize% --coverage -flto%,$(CFLAGS)) \
 	    -shared -fPIC -fvisibility=hidden -s $(filter %.c,$^) -ldl -o $@

@@ -1,6 +1,7 @@
 #include "graph/targets.h"
 
 #include "base/arena.h"
+#include "base/path.h"
 #include "graph/builder.h"
 
 #include <string.h>
@@ -18,6 +19,40 @@ static StrList results_of(const Builder *builder, const Target *target)
     return list_unique(results);
 }
 
+static bool depends_on(const Target *target, const Target *other)
+{
+    EACH (dep, target->all_deps)
+        if (*dep == other)
+            return true;
+    return false;
+}
+
+// A program can come out the same when a library that it loads has changed.
+static void add_shared_libraries(const Target *target, StrList *files)
+{
+    EACH (dep, target->all_deps)
+        EACH (output, (*dep)->outputs)
+            if (target_is_loadable(*dep) || strstr(path_name(*output), ".so"))
+                ADD(files, *output);
+}
+
+// What must be made before a command runs. The step finds out what else it reads.
+static StrList built_inputs(const Builder *builder, const Target *target)
+{
+    StrList files = {0};
+    EACH (dep, target->deps)
+        list_extend(&files, results_of(builder, *dep));
+    add_shared_libraries(target, &files);
+    const Targets makers = project_makers(builder->resolved->project, target->part, target->run);
+    EACH (maker, makers) {
+        if (*maker == target || depends_on(*maker, target))
+            continue;
+        list_extend(&files, (*maker)->outputs);
+        add_shared_libraries(*maker, &files);
+    }
+    return list_unique(files);
+}
+
 static void add_command(const Builder *builder, const Target *target)
 {
     Rule rule = {{STEP_COMMAND, target->run, list_copy(target->inputs), .outputs = target->outputs},
@@ -26,8 +61,7 @@ static void add_command(const Builder *builder, const Target *target)
         rule.step.user.folder = target->part->folder;
     if (strchr(target->run.items[0], '/'))
         list_add_unique(&rule.step.inputs, part_path(target->part, target->run.items[0]));
-    EACH (dep, target->deps)
-        list_extend(&rule.step.reads, results_of(builder, *dep));
+    rule.step.reads = built_inputs(builder, target);
     graph_add_edge(builder->graph, graph_add_rule(builder->graph, rule), NULL);
 }
 

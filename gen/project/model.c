@@ -53,3 +53,21 @@ const char *target_standard_output(const char *name, TargetType type)
         return name;
     return str_format("%s.%s", name, target_type_name(type));
 }
+
+Targets project_makers(const Project *project, const Part *part, StrList texts)
+{
+    Targets makers = {0};
+    EACH (text, texts) {
+        // A path may be part of an option, a setting or a shell's command line.
+        StrList paths = LIST(*text);
+        list_extend(&paths, list_split(*text, "=:,\"'"));
+        list_extend(&paths, list_split(*text, "=:,\"' \t;&|<>()`"));
+        paths = list_unique(paths);
+        EACH (path, paths) {
+            Target *maker = map_get(&project->producers, part_path(part, *path));
+            if (maker)
+                PUSH(&makers, maker);
+        }
+    }
+    return makers;
+}

@@ -146,3 +146,5 @@ const char *target_soname(const Target *target);
 const char *target_file(const Target *target, const char *name);
 const char *target_type_name(TargetType type);
 const char *target_standard_output(const char *name, TargetType type);
+// The targets whose outputs these arguments of one of `part`'s commands name.
+Targets project_makers(const Project *project, const Part *part, StrList texts);

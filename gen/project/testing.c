@@ -45,23 +45,6 @@ static bool read_timeout(Scope *scope, const cJSON *value, double *seconds)
            hint("give a number of seconds, or 0 for no limit");
 }
 
-// A test must not run on a stale file just because "deps" lacks its maker.
-static void find_needs(const Scope *scope, const Project *project, StrList texts, Test *test)
-{
-    EACH (text, texts) {
-        // A path may be part of an option, a setting or a shell's command line.
-        StrList paths = LIST(*text);
-        list_extend(&paths, list_split(*text, "=:,\"'"));
-        list_extend(&paths, list_split(*text, "=:,\"' \t;&|<>()`"));
-        paths = list_unique(paths);
-        EACH (path, paths) {
-            Target *maker = map_get(&project->producers, part_path(scope->part, *path));
-            if (maker)
-                PUSH(&test->needs, maker);
-        }
-    }
-}
-
 static bool read_command(Scope *scope, Target *target, const cJSON *keys)
 {
     StrList *command = &target->test.command;
@@ -87,7 +70,9 @@ bool test_read(Scope *scope, const Project *project, Target *target)
     if (!read_command(scope, target, keys) ||
         !read_environment(scope, json_get(keys, "env"), &test->environment))
         return false;
-    find_needs(scope, project, test->command, test);
-    find_needs(scope, project, test->environment, test);
+    // A test must not run on a stale file just because "deps" lacks its maker.
+    StrList texts = list_copy(test->command);
+    list_extend(&texts, test->environment);
+    test->needs = project_makers(project, scope->part, texts);
     return read_timeout(scope, json_get(keys, "timeout"), &test->timeout);
 }

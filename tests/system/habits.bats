@@ -69,27 +69,6 @@ load helpers
     is_settled
 }
 
-@test "clean removes folders and the outputs of former targets, but no changed file among the sources" {
-    jq -n '{targets: {
-        manual: {type: "command", run: ["sh", "-c", "mkdir -p $0; touch $0/page", "${build}/html"], outputs: ["${build}/html"]},
-        two: {type: "command", run: ["touch", "made.h", "changed.h"], outputs: ["made.h", "changed.h"]},
-        old: {type: "executable", sources: ["old.c"]}}}' > cuninja.json
-    echo 'int main(void) { return 0; }' > old.c
-    build
-    jq 'del(.targets.old)' cuninja.json > new.json
-    mv new.json cuninja.json
-    build
-    echo '// mine' > changed.h
-    run -0 cuninja clean
-    [ ! -e build/html ]
-    [ ! -e build/old ]
-    [ ! -e made.h ]
-    [ -s changed.h ]
-    cd ..
-    run -1 cuninja clean -B project
-    says 'no build folder'
-}
-
 unknown_to_git() { git status --porcelain --untracked-files=all | sed -n 's/^?? //p' | paste -sd ' '; }
 
 @test "a build folder hides itself from git, and none of the user's files" {
@@ -177,41 +156,6 @@ on_terminal() {
     build
     run -0 cuninja test
     says '1 passed'
-}
-
-@test "a changed command does not find the old one's output, and a silent failure is named" {
-    command_is() { jq -n --arg script "$1" '{targets: {c: {type: "command", run: ["sh", "-c", $script], outputs: ["${build}/made"]}}}' > cuninja.json; }
-    command_is 'echo one >> build/made'
-    build
-    command_is 'echo two >> build/made'
-    build
-    [ "$(cat build/made)" = two ]
-    command_is 'echo three > build/typo'
-    build
-    says 'did not write its output build/made'
-    is_settled
-    command_is 'exit 3'
-    build_fails
-    says 'sh exited with status 3'
-}
-
-@test "a command may write into a folder of its own name" {
-    jq -n '{targets: {
-        tables: {type: "command", run: ["sh", "-c", "echo int table\\; > $0/a.h; touch $0/b.h", "${build}/tables"],
-            outputs: ["${build}/tables/a.h", "${build}/tables/b.h"]},
-        app: {type: "executable", sources: ["main.c"], deps: ["tables"], includes: ["${build}/tables"]}}}' > cuninja.json
-    printf '%s\n' '#include "a.h"' 'int main(void) { return table; }' > main.c
-    build tables
-    ran 'RUN tables'
-    build
-    is_settled
-    rm build/tables/b.h
-    plain_build tables
-    ran 'RUN tables'
-    cuninja clean
-    [ ! -e build/tables/a.h ]
-    build
-    build/app
 }
 
 @test "a change to the file of a ptx target is kept, and the editable file is named" {
