@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "edits/hints.h"
+#include "ptx/declaration.h"
 #include "ptx/marks.h"
 #include "ptx/module_id.h"
 #include "ptx/token.h"
@@ -22,6 +23,19 @@ static void follow_module_id(Editable *editable)
                          with_module_id(state->text, id), ""};
     editable->text = with_module_id(editable->text, id);
     editable->is_renamed = true;
+}
+
+// Edits are tracked by item, so each name needs a declaration of its own. A syntax error is for later.
+static void split_declarations(Editable *editable)
+{
+    const char *path = editable->store.path;
+    const char *written_text = str_or(editable->state.written, editable->compiled);
+    if (!written_text || str_equal(editable->text, written_text))
+        return;
+    const PtxModule *written = ptx_parse(path, written_text);
+    const PtxModule *edited = ptx_parse(path, editable->text);
+    if (written && edited)
+        editable->text = with_split_declarations(edited, written);
 }
 
 bool editable_open(const Layout *layout, const char *path, bool is_leftover, Editable *editable)
@@ -53,6 +67,7 @@ bool editable_open(const Layout *layout, const char *path, bool is_leftover, Edi
         editable->text = str_or(state->text, editable->compiled);
     if (state->base && editable->compiled)
         follow_module_id(editable);
+    split_declarations(editable);
     if (state->base || !editable->compiled)
         return true;
     // The state is gone, but the base may still be known.

@@ -1,32 +1,33 @@
 #include "ptx/check.h"
 
-#include "ptx/token.h"
+#include "ptx/declaration.h"
 
 #include <string.h>
 
-// The sizes, alignments and lengths of the parameters, or of a variable: all that the host relies on.
-static const char *layout_of(const PtxItem *item)
+static bool has_same_storage(const Declared *old, const Declared *now)
 {
-    Buffer layout = {0};
-    Bytes rest = item->text;
-    bool inside = !item->is_kernel;
-    bool is_pointer = false;
-    // A variable's attributes are in parentheses too.
-    const char *ends = item->is_kernel ? "){" : "=";
-    for (Bytes token = token_next(&rest); token.size && !strchr(ends, *token.data);
-         token = token_next(&rest)) {
-        const char *word = str_copy(token.data, token.size);
-        const char *digits = word + strcspn(word, "0123456789");
-        // What follows .ptr describes the memory pointed at.
-        is_pointer = str_equal(word, ".ptr") || (is_pointer && *word != ',');
-        const bool counts = inside && !is_pointer && !token_is_name(token);
-        if (counts && *digits)
-            buffer_format(&layout, "%s%s ", *word == '.' ? "b" : "", digits);
-        else if (counts && str_among(word, ", .managed .const .global"))
-            buffer_format(&layout, "%s ", word);
-        inside |= *word == '(';
+    return old->size == now->size && old->is_managed == now->is_managed && old->is_extern == now->is_extern &&
+           str_equal(old->space, now->space) && str_equal(old->opaque_type, now->opaque_type);
+}
+
+static size_t aligned(size_t offset, size_t alignment)
+{
+    return alignment ? (offset + alignment - 1) / alignment * alignment : offset;
+}
+
+// The host relies on the size and the offset of each.
+static bool has_same_parameters(const PtxItem *old_kernel, const PtxItem *kernel)
+{
+    const DeclaredList old = parameters_of(old_kernel);
+    const DeclaredList now = parameters_of(kernel);
+    size_t end = 0;
+    for (size_t i = 0; i < old.count && old.count == now.count; i++) {
+        const size_t offset = aligned(end, old.items[i].alignment);
+        if (!has_same_storage(&old.items[i], &now.items[i]) || aligned(end, now.items[i].alignment) != offset)
+            return false;
+        end = offset + old.items[i].size;
     }
-    return buffer_text(&layout);
+    return old.count == now.count;
 }
 
 static bool refuse_missing(const PtxModule *compiled, const PtxModule *edited, const PtxItem *item)
@@ -46,25 +47,49 @@ static bool is_registered_data(const PtxItem *item)
         return false;
     if (str_starts(item->name, "__cudart_") || str_starts(item->name, "__const_"))
         return false;
-    const Bytes heading = {item->text.data, strcspn(item->text.data, "=;{")};
-    return !bytes_contain(heading, ".shared") && !bytes_contain(heading, ".extern");
+    const Declared variable = variables_of(item).items[0];
+    return !str_equal(variable.space, "shared") && !variable.is_extern;
+}
+
+static bool check_kernel(const PtxModule *compiled, const PtxModule *edited, const PtxItem *item)
+{
+    const PtxItem *other = ptx_find(edited, item->key);
+    if (!other || !other->is_kernel)
+        return refuse_missing(compiled, edited, item);
+    return has_same_parameters(item, other) ||
+           fail("the parameters of %s no longer match the host stub", ptx_item_title(item)) ||
+           hint("the host code relies on them, so change them in the source") ||
+           fail_place(ptx_place(edited, other));
+}
+
+static bool check_variable(const PtxModule *compiled, const PtxModule *edited, const PtxItem *item)
+{
+    const PtxItem *other = ptx_find(edited, item->key);
+    if (!other)
+        return refuse_missing(compiled, edited, item);
+    const Declared old = variables_of(item).items[0];
+    const Declared now = variables_of(other).items[0];
+    if (!has_same_storage(&old, &now))
+        return fail("the type and size of %s no longer match the host stub", ptx_item_title(item)) ||
+               hint("the host code relies on them, so change them in the source") ||
+               fail_place(ptx_place(edited, other));
+    return now.alignment >= old.alignment ||
+           fail("%s is aligned to %zu bytes, and the compiler's code relies on %zu", ptx_item_title(item),
+                now.alignment, old.alignment) ||
+           hint("raise the alignment again, or lower it in the source") ||
+           fail_place(ptx_place(edited, other));
 }
 
 bool check_against_stub(const PtxModule *compiled, const PtxModule *edited)
 {
     EACH (item, compiled->items) {
-        const bool is_data = is_registered_data(item);
-        const bool is_kernel = item->kind == ITEM_FUNCTION && item->is_kernel;
-        if (!is_data && !is_kernel)
-            continue;
         const PtxItem *other = ptx_find(edited, item->key);
-        if (!other || other->is_kernel != item->is_kernel)
-            return refuse_missing(compiled, edited, item);
-        if (!bytes_equal(item->text, other->text) && !str_equal(layout_of(item), layout_of(other)))
-            return fail("the %s of %s no longer match the host stub",
-                        is_data ? "type and size" : "parameters", ptx_item_title(item)) ||
-                   hint("the host code relies on them, so change them in the source") ||
-                   fail_place(ptx_place(edited, other));
+        if (other && bytes_equal(item->text, other->text))
+            continue;
+        if (item->kind == ITEM_FUNCTION && item->is_kernel && !check_kernel(compiled, edited, item))
+            return false;
+        if (is_registered_data(item) && !check_variable(compiled, edited, item))
+            return false;
     }
     return true;
 }

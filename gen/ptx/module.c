@@ -5,6 +5,7 @@
 #include "binary/demangle.h"
 #include "ptx/token.h"
 
+#include <ctype.h>
 #include <string.h>
 
 // Pins hold these, as the first word of a key.
@@ -21,24 +22,30 @@ static const char *text_of(Bytes token)
     return str_copy(token.data, token.size);
 }
 
+static void read_heading_directive(PtxItem *item, const char *word)
+{
+    item->is_weak |= str_equal(word, "weak");
+    item->is_visible |= str_equal(word, "visible");
+    item->is_kernel |= str_equal(word, "entry");
+    if (str_among(word, "entry func"))
+        item->kind = ITEM_DECLARATION;
+    else if (str_among(word, "global const shared local tex"))
+        item->kind = ITEM_VARIABLE;
+    else if (str_equal(word, "section"))
+        item->kind = ITEM_DEBUG;
+}
+
 static void read_heading_word(PtxItem *item, Bytes token)
 {
-    if (item->kind != ITEM_OTHER && (token_is_name(token) || item->kind == ITEM_DEBUG)) {
+    if (item->kind != ITEM_OTHER && (token_is_identifier(token) || item->kind == ITEM_DEBUG)) {
         item->name = text_of(token);
         return;
     }
     if (*token.data != '.')
         return;
-    const char *word = text_of(token);
-    item->is_weak |= str_equal(word, ".weak");
-    item->is_visible |= str_equal(word, ".visible");
-    item->is_kernel |= str_equal(word, ".entry");
-    if (str_among(word, ".entry .func"))
-        item->kind = ITEM_DECLARATION;
-    else if (str_among(word, ".global .const .shared .local .tex"))
-        item->kind = ITEM_VARIABLE;
-    else if (str_equal(word, ".section"))
-        item->kind = ITEM_DEBUG;
+    const StrList words = token_words(token);
+    EACH (word, words)
+        read_heading_directive(item, *word);
 }
 
 // Nearly all of a file lies in braces, where only more of them matter, and the comments and strings that hide
@@ -86,6 +93,28 @@ static const char *read_statement(Bytes *rest, PtxItem *item)
     return braces ? open : NULL;
 }
 
+// The next directive may follow an operand at once, as in "sm_80.address_size".
+static void read_operand(Bytes *rest)
+{
+    const Bytes token = token_next(rest);
+    for (size_t at = 1; at + 1 < token.size && *token.data != '"'; at++)
+        if (token.data[at] == '.' && isalpha((unsigned char)token.data[at + 1])) {
+            *rest = (Bytes){token.data + at, rest->size + token.size - at};
+            return;
+        }
+}
+
+// These directives have no semicolon: they end with their list of operands.
+static void read_directive(Bytes *rest, bool is_file)
+{
+    token_next(rest);
+    if (is_file)
+        token_next(rest);
+    read_operand(rest);
+    for (Bytes after = *rest; bytes_are(token_next(&after), ","); *rest = after)
+        read_operand(&after);
+}
+
 static const char *read_item(Bytes *rest, PtxItem *item)
 {
     Bytes after = *rest;
@@ -100,8 +129,7 @@ static const char *read_item(Bytes *rest, PtxItem *item)
     } else if (str_among(word, ".version .target .address_size .file")) {
         item->kind = str_equal(word, ".file") ? ITEM_DEBUG : ITEM_DIRECTIVE;
         item->name = word;
-        const size_t size = line_trim(line_next(&(Bytes){rest->data, rest->size})).size;
-        *rest = (Bytes){rest->data + size, rest->size - size};
+        read_directive(rest, item->kind == ITEM_DEBUG);
     } else {
         unpaired = read_statement(rest, item);
     }

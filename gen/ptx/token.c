@@ -1,7 +1,5 @@
 #include "ptx/token.h"
 
-#include "base/list.h"
-
 #include <ctype.h>
 #include <string.h>
 
@@ -57,6 +55,16 @@ Bytes token_next(Bytes *rest)
 bool token_is_name(Bytes token)
 {
     return token.size && (isalpha((unsigned char)*token.data) || *token.data == '_' || *token.data == '$');
+}
+
+bool token_is_identifier(Bytes token)
+{
+    return token_is_name(token) || (token.size > 1 && *token.data == '%');
+}
+
+StrList token_words(Bytes token)
+{
+    return list_split(str_copy(token.data, token.size), ".");
 }
 
 const char *comment_words(Bytes comment)

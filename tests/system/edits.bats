@@ -109,6 +109,24 @@ int main() {}' > k.cu
     grep -q 'my note' "$PTX"
 }
 
+# bats test_tags=once
+@test "PTX is read by its grammar, not as the compiler happens to spell it" {
+    tag_program
+    sed -i 's|// top|__device__ float table[4];|' k.cu
+    build
+    sed -i -E 's|^\.visible \.entry|.global.u32 hits, misses = 77777777;\n.visible.entry|
+               s|\.param \.[ub]64 .*(_Z3tagPi_param_0)$|.param.u64.ptr.global.align 16 \1|
+               s|\.align 4 \.b8 table\[16\]|.v4.f32 table|
+               s|mov\.[ub]32(.*) 41424344;|ld.global.u32\1 [misses];|' "$PTX"
+    [ "$(grep -c 'visible.entry\|ptr.global\|v4.f32 table\|misses]' "$PTX")" = 4 ]
+    build
+    holds build/app 77777777
+    cuninja ptx pin --kernel tag
+    rm -r build
+    build
+    holds build/app 77777777
+}
+
 @test "edits that would crash or do nothing are caught" {
     tag_program
     build

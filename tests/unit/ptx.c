@@ -4,6 +4,7 @@
 #include "base/program.h"
 #include "ptx/carry.h"
 #include "ptx/check.h"
+#include "ptx/declaration.h"
 #include "ptx/merge.h"
 
 #include <stdio.h>
@@ -91,14 +92,74 @@ TEST(pins_keep_additions_removals_and_comments)
         pin_parse("pin", str_replace(pin_text(pins.items), ".entry mine", ".entry other"), read_with));
 }
 
-TEST(only_what_the_host_relies_on_is_held_fixed)
+static bool suits_stub(const char *old, const char *now)
 {
-    const PtxModule *compiled = ptx_parse("k", base);
-    assert_true(check_against_stub(
-        compiled, ptx_parse("k", str_replace(base, ".u64 p", ".b64 .ptr .global .align 16 q"))));
-    assert_false(
-        check_against_stub(compiled, ptx_parse("k", str_replace(base, ".u64 p", ".u64 p, .param .u32 q"))));
-    assert_false(check_against_stub(compiled, ptx_parse("k", str_replace(base, "table[1]", "table[2]"))));
+    return check_against_stub(ptx_parse("k", old), ptx_parse("k", now));
+}
+
+TEST(parameters_keep_their_sizes_and_offsets)
+{
+    const char *old = ".entry k(.param .u64 p, .param .u32 n, .param .align 4 .b8 s[16]) {}";
+    const StrList same = LIST(str_replace(old, ".u64 p", ".b64 .ptr .global .align 16 q"),
+                              str_replace(old, " .u64 p", ".u64.ptr.global.align 16 p"),
+                              str_replace(old, ".u64 p", ".align 16 .b8 p[0x8]"),
+                              str_replace(old, ".align 4 .b8 s[16]", ".f32 s[4]"),
+                              str_replace(str_concat(".visible", old), "{", ".maxntid 128, 1, 1 {"));
+    EACH (now, same)
+        assert_true(suits_stub(old, *now));
+    const StrList other = LIST(str_replace(old, ".u64 p", ".u64 p, .param .u32 q"),
+                               str_replace(old, ".u64 p", ".u32.ptr.global p"),
+                               str_replace(old, ".u64 p", ".u64 .ptr .align 8 p[2]"),
+                               str_replace(old, ".align 4", ".align 16"), ".entry k {}", ".func k() {}");
+    EACH (now, other)
+        assert_false(suits_stub(old, *now));
+}
+
+TEST(a_variable_keeps_its_size_and_space_and_may_be_aligned_further)
+{
+    const char *old = ".global .align 4 .b8 t[16];";
+    const StrList same =
+        LIST(".global .align 16 .b8 t[16];", ".visible.global.v4.f32 t;", ".global .u32 t[2][2];",
+             ".global .f16x2 t[4];", ".global .u64 t[] = {generic(x), 2};");
+    EACH (now, same)
+        assert_true(suits_stub(old, *now));
+    const StrList other = LIST(".global .b8 t[16];", ".global .align 4 .b8 t[32];", ".const.u32 t[4];",
+                               ".global .attribute(.managed) .u32 t[4];", ".extern.global.u32 t[4];",
+                               ".global .u64 t[] = {1, 2, 3};");
+    EACH (now, other)
+        assert_false(suits_stub(old, *now));
+}
+
+static StrList keys_of(const char *text)
+{
+    StrList keys = {0};
+    const PtxModule *module = ptx_parse("k", text);
+    EACH (item, module->items)
+        if (item->kind != ITEM_END)
+            ADD(&keys, item->key);
+    return keys;
+}
+
+TEST(directives_need_no_space_or_line_of_their_own)
+{
+    assert_list(keys_of(".version 8.0.target sm_90,\ndebug .address_size 64 .file 1 \"a.cu\", 1, 2 "
+                        ".visible.global.u32 %n; .weak.entry k{}"),
+                "directive .version|directive .target|directive .address_size|debug .file|variable %n|"
+                "function k");
+}
+
+static const char *split(const char *text, const char *written)
+{
+    return with_split_declarations(ptx_parse("k", text), ptx_parse("k", written));
+}
+
+TEST(each_name_of_an_edited_declaration_gets_its_own)
+{
+    const char *text = ".global.u32 a = 1, // why\n  b[] = {1, 2}, c<2>;\n";
+    assert_string_equal(split(text, ""), ".global.u32 a = 1; // why\n  .global.u32 b[] = {1, 2}; "
+                                         ".global.u32 c0; .global.u32 c1;\n");
+    assert_string_equal(split(text, text), text);
+    assert_string_equal(split(base, ""), base);
 }
 
 static size_t count_of(const char *text, const char *part)
@@ -141,13 +202,17 @@ TEST(real_ptx_is_split_and_rejoined_unchanged)
 int main(void)
 {
     json_use_arena();
-    const struct CMUnitTest tests[] = {cmocka_unit_test(generated_names_are_put_right),
-                                       cmocka_unit_test(an_edited_string_reaches_only_its_own_function),
-                                       cmocka_unit_test(changed_code_or_data_makes_an_edit_stale),
-                                       cmocka_unit_test(white_space_is_no_edit),
-                                       cmocka_unit_test(line_information_comes_from_the_new_base),
-                                       cmocka_unit_test(pins_keep_additions_removals_and_comments),
-                                       cmocka_unit_test(only_what_the_host_relies_on_is_held_fixed),
-                                       cmocka_unit_test(real_ptx_is_split_and_rejoined_unchanged)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(generated_names_are_put_right),
+        cmocka_unit_test(an_edited_string_reaches_only_its_own_function),
+        cmocka_unit_test(changed_code_or_data_makes_an_edit_stale),
+        cmocka_unit_test(white_space_is_no_edit),
+        cmocka_unit_test(line_information_comes_from_the_new_base),
+        cmocka_unit_test(pins_keep_additions_removals_and_comments),
+        cmocka_unit_test(parameters_keep_their_sizes_and_offsets),
+        cmocka_unit_test(a_variable_keeps_its_size_and_space_and_may_be_aligned_further),
+        cmocka_unit_test(directives_need_no_space_or_line_of_their_own),
+        cmocka_unit_test(each_name_of_an_edited_declaration_gets_its_own),
+        cmocka_unit_test(real_ptx_is_split_and_rejoined_unchanged)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
