@@ -49,12 +49,9 @@ bool editable_open(const Layout *layout, const char *path, bool is_leftover, Edi
     if (file.data && strlen(file.data) < file.size)
         return fail("the file holds a NUL byte, as UTF-16 text does") ||
                hint("save it as plain UTF-8, or delete it") || fail_place((Place){path, {file.data, 0}, 0});
-    // An empty file is a save that failed, and no edit.
-    if (file.data && !file.size) {
-        if (!file_remove(path))
-            return false;
+    // An empty file is a save that has failed or is under way, and no edit.
+    if (!file.size)
         file.data = NULL;
-    }
     EditState *state = &editable->state;
     *state = editable->store.state;
     editable->on_disk = file.data;

@@ -8,7 +8,7 @@
 
 typedef struct {
     EditStore store;
-    const char *on_disk;  // NULL if the file is missing
+    const char *on_disk;  // NULL if the file is missing or empty
     const char *text;     // with plain line ends; a missing file's is the last one seen
     const char *compiled; // NULL if it has never been made
     EditState state;      // the store's, or what can stand in for it

@@ -189,16 +189,27 @@ static bool pass_untouched(Editable *editable, bool is_leftover)
     return record(editable, (EditState){compiled, compiled, compiled, ""});
 }
 
+static bool guard_once(const Layout *layout, const char *path, GuardOptions options, Editable *editable)
+{
+    bool ok = editable_open(layout, path, options.is_leftover, editable);
+    if (ok && (options.has_pin || !is_untouched(editable)))
+        ok = editable_describe(editable, NULL) && guard_open_file(editable);
+    else if (ok)
+        ok = pass_untouched(editable, options.is_leftover);
+    ok = ok && store_mend(&editable->store);
+    store_close(&editable->store);
+    return ok;
+}
+
 bool guard(const Layout *layout, const char *path, GuardOptions options, GuardResult *result)
 {
+    enum { MOST_TRIES = 5, PAUSE_MICROSECONDS = 100000 };
     Editable editable;
-    bool ok = editable_open(layout, path, options.is_leftover, &editable);
-    if (ok && (options.has_pin || !is_untouched(&editable)))
-        ok = editable_describe(&editable, NULL) && guard_open_file(&editable);
-    else if (ok)
-        ok = pass_untouched(&editable, options.is_leftover);
-    ok = ok && store_mend(&editable.store);
-    store_close(&editable.store);
+    bool ok = guard_once(layout, path, options, &editable);
+    for (size_t tries = 1; editable.store.was_overtaken && tries < MOST_TRIES; tries++) {
+        usleep(PAUSE_MICROSECONDS);
+        ok = guard_once(layout, path, options, &editable);
+    }
     *result = (GuardResult){guard_usable_path(path), editable.pin_paths, in_use_digest(layout, path)};
     if (ok)
         in_use_announce_file(layout, path);

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/diag.h"
+#include "base/exchange.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
@@ -89,14 +90,37 @@ static bool write_state(const EditStore *store, const char *extension, EditState
     return file_replace(path, buffer_bytes(&file));
 }
 
-// A commit writes the next text, then the next state, and renames them in the same order.
-// So a next state with no next text beside it belongs to the editable file.
-static bool settle(const EditStore *store)
+static bool finish_commit(const EditStore *store)
 {
-    const char *next_state = kept(store, ".next-state");
-    if (file_exists(next_state) && !file_exists(kept(store, ".next-text")))
-        return file_rename(next_state, kept(store, ".state"));
-    return file_remove(next_state) && file_remove(kept(store, ".next-text"));
+    return file_rename(kept(store, ".next-state"), kept(store, ".state"));
+}
+
+// The state goes first: without a next text beside it, it would belong to the editable file.
+static bool undo_commit(const EditStore *store)
+{
+    return file_remove(kept(store, ".next-state")) && file_remove(kept(store, ".next-text"));
+}
+
+// A commit writes the next text and the next state, exchanges the text with the editable file, removes what
+// that has displaced, and renames the state.
+static bool recover(const EditStore *store)
+{
+    const char *next_text = kept(store, ".next-text");
+    if (!file_exists(kept(store, ".next-state")))
+        return undo_commit(store);
+    if (!file_exists(next_text))
+        return finish_commit(store);
+    const char *planned = read_state(kept(store, ".next-state")).text;
+    const char *displaced = file_text(next_text);
+    if (!planned || !displaced || str_equal(displaced, planned))
+        return undo_commit(store);
+    // Nobody has looked at the displaced file, which may be a save.
+    const char *copy = NULL;
+    if (*displaced && !store_save_copy(store, displaced, &copy))
+        return false;
+    if (str_equal(file_text(store->path), planned))
+        return file_remove(kept(store, ".next-state")) && file_rename(next_text, store->path);
+    return *displaced ? file_remove(next_text) && finish_commit(store) : undo_commit(store);
 }
 
 static bool holds_edit(EditState state)
@@ -124,7 +148,7 @@ bool store_open(const Layout *layout, const char *path, EditStore *store)
 {
     *store = (EditStore){.layout = layout, .path = path};
     store->lock = file_lock(kept(store, ".lock"));
-    if (store->lock < 0 || !settle(store))
+    if (store->lock < 0 || !recover(store))
         return false;
     store->state = read_state(kept(store, ".state"));
     return store->state.base || restore_from_spare(store);
@@ -239,10 +263,15 @@ bool store_commit(EditStore *store, EditState state, const char *seen)
         return false;
     if (seen && !str_equal(seen, store->state.base) && !secure(store, seen))
         return false;
-    if (!str_equal(file_text(store->path), seen))
-        return fail("%s was saved just as cuninja was updating it", store->path) ||
-               hint("nothing is lost: build again");
-    return file_rename(kept(store, ".next-text"), store->path) && settle(store) && adopt(store, state);
+    const ExchangeResult result =
+        file_exchange_if_holds(kept(store, ".next-text"), store->path, bytes_of(str_or(seen, "")));
+    if (result != EXCHANGE_OVERTAKEN)
+        return result == EXCHANGE_DONE && finish_commit(store) && adopt(store, state);
+    store->was_overtaken = true;
+    if (!undo_commit(store))
+        return false;
+    return fail("%s was saved just as cuninja was updating it, or is open for writing", store->path) ||
+           hint("nothing is lost: try again once the save is done");
 }
 
 bool store_was_base(const EditStore *store, const char *text)

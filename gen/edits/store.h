@@ -15,6 +15,7 @@ typedef struct {
     const char *path; // of the editable file
     int lock;
     EditState state;
+    bool was_overtaken; // a save has kept a commit from writing the file
 } EditStore;
 
 // Takes the file's lock, and finishes or undoes what a killed run left.
@@ -24,7 +25,7 @@ bool store_has_base(const Layout *layout, const char *path);
 // Records a state, and leaves the editable file alone.
 bool store_remember(EditStore *store, EditState state);
 // Records a state and writes its text, both or neither. `seen` is what the file must still hold; NULL if it
-// is missing.
+// is missing or empty. No save is lost, whenever it comes.
 bool store_commit(EditStore *store, EditState state, const char *seen);
 // Writes the files that repeat the state again, should they be gone or damaged.
 bool store_mend(const EditStore *store);

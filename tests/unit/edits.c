@@ -7,6 +7,11 @@
 #include "edits/settle.h"
 #include "unit/manifest.h"
 
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/inotify.h>
+#include <sys/wait.h>
+
 #define PTX "build/app.dir/k.cu.dir/k.compute_90.ptx"
 #define PIN "ptx/k.cu.pins/first.compute_90.00000000.ptx"
 #define PIN_1 "ptx/app/k.cu/compute_90.ptx"
@@ -211,6 +216,12 @@ TEST(a_killed_commit_is_undone_or_finished)
 
     assert_true(file_write(kept(".next-state"), new_state));
     assert_string_equal(stored_base(), code(1, 2));
+
+    // Killed after the exchange, which has displaced a save.
+    assert_true(file_write(kept(".state"), old_state));
+    assert_true(file_write(kept(".next-state"), new_state));
+    put(kept(".next-text"), code(8, 1));
+    assert_built(code(1, 2), code(8, 2));
 }
 
 TEST(a_file_that_is_saved_during_a_commit_is_not_overwritten)
@@ -222,6 +233,59 @@ TEST(a_file_that_is_saved_during_a_commit_is_not_overwritten)
     store_close(&store);
     assert_holds(error_text(), "was saved just as");
     assert_built(code(1, 2), code(7, 2));
+}
+
+// Whether or not the editor has emptied the file yet.
+TEST(a_file_that_is_open_for_writing_is_not_renewed)
+{
+    const int modes[] = {0, O_TRUNC};
+    for (int i = 0; i < 2; i++) {
+        const int file = open(PTX, O_WRONLY | O_CLOEXEC | modes[i]);
+        assert_refused(code(1, i + 2), "is open for writing");
+        const Bytes text = bytes_of(code(i + 7, i + 1));
+        assert_int_equal(write(file, text.data, text.size), text.size);
+        close(file);
+        assert_built(code(1, i + 2), code(i + 7, i + 2));
+    }
+}
+
+// Renames `from` over the editable file as soon as that has been opened so many times.
+static pid_t save_after_opens(const char *from, int opens)
+{
+    const int events = inotify_init1(IN_CLOEXEC);
+    assert_true(inotify_add_watch(events, PTX, IN_OPEN | IN_CLOSE_NOWRITE) >= 0);
+    const pid_t editor = fork();
+    if (editor) {
+        close(events);
+        return editor;
+    }
+    struct inotify_event event;
+    while (opens && read(events, &event, sizeof event) > 0 && !(event.mask & IN_IGNORED))
+        if (event.mask & IN_OPEN)
+            opens--;
+    _exit(rename(from, PTX));
+}
+
+TEST(a_save_at_any_moment_of_a_renewal_is_kept)
+{
+    // Long enough for the save to come while the file is being read.
+    Buffer padding = {0};
+    for (int line = 0; line < 100000; line++)
+        buffer_add(&padding, "                                                            \n");
+    const char *tail = buffer_text(&padding);
+    for (int opens = 1; opens <= 3; opens++) {
+        put(PTX, "");
+        folder_remove(layout_in_state(&layout, "edits"));
+        assert_true(passes(str_concat(code(1, 1), tail)));
+        const char *renewed = str_concat(code(1, 2), tail);
+        put("buffer", str_replace(renewed, "a, 1;", "a, 7;"));
+        const pid_t editor = save_after_opens("buffer", opens);
+        assert_true(passes(renewed));
+        int status = 1;
+        assert_int_equal(waitpid(editor, &status, 0), editor);
+        assert_int_equal(status, 0);
+        assert_true(bytes_contain(bytes_of(text_in(PTX)), "a, 7;"));
+    }
 }
 
 static void check_pin(const char *path, const char *text)
@@ -292,6 +356,8 @@ int main(void)
                                        IN_PROJECT(without_its_state_an_edit_is_not_guessed_at),
                                        IN_PROJECT(a_killed_commit_is_undone_or_finished),
                                        IN_PROJECT(a_file_that_is_saved_during_a_commit_is_not_overwritten),
+                                       IN_PROJECT(a_file_that_is_open_for_writing_is_not_renewed),
+                                       IN_PROJECT(a_save_at_any_moment_of_a_renewal_is_kept),
                                        IN_PROJECT(a_pin_applies_until_it_is_stale_or_gone),
                                        IN_PROJECT(so_does_one_of_format_1),
                                        IN_PROJECT(an_edited_weak_kernel_wins_the_device_link),
