@@ -3,13 +3,10 @@
 #include "base/arena.h"
 #include "base/hash.h"
 #include "base/map.h"
-#include "binary/elf.h"
+#include "binary/nv_info.h"
 
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define MAKERS_NOTES ".note.nv.tkinfo"
 
 const char *const usage_keys[USAGE_COUNT] = {"registers", "spill_stores", "spill_loads", "stack",
                                              "shared",    "constant",     "instructions"};
@@ -19,61 +16,44 @@ bool usage_is_spill(size_t figure)
     return figure == USAGE_SPILL_STORES || figure == USAGE_SPILL_LOADS;
 }
 
-// .nv.info sections are runs of records: a format, an attribute, and a value or the size of one.
-enum { FORMAT_SIZED = 4, RECORD_HEADER = 4 };
-enum { FRAME_SIZE = 0x11, MIN_STACK_SIZE = 0x12, REGISTER_COUNT = 0x2f, SPILL_ANNOTATIONS = 0x55 };
-enum { SYMBOL_IS_KERNEL = 0x10, CALL_SIZE = 8, SYSTEM_SHARED_BYTES = 1024 };
+enum { SYMBOL_IS_KERNEL = 0x10, SYSTEM_SHARED_BYTES = 1024 };
 
 typedef struct {
     const Elf *elf;
     FunctionUsage *by_symbol;
     bool has_frame, has_annotations;
-} Reader;
+} UsageReader;
 
-static void read_attribute(Reader *reader, uint64_t attribute, Bytes value)
+static void read_attribute(UsageReader *reader, uint8_t attribute, Bytes value)
 {
     const uint64_t symbol = binary_number(value, 0, 4);
     const uint64_t amount = binary_number(value, 4, 4);
-    if (attribute == SPILL_ANNOTATIONS)
+    if (attribute == NV_SPILL_ANNOTATIONS)
         reader->has_annotations = true;
-    if (attribute == FRAME_SIZE && amount)
+    if (attribute == NV_FRAME_SIZE && amount)
         reader->has_frame = true;
     if (symbol >= reader->elf->symbols.count)
         return;
     size_t *figures = reader->by_symbol[symbol].figures;
-    if (attribute == REGISTER_COUNT)
+    if (attribute == NV_REGISTER_COUNT)
         figures[USAGE_REGISTERS] = amount;
     // Recursion makes the stack's size unknown, which is written as all ones.
-    if ((attribute == FRAME_SIZE || attribute == MIN_STACK_SIZE) && amount != UINT32_MAX &&
+    if ((attribute == NV_FRAME_SIZE || attribute == NV_MIN_STACK_SIZE) && amount != UINT32_MAX &&
         amount > figures[USAGE_STACK])
         figures[USAGE_STACK] = amount;
 }
 
-static void read_info(Reader *reader, Bytes info)
+static void read_info(UsageReader *reader, Bytes info)
 {
-    for (size_t at = 0; at + RECORD_HEADER <= info.size;) {
-        size_t size = 0;
-        if (binary_number(info, at, 1) == FORMAT_SIZED)
-            size = binary_number(info, at + 2, 2);
-        read_attribute(reader, binary_number(info, at + 1, 1), binary_slice(info, at + RECORD_HEADER, size));
-        at += RECORD_HEADER + size;
-    }
-}
-
-static void read_calls(const Reader *reader, Bytes graph)
-{
-    for (size_t at = 0; at + CALL_SIZE <= graph.size; at += CALL_SIZE) {
-        const uint64_t caller = binary_number(graph, at, 4);
-        const uint64_t callee = binary_number(graph, at + 4, 4);
-        if (caller < reader->elf->symbols.count && callee < reader->elf->symbols.count)
-            list_add_unique(&reader->by_symbol[caller].callees, reader->elf->symbols.items[callee].name);
-    }
+    const NvAttributes attributes = nv_attributes(info);
+    EACH (attribute, attributes)
+        read_attribute(reader, attribute->id, binary_slice(info, attribute->offset, attribute->size));
 }
 
 static size_t section_size(const Map *sections, const char *prefix, const char *name)
 {
     const ElfSection *section = map_get(sections, str_concat(prefix, name));
-    return section ? section->size : 0;
+    return section ? section->header.sh_size : 0;
 }
 
 static bool has_newer_flags(Bytes cubin)
@@ -97,18 +77,11 @@ const char *cubin_arch(Bytes cubin)
         binary_number(cubin, offsetof(Elf64_Ehdr, e_flags), 4) & OLDER_FLAG_ARCH_SPECIFIC)
         return str_concat(arch, "a");
     // Only the options in its maker's note tell sm_100f from sm_100. Those of a link's inputs follow.
-    static const char option[] = "-arch ";
     const Elf elf = elf_read(cubin);
-    const ElfSection *notes = elf_section(&elf, MAKERS_NOTES);
-    const char *found =
-        notes ? memmem(notes->content.data, notes->content.size, option, strlen(option)) : NULL;
-    if (!found)
-        return arch;
-    found += strlen(option);
-    const Bytes rest = {found, notes->content.size - (size_t)(found - notes->content.data)};
+    const char *named = str_or(nv_tool_note(&elf, "-arch "), "");
     const StrList spellings = LIST(str_concat(arch, "a"), str_concat(arch, "f"));
     EACH (spelling, spellings)
-        if (bytes_start(rest, *spelling))
+        if (str_starts(named, *spelling))
             return *spelling;
     return arch;
 }
@@ -166,23 +139,24 @@ static void read_code(Bytes cubin, const Map *sections, FunctionUsage *function)
 CubinUsage cubin_usage(Bytes cubin, CubinMaker maker)
 {
     const Elf elf = elf_read(cubin);
-    Reader reader = {&elf, arena_alloc(elf.symbols.count * sizeof(FunctionUsage)), false, false};
+    UsageReader reader = {&elf, arena_alloc(elf.symbols.count * sizeof(FunctionUsage)), false, false};
     Map sections = {0};
     EACH (section, elf.sections) {
         map_put(&sections, section->name, section);
         if (str_starts(section->name, ".nv.info"))
             read_info(&reader, section->content);
-        if (str_equal(section->name, ".nv.callgraph"))
-            read_calls(&reader, section->content);
     }
+    const NvCalls calls = nv_calls(&elf);
+    EACH (call, calls)
+        list_add_unique(&reader.by_symbol[call->caller].callees, elf.symbols.items[call->callee].name);
     // Every ptxas that signs its cubins also marks their spills.
-    const bool marks_spills = map_get(&sections, MAKERS_NOTES);
+    const bool marks_spills = map_get(&sections, NV_TOOL_NOTE);
     CubinUsage usage = {.may_spill = reader.has_annotations || (reader.has_frame && !marks_spills)};
     const bool has_system_part = hides_system_part(cubin, maker);
     for (size_t i = 0; i < elf.symbols.count; i++) {
         FunctionUsage function = reader.by_symbol[i];
         function.name = elf.symbols.items[i].name;
-        function.is_kernel = elf.symbols.items[i].other & SYMBOL_IS_KERNEL;
+        function.is_kernel = elf.symbols.items[i].entry.st_other & SYMBOL_IS_KERNEL;
         if (!elf.symbols.items[i].is_defined || !map_get(&sections, str_concat(".text.", function.name)))
             continue;
         function.figures[USAGE_SHARED] = section_size(&sections, ".nv.shared.", function.name);

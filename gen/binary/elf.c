@@ -1,15 +1,19 @@
 #include "binary/elf.h"
 
-#include <elf.h>
 #include <string.h>
-
-#define FIELD(bytes, Type, field) binary_number(bytes, offsetof(Type, field), sizeof(((Type *)0)->field))
 
 Bytes binary_slice(Bytes bytes, uint64_t offset, uint64_t size)
 {
     if (offset > bytes.size || size > bytes.size - offset)
         return (Bytes){"", 0};
     return (Bytes){bytes.data + offset, size};
+}
+
+bool binary_copy(Bytes bytes, uint64_t offset, void *to, size_t size)
+{
+    const Bytes part = binary_slice(bytes, offset, size);
+    memcpy(to, part.data, part.size);
+    return part.size == size;
 }
 
 uint64_t binary_number(Bytes bytes, uint64_t offset, size_t size)
@@ -28,52 +32,49 @@ const char *binary_string(Bytes table, uint64_t offset)
     return "";
 }
 
-static Bytes section_header(Bytes file, uint64_t index)
+static bool read_section(const Elf *elf, uint64_t index, ElfSection *section)
 {
-    return binary_slice(file, FIELD(file, Elf64_Ehdr, e_shoff) + index * sizeof(Elf64_Shdr),
-                        sizeof(Elf64_Shdr));
+    *section = (ElfSection){"", .content = {"", 0}};
+    Elf64_Shdr *header = &section->header;
+    if (!binary_copy(elf->file, elf->header.e_shoff + index * sizeof *header, header, sizeof *header))
+        return false;
+    if (header->sh_type != SHT_NOBITS)
+        section->content = binary_slice(elf->file, header->sh_offset, header->sh_size);
+    return true;
 }
 
-static Bytes section_content(Bytes file, Bytes header)
+ElfSymbols elf_symbols(const Elf *elf, const ElfSection *table)
 {
-    if (FIELD(header, Elf64_Shdr, sh_type) == SHT_NOBITS)
-        return (Bytes){"", 0};
-    return binary_slice(file, FIELD(header, Elf64_Shdr, sh_offset), FIELD(header, Elf64_Shdr, sh_size));
-}
-
-static void read_symbols(Elf *elf, Bytes table, Bytes names)
-{
-    for (size_t offset = 0; offset + sizeof(Elf64_Sym) <= table.size; offset += sizeof(Elf64_Sym)) {
-        const Bytes symbol = binary_slice(table, offset, sizeof(Elf64_Sym));
-        PUSH(&elf->symbols, {.name = binary_string(names, FIELD(symbol, Elf64_Sym, st_name)),
-                             .is_defined = FIELD(symbol, Elf64_Sym, st_shndx) != SHN_UNDEF,
-                             .is_global = ELF64_ST_BIND(FIELD(symbol, Elf64_Sym, st_info)) != STB_LOCAL,
-                             .other = (uint8_t)FIELD(symbol, Elf64_Sym, st_other)});
-    }
+    ElfSymbols symbols = {0};
+    if (!table || table->header.sh_link >= elf->sections.count)
+        return symbols;
+    const Bytes names = elf->sections.items[table->header.sh_link].content;
+    Elf64_Sym entry;
+    for (size_t at = 0; binary_copy(table->content, at, &entry, sizeof entry); at += sizeof entry)
+        PUSH(&symbols, {binary_string(names, entry.st_name), entry, .is_defined = entry.st_shndx != SHN_UNDEF,
+                        .is_global = ELF64_ST_BIND(entry.st_info) != STB_LOCAL});
+    return symbols;
 }
 
 Elf elf_read(Bytes file)
 {
-    Elf elf = {0};
-    if (!bytes_start(file, ELFMAG) || binary_number(file, EI_CLASS, 1) != ELFCLASS64)
+    Elf elf = {.file = file};
+    ElfSection section;
+    if (!bytes_start(file, ELFMAG) || binary_number(file, EI_CLASS, 1) != ELFCLASS64 ||
+        !binary_copy(file, 0, &elf.header, sizeof elf.header) || !elf.header.e_shoff ||
+        !read_section(&elf, 0, &section))
         return elf;
     // Numbers that overflow their fields stand in section 0.
-    uint64_t count = FIELD(file, Elf64_Ehdr, e_shnum);
-    uint64_t names_index = FIELD(file, Elf64_Ehdr, e_shstrndx);
-    if (count == 0)
-        count = FIELD(section_header(file, 0), Elf64_Shdr, sh_size);
-    if (names_index == SHN_XINDEX)
-        names_index = FIELD(section_header(file, 0), Elf64_Shdr, sh_link);
-    const Bytes names = section_content(file, section_header(file, names_index));
-    for (uint64_t i = 0; i < count && section_header(file, i).size; i++) {
-        const Bytes header = section_header(file, i);
-        const Bytes content = section_content(file, header);
-        PUSH(&elf.sections, {binary_string(names, FIELD(header, Elf64_Shdr, sh_name)), content,
-                             FIELD(header, Elf64_Shdr, sh_size)});
-        if (FIELD(header, Elf64_Shdr, sh_type) == SHT_SYMTAB && !elf.symbols.count)
-            read_symbols(&elf, content,
-                         section_content(file, section_header(file, FIELD(header, Elf64_Shdr, sh_link))));
+    const uint64_t count = elf.header.e_shnum ? elf.header.e_shnum : section.header.sh_size;
+    const uint64_t names_index =
+        elf.header.e_shstrndx == SHN_XINDEX ? section.header.sh_link : elf.header.e_shstrndx;
+    ElfSection names;
+    read_section(&elf, names_index, &names);
+    for (uint64_t i = 0; i < count && read_section(&elf, i, &section); i++) {
+        section.name = binary_string(names.content, section.header.sh_name);
+        PUSH(&elf.sections, section);
     }
+    elf.symbols = elf_symbols(&elf, elf_section(&elf, ".symtab"));
     return elf;
 }
 
@@ -85,15 +86,19 @@ const ElfSection *elf_section(const Elf *elf, const char *name)
     return NULL;
 }
 
+Bytes elf_content(const Elf *elf, const char *name)
+{
+    const ElfSection *section = elf_section(elf, name);
+    return section ? section->content : (Bytes){"", 0};
+}
+
 const char *elf_soname(const Elf *elf)
 {
-    const ElfSection *dynamic = elf_section(elf, ".dynamic");
-    const ElfSection *names = elf_section(elf, ".dynstr");
-    for (size_t at = 0; dynamic && names && at < dynamic->content.size; at += sizeof(Elf64_Dyn))
-        if (binary_number(dynamic->content, at, sizeof(Elf64_Sxword)) == DT_SONAME)
-            return binary_string(
-                names->content,
-                binary_number(dynamic->content, at + offsetof(Elf64_Dyn, d_un), sizeof(Elf64_Xword)));
+    const Bytes dynamic = elf_content(elf, ".dynamic");
+    Elf64_Dyn entry;
+    for (size_t at = 0; binary_copy(dynamic, at, &entry, sizeof entry); at += sizeof entry)
+        if (entry.d_tag == DT_SONAME)
+            return binary_string(elf_content(elf, ".dynstr"), entry.d_un.d_val);
     return NULL;
 }
 

@@ -4,28 +4,36 @@
 
 #include "base/list.h"
 
-#include <stdint.h>
+#include <elf.h>
 
 typedef struct {
     const char *name;
+    Elf64_Shdr header;
     Bytes content; // empty for a section that takes no room in the file
-    uint64_t size;
 } ElfSection;
 
 typedef struct {
     const char *name;
+    Elf64_Sym entry;
     bool is_defined, is_global;
-    uint8_t other;
 } ElfSymbol;
 
+typedef VEC(ElfSymbol) ElfSymbols;
+
 typedef struct {
+    Bytes file;
+    Elf64_Ehdr header;
     VEC(ElfSection) sections;
-    VEC(ElfSymbol) symbols;
+    ElfSymbols symbols; // of .symtab
 } Elf;
 
-// Empty for anything but an ELF file.
+// Empty for anything but a little-endian ELF file.
 Elf elf_read(Bytes file);
 const ElfSection *elf_section(const Elf *elf, const char *name);
+// Empty if there is no such section.
+Bytes elf_content(const Elf *elf, const char *name);
+// `table` may be NULL.
+ElfSymbols elf_symbols(const Elf *elf, const ElfSection *table);
 // NULL if it has none.
 const char *elf_soname(const Elf *elf);
 bool elf_defines(const Elf *elf, const char *symbol);
@@ -34,6 +42,8 @@ Bytes elf_empty_object(Bytes like);
 
 // The `size` bytes at `offset`, or nothing if they are not all there.
 Bytes binary_slice(Bytes bytes, uint64_t offset, uint64_t size);
+// Copies them instead. False if they are not all there.
+bool binary_copy(Bytes bytes, uint64_t offset, void *to, size_t size);
 // The little-endian number of `size` bytes at `offset`, or 0.
 uint64_t binary_number(Bytes bytes, uint64_t offset, size_t size);
 // The string at `offset`, or "" if it does not end inside.

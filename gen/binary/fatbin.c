@@ -2,7 +2,6 @@
 
 #include "binary/elf.h"
 
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,13 +15,13 @@ static void read_entries(DeviceCode *code, Bytes body)
 {
     while (binary_number(body, ENTRY_HEADER_SIZE, 4)) {
         const uint64_t flags = binary_number(body, ENTRY_FLAGS, 8);
-        Image image = {(ImageKind)binary_number(body, ENTRY_KIND, 2),
-                       (unsigned)binary_number(body, ENTRY_ARCH, 4), 0};
+        FatbinEntry entry = {(FatbinEntryKind)binary_number(body, ENTRY_KIND, 2),
+                             (unsigned)binary_number(body, ENTRY_ARCH, 4), 0};
         if (flags & FLAG_ARCH_SPECIFIC)
-            image.suffix = 'a';
+            entry.suffix = 'a';
         else if (flags & FLAG_FAMILY_SPECIFIC)
-            image.suffix = 'f';
-        PUSH(&code->images, image);
+            entry.suffix = 'f';
+        PUSH(&code->entries, entry);
         const uint64_t size =
             binary_number(body, ENTRY_HEADER_SIZE, 4) + binary_number(body, ENTRY_PAYLOAD_SIZE, 4);
         body = binary_slice(body, size, body.size - size);
@@ -33,10 +32,7 @@ DeviceCode device_code_read(Bytes object)
 {
     DeviceCode code = {0};
     const Elf elf = elf_read(object);
-    const ElfSection *section = elf_section(&elf, RELOCATABLE_FATBIN_SECTION);
-    Bytes rest = {"", 0};
-    if (section)
-        rest = section->content;
+    Bytes rest = elf_content(&elf, RELOCATABLE_FATBIN_SECTION);
     while (binary_number(rest, 0, 4) == FATBIN_MAGIC && binary_number(rest, FATBIN_HEADER_SIZE, 2)) {
         const uint64_t header = binary_number(rest, FATBIN_HEADER_SIZE, 2);
         const uint64_t body = binary_number(rest, FATBIN_BODY_SIZE, 4);
@@ -49,21 +45,21 @@ DeviceCode device_code_read(Bytes object)
     return code;
 }
 
-static Fit image_fit(const Image *image, unsigned number, char suffix)
+static Fit entry_fit(const FatbinEntry *entry, unsigned number, char suffix)
 {
-    const bool is_same = image->arch == number && (image->suffix != 'a' || suffix == 'a');
-    const bool is_of_family = image->arch <= number && image->arch / 10 == number / 10;
+    const bool is_same = entry->arch == number && (entry->suffix != 'a' || suffix == 'a');
+    const bool is_of_family = entry->arch <= number && entry->arch / 10 == number / 10;
     if (is_same)
         return FIT_SURE;
     // CUDA 13.0 takes sm_80 for sm_86 but not for sm_87, and sm_90a for sm_90. 13.2 does the reverse of the
     // last two.
-    if (image->kind == IMAGE_CUBIN && is_of_family && (image->suffix != 'a' || image->arch == number))
+    if (entry->kind == FATBIN_CUBIN && is_of_family && (entry->suffix != 'a' || entry->arch == number))
         return FIT_UNSURE;
-    if (image->suffix == 'a' || image->kind == IMAGE_CUBIN)
+    if (entry->suffix == 'a' || entry->kind == FATBIN_CUBIN)
         return FIT_NONE;
-    if (image->suffix == 'f')
+    if (entry->suffix == 'f')
         return is_of_family ? FIT_SURE : FIT_NONE;
-    return image->arch < number ? FIT_SURE : FIT_NONE;
+    return entry->arch < number ? FIT_SURE : FIT_NONE;
 }
 
 Fit device_code_fit(const DeviceCode *code, const char *arch)
@@ -71,8 +67,8 @@ Fit device_code_fit(const DeviceCode *code, const char *arch)
     char *suffix = NULL;
     const unsigned number = (unsigned)strtoul(arch + strcspn(arch, "0123456789"), &suffix, 10);
     Fit best = FIT_NONE;
-    EACH (image, code->images) {
-        const Fit fit = image_fit(image, number, *suffix);
+    EACH (entry, code->entries) {
+        const Fit fit = entry_fit(entry, number, *suffix);
         if (fit == FIT_SURE)
             return fit;
         if (fit == FIT_UNSURE)
@@ -81,12 +77,12 @@ Fit device_code_fit(const DeviceCode *code, const char *arch)
     return best;
 }
 
-static const char *arch_prefix(ImageKind kind)
+static const char *arch_prefix(FatbinEntryKind kind)
 {
     switch (kind) {
-    case IMAGE_CUBIN:
+    case FATBIN_CUBIN:
         return "sm";
-    case IMAGE_PTX:
+    case FATBIN_PTX:
         return "compute";
     default:
         return "lto";
@@ -96,9 +92,9 @@ static const char *arch_prefix(ImageKind kind)
 const char *device_code_describe(const DeviceCode *code)
 {
     StrList names = {0};
-    EACH (image, code->images)
+    EACH (entry, code->entries)
         list_add_unique(&names,
-                        str_format("%s_%u%.1s", arch_prefix(image->kind), image->arch, &image->suffix));
+                        str_format("%s_%u%.1s", arch_prefix(entry->kind), entry->arch, &entry->suffix));
     return list_join(names, ", ");
 }
 
@@ -117,17 +113,14 @@ Bytes with_weak_registration(Bytes object)
 {
     char *copy = str_copy(object.data, object.size);
     const Elf elf = elf_read(object);
-    const ElfSection *table = elf_section(&elf, ".symtab");
-    const ElfSection *names = elf_section(&elf, ".strtab");
-    for (size_t at = 0; table && names && at + sizeof(Elf64_Sym) <= table->content.size;
-         at += sizeof(Elf64_Sym)) {
-        Elf64_Sym symbol;
-        memcpy(&symbol, table->content.data + at, sizeof symbol);
-        const char *name = binary_string(names->content, symbol.st_name);
-        if (ELF64_ST_BIND(symbol.st_info) != STB_GLOBAL || !str_starts(name, "__cudaRegisterLinkedBinary"))
+    const Bytes table = elf_content(&elf, ".symtab");
+    for (size_t i = 0; i < elf.symbols.count; i++) {
+        Elf64_Sym entry = elf.symbols.items[i].entry;
+        if (ELF64_ST_BIND(entry.st_info) != STB_GLOBAL ||
+            !str_starts(elf.symbols.items[i].name, "__cudaRegisterLinkedBinary"))
             continue;
-        symbol.st_info = (unsigned char)ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(symbol.st_info));
-        memcpy(copy + (table->content.data - object.data) + at, &symbol, sizeof symbol);
+        entry.st_info = (unsigned char)ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(entry.st_info));
+        memcpy(copy + (table.data - object.data) + i * sizeof entry, &entry, sizeof entry);
     }
     return (Bytes){copy, object.size};
 }

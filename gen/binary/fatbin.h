@@ -6,16 +6,16 @@
 #define FATBIN_SECTION ".nv_fatbin"
 #define RELOCATABLE_FATBIN_SECTION "__nv_relfatbin"
 
-typedef enum { IMAGE_PTX = 1, IMAGE_CUBIN = 2, IMAGE_LTO = 8 } ImageKind;
+typedef enum { FATBIN_PTX = 1, FATBIN_CUBIN = 2, FATBIN_LTO = 8 } FatbinEntryKind;
 
 typedef struct {
-    ImageKind kind;
+    FatbinEntryKind kind;
     unsigned arch;
     char suffix; // 'a', 'f' or NUL
-} Image;
+} FatbinEntry;
 
 typedef struct {
-    VEC(Image) images;
+    VEC(FatbinEntry) entries;
     bool is_device_link; // the object is the result of one
 } DeviceCode;
 
@@ -26,7 +26,7 @@ typedef enum {
 } Fit;
 
 DeviceCode device_code_read(Bytes object);
-// Whether a device link for `arch`, such as "sm_90", can use any of the images.
+// Whether a device link for `arch`, such as "sm_90", can use any of the entries.
 Fit device_code_fit(const DeviceCode *code, const char *arch);
 // "sm_80, compute_80"
 const char *device_code_describe(const DeviceCode *code);

@@ -1,7 +1,7 @@
 #include "splice/addresses.h"
 
-#include "binary/elf.h"
-#include "splice/image.h"
+#include "binary/nv_info.h"
+#include "splice/cubin_editor.h"
 
 #include <string.h>
 
@@ -12,43 +12,34 @@ typedef struct {
 
 typedef VEC(Address) Addresses;
 
-static bool read_symbols(Bytes cubin, Image *image, Symbols *symbols)
-{
-    if (!image_read(cubin, image))
-        return false;
-    *symbols = symbols_read(image, image_section(image, ".symtab"));
-    return true;
-}
-
-static Addresses slot_addresses(const Image *image, const Symbols *symbols)
+static Addresses slot_addresses(const CubinEditor *cubin)
 {
     Addresses addresses = {0};
     const StrList names = LIST(".rel.nv.constant4", ".rela.nv.constant4");
     EACH (name, names) {
-        const Relocations relocations = relocations_read(image_section(image, *name));
+        const Relocations relocations = relocations_read(editor_section(cubin, *name));
         EACH (slot, relocations) {
             const size_t symbol = ELF64_R_SYM(slot->r_info);
-            if (symbol < symbols->all.count)
+            if (symbol < cubin->elf.symbols.count)
                 PUSH(&addresses,
-                     {symbols->all.items[symbol].name, str_format("slot %zu", (size_t)slot->r_offset)});
+                     {cubin->elf.symbols.items[symbol].name, str_format("slot %zu", (size_t)slot->r_offset)});
         }
     }
     return addresses;
 }
 
-static bool read_addresses(Bytes cubin, Addresses *addresses)
+static bool read_addresses(Bytes file, Addresses *addresses)
 {
-    Image image;
-    Symbols symbols;
-    if (!read_symbols(cubin, &image, &symbols))
+    CubinEditor cubin;
+    if (!editor_read(file, &cubin))
         return false;
-    *addresses = slot_addresses(&image, &symbols);
-    EACH (symbol, symbols.all) {
-        if (symbol->entry.st_shndx >= image.sections.count ||
+    *addresses = slot_addresses(&cubin);
+    EACH (symbol, cubin.elf.symbols) {
+        if (symbol->entry.st_shndx >= cubin.elf.sections.count ||
             ELF64_ST_TYPE(symbol->entry.st_info) == STT_SECTION)
             continue;
         // What lies in a function's own sections moves with it.
-        const Section *home = &image.sections.items[symbol->entry.st_shndx];
+        const ElfSection *home = &cubin.elf.sections.items[symbol->entry.st_shndx];
         if (home->header.sh_flags & SHF_ALLOC && !home->header.sh_info)
             PUSH(addresses, {symbol->name, str_format("%s %zu", home->name, (size_t)symbol->entry.st_value)});
     }
@@ -78,27 +69,21 @@ bool addresses_agree(Bytes whole, Bytes part, StrList unused)
     return true;
 }
 
-Slots slots_of(Bytes cubin)
+Slots slots_of(Bytes file)
 {
-    enum { WORD = 4 };
     Slots slots = {0};
-    Image image;
-    Symbols symbols;
-    if (!read_symbols(cubin, &image, &symbols))
+    CubinEditor cubin;
+    if (!editor_read(file, &cubin))
         return slots;
-    const Addresses addresses = slot_addresses(&image, &symbols);
+    const Addresses addresses = slot_addresses(&cubin);
     EACH (address, addresses)
         ADD(&slots.names, address->name);
-    const Section *graph = image_section(&image, ".nv.callgraph");
+    const NvCalls calls = nv_calls(&cubin.elf);
     Map called = {0};
-    for (size_t at = 0; graph && at < graph->content.size; at += 2 * (size_t)WORD) {
-        const uint64_t caller = binary_number(graph->content, at, WORD);
-        const uint64_t callee = binary_number(graph->content, at + WORD, WORD);
-        if (caller >= symbols.all.count || callee >= symbols.all.count)
-            continue;
-        const char *name = symbols.all.items[callee].name;
+    EACH (call, calls) {
+        const char *name = cubin.elf.symbols.items[call->callee].name;
         if (map_add(&called, name) && list_has(slots.names, name))
-            ADD(&slots.first_callers, symbols.all.items[caller].name);
+            ADD(&slots.first_callers, cubin.elf.symbols.items[call->caller].name);
     }
     return slots;
 }

@@ -13,7 +13,7 @@ typedef struct {
     StrList first_callers; // for each function among them, the caller that ptxas came to first
 } Slots;
 
-Slots slots_of(Bytes cubin);
+Slots slots_of(Bytes file);
 
 // Whether the cubin names a function's variable with a number that counts the statements before it in the
 // file. CUDA 12.0 does so for shared memory, and later releases for constants.

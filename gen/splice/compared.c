@@ -1,8 +1,7 @@
 #include "splice/compared.h"
 
-#include "binary/elf.h"
+#include "binary/nv_info.h"
 
-#include <elf.h>
 #include <string.h>
 
 #define BEFORE_BLACKWELL "sm_80 sm_86 sm_89 sm_90 sm_90a"
@@ -37,16 +36,11 @@ const char *uncompared_flag(StrList command)
 // The cubin tells, which spares a run of `ptxas --version`.
 static const char *release_of(Bytes cubin)
 {
-    static const char words[] = "Cuda compilation tools, release ";
     const Elf elf = elf_read(cubin);
-    const ElfSection *note = elf_section(&elf, ".note.nv.tkinfo");
-    const char *found = note ? memmem(note->content.data, note->content.size, words, strlen(words)) : NULL;
-    if (found) {
-        const char *release =
-            binary_string(note->content, (size_t)(found - note->content.data) + strlen(words));
+    const char *release = nv_tool_note(&elf, "Cuda compilation tools, release ");
+    if (release)
         return str_copy(release, strcspn(release, ","));
-    }
-    const unsigned version = (unsigned)binary_number(cubin, offsetof(Elf64_Ehdr, e_version), 4);
+    const unsigned version = elf.header.e_version;
     return str_format("%u.%u", version / 10, version % 10);
 }
 

@@ -16,13 +16,13 @@ static bool is_inside(Span span, uint64_t offset)
     return offset >= span.start && offset < span.end;
 }
 
-static bool relocates(const Side *side, const Section *relocations, const Section *section)
+static bool relocates(const GraftSide *side, const ElfSection *relocations, const ElfSection *section)
 {
     return section_has_relocations(relocations) &&
-           relocations->header.sh_info == image_index(&side->image, section);
+           relocations->header.sh_info == editor_index(&side->cubin, section);
 }
 
-static size_t section_of_symbol(const Side *side, const Elf64_Rela *relocation)
+static size_t section_of_symbol(const GraftSide *side, const Elf64_Rela *relocation)
 {
     const size_t symbol = ELF64_R_SYM(relocation->r_info);
     if (symbol >= side->symbols.all.count)
@@ -31,10 +31,10 @@ static size_t section_of_symbol(const Side *side, const Elf64_Rela *relocation)
 }
 
 // From the first to the last place in `section` that points into the function's code.
-static Span mentions(const Side *side, const Section *section)
+static Span mentions(const GraftSide *side, const ElfSection *section)
 {
     Span span = {UINT64_MAX, 0};
-    EACH (each, side->image.sections) {
+    EACH (each, side->cubin.elf.sections) {
         if (!relocates(side, each, section))
             continue;
         const Relocations relocations = relocations_read(each);
@@ -58,8 +58,8 @@ static Elf64_Rela moved(Elf64_Rela relocation, uint64_t distance)
 }
 
 typedef struct {
-    Section *to;
-    const Section *from;
+    ElfSection *to;
+    const ElfSection *from;
     Span old, new; // in `to`, and in `from`
 } Exchange;
 
@@ -68,9 +68,9 @@ static uint64_t growth(const Exchange *exchange)
     return (exchange->new.end - exchange->new.start) - (exchange->old.end - exchange->old.start);
 }
 
-static bool exchange_run(const Pair *pair, const Exchange *exchange, Section *table)
+static bool exchange_run(const Graft *pair, const Exchange *exchange, ElfSection *table)
 {
-    const Relocations donors = relocations_read(image_section(&pair->donor.image, table->name));
+    const Relocations donors = relocations_read(editor_section(&pair->donor.cubin, table->name));
     Relocations run = {0};
     EACH (each, donors) {
         if (!is_inside(exchange->new, each->r_offset))
@@ -96,7 +96,7 @@ static bool exchange_run(const Pair *pair, const Exchange *exchange, Section *ta
     return !run.count;
 }
 
-static bool exchange_span(Pair *pair, const Exchange *exchange, Buffer *out)
+static bool exchange_span(Graft *pair, const Exchange *exchange, Buffer *out)
 {
     const Bytes old = exchange->to->content;
     const Bytes parts[] = {
@@ -105,7 +105,7 @@ static bool exchange_span(Pair *pair, const Exchange *exchange, Buffer *out)
         binary_slice(old, exchange->old.end, old.size - exchange->old.end)};
     for (size_t i = 0; i < COUNT(parts); i++)
         buffer_add_bytes(out, parts[i].data, parts[i].size);
-    EACH (table, pair->target.image.sections)
+    EACH (table, pair->target.cubin.elf.sections)
         if (relocates(&pair->target, table, exchange->to) && !exchange_run(pair, exchange, table))
             return false;
     return true;
@@ -126,7 +126,7 @@ static bool is_common_part(Bytes frames, uint64_t offset)
 }
 
 // The function and each of its helpers have a common part, and then a record with their address.
-static bool frames_span(const Side *side, const Section *section, Span *span)
+static bool frames_span(const GraftSide *side, const ElfSection *section, Span *span)
 {
     const Span named = mentions(side, section);
     *span = (Span){0};
@@ -140,10 +140,10 @@ static bool frames_span(const Side *side, const Section *section, Span *span)
     return span->end;
 }
 
-bool graft_frames(Pair *pair, const char *name)
+bool graft_frames(Graft *pair, const char *name)
 {
-    Exchange exchange = {.to = image_section(&pair->target.image, name),
-                         .from = image_section(&pair->donor.image, name)};
+    Exchange exchange = {.to = editor_section(&pair->target.cubin, name),
+                         .from = editor_section(&pair->donor.cubin, name)};
     Buffer out = {0};
     if (!exchange.to || !exchange.from || !frames_span(&pair->target, exchange.to, &exchange.old) ||
         !frames_span(&pair->donor, exchange.from, &exchange.new) || !exchange_span(pair, &exchange, &out))

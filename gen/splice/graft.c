@@ -1,6 +1,6 @@
 #include "splice/graft.h"
 
-#include "binary/elf.h"
+#include "binary/nv_info.h"
 #include "splice/pair.h"
 
 #include <string.h>
@@ -17,9 +17,6 @@ static const Form forms[] = {
      ".nv.merc.debug_line", ".nv.merc.nv_debug_line_sass", true},
 };
 
-// .nv.info sections are runs of records: a format, an attribute, and a value or the size of one.
-enum { FORMAT_SIZED = 4, RECORD_HEADER = 4, WORD = 4 };
-enum { PARAMETER_BANK = 0x0a, EXTERNS = 0x0f };
 // In a code section's sh_info. Above it lies the number of registers.
 enum { SYMBOL_MASK = 0xffffff };
 
@@ -27,42 +24,23 @@ enum { SYMBOL_MASK = 0xffffff };
 static const uint8_t plain_attributes[] = {0x05, 0x10, 0x17, 0x1c, 0x1d, 0x1e, 0x28,
                                            0x29, 0x31, 0x34, 0x39, 0x44, 0x46, 0x55};
 // Those of the file's own .nv.info that hold a symbol and an amount: frame, stack and registers.
-static const uint8_t amount_attributes[] = {0x11, 0x12, 0x23, 0x2f};
+static const uint8_t amount_attributes[] = {NV_FRAME_SIZE, NV_MIN_STACK_SIZE, NV_MAX_STACK_SIZE,
+                                            NV_REGISTER_COUNT};
 
-typedef struct {
-    uint8_t attribute;
-    size_t offset, size; // of the value
-} Attribute;
-
-typedef VEC(Attribute) Attributes;
-
-static Attributes sized_attributes(Bytes info)
-{
-    Attributes attributes = {0};
-    for (size_t at = 0; at + RECORD_HEADER <= info.size; at += RECORD_HEADER) {
-        if (binary_number(info, at, 1) != FORMAT_SIZED)
-            continue;
-        const size_t size = binary_number(info, at + 2, 2);
-        PUSH(&attributes, {(uint8_t)binary_number(info, at + 1, 1), at + RECORD_HEADER, size});
-        at += size;
-    }
-    return attributes;
-}
-
-static const Attribute *find_attribute(Attributes attributes, uint8_t wanted)
+static const NvAttribute *find_attribute(NvAttributes attributes, uint8_t wanted)
 {
     EACH (attribute, attributes)
-        if (attribute->attribute == wanted)
+        if (attribute->id == wanted)
             return attribute;
     return NULL;
 }
 
-static bool translate(const Pair *pair, uint64_t number, uint32_t *translated)
+static bool translate(const Graft *pair, uint64_t number, uint32_t *translated)
 {
     return symbols_translate(&pair->donor.symbols, &pair->target.symbols, number, translated);
 }
 
-bool translate_relocation(const Pair *pair, Elf64_Rela *relocation)
+bool translate_relocation(const Graft *pair, Elf64_Rela *relocation)
 {
     uint32_t symbol = 0;
     const bool is_known = translate(pair, ELF64_R_SYM(relocation->r_info), &symbol);
@@ -70,32 +48,31 @@ bool translate_relocation(const Pair *pair, Elf64_Rela *relocation)
     return is_known;
 }
 
-static bool graft_attributes(const Pair *pair, Section *to, const Section *from)
+static bool graft_attributes(const Graft *pair, ElfSection *to, const ElfSection *from)
 {
-    const Attributes old = sized_attributes(to->content);
-    const Attributes attributes = sized_attributes(from->content);
+    const NvAttributes old = nv_attributes(to->content);
+    const NvAttributes attributes = nv_attributes(from->content);
     Buffer out = buffer_of(from->content);
     EACH (each, attributes) {
         // An unknown one may hold a symbol's number. If the old code had it too, that would have shown.
-        if (!memchr(plain_attributes, each->attribute, sizeof plain_attributes) &&
-            !find_attribute(old, each->attribute))
+        if (!memchr(plain_attributes, each->id, sizeof plain_attributes) && !find_attribute(old, each->id))
             return false;
         size_t end = each->offset;
-        if (each->attribute == PARAMETER_BANK)
-            end += WORD;
-        if (each->attribute == EXTERNS)
+        if (each->id == NV_PARAMETER_BANK)
+            end += NV_WORD;
+        if (each->id == NV_EXTERNS)
             end += each->size;
         uint32_t symbol = 0;
-        for (size_t at = each->offset; at < end; at += WORD)
-            if (!translate(pair, binary_number(from->content, at, WORD), &symbol) ||
-                !number_put(&out, at, WORD, symbol))
+        for (size_t at = each->offset; at < end; at += NV_WORD)
+            if (!translate(pair, binary_number(from->content, at, NV_WORD), &symbol) ||
+                !number_put(&out, at, NV_WORD, symbol))
                 return false;
     }
     section_set(to, buffer_bytes(&out));
     return true;
 }
 
-static bool graft_section(const Pair *pair, const Form *form, Section *to, const Section *from)
+static bool graft_section(const Graft *pair, const Form *form, ElfSection *to, const ElfSection *from)
 {
     if (to->header.sh_type != from->header.sh_type)
         return false;
@@ -112,11 +89,11 @@ static bool graft_section(const Pair *pair, const Form *form, Section *to, const
         return true;
     }
     Buffer content = buffer_of(from->content);
-    if (image_index(&pair->target.image, to) == pair->target.code) {
+    if (editor_index(&pair->target.cubin, to) == pair->target.code) {
         to->header.sh_info =
             (to->header.sh_info & SYMBOL_MASK) | (from->header.sh_info & ~(uint32_t)SYMBOL_MASK);
         if (form->starts_with_first_form &&
-            !number_put(&content, 0, WORD, binary_number(to->content, 0, WORD)))
+            !number_put(&content, 0, NV_WORD, binary_number(to->content, 0, NV_WORD)))
             return false;
     }
     to->content = buffer_bytes(&content);
@@ -125,13 +102,13 @@ static bool graft_section(const Pair *pair, const Form *form, Section *to, const
 }
 
 // Its code, the sections that point to that, and their relocations.
-static bool is_functions(const Side *side, size_t index)
+static bool is_functions(const GraftSide *side, size_t index)
 {
     enum { LONGEST_CHAIN = 3 };
-    for (size_t i = 0; i < LONGEST_CHAIN && index && index < side->image.sections.count; i++) {
+    for (size_t i = 0; i < LONGEST_CHAIN && index && index < side->cubin.elf.sections.count; i++) {
         if (index == side->code)
             return true;
-        const Section *section = &side->image.sections.items[index];
+        const ElfSection *section = &side->cubin.elf.sections.items[index];
         if (section->header.sh_flags & SHF_EXECINSTR || str_starts(section->name, forms[1].code))
             return false;
         if (section->header.sh_type == SHT_SYMTAB || str_equal(section->name, forms[1].symbols))
@@ -141,29 +118,29 @@ static bool is_functions(const Side *side, size_t index)
     return false;
 }
 
-static StrList own_sections(const Side *side)
+static StrList own_sections(const GraftSide *side)
 {
     StrList names = {0};
-    for (size_t i = 0; i < side->image.sections.count; i++)
+    for (size_t i = 0; i < side->cubin.elf.sections.count; i++)
         if (is_functions(side, i))
-            ADD(&names, side->image.sections.items[i].name);
+            ADD(&names, side->cubin.elf.sections.items[i].name);
     list_sort(&names);
     return names;
 }
 
-static bool graft_sections(const Pair *pair, const Form *form)
+static bool graft_sections(const Graft *pair, const Form *form)
 {
     const StrList names = own_sections(&pair->donor);
     if (!list_equal(names, own_sections(&pair->target)))
         return false;
     EACH (name, names)
-        if (!graft_section(pair, form, image_section(&pair->target.image, *name),
-                           image_section(&pair->donor.image, *name)))
+        if (!graft_section(pair, form, editor_section(&pair->target.cubin, *name),
+                           editor_section(&pair->donor.cubin, *name)))
             return false;
     return true;
 }
 
-static bool graft_symbols(Pair *pair)
+static bool graft_symbols(Graft *pair)
 {
     size_t in_target = 0;
     size_t in_donor = 0;
@@ -186,27 +163,27 @@ static bool graft_symbols(Pair *pair)
 }
 
 // The function's own records in the file's .nv.info.
-static Attributes amounts(const Side *side, Bytes info)
+static NvAttributes amounts(const GraftSide *side, Bytes info)
 {
-    const Attributes all = sized_attributes(info);
-    Attributes own = {0};
+    const NvAttributes all = nv_attributes(info);
+    NvAttributes own = {0};
     EACH (each, all) {
-        const uint64_t symbol = binary_number(info, each->offset, WORD);
-        if (memchr(amount_attributes, each->attribute, sizeof amount_attributes) &&
+        const uint64_t symbol = binary_number(info, each->offset, NV_WORD);
+        if (memchr(amount_attributes, each->id, sizeof amount_attributes) &&
             symbol < side->symbols.all.count && side->symbols.all.items[symbol].entry.st_shndx == side->code)
             PUSH(&own, *each);
     }
     return own;
 }
 
-static bool graft_amounts(const Pair *pair, const char *name)
+static bool graft_amounts(const Graft *pair, const char *name)
 {
-    Section *to = image_section(&pair->target.image, name);
-    const Section *from = image_section(&pair->donor.image, name);
+    ElfSection *to = editor_section(&pair->target.cubin, name);
+    const ElfSection *from = editor_section(&pair->donor.cubin, name);
     if (!to || !from)
         return false;
-    const Attributes old = amounts(&pair->target, to->content);
-    const Attributes new = amounts(&pair->donor, from->content);
+    const NvAttributes old = amounts(&pair->target, to->content);
+    const NvAttributes new = amounts(&pair->donor, from->content);
     if (old.count != new.count)
         return false;
     Buffer out = buffer_of(to->content);
@@ -214,35 +191,36 @@ static bool graft_amounts(const Pair *pair, const char *name)
         const size_t here = old.items[i].offset;
         const size_t there = new.items[i].offset;
         uint32_t symbol = 0;
-        if (old.items[i].attribute != new.items[i].attribute ||
-            !translate(pair, binary_number(from->content, there, WORD), &symbol) ||
-            symbol != binary_number(to->content, here, WORD) ||
-            !number_put(&out, here + WORD, WORD, binary_number(from->content, there + WORD, WORD)))
+        if (old.items[i].id != new.items[i].id ||
+            !translate(pair, binary_number(from->content, there, NV_WORD), &symbol) ||
+            symbol != binary_number(to->content, here, NV_WORD) ||
+            !number_put(&out, here + NV_WORD, NV_WORD,
+                        binary_number(from->content, there + NV_WORD, NV_WORD)))
             return false;
     }
     section_set(to, buffer_bytes(&out));
     return true;
 }
 
-static bool graft_form(Pair *pair, const Form *form, StrList functions, LineChanges lines)
+static bool graft_form(Graft *pair, const Form *form, StrList functions, LineChanges lines)
 {
-    Section *table = image_section(&pair->target.image, form->symbols);
-    const Section *donors_table = image_section(&pair->donor.image, form->symbols);
+    ElfSection *table = editor_section(&pair->target.cubin, form->symbols);
+    const ElfSection *donors_table = editor_section(&pair->donor.cubin, form->symbols);
     if (!table || !donors_table)
         return !table && !donors_table;
-    pair->target.symbols = symbols_read(&pair->target.image, table);
-    pair->donor.symbols = symbols_read(&pair->donor.image, donors_table);
+    pair->target.symbols = symbols_read(&pair->target.cubin, table);
+    pair->donor.symbols = symbols_read(&pair->donor.cubin, donors_table);
     EACH (function, functions) {
         const char *name = str_concat(form->code, *function);
-        const Section *to = image_section(&pair->target.image, name);
-        const Section *from = image_section(&pair->donor.image, name);
+        const ElfSection *to = editor_section(&pair->target.cubin, name);
+        const ElfSection *from = editor_section(&pair->donor.cubin, name);
         // In whole-program code, each kernel has its own copy of a device function.
         if (!to && !from)
             continue;
         if (!to || !from)
             return false;
-        pair->target.code = image_index(&pair->target.image, to);
-        pair->donor.code = image_index(&pair->donor.image, from);
+        pair->target.code = editor_index(&pair->target.cubin, to);
+        pair->donor.code = editor_index(&pair->donor.cubin, from);
         if (!graft_sections(pair, form) || !graft_symbols(pair) || !graft_amounts(pair, form->info) ||
             !graft_frames(pair, form->frames))
             return false;
@@ -254,12 +232,12 @@ static bool graft_form(Pair *pair, const Form *form, StrList functions, LineChan
 
 Bytes graft(Bytes target, Bytes donor, StrList functions, LineChanges lines)
 {
-    Pair pair = {0};
-    if (!image_read(target, &pair.target.image) || !image_read(donor, &pair.donor.image) ||
+    Graft pair = {0};
+    if (!editor_read(target, &pair.target.cubin) || !editor_read(donor, &pair.donor.cubin) ||
         !graft_ptx_text(&pair, lines))
         return (Bytes){"", 0};
     for (size_t i = 0; i < COUNT(forms); i++)
         if (!graft_form(&pair, &forms[i], functions, lines))
             return (Bytes){"", 0};
-    return image_write(&pair.target.image);
+    return editor_write(&pair.target.cubin);
 }

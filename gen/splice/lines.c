@@ -8,7 +8,7 @@
 #include <string.h>
 
 // The table's header, as ptxas writes it.
-enum { WORD = 4, HEADER_LENGTH_AT = 6, LINE_BASE = -5, LINE_RANGE = 14, FIRST_SPECIAL = 10 };
+enum { NV_WORD = 4, HEADER_LENGTH_AT = 6, LINE_BASE = -5, LINE_RANGE = 14, FIRST_SPECIAL = 10 };
 enum {
     EXTENDED = 0,
     ADVANCE_PC = 2,
@@ -120,22 +120,22 @@ static bool add_moved(Buffer *out, Bytes sequence, LineChanges changes)
     return true;
 }
 
-static Section *relocations_of(const Side *side, const Section *section)
+static ElfSection *relocations_of(const GraftSide *side, const ElfSection *section)
 {
-    EACH (each, side->image.sections)
-        if (section_has_relocations(each) && each->header.sh_info == image_index(&side->image, section))
+    EACH (each, side->cubin.elf.sections)
+        if (section_has_relocations(each) && each->header.sh_info == editor_index(&side->cubin, section))
             return each;
     return NULL;
 }
 
-static const char *function_of(const Side *side, const Elf64_Rela *address)
+static const char *function_of(const GraftSide *side, const Elf64_Rela *address)
 {
     const size_t symbol = ELF64_R_SYM(address->r_info);
     return symbol < side->symbols.all.count ? side->symbols.all.items[symbol].name : "";
 }
 
 // Empty unless the function has just one.
-static Bytes sequence_of(const Side *side, const Section *table, const char *function)
+static Bytes sequence_of(const GraftSide *side, const ElfSection *table, const char *function)
 {
     const Relocations addresses = relocations_read(relocations_of(side, table));
     Bytes found = {"", 0};
@@ -149,15 +149,15 @@ static Bytes sequence_of(const Side *side, const Section *table, const char *fun
     return found;
 }
 
-bool graft_line_table(const Pair *pair, const char *name, StrList functions, LineChanges changes)
+bool graft_line_table(const Graft *pair, const char *name, StrList functions, LineChanges changes)
 {
-    Section *to = image_section(&pair->target.image, name);
-    const Section *from = image_section(&pair->donor.image, name);
+    ElfSection *to = editor_section(&pair->target.cubin, name);
+    const ElfSection *from = editor_section(&pair->donor.cubin, name);
     if (!to || !from)
         return !to && !from;
-    Section *table = relocations_of(&pair->target, to);
+    ElfSection *table = relocations_of(&pair->target, to);
     const Relocations addresses = relocations_read(table);
-    size_t at = HEADER_LENGTH_AT + WORD + binary_number(to->content, HEADER_LENGTH_AT, WORD);
+    size_t at = HEADER_LENGTH_AT + NV_WORD + binary_number(to->content, HEADER_LENGTH_AT, NV_WORD);
     Buffer out = buffer_of(binary_slice(to->content, 0, at));
     // Some tables list the last one first.
     const bool is_reversed = addresses.count && addresses.items[0].r_offset > LAST(addresses).r_offset;
@@ -176,7 +176,7 @@ bool graft_line_table(const Pair *pair, const char *name, StrList functions, Lin
             return false;
         }
     }
-    if (!table || at != to->content.size || !number_put(&out, 0, WORD, out.size - WORD))
+    if (!table || at != to->content.size || !number_put(&out, 0, NV_WORD, out.size - NV_WORD))
         return false;
     section_set(to, buffer_bytes(&out));
     relocations_write(addresses, table);
@@ -194,11 +194,11 @@ static Bytes take_lines(Bytes *rest, size_t count)
     return taken;
 }
 
-bool graft_ptx_text(const Pair *pair, LineChanges changes)
+bool graft_ptx_text(const Graft *pair, LineChanges changes)
 {
     static const char name[] = ".nv_debug_ptx_txt";
-    Section *to = image_section(&pair->target.image, name);
-    const Section *from = image_section(&pair->donor.image, name);
+    ElfSection *to = editor_section(&pair->target.cubin, name);
+    const ElfSection *from = editor_section(&pair->donor.cubin, name);
     if (!to || !from)
         return !to && !from;
     Bytes old = to->content;

@@ -53,7 +53,7 @@ static bool check_fit(const Run *run, const Member *member, const DeviceCode *co
 {
     const char *target = run->step.nvlink.target;
     const char *arch = argv_value(run->step.command, "--arch");
-    if (!arch || !code->images.count)
+    if (!arch || !code->entries.count)
         return true;
     const Fit fit = device_code_fit(code, arch);
     bool fits = fit != FIT_NONE;
@@ -86,9 +86,9 @@ static bool add_input(Run *run, const char *path, LinkFiles *link)
         const DeviceCode code = device_code_read(member->content);
         if (!check_fit(run, member, &code, &link->accepted))
             return false;
-        if (code.images.count)
+        if (code.entries.count)
             link->sample = member->content;
-        if (input.is_thin && code.images.count)
+        if (input.is_thin && code.entries.count)
             list_add_unique(&link->files, member->path);
         else if (input.is_thin)
             link->has_plain_objects = true;

@@ -33,10 +33,7 @@ static bool run_tool(StrList argv)
 static Bytes relocatable_code(Bytes object)
 {
     const Elf elf = elf_read(object);
-    EACH (section, elf.sections)
-        if (str_equal(section->name, RELOCATABLE_FATBIN_SECTION))
-            return section->content;
-    return (Bytes){"", 0};
+    return elf_content(&elf, RELOCATABLE_FATBIN_SECTION);
 }
 
 static Bytes without_edits(Linker *linker, Bytes code)

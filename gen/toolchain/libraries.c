@@ -39,10 +39,10 @@ Library library_by_name(const Toolchain *toolchain, const char *name, StrList fo
     return (Library){0};
 }
 
-static bool has_image(const DeviceCode *code, ImageKind kind)
+static bool has_entry(const DeviceCode *code, FatbinEntryKind kind)
 {
-    EACH (image, code->images)
-        if (image->kind == kind)
+    EACH (entry, code->entries)
+        if (entry->kind == kind)
             return true;
     return false;
 }
@@ -62,11 +62,11 @@ bool library_inspect(Library *library)
         return false;
     EACH (member, input.members) {
         const DeviceCode code = device_code_read(member->content);
-        if (code.images.count)
+        if (code.entries.count)
             library->has_relocatable_code = true;
         if (code.is_device_link)
             library->has_own_device_link = true;
-        if (has_image(&code, IMAGE_LTO) && !has_image(&code, IMAGE_CUBIN))
+        if (has_entry(&code, FATBIN_LTO) && !has_entry(&code, FATBIN_CUBIN))
             library->needs_lto = true;
     }
     EACH (file, input.files)

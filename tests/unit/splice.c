@@ -2,8 +2,8 @@
 #include "unit.h"
 
 #include "splice/compared.h"
+#include "splice/cubin_editor.h"
 #include "splice/excerpt.h"
-#include "splice/image.h"
 
 static const char module[] = ".version 8.0\n.target sm_90\n"
                              ".global .u32 used;\n.global .u32 other;\n.shared .u32 common;\n"
@@ -108,15 +108,15 @@ static Buffer small_cubin(void)
 TEST(a_section_grows_with_its_segment)
 {
     const Buffer file = small_cubin();
-    Image image;
-    assert_true(image_read(buffer_bytes(&file), &image));
-    assert_true(bytes_equal(image_write(&image), buffer_bytes(&file)));
-    section_set(image_section(&image, ".text.k"), bytes_of("longer code"));
-    const Bytes grown = image_write(&image);
-    assert_true(image_read(grown, &image));
-    assert_true(bytes_are(image_section(&image, ".text.k")->content, "longer code"));
+    CubinEditor cubin;
+    assert_true(editor_read(buffer_bytes(&file), &cubin));
+    assert_true(bytes_equal(editor_write(&cubin), buffer_bytes(&file)));
+    section_set(editor_section(&cubin, ".text.k"), bytes_of("longer code"));
+    const Bytes grown = editor_write(&cubin);
+    assert_true(editor_read(grown, &cubin));
+    assert_true(bytes_are(editor_section(&cubin, ".text.k")->content, "longer code"));
     Elf64_Phdr segment;
-    memcpy(&segment, grown.data + image.header.e_phoff, sizeof segment);
+    memcpy(&segment, grown.data + cubin.elf.header.e_phoff, sizeof segment);
     assert_int_equal(segment.p_filesz, strlen("longer code"));
 }
 

@@ -103,11 +103,11 @@ TEST(architectures_are_always_explicit)
                 "-gencode|arch=compute_90a,code=[sm_90a]|-gencode|arch=compute_80,code=[sm_80,compute_80]");
 }
 
-// Those of some architectures that the image suits; with a "?" where nvlink must be asked.
-static const char *suited(Image image)
+// Those of some architectures that the entry suits; with a "?" where nvlink must be asked.
+static const char *suited(FatbinEntry entry)
 {
     DeviceCode code = {0};
-    PUSH(&code.images, image);
+    PUSH(&code.entries, entry);
     const StrList archs = LIST("80", "86", "87", "90", "90a", "100", "100a", "100f", "103", "103a", "120");
     StrList found = {0};
     EACH (arch, archs) {
@@ -120,14 +120,14 @@ static const char *suited(Image image)
 
 TEST(only_usable_code_serves_a_device_link)
 {
-    assert_string_equal(suited((Image){IMAGE_CUBIN, 80, 0}), "80 86? 87?");
-    assert_string_equal(suited((Image){IMAGE_CUBIN, 86, 0}), "86 87?");
-    assert_string_equal(suited((Image){IMAGE_CUBIN, 90, 'a'}), "90? 90a");
-    assert_string_equal(suited((Image){IMAGE_CUBIN, 100, 'a'}), "100? 100a 100f?");
-    assert_string_equal(suited((Image){IMAGE_CUBIN, 100, 'f'}), "100 100a 100f 103? 103a?");
-    assert_string_equal(suited((Image){IMAGE_PTX, 100, 0}), "100 100a 100f 103 103a 120");
-    assert_string_equal(suited((Image){IMAGE_PTX, 100, 'a'}), "100a");
-    assert_string_equal(suited((Image){IMAGE_PTX, 100, 'f'}), "100 100a 100f 103 103a");
+    assert_string_equal(suited((FatbinEntry){FATBIN_CUBIN, 80, 0}), "80 86? 87?");
+    assert_string_equal(suited((FatbinEntry){FATBIN_CUBIN, 86, 0}), "86 87?");
+    assert_string_equal(suited((FatbinEntry){FATBIN_CUBIN, 90, 'a'}), "90? 90a");
+    assert_string_equal(suited((FatbinEntry){FATBIN_CUBIN, 100, 'a'}), "100? 100a 100f?");
+    assert_string_equal(suited((FatbinEntry){FATBIN_CUBIN, 100, 'f'}), "100 100a 100f 103? 103a?");
+    assert_string_equal(suited((FatbinEntry){FATBIN_PTX, 100, 0}), "100 100a 100f 103 103a 120");
+    assert_string_equal(suited((FatbinEntry){FATBIN_PTX, 100, 'a'}), "100a");
+    assert_string_equal(suited((FatbinEntry){FATBIN_PTX, 100, 'f'}), "100 100a 100f 103 103a");
 }
 
 int main(void)

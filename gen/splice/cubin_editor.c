@@ -1,20 +1,12 @@
-#include "splice/image.h"
+#include "splice/cubin_editor.h"
 
 #include "base/arena.h"
-#include "binary/elf.h"
 
 #include <string.h>
 
 // From sm_100 on, a cubin holds a second form of its code, with sections of these types.
 enum { SECOND_RELOCATIONS = SHT_LOPROC + 0x82, SECOND_SHARED = SHT_LOPROC + 0x15 };
 enum { LARGEST_ALIGNMENT = 1 << 16, TABLE_ALIGNMENT = 8 };
-
-static bool copy_out(Bytes file, uint64_t offset, void *to, size_t size)
-{
-    const Bytes part = binary_slice(file, offset, size);
-    memcpy(to, part.data, part.size);
-    return part.size == size;
-}
 
 static bool takes_room(const Elf64_Shdr *header)
 {
@@ -26,45 +18,39 @@ static uint64_t size_in_file(const Elf64_Shdr *header)
     return takes_room(header) ? header->sh_size : 0;
 }
 
-bool image_read(Bytes file, Image *image)
+bool editor_read(Bytes file, CubinEditor *cubin)
 {
-    *image = (Image){.file = file};
-    const Elf64_Ehdr *header = &image->header;
-    const Elf elf = elf_read(file);
-    if (!copy_out(file, 0, &image->header, sizeof *header) || header->e_machine != EM_CUDA ||
-        header->e_type != ET_EXEC || !header->e_shnum || header->e_shnum >= SHN_LORESERVE ||
-        header->e_shnum != elf.sections.count)
+    *cubin = (CubinEditor){.elf = elf_read(file)};
+    const Elf64_Ehdr *header = &cubin->elf.header;
+    if (header->e_machine != EM_CUDA || header->e_type != ET_EXEC || !header->e_shnum ||
+        header->e_shnum >= SHN_LORESERVE || header->e_shnum != cubin->elf.sections.count)
         return false;
-    for (size_t i = 0; i < elf.sections.count; i++) {
-        Section section = {.name = elf.sections.items[i].name};
-        if (!copy_out(file, header->e_shoff + i * sizeof section.was, &section.was, sizeof section.was))
+    Elf64_Shdr *was = arena_alloc(header->e_shnum * sizeof *was);
+    cubin->was = was;
+    EACH (section, cubin->elf.sections) {
+        *was++ = section->header;
+        if (!takes_room(&section->header))
+            section->content.size = 0;
+        if (section->content.size != size_in_file(&section->header) ||
+            section->header.sh_offset > file.size || section->header.sh_addralign > LARGEST_ALIGNMENT ||
+            editor_section(cubin, section->name))
             return false;
-        section.header = section.was;
-        section.content = binary_slice(file, section.was.sh_offset, size_in_file(&section.was));
-        if (section.content.size != size_in_file(&section.was) || section.was.sh_offset > file.size ||
-            section.was.sh_addralign > LARGEST_ALIGNMENT)
-            return false;
-        PUSH(&image->sections, section);
-    }
-    EACH (section, image->sections) {
-        if (image_section(image, section->name))
-            return false;
-        map_put(&image->by_name, section->name, section);
+        map_put(&cubin->by_name, section->name, section);
     }
     return true;
 }
 
-Section *image_section(const Image *image, const char *name)
+ElfSection *editor_section(const CubinEditor *cubin, const char *name)
 {
-    return map_get(&image->by_name, name);
+    return map_get(&cubin->by_name, name);
 }
 
-size_t image_index(const Image *image, const Section *section)
+size_t editor_index(const CubinEditor *cubin, const ElfSection *section)
 {
-    return (size_t)(section - image->sections.items);
+    return (size_t)(section - cubin->elf.sections.items);
 }
 
-void section_set(Section *section, Bytes content)
+void section_set(ElfSection *section, Bytes content)
 {
     section->content = content;
     section->header.sh_size = content.size;
@@ -84,15 +70,14 @@ static void pad(Buffer *out, uint64_t alignment)
 }
 
 // The second form shares the first one's data. Returns the earlier section with the same bytes, or 0.
-static size_t original_of(const Image *image, size_t index)
+static size_t original_of(const CubinEditor *cubin, size_t index)
 {
-    const Section *section = &image->sections.items[index];
-    if (!str_starts(section->name, ".nv.merc."))
+    const Elf64_Shdr *own = &cubin->was[index];
+    if (!str_starts(cubin->elf.sections.items[index].name, ".nv.merc."))
         return 0;
     for (size_t i = 1; i < index; i++) {
-        const Elf64_Shdr *earlier = &image->sections.items[i].was;
-        if (earlier->sh_offset == section->was.sh_offset && earlier->sh_size == section->was.sh_size &&
-            size_in_file(earlier))
+        const Elf64_Shdr *earlier = &cubin->was[i];
+        if (earlier->sh_offset == own->sh_offset && earlier->sh_size == own->sh_size && size_in_file(earlier))
             return i;
     }
     return 0;
@@ -114,23 +99,22 @@ static bool can_hold(const Elf64_Phdr *segment, const Elf64_Shdr *section)
 }
 
 // A segment names no sections, so take the longest run of them that gave its old sizes.
-static bool move_segment(const Image *image, const Elf64_Shdr *placed, Elf64_Phdr *segment)
+static bool move_segment(const CubinEditor *cubin, const Elf64_Shdr *placed, Elf64_Phdr *segment)
 {
     const Elf64_Phdr old = *segment;
-    const Section *sections = image->sections.items;
     size_t i = 1;
-    while (i < image->sections.count &&
-           !(can_hold(&old, &sections[i].was) && sections[i].was.sh_offset == old.p_offset))
+    while (i < cubin->elf.sections.count &&
+           !(can_hold(&old, &cubin->was[i]) && cubin->was[i].sh_offset == old.p_offset))
         i++;
-    if (i == image->sections.count)
+    if (i == cubin->elf.sections.count)
         return false;
     Elf64_Phdr before = {.p_offset = old.p_offset};
     Elf64_Phdr after = old;
     after.p_offset = placed[i].sh_offset;
     after.p_filesz = after.p_memsz = 0;
     bool found = false;
-    for (; i < image->sections.count && can_hold(&old, &sections[i].was); i++) {
-        cover(&before, &sections[i].was);
+    for (; i < cubin->elf.sections.count && can_hold(&old, &cubin->was[i]); i++) {
+        cover(&before, &cubin->was[i]);
         cover(&after, &placed[i]);
         if (before.p_filesz == old.p_filesz && before.p_memsz == old.p_memsz) {
             *segment = after;
@@ -140,36 +124,37 @@ static bool move_segment(const Image *image, const Elf64_Shdr *placed, Elf64_Phd
     return found;
 }
 
-static bool add_segments(const Image *image, const Elf64_Shdr *placed, Buffer *out)
+static bool add_segments(const CubinEditor *cubin, const Elf64_Shdr *placed, Buffer *out)
 {
     const uint64_t start = out->size;
-    for (size_t i = 0; i < image->header.e_phnum; i++) {
+    for (size_t i = 0; i < cubin->elf.header.e_phnum; i++) {
         Elf64_Phdr segment;
-        if (!copy_out(image->file, image->header.e_phoff + i * sizeof segment, &segment, sizeof segment))
+        if (!binary_copy(cubin->elf.file, cubin->elf.header.e_phoff + i * sizeof segment, &segment,
+                         sizeof segment))
             return false;
-        if (segment.p_offset == image->header.e_phoff)
+        if (segment.p_offset == cubin->elf.header.e_phoff)
             segment.p_offset = start;
-        else if (segment.p_offset && !move_segment(image, placed, &segment))
+        else if (segment.p_offset && !move_segment(cubin, placed, &segment))
             return false;
         buffer_add_bytes(out, (const char *)&segment, sizeof segment);
     }
     return true;
 }
 
-Bytes image_write(const Image *image)
+Bytes editor_write(const CubinEditor *cubin)
 {
-    const Section *symbols = image_section(image, ".symtab");
-    if (!symbols || symbols->was.sh_offset < sizeof image->header)
+    const ElfSection *symbols = editor_section(cubin, ".symtab");
+    if (!symbols || symbols->header.sh_offset < sizeof cubin->elf.header)
         return (Bytes){"", 0};
     // Before the symbols lie the names, which never change, with gaps that follow no rule.
-    Buffer out = buffer_of(binary_slice(image->file, 0, symbols->was.sh_offset));
-    Elf64_Shdr *placed = arena_alloc(image->sections.count * sizeof *placed);
-    for (size_t i = 0; i < image->sections.count; i++) {
-        const Section *section = &image->sections.items[i];
+    Buffer out = buffer_of(binary_slice(cubin->elf.file, 0, symbols->header.sh_offset));
+    Elf64_Shdr *placed = arena_alloc(cubin->elf.sections.count * sizeof *placed);
+    for (size_t i = 0; i < cubin->elf.sections.count; i++) {
+        const ElfSection *section = &cubin->elf.sections.items[i];
         placed[i] = section->header;
         if (section < symbols)
             continue;
-        const size_t original = original_of(image, i);
+        const size_t original = original_of(cubin, i);
         if (original) {
             placed[i].sh_offset = placed[original].sh_offset;
             placed[i].sh_size = placed[original].sh_size;
@@ -180,12 +165,12 @@ Bytes image_write(const Image *image)
         buffer_add_bytes(&out, section->content.data, section->content.size);
     }
     pad(&out, TABLE_ALIGNMENT);
-    Elf64_Ehdr header = image->header;
+    Elf64_Ehdr header = cubin->elf.header;
     header.e_shoff = out.size;
-    buffer_add_bytes(&out, (const char *)placed, image->sections.count * sizeof *placed);
+    buffer_add_bytes(&out, (const char *)placed, cubin->elf.sections.count * sizeof *placed);
     if (header.e_phoff)
         header.e_phoff = out.size;
-    if (!add_segments(image, placed, &out))
+    if (!add_segments(cubin, placed, &out))
         return (Bytes){"", 0};
     memcpy(out.data, &header, sizeof header);
     return buffer_bytes(&out);
@@ -200,29 +185,22 @@ static const char *without_serial_number(const char *name)
     return rest + strspn(rest, "0123456789");
 }
 
-Symbols symbols_read(const Image *image, const Section *table)
+SymbolTable symbols_read(const CubinEditor *cubin, const ElfSection *table)
 {
-    Symbols symbols = {0};
-    if (!table || table->header.sh_link >= image->sections.count)
-        return symbols;
-    const Bytes names = image->sections.items[table->header.sh_link].content;
-    Symbol symbol;
-    for (size_t at = 0; copy_out(table->content, at, &symbol.entry, sizeof symbol.entry);
-         at += sizeof symbol.entry) {
-        const char *home = "";
-        if (symbol.entry.st_shndx < image->sections.count)
-            home = image->sections.items[symbol.entry.st_shndx].name;
-        symbol.name = binary_string(names, symbol.entry.st_name);
-        symbol.key = str_format("%s %s", home, without_serial_number(symbol.name));
-        PUSH(&symbols.all, symbol);
-    }
+    SymbolTable symbols = {.all = elf_symbols(&cubin->elf, table)};
     Map seen = {0};
-    EACH (each, symbols.all)
-        map_put(&symbols.by_key, each->key, map_add(&seen, each->key) ? each : NULL);
+    EACH (symbol, symbols.all) {
+        const char *home = "";
+        if (symbol->entry.st_shndx < cubin->elf.sections.count)
+            home = cubin->elf.sections.items[symbol->entry.st_shndx].name;
+        const char *key = str_format("%s %s", home, without_serial_number(symbol->name));
+        ADD(&symbols.keys, key);
+        map_put(&symbols.by_key, key, map_add(&seen, key) ? symbol : NULL);
+    }
     return symbols;
 }
 
-void symbols_write(const Symbols *symbols, Section *table)
+void symbols_write(const SymbolTable *symbols, ElfSection *table)
 {
     Buffer out = {0};
     EACH (symbol, symbols->all)
@@ -230,49 +208,49 @@ void symbols_write(const Symbols *symbols, Section *table)
     section_set(table, buffer_bytes(&out));
 }
 
-bool symbols_translate(const Symbols *from, const Symbols *to, uint64_t number, uint32_t *translated)
+bool symbols_translate(const SymbolTable *from, const SymbolTable *to, uint64_t number, uint32_t *translated)
 {
     *translated = 0;
     if (!number)
         return true;
     if (number >= from->all.count)
         return false;
-    const char *key = from->all.items[number].key;
-    const Symbol *found = map_get(&to->by_key, key);
+    const char *key = from->keys.items[number];
+    const ElfSymbol *found = map_get(&to->by_key, key);
     if (!found || !map_get(&from->by_key, key))
         return false;
     *translated = (uint32_t)(found - to->all.items);
     return true;
 }
 
-bool section_has_addends(const Section *section)
+bool section_has_addends(const ElfSection *section)
 {
     return section->header.sh_type == SHT_RELA || section->header.sh_type == SECOND_RELOCATIONS;
 }
 
-bool section_has_relocations(const Section *section)
+bool section_has_relocations(const ElfSection *section)
 {
     return section->header.sh_type == SHT_REL || section_has_addends(section);
 }
 
-static size_t relocation_size(const Section *section)
+static size_t relocation_size(const ElfSection *section)
 {
     return section_has_addends(section) ? sizeof(Elf64_Rela) : sizeof(Elf64_Rel);
 }
 
-Relocations relocations_read(const Section *section)
+Relocations relocations_read(const ElfSection *section)
 {
     Relocations relocations = {0};
     if (!section)
         return relocations;
     const size_t size = relocation_size(section);
     Elf64_Rela relocation = {0};
-    for (size_t at = 0; copy_out(section->content, at, &relocation, size); at += size)
+    for (size_t at = 0; binary_copy(section->content, at, &relocation, size); at += size)
         PUSH(&relocations, relocation);
     return relocations;
 }
 
-void relocations_write(Relocations relocations, Section *section)
+void relocations_write(Relocations relocations, ElfSection *section)
 {
     Buffer out = {0};
     EACH (relocation, relocations)
