@@ -166,3 +166,35 @@ const char *report_table(Rows rows, size_t width, bool has_colour)
     }
     return buffer_text(&out);
 }
+
+cJSON *report_json(Rows rows)
+{
+    cJSON *list = cJSON_CreateArray();
+    EACH (row, rows) {
+        cJSON *entry = json_append_object(list);
+        json_set_string(entry, "target", row->target);
+        json_set_string(entry, "source", row->source);
+        json_set_string(entry, "kernel", row->name);
+        json_set_string(entry, "symbol", row->symbol);
+        json_set_string(entry, "arch", row->arch);
+        cJSON_AddBoolToObject(entry, "edited", row->is_edited);
+        cJSON_AddBoolToObject(entry, "pinned", row->is_pinned);
+        if (row->has_new_code)
+            cJSON_AddTrueToObject(entry, "new_code");
+        if (row->is_removed)
+            cJSON_AddTrueToObject(entry, "not_linked");
+        if (row->is_outdated)
+            cJSON_AddTrueToObject(entry, "outdated");
+        for (size_t i = 0; i < USAGE_COUNT; i++) {
+            if (usage_is_spill(i) && row->spills_unknown)
+                json_set(entry, usage_keys[i], cJSON_CreateNull());
+            else
+                json_set(entry, usage_keys[i], cJSON_CreateNumber((double)row->now[i]));
+        }
+        for (size_t i = 0; i < USAGE_COUNT; i++)
+            if (row->before[i] != row->now[i])
+                cJSON_AddNumberToObject(json_section(entry, "previous"), usage_keys[i],
+                                        (double)row->before[i]);
+    }
+    return list;
+}
