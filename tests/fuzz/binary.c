@@ -1,0 +1,26 @@
+// The input is a host object, a shared library or a cubin.
+#include "fuzz.h"
+
+#include "binary/cubin.h"
+#include "binary/elf.h"
+#include "binary/fatbin.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const Bytes file = fuzz_begin(data, size);
+    const Elf elf = elf_read(file);
+    EACH (section, elf.sections)
+        fuzz_require(!section->content.size ||
+                     (section->content.data >= file.data &&
+                      section->content.data + section->content.size <= file.data + size));
+    elf_soname(&elf);
+    const CubinUsage usage = cubin_usage(file, MADE_BY_PTXAS);
+    EACH (function, usage.functions)
+        fuzz_require(elf_defines(&elf, function->name));
+    fuzz_require(str_starts(cubin_arch(file), "sm_"));
+    const DeviceCode code = device_code_read(file);
+    fuzz_require(code.entries.count || device_code_fit(&code, "sm_90") == FIT_NONE);
+    fuzz_require(!code.entries.count == !*device_code_describe(&code));
+    fuzz_require(with_weak_registration(file).size == size && with_hidden_module_ids(file).size == size);
+    return 0;
+}
