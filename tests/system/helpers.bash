@@ -156,7 +156,11 @@ same_text() {
     diff <(echo "$first") <(echo "$second")
 }
 
-copy_from() { cp -r "$ROOT/$1/." . && chmod -R u+w . && rm -rf build .cuninja; }
+copy_from() {
+    cp -r "$ROOT/$1/." . && chmod -R u+w . && rm -rf build .cuninja || return
+    if grep -rqs '#include.*check\.h' .; then cp "$ROOT/tests/data/check.h" .; fi
+}
+
 real_nvcc() { "$NVCC" -ccbin "${CXX:-g++}" "$@"; }
 
 # For Makefiles that expect NVIDIA's own layout, with the libraries in lib64, which conda-forge's toolkits lack.
