@@ -89,7 +89,9 @@ void orphans_warn_of(const Layout *layout, Orphans orphans)
 
 void orphans_warn(const Layout *layout)
 {
-    orphans_warn_of(layout, orphans_of_build(layout));
+    const Orphans orphans = orphans_of_build(layout);
+    (void)orphans_refuse_lost(layout, orphans);
+    orphans_warn_of(layout, orphans);
 }
 
 bool orphans_check(const Layout *layout)

@@ -42,4 +42,5 @@ bool orphans_refuse_lost(const Layout *layout, Orphans orphans);
 void orphans_warn_of(const Layout *layout, Orphans orphans);
 // All of these, unless this build has done them already.
 bool orphans_check(const Layout *layout);
+// For a command that builds nothing: it only warns, and the next build stops.
 void orphans_warn(const Layout *layout);

@@ -3,15 +3,16 @@
 load helpers
 load pinning
 
-@test "a plain build names the pin of a renamed source, and the cure works" {
+@test "the pin of a renamed source stops every build until it is carried over" {
     two_kernels
     pinned a
     build
     mv k.cu moved.cu
     sed -i s/k.cu/moved.cu/ cuninja.json
-    plain_build
+    plain_build_fails
     says 'pin of void a<64>' 'reaches no compile: its source is gone'
     [ "$(grep -c 'reaches no compile' <<< "$output")" = 1 ]
+    build_fails
     follow 'carry it over'
     [ ! -e ptx/k.cu.pins ]
     plain_build
@@ -20,21 +21,65 @@ load pinning
     check
 }
 
-@test "so it does an edit that no build has seen, after the target is renamed" {
+@test "so does the pin of a deleted source, even with nothing to do" {
+    two_kernels 'type: "objects", sources: ["*.cu"]'
+    echo '__global__ void c() {}' > other.cu
+    pinned a
+    build
+    rm k.cu
+    plain_build_fails
+    plain_build_fails
+    says 'its source is gone'
+    follow 'drop it'
+    plain_build
+}
+
+@test "so does an edit that no build has seen, after the target is renamed" {
     two_kernels
     build
     tune a
     sed -i 's/"app"/"core"/' cuninja.json
-    plain_build
-    says 'hand edit of void a<64>' "$PTX reaches no compile"
-    build
-    says 'reaches no compile'
+    plain_build_fails
+    says 'hand edit of void a<64>' "$PTX reaches no compile: its target \"app\" is gone"
     check_fails
     says 'unused edit' 'reach no compile: 1'
     follow 'carry it over'
     build
     lacks 'reaches no compile'
     holds build/core.cubin 77777777
+}
+
+# bats test_tags=once
+@test "a pin that is merged into a moved source can be built before it is pinned again" {
+    two_kernels
+    pinned a
+    mv k.cu moved.cu
+    sed -i s/k.cu/moved.cu/ cuninja.json
+    cuninja ptx merge moved.cu --from ptx/k.cu.pins/a.*.ptx
+    build
+    holds "$CUBIN" 77777777
+}
+
+# bats test_tags=once
+@test "a source or a target that a condition leaves out, or that is yet to be generated, stops no build" {
+    kernel_source k.in
+    cat > cuninja.json << 'END'
+{"options": {"extra": {"default": "on"}}, "defaults": {"archs": ["90"]},
+ "targets": {"make": {"type": "command", "if": {"extra": "on"}, "run": ["cp", "k.in", "${build}/k.cu"], "outputs": ["${build}/k.cu"]},
+             "made": {"type": "cubin", "if": {"extra": "on"}, "sources": ["${build}/k.cu"], "deps": ["make"]},
+             "extra": {"type": "cubin", "if": {"extra": "on"}, "sources": ["k.cu"]},
+             "app": {"type": "cubin", "sources": ["k.cu"]}}}
+END
+    cp k.in k.cu
+    pinned a build/k.cu
+    pinned a k.cu --target extra
+    tune b k.cu --target extra
+    build -D extra=off
+    says 'pin of void a<64>' 'hand edit of b(' 'reaches no compile'
+    build -B fresh -D extra=off
+    build -B fresh -D extra=on
+    lacks 'reaches no compile'
+    holds fresh/made.cubin 77777777
 }
 
 # bats test_tags=once
@@ -59,11 +104,11 @@ load pinning
 }
 
 # bats test_tags=once
-@test "a pin for a target that is renamed fails the check" {
+@test "a pin for a target that is renamed stops the build" {
     two_kernels
     pinned a k.cu --target app
     sed -i 's/"app"/"core"/' cuninja.json
-    build
+    build_fails
     says 'no target "app" compiles its source'
     check_fails
     follow 'drop it'
@@ -150,13 +195,26 @@ load pinning
 
     mv k.cu moved.cu
     stand_in_makefile moved.cu
-    run -0 make
+    run -2 make
+    run -2 make
     says 'reaches no compile: its source is gone'
     check_fails
     follow 'carry it over'
     make
     holds k.o 77777777
     check
+}
+
+# bats test_tags=once
+@test "under the stand-in, a pinned source that the Makefile has yet to generate stops no compile" {
+    kernel_source k.in
+    echo '__global__ void c() {}' > first.cu
+    printf '%s\n' 'all: first.o k.o' 'k.cu: k.in; cp $< $@' '%.o: %.cu; cuninja-nvcc -arch=sm_90 -c $<' > Makefile
+    make
+    pinned a
+    rm -r k.cu ./*.o .cuninja
+    make
+    holds k.o 77777777
 }
 
 # bats test_tags=once
@@ -235,7 +293,7 @@ load pinning
     mv k.cu moved.cu
     sed -i s/k.cu/moved.cu/ cuninja.json
     sed -i '/entry _Z1aILi128/,/^}/s/41424344/55555555/' "$(cuninja ptx path moved.cu)"
-    build
+    build_fails
     follow 'carry it over'
     pins_are a
     run -1 grep -r 55555555 ptx
@@ -260,8 +318,8 @@ load pinning
     stand_in_makefile new.cu
     local gone
     for gone in one three; do
-        make O=one
-        make O=three
+        CUNINJA_PINS=false make O=one
+        CUNINJA_PINS=false make O=three
         rm -r "$gone"
         check_fails
         says 'carry it over'

@@ -267,7 +267,7 @@ holds_stored_edits() {
 
     compiler_changes s/3003/3001/
     mv ptx/app ptx/old
-    build app-ptx
+    build_fails app-ptx
     says 'ptx/old/k.cu/compute_80.ptx reaches no compile'
     follow 'carry it over'
     pins_are 'caller each hidden'
@@ -314,7 +314,7 @@ holds_stored_edits() {
     pins_are c_for_other
     mv k.cu n.cu
     sed -i s/k.cu/n.cu/ cuninja.json
-    build
+    build_fails
     follow 'carry it over'
     pins_are c_for_other
 }

@@ -57,6 +57,7 @@ pins_are() {
     [ "$found" = "$1" ] || die "pins: '$found', expected: '$1'"
 }
 
+plain_build_fails() { run ! "$BACKEND" -C build "$@"; }
 check() { run -0 cuninja ptx status --check "$@"; }
 check_fails() { run -1 cuninja ptx status --check "$@"; }
 
