@@ -1,5 +1,6 @@
 // What a build does about orphans: it stops for those that are lost, and warns of the others.
 #include "base/file.h"
+#include "base/program.h"
 #include "edits/hints.h"
 #include "edits/in_use.h"
 #include "edits/orphans.h"
@@ -34,7 +35,10 @@ static bool is_carried_over(const Layout *layout, const Orphan *orphan)
 Orphans orphans_of_build(const Layout *layout)
 {
     const Units units = manifest_read(layout, NULL);
-    const bool uses_pins = !units.count || units.items->use_pins;
+    bool uses_pins = !units.count || units.items->use_pins;
+    // The wrapper's units are those of earlier calls, too.
+    if (layout_is_stand_ins(layout))
+        uses_pins = !str_equal(environment_get("CUNINJA_PINS"), "false");
     const Orphans all = orphans_find(layout, units, false).orphans;
     Orphans orphans = {0};
     EACH (orphan, all)
@@ -61,9 +65,17 @@ static StrList messages_for(const Layout *layout, Orphans orphans)
 // The first step of a build checks the orphans, so each target is given a step to run.
 static bool stop_later_builds(const Layout *layout)
 {
+    StrList outputs = {0};
     const BuiltTargets targets = products_read(layout);
     EACH (target, targets)
-        if (target->output && !str_equal(target->type, "command") && !stamp_revoke(layout, target->output))
+        if (!str_equal(target->type, "command"))
+            ADD(&outputs, target->output);
+    const Units units = manifest_read(layout, "objects");
+    EACH (unit, units)
+        if (str_equal(unit->target_type, "objects"))
+            ADD(&outputs, unit->object);
+    EACH (output, outputs)
+        if (!stamp_revoke(layout, *output))
             return false;
     return true;
 }
