@@ -2,11 +2,14 @@
 
 #include "base/arena.h"
 #include "base/file.h"
+#include "edits/assemble.h"
+#include "edits/compile_log.h"
 #include "edits/hints.h"
 #include "edits/pin_files.h"
 #include "ptx/carry.h"
 #include "ptx/kernel_name.h"
 #include "ptx/marks.h"
+#include "toolchain/names.h"
 
 #include <string.h>
 
@@ -65,9 +68,20 @@ bool unpin_changes(const Layout *layout, Changes changes, const PtxModule *compi
     return true;
 }
 
-static bool write_pins(const Editable *editable, NewPins *pins, Map *written, PinEvents *events)
+static bool write_pins(const Editable *editable, const Merged *merged, NewPins *pins, Map *written,
+                       PinEvents *events)
 {
-    if (!pins_write(editable, pins))
+    const EditStore *store = &editable->store;
+    const StrList inputs =
+        compile_log_inputs(store->layout, compiled_ptx_path(store->path), merged->compiled->text.data);
+    Changes changes = {0};
+    EACH (pin, *pins) {
+        pin->input = inputs.count ? LAST(inputs) : NULL;
+        EACH (change, pin->changes)
+            if (!changes_find(changes, change->key))
+                changes_add(&changes, change);
+    }
+    if ((changes.count && !check_assembles(editable, merged, changes)) || !pins_write(editable, pins))
         return false;
     EACH (pin, *pins) {
         map_add(written, pin->path);
@@ -92,6 +106,14 @@ static void restrict_to(Pin *pin, const Unit *unit)
     pin->variant = unit->variant;
 }
 
+static void inherit_comments(Pin *pin, const Pin *old)
+{
+    const StrList known = list_copy(pin->comments);
+    EACH (comment, old->comments)
+        if (!list_has(known, *comment))
+            ADD(&pin->comments, *comment);
+}
+
 // A pin that takes another's place is for the same compiles.
 static void inherit(Pin *pin, const Pin *old, const Unit *unit, bool shares_source)
 {
@@ -100,6 +122,7 @@ static void inherit(Pin *pin, const Pin *old, const Unit *unit, bool shares_sour
     EACH (flags, old->flags)
         list_add_unique(&pin->flags, *flags);
     list_sort(&pin->flags);
+    inherit_comments(pin, old);
 }
 
 // As the changes stand in the compiler's PTX, where they can be told what they name.
@@ -126,7 +149,7 @@ static bool rewrite(const Editable *editable, const Merged *merged, Changes chan
             inherit(pin, old->pin, &editable->unit, shares_source);
     }
     Map written = {0};
-    return write_pins(editable, &pins, &written, events) &&
+    return write_pins(editable, merged, &pins, &written, events) &&
            unpin_unless_written(editable, merged, replaced, &written, events);
 }
 
@@ -190,16 +213,17 @@ static void add_replaced(const Editable *editable, const Change *change, Map *pi
     }
 }
 
-// Whether the edit was merged from a pin for this compile alone, as of a renamed kernel or a moved source.
-static bool comes_from_restricted(const Editable *editable, const Change *edit, Map *pins)
+// From the pins that the edit was merged from, as those of a renamed kernel or a moved source.
+static void inherit_from_origins(const Editable *editable, const Change *edit, Map *pins, Pin *pin)
 {
     Changes origins = {0};
     if (edit)
         add_replaced(editable, edit, pins, &origins);
-    EACH (origin, origins)
+    EACH (origin, origins) {
         if (origin->pin->target && pin_is_for(origin->pin, &editable->unit))
-            return true;
-    return false;
+            restrict_to(pin, &editable->unit);
+        inherit_comments(pin, origin->pin);
+    }
 }
 
 static bool is_touched(const Pin *pin, Changes chosen)
@@ -208,6 +232,23 @@ static bool is_touched(const Pin *pin, Changes chosen)
         if (changes_find(chosen, change->key))
             return true;
     return false;
+}
+
+// A kernel may rely on the edit of a variable, as a vector load does on a raised alignment.
+static Changes with_edited_variables(const PtxModule *result, const Merged *merged, Changes chosen)
+{
+    Map seen = {0};
+    PtxItems reached = {0};
+    EACH (change, chosen)
+        items_reach(result, ptx_find(result, change->key), &seen, &reached);
+    Changes all = {0};
+    changes_extend(&all, chosen);
+    EACH (item, reached) {
+        const Change *edit = changes_find(merged->edited, (*item)->key);
+        if (edit && (*item)->kind == ITEM_VARIABLE && !changes_find(all, edit->key))
+            changes_add(&all, edit);
+    }
+    return all;
 }
 
 // A helper that several pins hold must be the same in all.
@@ -309,7 +350,7 @@ bool pin_edits(Editable *editable, const Merged *merged, Changes chosen, PinRequ
     if (!result)
         return false;
     NewPins all = pins_of_changes(merged->compiled, changes_between(merged->compiled, result));
-    chosen = with_edited_helpers(all, merged, chosen);
+    chosen = with_edited_helpers(all, merged, with_edited_variables(result, merged, chosen));
     NewPins pins = {0};
     Changes replaced = {0};
     Map pinned = {0};
@@ -318,9 +359,9 @@ bool pin_edits(Editable *editable, const Merged *merged, Changes chosen, PinRequ
         if (!is_touched(pin, chosen))
             continue;
         pin->flags = LIST(editable->unit.flags);
-        if (request.restricts ||
-            comes_from_restricted(editable, changes_find(chosen, pin->key), &marked_pins))
+        if (request.restricts)
             restrict_to(pin, &editable->unit);
+        inherit_from_origins(editable, changes_find(chosen, pin->key), &marked_pins, pin);
         supersede(editable, merged, request, pin->key, pin, &replaced);
         map_add(&pinned, pin->key);
         PUSH(&pins, *pin);
@@ -331,7 +372,7 @@ bool pin_edits(Editable *editable, const Merged *merged, Changes chosen, PinRequ
         add_replaced(editable, change, &marked_pins, &replaced);
     }
     Map written = {0};
-    if (!write_pins(editable, &pins, &written, events) ||
+    if (!write_pins(editable, merged, &pins, &written, events) ||
         !unpin_unless_written(editable, merged, replaced, &written, events))
         return false;
     EditState state = editable->state;

@@ -1,6 +1,8 @@
 #include "ptx/fit.h"
 
 #include "base/json.h"
+#include "ptx/carry.h"
+#include "ptx/extract.h"
 
 Grounds change_lost_grounds(const Change *change, const PtxModule *compiled)
 {
@@ -36,6 +38,55 @@ bool change_fits(const Change *change, const PtxModule *compiled)
     if (!item || !change->item)
         return !item && !change->item;
     return str_equal(canonical_text(compiled, item), canonical_text(change->module, change->item));
+}
+
+static bool has_same_input(const Change *change, const PtxModule *compiled, Evidence *evidence)
+{
+    const StrList then = change->pin ? LIST(change->pin->input) : evidence->inputs_of(evidence, change->old);
+    const StrList now = evidence->inputs_of(evidence, compiled);
+    EACH (input, then)
+        if (list_has(now, *input))
+            return true;
+    return false;
+}
+
+// The function `key`, among the present versions of all that it names.
+static bool has_same_machine_code(const PtxModule *old, const PtxModule *compiled, const char *key,
+                                  Evidence *evidence)
+{
+    const PtxItem *then = ptx_find(old, key);
+    const PtxItem *now = ptx_find(compiled, key);
+    if (str_equal(item_digest(old, then), item_digest(compiled, now)))
+        return true;
+    if (!then || !now || now->kind != ITEM_FUNCTION || ptx_is_for_debugging(compiled))
+        return false;
+    PtxItems roots = {0};
+    PUSH(&roots, now);
+    const PtxModule *part = ptx_parse(compiled->path, ptx_extract(compiled, roots));
+    Changes back = {0};
+    changes_add(&back, &(Change){key, key, old, then, "", .old = old});
+    return part &&
+           evidence->assemble_alike(evidence, part->text.data, changes_apply(part, back), now->is_kernel);
+}
+
+bool change_applies(const Change *change, const PtxModule *compiled, Evidence *evidence)
+{
+    if (change_fits(change, compiled))
+        return true;
+    if (!evidence || !change->old || !change_old_item(change) != !ptx_find(compiled, change->key))
+        return false;
+    if (has_same_input(change, compiled, evidence))
+        return true;
+    const Grounds lost = change_lost_grounds(change, compiled);
+    EACH (ground, lost) {
+        // A pin holds only a digest of what it does not change, and lambdas that have swapped look alike.
+        const bool is_known =
+            !ground_is_twins(ground) &&
+            str_equal(ground->digest, item_digest(change->old, ptx_find(change->old, ground->key)));
+        if (!is_known || !has_same_machine_code(change->old, compiled, ground->key, evidence))
+            return false;
+    }
+    return has_same_machine_code(change->old, compiled, change->key, evidence);
 }
 
 bool change_has_vanished(const Change *change, const PtxModule *compiled)
@@ -84,12 +135,19 @@ static void sort_format_1(const Pin *pin, const PtxModule *compiled, PinContext 
     changes_extend(is_foreign ? &sorted->skipped : &sorted->stale, unfit);
 }
 
-static bool pin_fits(const Pin *pin, const PtxModule *compiled)
+static bool pin_applies(const Pin *pin, const PtxModule *compiled, Evidence *evidence)
 {
     EACH (change, pin->changes)
-        if (!change_fits(change, compiled))
+        if (!change_applies(change, compiled, evidence))
             return false;
     return true;
+}
+
+bool pin_is_for_other_code(const Pin *pin, const PtxModule *other, const PtxModule *compiled,
+                           Evidence *evidence)
+{
+    const bool is_made_only_there = ptx_find(other, pin->key) && !ptx_find(compiled, pin->key);
+    return is_made_only_there || pin_applies(pin, other, evidence);
 }
 
 static bool put_in_force(const Pin *pin, SortedPins *sorted)
@@ -115,40 +173,65 @@ static bool put_in_force(const Pin *pin, SortedPins *sorted)
     return true;
 }
 
-// A pin for one target beats a pin for all.
-static Pins restricted_first(Pins pins)
+// Evidence is dear, and two bases may give one machine code: it is asked only for a function that is left
+// without a pin, and first about the pins that were made under these flags.
+static bool choose_among(Pins pins, const PtxModule *compiled, PinContext context, SortedPins *sorted,
+                         Changes *unfit)
 {
-    Pins ordered = {0};
-    EACH (pin, pins)
-        if ((*pin)->format == 2 && (*pin)->target)
-            PUSH(&ordered, *pin);
-    EACH (pin, pins)
-        if ((*pin)->format == 2 && !(*pin)->target)
-            PUSH(&ordered, *pin);
-    return ordered;
+    Pins own = {0};
+    Pins others = {0};
+    EACH (pin, pins) {
+        if (!pin_applies(*pin, compiled, NULL))
+            PUSH(list_has((*pin)->flags, context.flags) ? &own : &others, *pin);
+        else if (!put_in_force(*pin, sorted))
+            return false;
+    }
+    EACH (pin, others)
+        PUSH(&own, *pin);
+    EACH (pin, own) {
+        if (changes_find(sorted->in_force, (*pin)->key) || !pin_applies(*pin, compiled, context.evidence))
+            changes_extend(unfit, pin_subjects(*pin));
+        else if (!put_in_force(*pin, sorted))
+            return false;
+    }
+    return true;
+}
+
+static void sort_unfit(Changes unfit, const PtxModule *compiled, PinContext context, SortedPins *sorted)
+{
+    Map has_own_pin = {0};
+    EACH (change, unfit)
+        if (list_has(change->pin->flags, context.flags))
+            map_add(&has_own_pin, change->key);
+    Evidence *evidence = context.evidence;
+    EACH (change, unfit) {
+        Changes *fate = &sorted->stale;
+        if (changes_find(sorted->in_force, change->key))
+            fate = &sorted->spare;
+        else if (!list_has(change->pin->flags, context.flags) &&
+                 (map_get(&has_own_pin, change->key) || !evidence ||
+                  evidence->flags_explain(evidence, change->pin, compiled)))
+            fate = &sorted->skipped;
+        changes_add(fate, change);
+    }
 }
 
 bool pins_sort(Pins pins, const PtxModule *compiled, PinContext context, SortedPins *sorted)
 {
     *sorted = (SortedPins){0};
+    Pins restricted = {0};
+    Pins general = {0};
+    EACH (pin, pins)
+        if ((*pin)->format == 2)
+            PUSH((*pin)->target ? &restricted : &general, *pin);
+    // A pin for one target beats a pin for all.
     Changes unfit = {0};
-    const Pins ordered = restricted_first(pins);
-    EACH (pin, ordered) {
-        if (!pin_fits(*pin, compiled))
-            changes_extend(&unfit, pin_subjects(*pin));
-        else if (!put_in_force(*pin, sorted))
-            return false;
-    }
+    if (!choose_among(restricted, compiled, context, sorted, &unfit) ||
+        !choose_among(general, compiled, context, sorted, &unfit))
+        return false;
     EACH (pin, pins)
         if ((*pin)->format == 1)
             sort_format_1(*pin, compiled, context, sorted);
-    EACH (change, unfit) {
-        if (changes_find(sorted->in_force, change->key))
-            changes_add(&sorted->spare, change);
-        else if (list_has(change->pin->flags, context.flags))
-            changes_add(&sorted->stale, change);
-        else
-            changes_add(&sorted->skipped, change);
-    }
+    sort_unfit(unfit, compiled, context, sorted);
     return true;
 }

@@ -39,12 +39,15 @@ const char *pin_text(const Pin *pin)
     if (pin->format == 1)
         return pin_text_format_1(pin);
     Buffer text = {0};
-    add_heading(&text, "pin", "2");
+    add_heading(&text, "pin", "3");
+    EACH (comment, pin->comments)
+        buffer_format(&text, "%s\n", *comment);
     add_heading(&text, "about", changes_find(pin->changes, pin->key)->title);
     add_heading(&text, "for", pin->key);
     add_heading(&text, "toolkit", pin->toolkit);
     EACH (flags, pin->flags)
         add_heading(&text, "flags", *flags);
+    add_heading(&text, "input", pin->input);
     add_heading(&text, "target", pin->target);
     add_heading(&text, "variant", pin->variant);
     EACH (ground, pin->grounds)
@@ -96,9 +99,17 @@ bool pin_read_change(const PinSection *section, const char *key, Change *change)
     return true;
 }
 
-bool pin_check_heading(const PinSection *section, const char *known_kinds)
+static void add_comments(Bytes text, Pin *pin)
+{
+    for (Bytes token = token_next_any(&text); token.size; token = token_next_any(&text))
+        if (token_is_comment(token))
+            ADD(&pin->comments, str_trim(str_copy(token.data, token.size)));
+}
+
+bool pin_read_heading(const PinSection *section, const char *known_kinds, Pin *pin)
 {
     Bytes rest = bytes_of(section->body);
+    add_comments(rest, pin);
     return (str_among(section->kind, known_kinds) && !token_next(&rest).size) ||
            fail("this line, or the text under it, belongs to no change") || pin_refuse(section->place);
 }
@@ -113,13 +124,15 @@ static bool read_heading(const PinSection *section, Pin *pin)
         pin->toolkit = value;
     else if (str_equal(section->kind, "flags"))
         ADD(&pin->flags, value);
+    else if (str_equal(section->kind, "input"))
+        pin->input = value;
     else if (str_equal(section->kind, "target"))
         pin->target = value;
     else if (str_equal(section->kind, "variant"))
         pin->variant = value;
     else if (str_equal(section->kind, "rests-on"))
         PUSH(&pin->grounds, {str_trim(value + first_word), str_copy(value, first_word)});
-    return pin_check_heading(section, "about for toolkit flags target variant rests-on");
+    return pin_read_heading(section, "pin about for toolkit flags input target variant rests-on end", pin);
 }
 
 static bool read_format_2(PinSections sections, Place start, Pin *pin)
@@ -136,6 +149,8 @@ static bool read_format_2(PinSections sections, Place start, Pin *pin)
             base = ptx_parse(pin->path, section->body);
             if (!base)
                 return fail("the braces of this base do not pair up") || pin_refuse(section->place);
+            EACH (item, base->items)
+                add_comments(item->lead, pin);
         } else if (!read_heading(section, pin)) {
             return false;
         }
@@ -149,45 +164,61 @@ static bool read_format_2(PinSections sections, Place start, Pin *pin)
     return true;
 }
 
-// All but the first and the last.
-static bool split(const char *path, const char *text, const char *module_id, PinSections *sections)
+// `start` is its first line.
+static bool split(const char *text, const char *start, const Pin *pin, PinSections *sections)
 {
-    for (const char *line = strstr(text, "\n" PIN_MARK), *next = NULL; line; line = next) {
-        const char *word = line + strlen("\n" PIN_MARK);
+    for (const char *line = start; line;) {
+        const char *word = line + strlen(PIN_MARK);
         const char *body = word + strcspn(word, "\n");
         const char *kind = str_copy(word, strcspn(word, " \n"));
         const char *value = str_trim(str_copy(word + strlen(kind), (size_t)(body - word) - strlen(kind)));
-        next = strstr(body, "\n" PIN_MARK);
+        const char *next = strstr(body, "\n" PIN_MARK);
         if (next)
             body = str_copy(body, (size_t)(next - body));
-        const Place place = {path, bytes_of(text), (size_t)(line + 1 - text)};
-        const PinSection section = {kind, with_module_id(value, module_id), with_module_id(body, module_id),
-                                    place};
-        if (str_equal(kind, "end"))
-            return pin_check_heading(&section, next ? "" : "end");
-        PUSH(sections, section);
+        const Place place = {pin->path, bytes_of(text), (size_t)(line - text)};
+        if ((str_equal(kind, "end") && next) || (str_equal(kind, "pin") && line != start))
+            return fail("this line, or the text under it, belongs to no change") || pin_refuse(place);
+        PUSH(sections,
+             {kind, with_module_id(value, pin->module_id), with_module_id(body, pin->module_id), place});
+        line = next ? next + 1 : NULL;
     }
-    return fail("this pin is cut short: it lacks its \"" PIN_MARK "end\" line") ||
-           pin_refuse((Place){path, bytes_of(text), strlen(text)});
+    return str_equal(LAST(*sections).kind, "end") ||
+           fail("this pin is cut short: it lacks its \"" PIN_MARK "end\" line") ||
+           pin_refuse((Place){pin->path, bytes_of(text), strlen(text)});
+}
+
+// Only comments, such as a licence, may come before it.
+static const char *first_line(const char *text, Pin *pin)
+{
+    Bytes rest = bytes_of(text);
+    for (Bytes token = token_next_any(&rest); token.size && token_is_comment(token);
+         token = token_next_any(&rest)) {
+        if (bytes_start(token, PIN_MARK "pin "))
+            return token.data;
+        add_comments(token, pin);
+    }
+    return NULL;
 }
 
 static bool read_pin(const char *text, Pin *pin)
 {
     const Place start = {pin->path, bytes_of(text), 0};
-    const char *format = str_after(text, PIN_MARK "pin ");
     const char *conflict = conflict_marker(start.text);
     if (conflict)
         return fail("this pin holds a merge conflict") ||
                pin_refuse((Place){pin->path, start.text, (size_t)(conflict - text)});
-    if (!format)
+    const char *line = first_line(text, pin);
+    if (!line)
         return fail("this is no pin: it does not start with \"" PIN_MARK "pin\"") || pin_refuse(start);
+    const char *format = line + strlen(PIN_MARK "pin ");
     const char *number = str_trim(str_copy(format, strcspn(format, "\n")));
-    if (!str_among(number, "1 2"))
-        return fail("this pin's format is newer than this cuninja, which reads formats 1 and 2") ||
+    if (!str_among(number, "1 2 3"))
+        return fail("this pin's format is newer than this cuninja, which reads formats 1 to 3") ||
                hint("upgrade cuninja") || fail_place((Place){pin->path, start.text, (size_t)(format - text)});
-    pin->format = *number - '0';
+    // Format 3 only adds lines to format 2.
+    pin->format = str_equal(number, "1") ? 1 : 2;
     PinSections sections = {0};
-    if (!split(pin->path, text, pin->module_id, &sections))
+    if (!split(text, line, pin, &sections))
         return false;
     if (pin->format == 1)
         return pin_read_format_1(sections, pin);

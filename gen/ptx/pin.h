@@ -19,6 +19,8 @@ struct Pin {
     StrList flags;                // of each device compile that it was made under
     const char *target, *variant; // the only compile that it is for, or NULL
     Grounds grounds;
+    const char *input; // a digest of what the compiler made the base of, or NULL
+    StrList comments;  // the user's, outside its changes
 };
 
 typedef VEC(const Pin *) Pins;

@@ -37,7 +37,7 @@ bool pin_read_format_1(PinSections sections, Pin *pin)
         if (str_among(section->kind, "change remove")) {
             if (!read_change(section, pin))
                 return false;
-        } else if (!pin_check_heading(section, "toolkit options module about")) {
+        } else if (!pin_read_heading(section, "pin toolkit options module about end", pin)) {
             return false;
         }
         if (str_equal(section->kind, "toolkit"))

@@ -21,6 +21,8 @@ typedef struct {
     StrList library; // hashes of its stretches
     StrList exact;   // hashes of the stretches between dead blocks, and their line counts
     const char *exact_from;
+    StrList portable;     // hashes of the stretches of `tokens` between the names of files
+    size_t portable_from; // in `tokens`
     MarkedFile file, file_written;
     bool spaced, after_number;
     bool compiler_records_places;
@@ -270,6 +272,16 @@ static bool space_separates(const Scanner *scanner)
            (joins_words(last) && joins_words(next)) || (joins_signs(last) && joins_signs(next));
 }
 
+// Adds to `tokens` what depends on where the files lie.
+static void write_path(Scanner *scanner, Bytes text)
+{
+    const Bytes tokens = buffer_bytes(&scanner->tokens);
+    ADD(&scanner->portable,
+        hash_bytes(span(tokens.data + scanner->portable_from, tokens.data + tokens.size)));
+    buffer_add_bytes(&scanner->tokens, text.data, text.size);
+    scanner->portable_from = scanner->tokens.size;
+}
+
 static void write_file_change(Scanner *scanner)
 {
     const MarkedFile file = scanner->file;
@@ -277,7 +289,8 @@ static void write_file_change(Scanner *scanner)
     if (file.name.data == written.name.data)
         return;
     if (file.is_system != written.is_system || !bytes_equal(file.name, written.name))
-        buffer_format(&scanner->tokens, "\n%s%s\n", hash_bytes(file.name), file.is_system ? "s" : "");
+        write_path(scanner,
+                   bytes_of(str_format("\n%s%s\n", hash_bytes(file.name), file.is_system ? "s" : "")));
     scanner->file_written = file;
 }
 
@@ -287,8 +300,15 @@ static void scan_token(Scanner *scanner)
     if (scanner->spaced && space_separates(scanner))
         buffer_add_char(&scanner->tokens, ' ');
     const char *end = token_end(scanner->at, scanner->end);
-    buffer_add_bytes(&scanner->tokens, scanner->at, (size_t)(end - scanner->at));
     scanner->after_number = isdigit((unsigned char)*scanner->at);
+    // What __FILE__ gives is the name in the last marker, which lacks the closing quote.
+    if (*scanner->at == '"' && bytes_equal(span(scanner->at, end - 1), scanner->file.name)) {
+        const char *slash = memrchr(scanner->at, '/', (size_t)(end - scanner->at));
+        const char *name = slash ? slash + 1 : scanner->at + 1;
+        write_path(scanner, span(scanner->at, name));
+        scanner->at = name;
+    }
+    buffer_add_bytes(&scanner->tokens, scanner->at, (size_t)(end - scanner->at));
     scanner->spaced = false;
     scanner->at = end;
 }
@@ -322,25 +342,32 @@ Digest digest_source(Bytes text)
         }
     }
     ADD(&scanner.exact, hash_bytes(span(scanner.exact_from, scanner.end)));
+    write_path(&scanner, bytes_of(""));
+    list_extend(&scanner.portable, scanner.library);
     ADD(&scanner.library, hash_bytes(buffer_bytes(&scanner.tokens)));
-    Digest digest = {hash_list(scanner.exact), hash_list(scanner.library), scanner.compiler_records_places};
+    Digest digest = {hash_list(scanner.exact), hash_list(scanner.library), scanner.compiler_records_places,
+                     hash_list(scanner.portable)};
     // Nobody reaches source_location::current without naming the class.
-    EACH (word, scanner.place_words)
-        if (!str_equal(*word, "current") && uses_word(buffer_bytes(&scanner.tokens), *word))
-            digest.places_matter = true;
+    EACH (word, scanner.place_words) {
+        if (str_equal(*word, "current") || !uses_word(buffer_bytes(&scanner.tokens), *word))
+            continue;
+        digest.places_matter = true;
+        digest.portable = digest.exact;
+    }
     return digest;
 }
 
 bool digest_files(StrList sources, Digest *digest)
 {
-    *digest = (Digest){"", "", false};
+    *digest = (Digest){"", "", false, ""};
     EACH (source, sources) {
         Bytes text;
         if (!file_load(*source, &text))
             return false;
         const Digest next = digest_source(text);
         *digest = (Digest){str_concat(digest->exact, next.exact), str_concat(digest->tokens, next.tokens),
-                           digest->places_matter || next.places_matter};
+                           digest->places_matter || next.places_matter,
+                           str_concat(digest->portable, next.portable)};
     }
     return true;
 }

@@ -6,9 +6,10 @@
 #include "base/list.h"
 
 typedef struct {
-    const char *exact;  // with the place of each token
-    const char *tokens; // with none
-    bool places_matter; // the source asks where it stands, or shows a compiler that records it
+    const char *exact;    // with the place of each token
+    const char *tokens;   // with none
+    bool places_matter;   // the source asks where it stands, or shows a compiler that records it
+    const char *portable; // the same in every checkout, unless the source asks where it stands
 } Digest;
 
 // Blocks under "#if 0", where cudafe++ leaves the device code, count in neither.

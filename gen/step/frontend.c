@@ -3,16 +3,20 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "edits/compile_log.h"
 #include "fresh/reads.h"
 #include "step/depfile.h"
 #include "step/digest.h"
 #include "step/kinds.h"
 #include "step/tools.h"
+#include "toolchain/cicc_call.h"
 #include "toolchain/names.h"
 #include "toolchain/plan.h"
 #include "toolchain/quirks.h"
 #include "toolchain/side_files.h"
 #include "warm/warm.h"
+
+#include <string.h>
 
 static bool mend_stub(const Step *step)
 {
@@ -113,6 +117,21 @@ static bool preprocess(Run *run, const WarmTool *warm, StrList *headers)
     return make_callers_depfile(run, warm);
 }
 
+static bool log_compile(const Run *run, const Digest *digest)
+{
+    const Step *step = &run->step;
+    const char *output = step->outputs.items[0];
+    const char *ptx = str_equal(output, compiled_ptx_path(output)) ? file_text(layout_draft(output)) : NULL;
+    const char *version = ptx ? strstr(ptx, "\n.version") : NULL;
+    if (!version)
+        return true;
+    StrList input =
+        cicc_call_options(&(CiccCall){.preprocess = step->frontend.preprocess, .command = step->command});
+    // The first lines name the compiler's build.
+    ADD(&input, str_copy(ptx, (size_t)(version - ptx)), digest->portable);
+    return compile_log_add(&run->layout, output, ptx, hash_list(input));
+}
+
 // The preprocessor's own arguments stay out of the key: what they change shows in its output.
 bool run_frontend(Run *run)
 {
@@ -137,6 +156,6 @@ bool run_frontend(Run *run)
         return true;
     const char *module_file = path_join(path_folder(step->outputs.items[0]), MODULE_ID_NAME);
     return file_update(module_file, bytes_of(step->frontend.module)) &&
-           run_compiler(run, warm, module_file) && mend_stub(step) &&
+           run_compiler(run, warm, module_file) && mend_stub(step) && log_compile(run, &digest) &&
            outputs_install(run, step->command.items[0]);
 }

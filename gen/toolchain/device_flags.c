@@ -2,6 +2,8 @@
 
 #include "base/path.h"
 
+#include <string.h>
+
 // Those of cicc that differ from its defaults.
 #define CODE_FLAGS                                                                                           \
     "-g -O0 -O1 -O2 -generate-line-info --device-c -ftz=1 -prec_div=0 -prec_sqrt=0 -fmad=0 -fast-math "      \
@@ -45,4 +47,79 @@ StrList device_flags(const Recipe *recipe)
     }
     list_sort(&flags);
     return list_unique(flags);
+}
+
+// What else comes and goes with a flag of cicc.
+static const struct {
+    const char *flag;
+    const char *opposite, *companion, *macro;
+} side_effects[] = {
+    {"-ftz=1", .opposite = "-ftz=0"},
+    {"-prec_div=0", .opposite = "-prec_div=1"},
+    {"-prec_sqrt=0", .opposite = "-prec_sqrt=1"},
+    {"-fmad=0", .opposite = "-fmad=1"},
+    {"-fast-math", .companion = "--gen_div_approx_ftz"},
+    {"--device-c", .macro = "-D__CUDACC_RDC__"},
+};
+
+// "-DNAME" for "-DNAME=VALUE". A pin has the values without this checkout's paths.
+static const char *without_value(const char *flag)
+{
+    return str_starts(flag, "-D") ? str_copy(flag, strcspn(flag, "=")) : flag;
+}
+
+static void remove_flag(StrList *argv, const char *flag)
+{
+    StrList rest = {0};
+    for (size_t i = 0; i < argv->count; i++) {
+        const char *word = argv->items[i];
+        const bool takes_next = str_among(word, "-D -U -include -maxreg") && i + 1 < argv->count;
+        const char *next = takes_next ? argv->items[++i] : NULL;
+        const char *joined = word;
+        if (takes_next && str_among(word, "-D -U"))
+            joined = str_concat(word, next);
+        else if (takes_next)
+            joined = str_format("%s=%s", word, path_name(next));
+        if (!flag || !str_equal(without_value(joined), without_value(flag)))
+            ADD(&rest, word, next);
+    }
+    *argv = rest;
+}
+
+static void add_flag(StrList *argv, const char *flag)
+{
+    const bool is_pair = flag && (str_starts(flag, "-include=") || str_starts(flag, "-maxreg="));
+    if (is_pair)
+        ADD(argv, str_copy(flag, strcspn(flag, "=")), strchr(flag, '=') + 1);
+    else
+        ADD(argv, flag);
+}
+
+static void switch_flag(CiccCall *call, const char *flag, bool is_on)
+{
+    void (*const with)(StrList *, const char *) = is_on ? add_flag : remove_flag;
+    void (*const against)(StrList *, const char *) = is_on ? remove_flag : add_flag;
+    const bool is_preprocessors =
+        str_starts(flag, "-D") || str_starts(flag, "-U") || str_starts(flag, "-include");
+    with(is_preprocessors ? &call->preprocess : &call->command, flag);
+    for (size_t i = 0; i < COUNT(side_effects); i++) {
+        if (!str_equal(flag, side_effects[i].flag))
+            continue;
+        against(&call->command, side_effects[i].opposite);
+        with(&call->command, side_effects[i].companion);
+        with(&call->preprocess, side_effects[i].macro);
+    }
+}
+
+CiccCall cicc_call_with_flags(CiccCall call, StrList own, StrList others)
+{
+    call.preprocess = list_copy(call.preprocess);
+    call.command = list_copy(call.command);
+    EACH (flag, own)
+        if (!list_has(others, *flag))
+            switch_flag(&call, *flag, false);
+    EACH (flag, others)
+        if (!list_has(own, *flag))
+            switch_flag(&call, *flag, true);
+    return call;
 }

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/path.h"
+#include "base/program.h"
 #include "toolchain/device_flags.h"
 #include "toolchain/recipe.h"
 
@@ -67,6 +68,20 @@ static void list_calls(const UnitSetup *setup, Unit *unit)
                 ADD(&call.command, pattern_fill(step->argv.items[i], unit->bindings));
         PUSH(&unit->ptxas, call);
     }
+    Map assembled = {0};
+    EACH (call, unit->ptxas)
+        map_add(&assembled, call->ptx);
+    const char *search = map_get(&unit->recipe->plan.variables, "PATH");
+    if (assembled.count < unit->ptx.count)
+        unit->spare_ptxas = str_or(setup->ptxas, program_find("ptxas", str_or(search, "")));
+}
+
+static void list_cicc_calls(Unit *unit)
+{
+    EACH (step, unit->recipe->steps)
+        if (step->tool == TOOL_CICC)
+            PUSH(&unit->cicc, {step->arch, pattern_fill_all(step->preprocess, unit->bindings),
+                               pattern_fill_all(step->argv, unit->bindings), unit->recipe->plan.environment});
 }
 
 // Edits and pins from when the source was built another way must stop the build, not drop out of it.
@@ -156,6 +171,8 @@ bool unit_set_up(UnitSetup *setup, Unit *unit, const char *folder, const char *m
             find_leftovers(setup, unit, folder);
         if (unit->use_pins && unit->ptx.count)
             find_pins(setup, unit);
+        if (unit->pins.count || layout_is_stand_ins(setup->layout))
+            list_cicc_calls(unit);
     }
     return !unit->recipe->unknown || check_whole(setup, unit, folder);
 }

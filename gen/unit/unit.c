@@ -7,7 +7,9 @@
     X(target_type)                                                                                           \
     X(source)                                                                                                \
     X(variant)                                                                                               \
-    X(object) X(output) X(module_id) X(pin_folder) X(options) X(flags) X(frozen) X(delivered) X(own_target)
+    X(object)                                                                                                \
+    X(output)                                                                                                \
+    X(module_id) X(pin_folder) X(options) X(flags) X(frozen) X(delivered) X(own_target) X(spare_ptxas)
 #define SWITCH_FIELDS(X) X(relocatable) X(use_pins) X(is_linked_at_once) X(has_plain_objects)
 #define LIST_FIELDS(X) X(members) X(fatbinary) X(link_call) X(link_inputs) X(call) X(environment) X(made)
 
@@ -55,6 +57,29 @@ static PtxasCalls get_ptxas_calls(const cJSON *object)
     return calls;
 }
 
+static void set_cicc_calls(cJSON *object, const Unit *unit)
+{
+    cJSON *list = cJSON_AddArrayToObject(object, "cicc");
+    EACH (call, unit->cicc) {
+        cJSON *entry = json_append_object(list);
+        json_set_string(entry, "arch", call->arch);
+        json_set_strings(entry, "preprocess", call->preprocess);
+        json_set_strings(entry, "command", call->command);
+        json_set_strings(entry, "environment", call->environment);
+    }
+}
+
+static void get_cicc_calls(const cJSON *object, Unit *unit)
+{
+    const cJSON *list = json_get(object, "cicc");
+    for (const cJSON *entry = list ? list->child : NULL; entry; entry = entry->next) {
+        const CiccCall call = {json_string(entry, "arch"), json_strings(entry, "preprocess"),
+                               json_strings(entry, "command"), json_strings(entry, "environment")};
+        if (argv_value(call.preprocess, "-o") && argv_value(call.command, "-o"))
+            PUSH(&unit->cicc, call);
+    }
+}
+
 const char *unit_json(const Unit *unit)
 {
     cJSON *object = cJSON_CreateObject();
@@ -67,6 +92,7 @@ const char *unit_json(const Unit *unit)
     set_files(object, "ptx", unit->ptx);
     set_files(object, "cubins", unit->cubins);
     set_ptxas_calls(object, unit->ptxas);
+    set_cicc_calls(object, unit);
     return json_text(object);
 }
 
@@ -82,7 +108,16 @@ bool unit_parse(Bytes json, Unit *unit)
     TEXT_FIELDS(GET_TEXT)
     SWITCH_FIELDS(GET_SWITCH)
     LIST_FIELDS(GET_LIST)
+    get_cicc_calls(object, unit);
     return unit->target;
+}
+
+const CiccCall *unit_cicc_call(const Unit *unit, const char *arch)
+{
+    EACH (call, unit->cicc)
+        if (str_equal(call->arch, arch))
+            return call;
+    return NULL;
 }
 
 const char *unit_arch_of(const Unit *unit, const char *editable)

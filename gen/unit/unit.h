@@ -4,6 +4,7 @@
 
 #include "base/layout.h"
 #include "project/part.h"
+#include "toolchain/cicc_call.h"
 #include "toolchain/recipe_types.h"
 
 // How the build makes a cubin of an editable file.
@@ -30,7 +31,9 @@ typedef struct {
     bool relocatable, use_pins;
     UnitFiles ptx, cubins; // the editable PTX files, and the cubins
     PtxasCalls ptxas;
-    StrList fatbinary; // its command, for a source
+    const char *spare_ptxas; // for an editable file of which no cubin is made
+    VEC(CiccCall) cicc;      // where it has pins, or may get some unnoticed
+    StrList fatbinary;       // its command, for a source
     StrList link_call,
         link_inputs;        // of a device link: nvcc and the flags with which it would make it, and its files
     StrList members;        // the targets whose code a device link takes
@@ -60,6 +63,8 @@ const char *unit_json(const Unit *unit);
 bool unit_parse(Bytes json, Unit *unit);
 // Of one of its editable files; NULL for any other path.
 const char *unit_arch_of(const Unit *unit, const char *editable);
+// NULL if it is not known.
+const CiccCall *unit_cicc_call(const Unit *unit, const char *arch);
 // As its pins name it, wherever its project is taken in.
 const char *unit_pin_target(const Unit *unit);
 // Of its pin of format 1.

@@ -18,7 +18,7 @@ int main() { local<<<1, 1>>>(0); generic<int><<<1, 1>>>(0); }' > k.cu
     describe 'rdc: true'
     pinned_program
     run -0 cat ptx/k.cu.pins/{local,generic}.compute_90.*.ptx
-    says 'cuninja-pin 2' 'local(int*)' 'generic<int>'
+    says 'cuninja-pin 3' 'local(int*)' 'generic<int>'
     lacks untouched
     [ "$(find ptx -type f | wc -l)" = 2 ]
     build
@@ -134,7 +134,7 @@ int main() { local<<<1, 1>>>(0); generic<int><<<1, 1>>>(0); }' > k.cu
     head -n -1 good > "$PIN"
     build_fails
     says "$PIN:" 'cut short'
-    sed '1s/2/3/' good > "$PIN"
+    sed '1s/3/4/' good > "$PIN"
     build_fails
     says "$PIN:1:16:" newer
 }

@@ -210,7 +210,7 @@ TEST(two_pins_that_apply_must_agree_unless_one_is_for_the_target)
     assert_holds(applied(pins, two, PLAIN).result->text.data, SET(88));
     pins.count--;
     add_pins(&pins, two, changed(two, "11", "88"), PLAIN, NULL);
-    assert_false(pins_sort(pins, parsed(two), (PinContext){PLAIN, "{}"}, &(SortedPins){0}));
+    assert_false(pins_sort(pins, parsed(two), (PinContext){.flags = PLAIN}, &(SortedPins){0}));
     assert_holds(error_text(), "pin-0 and pin-2 both apply");
 }
 
@@ -416,7 +416,7 @@ TEST(a_broken_pin_is_refused_with_its_line)
 {
     const char *good = pin_text(pins_of(two, changed(two, "11", "77")).items[0]);
     const char *const cases[][3] = {
-        {"pin 2", "pin 3", "pin:1:16: error: this pin's format is newer"},
+        {"pin 3", "pin 4", "pin:1:16: error: this pin's format is newer"},
         {"// cuninja-end", "", "cut short"},
         {"// cuninja-flags []\n", "", "lacks its base, its flags"},
         {"for function a", "for function b", "lacks its base, its flags"},

@@ -1,0 +1,52 @@
+#include "ptx/extract.h"
+
+#include "ptx/token.h"
+
+static bool is_debug_target(const PtxItem *item)
+{
+    return item->kind == ITEM_DIRECTIVE && bytes_start(item->text, ".target") &&
+           bytes_contain(item->text, "debug");
+}
+
+bool ptx_is_for_debugging(const PtxModule *module)
+{
+    EACH (item, module->items)
+        if (is_debug_target(item))
+            return true;
+    return false;
+}
+
+static void add_lines(Buffer *out, Bytes text, bool is_kept)
+{
+    while (text.size) {
+        const Bytes line = line_next(&text);
+        if (is_kept && !line_is_debug(line))
+            buffer_add_bytes(out, line.data, line.size);
+        else if (line.data[line.size - 1] == '\n')
+            buffer_add_char(out, '\n');
+    }
+}
+
+const char *ptx_extract(const PtxModule *module, PtxItems roots)
+{
+    Map kept = {0};
+    PtxItems reached = {0};
+    EACH (root, roots)
+        items_reach(module, *root, &kept, &reached);
+    EACH (item, module->items)
+        if (item->kind == ITEM_OTHER)
+            items_reach(module, item, &kept, &reached);
+    Buffer out = {0};
+    EACH (item, module->items) {
+        const bool is_declared =
+            item->kind == ITEM_DECLARATION && map_get(&kept, str_concat("function ", item->name));
+        add_lines(&out, item->lead, false);
+        if (is_debug_target(item))
+            buffer_add(&out, str_replace(str_copy(item->text.data, item->text.size), ", debug", ""));
+        else
+            add_lines(&out, item->text,
+                      item->kind == ITEM_DIRECTIVE || is_declared || map_get(&kept, item->key));
+        buffer_add_char(&out, ' ');
+    }
+    return buffer_text(&out);
+}

@@ -1,0 +1,9 @@
+// The part of a module that ptxas needs to assemble some of its items.
+#pragma once
+
+#include "ptx/grounds.h"
+
+// `roots` and all that they reach, without debug information. Each line keeps its number.
+const char *ptx_extract(const PtxModule *module, PtxItems roots);
+// Whether -G made it.
+bool ptx_is_for_debugging(const PtxModule *module);
