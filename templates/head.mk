@@ -25,19 +25,21 @@ cuninja.changed = $(if $(filter $(2),$(file <$(1))),,cuninja_force)
 .PHONY: cuninja_force
 
 define cuninja_{{id}}_step
-$(cuninja_quiet)exec {{program}} step -B $(cuninja_{{id}}_folder) -C {{root}} --home {{home}} --for make
+$(cuninja_quiet)exec {{program}} step -B $(cuninja_{{id}}_folder) -C {{root}} --for make
 endef
 define cuninja_{{id}}_regenerate
 $(cuninja_quiet)exec {{program}} gen -B $(cuninja_{{id}}_folder) --regenerate
 endef
 
 # Dates do not show every change. The audit takes the stamp from each step that must run, and prints
-# cuninja_force if these rules are out of date.
+# cuninja_settled if the default targets need none. Where only those are asked for, the rules are not read.
 define cuninja_{{id}}_audit
-CUNINJA_CALLER='$(subst ','\'',$(value PWD))' exec {{program}} gen -B $(cuninja_{{id}}_folder) --audit
+exec {{program}} gen -B $(cuninja_{{id}}_folder) --audit
 endef
-cuninja_{{id}}_outdated := $(shell $(cuninja_{{id}}_audit))
+cuninja_{{id}}_verdict := $(shell $(cuninja_{{id}}_audit))
 ifneq ($(.SHELLSTATUS),0)
 $(error cuninja could not check what is up to date)
 endif
+cuninja_{{id}}_idle := $(filter $(cuninja_{{id}}_verdict),$(value cuninja_{{id}}_idle_if))
+ifndef cuninja_{{id}}_idle
 

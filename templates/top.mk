@@ -1,14 +1,22 @@
 {{mark}} from the project's description. Changes here are overwritten.
+# -B and -p need the rules even if there is nothing to do.
+cuninja_letters := $(firstword -$(MAKEFLAGS))
+ifeq ($(filter-out all,$(MAKECMDGOALS))$(findstring B,$(cuninja_letters))$(findstring p,$(cuninja_letters)),)
+ifeq ($(words $(MAKEFILE_LIST)),1)
+cuninja_{{id}}_idle_if := cuninja_settled
+endif
+endif
 MAKEFLAGS += --no-builtin-rules
 .DEFAULT_GOAL := all
 
 include $(dir $(lastword $(MAKEFILE_LIST)))cuninja.mk
 
 .PHONY: all clean
+ifndef cuninja_{{id}}_idle
 all: {{defaults}}
 
 # The editable PTX files are not on this list.
 clean:
 	$(cuninja_quiet)cd $(cuninja_{{id}}_folder) && xargs -d '\n' rm -f -- < .cuninja/outputs
 
-{{names}}
+{{names}}endif

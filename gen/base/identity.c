@@ -28,7 +28,7 @@ const char *process_identity(pid_t pid)
     return is_alive ? str_format("%d-%s", (int)pid, start) : NULL;
 }
 
-static pid_t process_parent(pid_t pid)
+pid_t process_parent(pid_t pid)
 {
     const char *parent = stat_field(pid, FIELD_PARENT);
     return parent ? (pid_t)strtol(parent, NULL, 10) : 0;
@@ -38,6 +38,16 @@ const char *process_name(pid_t pid)
 {
     const char *name = file_text(str_format("/proc/%d/comm", (int)pid));
     return name ? str_trim(name) : "";
+}
+
+StrList process_strings(pid_t pid, const char *file)
+{
+    StrList strings = {0};
+    Bytes content;
+    if (file_read(str_format("/proc/%d/%s", (int)pid, file), &content))
+        for (size_t at = 0; at < content.size; at += strlen(content.data + at) + 1)
+            ADD(&strings, content.data + at);
+    return strings;
 }
 
 pid_t build_driver(void)

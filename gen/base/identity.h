@@ -9,6 +9,10 @@
 const char *process_identity(pid_t pid);
 // The name of its program, or "".
 const char *process_name(pid_t pid);
+// 0 if `pid` has ended.
+pid_t process_parent(pid_t pid);
+// The contents of its "cmdline" or "environ" in /proc.
+StrList process_strings(pid_t pid, const char *file);
 // The nearest Make or Ninja among this process's ancestors, or 0.
 pid_t build_driver(void);
 // The names of the programs between that one and this, by their files, whatever links they were called by.

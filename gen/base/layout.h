@@ -16,7 +16,8 @@
 #define DEPFILE_EXTENSION ".reads"
 // All that the rules make, but for the editable files.
 #define OUTPUTS_LIST "outputs"
-#define NINJA_AUDIT_DEPFILE "audit-when"
+// The steps of the rules, for an audit.
+#define STEPS_LIST "step-list"
 // Hands a layout's `start` down to the steps of a build.
 #define START_VARIABLE "CUNINJA_START"
 

@@ -70,19 +70,20 @@ bool command_gen(const Options *options)
     const GenRequest request = options_gen_request(options);
     BuildFolder folder;
     if (options->audit) {
-        bool outdated = false;
-        const bool ok = audit_for_make(request.build, &outdated);
-        if (outdated)
-            puts("cuninja_force");
+        RulesState state = RULES_CURRENT;
+        const bool ok = audit_for_make(request.build, &state);
+        if (state != RULES_CURRENT)
+            puts(state == RULES_SETTLED ? "cuninja_settled" : "cuninja_force");
         return ok;
     }
     if (!generate(&request, options->regenerate ? GEN_FROM_RULES : GEN_EXPLICIT, &folder))
         return false;
-    if (options->regenerate)
-        set_start_for_rules(&folder.layout);
-    if (!options->regenerate || orphans_are_news(&folder.layout))
+    if (!options->regenerate) {
         orphans_warn(&folder.layout);
-    return true;
+        return true;
+    }
+    set_start_for_rules(&folder.layout);
+    return orphans_check(&folder.layout);
 }
 
 bool command_step(StrList arguments)
@@ -107,9 +108,7 @@ bool command_step(StrList arguments)
     if (!folder_enter(run.layout.root))
         return false;
     set_start_for_rules(&run.layout);
-    if (orphans_are_news(&run.layout))
-        orphans_warn(&run.layout);
-    return step_read(list_tail(arguments, kind), &run.step) &&
-           rules_check_home(&run.layout, argv_value(head, "--home"), list_tail(arguments, kind)) &&
-           step_run(&run);
+    if (!argv_value(head, "--stamp") && !rules_mark_outdated(&run.layout))
+        return false;
+    return orphans_check(&run.layout) && step_read(list_tail(arguments, kind), &run.step) && step_run(&run);
 }

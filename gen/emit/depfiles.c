@@ -23,18 +23,6 @@ const char *ninja_depfile(StrList names)
     return str_format("x: %s\n", list_join(words, " "));
 }
 
-const char *ninja_audit_depfile(const char *old, StrList names)
-{
-    Buffer text = {0};
-    buffer_add(&text, str_or(old, "build.ninja: "));
-    EACH (name, names) {
-        const char *word = str_format(" %s ", depfile_word(*name));
-        if (!strstr(buffer_text(&text), word))
-            buffer_add(&text, word);
-    }
-    return buffer_text(&text);
-}
-
 // Under an including Makefile's .SECONDEXPANSION, a dollar sign would be expanded after all.
 bool make_depfile_holds(const char *name)
 {

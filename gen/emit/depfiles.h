@@ -5,8 +5,6 @@
 
 bool ninja_depfile_holds(const char *name);
 const char *ninja_depfile(StrList names);
-// The one for the rules themselves: `old`, which may be NULL, with the names that it lacks.
-const char *ninja_audit_depfile(const char *old, StrList names);
 bool make_depfile_holds(const char *name);
 const char *make_depfile(const char *stamp, StrList names);
 

@@ -1,5 +1,6 @@
 #include "emit/emit.h"
 
+#include "base/arena.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/map.h"
@@ -64,4 +65,58 @@ void emit_outputs(const Graph *graph, Emitted *files)
         }
     }
     PUSH(files, {layout_in_state(graph->layout, OUTPUTS_LIST), buffer_text(&text)});
+}
+
+StrList emit_made_inputs(const EmitInput *input)
+{
+    const Graph *graph = input->graph;
+    Map watched = {0};
+    EACH (name, input->watched)
+        map_add(&watched, *name);
+    StrList made = {0};
+    EACH (edge, graph->edges)
+        if (edge->rule && !edge->bindings)
+            EACH (output, edge->outputs)
+                if (map_get(&watched, layout_from_build(graph->layout, *output)))
+                    ADD(&made, *output);
+    return made;
+}
+
+// For each edge, whether `goals` need it.
+static const bool *needed_edges(const Graph *graph, StrList goals)
+{
+    Map makers = {0};
+    EACH (edge, graph->edges)
+        EACH (output, edge->outputs)
+            map_put(&makers, *output, edge);
+    bool *is_needed = arena_alloc(graph->edges.count * sizeof *is_needed);
+    while (goals.count) {
+        const Edge *edge = map_get(&makers, goals.items[--goals.count]);
+        if (!edge || is_needed[edge - graph->edges.items])
+            continue;
+        is_needed[edge - graph->edges.items] = true;
+        list_extend(&goals, edge->inputs);
+        list_extend(&goals, edge->after);
+    }
+    return is_needed;
+}
+
+void emit_steps(const EmitInput *input, Emitted *files)
+{
+    const Graph *graph = input->graph;
+    StrList goals = emit_made_inputs(input);
+    list_extend(&goals, graph->defaults);
+    const bool *is_default = needed_edges(graph, goals);
+    Buffer text = {0};
+    EACH (edge, graph->edges) {
+        if (!edge->rule)
+            continue;
+        arena_scratch_begin();
+        const char *line = str_format("%s %s %s\n", layout_step_id(graph->layout, edge->outputs.items[0]),
+                                      edge_fingerprint(edge),
+                                      is_default[edge - graph->edges.items] ? DEFAULT_STEP_MARK : "other");
+        arena_scratch_end();
+        buffer_add(&text, line);
+    }
+    PUSH(files, {layout_in_state(graph->layout, STEPS_LIST), buffer_text(&text)});
 }

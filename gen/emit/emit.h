@@ -8,6 +8,13 @@
 // JSON has no comments, but it has white space.
 #define COMPILE_COMMANDS_MARK "[ \t \n"
 
+// Ends the line of a step that the default targets need, in the list of steps.
+#define DEFAULT_STEP_MARK "default"
+// In the state folder, for `cuninja build`, which has audited already: Ninja's rules without the audit, and
+// rules with nothing to do. The former is absent if Ninja must first make a file that gen reads.
+#define AUDITED_RULES "audited.ninja"
+#define IDLE_RULES "idle.ninja"
+
 typedef struct {
     const Graph *graph;
     const char *program; // cuninja itself
@@ -22,8 +29,12 @@ bool emit_ninja(const EmitInput *input, Emitted *files);
 bool emit_make(const EmitInput *input, Emitted *files);
 // What `make clean` removes, one name a line.
 void emit_outputs(const Graph *graph, Emitted *files);
+// For each step a line: its id, the fingerprint of its command, and DEFAULT_STEP_MARK or "other".
+void emit_steps(const EmitInput *input, Emitted *files);
 void emit_compile_commands(const Graph *graph, Emitted *files);
 
+// Those of the watched files that the rules make.
+StrList emit_made_inputs(const EmitInput *input);
 // The rule's arguments for a shell, with each blank as `blanks` spells it.
 const char *emit_arguments(const Rule *rule, const Bindings *blanks);
 // Both back ends write a dollar sign twice.

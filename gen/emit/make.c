@@ -115,7 +115,7 @@ bool emit_make(const EmitInput *input, Emitted *files)
         .input = input, .layout = graph->layout, .id = str_copy(hash_name(graph->layout->build), 8)};
     const StrList common =
         LIST("mark", RULES_MARK, "id", writer.id, "program", emit_shell_word(input->program), "root",
-             emit_shell_word(graph->layout->root_from_build), "home", emit_shell_word(graph->layout->root));
+             emit_shell_word(graph->layout->root_from_build));
     buffer_add(&writer.rules, template_fill(template_make_head, common));
     EACH (rule, graph->rules)
         write_rule(&writer, *rule);
@@ -124,7 +124,7 @@ bool emit_make(const EmitInput *input, Emitted *files)
     EACH (export, graph->exports)
         write_export(&writer, export);
 
-    // The audit sees what Make cannot express.
+    // The Makefile that includes these rules may make some of them.
     StrList watched = {0};
     EACH (name, input->watched)
         if (make_expresses(*name))

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define AUDIT_DEPFILE (STATE_FOLDER "/" NINJA_AUDIT_DEPFILE)
-
 // From 1.12 on, Ninja starts the edge with the longest chain of edges after it.
 // This many links, which never run, put urgent work ahead of any other.
 enum { RANK_LINKS = 4 };
@@ -15,7 +13,6 @@ typedef struct {
     const Layout *layout;
     Buffer text;
     const char *refused;
-    const char *protected_commands;
 } Writer;
 
 static void write_name(Writer *writer, const char *name)
@@ -75,18 +72,6 @@ static void write_build(Writer *writer, StrList outputs, const char *rule, StrLi
     buffer_add_char(&writer->text, '\n');
 }
 
-// Ninja does not rerun a generator rule whose command has changed, as when a pin goes. This file changes with
-// them.
-static SupportFile protected_commands(const Graph *graph)
-{
-    StrList names = {0};
-    EACH (rule, graph->rules)
-        if ((*rule)->protected)
-            ADD(&names, (*rule)->name);
-    list_sort(&names);
-    return (SupportFile){layout_in_state(graph->layout, "protected-commands"), list_join(names, "\n")};
-}
-
 static void write_edge(Writer *writer, const Edge *edge, Emitted *files)
 {
     StrList inputs = edge->inputs;
@@ -102,7 +87,7 @@ static void write_edge(Writer *writer, const Edge *edge, Emitted *files)
         const char *stamp = layout_step_file(writer->layout, edge->outputs.items[0], STAMP_EXTENSION);
         write_build(writer, LIST(stamp), "phony", (StrList){0}, (StrList){0});
         inputs = list_copy(inputs);
-        ADD(&inputs, writer->protected_commands, stamp);
+        ADD(&inputs, stamp);
     }
     write_build(writer, edge->outputs, edge->rule ? edge->rule->name : "phony", inputs, edge->after);
     if (!edge->rule)
@@ -111,50 +96,39 @@ static void write_edge(Writer *writer, const Edge *edge, Emitted *files)
         if (edge->rule->uses[i])
             write_variable(writer, blank_names[i], emit_shell_word(edge->bindings->values[i]));
     write_variable(writer, "id", layout_step_id(writer->layout, edge->outputs.items[0]));
+    write_variable(writer, "hash", edge_fingerprint(edge));
 }
 
-static void write_regeneration(Writer *writer, const EmitInput *input)
+// The input that is always missing has the audit run each time, before Ninja looks at anything else.
+static void write_audit(Writer *writer, StrList made_inputs)
 {
-    const Graph *graph = input->graph;
-    StrList watched = list_copy(input->watched);
-    ADD(&watched, layout_from_build(graph->layout, writer->protected_commands));
-    Map unmade = {0};
-    buffer_add(&writer->text, "\nbuild build.ninja: regenerate");
-    EACH (name, watched) {
-        write_name(writer, *name);
-        map_add(&unmade, *name);
-    }
+    const char *always = layout_in_state(writer->layout, "always");
+    StrList inputs = LIST(always);
+    list_extend(&inputs, made_inputs);
     buffer_add_char(&writer->text, '\n');
-    EACH (edge, graph->edges)
-        if (edge->rule && !edge->bindings)
-            EACH (output, edge->outputs)
-                map_put(&unmade, layout_from_build(graph->layout, *output), NULL);
-    // With these, a watched file that is gone means another gen and not an error.
-    EACH (name, watched) {
-        if (!map_get(&unmade, *name))
-            continue;
-        buffer_add(&writer->text, "build");
-        write_name(writer, *name);
-        buffer_add(&writer->text, ": phony\n");
-    }
+    write_build(writer, LIST(always), "phony", (StrList){0}, (StrList){0});
+    write_build(writer, LIST(layout_in_build(writer->layout, "build.ninja")), "audit", inputs, (StrList){0});
 }
 
 bool emit_ninja(const EmitInput *input, Emitted *files)
 {
     const Graph *graph = input->graph;
-    PUSH(files, protected_commands(graph));
-    Writer writer = {.layout = graph->layout, .protected_commands = LAST(*files).path};
+    const StrList made_inputs = emit_made_inputs(input);
+    // Ninja remakes only the file that it was given, and keeps its logs in `builddir`.
+    if (!made_inputs.count)
+        PUSH(files, {layout_in_state(graph->layout, AUDITED_RULES), "include build.ninja\n"});
+    PUSH(files, {layout_in_state(graph->layout, IDLE_RULES), "builddir = " STATE_FOLDER "\n"});
+    Writer writer = {.layout = graph->layout};
     buffer_add(&writer.text,
                template_fill(template_ninja_head,
                              LIST("mark", RULES_MARK, "program", emit_shell_word(input->program), "root",
-                                  emit_shell_word(graph->layout->root_from_build), "home",
-                                  emit_shell_word(graph->layout->root), "audit_depfile", AUDIT_DEPFILE,
-                                  "heavy_jobs", str_format("%zu", input->heavy_jobs))));
+                                  emit_shell_word(graph->layout->root_from_build), "heavy_jobs",
+                                  str_format("%zu", input->heavy_jobs))));
     EACH (rule, graph->rules)
         write_rule(&writer, *rule);
     EACH (edge, graph->edges)
         write_edge(&writer, edge, files);
-    write_regeneration(&writer, input);
+    write_audit(&writer, made_inputs);
     write_build(&writer, LIST(layout_in_build(graph->layout, "all")), "phony", graph->defaults, (StrList){0});
     buffer_add(&writer.text, "default all\n");
     PUSH(files, {layout_in_build(graph->layout, "build.ninja"), buffer_text(&writer.text)});

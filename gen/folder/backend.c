@@ -3,8 +3,9 @@
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/program.h"
+#include "emit/emit.h"
 #include "folder/relay.h"
-#include "fresh/verdict.h"
+#include "fresh/audit.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -18,9 +19,21 @@ const char *backend_program(Backend backend)
     return program_on_path(backend == BACKEND_MAKE ? "gmake" : "ninja-build");
 }
 
-static StrList command_line(const BuildFolder *folder, const char *program, BackendRun run)
+// Make audits by itself. Ninja would too, but with a line of its own, and after reading all the rules.
+static bool audit_for_ninja(const Layout *layout, BackendRun run, StrList *argv)
 {
-    StrList argv = LIST(program, "-C", folder->layout.build_from_root);
+    AuditResult result;
+    if (!file_exists(layout_in_state(layout, AUDITED_RULES)))
+        return true;
+    if (!audit(layout, false, &result))
+        return false;
+    const bool is_idle = result.is_settled && !run.targets.count;
+    ADD(argv, "-f", is_idle ? STATE_FOLDER "/" IDLE_RULES : STATE_FOLDER "/" AUDITED_RULES);
+    return true;
+}
+
+static StrList command_line(const BuildFolder *folder, StrList argv, BackendRun run)
+{
     const bool is_make = folder->backend == BACKEND_MAKE;
     cpu_set_t processors;
     // Make runs one job at a time unless it is told otherwise, or is part of an outer Make.
@@ -50,7 +63,10 @@ int backend_lock(const Layout *layout)
 
 static ProcessResult start(const BuildFolder *folder, const char *program, BackendRun run)
 {
-    const StrList argv = command_line(folder, program, run);
+    StrList argv = LIST(program, "-C", folder->layout.build_from_root);
+    if (folder->backend == BACKEND_NINJA && !audit_for_ninja(&folder->layout, run, &argv))
+        return (ProcessResult){1, ""};
+    argv = command_line(folder, argv, run);
     if (folder->backend == BACKEND_NINJA && !run.verbose)
         return relay_run(argv, run.output);
     return process_run(argv, NULL, run.output);
@@ -68,9 +84,11 @@ bool backend_run(const BuildFolder *folder, BackendRun run)
     if (lock < 0)
         return false;
     setenv(START_VARIABLE, folder->layout.start, true);
-    ProcessResult result = {1, ""};
-    if (audit(&folder->layout, backend_driver(folder->backend), false))
-        result = start(folder, program, run);
+    // PWD tells the audit which project is meant, if several share the folder.
+    const char *own_folder = str_or(environment_get("PWD"), folder->layout.start);
+    setenv("PWD", folder->layout.root, true);
+    const ProcessResult result = start(folder, program, run);
+    setenv("PWD", own_folder, true);
     close(lock);
     if (result.status && *result.output)
         return fail("the build failed:\n%s", result.output);

@@ -13,7 +13,8 @@
 #define MEMORY_NAME "folder.json"
 #define PATH_VARIABLES "NVCC CUDACXX CC CXX NVCC_CCBIN PKG_CONFIG CUDA_HOME CUDA_PATH"
 #define SEARCH_VARIABLES PATH_VARIABLES " PATH PKG_CONFIG_PATH PKG_CONFIG_LIBDIR LIBRARY_PATH"
-#define VARIABLES SEARCH_VARIABLES " NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS " NVCC_FLAG_VARIABLES
+#define FLAG_VARIABLES "NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS " NVCC_FLAG_VARIABLES
+#define VARIABLES SEARCH_VARIABLES " " FLAG_VARIABLES
 
 enum { FORMAT = 1 };
 
@@ -25,11 +26,6 @@ const char *backend_name(Backend backend)
 Backend backend_named(const char *name)
 {
     return str_equal(name, backend_name(BACKEND_MAKE)) ? BACKEND_MAKE : BACKEND_NINJA;
-}
-
-Driver backend_driver(Backend backend)
-{
-    return backend == BACKEND_MAKE ? DRIVER_MAKE : DRIVER_NINJA;
 }
 
 // A link to the folder moves with the project, and so does a copy of that link: it belongs to where it lies.
@@ -164,6 +160,23 @@ void environment_restore(const cJSON *captured)
         else
             unsetenv(*name);
     }
+}
+
+bool environment_update(cJSON *captured)
+{
+    StrList names = list_split(FLAG_VARIABLES, " ");
+    // Under Ninja or Make, it is not known where a relative path starts.
+    const char *compiler = str_or(getenv("NVCC_CCBIN"), "");
+    if (str_equal(compiler, program_anchored(compiler)))
+        ADD(&names, "NVCC_CCBIN");
+    bool has_changed = false;
+    EACH (name, names) {
+        if (!getenv(*name) || str_equal(environment_get(*name), json_string(captured, *name)))
+            continue;
+        json_set_string(captured, *name, environment_get(*name));
+        has_changed = true;
+    }
+    return has_changed;
 }
 
 static bool choose_remote(Scope *scope, const cJSON *tools, const cJSON *defines, bool *remote)

@@ -3,7 +3,6 @@
 
 #include "base/json.h"
 #include "base/layout.h"
-#include "fresh/verdict.h"
 #include "project/scope.h"
 #include "toolchain/toolchain.h"
 
@@ -13,7 +12,6 @@ typedef enum { BACKEND_NINJA, BACKEND_MAKE } Backend;
 const char *backend_name(Backend backend);
 // Ninja for any other name than Make's, and for NULL.
 Backend backend_named(const char *name);
-Driver backend_driver(Backend backend);
 
 typedef struct {
     Layout layout;
@@ -34,6 +32,8 @@ const char *build_folder_file(const Layout *layout);
 // The variables that choose tools and flags, as they are now.
 cJSON *environment_capture(void);
 void environment_restore(const cJSON *captured);
+// Takes over those of nvcc's own variables that are set to something new. Returns whether there was one.
+bool environment_update(cJSON *captured);
 // A program's name as it is, or its path made absolute, so that it means the same in any folder.
 const char *program_anchored(const char *program);
 

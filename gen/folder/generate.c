@@ -6,10 +6,14 @@
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "emit/emit.h"
 #include "folder/build_folder.h"
+#include "folder/caller.h"
 #include "folder/ignore.h"
 #include "folder/rules.h"
-#include "fresh/depfiles.h"
+#include "fresh/audit.h"
+#include "fresh/reads.h"
+#include "fresh/verdict.h"
 #include "project/shape.h"
 #include "resolve/resolve.h"
 
@@ -20,6 +24,7 @@ typedef struct {
     BuildFolder *folder;
     const char *shown_path;
     StrList fresh; // the names set on this command line
+    bool restarts; // the back end must read the rules again, even if they are the same
 } Gen;
 
 static bool resolve_description(const Gen *gen, Scope *scope, Resolved *resolved)
@@ -41,9 +46,17 @@ static const char *program_fingerprint(void)
     return hash_name(str_format("%s %zu", program_self(), rules_heavy_jobs()));
 }
 
+// For rules that each build must write anew, but only once: new rules restart the build.
+static const char *this_build_fingerprint(void)
+{
+    return hash_name(str_concat(program_fingerprint(), build_id()));
+}
+
 static bool rules_are_current(const Layout *layout)
 {
-    return !must_run(layout, layout_rules_record(layout), program_fingerprint());
+    const char *record = layout_rules_record(layout);
+    return !must_run(layout, record, program_fingerprint()) ||
+           !must_run(layout, record, this_build_fingerprint());
 }
 
 static bool read_description(const Gen *gen, Document *document)
@@ -98,11 +111,14 @@ static bool regenerate(const Gen *gen)
     json_set_string(vars, "build", restarts_build ? build_id() : NULL);
     StrList written = {0};
     if (!file_update(vars_path, bytes_of(json_text(vars))) ||
-        !rules_write(gen->folder, &resolved, gen->mode != GEN_FROM_RULES, &written))
+        !rules_write(gen->folder, &resolved, gen->restarts, &written))
         return false;
     tracker_add(&tracker, SEEN_OUTPUT, written);
-    // Without a record, the next build generates again.
-    return !is_settled || resolved.always_regenerate || tracker_save(&tracker, program_fingerprint());
+    if (is_settled && !resolved.always_regenerate)
+        return tracker_save(&tracker, program_fingerprint());
+    if (!is_settled)
+        tracker.next = (Record){0};
+    return gen->mode == GEN_EXPLICIT || tracker_save(&tracker, this_build_fingerprint());
 }
 
 static bool locate(const GenRequest *request, Gen *gen, bool *moved)
@@ -132,101 +148,107 @@ static bool locate(const GenRequest *request, Gen *gen, bool *moved)
                 "folder");
 }
 
-static bool generate_locked(const Gen *gen, bool changed)
+// Make 4.3 exports variables only to recipes, so the audit that it ran while it read the rules left them out.
+// Another is needed only if they differ from those of the last run.
+static bool audit_variables(const Layout *layout, bool *has_revoked)
 {
-    BuildFolder *folder = gen->folder;
-    const Layout *layout = &folder->layout;
+    const StrList names = list_split(COMPILER_VARIABLES " " LINKER_VARIABLES, " ");
+    StrList values = {0};
+    EACH (name, names)
+        ADD(&values, str_or(environment_get(*name), ""));
+    const char *path = layout_in_state(layout, "steps/variables");
+    const Bytes hash = bytes_of(hash_list(values));
+    if (file_holds(path, hash))
+        return true;
+    AuditResult result;
+    if (!file_remove(path) || !audit(layout, false, &result))
+        return false;
+    *has_revoked = result.has_revoked;
+    return file_replace(path, hash);
+}
+
+static bool update_rules(const Gen *gen, bool is_forced)
+{
+    const cJSON *own_environment = environment_capture();
+    environment_restore(gen->folder->environment);
+    const bool ok = (!is_forced && rules_are_current(&gen->folder->layout)) || regenerate(gen);
+    environment_restore(own_environment);
+    return ok;
+}
+
+static bool audit_from_rules(Gen *gen)
+{
+    const Layout *layout = &gen->folder->layout;
+    AuditResult result = {0};
+    if (gen->folder->backend == BACKEND_MAKE) {
+        if (!audit_variables(layout, &gen->restarts))
+            return false;
+    } else {
+        if (!audit(layout, false, &result))
+            return false;
+        // Ninja has already judged the steps that make gen's inputs.
+        gen->restarts = result.has_revoked && !file_exists(layout_in_state(layout, AUDITED_RULES));
+    }
+    return !gen->restarts || update_rules(gen, true);
+}
+
+static bool generate_locked(Gen *gen, bool changed)
+{
+    const Layout *layout = &gen->folder->layout;
     // A description that cannot be read leaves no build folder behind.
     if (!file_exists(layout->build) && !read_description(gen, &(Document){0}))
         return false;
-    if (!folder_enter(layout->root) || !rules_check_ours(folder))
+    if (!folder_enter(layout->root) || !rules_check_ours(gen->folder))
         return false;
     // This folder also tells globs that they are in a build folder.
-    const int lock = file_lock(layout_in_state(&folder->layout, "steps/gen.lock"));
+    const int lock = file_lock(layout_in_state(layout, "steps/gen.lock"));
     if (lock < 0)
         return false;
-    const cJSON *own_environment = environment_capture();
-    environment_restore(folder->environment);
-    // Make asks only when it wants a new date on the rules.
-    const bool is_forced = gen->mode == GEN_EXPLICIT || changed ||
-                           (gen->mode == GEN_FROM_RULES && folder->backend == BACKEND_MAKE);
-    const bool ok = (!is_forced && rules_are_current(layout)) || regenerate(gen);
-    environment_restore(own_environment);
+    const bool ok = update_rules(gen, gen->mode == GEN_EXPLICIT || changed) &&
+                    (gen->mode != GEN_FROM_RULES || audit_from_rules(gen));
     close(lock);
-    // Before a build, the back end's run audits.
-    if (!ok || gen->mode == GEN_IF_NEEDED || folder->backend != BACKEND_NINJA)
-        return ok;
-    if (gen->mode == GEN_FROM_RULES && !ninja_folders_forget(layout))
-        return false;
-    return audit(layout, DRIVER_NINJA, gen->mode == GEN_EXPLICIT);
+    return ok;
 }
 
-bool generate(const GenRequest *request, GenMode mode, BuildFolder *folder)
+bool generate(const GenRequest *given, GenMode mode, BuildFolder *folder)
 {
     Gen gen = {.mode = mode, .folder = folder};
-    if (!build_folder_load(request->build, folder))
+    GenRequest request = *given;
+    if (mode == GEN_FROM_RULES)
+        request.build = folder_as_called(request.build);
+    if (!build_folder_load(request.build, folder))
         return false;
     if (mode == GEN_EXPLICIT || !folder->description) {
         folder->environment = environment_capture();
         folder->native = NULL;
     }
     bool changed = false;
-    if (!locate(request, &gen, &changed))
+    if (!locate(&request, &gen, &changed))
         return false;
+    changed |= environment_update(folder->environment);
     const char *before = json_text(folder->defines);
     const Backend backend = folder->backend;
-    gen.fresh = defines_apply(folder->defines, request->defines, request->undefines);
-    if (request->backend)
-        folder->backend = backend_named(request->backend);
+    gen.fresh = defines_apply(folder->defines, request.defines, request.undefines);
+    if (request.backend)
+        folder->backend = backend_named(request.backend);
     return generate_locked(&gen, changed || backend != folder->backend ||
                                      !cJSON_Compare(cJSON_Parse(before), folder->defines, true));
 }
 
-// The description that belongs with a link to the build folder, if Make was started in that link or beside
-// it.
-static const char *description_by_link(const BuildFolder *folder, const Layout *layout, const char *caller)
-{
-    if (str_equal(path_real(caller), layout->build))
-        return path_join(caller, folder->through_link);
-    const StrList names = folder_names(caller);
-    EACH (name, names) {
-        const char *path = path_join(caller, *name);
-        if (file_link_target(path) && str_equal(path_real(path), layout->build))
-            return path_join(path, folder->through_link);
-    }
-    return NULL;
-}
-
-// `make -C build` follows the link, and only the shell's PWD still tells from where. That may be out of date,
-// so this is no error.
-static void warn_of_other_project(const BuildFolder *folder, const Layout *layout)
-{
-    const char *caller = str_or(environment_get("CUNINJA_CALLER"), "");
-    if (!folder->through_link || *caller != '/')
-        return;
-    const char *description = description_by_link(folder, layout, caller);
-    if (!description || !file_exists(description))
-        return;
-    const char *root = path_real(path_folder(description));
-    if (!str_equal(root, layout->root))
-        warn("this builds the project in %s, which shares its build folder with %s; run `cuninja build` to "
-             "build the latter",
-             layout->root, root);
-}
-
-// Make 4.3 hands its exported variables to recipes only, so this process cannot judge those.
-bool audit_for_make(const char *build, bool *rules_are_outdated)
+bool audit_for_make(const char *build, RulesState *state)
 {
     BuildFolder folder;
+    build = folder_as_called(build);
     if (!build_folder_load(build, &folder))
         return false;
-    *rules_are_outdated = true;
+    *state = RULES_OUTDATED;
     if (!folder.description || !file_exists(folder.description))
         return true;
     const Layout layout = layout_for_build(path_folder(folder.description), build);
-    if (!folder_enter(layout.root))
+    AuditResult result;
+    if (!folder_enter(layout.root) || !audit(&layout, true, &result))
         return false;
-    warn_of_other_project(&folder, &layout);
-    *rules_are_outdated = !rules_are_current(&layout);
-    return audit(&layout, DRIVER_MAKE, true);
+    if (rules_are_current(&layout))
+        *state = result.is_settled ? RULES_SETTLED : RULES_CURRENT;
+    return true;
 }

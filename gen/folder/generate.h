@@ -13,10 +13,17 @@ typedef struct {
 typedef enum {
     GEN_EXPLICIT,   // takes the environment anew, and runs every var's command
     GEN_IF_NEEDED,  // before a build
-    GEN_FROM_RULES, // Ninja or Make has seen a change
+    GEN_FROM_RULES, // at the start of each run of Ninja or Make; audits too
 } GenMode;
 
 // Leaves the process in the project's root.
 bool generate(const GenRequest *request, GenMode mode, BuildFolder *folder);
+
+typedef enum {
+    RULES_OUTDATED,
+    RULES_CURRENT,
+    RULES_SETTLED, // and the default targets need no step
+} RulesState;
+
 // What a Makefile runs before it reads the rules.
-bool audit_for_make(const char *build, bool *rules_are_outdated);
+bool audit_for_make(const char *build, RulesState *state);

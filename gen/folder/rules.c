@@ -7,7 +7,8 @@
 #include "base/program.h"
 #include "emit/emit.h"
 #include "folder/ignore.h"
-#include "fresh/verdict.h"
+#include "fresh/audit.h"
+#include "fresh/record.h"
 #include "graph/targets.h"
 #include "install/contents.h"
 #include "resolve/resolve.h"
@@ -15,7 +16,6 @@
 #include "unit/products.h"
 
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 static StrList rule_files(const Layout *layout, Backend backend)
@@ -72,7 +72,7 @@ static bool remove_other_backend(const BuildFolder *folder)
     EACH (path, others) {
         if (!file_exists(*path) || !is_ours(*path, RULES_MARK))
             continue;
-        if (!audit_distrust_all(layout) || !file_remove(layout_in_build(layout, ".ninja_log")) ||
+        if (!audit_forget_all(layout) || !file_remove(layout_in_build(layout, ".ninja_log")) ||
             !file_remove(*path))
             return false;
     }
@@ -149,7 +149,7 @@ size_t rules_heavy_jobs(void)
     return memory > BYTES_PER_JOB ? memory / BYTES_PER_JOB : 1;
 }
 
-bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_fresh, StrList *written)
+bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool restarts, StrList *written)
 {
     const Layout *layout = &folder->layout;
     const Graph graph = graph_of(resolved);
@@ -173,39 +173,33 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool mark_
     emit_compile_commands(&graph, &files);
     emit_outputs(&graph, &files);
     const EmitInput input = {&graph, program_self(), rules_heavy_jobs(), list_unique(watched)};
+    emit_steps(&input, &files);
     const bool is_make = folder->backend == BACKEND_MAKE;
     const bool emitted = is_make ? emit_make(&input, &files) : emit_ninja(&input, &files);
     if (!emitted)
         return false;
-    // The rules come last and watch the rest, so a gen that is cut short is run again.
+    // Without its record, a gen that is cut short is run again.
     if (!file_remove(layout_rules_record(layout)) || !build_folder_save(folder) ||
         !manifest_write(layout, "project", resolved_units(resolved)) || !taken_in_write(layout, taken_in) ||
         !install_plan_write(layout, &plan) || !products_write(layout, resolved_products(resolved)) ||
         !remove_other_backend(folder))
         return false;
     if (!remove_old_depfiles(layout) || !remove_abandoned_outputs(resolved) ||
-        !audit_expect(layout, command_outputs(resolved)))
+        !file_remove(layout_in_state(layout, AUDITED_RULES)))
         return false;
     EACH (file, files) {
         if (!file_update(file->path, bytes_of(file->content)))
             return false;
         ADD(written, file->path);
     }
-    if (!ignore_outputs(&graph, *written))
+    if (!audit_forget_unlisted(layout) || !audit_expect(layout, command_outputs(resolved)) ||
+        !ignore_outputs(&graph, *written))
         return false;
-    const bool needs_new_date = mark_fresh || is_make;
+    const bool needs_new_date = restarts || is_make;
     return remove_unused_arguments(&graph) && (!needs_new_date || file_touch(LAST(files).path));
 }
 
-bool rules_check_home(const Layout *layout, const char *home, StrList arguments)
+bool rules_mark_outdated(const Layout *layout)
 {
-    if (str_equal(home, layout->root))
-        return true;
-    if (!file_touch(build_folder_file(layout)))
-        return false;
-    EACH (argument, arguments)
-        if (home && strstr(*argument, home))
-            return fail("these rules were written for the project in %s, of which this is a copy", home) ||
-                   hint("build again: they will be written anew");
-    return true;
+    return file_touch(build_folder_file(layout));
 }

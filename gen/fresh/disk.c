@@ -135,27 +135,36 @@ static const char *search_result(Disk *disk, const Record *record, const char *f
     return hash_name(hash_list(matches));
 }
 
-static const char *present_value(Disk *disk, SeenKind kind, const char *name)
+static bool has_signature(SeenKind kind)
 {
+    return kind == SEEN_INPUT || kind == SEEN_HEADER || kind == SEEN_OUTPUT || kind == SEEN_FOLDER;
+}
+
+const char *disk_value_now(const Layout *layout, SeenKind kind, const char *name)
+{
+    if (has_signature(kind))
+        return standing_signature(name);
     switch (kind) {
     case SEEN_PLACE:
-        return hash_list(LIST(disk->layout->root, disk->layout->build));
+        return hash_list(LIST(layout->root, layout->build));
     case SEEN_VARIABLE:
         return hash_name(str_or(environment_get(name), ""));
-    case SEEN_INPUT:
-    case SEEN_HEADER:
-    case SEEN_OUTPUT:
-    case SEEN_FOLDER:
-        return signature_of(disk, name);
     case SEEN_EDITABLE:
         return file_exists(name) ? "present" : NO_VALUE;
     case SEEN_SIDE_FILE:
-    case SEEN_NOTE:
-        // Their dates are set for Ninja's sake, by any step that lists them.
-        return file_exists(name) ? str_format("%" PRIu64, file_info(name).size) : NO_VALUE;
+    case SEEN_NOTE: {
+        // Any step that lists one may write it again.
+        const FileInfo info = file_info(name);
+        return info.exists ? str_format("%" PRIu64, info.size) : NO_VALUE;
+    }
     default:
         return NO_VALUE;
     }
+}
+
+static const char *present_value(Disk *disk, SeenKind kind, const char *name)
+{
+    return has_signature(kind) ? signature_of(disk, name) : disk_value_now(disk->layout, kind, name);
 }
 
 void disk_observe(Disk *disk, Record *record, SeenKind kind, const char *name)

@@ -14,6 +14,8 @@ typedef struct {
     StrList dangling; // links that would match if they led somewhere
 } Disk;
 
+// What a record would note of `name`; of a folder, only the signature.
+const char *disk_value_now(const Layout *layout, SeenKind kind, const char *name) NEVER_NULL;
 // Adds the present state of `name`. A folder's depends on the headers and probes, so those come first.
 void disk_observe(Disk *disk, Record *record, SeenKind kind, const char *name);
 bool disk_bears_out(Disk *disk, const Record *record);

@@ -290,14 +290,3 @@ bool tracker_save(Tracker *tracker, const char *command)
         record->content = found->skipped ? tracker->last.content : outputs_hash(tracker);
     return record_write(tracker->path, record);
 }
-
-bool any_dated_in_future(const char *record_path, StrList paths)
-{
-    int64_t now = 0;
-    if (!file_system_time(record_path, &now))
-        return true;
-    EACH (path, paths)
-        if (file_info(*path).modified > now)
-            return true;
-    return false;
-}

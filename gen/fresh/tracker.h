@@ -59,5 +59,3 @@ bool tracker_searches_hold(const Tracker *tracker);
 const char *tracker_finish(Tracker *tracker);
 // Adds the files that the try has made, and writes the record.
 bool tracker_save(Tracker *tracker, const char *command);
-// Whether one of these has a date in the future, by the clock of the record's file system.
-bool any_dated_in_future(const char *record_path, StrList paths);

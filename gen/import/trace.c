@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/file.h"
+#include "base/identity.h"
 #include "base/path.h"
 #include "base/process.h"
 
@@ -34,16 +35,6 @@ static bool recognize(const char *program, CallKind *kind)
         }
     }
     return false;
-}
-
-static StrList process_strings(pid_t pid, const char *file)
-{
-    StrList strings = {0};
-    Bytes content;
-    if (file_read(str_format("/proc/%d/%s", (int)pid, file), &content))
-        for (size_t at = 0; at < content.size; at += strlen(content.data + at) + 1)
-            ADD(&strings, content.data + at);
-    return strings;
 }
 
 static bool read_call(pid_t pid, Call *call)

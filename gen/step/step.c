@@ -17,9 +17,6 @@
 #include <string.h>
 #include <unistd.h>
 
-// Beside each later output's record: its signature, and the arguments of the step that makes it.
-#define MAKER_EXTENSION ".maker"
-
 static const struct {
     StepBody *body;
     const char *variables;
@@ -120,34 +117,6 @@ static bool run_until_settled(Run *run)
            hint("build again once it is at rest");
 }
 
-static bool note_later_outputs(const Run *run)
-{
-    EACH (output, run->step.outputs) {
-        const char *path = layout_step_file(&run->layout, *output, MAKER_EXTENSION);
-        if (output == run->step.outputs.items || run->step.kind == STEP_COMMAND) {
-            if (!file_remove(path))
-                return false;
-            continue;
-        }
-        StrList lines = LIST(file_signature(*output));
-        list_extend(&lines, step_arguments(&run->step));
-        ADD(&lines, MAKER_EXTENSION);
-        if (!file_replace(path, bytes_of(list_join(lines, "\n"))))
-            return false;
-    }
-    return true;
-}
-
-// Ninja reruns a step whose first output was tampered with, but not for a later one. So its reader does.
-static bool remake_if_damaged(const Run *run, const char *input)
-{
-    const StrList lines = file_lines(layout_step_file(&run->layout, input, MAKER_EXTENSION));
-    const bool is_complete = lines.count && str_equal(LAST(lines), MAKER_EXTENSION);
-    if (!is_complete || str_equal(lines.items[0], file_signature(input)))
-        return true;
-    return step_run_other(run, list_from(lines.items + 1, lines.count - 2));
-}
-
 // Fails while another Ninja is building in the folder: two would write one log, and take each other's
 // depfiles.
 static bool claim_folder(const Layout *layout)
@@ -187,15 +156,14 @@ static void wait_for_slot(const Layout *layout, size_t slots)
     }
 }
 
-static bool prepare_for_ninja(const Run *run)
+// An output that came out the same keeps its date. In the future, that would start its readers at each build.
+static bool mend_future_dates(const Tracker *tracker)
 {
-    if (!claim_folder(&run->layout))
+    int64_t now = 0;
+    if (!file_system_time(tracker->path, &now))
         return false;
-    const bool reads_later_outputs = run->step.kind == STEP_HOST || run->step.kind == STEP_FATBIN;
-    if (!reads_later_outputs)
-        return true;
-    EACH (input, run->step.inputs)
-        if (!remake_if_damaged(run, *input))
+    EACH (path, tracker->found.names[SEEN_OUTPUT])
+        if (file_info(*path).modified > now && !file_touch(*path))
             return false;
     return true;
 }
@@ -208,13 +176,8 @@ static bool run_locked(Run *run)
     wait_for_slot(&run->layout, run->slots);
     if (!set_environment(step->environment) || !stamp_revoke(&run->layout, output) || !run_until_settled(run))
         return false;
-    // An output that came out the same keeps its date, unless that lies in the future.
-    EACH (path, run->tracker.found.names[SEEN_OUTPUT])
-        if (any_dated_in_future(run->tracker.path, LIST(*path)) && !file_touch(*path))
-            return false;
-    if (run->driver == DRIVER_NINJA && !note_later_outputs(run))
-        return false;
-    return step_conclude(&run->tracker, output, run->driver, run->command);
+    return mend_future_dates(&run->tracker) &&
+           step_conclude(&run->tracker, output, run->driver, run->command);
 }
 
 bool step_run(Run *run)
@@ -223,7 +186,7 @@ bool step_run(Run *run)
     EACH (path, step->outputs)
         if (!folder_make(path_folder(*path)))
             return false;
-    if (run->driver == DRIVER_NINJA && !prepare_for_ninja(run))
+    if (run->driver == DRIVER_NINJA && !claim_folder(&run->layout))
         return false;
     const int lock = file_lock(layout_record(&run->layout, step->outputs.items[0]));
     if (lock < 0)

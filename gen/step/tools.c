@@ -19,8 +19,8 @@ bool tool_run(StrList argv)
 bool step_run_other(const Run *run, StrList arguments)
 {
     const Layout *layout = &run->layout;
-    StrList argv = LIST(program_self(), "step", "-B", layout->build, "-C", layout->root, "--home",
-                        layout->root, "--for", run->driver == DRIVER_MAKE ? "make" : "ninja");
+    StrList argv = LIST(program_self(), "step", "-B", layout->build, "-C", layout->root, "--stamp",
+                        NESTED_STEP, "--for", run->driver == DRIVER_MAKE ? "make" : "ninja");
     list_extend(&argv, arguments);
     return tool_run(argv);
 }

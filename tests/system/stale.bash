@@ -46,9 +46,9 @@ door_build() {
     if [ "$DOOR" = stand-in ]; then run -0 make; else plain_build; fi
 }
 
-# The build that also sees the environment, and a file overwritten in place with an old date.
-thorough_build() {
-    if [ "$DOOR" = stand-in ]; then run -0 make -B; else build; fi
+# A Makefile's audit cannot see the environment, so the stand-in is forced.
+build_for_environment() {
+    if [ "$DOOR" = stand-in ]; then run -0 make -B; else plain_build; fi
 }
 
 # Every change must meet a build at rest: one with work left could come across it by luck.
@@ -90,4 +90,10 @@ old_file() {
     printf '%s\n' "${@:2}" > "$1.new"
     touch -d 2001-01-01 "$1.new"
     mv "$1.new" "$1"
+}
+
+# with_ninja FOLDER: of the checkout's tools.
+with_ninja() {
+    [ -x "$TOOLS/$1/bin/ninja" ] || skip "no Ninja in $TOOLS/$1"
+    ln -sf "$TOOLS/$1/bin/ninja" ../bin/ninja
 }

@@ -41,12 +41,6 @@ future_dates() {
 
 @test "a header, a source or a PTX file dated in the future hides no later change" { each_door future_dates; }
 
-# with_ninja FOLDER: of the checkout's tools.
-with_ninja() {
-    [ -x "$TOOLS/$1/bin/ninja" ] || skip "no Ninja in $TOOLS/$1"
-    ln -sf "$TOOLS/$1/bin/ninja" ../bin/ninja
-}
-
 # bats test_tags=once
 @test "nor does it with Ninja 1.10" {
     with_ninja ninja-1.10
@@ -85,10 +79,10 @@ moved_and_copied() {
 
     cp -a . ../copy
     cd ../copy || return
-    sed -i 's/define N 1/define N 2/' k.cu
-    if [ "$DOOR" = ninja ]; then build; else door_build; fi
-    program_has 2
+    door_build
     is_built_here
+    sed -i 's/define N 1/define N 2/' k.cu
+    rebuilds_to 2
     cd ../moved || return
     door_is_settled
     program_has 1
@@ -103,17 +97,21 @@ moved_and_copied() {
     rebuild
     mv ../project ../moved
     cd ../moved
-    build
+    plain_build
     is_built_here
 
-    # Both now share the folder, and each gets its own program.
+    # Both now share the folder, and each gets its own program, however the folder is named.
     cp -a . ../copy
     cd ../copy
     sed -i 's/define N 1/define N 2/' k.cu
-    build
-    program_has 2
+    rebuilds_to 2
     is_built_here
     cd ../moved
+    (cd build && "$BACKEND")
+    program_has 1
+    is_built_here
+    "$BACKEND" -C ../copy/build
+    program_has 2
     build
     program_has 1
     is_built_here

@@ -54,17 +54,69 @@ what_dates_hide() {
     old_file two/n.h '#define N 2'
     number_program '#include <n.h>'
     CPATH=$PWD/one rebuilds_to 1
-    CPATH=$PWD/two thorough_build
+    CPATH=$PWD/two build_for_environment
     program_has 2
     CPATH=$PWD/two door_is_settled
     echo '#define N 3' > two/n.h
     touch -d 2001-01-01 two/n.h
-    CPATH=$PWD/two thorough_build
+    CPATH=$PWD/two door_build
     program_has 3
 }
 
-@test "cuninja build and a forced call see CPATH, and a header overwritten with its size and date kept" {
-    each_door what_dates_hide
+@test "CPATH counts, and so does a header overwritten with its size and date kept" { each_door what_dates_hide; }
+
+# bats test_tags=once
+@test "so they do with Ninja 1.10" {
+    with_ninja ninja-1.10
+    what_dates_hide
+}
+
+@test "nvcc's variables count when they are set to something new, and are remembered otherwise" {
+    number_program '#ifndef N' '#define N 1' '#endif'
+    rebuilds_to 1
+    NVCC_APPEND_FLAGS=-DN=2 rebuilds_to 2
+    is_settled
+    NVCC_APPEND_FLAGS=-DN=3 build
+    program_has 3
+    NVCC_APPEND_FLAGS='' rebuilds_to 1
+}
+
+# A C program that returns N.
+returning_program() {
+    printf '%s\n' "$@" 'int main(void) { return N; }' > main.c
+    describe 'sources: ["main.c"]'
+}
+
+# bats test_tags=once
+@test "a variable counts that is on Make's command line, or that an including Makefile exports" {
+    old_file one/n.h '#define N 1'
+    old_file two/n.h '#define N 2'
+    returning_program '#include <n.h>'
+    cuninja gen --backend make
+    make -C build CPATH=one
+    make -C build CPATH=one -q
+    make -C build CPATH=two
+    run -2 build/app
+    printf '%s\n' 'all: build/app' 'include build/cuninja.mk' 'export CPATH := one' > Makefile
+    make
+    run -1 build/app
+    make -q
+}
+
+@test "a var's input that a command makes is made first, even after a change with an old date" {
+    returning_program
+    old_file number.in 1
+    jq '.vars.n = {command: "cat number", inputs: ["number"]} | .targets.app.defines = ["N=${n}"] |
+        .targets.copy = {type: "command", run: ["cp", "number.in", "number"], inputs: ["number.in"], outputs: ["number"]}' \
+        cuninja.json > ../next
+    mv ../next cuninja.json
+    cp number.in number
+    build
+    is_settled
+    old_file number.in 2
+    plain_build
+    run -2 build/app
+    is_settled
 }
 
 # bats test_tags=once
@@ -75,7 +127,7 @@ what_dates_hide() {
     TZ=UTC0 rebuild
     local before
     before=$(./app)
-    TZ=UTC-6 thorough_build
+    TZ=UTC-6 build_for_environment
     [ "$(./app)" != "$before" ]
     device_has "$(./app)"
 }

@@ -22,11 +22,10 @@ static const char *emitted(bool (*emit)(const EmitInput *, Emitted *), const cha
 TEST(ninja_text_is_exact)
 {
     const char *text = emitted(emit_ninja, "a $b|'.cu");
-    assert_holds(
-        text,
-        "\nstep = exec '/bin/cu ninja' step -B . -C .. --home /p --for ninja\n\npool heavy\n  depth = 3\n");
-    assert_holds(
-        text, "\n  command = $step copy --in ${source} --out build/o:ut\n  description = COPY ${source}\n");
+    assert_holds(text,
+                 "\nstep = exec '/bin/cu ninja' step -B . -C .. --for ninja\n\npool heavy\n  depth = 3\n");
+    assert_holds(text, "\n  command = $step --stamp $hash copy --in ${source} --out build/o:ut\n  "
+                       "description = COPY ${source}\n");
     assert_holds(text, "\nbuild o$:ut: copy_");
     assert_holds(text, " ../a$ $$b${bar}'.cu\n  source = 'a $$b|'\\''.cu'\n");
     assert_holds(emitted(emit_ninja, "a\tb"), "Ninja cannot express the path \"../a\tb\"");
@@ -79,6 +78,7 @@ TEST(whole_files_are_as_recorded)
     Emitted files = {0};
     assert_true(emit_ninja(&input, &files));
     emit_outputs(&graph, &files);
+    emit_steps(&input, &files);
     assert_true(emit_make(&input, &files));
     emit_compile_commands(&graph, &files);
     Buffer text = {0};

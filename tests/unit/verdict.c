@@ -1,12 +1,13 @@
 // The tracker and the verdict, with the test in the part of the tool.
 #include "sandbox.h"
 
-#include "fresh/depfiles.h"
+#include "fresh/audit.h"
 #include "fresh/verdict.h"
 
 #include <stdlib.h>
 
 #define OUTPUT "build/k.o"
+#define OTHER "build/other.o"
 #define COMMAND "command"
 #define VARIABLE "CUNINJA_TEST_VARIABLE"
 
@@ -58,6 +59,13 @@ static void build(Driver driver, const char *arguments, const char *header)
     assert_false(is_stale());
 }
 
+static void list_steps(const char *command)
+{
+    put(layout_in_state(&layout, STEPS_LIST),
+        str_format("%s %s default\n%s " COMMAND " other\n", layout_step_id(&layout, OUTPUT), command,
+                   layout_step_id(&layout, OTHER)));
+}
+
 static int make_project(void **state)
 {
     if (sandbox_enter(state))
@@ -66,6 +74,7 @@ static int make_project(void **state)
     unsetenv("CPATH");
     put("src/k.cu", "source");
     put("second/lib/a.h", "header");
+    list_steps(COMMAND);
     return 0;
 }
 
@@ -224,16 +233,14 @@ TEST(a_tool_is_skipped_only_with_the_same_key_and_intact_results)
     assert_false(tracker_can_skip(&tracker, "two"));
 }
 
-TEST(ninja_hears_of_all_that_was_read)
+TEST(ninja_hears_of_the_stamp_and_of_what_was_read)
 {
     build(DRIVER_NINJA, "", "second/lib/a.h");
     assert_string_equal(text_in(stamp()), COMMAND);
     const char *step = layout_from_build(&layout, layout_step_file(&layout, OUTPUT, ""));
-    assert_string_equal(text_in(depfile()),
-                        str_format("x: ../second/lib/a.h ../src/k.cu %s.key %s.stamp\n", step, step));
-    // Were these newer than the output, the step would never settle.
+    assert_string_equal(text_in(depfile()), str_format("x: %s.stamp ../second/lib/a.h ../src/k.cu\n", step));
+    // Were it newer than the output, the step would never settle.
     assert_true(file_info(stamp()).modified < file_info(OUTPUT).modified);
-    assert_true(file_info(layout_record(&layout, OUTPUT)).modified < file_info(OUTPUT).modified);
 }
 
 TEST(a_name_that_no_depfile_can_hold_is_watched_through_a_link)
@@ -241,28 +248,21 @@ TEST(a_name_that_no_depfile_can_hold_is_watched_through_a_link)
     put("odd#$.h", "odd");
     build(DRIVER_NINJA, "", "odd#$.h");
     const StrList words = list_split(text_in(depfile()), " \n");
-    assert_int_equal(words.count, 5);
-    assert_holds(words.items[1], ".cuninja/links/");
-    assert_string_equal(text_in(path_join("build", words.items[1])), "odd");
+    assert_int_equal(words.count, 4);
+    assert_holds(words.items[2], ".cuninja/links/");
+    assert_string_equal(text_in(path_join("build", words.items[2])), "odd");
 }
 
-TEST(a_date_in_the_future_earns_no_stamp_from_ninja)
+// The second audit goes by the first one's cache.
+static bool keeps_stamp(bool ignores_variables)
 {
-    const StrList files = LIST("src/k.cu", "second/lib/a.h");
-    EACH (file, files) {
-        date_in_future(*file);
-        build(DRIVER_NINJA, "", "second/lib/a.h");
-        assert_false(file_exists(stamp()));
-        assert_holds(text_in(depfile()), STAMP_EXTENSION);
-        put(*file, "today");
-        build(DRIVER_NINJA, "", "second/lib/a.h");
-        assert_true(file_exists(stamp()));
+    for (size_t i = 0; i < 2; i++) {
+        AuditResult result;
+        const bool had_stamp = file_exists(stamp());
+        assert_true(audit(&layout, ignores_variables, &result));
+        assert_int_equal(result.is_settled, file_exists(stamp()));
+        assert_int_equal(result.has_revoked, had_stamp && !file_exists(stamp()));
     }
-}
-
-static bool keeps_stamp(Driver driver, bool ignores_variables)
-{
-    assert_true(audit(&layout, driver, ignores_variables));
     return file_exists(stamp());
 }
 
@@ -273,22 +273,28 @@ TEST(an_audit_revokes_the_stamps_of_stale_steps)
         const StrList files = LIST("second/lib/a.h", OUTPUT, layout_record(&layout, OUTPUT));
         EACH (file, files) {
             build(drivers[i], "", "second/lib/a.h");
-            assert_true(keeps_stamp(drivers[i], false));
+            assert_true(keeps_stamp(false));
             put(*file, "older");
             assert_true(file_set_date(*file, 1000));
             tick();
-            assert_false(keeps_stamp(drivers[i], false));
+            assert_false(keeps_stamp(false));
         }
         build(drivers[i], "", NULL);
         setenv(VARIABLE, str_format("%zu", i), true);
-        assert_true(keeps_stamp(drivers[i], true));
-        assert_false(keeps_stamp(drivers[i], false));
+        assert_true(keeps_stamp(true));
+        assert_false(keeps_stamp(false));
+
+        build(drivers[i], "", NULL);
+        assert_true(keeps_stamp(false));
+        list_steps("another");
+        assert_false(keeps_stamp(false));
+        list_steps(COMMAND);
     }
 }
 
 TEST(an_audit_spares_the_other_steps)
 {
-    const char *other = "build/other.o";
+    const char *other = OTHER;
     Tracker tracker = tracker_open(&layout, layout_record(&layout, other));
     assert_true(tracker_start(&tracker));
     tracker_will_read(&tracker, LIST("second/lib/a.h"));
@@ -296,10 +302,13 @@ TEST(an_audit_spares_the_other_steps)
     assert_true(step_conclude(&tracker, other, DRIVER_MAKE, COMMAND));
     build(DRIVER_MAKE, "", NULL);
     put("src/k.cu", "changed");
-    assert_false(keeps_stamp(DRIVER_MAKE, false));
+    assert_false(keeps_stamp(false));
     assert_true(file_exists(layout_step_file(&layout, other, STAMP_EXTENSION)));
 
-    assert_true(audit_distrust_all(&layout));
+    assert_true(audit_forget_unlisted(&layout));
+    assert_true(file_exists(layout_step_file(&layout, other, STAMP_EXTENSION)));
+    put(layout_in_state(&layout, STEPS_LIST), "");
+    assert_true(audit_forget_unlisted(&layout));
     assert_false(file_exists(layout_step_file(&layout, other, STAMP_EXTENSION)));
     assert_false(file_exists(layout_step_file(&layout, other, DEPFILE_EXTENSION)));
 }
@@ -311,41 +320,42 @@ TEST(make_never_reads_a_depfile_that_is_cut_short)
     build(DRIVER_MAKE, "", installed);
     assert_holds(text_in(depfile()), ".stamp: $(cuninja_b)../src/k.cu\n");
     put("src/k.cu", "changed");
-    assert_false(keeps_stamp(DRIVER_MAKE, false));
+    assert_false(keeps_stamp(false));
     assert_true(file_exists(depfile()));
 
     build(DRIVER_MAKE, "", NULL);
     put(depfile(), "$(cunin");
-    assert_false(keeps_stamp(DRIVER_MAKE, false));
+    assert_false(keeps_stamp(false));
     assert_false(file_exists(depfile()));
 }
 
-TEST(ninja_watches_the_folders_that_call_for_an_audit)
+TEST(the_cache_hides_no_file_that_would_win_a_search)
 {
-    const char *watched = layout_in_state(&layout, NINJA_AUDIT_DEPFILE);
-    assert_true(audit(&layout, DRIVER_NINJA, false));
-    assert_holds(text_in(watched), "/always");
-    assert_true(record_write(layout_rules_record(&layout), &(Record){.command = "gen"}));
     put("first/old.h", "");
-    put("links/old.h", "");
-    point_link("links/current", "../second");
-    const StrList folders = LIST(" ../src ", " ../first ", " ../links ");
+    build(DRIVER_NINJA, "-Ifirst -Isecond", "second/lib/a.h");
+    assert_true(keeps_stamp(false));
+    // The record knows neither this folder, nor the link's target.
+    put("first/lib/unrelated.h", "");
+    assert_true(keeps_stamp(false));
+    point_link("first/lib/a.h", "../../later/a.h");
+    put("later/unrelated.h", "");
+    assert_true(keeps_stamp(false));
+    put("later/a.h", "");
+    assert_false(keeps_stamp(false));
+}
 
-    build(DRIVER_NINJA, "-Ifirst", "links/current/lib/a.h");
-    EACH (folder, folders)
-        assert_holds(text_in(watched), *folder);
-    assert_true(keeps_stamp(DRIVER_NINJA, false));
-    EACH (folder, folders)
-        assert_holds(text_in(watched), *folder);
-    // It lasts until Ninja itself has run an audit.
-    assert_holds(text_in(watched), "/always");
-    assert_true(ninja_folders_forget(&layout));
-    assert_true(keeps_stamp(DRIVER_NINJA, false));
-    assert_null(strstr(text_in(watched), "/always"));
-
-    date_in_future("first");
-    assert_true(keeps_stamp(DRIVER_NINJA, false));
-    assert_holds(text_in(watched), "/always");
+TEST(a_damaged_cache_hides_nothing)
+{
+    const char *path = layout_in_state(&layout, "steps/audit-cache");
+    for (size_t eighths = 0; eighths < 8; eighths++) {
+        build(DRIVER_NINJA, "", "second/lib/a.h");
+        assert_true(keeps_stamp(false));
+        Bytes cache;
+        assert_true(file_read(path, &cache));
+        assert_true(file_write(path, (Bytes){cache.data, cache.size * eighths / 8}));
+        put("second/lib/a.h", "changed");
+        assert_false(keeps_stamp(false));
+    }
 }
 
 #define IN_PROJECT(test) cmocka_unit_test_setup_teardown(test, make_project, sandbox_leave)
@@ -360,12 +370,12 @@ int main(void)
         IN_PROJECT(a_file_that_the_tool_writes_in_each_try_is_no_input),
         IN_PROJECT(a_key_holds_contents_and_no_dates),
         IN_PROJECT(a_tool_is_skipped_only_with_the_same_key_and_intact_results),
-        IN_PROJECT(ninja_hears_of_all_that_was_read),
+        IN_PROJECT(ninja_hears_of_the_stamp_and_of_what_was_read),
         IN_PROJECT(a_name_that_no_depfile_can_hold_is_watched_through_a_link),
-        IN_PROJECT(a_date_in_the_future_earns_no_stamp_from_ninja),
         IN_PROJECT(an_audit_revokes_the_stamps_of_stale_steps),
         IN_PROJECT(an_audit_spares_the_other_steps),
         IN_PROJECT(make_never_reads_a_depfile_that_is_cut_short),
-        IN_PROJECT(ninja_watches_the_folders_that_call_for_an_audit)};
+        IN_PROJECT(the_cache_hides_no_file_that_would_win_a_search),
+        IN_PROJECT(a_damaged_cache_hides_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
