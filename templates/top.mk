@@ -15,8 +15,7 @@ include $(dir $(lastword $(MAKEFILE_LIST)))cuninja.mk
 ifndef cuninja_{{id}}_idle
 all: {{defaults}}
 
-# The editable PTX files are not on this list.
 clean:
-	$(cuninja_quiet)cd $(cuninja_{{id}}_folder) && xargs -d '\n' rm -f -- < .cuninja/outputs
+	$(cuninja_quiet)exec {{program}} clean -B $(cuninja_{{id}}_folder)
 
 {{names}}endif

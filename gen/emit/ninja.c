@@ -38,6 +38,12 @@ static void write_paths(Writer *writer, const char *before, StrList paths)
         write_name(writer, layout_from_build(writer->layout, *path));
 }
 
+// Ninja's clean spares these. It would delete a command's output even if the user has changed it.
+static bool is_generator(const Rule *rule)
+{
+    return rule && (rule->protected || rule->step.kind == STEP_COMMAND);
+}
+
 static void write_rule(Writer *writer, const Rule *rule)
 {
     Bindings blanks;
@@ -45,7 +51,7 @@ static void write_rule(Writer *writer, const Rule *rule)
         blanks.values[i] = str_format("${%s}", blank_names[i]);
     // Given a depfile, Ninja also reruns a step whose output is newer than its log, as after a kill.
     const char *more = "  depfile = " STATE_FOLDER "/steps/$id" DEPFILE_EXTENSION "\n  deps = gcc\n";
-    if (rule->protected)
+    if (is_generator(rule))
         more = "  generator = 1\n";
     if (rule->heavy)
         more = str_concat(more, "  pool = heavy\n");
@@ -82,7 +88,7 @@ static void write_edge(Writer *writer, const Edge *edge, Emitted *files)
         PUSH(files, {link, ""});
         inputs = LIST(link);
     }
-    if (edge->rule && edge->rule->protected) {
+    if (is_generator(edge->rule)) {
         // Other rules have their stamps in their depfiles.
         const char *stamp = layout_step_file(writer->layout, edge->outputs.items[0], STAMP_EXTENSION);
         write_build(writer, LIST(stamp), "phony", (StrList){0}, (StrList){0});

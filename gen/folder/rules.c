@@ -12,6 +12,7 @@
 #include "graph/targets.h"
 #include "install/contents.h"
 #include "resolve/resolve.h"
+#include "step/generated.h"
 #include "unit/manifest.h"
 #include "unit/products.h"
 
@@ -124,7 +125,7 @@ static bool remove_abandoned_outputs(const Resolved *resolved)
     const Record last = record_read(list);
     EACH (seen, last.seen) {
         const char *path = layout_in_build(layout, seen->name);
-        if (!map_get(&made, path) && file_info(path).is_regular && !file_remove(path))
+        if (!map_get(&made, path) && !generated_withdraw(layout, path))
             return false;
     }
     // What a command writes among the sources may have been committed since.
