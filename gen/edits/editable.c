@@ -1,6 +1,7 @@
 #include "edits/editable.h"
 
 #include "base/file.h"
+#include "edits/evidence.h"
 #include "edits/hints.h"
 #include "ptx/declaration.h"
 #include "ptx/marks.h"
@@ -156,7 +157,7 @@ bool editable_merge(const Editable *editable, Merged *merged)
                         str_or(state->written, compiled),
                         str_or(editable->text, compiled),
                         compiled,
-                        .context = {unit->flags, unit->options}};
+                        .context = pin_context(editable)};
     for (size_t i = 0; i < editable->pin_paths.count; i++) {
         const Pin *pin =
             pin_parse(editable->pin_paths.items[i], editable->pin_texts.items[i], unit->module_id);
