@@ -23,11 +23,13 @@ typedef struct {
     Symbol *symbol;
     Statement *statement;
     bool is_write, is_address;
+    size_t version; // how many writes of the symbol come before it, its declaration aside
 } Mention;
 
 struct Symbol {
     SymbolKind kind;
     const char *name;
+    size_t index;
     uint64_t shape; // what is left of the name without serial numbers
     size_t depth;   // 0 outside of inner blocks
     Symbol *range;  // of a register such as %r5, or NULL
@@ -35,6 +37,8 @@ struct Symbol {
     Symbol *shadowed;
     Map members;
     VEC(const Mention *) mentions; // in order; none for the symbols of inner blocks
+    size_t writes;                 // a register's declaration is none
+    const Statement *definition;   // the first of those
 
     // In the new base for a symbol of the old base or the edit, and in the old base for one of the new.
     Symbol *twin;
@@ -42,11 +46,7 @@ struct Symbol {
     uint64_t inputs, users, origin;
     size_t visit;
     bool is_ambiguous;
-
-    // What became of a symbol of the old base.
-    bool has_other_writers, has_other_value, lost_reader, gained_reader, feeds_changed_sum;
-    bool is_replaced_operand; // the edit changed or removed a statement that names it
-    bool is_out_of_order;     // of the edit: the merge would swap one of its writes with another mention
+    bool is_out_of_order; // of the edit: the merge would swap one of its writes with another mention
 
     const char *spelling; // in the result
     size_t size_needed, next_free;
@@ -96,7 +96,6 @@ struct Statement {
     Statement *edited;      // between the old base and the edit, both ways
     Statement *moved;       // the same, where the edit put it in another place
     uint64_t inputs, users; // its shape, with all that it is computed from, or all that is computed from it
-    bool is_contested;      // the evidence points to different twins
     bool is_swapped;        // its twin has the two operands the other way round
     bool is_same;           // as its twin, but for the numbering
 };

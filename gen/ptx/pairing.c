@@ -1,10 +1,7 @@
 #include "ptx/pairing.h"
 
-#include "base/arena.h"
 #include "ptx/alignment.h"
 #include "ptx/shapes.h"
-
-#include <sys/param.h>
 
 // A barrier or a label has nothing but its place to be known by.
 static uint64_t flow_key(const Statement *statement, uint64_t key)
@@ -219,44 +216,9 @@ static bool pair_if_renumbered(Listing *old_base, Listing *new_base)
 static void pair_by_flow(Aligner *aligner, KeyOf *key)
 {
     pair_all(aligner, key, KEYS_UNIQUE);
-    EACH (pair, aligner->pairs) {
-        Statement *old = pair->first;
-        Statement *now = pair->second;
-        if (!old->twin && !now->twin) {
-            make_twins(old, now);
-        } else if (old->twin != now) {
-            old->is_contested = true;
-            if (now->twin)
-                now->twin->is_contested = true;
-        }
-    }
-}
-
-// Two like statements of the source that trade places look just like two changed constants. The instructions
-// around those constants are then in doubt, as far out as the two lie apart, if they have lookalikes.
-static void contest_exchanges(Aligner *aligner)
-{
-    const size_t count = aligner->first->statements.count;
-    size_t *reach = arena_alloc(count * sizeof *reach); // by start, the end of a stretch in doubt
-    bool *is_unique = arena_alloc(count * sizeof *is_unique);
-    pair_all(aligner, shape_key, KEYS_UNIQUE);
-    EACH (pair, aligner->pairs) {
-        is_unique[pair->first->index] = true;
-        const Statement *rival = pair->second->twin;
-        if (!rival || rival == pair->first)
-            continue;
-        const size_t low = MIN(rival->index, pair->first->index);
-        const size_t high = MAX(rival->index, pair->first->index);
-        const size_t start = low - MIN(low, high - low);
-        reach[start] = MAX(reach[start], high + (high - low));
-    }
-    size_t end = 0;
-    EACH (statement, aligner->first->statements) {
-        end = MAX(end, reach[statement->index]);
-        const bool is_known = is_unique[statement->index] && statement->is_same;
-        if (statement->index < end && !is_known && !identity_of(statement))
-            statement->is_contested = true;
-    }
+    EACH (pair, aligner->pairs)
+        if (!pair->first->twin && !pair->second->twin)
+            make_twins(pair->first, pair->second);
 }
 
 bool pair_bases(Listing *old_base, Listing *new_base)
@@ -278,6 +240,5 @@ bool pair_bases(Listing *old_base, Listing *new_base)
     align_in_order(&aligner, pure_key);
     align_anywhere(&aligner, family_key, KEYS_BALANCED);
     pair_symbols(old_base, new_base);
-    contest_exchanges(&aligner);
     return false;
 }

@@ -1,4 +1,4 @@
-// Which statement and symbol of the old base is which of the new. This is the best guess; doubts.h judges it.
+// Which statement and symbol of the old base is which of the new. This is a guess; equivalence.h checks it.
 #pragma once
 
 #include "ptx/listing.h"

@@ -14,8 +14,16 @@ typedef struct {
     const Statement *old, *old_end, *edit, *edit_end;
 } Hunk;
 
+// A stretch of the new base, between two of its statements.
 typedef struct {
-    const Drift *drift;
+    const Statement *after, *before;
+} Window;
+
+typedef struct {
+    const Listing *new_base;
+    // By index in the old base, where the place before that statement may now be: after the twins of all
+    // earlier effects of its block, and before those of all later ones.
+    const Window *windows;
     Rows rows;
     size_t next;    // the index after the twin of the last statement that had one
     size_t body;    // of the first statement in the new base's body
@@ -34,6 +42,26 @@ bool row_is_hint(const Row *row)
 {
     return row->old && row->edit && row->old->plain_opcode == row->edit->plain_opcode &&
            row->old->operands == row->edit->operands && row_is_edited(row);
+}
+
+static const Window *find_windows(const Listing *old_base)
+{
+    Window *windows = arena_alloc(old_base->statements.count * sizeof *windows);
+    const Statement *limit = NULL;
+    EACH (statement, old_base->statements) {
+        windows[statement->index].after = limit;
+        const Statement *twin = statement->has_effect ? statement->twin : NULL;
+        if (twin && (statement->is_boundary || !limit || twin > limit))
+            limit = twin;
+    }
+    for (size_t i = old_base->statements.count; i--;) {
+        const Statement *statement = &old_base->statements.items[i];
+        const Statement *twin = statement->has_effect ? statement->twin : NULL;
+        if (twin && (statement->is_boundary || !limit || twin < limit))
+            limit = twin;
+        windows[i].before = limit;
+    }
+    return windows;
 }
 
 static void add_row(Placer *placer, Row row)
@@ -57,67 +85,6 @@ static void add_old(Placer *placer, const Statement *old)
         placer->next = old->twin->index + 1;
 }
 
-static bool adds_effect(Hunk hunk)
-{
-    for (const Statement *added = hunk.edit; added < hunk.edit_end; added++)
-        if (added->has_effect)
-            return true;
-    return false;
-}
-
-// The effect of the old base that has `number` others before it.
-static const Statement *effect_number(const Drift *drift, size_t number)
-{
-    size_t low = 0;
-    for (size_t high = drift->old_base->statements.count - 1; low < high;) {
-        const size_t middle = (low + high) / 2;
-        if (drift->old_effects[middle + 1] <= number)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return &drift->old_base->statements.items[low];
-}
-
-static bool may_have_copies(const Drift *drift, const Statement *neighbour)
-{
-    return !neighbour->is_boundary && tally_count(&drift->new_families, neighbour->family);
-}
-
-// If code from around the hunk moved past another effect, the hunk may belong with either.
-static bool keeps_neighbours(const Drift *drift, Hunk hunk, Window window)
-{
-    if (drift->extents[hunk.old->index].after >= window.before ||
-        drift->extents[hunk.old_end->index].before <= window.after)
-        return false;
-    const Statement *before = hunk.old[-1].twin ? hunk.old[-1].twin : window.after;
-    const Statement *after = hunk.old_end->twin ? hunk.old_end->twin : window.before;
-    return window.after <= before && before < after && after <= window.before;
-}
-
-// An added load, store or fence needs the same ones around it as before.
-static const char *doubt_effect_order(const Drift *drift, Hunk hunk, Window window)
-{
-    const size_t earlier = drift->old_effects[hunk.old->index];
-    const size_t replaced = drift->old_effects[hunk.old_end->index] - earlier;
-    const Statement *before = effect_number(drift, earlier - 1);
-    const Statement *after = effect_number(drift, earlier + replaced);
-    if (!before->twin || !after->twin)
-        return "the code around it is gone";
-    if (before->twin != window.after || after->twin != window.before ||
-        !keeps_neighbours(drift, hunk, window))
-        return "the compiler reordered the code around it";
-    if (drift->new_effects[window.before->index] - drift->new_effects[window.after->index + 1] != replaced)
-        return "the compiler put other code in the same place";
-    if (before->is_boundary && after->is_boundary) {
-        before = hunk.old - 1;
-        after = hunk.old_end;
-    }
-    if (may_have_copies(drift, before) || may_have_copies(drift, after))
-        return "new code looks like the code around it, and may be a copy";
-    return NULL;
-}
-
 static bool is_free(const Placer *placer, const Statement *now)
 {
     return !now->twin && !placer->is_taken[now->index];
@@ -127,12 +94,10 @@ static bool is_free(const Placer *placer, const Statement *now)
 // search.
 static bool is_added_by_both(const Placer *placer, Hunk hunk, size_t position)
 {
-    const Statement *now = &placer->drift->new_base->statements.items[position];
-    for (const Statement *added = hunk.edit; added < hunk.edit_end; added++, now++) {
-        const bool may_have_moved = tally_count(&placer->drift->lost_shapes, added->shape);
-        if (!is_free(placer, now) || !is_renamed_as(added, now) || may_have_moved)
+    const Statement *now = &placer->new_base->statements.items[position];
+    for (const Statement *added = hunk.edit; added < hunk.edit_end; added++, now++)
+        if (!is_free(placer, now) || !is_renamed_as(added, now))
             return false;
-    }
     return true;
 }
 
@@ -163,30 +128,28 @@ static void add_hunk(Placer *placer, Hunk hunk)
         add_old(placer, old);
     if (hunk.edit == hunk.edit_end)
         return;
-    const Drift *drift = placer->drift;
-    const Window window = {drift->windows[hunk.old->index].after, drift->windows[hunk.old_end->index].before};
+    const Window window = {placer->windows[hunk.old->index].after,
+                           placer->windows[hunk.old_end->index].before};
     size_t position = placer->next;
-    const char *doubt = NULL;
+    const char *conflict = NULL;
     if (hunk.edit->kind == STATEMENT_DIRECTIVE) {
         position = MIN(position, placer->body - 1);
     } else if (!window.after || !window.before || window.after >= window.before) {
-        doubt = "the code around it was moved or removed";
+        conflict = "the code around it was moved or removed";
     } else {
         position = MIN(MAX(position, window.after->index + 1), window.before->index);
-        if (adds_effect(hunk))
-            doubt = doubt_effect_order(drift, hunk, window);
     }
     const bool by_both = is_added_by_both(placer, hunk, position);
     for (const Statement *added = hunk.edit; added < hunk.edit_end; added++) {
         Row row = {.edit = added, .slot = 2 * position, .old_index = hunk.old_end->index};
         row.now = added_namesake(placer, added);
         if (by_both)
-            row.now = &drift->new_base->statements.items[position + (size_t)(added - hunk.edit)];
+            row.now = &placer->new_base->statements.items[position + (size_t)(added - hunk.edit)];
         row.is_agreed = row.now && row.now->shape == added->shape;
         if (row.now && !row.is_agreed)
-            row.doubt = "both sides added it";
+            row.conflict = "both sides added it";
         else if (!row.now && is_code(added))
-            row.doubt = doubt;
+            row.conflict = conflict;
         if (row.is_agreed && declares_range(added))
             added->mentions.items[0].symbol->twin = row.now->mentions.items[0].symbol;
         add_row(placer, row);
@@ -206,14 +169,14 @@ static void raise_declarations(Rows *rows)
     }
 }
 
-Rows rows_place(const Drift *drift, const Listing *edit)
+Rows rows_place(const Listing *old_base, const Listing *edit, const Listing *new_base)
 {
-    const Listing *old_base = drift->old_base;
-    Placer placer = {.drift = drift,
-                     .is_taken = arena_alloc(drift->new_base->statements.count * sizeof(bool))};
+    Placer placer = {.new_base = new_base,
+                     .windows = find_windows(old_base),
+                     .is_taken = arena_alloc(new_base->statements.count * sizeof(bool))};
     placer.rows.of_old = arena_alloc(old_base->statements.count * sizeof(size_t));
     placer.rows.of_edit = arena_alloc(edit->statements.count * sizeof(size_t));
-    EACH (now, drift->new_base->statements) {
+    EACH (now, new_base->statements) {
         if (now->kind == STATEMENT_OPEN)
             placer.body = now->index + 1;
         if (!now->twin && identity_of(now))
@@ -228,7 +191,7 @@ Rows rows_place(const Drift *drift, const Listing *edit)
         hunk = (Hunk){.old = old + 1, .edit = old->edited + 1};
     }
     raise_declarations(&placer.rows);
-    EACH (now, drift->new_base->statements)
+    EACH (now, new_base->statements)
         if (!placer.is_taken[now->index])
             add_row(&placer, (Row){.now = now});
     return placer.rows;

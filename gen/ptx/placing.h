@@ -1,17 +1,17 @@
 // Where each statement of the edit goes in the new base.
 #pragma once
 
-#include "ptx/drift.h"
+#include "ptx/listing.h"
 
 // One statement of the result, in as many of the three versions as have it.
 typedef struct {
     const Statement *old, *edit, *now;
     // Twice the index in the new base for a row that comes before that statement, and one more for its own.
     size_t slot;
-    size_t order;      // within a slot
-    size_t old_index;  // for a statement that the edit added: of the one that it comes before
-    bool is_agreed;    // the compiler made the edit's change too
-    const char *doubt; // why it is a conflict, or NULL
+    size_t order;         // within a slot
+    size_t old_index;     // for a statement that the edit added: of the one that it comes before
+    bool is_agreed;       // the compiler made the edit's change too
+    const char *conflict; // its reason, or NULL
 } Row;
 
 typedef struct {
@@ -19,8 +19,8 @@ typedef struct {
     size_t *of_old, *of_edit; // by index, the number of its row
 } Rows;
 
-// In the order of the edit, and then what only the new base has. Doubts only the places of added statements.
-Rows rows_place(const Drift *drift, const Listing *edit);
+// In the order of the edit, and then what only the new base has. Added code with no place is a conflict.
+Rows rows_place(const Listing *old_base, const Listing *edit, const Listing *new_base);
 // Into the order of the result. `of_old` and `of_edit` no longer hold.
 void rows_sort(Rows *rows);
 bool row_is_edited(const Row *row);

@@ -1,7 +1,7 @@
 #include "ptx/rebase.h"
 
-#include "binary/demangle.h"
 #include "ptx/kernel_name.h"
+#include "ptx/proposal.h"
 #include "ptx/three_way.h"
 #include "ptx/token.h"
 
@@ -9,11 +9,15 @@
 
 typedef enum { SAME_CODE, SAME_PLAIN_NAME, ANY_FUNCTION, LIKENESS_COUNT } Likeness;
 
+bool has_same_code(const Change *change, const PtxModule *compiled, const PtxItem *item)
+{
+    return str_equal(nameless_digest(change->old, change_old_item(change)), nameless_digest(compiled, item));
+}
+
 static bool is_alike(const Change *change, const PtxModule *compiled, const PtxItem *item, Likeness likeness)
 {
     if (likeness == SAME_CODE)
-        return str_equal(nameless_digest(change->old, change_old_item(change)),
-                         nameless_digest(compiled, item));
+        return has_same_code(change, compiled, item);
     return likeness == ANY_FUNCTION || str_equal(plain_name(change->item->name), plain_name(item->name));
 }
 
@@ -97,43 +101,65 @@ static const char *comparable(const PtxModule *module, const PtxItem *item, cons
     return translated(item->text, &names, item->name, name);
 }
 
-static size_t count_of(const char *text, const char *part)
+static const PtxItem *item_called(const PtxModule *module, const char *name)
 {
-    size_t count = 0;
-    for (text = strstr(text, part); text; text = strstr(text + 1, part))
-        count++;
-    return count;
+    const PtxItem *function = ptx_find(module, str_concat("function ", name));
+    return function ? function : map_get(&module->by_name, name);
 }
 
-// What has changed is no matter if the edit uses it as the compiler did. Else the edit may hold a copy of it.
-static const char *copied_ground(const Change *change, const PtxModule *compiled)
+// Whether `name` is among `changed`, or leads to one of them.
+static bool may_have_changed(const Change *change, const PtxModule *compiled, const char *name,
+                             const Map *changed)
 {
-    const Grounds lost = change_lost_grounds(change, compiled);
-    const char *before = portable_text(change->old, change_old_item(change));
-    const char *after = portable_text(change->module, change->item);
-    const char *indirect = NULL;
-    EACH (ground, lost) {
-        if (ground_is_twins(ground))
-            continue;
-        const char *word = str_format(" %s ", key_symbol(ground->key));
-        if (count_of(before, word) != count_of(after, word))
-            return ground->key;
-        if (!strstr(before, word))
-            indirect = ground->key;
+    if (map_get(changed, name))
+        return true;
+    // A pin holds each of the user's helpers apart, so there is no telling what one leads to.
+    if (change->pin && changes_find(change->pin->changes, str_concat("function ", name)))
+        return true;
+    PtxItems reached = {0};
+    items_reach(compiled, item_called(compiled, name), &(Map){0}, &reached);
+    items_reach(change->module, item_called(change->module, name), &(Map){0}, &reached);
+    EACH (each, reached)
+        if (map_get(changed, (*each)->name))
+            return true;
+    return false;
+}
+
+// The names that no longer stand for what they did when the edit was made, as `target` spells them.
+static Map changed_names(const Change *change, const PtxModule *compiled, const PtxItem *target, Grounds lost)
+{
+    Map direct = {0};
+    EACH (ground, lost)
+        if (!ground_is_twins(ground))
+            map_add(&direct, under_name(key_symbol(ground->key), change->item->name, target->name));
+    Map names = {0};
+    Bytes texts[] = {change_old_item(change)->text, change->item->text, target->text};
+    for (size_t i = 0; i < COUNT(texts) && direct.count; i++) {
+        Map seen = {0};
+        for (Bytes token = token_next(&texts[i]); token.size; token = token_next(&texts[i])) {
+            if (!token_is_name(token) || map_get_bytes(&seen, token))
+                continue;
+            const char *word = str_copy(token.data, token.size);
+            map_add(&seen, word);
+            const char *name = under_name(word, change->item->name, target->name);
+            if (!str_equal(name, target->name) && may_have_changed(change, compiled, name, &direct))
+                map_add(&names, name);
+        }
     }
-    const bool drops_call = count_of(before, " call") > count_of(after, " call");
-    return drops_call ? indirect : NULL;
+    return names;
 }
 
-static const char *with_question(const char *function, const char *key)
+// A lambda's name passes to another when the source changes. Says why that may have happened, or gives NULL.
+static const char *lambda_mix_up(const Change *change, const PtxModule *compiled, const PtxItem *target,
+                                 Grounds lost)
 {
-    const char *body = strchr(function, '{');
-    if (!body)
-        return function;
-    return str_format(
-        "%.*s\n<<<<<<< your edit\n\t// It was made when %s was different. Check it, then delete "
-        "these lines.\n=======\n>>>>>>> compiler, now%s",
-        (int)(body + 1 - function), function, demangle(key_symbol(key)), body + 1);
+    if (names_lambda(target->name) && str_equal(target->key, change->key) &&
+        !has_same_code(change, compiled, target))
+        return "this lambda has other code, so it may be another one";
+    EACH (ground, lost)
+        if (ground_is_twins(ground) && ptx_find(compiled, change->key))
+            return "a lambda with the same code has come, gone or moved, so this may be another one";
+    return NULL;
 }
 
 bool rebase(const Change *change, const PtxModule *compiled, const PtxItem *target, Change *rebased)
@@ -142,10 +168,11 @@ bool rebase(const Change *change, const PtxModule *compiled, const PtxItem *targ
     const char *now = comparable(compiled, target, target->name, &data);
     const char *edit = comparable(change->module, change->item, target->name, &data);
     const char *before = comparable(change->old, change_old_item(change), target->name, &data);
-    const char *text = three_way_merge(bytes_of(before), bytes_of(edit), bytes_of(now)).text;
-    const char *doubt = copied_ground(change, compiled);
-    if (doubt)
-        text = with_question(text, doubt);
+    const Grounds lost = change_lost_grounds(change, compiled);
+    const Map names = changed_names(change, compiled, target, lost);
+    const ThreeWay merged = three_way_merge(bytes_of(before), bytes_of(edit), bytes_of(now), &names);
+    const char *reason = str_or(lambda_mix_up(change, compiled, target, lost), merged.unproven);
+    const char *text = reason ? with_proposal_marker(merged.text, reason) : merged.text;
     const PtxModule *module = ptx_parse(compiled->path, str_concat(buffer_text(&data.text), text));
     const PtxItem *item = module ? ptx_find(module, target->key) : NULL;
     if (!item || item + 1 != &LAST(module->items))

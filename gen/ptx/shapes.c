@@ -15,7 +15,7 @@ uint64_t shape_mix(uint64_t hash, uint64_t more)
     return XXH3_64bits(both, sizeof both) | 1U;
 }
 
-static uint64_t mix_text(uint64_t hash, Bytes text)
+uint64_t shape_mix_text(uint64_t hash, Bytes text)
 {
     return XXH3_64bits_withSeed(text.data, text.size, hash) | 1U;
 }
@@ -30,12 +30,9 @@ static bool is_hint(Bytes modifier)
 static uint64_t hash_without_hints(Bytes opcode)
 {
     uint64_t hash = 0;
-    while (opcode.size) {
-        const Bytes part = opcode_mnemonic(opcode);
+    for (Bytes part = modifier_next(&opcode); part.size; part = modifier_next(&opcode))
         if (!is_hint(part))
-            hash = mix_text(hash, part);
-        opcode = (Bytes){opcode.data + part.size, opcode.size - part.size};
-    }
+            hash = shape_mix_text(hash, part);
     return hash;
 }
 
@@ -45,7 +42,7 @@ static uint64_t hash_comments(uint64_t hash, Bytes rest)
         return hash;
     for (Bytes token = token_next_any(&rest); token.size; token = token_next_any(&rest))
         if (token_is_comment(token) && !bytes_start(token, "// callseq "))
-            hash = mix_text(hash, token);
+            hash = shape_mix_text(hash, token);
     return hash;
 }
 
@@ -59,7 +56,7 @@ static void hash_statement(Statement *statement)
     const Bytes opcode = statement->opcode;
     statement->plain_opcode = shape_mix(hash_without_hints(opcode), statement->kind);
     statement->comments = hash_comments(hash_comments(0, statement->lead), statement->text);
-    statement->shape = mix_text(statement->plain_opcode, opcode);
+    statement->shape = shape_mix_text(statement->plain_opcode, opcode);
     statement->outline = statement->plain_opcode;
     size_t mentions = 0;
     size_t asides = 0;
@@ -73,7 +70,7 @@ static void hash_statement(Statement *statement)
             asides < statement->asides.count && statement->asides.items[asides].text.data == token.data;
         if (is_aside && statement->asides.items[asides].kind != ASIDE_INNER_SYMBOL)
             continue;
-        statement->operands = mix_text(statement->operands, token);
+        statement->operands = shape_mix_text(statement->operands, token);
         uint64_t stem = 0;
         if (mentions < statement->mentions.count && statement->mentions.items[mentions].at == token.data) {
             const Symbol *symbol = statement->mentions.items[mentions++].symbol;
@@ -81,9 +78,9 @@ static void hash_statement(Statement *statement)
             stem = symbol->shape;
             token = (Bytes){token.data + size, token.size - size};
         }
-        statement->shape = mix_text(statement->shape ^ stem, token);
+        statement->shape = shape_mix_text(statement->shape ^ stem, token);
         if (stem || !is_constant(token))
-            statement->outline = mix_text(statement->outline ^ stem, token);
+            statement->outline = shape_mix_text(statement->outline ^ stem, token);
     }
 }
 
@@ -104,21 +101,6 @@ uint64_t identity_of(const Statement *statement)
         return shape_mix(symbol->shape, symbol->kind);
     }
     return frame_of(statement);
-}
-
-static bool is_integer(const Statement *statement)
-{
-    return !bytes_contain(statement->opcode, ".f") && !bytes_contain(statement->opcode, ".bf");
-}
-
-bool is_linear(const Statement *statement)
-{
-    return opcode_among(statement->opcode, "add sub mul mad shl neg not cvt") && is_integer(statement);
-}
-
-bool is_bitwise(const Statement *statement)
-{
-    return opcode_among(statement->opcode, "and or xor shr bfe");
 }
 
 static bool is_commutative(const Statement *statement)

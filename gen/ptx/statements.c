@@ -38,6 +38,13 @@ Bytes opcode_mnemonic(Bytes opcode)
     return (Bytes){opcode.data, size};
 }
 
+Bytes modifier_next(Bytes *rest)
+{
+    const Bytes part = opcode_mnemonic(*rest);
+    *rest = between(end_of(part), end_of(*rest));
+    return part;
+}
+
 bool opcode_among(Bytes opcode, const char *mnemonics)
 {
     return is_among(opcode_mnemonic(opcode), mnemonics);

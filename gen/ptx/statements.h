@@ -15,4 +15,6 @@ Piece piece_next(Bytes *rest);
 Listing statements_split(Bytes function);
 // The opcode up to its first dot.
 Bytes opcode_mnemonic(Bytes opcode);
+// Takes the mnemonic, or a modifier with its dot, off the rest of an opcode.
+Bytes modifier_next(Bytes *rest);
 bool opcode_among(Bytes opcode, const char *mnemonics);

@@ -50,7 +50,10 @@ static Bytes name_in(Bytes token)
 static Symbol *add_symbol(Listing *listing, SymbolKind kind, Bytes name, size_t depth)
 {
     Symbol *symbol = NEW(Symbol);
-    *symbol = (Symbol){.kind = kind, .name = str_copy(name.data, name.size), .depth = depth};
+    *symbol = (Symbol){.kind = kind,
+                       .name = str_copy(name.data, name.size),
+                       .index = listing->symbols.count,
+                       .depth = depth};
     if (serial_prefix(name))
         name.size = serial_prefix(name);
     if (kind == SYMBOL_LABEL && !depth)
@@ -209,7 +212,7 @@ static void resolve_piece(Resolver *resolver, Statement *statement, Piece piece)
         Symbol *symbol =
             is_range ? map_get_bytes(&resolver->listing->ranges, name) : look_up(resolver->listing, name);
         const bool is_write = declares || (in_result && !in_address);
-        add_mention(resolver, name, (Mention){name.data, symbol, statement, is_write, in_address});
+        add_mention(resolver, name, (Mention){name.data, symbol, statement, is_write, in_address, 0});
         const Bytes size = token_next(&after);
         if (is_range && symbol && !symbol->depth && size.size && isdigit((unsigned char)*size.data))
             PUSH(&statement->asides, {ASIDE_RANGE_SIZE, size, symbol});
@@ -222,6 +225,17 @@ static void add_call_numbers(Statement *statement, Bytes rest)
     for (; token_is_comment(token); token = token_next_any(&rest))
         if (bytes_start(token, "// callseq "))
             PUSH(&statement->asides, {ASIDE_SERIAL, token, NULL});
+}
+
+static void record_mention(Mention *mention)
+{
+    Symbol *symbol = mention->symbol;
+    PUSH(&symbol->mentions, mention);
+    mention->version = symbol->writes;
+    const bool declares_register =
+        mention->statement->kind == STATEMENT_DECLARATION && symbol->kind == SYMBOL_REGISTER;
+    if (mention->is_write && !declares_register && !symbol->writes++)
+        symbol->definition = mention->statement;
 }
 
 static void resolve_statement(Resolver *resolver, Statement *statement)
@@ -245,7 +259,7 @@ static void resolve_statement(Resolver *resolver, Statement *statement)
     statement->mentions.items = memcpy(arena_alloc(size), resolver->mentions.items, size);
     statement->mentions.count = statement->mentions.capacity = resolver->mentions.count;
     EACH (mention, statement->mentions)
-        PUSH(&mention->symbol->mentions, mention);
+        record_mention(mention);
 }
 
 static bool is_in_body(const Statement *statement)

@@ -1,10 +1,11 @@
-// The steps: shapes.h reads the three functions, pairing.h matches them, drift.h sums up the compiler's
-// change, placing.h lays the edit over the new base, doubts.h finds the conflicts, and this file writes the
-// result.
+// The steps: shapes.h reads the three functions, pairing.h matches them, placing.h lays the edit over the new
+// base, conflicts.h finds what cannot go there, interference.h tries to prove the rest right, and this file
+// writes the result.
 #include "ptx/three_way.h"
 
 #include "base/arena.h"
-#include "ptx/doubts.h"
+#include "ptx/conflicts.h"
+#include "ptx/difference_text.h"
 #include "ptx/edit_pairing.h"
 #include "ptx/pairing.h"
 #include "ptx/renaming.h"
@@ -137,9 +138,9 @@ static void write_conflict(Writer *writer, const Row *start, const Row *end)
     write_line(writer, "||||||| ", bytes_of("compiler, before"));
     const char *said = NULL;
     for (const Row *row = start; row < end; row++) {
-        if (row->doubt && !str_equal(row->doubt, said)) {
-            write_line(writer, "\t// not merged: ", bytes_of(row->doubt));
-            said = row->doubt;
+        if (row->conflict && !str_equal(row->conflict, said)) {
+            write_line(writer, "\t// not merged: ", bytes_of(row->conflict));
+            said = row->conflict;
         }
         if (row->old)
             write_statement(writer, row->old, row->now);
@@ -164,12 +165,12 @@ static void widen_conflicts(Rows *rows, bool *in_conflict)
 {
     const Row *items = rows->rows.items;
     for (size_t start = 0, end = 0; start < rows->rows.count; start = end) {
-        bool has_doubt = items[end++].doubt;
+        bool has_conflict = items[end++].conflict;
         for (; is_unpaired(&items[start]) && end < rows->rows.count && is_unpaired(&items[end]); end++)
-            if (items[end].doubt)
-                has_doubt = true;
+            if (items[end].conflict)
+                has_conflict = true;
         for (size_t i = start; i < end; i++)
-            in_conflict[i] = has_doubt;
+            in_conflict[i] = has_conflict;
     }
 }
 
@@ -190,10 +191,10 @@ static ThreeWay write_rows(Rows *rows, bool prefers_edit)
         write_conflict(&writer, &rows->rows.items[start], &rows->rows.items[end]);
         conflicts++;
     }
-    return (ThreeWay){buffer_text(&writer.text), conflicts};
+    return (ThreeWay){.text = buffer_text(&writer.text), .conflicts = conflicts};
 }
 
-ThreeWay three_way_merge(Bytes old_base, Bytes edit, Bytes new_base)
+ThreeWay three_way_merge(Bytes old_base, Bytes edit, Bytes new_base, const Map *changed_names)
 {
     Listing *old = listing_read(old_base);
     Listing *edited = listing_read(edit);
@@ -203,13 +204,17 @@ ThreeWay three_way_merge(Bytes old_base, Bytes edit, Bytes new_base)
     EACH (symbol, edited->symbols)
         if ((*symbol)->edited)
             (*symbol)->twin = (*symbol)->edited->twin;
-    const Drift drift = drift_measure(old, now);
-    Rows rows = rows_place(&drift, edited);
+    Rows rows = rows_place(old, edited, now);
     if (!is_only_renumbered)
-        doubts_raise(&drift, edited, &rows);
+        conflicts_find(edited, now, &rows);
+    const Differences differences = differences_find(old, now, changed_names);
+    const Causes causes = interference_find(&differences, edited, &rows);
     renaming_choose(edited, now);
     renaming_choose_for_old(old);
-    return write_rows(&rows, is_only_renumbered);
+    ThreeWay result = write_rows(&rows, is_only_renumbered);
+    if (causes.count)
+        result.unproven = difference_text(&differences, causes);
+    return result;
 }
 
 const char *renumbered_like(Bytes function, Bytes model)

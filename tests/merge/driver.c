@@ -23,7 +23,7 @@ int main(int argc, char **argv)
         fputs(renumbered_like(texts[0], texts[1]), stdout);
         return 0;
     }
-    const ThreeWay merged = three_way_merge(texts[0], texts[1], texts[2]);
+    const ThreeWay merged = three_way_merge(texts[0], texts[1], texts[2], &(Map){0});
     fputs(merged.text, stdout);
     return merged.conflicts ? 1 : 0;
 }

@@ -55,6 +55,43 @@ load pinning
     holds "$CUBIN" 77777777
 }
 
+@test "no build and no pin accepts a proposal until its marker is deleted" {
+    two_kernels
+    pinned a
+    sed -i 's/p\[0\]/p[2]/' k.cu
+    run -1 cuninja ptx merge
+    says 'is a proposal' 'is now `st.volatile.global.u32 [%rd2+8]' "$PTX" 'cuninja ptx reset k.cu'
+    lacks 'merged '
+    [ "$(grep -c '^<<<<<<<' "$PTX")" = 1 ]
+    build_fails
+    says "$PTX:$(grep -n '^<<<<<<< proposal' "$PTX" | cut -d: -f1):1: error"
+    cp -r ptx ../before
+    run -1 cuninja ptx pin k.cu
+    run -1 cuninja ptx keep k.cu
+    run -1 cuninja ptx merge k.cu
+    check_fails
+    diff -r ../before ptx
+    sed -i '/^<<<<<<< proposal/d' "$PTX"
+    cuninja ptx pin k.cu
+    build
+    holds "$CUBIN" 77777777
+    check
+}
+
+@test "a kernel with another name and other code is taken only if it is named" {
+    two_kernels
+    tune b
+    sed -i 's/void b/void c/' k.cu
+    change_source b
+    cp "$PTX" ../before
+    run -1 cuninja ptx merge
+    says 'no function has its name or its code'
+    cmp ../before "$PTX"
+    follow 'say so'
+    build
+    holds_all "$CUBIN" 66666666 44444444
+}
+
 @test "a renamed kernel is followed where only one fits, or by --kernel or --to" {
     two_kernels
     pinned b

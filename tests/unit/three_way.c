@@ -49,7 +49,7 @@ static const char *renumbered(const char *text)
 
 static ThreeWay merge(const char *old, const char *edit, const char *now)
 {
-    return three_way_merge(bytes_of(old), bytes_of(edit), bytes_of(now));
+    return three_way_merge(bytes_of(old), bytes_of(edit), bytes_of(now), &(Map){0});
 }
 
 // The compiler's version is renumbered on top of its change.
@@ -59,6 +59,12 @@ static const char *merged(const char *edit, const char *now)
     if (result.conflicts)
         assert_string_equal(result.text, "no conflict");
     return result.text;
+}
+
+static const char *clean(const char *edit, const char *now)
+{
+    assert_string_equal(str_or(merge(base, edit, renumbered(now)).unproven, ""), "");
+    return merged(edit, now);
 }
 
 static void assert_conflict(const char *edit, const char *now, const char *reason)
@@ -76,7 +82,7 @@ static const char *other_constant(const char *text)
 TEST(an_edit_follows_the_numbering)
 {
     const char *edit = with(with(base, "%r1, 3;", "%r1, 5; // why"), "%r3;\npro", "%r2;\npro");
-    assert_string_equal(merged(edit, base), renumbered(edit));
+    assert_string_equal(clean(edit, base), renumbered(edit));
     assert_string_equal(renumbered_like(bytes_of(renumbered(edit)), bytes_of(base)), edit);
 }
 
@@ -84,20 +90,20 @@ TEST(changes_of_different_instructions_merge)
 {
     const char *edit = with(base, "%r1, 3;", "%r1, 5;");
     assert_string_equal(merged(edit, other_constant(base)), renumbered(other_constant(edit)));
-    assert_string_equal(merged(edit, edit), renumbered(edit));
+    assert_string_equal(clean(edit, edit), renumbered(edit));
     edit = with(base, "st.global.u32 [%rd1+4], %r2;\n", "");
     assert_string_equal(merged(edit, other_constant(base)), renumbered(other_constant(edit)));
-    assert_string_equal(merged(edit, edit), renumbered(edit));
+    assert_string_equal(clean(edit, edit), renumbered(edit));
 }
 
 TEST(white_space_is_no_change_and_comments_stay)
 {
     const char *now = other_constant(base);
-    assert_string_equal(merged(with(base, ", ", " ,\t"), now), renumbered(now));
+    assert_string_equal(clean(with(base, ", ", " ,\t"), now), renumbered(now));
     assert_holds(merged(with(base, "77;", "77; // mine"), now), "// mine\nxor.b32 %r5, %r3, 78;");
 }
 
-TEST(a_hint_merges_with_another_offset)
+TEST(a_hint_is_placed_on_another_offset)
 {
     const char *now = with(base, "[%rd1];", "[%rd1+8];");
     assert_holds(merged(with(base, "ld.global", "ld.global.L2::128B"), now),
@@ -152,19 +158,14 @@ TEST(a_conflict_takes_whole_blocks)
     assert_conflict(edit, now, "} // callseq 7\n>>>>>>> compiler, now\n");
 }
 
-TEST(what_is_not_certain_conflicts)
+TEST(what_cannot_be_placed_conflicts)
 {
-    const char *store = "st.global.u32 [%rd1+4], %r2;";
     const char *product = with(base, "%r1, 3;", "%r1, 5;");
-    assert_conflict(product, with(base, "%r3, %r1, 77", "%r3, %r2, 77"), "new code uses its result too");
-    assert_conflict(product, after(base, store, "mul.lo.s32 %r0, %r1, 3;"), "may be a copy");
-    assert_conflict(product, with(base, "mul.lo.s32 %r2, %r1, 3", "mad.lo.s32 %r2, %r1, 3, %r1"), "replaced");
-    assert_conflict(after(base, "77;", "st.shared.u32 [0], %r2;"), product, "%r2 may hold another value now");
-    assert_conflict(after(base, store, "membar.gl;"), after(base, store, "bar.sync 0;"), "the same place");
+    const char *fused = with(base, "mul.lo.s32 %r2, %r1, 3", "mad.lo.s32 %r2, %r1, 3, %r1");
+    assert_conflict(product, fused, "replaced");
+    assert_conflict(after(base, "77;", "st.shared.u32 [0], %r2;"), fused, "%r2 has no certain counterpart");
     const char *moved = after(with(base, "xor.b32 %r3, %r1, 77;\n", ""), "[%rd1];", "xor.b32 %r3, %r1, 77;");
     assert_conflict(moved, other_constant(base), "both sides changed it");
-    assert_conflict(with(base, "@%p1 bra $L__BB0_2;\n", ""), after(base, "77;", "bar.sync 0;"), "jump spans");
-    assert_conflict(after(base, "%r1, 3;", "xor.b32 %r0, %r1, 77;"), other_constant(base), "a copy of code");
 }
 
 TEST(any_part_of_a_function_can_be_read)
@@ -198,6 +199,7 @@ TEST(a_long_function_merges)
     const ThreeWay result =
         merge(long_function("ld.u32", 2, 3), long_function("ld.cg.u32", 2, 3), long_function("ld.u32", 8, 5));
     assert_true(str_equal(result.text, long_function("ld.cg.u32", 8, 5)));
+    assert_null(result.unproven);
 }
 
 int main(void)
@@ -205,13 +207,13 @@ int main(void)
     const struct CMUnitTest tests[] = {cmocka_unit_test(an_edit_follows_the_numbering),
                                        cmocka_unit_test(changes_of_different_instructions_merge),
                                        cmocka_unit_test(white_space_is_no_change_and_comments_stay),
-                                       cmocka_unit_test(a_hint_merges_with_another_offset),
+                                       cmocka_unit_test(a_hint_is_placed_on_another_offset),
                                        cmocka_unit_test(the_edits_own_names_do_not_collide),
                                        cmocka_unit_test(a_range_is_declared_once_and_as_long_as_it_is_needed),
                                        cmocka_unit_test(directives_merge_as_statements),
                                        cmocka_unit_test(a_conflict_is_whole_lines_with_the_new_names),
                                        cmocka_unit_test(a_conflict_takes_whole_blocks),
-                                       cmocka_unit_test(what_is_not_certain_conflicts),
+                                       cmocka_unit_test(what_cannot_be_placed_conflicts),
                                        cmocka_unit_test(any_part_of_a_function_can_be_read),
                                        cmocka_unit_test(a_long_function_merges)};
     return cmocka_run_group_tests(tests, NULL, NULL);

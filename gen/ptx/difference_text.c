@@ -1,0 +1,62 @@
+#include "ptx/difference_text.h"
+
+#include "binary/demangle.h"
+#include "ptx/renaming.h"
+#include "ptx/statements.h"
+#include "ptx/token.h"
+
+enum { MOST_NAMED = 3 };
+
+// Without comments, strings and line breaks, any of which would spill out of the marker.
+static const char *quoted(const Statement *statement)
+{
+    if (statement->kind == STATEMENT_BLOCK)
+        return bytes_contain(statement->text, "call") ? "a call" : "a block of inline assembly";
+    Buffer renamed = {0};
+    add_renamed(&renamed, statement, NULL);
+    Buffer text = {0};
+    Bytes rest = buffer_bytes(&renamed);
+    const char *end = rest.data;
+    for (Bytes token = token_next(&rest); token.size && *token.data != ';'; token = token_next(&rest)) {
+        if (token.data != end)
+            buffer_add_char(&text, ' ');
+        if (*token.data != '"')
+            buffer_add_bytes(&text, token.data, token.size);
+        end = token.data + token.size;
+    }
+    return str_format("`%s`", buffer_text(&text));
+}
+
+static bool is_in(const Slice *slice, const Statement *statement)
+{
+    const Listing *listing = slice->graph->listing;
+    return statement->index < listing->statements.count &&
+           &listing->statements.items[statement->index] == statement;
+}
+
+static const char *cause_text(const Differences *differences, const Statement *cause)
+{
+    const char *name = name_among(cause, differences->changed_names);
+    if (cause->kind == STATEMENT_HEADING)
+        return "the parameters have changed";
+    if (name)
+        return str_format("%s has changed", demangle(name));
+    const bool is_old = is_in(&differences->old, cause);
+    if (!cause->twin)
+        return str_format("%s is %s", quoted(cause), is_old ? "gone" : "new");
+    const char *before = quoted(is_old ? cause : cause->twin);
+    const char *after = quoted(is_old ? cause->twin : cause);
+    if (!str_equal(before, after))
+        return str_format("%s is now %s", before, after);
+    return str_format("%s has %s", after, cause->kind == STATEMENT_BLOCK ? "changed" : "moved");
+}
+
+const char *difference_text(const Differences *differences, Causes causes)
+{
+    StrList texts = {0};
+    for (size_t i = 0; i < causes.count && i < MOST_NAMED; i++)
+        list_add_unique(&texts, cause_text(differences, causes.items[i]));
+    if (causes.count > MOST_NAMED)
+        ADD(&texts, str_format("and %zu more", causes.count - MOST_NAMED));
+    return list_join(texts, "; ");
+}
