@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/shell.h"
+#include "edits/evidence.h"
 #include "edits/hints.h"
 #include "edits/settle.h"
 #include "edits/stale.h"
@@ -61,7 +62,8 @@ static const char *merge_function(const Merger *merger, const Change *change, Ch
     const PtxModule *compiled = merger->merged->compiled;
     if (change->item && conflict_marker(change->item->text))
         return "it still has the markers of an earlier merge; resolve those first, or reset it";
-    if (!merger->request.new_name && change_fits(change, compiled)) {
+    if (!merger->request.new_name &&
+        change_applies(change, compiled, pin_context(merger->editable).evidence)) {
         *carried = *change;
         carried->pin = NULL;
         return NULL;

@@ -80,7 +80,7 @@ static bool sort_edit(const MergeInput *input, Change change, Merged *merged)
         change.old = map_get(&input->old_bases, marks.items[0]);
     if (change.item && conflict_marker(change.item->text))
         changes_add(&merged->conflicts, &change);
-    if (!change_fits(&change, merged->compiled)) {
+    if (!change_applies(&change, merged->compiled, input->context.evidence)) {
         changes_add(&merged->stale_edits, &change);
         return false;
     }
