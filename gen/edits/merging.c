@@ -150,6 +150,9 @@ bool merge_candidates(const Editable *editable, const Merged *merged, MergeOrigi
     if (!origin.path) {
         changes_extend(all, merged->stale_edits);
         changes_extend(all, merged->stale_pins);
+        EACH (change, merged->conflicts)
+            if (!changes_find(merged->stale_edits, change->key))
+                changes_add(all, change);
         return true;
     }
     if (origin.orphan && origin.orphan->is_edit)

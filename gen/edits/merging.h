@@ -33,6 +33,7 @@ typedef struct {
 
 typedef VEC(MergeResult) MergeResults;
 
+// What the origin holds; or else what is stale, and what an earlier merge has left unfinished.
 bool merge_candidates(const Editable *editable, const Merged *merged, MergeOrigin origin, Changes *all);
 // Writes all but the refused ones into the file, as hand edits.
 bool edits_merge(Editable *editable, const Merged *merged, const MergeRequest *request,

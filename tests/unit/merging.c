@@ -80,6 +80,7 @@ TEST(a_proposal_builds_once_its_marker_is_deleted)
 TEST(a_second_merge_does_not_accept_a_proposal)
 {
     merge_onto(code("k", 5, 1, 1), NULL);
+    assert_holds(merge_onto(code("k", 5, 1, 1), NULL).reason, "markers of an earlier merge");
     assert_holds(merge_onto(code("k", 5, 1, 2), NULL).reason, "markers of an earlier merge");
 }
 
