@@ -94,12 +94,23 @@ const char *path_below(const char *path, const char *folder)
     return NULL;
 }
 
+// path_folder in place, so that a walk up a long path takes no more memory than the path.
+static void cut_last_name(char *path)
+{
+    char *slash = strrchr(path, '/');
+    if (slash)
+        slash[slash == path] = '\0';
+    else
+        *path = '\0';
+}
+
 const char *path_relative(const char *path, const char *folder)
 {
     Buffer way = {0};
-    for (; !path_below(path, folder); folder = path_folder(folder))
+    char *common = str_copy(folder, strlen(folder));
+    for (; *common && !path_below(path, common); cut_last_name(common))
         buffer_add(&way, "../");
-    buffer_add(&way, path_below(path, folder));
+    buffer_add(&way, str_or(path_below(path, common), path));
     return normalize(buffer_text(&way));
 }
 
@@ -137,11 +148,14 @@ const char *path_cwd(void)
 
 const char *path_real(const char *path)
 {
-    const char *real = into_arena(realpath(path, NULL));
-    if (real)
-        return real;
-    const char *folder = path_folder(path);
-    if (str_equal(folder, path))
-        return path_cwd();
-    return path_join(path_real(folder), path_name(path));
+    for (char *start = str_copy(path, strlen(path)); *start; cut_last_name(start)) {
+        const char *real = into_arena(realpath(start, NULL));
+        if (real && str_equal(start, path))
+            return real;
+        if (real)
+            return normalize(str_format("%s/%s", real, path + strlen(start)));
+        if (str_equal(start, "/"))
+            break;
+    }
+    return path_join(path_cwd(), path);
 }

@@ -222,3 +222,17 @@ cmake_dependency() {
     holds build/app.dir/dlink.sm_90.cubin 77777777
     is_settled
 }
+
+# bats test_tags=once
+@test "a chain of projects past the limit is refused, in little memory" {
+    local i
+    mkdir p{1..1002}
+    for i in {1..1002}; do
+        echo "{\"projects\": {\"a\": {\"path\": \"../p$((i + 1))\"}}, \"targets\": {}}" > "p$i/cuninja.json"
+    done
+    cd p1
+    # AddressSanitizer maps far more.
+    if ldd "$(command -v cuninja)" | grep -q asan; then skip 'a sanitized build'; fi
+    run -1 bash -c 'ulimit -v 400000; exec cuninja gen'
+    says 'more projects than the limit of 1000'
+}
