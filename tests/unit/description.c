@@ -8,6 +8,7 @@
 #include "project/shape.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -43,6 +44,44 @@ static const Target *last_target(const char *text)
 #define APP(members) "{'targets':{'app':{'type':'executable','sources':['a.cu']," members "}}}"
 
 #define TEN "[0,1,2,3,4,5,6,7,8,9]"
+
+// "yes", "no", or the error.
+static const char *holds(const char *value, const char *wanted)
+{
+    const Project *project =
+        resolve(str_format("{'options':{'o':{'default':%s}},'targets':{'app':{'type':'executable',"
+                           "'sources':['a.cu'],'when':[{'if':{'o':%s},'defines':['D']}]}}}",
+                           value, wanted));
+    if (!project)
+        return error_text();
+    return LAST(project->targets)->settings.lists[DEFINES].count ? "yes" : "no";
+}
+
+TEST(a_comparison_in_a_condition_means_what_it_says)
+{
+    static const char *const cases[][3] = {
+        {"'/opt/mpi'", "'!=off'", "yes"},
+        {"'off'", "'!= off'", "no"},
+        {"'off'", "'==off'", "yes"},
+        {"''", "'!='", "no"},
+        {"true", "'!=off'", "yes"},
+        {"false", "'!=off'", "no"},
+        {"'b'", "'!=a, !=b'", "no"},
+        {"'c'", "'!=a, !=b'", "yes"},
+        {"'a,b'", "'!=a,b'", "no"},
+        {"'128'", "'>=64, <256'", "yes"},
+        {"'8'", "'>=64'", "no"},
+        {"'<x>'", "'<x>'", "yes"},
+        {"'x'", "'>=64'", "no number or version"},
+        {"'a'", "['!=a','!=b']", "always holds"},
+        {"'a','choices':['a','b']", "'!=c'", "can never be"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const char *result = holds(cases[i][0], cases[i][1]);
+        const bool is_error = strchr(cases[i][2], ' ');
+        assert_string_equal(is_error && strstr(result, cases[i][2]) ? cases[i][2] : result, cases[i][2]);
+    }
+}
 
 TEST(a_matrix_joins_foreach_conditions_and_list_vars)
 {
@@ -326,6 +365,7 @@ int main(void)
     EACH (file, files)
         file_write(*file, bytes_of(""));
     const struct CMUnitTest tests[] = {cmocka_unit_test(mistakes_are_named_at_their_place),
+                                       cmocka_unit_test(a_comparison_in_a_condition_means_what_it_says),
                                        cmocka_unit_test(a_matrix_joins_foreach_conditions_and_list_vars),
                                        cmocka_unit_test(settings_apply_in_the_documented_order),
                                        cmocka_unit_test(variables_expand_and_stay_text),
