@@ -5,9 +5,16 @@
 #include "project/flag_paths.h"
 #include "project/sources.h"
 
+#include <string.h>
+
 const char *installed_path(const Target *target, const char *file)
 {
     return str_concat(target->type == TARGET_EXECUTABLE ? "bin/" : "lib/", path_name(file));
+}
+
+const char *installed_flag_file(const Target *target, const char *file)
+{
+    return str_format("share/%s/%s", target->part->name, path_name(file));
 }
 
 Settings public_settings_of(const Target *target)
@@ -26,6 +33,15 @@ typedef struct {
     StrList folders; // whose contents are installed into include/
 } Installer;
 
+// Such as a version script or an object. A header, a linker script or a file of options may name others.
+static bool stands_alone(const char *path)
+{
+    if (!file_info(path).is_regular || source_is_header(path) || strstr(path_name(path), ".so"))
+        return false;
+    return str_among(path_extension(path), ".a .o") ||
+           !str_matches(str_or(file_text(path), ""), "include|INCLUDE|INPUT|GROUP|^[[:space:]]*[-@]");
+}
+
 static const char *installed_flag_path(const char *path, FlagPath kind, void *context)
 {
     const Installer *installer = context;
@@ -36,8 +52,13 @@ static const char *installed_flag_path(const char *path, FlagPath kind, void *co
         if (rest && path_is_projects(*folder) && (kind == FLAG_FOLDER || source_is_header(path)))
             return path_join(PREFIX_MARK "/include", rest);
     }
-    list_add_unique(&installer->consumer->left_behind, path);
-    return path;
+    Consumer *consumer = installer->consumer;
+    if (!stands_alone(path)) {
+        list_add_unique(&consumer->left_behind, path);
+        return path;
+    }
+    list_add_unique(&consumer->flag_files, path);
+    return path_join(PREFIX_MARK, installed_flag_file(consumer->target, path));
 }
 
 static void add_compile_needs(const Settings *settings, Consumer *consumer)

@@ -21,13 +21,15 @@ typedef struct {
     StrList c_flags, cxx_flags, nvcc_flags;
     StrList lib_dirs;
     VEC(LinkGroup) libraries;
-    StrList left_behind; // the project's files and folders that its flags name, and that are not installed
+    // The project's files and folders that its flags name: those that go along, and those that cannot.
+    StrList flag_files, left_behind;
 } Consumer;
 
 typedef VEC(Consumer) Consumers;
 
 // Of "lib/", for a library, and else of "bin/".
 const char *installed_path(const Target *target, const char *file);
+const char *installed_flag_file(const Target *target, const char *file);
 // The `public` settings of the target and of all that it depends on.
 Settings public_settings_of(const Target *target);
 Consumer consumer_of(const ResolvedTarget *resolved);

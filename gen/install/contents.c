@@ -102,8 +102,10 @@ InstallPlan install_contents(const Resolved *resolved)
         if (target->type == TARGET_EXECUTABLE)
             continue;
         has_library = true;
+        EACH (path, LAST(consumers).flag_files)
+            PUSH(&plan.entries, {ENTRY_FILE, *path, installed_flag_file(target, *path)});
         EACH (path, LAST(consumers).left_behind)
-            ADD(&plan.warnings,
+            ADD(&plan.obstacles,
                 str_format("the flags that \"%s\" hands to its users name %s, which is not installed",
                            target->name, *path));
         add_headers(resolved, target, &plan);

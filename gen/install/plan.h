@@ -23,11 +23,13 @@ typedef VEC(InstallEntry) InstallEntries;
 
 typedef struct {
     InstallEntries entries;
-    StrList needs; // the files to build first
-    StrList warnings;
+    StrList needs;     // the files to build first
+    StrList obstacles; // why the installed package would not work
 } InstallPlan;
 
 const char *install_plan_path(const Layout *layout);
 // An empty plan has no file.
 bool install_plan_write(const Layout *layout, const InstallPlan *plan);
 InstallPlan install_plan_read(const Layout *layout);
+// Fails, and says why, if the plan cannot be carried out into `prefix`.
+bool install_plan_check(const Layout *layout, const InstallPlan *plan, const char *prefix);

@@ -167,7 +167,12 @@ EOF
     describe 'type: "static", sources: ["f.c"], install: true,
         public: {includes: ["."], cxx_flags: ["-include", "inc/pre.h"], link_flags: ["-Wl,--version-script=all.map"]}'
     run -0 cuninja install --prefix stage
-    says 'name all.map, which is not installed'
+    cmp all.map stage/share/project/all.map
+    grep -q 'version-script=${prefix}/share/project/all.map' stage/lib/pkgconfig/app.pc
+    jq '.targets.app.public.cxx_flags += ["-I../inc"]' cuninja.json > other.json
+    run -1 cuninja install -f other.json -B ../other --prefix ../none
+    says 'name ../inc, which is not installed'
+    [ ! -e ../none ]
     cuninja install --prefix /usr --destdir package
     [ "$(installed package/usr/include)" = inc/pre.h ]
     run -1 cuninja install --prefix .
@@ -208,4 +213,23 @@ EOF
     mv new.json cuninja.json
     run -1 cuninja install --prefix ../prefix
     says cuninja.json: 'under the name "../../up"'
+}
+
+@test "root builds as the folder's owner, and only copies as itself" {
+    [ "$(id -u)" = 0 ] || skip 'needs root'
+    as_owner() { setpriv --reuid=65534 --regid=65534 --clear-groups env HOME="$PWD" TMPDIR="$PWD" "$@"; }
+    echo 'int f(void) { return 0; }' > f.c
+    echo 'int f(void); int main(void) { return f(); }' > main.c
+    echo '{"targets": {"s": {"type": "shared", "sources": ["f.c"], "install": true},
+        "app": {"type": "executable", "sources": ["main.c"], "deps": ["s"], "install": true}}}' > cuninja.json
+    chmod a+x "$BATS_RUN_TMPDIR"
+    chown -R 65534 .
+    as_owner cuninja --version || skip 'another user cannot run the programs'
+    as_owner cuninja build --backend "$BACKEND"
+    cuninja install --prefix ../prefix
+    [ -z "$(find . ! -uid 65534)" ]
+    [ "$(stat -c %u:%g ../prefix/bin/app)" = 0:0 ]
+    as_owner rm -r build
+    cuninja install --prefix ../prefix
+    [ -z "$(find . ! -uid 65534)" ]
 }
