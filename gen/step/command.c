@@ -168,32 +168,20 @@ static void add_inputs(Run *run, const Accesses *accesses, bool is_other_command
     list_extend(&run->tracker.found.guessed, inputs);
 }
 
-static bool date_output(const Run *run, const char *output, const char *former_target)
+// A copy can bring an old date along, and its readers would not run.
+static bool date_output(const Run *run, const char *output)
 {
     const FileInfo info = file_info(output);
-    // A copy can bring an old date along, and its readers would not run.
-    if (info.changed >= run->tracker.start && info.modified < run->tracker.start && !file_touch(output))
-        return false;
-    // A link has its target's date, which is not ours to change.
-    const bool is_repointed = former_target && !str_equal(former_target, path_real(output));
-    if (run->driver == DRIVER_MAKE && is_repointed && info.changed < run->tracker.start)
-        warn("%s now leads to an older file, which Make does not notice until the next build: build "
-             "again, or have the command copy the file",
-             output);
-    return true;
+    return info.changed < run->tracker.start || info.modified >= run->tracker.start || file_touch(output);
 }
 
 bool run_command(Run *run)
 {
     const Step *step = &run->step;
     Tracker *tracker = &run->tracker;
-    Map targets = {0};
     Map signatures = {0};
-    EACH (output, step->outputs) {
+    EACH (output, step->outputs)
         map_put(&signatures, *output, file_signature(*output));
-        if (file_exists(*output))
-            map_put(&targets, *output, path_real(*output));
-    }
     tracker->found.key = tracker_key(tracker, step->command, (StrList){0});
     const bool is_other_command = tracker->last.key && !str_equal(tracker->last.key, tracker->found.key);
     const char *log = layout_step_file(&run->layout, step->outputs.items[0], ".accesses");
@@ -206,7 +194,7 @@ bool run_command(Run *run)
         return false;
     EACH (output, step->outputs) {
         tracker_add(tracker, SEEN_NOTE, LIST(generated_ledger(&run->layout, *output)));
-        if (!date_output(run, *output, map_get(&targets, *output)))
+        if (!date_output(run, *output))
             return false;
     }
     return true;
