@@ -1,238 +1,67 @@
-// `cuninja watch`. A round builds, runs, and waits for a save. Each is a process of its own, so that a watch
-// of many days takes no more memory than one of a minute.
+// `cuninja watch`.
+#include "watch/watch.h"
+
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/program.h"
-#include "cli/watch_build.h"
-#include "warm/warm.h"
-#include "watch/missed.h"
-#include "watch/notes.h"
-#include "watch/waiting.h"
+#include "cli/options.h"
+#include "cli/report.h"
+#include "stand_in/folder.h"
+#include "stand_in/redirect.h"
+#include "stand_in/search.h"
+#include "stand_in/toolkit_folder.h"
+#include "stand_in/unbuilt.h"
+#include "watch/interests.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/inotify.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-typedef enum { ROUND_AGAIN, ROUND_BROKEN, ROUND_LAST } RoundEnd;
-
-// In memory that all rounds share.
-typedef struct {
-    bool has_warned;
-    size_t echoes;      // the runs in a row that seem to have changed an input themselves
-    int64_t echo_delay; // from the start of the last run to the change
-} History;
-
-typedef struct {
-    const Options *options;
-    const char *home;
-    int signals;
-    int inotify, inotify_error;
-    int signature_notes, write_notes, kernel_notes;
-    History *history;
-} Watch;
-
-enum { MOST_ECHOES = 5 };
-
-static void say(const char *text)
+static const char *watch_description(const void *context)
 {
-    printf("cuninja: %s\n", text);
-    fflush(stdout);
+    const Options *options = context;
+    BuildFolder folder;
+    if (!options->file && build_folder_load(options_build(options), &folder) && folder.description)
+        return folder.description;
+    const char *given = options_description(options);
+    return path_join(path_real(path_folder(given)), path_name(given));
 }
 
-static bool gather_interests(const Watch *watch, Failures failures, Interests *interests)
+static Layouts watch_layouts(const Options *options, bool of_stand_in)
 {
-    const Options *options = watch->options;
-    const Layouts layouts = watch_layouts(options, interests->is_users_build);
-    if (interests->is_users_build) {
-        interests_add_command(interests, options->command, watch_places(options));
-    } else {
-        const char *description = watch_description(options);
-        interests_add_file(interests, description);
-        ADD(interests->has_failed ? &interests->trees : &interests->folders, path_folder(description));
+    Layouts layouts = {0};
+    if (!of_stand_in) {
+        PUSH(&layouts, layout_for_build(path_folder(watch_description(options)), options_build(options)));
+        return layouts;
     }
-    EACH (layout, layouts)
-        interests_add_build(interests, layout);
-    EACH (failure, failures)
-        interests_add_failure(interests, failure);
-    return folder_enter(watch->home);
+    StrList places = command_places(options->command);
+    ADD(&places, options->build, environment_get("CUNINJA_DIR"));
+    Found found = {0};
+    EACH (place, places)
+        search_below(*place, &found);
+    EACH (folder, found.folders)
+        PUSH(&layouts, stand_in_layout_at(*folder));
+    return layouts;
 }
 
-static void warn_of_limits(const Watch *watch, const Surveyor *surveyor)
+static Layouts built_layouts(const void *context)
 {
-    if (watch->history->has_warned)
-        return;
-    if (surveyor->trouble)
-        warn("inotify cannot watch all folders (%s), so they are read twice a second; raise "
-             "fs.inotify.max_user_%s",
-             surveyor->trouble == ENOSPC ? "no watch is left" : strerror(surveyor->trouble),
-             watch->inotify < 0 ? "instances" : "watches");
-    if (surveyor->is_partial)
-        warn("there are too many folders here to watch them all; the files that steps have read are watched");
-    watch->history->has_warned = surveyor->trouble || surveyor->is_partial;
+    const Options *options = context;
+    return watch_layouts(options, options->command.count);
 }
 
-static bool become_run(const void *command)
+static bool run_users_build(StrList command)
 {
-    return process_replace(LIST("/bin/sh", "-c", command));
-}
-
-static bool start_run(const Watch *watch, Job *run)
-{
-    if (watch->history->echoes < MOST_ECHOES)
-        return job_start(run, become_run, watch->options->run);
-    warn("an input has changed during each of the last %d runs, so --run seems to write it; the next save "
-         "runs it again",
-         MOST_ECHOES);
+    if (!redirect_to_stand_in() || process_run(command, NULL, OUTPUT_INHERIT).status)
+        return false;
+    unbuilt_warn(command);
     return true;
 }
 
-// Nothing tells who has written a file. But a person does not save just as each run ends, or equally long
-// after each start.
-static void note_echo(History *history, bool was_running, const Job *run, int64_t delay)
+static bool build_once(const void *context)
 {
-    enum { JITTER_MILLISECONDS = 100, JITTER_SHARE = 8 };
-    const bool is_regular = llabs(delay - history->echo_delay) < JITTER_MILLISECONDS + delay / JITTER_SHARE;
-    if (!was_running)
-        history->echoes = 0;
-    else if (is_regular || !run->is_running)
-        history->echoes++;
-    else
-        history->echoes = 1;
-    history->echo_delay = delay;
-}
-
-static void say_changes(const Watch *watch, StrList changes)
-{
-    if (!changes.count)
-        return;
-    const char *first = path_local(watch->home, changes.items[0]);
-    if (changes.count == 1)
-        say(str_format("%s has changed", first));
-    else
-        say(str_format("%s and %zu more have changed", first, changes.count - 1));
-}
-
-static RoundEnd await_save(const Watch *watch, Surveyor *surveyor, const Survey *survey, Survey *rested)
-{
-    Job run = {0};
-    if (watch->options->run && !surveyor->interests->has_failed && !start_run(watch, &run))
-        return ROUND_BROKEN;
-    const int64_t start = milliseconds_now();
-    Waking waking = WOKEN_BY_JOB;
-    if (run.is_running)
-        waking = wait_for_save(watch->signals, &run, surveyor, survey);
-    const bool was_running = waking == WOKEN_BY_SAVE;
-    if (waking == WOKEN_BY_JOB) {
-        if (run.status)
-            say(str_format("the run ended with status %d", run.status));
-        say("waiting for a save");
-        waking = wait_for_save(watch->signals, &run, surveyor, survey);
-    }
-    const int64_t delay = milliseconds_now() - start;
-    if (waking == WOKEN_BY_SAVE)
-        waking = wait_for_rest(watch->signals, surveyor, survey, rested);
-    job_collect(&run);
-    note_echo(watch->history, was_running, &run, delay);
-    job_end(&run);
-    if (waking == WOKEN_TO_END)
-        return ROUND_LAST;
-    say_changes(watch, survey_changes(survey, rested));
-    return ROUND_AGAIN;
-}
-
-static RoundEnd follow_build(const Watch *watch, const Interests *interests)
-{
-    Surveyor surveyor = {watch->inotify, interests, .trouble = watch->inotify_error};
-    const Survey survey = survey_take(&surveyor);
-    warn_of_limits(watch, &surveyor);
-    const Map before = notes_read(watch->signature_notes);
-    Map writes = notes_read(watch->write_notes);
-    const StrList missed = missed_saves(interests, &before, &survey, &writes);
-    if (!notes_write(watch->write_notes, &writes) || !folder_enter(watch->home))
-        return ROUND_BROKEN;
-    Survey rested = survey;
-    RoundEnd end = ROUND_AGAIN;
-    say_changes(watch, missed);
-    if (!missed.count)
-        end = await_save(watch, &surveyor, &survey, &rested);
-    else if (wait_for_rest(watch->signals, &surveyor, &survey, &rested) == WOKEN_TO_END)
-        end = ROUND_LAST;
-    return notes_write(watch->signature_notes, &rested.signatures) ? end : ROUND_BROKEN;
-}
-
-static RoundEnd play_round(const Watch *watch)
-{
-    const WatchedBuild build = {watch->options, file_clock_tick(), watch->kernel_notes};
-    const int failures = failures_listen();
-    Job job = {0};
-    if (failures < 0 || !job_start(&job, watch_build, &build))
-        return ROUND_BROKEN;
-    if (wait_for_job(watch->signals, &job) == WOKEN_TO_END) {
-        job_end(&job);
-        return ROUND_LAST;
-    }
-    Interests interests = {build.start, .has_failed = job.status != 0,
-                           .is_users_build = watch->options->command.count};
-    if (!gather_interests(watch, failures_read(failures), &interests))
-        return ROUND_BROKEN;
-    return follow_build(watch, &interests);
-}
-
-static _Noreturn void become_round(const Watch *watch, pid_t parent)
-{
-    // Even a watch that is killed takes its build and its run along.
-    if (prctl(PR_SET_PDEATHSIG, SIGTERM) != 0 || getppid() != parent)
-        _exit(ROUND_LAST);
-    const RoundEnd end = play_round(watch);
-    if (end == ROUND_BROKEN)
-        error_print();
-    _exit((int)end);
-}
-
-static bool play_rounds(const Watch *watch)
-{
-    const pid_t self = getpid();
-    for (bool goes_on = true; goes_on;) {
-        // Another folder may have taken the name, as after a fresh clone.
-        if (!folder_enter(watch->home))
-            return false;
-        const pid_t round = fork();
-        if (round < 0)
-            return fail_system("cannot start a process");
-        if (round == 0)
-            become_round(watch, self);
-        int status = 0;
-        while (waitpid(round, &status, WNOHANG) == 0) {
-            (void)poll(&(struct pollfd){watch->signals, POLLIN, 0}, 1, -1);
-            if (signals_ask_for_end(watch->signals)) {
-                goes_on = false;
-                kill(round, SIGTERM);
-            }
-        }
-        if (WIFSIGNALED(status))
-            return fail("the watch was stopped by a signal: %s", strsignal(WTERMSIG(status)));
-        if (WEXITSTATUS(status) == ROUND_BROKEN)
-            return fail_quietly();
-        goes_on = goes_on && WEXITSTATUS(status) == ROUND_AGAIN;
-    }
-    return true;
-}
-
-static bool stop_compilers(Layouts layouts, size_t *count)
-{
-    EACH (layout, layouts)
-        if (file_exists(layout->build) && !(folder_enter(layout->root) && warm_stop_all(layout, count)))
-            return false;
-    return true;
+    const Options *options = context;
+    return options->command.count ? run_users_build(options->command) : command_build(options);
 }
 
 static bool stop_all_compilers(const Options *options)
@@ -241,39 +70,13 @@ static bool stop_all_compilers(const Options *options)
     const Layouts described = watch_layouts(options, false);
     PUSH(&layouts, described.items[0]);
     size_t count = 0;
-    if (!stop_compilers(layouts, &count))
+    if (!watch_stop_compilers(layouts, &count))
         return false;
     if (count)
-        say(str_format("ended %zu warm compiler%s", count, count == 1 ? "" : "s"));
+        printf("cuninja: ended %zu warm compiler%s\n", count, count == 1 ? "" : "s");
     else
-        say("found no warm compilers here; -B names another build folder");
+        puts("cuninja: found no warm compilers here; -B names another build folder");
     return true;
-}
-
-static bool ask_for_warm_compilers(void)
-{
-    const bool is_refused = str_equal(environment_get(WARM_VARIABLE), "0");
-    return ((is_refused || setenv(WARM_VARIABLE, "1", true) == 0) &&
-            setenv(WARM_OWNER_VARIABLE, str_format("%d", (int)getpid()), true) == 0) ||
-           fail_system("cannot set " WARM_VARIABLE);
-}
-
-static bool open_watch(const Options *options, Watch *watch)
-{
-    *watch = (Watch){options,
-                     path_cwd(),
-                     .signals = signals_take_over(),
-                     .signature_notes = notes_create(),
-                     .write_notes = notes_create(),
-                     .kernel_notes = notes_create()};
-    if (watch->signals < 0 || watch->signature_notes < 0 || watch->write_notes < 0 || watch->kernel_notes < 0)
-        return false;
-    // One for all rounds, since closing it takes the kernel many milliseconds.
-    watch->inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
-    if (watch->inotify < 0)
-        watch->inotify_error = errno;
-    watch->history = mmap(NULL, sizeof(History), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    return watch->history != MAP_FAILED || fail_system("cannot make room for notes");
 }
 
 // No save would mend these.
@@ -291,10 +94,13 @@ bool command_watch(const Options *options)
 {
     if (options->stop)
         return stop_all_compilers(options);
-    Watch watch;
-    if (!check_start(options) || !ask_for_warm_compilers() || !open_watch(options, &watch))
-        return false;
-    const bool ok = play_rounds(&watch);
-    size_t count = 0;
-    return stop_compilers(watch_layouts(options, options->command.count), &count) && ok;
+    const Watched watched = {options->command,
+                             options->run,
+                             options,
+                             .build = build_once,
+                             .layouts = built_layouts,
+                             .description = watch_description,
+                             .cache = toolkit_folders_home,
+                             .print_rows = report_print_table};
+    return check_start(options) && watch_until_stopped(&watched);
 }

@@ -223,8 +223,22 @@ static void add_makefile(Interests *interests, const char *folder, const char *n
     }
 }
 
-void interests_add_command(Interests *interests, StrList command, StrList folders)
+StrList command_places(StrList command)
 {
+    StrList places = LIST(path_cwd());
+    EACH (word, command) {
+        const char *folder = str_or(str_after(*word, "--directory="), str_after(*word, "-C"));
+        if (word > command.items && str_among(word[-1], "-C --directory --build"))
+            folder = *word;
+        if (folder && *folder)
+            list_add_unique(&places, path_real(folder));
+    }
+    return places;
+}
+
+void interests_add_command(Interests *interests, StrList command)
+{
+    const StrList folders = command_places(command);
     StrList makefiles = list_split(MAKEFILES, " ");
     StrList scripts = {0};
     EACH (word, command) {

@@ -30,8 +30,10 @@ void interests_add_file(Interests *interests, const char *path);
 void interests_add_build(Interests *interests, const Layout *layout);
 // Follows the #include lines, since no compiler has listed the headers.
 void interests_add_failure(Interests *interests, const Failure *failure);
-// The scripts and Makefiles that a command names or implies, given the folders in which it works.
-void interests_add_command(Interests *interests, StrList command, StrList folders);
+// The working folder, and those that the user's command names.
+StrList command_places(StrList command);
+// The scripts and Makefiles that a command names or implies.
+void interests_add_command(Interests *interests, StrList command);
 
 // Swap files, backups and the like.
 bool name_is_scratch(const char *name);
