@@ -120,7 +120,7 @@ static bool keep_edits(Editable *editable, const Merged *merged, Changes edits)
     Changes kept = {0};
     EACH (change, edits) {
         Change marked = *change;
-        marked.comment = with_mark(change->comment, MARK_KEPT, "");
+        marked.comment = with_mark(without_marks(change->comment, MARK_OUTDATED), MARK_KEPT, "");
         changes_add(&kept, &marked);
     }
     return !edits.count || edits_settle(editable, merged, edits, kept);

@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "edits/evidence.h"
 #include "edits/hints.h"
+#include "edits/versions.h"
+#include "ptx/carry.h"
 #include "ptx/declaration.h"
 #include "ptx/marks.h"
 #include "ptx/module_id.h"
@@ -23,20 +25,52 @@ static void follow_module_id(Editable *editable)
     *state = (EditState){with_module_id(state->base, id), with_module_id(state->written, id),
                          with_module_id(state->text, id), ""};
     editable->text = with_module_id(editable->text, id);
-    editable->is_renamed = true;
+    editable->is_rewritten = true;
 }
 
-// Edits are tracked by item, so each name needs a declaration of its own. A syntax error is for later.
-static void split_declarations(Editable *editable)
+static const PtxModule *parse_unless_same(const char *text, const PtxModule *known)
 {
-    const char *path = editable->store.path;
-    const char *written_text = str_or(editable->state.written, editable->compiled);
-    if (!written_text || str_equal(editable->text, written_text))
-        return;
-    const PtxModule *written = ptx_parse(path, written_text);
-    const PtxModule *edited = ptx_parse(path, editable->text);
-    if (written && edited)
-        editable->text = with_split_declarations(edited, written);
+    if (!known)
+        return NULL;
+    return str_equal(text, known->text.data) ? known : ptx_parse(known->path, text);
+}
+
+// Brings the text into the form in which edits are tracked. A syntax error is left for editable_merge.
+static bool read_edits(Editable *editable)
+{
+    const EditState *state = &editable->state;
+    if (!state->base || str_equal(editable->text, state->written))
+        return true;
+    Versions versions = {&editable->store, .base = ptx_parse(editable->store.path, state->base)};
+    versions.written = parse_unless_same(state->written, versions.base);
+    versions.compiled = parse_unless_same(editable->compiled, versions.base);
+    versions.text = parse_unless_same(editable->text, versions.written);
+    if (!versions.text || !versions.compiled)
+        return true;
+    editable->text = with_split_declarations(versions.text, versions.written);
+    versions.text = parse_unless_same(editable->text, versions.text);
+    versions.seen = parse_unless_same(state->text, versions.text);
+    if (!versions.text || (versions.seen == versions.text && versions.compiled == versions.base))
+        return true;
+    if (!versions.seen)
+        versions.seen = versions.written;
+    versions.edits = changes_between(versions.written, versions.text);
+    if (!mark_old_copy(&versions) || !mark_absorbed_edits(&versions))
+        return false;
+    if (versions.is_marked)
+        editable->text = changes_apply(versions.written, versions.edits);
+    editable->is_rewritten |= versions.is_marked;
+    return true;
+}
+
+// The state is gone, but the base may still be known.
+static void infer_state(Editable *editable)
+{
+    const EditStore *store = &editable->store;
+    if (str_equal(editable->text, editable->compiled) || store_was_base(store, editable->compiled))
+        editable->state = (EditState){editable->compiled, editable->compiled, editable->compiled, ""};
+    else if (store_was_base(store, editable->text))
+        editable->state = (EditState){editable->text, editable->text, editable->text, ""};
 }
 
 bool editable_open(const Layout *layout, const char *path, bool is_leftover, Editable *editable)
@@ -65,15 +99,9 @@ bool editable_open(const Layout *layout, const char *path, bool is_leftover, Edi
         editable->text = str_or(state->text, editable->compiled);
     if (state->base && editable->compiled)
         follow_module_id(editable);
-    split_declarations(editable);
-    if (state->base || !editable->compiled)
-        return true;
-    // The state is gone, but the base may still be known.
-    if (str_equal(editable->text, editable->compiled) || store_was_base(&editable->store, editable->compiled))
-        *state = (EditState){editable->compiled, editable->compiled, editable->compiled, ""};
-    else if (store_was_base(&editable->store, editable->text))
-        *state = (EditState){editable->text, editable->text, editable->text, ""};
-    return true;
+    else if (editable->compiled)
+        infer_state(editable);
+    return read_edits(editable);
 }
 
 bool editable_describe(Editable *editable, const Unit *unit)
@@ -141,6 +169,27 @@ static Map marked_bases(const Editable *editable, const char *text)
     return bases;
 }
 
+// Outdated code is stale whatever it was made on. It is measured against the compiler's present code.
+static void set_outdated_aside(Merged *merged)
+{
+    Changes all = merged->edited;
+    changes_extend(&all, merged->stale_edits);
+    const size_t fitting = merged->edited.count;
+    merged->edited = merged->stale_edits = (Changes){0};
+    for (size_t i = 0; i < all.count; i++) {
+        Change change = all.items[i];
+        const bool is_outdated = change_is_outdated(&change);
+        if (is_outdated)
+            change.old = merged->compiled;
+        changes_add(is_outdated || i >= fitting ? &merged->stale_edits : &merged->edited, &change);
+    }
+}
+
+bool change_is_outdated(const Change *change)
+{
+    return mark_values(change->comment, MARK_OUTDATED).count;
+}
+
 bool editable_merge(const Editable *editable, Merged *merged)
 {
     const EditState *state = &editable->state;
@@ -167,7 +216,10 @@ bool editable_merge(const Editable *editable, Merged *merged)
             PUSH(&input.pins, pin);
     }
     input.old_bases = marked_bases(editable, input.text);
-    return merge(&input, merged);
+    if (!merge(&input, merged))
+        return false;
+    set_outdated_aside(merged);
+    return true;
 }
 
 bool editable_load(const Layout *layout, const char *path, const Unit *unit, Editable *editable,

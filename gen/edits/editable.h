@@ -12,7 +12,7 @@ typedef struct {
     const char *text;     // with plain line ends; a missing file's is the last one seen
     const char *compiled; // NULL if it has never been made
     EditState state;      // the store's, or what can stand in for it
-    bool is_renamed;      // `text` and `state` have another module id than the files
+    bool is_rewritten;    // `text` has marks or a module id that the file has yet to get
 
     // Set by editable_describe.
     Unit unit;
@@ -34,6 +34,8 @@ bool editable_merge(const Editable *editable, Merged *merged);
 // For readers: opens, describes and merges the file, and frees its lock again. `unit` may be NULL.
 bool editable_load(const Layout *layout, const char *path, const Unit *unit, Editable *editable,
                    Merged *merged);
+// Whether it is no edit, but old code that an old copy of the file has brought back. Such a change is stale.
+bool change_is_outdated(const Change *change);
 // "src/k.cu compute_90"
 const char *editable_label(const Editable *editable);
 // Whether the pin is for all targets, or for this unit's.

@@ -65,15 +65,32 @@ static void warn_of_limits(const Editable *editable, const Merged *merged)
     const StrList limits = limits_of_changes(merged, editable->unit.relocatable || !editable->unit.object);
     EACH (limit, limits)
         warn("%s: %s", editable_label(editable), *limit);
-    const char *previous_text = merged->edited.count ? store_previous_base(&editable->store) : NULL;
-    const PtxModule *previous = previous_text ? ptx_parse(editable->store.path, previous_text) : NULL;
-    EACH (change, merged->edited) {
-        const bool is_meant = mark_values(change->comment, MARK_KEPT).count;
-        if (previous && !is_meant && change_looks_outdated(change, merged->compiled, previous))
-            warn("%s: %s now holds the code from before the source changed; if an old copy of the file was "
-                 "saved over the new one, run: %s",
+}
+
+static void note_absorbed(const Editable *editable, const Merged *merged)
+{
+    EACH (change, merged->edited)
+        if (merged->compiled != merged->base && mark_values(change->comment, MARK_ABSORBED).count)
+            note("%s: the compiler now makes the same code as the hand edit of %s; if the source stays so, "
+                 "drop the edit: %s",
                  editable_label(editable), change->title, change_command(editable, merged, change, "reset"));
-    }
+}
+
+static bool check_outdated(const Editable *editable, const Merged *merged)
+{
+    Changes outdated = {0};
+    EACH (change, merged->stale_edits)
+        if (change_is_outdated(change))
+            changes_add(&outdated, change);
+    if (!outdated.count)
+        return true;
+    const char *others = outdated.count > 1 ? str_format(" and %zu more", outdated.count - 1) : "";
+    return fail("%s seems to have been saved from an editor that had not reloaded it: it has %s%s as before "
+                "the source or a pin changed",
+                editable->store.path, outdated.items[0].title, others) ||
+           hint("carry only your own changes over, and then reload:  %s",
+                editable_command(editable, "merge")) ||
+           hint("keep the old code too, as a hand edit:              %s", editable_command(editable, "keep"));
 }
 
 // nvlink keeps the first copy of a weak function, edited or not, and ptxas takes no byte-order mark.
@@ -91,7 +108,7 @@ static bool write_substitute(const Editable *editable, const Merged *merged, con
 
 static bool file_can_stay(const Editable *editable, const char *text)
 {
-    return editable->on_disk && !editable->is_renamed && str_equal(text, editable->text);
+    return editable->on_disk && !editable->is_rewritten && str_equal(text, editable->text);
 }
 
 static bool record(Editable *editable, EditState state)
@@ -110,8 +127,12 @@ static bool keep_new_edit(Editable *editable)
         return true;
     seen.text = editable->text;
     seen.checked = "";
-    return (str_equal(seen.text, seen.written) || store_save_copy(&editable->store, seen.text, &copy)) &&
-           (!seen.base || store_remember(&editable->store, seen));
+    const char *saved = str_or(editable->on_disk, seen.text);
+    if (!str_equal(saved, seen.written) && !store_save_copy(&editable->store, saved, &copy))
+        return false;
+    // The next save is judged by the last that could be read.
+    return !seen.base || !ptx_parse(editable->store.path, seen.text) ||
+           store_remember(&editable->store, seen);
 }
 
 static bool check_result(const Editable *editable, const Merged *merged)
@@ -120,6 +141,8 @@ static bool check_result(const Editable *editable, const Merged *merged)
         return refuse_frozen(editable, merged);
     if (merged->conflicts.count)
         return refuse_conflict(editable, merged);
+    if (!check_outdated(editable, merged))
+        return false;
     if (merged->stale_edits.count || merged->stale_pins.count)
         return refuse_stale(editable, merged);
     return !editable->unit.object || check_against_stub(merged->compiled, merged->result) ||
@@ -151,6 +174,7 @@ static bool pass(Editable *editable)
         note("%s was missing, and is back with its hand edit; to drop that: %s", editable->store.path,
              editable_command(editable, "reset"));
     warn_of_limits(editable, &merged);
+    note_absorbed(editable, &merged);
     const char *text = merged.result->text.data;
     const char *on_disk = file_can_stay(editable, text) ? editable->on_disk : text;
     const bool is_plain = !editable->pin_paths.count && str_equal(on_disk, editable->compiled);

@@ -49,7 +49,7 @@ static bool mark_stale(const Editable *editable, const Merged *merged, Change *c
 {
     const char *base = merged->base->text.data;
     const char *copy = NULL;
-    if (mark_values(change->comment, MARK_STALE).count)
+    if (mark_values(change->comment, MARK_STALE).count || change_is_outdated(change))
         return true;
     if (!*base_name) {
         *base_name = store_copy_name(base);
@@ -81,7 +81,9 @@ bool edits_settle(Editable *editable, const Merged *merged, Changes settled, Cha
     EACH (change, carried) {
         Change fresh = *change;
         fresh.comment = without_marks(change->comment, MARK_STALE);
-        changes_add(&edits, &fresh);
+        // Nobody has edited it, so what a merge makes of it is the present code.
+        if (!change_is_outdated(change))
+            changes_add(&edits, &fresh);
     }
     const char *copy = NULL;
     return commit(editable, (EditState){editable->compiled, merged->written, merged_text(merged, edits), ""},

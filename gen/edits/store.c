@@ -1,17 +1,19 @@
 #include "edits/store.h"
 
 #include "base/arena.h"
+#include "base/deflate.h"
 #include "base/diag.h"
 #include "base/exchange.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "edits/history.h"
+#include "ptx/token.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <zlib.h>
 
 // The fields follow, each ended by a NUL. An empty `written` or `text` equals the field before it.
 #define FORMAT_LINE "cuninja-edit-state 1\n"
@@ -27,28 +29,20 @@ static const char *kept(const EditStore *store, const char *extension)
 
 static EditState unpack_state(Bytes file)
 {
-    // No text shrinks more than this, so a damaged size takes no memory.
-    enum { BEST_RATIO = 1032 };
     line_next(&file);
-    uLongf size = strtoul(line_next(&file).data, NULL, 10);
-    if (size / BEST_RATIO > file.size)
-        return (EditState){0};
-    char *base = arena_alloc(size + 1);
-    if (uncompress((Bytef *)base, &size, (const Bytef *)file.data, file.size) != Z_OK)
-        return (EditState){0};
-    return (EditState){base, base, base, ""};
+    const size_t size = strtoul(line_next(&file).data, NULL, 10);
+    const char *base = text_inflate(file, size);
+    return base ? (EditState){base, base, base, ""} : (EditState){0};
 }
 
 static bool pack_state(const char *path, const char *base)
 {
-    const Bytes text = bytes_of(base);
-    uLongf size = compressBound(text.size);
-    char *packed = arena_alloc(size);
-    if (compress2((Bytef *)packed, &size, (const Bytef *)text.data, text.size, Z_BEST_SPEED) != Z_OK)
+    const Bytes packed = text_deflate(bytes_of(base));
+    if (!packed.size)
         return fail("cannot compress %s", path);
     Buffer file = {0};
-    buffer_format(&file, PACKED_FORMAT_LINE "%zu\n", text.size);
-    buffer_add_bytes(&file, packed, size);
+    buffer_format(&file, PACKED_FORMAT_LINE "%zu\n", strlen(base));
+    buffer_add_bytes(&file, packed.data, packed.size);
     return file_replace(path, buffer_bytes(&file));
 }
 
@@ -248,6 +242,43 @@ static bool secure(const EditStore *store, const char *seen)
     return true;
 }
 
+const char *store_history_path(const EditStore *store)
+{
+    return kept(store, ".history");
+}
+
+// The items that a pin takes the place of, where they were not edited.
+static void add_replaced_by_pins(History *history, const EditStore *store, const char *next_written)
+{
+    const PtxModule *written = ptx_parse(store->path, store->state.written);
+    const PtxModule *text = ptx_parse(store->path, store->state.text);
+    const PtxModule *next = ptx_parse(store->path, next_written);
+    if (!written || !text || !next)
+        return;
+    EACH (item, written->items) {
+        const PtxItem *shown = ptx_find(text, item->key);
+        const PtxItem *successor = ptx_find(next, item->key);
+        if (shown && successor && tokens_equal(item->text, shown->text) &&
+            !tokens_equal(item->text, successor->text))
+            history_add_replaced(history, item);
+    }
+}
+
+// An editor may hold the outgoing text for any length of time.
+static bool add_to_history(const EditStore *store, EditState next)
+{
+    const EditState *old = &store->state;
+    if (!old->base || str_equal(old->written, next.written))
+        return true;
+    History history = history_read(store_history_path(store));
+    const PtxModule *base = str_equal(old->base, next.base) ? NULL : ptx_parse(store->path, old->base);
+    if (base)
+        history_add_version(&history, base);
+    if (!str_equal(next.written, next.base))
+        add_replaced_by_pins(&history, store, next.written);
+    return history_write(&history);
+}
+
 bool store_commit(EditStore *store, EditState state, const char *seen)
 {
     if (store->state.base && !str_equal(store->state.base, state.base)) {
@@ -257,7 +288,7 @@ bool store_commit(EditStore *store, EditState state, const char *seen)
             !write_state(store, ".previous", store->state))
             return false;
     }
-    if (!folder_make(path_folder(store->path)) ||
+    if (!add_to_history(store, state) || !folder_make(path_folder(store->path)) ||
         !file_write(kept(store, ".next-text"), bytes_of(state.text)) ||
         !write_state(store, ".next-state", state))
         return false;

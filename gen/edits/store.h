@@ -33,6 +33,8 @@ bool store_mend(const EditStore *store);
 const char *store_base_path(const char *path);
 // Whether `text` is the base, for when the state itself is gone.
 bool store_was_base(const EditStore *store, const char *text);
+// For edits/history.h.
+const char *store_history_path(const EditStore *store);
 // The base before the present one, or NULL.
 const char *store_previous_base(const EditStore *store);
 // Whether the file holds no edit and no pin. It takes no lock, and no lasting memory.

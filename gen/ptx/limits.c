@@ -1,9 +1,5 @@
 #include "ptx/limits.h"
 
-#include "base/arena.h"
-
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 // The keys of all that a launch, a table of pointers or another file can lead to.
@@ -60,52 +56,4 @@ StrList limits_of_changes(const Merged *merged, bool is_relocatable)
                                       change->title));
     }
     return warnings;
-}
-
-// Without the numbers of registers and labels, which shift with any change.
-static StrList statement_shapes(const PtxModule *module, const PtxItem *item)
-{
-    Buffer shapes = {0};
-    bool in_numbered_name = false;
-    for (const char *c = canonical_text(module, item); *c; c++) {
-        in_numbered_name = *c == '%' || *c == '$' || (in_numbered_name && *c != ' ');
-        if (!in_numbered_name || !isdigit((unsigned char)*c))
-            buffer_add_char(&shapes, *c);
-    }
-    return list_split(buffer_text(&shapes), ";");
-}
-
-static void tally(Map *counts, StrList shapes, long step)
-{
-    EACH (shape, shapes) {
-        if (!map_get(counts, *shape))
-            map_put(counts, *shape, NEW(long));
-        *(long *)map_get(counts, *shape) += step;
-    }
-}
-
-static long distance(StrList a, StrList b)
-{
-    Map counts = {0};
-    tally(&counts, a, 1);
-    tally(&counts, b, -1);
-    long total = 0;
-    for (size_t i = 0; i < counts.capacity; i++)
-        if (counts.slots[i].value)
-            total += labs(*(const long *)counts.slots[i].value);
-    return total;
-}
-
-bool change_looks_outdated(const Change *change, const PtxModule *compiled, const PtxModule *previous)
-{
-    const PtxItem *now = ptx_find(compiled, change->key);
-    const PtxItem *before = ptx_find(previous, change->key);
-    if (!now || !before || !change->item ||
-        str_equal(item_digest(compiled, now), item_digest(previous, before)))
-        return false;
-    if (str_equal(item_digest(change->module, change->item), item_digest(previous, before)))
-        return true;
-    const StrList edit = statement_shapes(change->module, change->item);
-    return distance(edit, statement_shapes(previous, before)) <
-           distance(edit, statement_shapes(compiled, now));
 }

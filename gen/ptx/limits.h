@@ -5,5 +5,3 @@
 
 // A warning for each edit or pin of the result that cannot take effect, or only in part.
 StrList limits_of_changes(const Merged *merged, bool is_relocatable);
-// Whether the edit is more like `previous`, the compiler's earlier PTX, than like its present one.
-bool change_looks_outdated(const Change *change, const PtxModule *compiled, const PtxModule *previous);

@@ -8,6 +8,8 @@ static const char *const openings[] = {
     [MARK_KEPT] = "// cuninja: kept over a source change",
     [MARK_STALE] = "// cuninja: stale, made on ",
     [MARK_REPLACES] = "// cuninja: replaces the pin of ",
+    [MARK_ABSORBED] = "// cuninja: the compiler now makes this edit too, made on ",
+    [MARK_OUTDATED] = "// cuninja: outdated, saved from a copy of ",
 };
 
 const char *mark_line(Mark mark, const char *value)
@@ -39,6 +41,11 @@ const char *without_marks(const char *text, Mark mark)
 const char *with_mark(const char *comment, Mark mark, const char *value)
 {
     return str_concat(without_marks(comment, mark), mark_line(mark, value));
+}
+
+const char *with_mark_in_place_of(const char *comment, Mark mark, Mark old)
+{
+    return with_mark(without_marks(comment, old), mark, mark_values(comment, old).items[0]);
 }
 
 // By tokens, since a comment may well hold a line of such signs.

@@ -8,6 +8,8 @@ typedef enum {
     MARK_KEPT,     // over a change of the source
     MARK_STALE,    // its value names the saved PTX that the edit was made on
     MARK_REPLACES, // its value is "SYMBOL in PATH", of the pin that was merged
+    MARK_ABSORBED, // the compiler now makes the same code; its value is as MARK_STALE's
+    MARK_OUTDATED, // an old copy of the file has brought this code back; its value names that copy's base
 } Mark;
 
 const char *mark_line(Mark mark, const char *value);
@@ -16,5 +18,7 @@ StrList mark_values(const char *text, Mark mark);
 const char *without_marks(const char *text, Mark mark);
 // `comment` with this mark, and no other of its kind.
 const char *with_mark(const char *comment, Mark mark, const char *value);
+// `comment` must have the mark `old`, whose value stays.
+const char *with_mark_in_place_of(const char *comment, Mark mark, Mark old);
 // The first line that a merge, or git, has left in `text` for a conflict; or NULL.
 const char *conflict_marker(Bytes text);

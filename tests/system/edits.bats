@@ -171,7 +171,7 @@ int main() {}' > k.cu
     build
 }
 
-@test "a file put back with an old date is noticed, and old code in it is pointed out" {
+@test "a file put back with an old date is noticed, and old code in it stops the build" {
     tag_program
     build
     cp "$PTX" old
@@ -186,8 +186,58 @@ int main() {}' > k.cu
     sed -i 's/41424344/55555555/' k.cu
     build
     cp old "$PTX"
+    build_fails
+    says 'had not reloaded it' 'tag(int*)' 'ptx merge k.cu' 'ptx keep k.cu'
+    run -1 cuninja ptx status --check
+    cuninja ptx keep k.cu
     build
-    says 'from before the source changed'
+    holds build/app 41424344
+    edit_ptx 77777777
+    build
+    holds build/app 77777777
+}
+
+# bats test_tags=once
+@test "of a save from an old buffer, only what was typed reaches the output" {
+    tag_program 'type: "ptx"'
+    sed -i 's|// top|&\n__global__ void b(int *p) { *p = 5001; }\n__global__ void c(int *p) { *p = 6001; }|' k.cu
+    build
+    sed s/41424344/77777777/ "$PTX" > buffer
+    local change
+    for change in 's/001/002/' 's|// top|__global__ void d(int *p) { *p = 7001; }|' 's/002/003/'; do
+        sed -i "$change" k.cu
+        build
+    done
+    clean
+    cp buffer "$PTX"
+    build_fails
+    says 'had not reloaded it' 'and 2 more'
+    cuninja ptx reset --kernel b
+    build_fails
+    says 'and 1 more'
+    cuninja ptx merge
+    plain_build
+    [ "$(grep -oE '[567]00[123]|77777777' build/app.ptx | xargs)" = '7001 5003 6003 77777777' ]
+    says 'uses the hand edit of tag(int*)'
+    run ! grep cuninja: "$PTX"
+}
+
+# bats test_tags=once
+@test "an edit outlasts a trial of the same change in the source" {
+    edited_program
+    build
+    sed -i s/41424344/77777777/ k.cu
+    build
+    says 'now makes the same code' 'ptx reset k.cu'
+    sed -i s/77777777/41424344/ k.cu
+    build
+    holds build/app 77777777
+    sed -i s/41424344/77777777/ k.cu
+    build
+    cuninja ptx reset k.cu
+    sed -i s/77777777/55555555/ k.cu
+    build
+    holds build/app 55555555
 }
 
 # bats test_tags=once

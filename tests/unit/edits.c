@@ -148,6 +148,96 @@ TEST(a_stale_edit_stops_each_build_until_it_is_kept)
     assert_built(code(2, 3), code(7, 3));
 }
 
+static Merged merged_now(Editable *editable)
+{
+    Merged merged;
+    assert_true(editable_load(&layout, PTX, NULL, editable, &merged));
+    return merged;
+}
+
+// As `ptx merge` does with the stale edits that need no merging by instruction.
+static void drop_outdated(void)
+{
+    Editable editable;
+    const Merged merged = merged_now(&editable);
+    Changes outdated = {0};
+    EACH (change, merged.stale_edits)
+        if (change_is_outdated(change))
+            changes_add(&outdated, change);
+    assert_true(edits_settle(&editable, &merged, outdated, outdated));
+}
+
+#define OLD_COPY "from an editor that had not reloaded it: it has "
+
+TEST(no_old_copy_brings_old_code_back)
+{
+    for (int second = 2; second <= 30; second++)
+        assert_built(code(1, second), code(1, second));
+    for (int age = 1; age < 30; age += 7) {
+        put(PTX, str_replace(code(age + 1, age), ", ", ",\t"));
+        assert_refused(code(1, 30), OLD_COPY "second");
+        // Neither a second try nor a detour through a syntax error gets it past.
+        assert_refused(code(1, 30), OLD_COPY "second");
+        put(PTX, str_concat(code(age + 1, age), "}"));
+        assert_refused(code(1, 30), "syntax error");
+        put(PTX, code(age + 1, age));
+        assert_refused(code(1, 30), OLD_COPY "second");
+        drop_outdated();
+        assert_built(code(1, 30), code(age + 1, 30));
+    }
+}
+
+TEST(an_edit_of_old_code_is_stale_and_knows_its_base)
+{
+    const char *grown = str_replace(code(1, 1), "}\n.entry", "bar.sync 0;\n}\n.entry");
+    assert_built(grown, grown);
+    put(PTX, code(7, 1));
+    assert_refused(grown, "the hand edit of first in " PTX " is stale");
+    assert_string_equal(merged_now(&(Editable){0}).stale_edits.items[0].old->text.data, code(1, 1));
+    const char *fresh = str_replace(grown, "a, 1;\nbar", "a, 7;\nbar");
+    put(PTX, fresh);
+    assert_built(grown, fresh);
+}
+
+TEST(an_old_copy_neither_drops_nor_revives_a_kernel_nor_a_string)
+{
+    const char *with_text = str_replace(str_replace(code(1, 1), "%a, 1", "%a, $str"), ".weak",
+                                        ".global .b8 $str[1] = {65};\n.weak");
+    const StrList versions = LIST(code(1, 1), str_concat(code(1, 1), ".entry third()\n{\n}\n"), code(1, 1),
+                                  with_text, str_replace(with_text, "65", "66"));
+    for (size_t i = 1; i < versions.count; i++) {
+        assert_built(versions.items[i], versions.items[i]);
+        put(PTX, versions.items[i - 1]);
+        assert_refused(versions.items[i], OLD_COPY);
+        drop_outdated();
+        assert_built(versions.items[i], versions.items[i]);
+    }
+}
+
+TEST(an_old_copy_that_differs_only_in_line_numbers_is_carried_over)
+{
+    const char *before = str_replace(code(1, 1), "mov", ".loc 1 3 0\nmov");
+    const char *after = str_replace(before, "1 3 0", "1 4 0");
+    assert_built(before, before);
+    assert_built(after, after);
+    put(PTX, str_replace(before, "1;\n}\n.entry", "7;\n}\n.entry"));
+    assert_built(after, str_replace(after, "1;\n}\n.entry", "7;\n}\n.entry"));
+    assert_list(changes_titles(merged_now(&(Editable){0}).edited), "first");
+}
+
+TEST(an_edit_outlasts_its_trial_in_the_source)
+{
+    edit_first();
+    for (int second = 1; second <= 2; second++) {
+        assert_true(passes(code(7, second)));
+        assert_true(passes(code(7, second + 5)));
+        assert_built(code(1, second), code(7, second));
+    }
+    assert_true(passes(code(7, 1)));
+    assert_refused(code(8, 1), "the hand edit of first in " PTX " is stale");
+    assert_built(code(1, 1), code(7, 1));
+}
+
 TEST(an_edit_that_cannot_work_is_refused)
 {
     put(PTX, str_replace(code(1, 1), ".u64 p", ".u32 p"));
@@ -307,6 +397,19 @@ TEST(a_pin_applies_until_it_is_stale_or_gone)
     check_pin(PIN, pin_text(pins.items));
 }
 
+TEST(an_old_copy_does_not_undo_a_new_pin)
+{
+    const PtxModule *base = ptx_parse("k", code(1, 1));
+    const NewPins pins = pins_of_changes(base, changes_between(base, ptx_parse("k", code(7, 1))));
+    pins.items->flags = LIST("[]");
+    put(PIN, pin_text(pins.items));
+    assert_built(code(1, 1), code(7, 1));
+    put(PTX, code(1, 9));
+    assert_refused(code(1, 1), OLD_COPY "first");
+    drop_outdated();
+    assert_built(code(1, 1), code(7, 9));
+}
+
 TEST(so_does_one_of_format_1)
 {
     const PtxModule *base = ptx_parse("k", code(1, 1));
@@ -347,20 +450,27 @@ TEST(another_copy_of_an_edited_kernel_stops_the_link)
 int main(void)
 {
     json_use_arena();
-    const struct CMUnitTest tests[] = {IN_PROJECT(an_untouched_file_follows_the_compiler),
-                                       IN_PROJECT(an_edit_is_carried_until_it_is_undone),
-                                       IN_PROJECT(a_file_is_edited_unless_it_is_known_not_to_be),
-                                       IN_PROJECT(a_stale_edit_stops_each_build_until_it_is_kept),
-                                       IN_PROJECT(an_edit_that_cannot_work_is_refused),
-                                       IN_PROJECT(an_edit_survives_the_loss_of_any_one_file),
-                                       IN_PROJECT(without_its_state_an_edit_is_not_guessed_at),
-                                       IN_PROJECT(a_killed_commit_is_undone_or_finished),
-                                       IN_PROJECT(a_file_that_is_saved_during_a_commit_is_not_overwritten),
-                                       IN_PROJECT(a_file_that_is_open_for_writing_is_not_renewed),
-                                       IN_PROJECT(a_save_at_any_moment_of_a_renewal_is_kept),
-                                       IN_PROJECT(a_pin_applies_until_it_is_stale_or_gone),
-                                       IN_PROJECT(so_does_one_of_format_1),
-                                       IN_PROJECT(an_edited_weak_kernel_wins_the_device_link),
-                                       IN_PROJECT(another_copy_of_an_edited_kernel_stops_the_link)};
+    const struct CMUnitTest tests[] = {
+        IN_PROJECT(an_untouched_file_follows_the_compiler),
+        IN_PROJECT(an_edit_is_carried_until_it_is_undone),
+        IN_PROJECT(a_file_is_edited_unless_it_is_known_not_to_be),
+        IN_PROJECT(a_stale_edit_stops_each_build_until_it_is_kept),
+        IN_PROJECT(no_old_copy_brings_old_code_back),
+        IN_PROJECT(an_edit_of_old_code_is_stale_and_knows_its_base),
+        IN_PROJECT(an_old_copy_neither_drops_nor_revives_a_kernel_nor_a_string),
+        IN_PROJECT(an_old_copy_that_differs_only_in_line_numbers_is_carried_over),
+        IN_PROJECT(an_old_copy_does_not_undo_a_new_pin),
+        IN_PROJECT(an_edit_outlasts_its_trial_in_the_source),
+        IN_PROJECT(an_edit_that_cannot_work_is_refused),
+        IN_PROJECT(an_edit_survives_the_loss_of_any_one_file),
+        IN_PROJECT(without_its_state_an_edit_is_not_guessed_at),
+        IN_PROJECT(a_killed_commit_is_undone_or_finished),
+        IN_PROJECT(a_file_that_is_saved_during_a_commit_is_not_overwritten),
+        IN_PROJECT(a_file_that_is_open_for_writing_is_not_renewed),
+        IN_PROJECT(a_save_at_any_moment_of_a_renewal_is_kept),
+        IN_PROJECT(a_pin_applies_until_it_is_stale_or_gone),
+        IN_PROJECT(so_does_one_of_format_1),
+        IN_PROJECT(an_edited_weak_kernel_wins_the_device_link),
+        IN_PROJECT(another_copy_of_an_edited_kernel_stops_the_link)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
