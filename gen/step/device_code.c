@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "base/program.h"
 #include "binary/fatbin.h"
-#include "edits/store.h"
+#include "edits/ptx_output.h"
 #include "step/explain.h"
 #include "step/guarded.h"
 #include "step/kinds.h"
@@ -133,31 +133,15 @@ bool run_fatbin(Run *run)
            outputs_install(run, call.argv.items[0]);
 }
 
-// A "ptx" target's file looks editable, but is only a copy.
-static bool rescue_edit_of_copy(Run *run, Bytes content)
-{
-    const char *output = run->step.outputs.items[0];
-    const char *written = run->tracker.last.key;
-    const char *text = file_text(output);
-    run->tracker.found.key = hash_bytes(content);
-    if (!written || !text || str_equal(hash_file(output), written) || str_starts(content.data, text))
-        return true;
-    const char *copy = NULL;
-    if (!store_save_copy(&(EditStore){.layout = &run->layout, .path = output}, text, &copy))
-        return false;
-    warn("%s is an output, and is made again: your change to it is kept in %s. The file to edit is %s",
-         output, copy, run->step.inputs.items[0]);
-    return true;
-}
-
 bool run_copy(Run *run)
 {
     ToolCall call;
     Bytes content;
     if (!guarded_call(run, &call) || !file_load(call.inputs.items[0], &content))
         return false;
-    if (str_ends(run->step.inputs.items[0], ".ptx") && !rescue_edit_of_copy(run, content))
-        return false;
+    if (str_ends(run->step.inputs.items[0], ".ptx"))
+        return ptx_output_write(&run->layout, run->step.outputs.items[0], run->step.inputs.items[0], content,
+                                run->tracker.last.key);
     if (run->step.copy.hides_module_ids)
         content = with_hidden_module_ids(content);
     if (run->step.copy.weakens)

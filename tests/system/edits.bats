@@ -267,6 +267,27 @@ int main() {}' > k.cu
     says "$PTX, line"
 }
 
+@test "an edit of a ptx target's output stops each build, and can be moved to where it belongs" {
+    tag_program 'type: "ptx"'
+    build
+    sed -i s/41424344/77777777/ build/app.ptx
+    build_fails
+    sed -i 's|// top|__global__ void first(int *p) { *p = 1; }|' k.cu
+    build_fails
+    says 'build/app.ptx was changed'
+    grep -q 77777777 build/app.ptx
+    eval "$(sed -n 's/^hint: .*: *\(mv .*\)/\1/p' <<< "$output")"
+    build_fails
+    cuninja ptx merge
+    build
+    grep -q 77777777 build/app.ptx
+    grep -q first build/app.ptx
+    cp build/app.ptx whole
+    truncate -s -20 build/app.ptx
+    build
+    cmp whole build/app.ptx
+}
+
 # bats test_tags=once
 @test "ptx path prints only paths, and a change refuses to choose between edits in several targets" {
     tag_program
