@@ -121,10 +121,13 @@ END
     two_kernels 'defines: ["EXTRA=${extra}"], host_flags: ["-O${level}"]'
     jq '.options = {extra: {default: 0}, level: {default: 1}}' cuninja.json > new
     mv new cuninja.json
+    sed -i 's/51525354/(EXTRA ? 55555555 : 51525354)/' k.cu
     pinned a
-    change_source a
+    cp k.cu ..
+    sed -i s/51525354/44444444/ k.cu
     build_fails -D level=2
     says 'is stale'
+    cp ../k.cu .
     build -D extra=1
     says 'skipped the pin of void a<64>' '-DEXTRA=0'
     check_fails

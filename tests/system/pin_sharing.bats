@@ -118,6 +118,14 @@ two_targets() {
     holds build/other.cubin 77777777
 }
 
+@test "a kernel is pinned with the edit of a variable that it names" {
+    two_kernels
+    echo '__device__ int table[4]; __global__ void c(int *p) { *p = table[*p] + 71727374; }' >> k.cu
+    sed -i 's/align 4 .b8 table/align 16 .b8 table/; s/71727374/88888888/' "$(cuninja ptx path k.cu)"
+    cuninja ptx pin --kernel c
+    pins_are 'c table'
+}
+
 @test "two tile sizes, and two bases of one kernel, each have their own pin" {
     two_kernels
     pinned ab

@@ -127,6 +127,46 @@ int main() { local<<<1, 1>>>(0); generic<int><<<1, 1>>>(0); }' > k.cu
 }
 
 # bats test_tags=once
+@test "PTX that does not assemble is never pinned, whatever the target makes of it" {
+    local members
+    for members in 'type: "cubin"' 'type: "ptx"' 'type: "cubin", nvcc_flags: ["-G"]'; do
+        rm -rf build ptx
+        tag_program "$members"
+        pinned_program
+        cp "$PIN" good
+        sed -i 's/^\tret;/\trett;/' "$PTX"
+        run -1 cuninja ptx pin k.cu
+        says 'ptxas refuses' "$PTX:$(grep -n rett "$PTX" | cut -d: -f1):"
+        cmp good "$PIN"
+    done
+    cuninja ptx reset k.cu
+    sed -i '0,/^\tret;/s//\trett;/' "$PIN"
+    cp "$PIN" mistyped
+    sed -i s/41424344/55555555/ k.cu
+    run -1 cuninja ptx keep k.cu
+    says 'ptxas refuses'
+    cmp mistyped "$PIN"
+}
+
+# bats test_tags=once
+@test "the comments in a pin outlive a new edit, a merge, a keep and a move of its source" {
+    tag_program
+    sed -i 's/= 41424344;/& out[1] = 1000;/' k.cu
+    pinned_program
+    sed -i '1s|.*|// Licence\n&\n// why: first|; s|^// cuninja-change.*|&\n// why: above it|; $a /* why:\n   last */' "$PIN"
+    local step
+    for step in 'build; edit_ptx 55555555 77777777' 'sed -i s/1000/2000/ k.cu; cuninja ptx merge' \
+        'sed -i s/2000/3000/ k.cu; cuninja ptx keep k.cu' \
+        'mv k.cu moved.cu; sed -i s/k.cu/moved.cu/ cuninja.json; cuninja ptx merge moved.cu --from ptx/*/*.ptx'; do
+        eval "$step"
+        cuninja ptx pin
+        run -0 cat ptx/*/*.ptx
+        says '// Licence' '// why: above it' $'/* why:\n   last */'
+        [ "$(grep -c '// why: first' <<< "$output")" = 1 ]
+    done
+}
+
+# bats test_tags=once
 @test "a broken pin is refused at its place" {
     tag_program
     pinned_program

@@ -24,6 +24,20 @@ TEST(layout_does_not_count)
     assert_true(same_tokens("x = 1'000; y", "x = 1'000;y"));
 }
 
+static const char *portable(const char *folder, const char *code)
+{
+    return digest_source(bytes_of(str_format("# 1 \"%s/k.cu\"\nf(\"%s/k.cu\"); %s", folder, folder, code)))
+        .portable;
+}
+
+TEST(the_portable_digest_leaves_out_only_where_the_files_lie)
+{
+    assert_string_equal(portable("/home/a", "x;"), portable("ci", "\n x ;"));
+    assert_string_not_equal(portable("a", "x;"), portable("a", "y;"));
+    assert_string_not_equal(portable("a", "\"a/data\""), portable("a", "\"b/data\""));
+    assert_string_not_equal(portable("a", "__builtin_LINE()"), portable("a", "\n__builtin_LINE()"));
+}
+
 TEST(all_else_does)
 {
     const char *const pairs[][2] = {{"a b", "ab"},
@@ -91,11 +105,13 @@ TEST(depfiles_are_read_with_their_escapes)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(layout_does_not_count),
-                                       cmocka_unit_test(all_else_does),
-                                       cmocka_unit_test(a_space_counts_where_it_parts_tokens),
-                                       cmocka_unit_test(places_matter_to_clang_and_in_intermediate_code),
-                                       cmocka_unit_test(places_matter_where_they_are_really_used),
-                                       cmocka_unit_test(depfiles_are_read_with_their_escapes)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(layout_does_not_count),
+        cmocka_unit_test(the_portable_digest_leaves_out_only_where_the_files_lie),
+        cmocka_unit_test(all_else_does),
+        cmocka_unit_test(a_space_counts_where_it_parts_tokens),
+        cmocka_unit_test(places_matter_to_clang_and_in_intermediate_code),
+        cmocka_unit_test(places_matter_where_they_are_really_used),
+        cmocka_unit_test(depfiles_are_read_with_their_escapes)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
