@@ -8,6 +8,7 @@
 #include "toolchain/names.h"
 #include "unit/manifest.h"
 
+#include <string.h>
 #include <unistd.h>
 
 const char *in_use_path(const Layout *layout, const char *path)
@@ -98,15 +99,22 @@ static const char *untouched_architectures(const Layout *layout, const cJSON *ot
                       archs.count > 1 ? "" : "s");
 }
 
+// As many as fit a line or two. The names of templates can be thousands of characters long.
 static const char *listed(const cJSON *record, const char *key, const char *heading)
 {
-    enum { MOST_LISTED = 10 };
-    StrList titles = json_strings(record, key);
-    if (titles.count > MOST_LISTED) {
-        titles.items[MOST_LISTED - 1] = str_format("and %zu more", titles.count - MOST_LISTED + 1);
-        titles.count = MOST_LISTED;
-    }
-    return titles.count ? str_format("%s of %s", heading, list_join(titles, ", ")) : NULL;
+    enum { LONGEST_LIST = 120 };
+    const StrList titles = json_strings(record, key);
+    if (!titles.count)
+        return NULL;
+    Buffer list = {0};
+    buffer_format(&list, "%.*s%s", LONGEST_LIST, titles.items[0],
+                  strlen(titles.items[0]) > LONGEST_LIST ? "..." : "");
+    size_t shown = 1;
+    while (shown < titles.count && list.size + strlen(titles.items[shown]) <= LONGEST_LIST)
+        buffer_format(&list, ", %s", titles.items[shown++]);
+    if (shown < titles.count)
+        buffer_format(&list, ", and %zu more", titles.count - shown);
+    return str_format("%s of %s", heading, buffer_text(&list));
 }
 
 static void say(const Layout *layout, const cJSON *record)

@@ -233,8 +233,7 @@ static const char *number_end(const char *at, const char *end)
     return at;
 }
 
-// A punctuator is taken sign by sign.
-static const char *token_end(const char *start, const char *end)
+const char *source_token_end(const char *start, const char *end)
 {
     if (isdigit((unsigned char)*start))
         return number_end(start, end);
@@ -299,7 +298,7 @@ static void scan_token(Scanner *scanner)
     write_file_change(scanner);
     if (scanner->spaced && space_separates(scanner))
         buffer_add_char(&scanner->tokens, ' ');
-    const char *end = token_end(scanner->at, scanner->end);
+    const char *end = source_token_end(scanner->at, scanner->end);
     scanner->after_number = isdigit((unsigned char)*scanner->at);
     // What __FILE__ gives is the name in the last marker, which lacks the closing quote.
     if (*scanner->at == '"' && bytes_equal(span(scanner->at, end - 1), scanner->file.name)) {

@@ -15,6 +15,9 @@ typedef struct {
 // Blocks under "#if 0", where cudafe++ leaves the device code, count in neither.
 Digest digest_source(Bytes text);
 
+// The end of the C++ token or comment at `start`. A punctuator is taken sign by sign.
+const char *source_token_end(const char *start, const char *end);
+
 // Of the files, one after the other.
 bool digest_files(StrList sources, Digest *digest);
 // Whichever of its two hashes decides the output.
