@@ -5,6 +5,7 @@
 #include "edits/hints.h"
 #include "ptx/kernel_name.h"
 #include "ptx/marks.h"
+#include "ptx/proposal.h"
 #include "ptx/rebase.h"
 
 enum { MOST_NAMED = 3 };
@@ -129,9 +130,15 @@ bool refuse_conflict(const Editable *editable, const Merged *merged)
 {
     const Change *change = merged->conflicts.items;
     const Bytes text = change->module->text;
-    return fail("the merge of %s has a conflict", change->title) ||
-           hint("write what it should be in place of the markers, and all between them") ||
-           hint("or drop it (a copy is kept):   %s", change_command(editable, merged, change, "reset")) ||
+    const char *reason = proposal_reason(change->item->text);
+    if (reason) {
+        fail("the merge of %s is a proposal, since this may bear on your edit: %s", change->title, reason);
+        hint("check the function, and delete the marker's line to accept it");
+    } else {
+        fail("the merge of %s has a conflict", change->title);
+        hint("write what it should be in place of the markers, and all between them");
+    }
+    return hint("or drop it (a copy is kept):   %s", change_command(editable, merged, change, "reset")) ||
            fail_place((Place){editable->store.path, text,
                               (size_t)(conflict_marker(change->item->text) - text.data)});
 }

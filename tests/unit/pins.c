@@ -403,11 +403,11 @@ TEST(a_renamed_kernel_is_sought_by_its_code_and_then_by_its_plain_name)
     assert_string_equal(names_of(rebase_targets(change, parsed(now), earlier, &taken)), "_Z1dPi");
 }
 
-TEST(an_edit_that_may_hold_a_copy_of_a_changed_callee_conflicts)
+TEST(an_edit_that_may_hold_a_copy_of_a_changed_callee_is_a_proposal)
 {
     const char *base = HEAD FUNCTION("f", SET(41)) KERNEL("a", "call f;\n\tmov.u32 %r2, 11");
     const char *now = changed(base, "41", "42");
-    assert_holds(rebased_text(base, changed(base, "call f", SET(41)), now), "when f was different");
+    assert_holds(rebased_text(base, changed(base, "call f", SET(41)), now), "proposal: f has changed");
     assert_string_equal(rebased_text(base, changed(base, "11", "77"), now),
                         KERNEL("a", "call f;\n\tmov.u32 %r2, 77"));
 }
@@ -589,7 +589,7 @@ int main(void)
         cmocka_unit_test(white_space_is_no_edit_in_a_comment_either),
         cmocka_unit_test(a_stale_pin_is_carried_onto_new_code_and_a_new_name),
         cmocka_unit_test(a_renamed_kernel_is_sought_by_its_code_and_then_by_its_plain_name),
-        cmocka_unit_test(an_edit_that_may_hold_a_copy_of_a_changed_callee_conflicts),
+        cmocka_unit_test(an_edit_that_may_hold_a_copy_of_a_changed_callee_is_a_proposal),
         cmocka_unit_test(a_broken_pin_is_refused_with_its_line),
         cmocka_unit_test(stored_pins_of_format_1_still_apply),
         cmocka_unit_test(stored_pins_of_format_2_still_apply_and_keep_their_names),
