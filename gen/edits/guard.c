@@ -93,6 +93,15 @@ static bool check_outdated(const Editable *editable, const Merged *merged)
            hint("keep the old code too, as a hand edit:              %s", editable_command(editable, "keep"));
 }
 
+// Tools read `text`, as the compiler would have written it.
+static bool update_substitute(const char *path, const char *text, const char *on_disk)
+{
+    text = without_marks(text, MARK_LAMBDA_SOURCE);
+    if (!str_equal(text, on_disk))
+        return file_update(substitute_path(path), bytes_of(text));
+    return file_remove(substitute_path(path));
+}
+
 // nvlink keeps the first copy of a weak function, edited or not, and ptxas takes no byte-order mark.
 static bool write_substitute(const Editable *editable, const Merged *merged, const char *on_disk)
 {
@@ -101,9 +110,7 @@ static bool write_substitute(const Editable *editable, const Merged *merged, con
     changes_extend(&changes, merged->pinned);
     const char *text =
         editable->unit.relocatable ? with_strong_edits(merged->result, changes) : merged->result->text.data;
-    if (!str_equal(text, on_disk))
-        return file_update(substitute_path(editable->store.path), bytes_of(text));
-    return file_remove(substitute_path(editable->store.path));
+    return update_substitute(editable->store.path, text, on_disk);
 }
 
 static bool file_can_stay(const Editable *editable, const char *text)
@@ -206,7 +213,7 @@ static bool pass_untouched(Editable *editable, bool is_leftover)
 {
     const EditStore *store = &editable->store;
     const char *compiled = editable->compiled;
-    if (!file_remove(substitute_path(store->path)) || !in_use_forget(store->layout, store->path))
+    if (!update_substitute(store->path, compiled, compiled) || !in_use_forget(store->layout, store->path))
         return false;
     if (is_leftover || (editable->on_disk && str_equal(store->state.base, compiled)))
         return true;

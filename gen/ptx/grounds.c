@@ -3,12 +3,14 @@
 #include "base/arena.h"
 #include "base/hash.h"
 #include "binary/demangle.h"
+#include "ptx/marks.h"
 #include "ptx/module_id.h"
 #include "ptx/token.h"
 
 #include <string.h>
 
 #define TWINS "twins "
+#define LAMBDA_SOURCE "lambda-source "
 #define ABSENT "absent"
 
 static const char *digest_of(const char *text)
@@ -120,6 +122,33 @@ static const char *twins_digest(const PtxModule *module, const char *key)
     return digest_of(list_join(*twins, " "));
 }
 
+StrList lambdas_with_twins(const PtxModule *module)
+{
+    if (!module->memo->twins.count)
+        find_twins(module);
+    StrList names = {0};
+    EACH (item, module->items) {
+        const StrList *family = map_get(&module->memo->twins, item->key);
+        if (family && family->count > 1)
+            ADD(&names, item->name);
+    }
+    return names;
+}
+
+// NULL for a lambda that has no twin, and in PTX that no build has marked.
+static const char *lambda_source(const PtxModule *module, const char *key)
+{
+    Map *digests = &module->memo->lambda_sources;
+    if (!digests->count) {
+        const StrList marks = mark_values(LAST(module->items).lead.data, MARK_LAMBDA_SOURCE);
+        EACH (mark, marks) {
+            const size_t size = strcspn(*mark, " ");
+            map_put(digests, str_concat("function", *mark + size), str_copy(*mark, size));
+        }
+    }
+    return map_get(digests, key);
+}
+
 // A declaration of what the module defines comes and goes with the order of the source.
 static bool is_ground(const PtxModule *module, const PtxItem *item)
 {
@@ -147,17 +176,22 @@ Grounds grounds_of(const PtxModule *base, const char *key, const PtxModule *modu
             PUSH(&grounds, {item->key, item_digest(base, item)});
         if (item->kind == ITEM_FUNCTION && names_lambda(item->name))
             PUSH(&grounds, {str_concat(TWINS, item->key), twins_digest(base, item->key)});
+        if (lambda_source(base, item->key))
+            PUSH(&grounds, {str_concat(LAMBDA_SOURCE, item->key), lambda_source(base, item->key)});
     }
     return grounds;
 }
 
 bool ground_is_twins(const Ground *ground)
 {
-    return str_starts(ground->key, TWINS);
+    return str_starts(ground->key, TWINS) || str_starts(ground->key, LAMBDA_SOURCE);
 }
 
 bool ground_holds(const Ground *ground, const PtxModule *module)
 {
+    const char *lambda = str_after(ground->key, LAMBDA_SOURCE);
+    if (lambda)
+        return str_equal(ground->digest, str_or(lambda_source(module, lambda), ground->digest));
     if (ground_is_twins(ground))
         return str_equal(ground->digest, twins_digest(module, str_after(ground->key, TWINS)));
     return str_equal(ground->digest, item_digest(module, ptx_find(module, ground->key)));

@@ -20,9 +20,11 @@ PtxItems items_named_by(const PtxModule *module, const PtxItem *item);
 void items_reach(const PtxModule *module, const PtxItem *item, Map *seen, PtxItems *reached);
 // Whether the name holds a lambda's serial number, which passes to another when the source changes.
 bool names_lambda(const char *symbol);
+// The names of the lambdas that have the same code as another of the same function.
+StrList lambdas_with_twins(const PtxModule *module);
 
 // For the item `key` of `base`, which `edited` replaces. Either item may be missing.
 Grounds grounds_of(const PtxModule *base, const char *key, const PtxModule *module, const PtxItem *edited);
 bool ground_holds(const Ground *ground, const PtxModule *module);
-// Whether it stands for the lambdas that have the same code, and not for an item.
+// Whether it stands for the lambdas that have the same code, or for their source, and not for an item.
 bool ground_is_twins(const Ground *ground);

@@ -10,6 +10,7 @@ static const char *const openings[] = {
     [MARK_REPLACES] = "// cuninja: replaces the pin of ",
     [MARK_ABSORBED] = "// cuninja: the compiler now makes this edit too, made on ",
     [MARK_OUTDATED] = "// cuninja: outdated, saved from a copy of ",
+    [MARK_LAMBDA_SOURCE] = "// cuninja: lambda source ",
 };
 
 const char *mark_line(Mark mark, const char *value)
@@ -29,6 +30,8 @@ StrList mark_values(const char *text, Mark mark)
 
 const char *without_marks(const char *text, Mark mark)
 {
+    if (!strstr(text, openings[mark]))
+        return text;
     Buffer kept = {0};
     for (Bytes rest = bytes_of(text); rest.size;) {
         const Bytes line = line_next(&rest);

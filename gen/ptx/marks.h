@@ -10,6 +10,8 @@ typedef enum {
     MARK_REPLACES, // its value is "SYMBOL in PATH", of the pin that was merged
     MARK_ABSORBED, // the compiler now makes the same code; its value is as MARK_STALE's
     MARK_OUTDATED, // an old copy of the file has brought this code back; its value names that copy's base
+    // At the end of the compiler's PTX, and never in what a tool reads. Its value is "DIGEST SYMBOL".
+    MARK_LAMBDA_SOURCE,
 } Mark;
 
 const char *mark_line(Mark mark, const char *value);

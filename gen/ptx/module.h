@@ -26,7 +26,7 @@ typedef struct {
 
 // What has been worked out about the items so far, by key.
 typedef struct {
-    Map digests, named, twins;
+    Map digests, named, twins, lambda_sources;
 } PtxMemo;
 
 typedef struct {

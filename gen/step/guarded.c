@@ -5,6 +5,7 @@
 #include "edits/guard.h"
 #include "edits/in_use.h"
 #include "edits/reach.h"
+#include "ptx/marks.h"
 #include "step/tools.h"
 #include "toolchain/names.h"
 
@@ -56,7 +57,7 @@ static bool check_edit(const Run *run, const char *path, const char *usable)
     const char *compiled = compiled_ptx_path(path);
     const char *text = str_or(file_text(compiled), "");
     const char *target = strstr(text, directive);
-    if (!target || str_equal(file_text(usable), text))
+    if (!target || str_equal(file_text(usable), without_marks(text, MARK_LAMBDA_SOURCE)))
         return true;
     const char *ptxas = program_on_path("ptxas");
     if (!ptxas)

@@ -6,6 +6,7 @@
 #include "ptx/check.h"
 #include "ptx/declaration.h"
 #include "ptx/merge.h"
+#include "step/lambda_sources.h"
 
 #include <stdio.h>
 
@@ -162,6 +163,31 @@ TEST(each_name_of_an_edited_declaration_gets_its_own)
     assert_string_equal(split(base, ""), base);
 }
 
+static const char *digest_with(const char *source, const char *old, const char *now)
+{
+    assert_holds(source, old);
+    return lambda_source_digest(bytes_of(str_replace(source, old, now)), "_Z4eachIZN2ns4StepC1EvEUliE_EvT_");
+}
+
+TEST(a_lambda_rests_on_the_definition_that_holds_it)
+{
+    const char *source = "# 1 \"/a/k.cu\"\nextern \"C\" { namespace ns {\n"
+                         "void other() { each([] { return '}'; }); }\n"
+                         "Step::Step() : a{1}, b{2} { check(\"/a/k.cu\", 3);\n"
+                         "each([=] { small[0]++; }); each([=] { large[0]++; }); }\n"
+                         "void last() { each([] { return 5; }); } } }\n";
+    const char *digest = digest_with(source, "Step", "Step");
+    assert_string_equal(digest_with(source, "'}'", "'{'"), digest);
+    assert_string_equal(digest_with(source, "5", "6"), digest);
+    assert_string_equal(digest_with(source, "/a/", "/b/"), digest);
+    assert_string_equal(digest_with(source, ", 3);", ", 4); // why"), digest);
+    assert_string_not_equal(
+        digest_with(source, "small[0]++; }); each([=] { large", "large[0]++; }); each([=] { small"), digest);
+    // Without the name, no definition can be ruled out.
+    source = str_replace(source, "Step", "Alias");
+    assert_string_not_equal(digest_with(source, "5", "6"), digest_with(source, "5", "5"));
+}
+
 static size_t count_of(const char *text, const char *part)
 {
     size_t count = 0;
@@ -211,6 +237,7 @@ int main(void)
         cmocka_unit_test(pins_keep_additions_removals_and_comments),
         cmocka_unit_test(parameters_keep_their_sizes_and_offsets),
         cmocka_unit_test(a_variable_keeps_its_size_and_space_and_may_be_aligned_further),
+        cmocka_unit_test(a_lambda_rests_on_the_definition_that_holds_it),
         cmocka_unit_test(directives_need_no_space_or_line_of_their_own),
         cmocka_unit_test(each_name_of_an_edited_declaration_gets_its_own),
         cmocka_unit_test(real_ptx_is_split_and_rejoined_unchanged)};
