@@ -21,6 +21,16 @@ static bool is_installed_tree(const char *folder)
     return file_exists(path_join(folder, "lib/pkgconfig")) && file_exists(path_join(folder, "lib/cmake"));
 }
 
+// One without an extension, as Eigen has them, is known by its text.
+static bool is_header(const char *path)
+{
+    enum { LARGEST = 16 * 1024 * 1024 };
+    if (*path_extension(path))
+        return source_is_header(path);
+    return file_info(path).size < LARGEST && !str_starts(str_or(file_text(path), "#!"), "#!") &&
+           str_matches(str_or(file_text(path), ""), "^#[ \t]*(include[ \t]*[<\"]|pragma once|endif)");
+}
+
 // It follows links, as a compiler would. `open` holds the real paths of the folders above.
 static void add_tree(const InstallEntry *tree, StrList open, InstallEntries *files)
 {
@@ -36,7 +46,7 @@ static void add_tree(const InstallEntry *tree, StrList open, InstallEntries *fil
             continue;
         if (info.is_folder && !folder_is_not_sources(inner.from) && !is_installed_tree(inner.from))
             add_tree(&inner, open, files);
-        else if (info.is_regular && (tree->kind == ENTRY_TREE || source_is_header(*name)))
+        else if (info.is_regular && (tree->kind == ENTRY_TREE || is_header(inner.from)))
             PUSH(files, {ENTRY_FILE, inner.from, inner.to});
     }
 }
