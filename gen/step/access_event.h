@@ -4,8 +4,11 @@
 
 #include <stdint.h>
 
-// The logs' paths, one a line. There are two when `cuninja watch` follows a build that runs a command.
+// A line for each log: its scope, then its path. There are two when `cuninja watch` follows a build that runs
+// a command.
 #define ACCESS_LOGS_VARIABLE "CUNINJA_ACCESS_LOGS"
+
+typedef enum { LOG_ALL = 'a', LOG_WRITES = 'w' } AccessScope;
 
 typedef enum {
     ACCESS_RUN, // a program, a script or a shared library

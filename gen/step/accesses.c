@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/program.h"
-#include "step/access_event.h"
+#include "warm/warm.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -13,13 +13,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#define LIBRARY_NAME "access-hooks.so"
-
 __asm__(".pushsection .rodata\n.globl access_hooks_start, access_hooks_end\naccess_hooks_start:\n"
         ".incbin \"" ACCESS_LIBRARY "\"\naccess_hooks_end:\n.popsection\n");
 extern const char access_hooks_start[], access_hooks_end[];
-
-typedef VEC(AccessEvent) Versions;
 
 static bool add_to_variable(const char *name, const char *separator, const char *item)
 {
@@ -30,7 +26,7 @@ static bool add_to_variable(const char *name, const char *separator, const char 
 
 static bool preload(const char *library)
 {
-    if (strstr(str_or(environment_get("LD_PRELOAD"), ""), LIBRARY_NAME))
+    if (strstr(str_or(environment_get("LD_PRELOAD"), ""), ACCESS_HOOKS_NAME))
         return true;
     const Bytes code = {access_hooks_start, (uintptr_t)access_hooks_end - (uintptr_t)access_hooks_start};
     if (!file_update(library, code))
@@ -40,18 +36,19 @@ static bool preload(const char *library)
         const int folder = open(path_folder(library), O_PATH | O_CLOEXEC);
         if (folder < 0)
             return fail_system("cannot open %s", path_folder(library));
-        library = str_format("/proc/%d/fd/%d/" LIBRARY_NAME, (int)getpid(), folder);
+        library = str_format("/proc/%d/fd/%d/" ACCESS_HOOKS_NAME, (int)getpid(), folder);
     }
     // A program that is built with AddressSanitizer would refuse to start behind the library.
     return add_to_variable("ASAN_OPTIONS", ":", "verify_asan_link_order=0") &&
            add_to_variable("LD_PRELOAD", ":", library);
 }
 
-bool accesses_start(const char *log)
+bool accesses_start(const char *log, AccessScope scope)
 {
     log = path_real(log);
-    return file_write(log, bytes_of("")) && add_to_variable(ACCESS_LOGS_VARIABLE, "\n", log) &&
-           preload(path_join(path_folder(log), LIBRARY_NAME));
+    return file_write(log, bytes_of("")) &&
+           add_to_variable(ACCESS_LOGS_VARIABLE, "\n", str_format("%c%s", scope, log)) &&
+           preload(path_join(path_folder(log), ACCESS_HOOKS_NAME));
 }
 
 static const char *version_name(uint64_t inode, int64_t changed)
@@ -61,7 +58,7 @@ static const char *version_name(uint64_t inode, int64_t changed)
 
 static void add_event(Accesses *accesses, AccessEvent event, const char *path)
 {
-    if (event.kind == ACCESS_RUN && !str_equal(path_name(path), LIBRARY_NAME))
+    if (event.kind == ACCESS_RUN && !str_equal(path_name(path), ACCESS_HOOKS_NAME))
         ADD(&accesses->run, path);
     if (event.kind == ACCESS_READ)
         ADD(&accesses->read, path);
@@ -70,9 +67,11 @@ static void add_event(Accesses *accesses, AccessEvent event, const char *path)
     if (event.kind != ACCESS_WILL_WRITE)
         return;
     path = path_real(path);
-    if (!map_get(&accesses->found, path))
-        map_put(&accesses->found, path, NEW(Versions));
-    PUSH((Versions *)map_get(&accesses->found, path), event);
+    if (!map_get(&accesses->written, path))
+        map_put(&accesses->written, path, NEW(int64_t));
+    int64_t *latest = map_get(&accesses->written, path);
+    if (event.changed > *latest && !map_get(&accesses->left, version_name(event.inode, event.changed)))
+        *latest = event.changed;
 }
 
 Accesses accesses_read(const char *log)
@@ -101,17 +100,11 @@ static bool is_their_version(const Accesses *accesses, const char *path)
 
 bool accesses_wrote(const Accesses *accesses, const char *path)
 {
-    return map_get(&accesses->found, path_real(path)) || is_their_version(accesses, path);
+    return map_get(&accesses->written, path_real(path)) || is_their_version(accesses, path);
 }
 
 bool accesses_explain(const Accesses *accesses, const char *path, int64_t start)
 {
-    const Versions *found = map_get(&accesses->found, path_real(path));
-    if (!found)
-        return is_their_version(accesses, path);
-    EACH (version, *found)
-        if (version->changed >= start &&
-            !map_get(&accesses->left, version_name(version->inode, version->changed)))
-            return false;
-    return is_their_version(accesses, path);
+    const int64_t *latest = map_get(&accesses->written, path_real(path));
+    return (!latest || *latest < start) && is_their_version(accesses, path);
 }

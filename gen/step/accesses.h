@@ -4,6 +4,7 @@
 
 #include "base/list.h"
 #include "base/map.h"
+#include "step/access_event.h"
 
 #include <stdint.h>
 
@@ -11,13 +12,13 @@
 typedef struct {
     StrList run; // programs, scripts that were started as such, and shared libraries
     StrList read;
-    Map found; // by real path, the versions of a file that they went on to change
-    Map left;  // the versions that they made
+    Map written; // by real path: the change time of the latest version that they found, and had not made
+    Map left;    // the versions that they made
 } Accesses;
 
 // Has all programs that are started from now on append to `log`, which this empties. The library goes into
 // the same folder, and stays, since a server that they start goes on naming it.
-bool accesses_start(const char *log);
+bool accesses_start(const char *log, AccessScope scope);
 Accesses accesses_read(const char *log);
 // Whether they have changed the file.
 bool accesses_wrote(const Accesses *accesses, const char *path);

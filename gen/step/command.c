@@ -185,7 +185,7 @@ bool run_command(Run *run)
     tracker->found.key = tracker_key(tracker, step->command, (StrList){0});
     const bool is_other_command = tracker->last.key && !str_equal(tracker->last.key, tracker->found.key);
     const char *log = layout_step_file(&run->layout, step->outputs.items[0], ".accesses");
-    const bool ok = accesses_start(log) && run_first(run, is_other_command && tracker->tries == 1) &&
+    const bool ok = accesses_start(log, LOG_ALL) && run_first(run, is_other_command && tracker->tries == 1) &&
                     (tracker->tries > 1 || run_for_ignored_outputs(run, &signatures, log));
     const Accesses accesses = accesses_read(log);
     // After a failure too, for `cuninja watch`.

@@ -20,7 +20,9 @@
 #define IDLE_SECONDS "900"
 #define NUMBER "^[0-9]{1,9}$"
 // These differ from build to build, or between the front doors, and no compiler reads them.
-#define PASSING_VARIABLES "_ OLDPWD SHLVL MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES MAKE_TERMOUT MAKE_TERMERR"
+#define PASSING_VARIABLES                                                                                    \
+    "_ OLDPWD SHLVL MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES MAKE_TERMOUT MAKE_TERMERR LD_PRELOAD "          \
+    "ASAN_OPTIONS"
 
 void holder_log(const WarmTool *tool, const char *pattern, ...)
 {
@@ -83,8 +85,10 @@ static const char *obstacle(const WarmTool *tool, const char *program)
 {
     if (tool->launcher)
         return "it goes through the launcher";
-    if (environment_get("LD_PRELOAD"))
-        return "LD_PRELOAD is set";
+    const StrList preloaded = environment_list("LD_PRELOAD", ": ");
+    EACH (library, preloaded)
+        if (!str_equal(path_name(*library), ACCESS_HOOKS_NAME))
+            return "LD_PRELOAD is set";
     if (!program || !is_binary(program))
         return str_format("%s is a script", tool->argv.items[0]);
     const char *name = path_name(path_real(program));

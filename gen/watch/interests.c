@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "fresh/disk.h"
 #include "fresh/reads.h"
+#include "step/generated.h"
 #include "unit/manifest.h"
 
 #include <string.h>
@@ -99,6 +100,10 @@ static void add_seen(Interests *interests, const Layout *layout, const Seen *see
             map_add(&interests->outputs, kept(path));
         break;
     case SEEN_OUTPUT:
+        if (file_exists(path_join(layout->root, generated_ledger(layout, seen->name)))) {
+            add_recorded(interests, path, seen, is_of_last_build);
+            input_at(interests, path)->is_generated = true;
+        }
         if (!is_built || is_ptx)
             map_add(&interests->outputs, kept(path));
         break;

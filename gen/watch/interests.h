@@ -8,6 +8,7 @@ typedef struct {
     const char *path;
     const char *signature;     // now
     const Layout *editable_in; // NULL unless it is an editable PTX file
+    bool is_generated;         // a command's output, which users may change too
     bool is_recorded;
     bool is_behind;     // a step has read another version of it
     bool was_overtaken; // a step of the last build has

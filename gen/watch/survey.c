@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "step/accesses.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -112,7 +113,6 @@ static bool is_barren(const char *folder)
 
 static void list_folder(Walk *walk, const char *folder, bool is_tree)
 {
-    enum { MOST_FOLDERS = 20000 };
     if (is_output(walk->surveyor->interests, folder) || !map_add(&walk->listed, folder))
         return;
     watch(walk, folder);
@@ -131,12 +131,8 @@ static void list_folder(Walk *walk, const char *folder, bool is_tree)
             ADD(&subfolders, path);
     }
     closedir(listing);
-    EACH (subfolder, subfolders) {
-        if (walk->listed.count < MOST_FOLDERS)
-            list_folder(walk, *subfolder, is_tree);
-        else
-            walk->surveyor->is_partial = true;
-    }
+    EACH (subfolder, subfolders)
+        list_folder(walk, *subfolder, is_tree);
 }
 
 Survey survey_take(Surveyor *surveyor)
@@ -145,7 +141,7 @@ Survey survey_take(Surveyor *surveyor)
     Walk walk = {.surveyor = surveyor};
     EACH (input, interests->inputs) {
         const char *path = (*input)->path;
-        if (!(*input)->editable_in && is_output(interests, path))
+        if (!(*input)->editable_in && !(*input)->is_generated && is_output(interests, path))
             continue;
         watch(&walk, path_folder(path));
         if (file_link_target(path))
@@ -172,6 +168,19 @@ StrList survey_changes(const Survey *before, const Survey *now)
         if (!map_get(&now->signatures, *path) && !map_get(&before->bystanders, *path))
             ADD(&changes, *path);
     return changes;
+}
+
+StrList survey_saves(const Surveyor *surveyor, const Survey *before, const Survey *now)
+{
+    const StrList changes = survey_changes(before, now);
+    if (!surveyor->run_log || !changes.count)
+        return changes;
+    const Accesses writes = accesses_read(surveyor->run_log);
+    StrList saves = {0};
+    EACH (path, changes)
+        if (!accesses_explain(&writes, *path, surveyor->run_start))
+            ADD(&saves, *path);
+    return saves;
 }
 
 static bool is_of_interest(const Interests *interests, const struct inotify_event *event)

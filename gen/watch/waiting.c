@@ -33,7 +33,7 @@ static size_t count_changes(Surveyor *surveyor, const Survey *survey)
 {
     arena_scratch_begin();
     const Survey now = survey_take(surveyor);
-    const size_t count = survey_changes(survey, &now).count;
+    const size_t count = survey_saves(surveyor, survey, &now).count;
     arena_scratch_end();
     return count;
 }

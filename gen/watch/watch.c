@@ -29,20 +29,20 @@ typedef enum { ROUND_AGAIN, ROUND_BROKEN, ROUND_LAST } RoundEnd;
 // In memory that all rounds share.
 typedef struct {
     bool has_warned;
-    size_t echoes;      // the runs in a row that seem to have changed an input themselves
-    int64_t echo_delay; // from the start of the last run to the change
+    // A file has changed during a build, or a run. From then on their writes are logged, which tells whose
+    // the changes are.
+    bool logs_builds, logs_runs;
 } History;
 
 typedef struct {
     const Watched *watched;
     const char *home;
+    pid_t pid;
     int signals;
     int inotify, inotify_error;
-    int signature_notes, write_notes, kernel_notes;
+    int signature_notes, kernel_notes;
     History *history;
 } Watch;
-
-enum { MOST_ECHOES = 5 };
 
 static void say(const char *text)
 {
@@ -68,48 +68,44 @@ static bool gather_interests(const Watch *watch, Failures failures, Interests *i
     return folder_enter(watch->home);
 }
 
-static void warn_of_limits(const Watch *watch, const Surveyor *surveyor)
+static void warn_of_polling(const Watch *watch, const Surveyor *surveyor)
 {
-    if (watch->history->has_warned)
+    if (watch->history->has_warned || !surveyor->trouble)
         return;
-    if (surveyor->trouble)
-        warn("inotify cannot watch all folders (%s), so they are read twice a second; raise "
-             "fs.inotify.max_user_%s",
-             surveyor->trouble == ENOSPC ? "no watch is left" : strerror(surveyor->trouble),
-             watch->inotify < 0 ? "instances" : "watches");
-    if (surveyor->is_partial)
-        warn("there are too many folders here to watch them all; the files that steps have read are watched");
-    watch->history->has_warned = surveyor->trouble || surveyor->is_partial;
+    warn("inotify cannot watch all folders (%s), so they are read twice a second; raise "
+         "fs.inotify.max_user_%s",
+         surveyor->trouble == ENOSPC ? "no watch is left" : strerror(surveyor->trouble),
+         watch->inotify < 0 ? "instances" : "watches");
+    watch->history->has_warned = true;
 }
 
-static bool become_run(const void *command)
+// Empties it. NULL on failure.
+static const char *new_log(const Watch *watch)
 {
-    return process_replace(LIST("/bin/sh", "-c", command));
+    const char *cache = watch->watched->cache();
+    if (!cache)
+        return NULL;
+    const char *log = str_format("%s/watch/%d.log", path_folder(cache), (int)watch->pid);
+    return file_write(log, bytes_of("")) ? log : NULL;
 }
 
-static bool start_run(const Watch *watch, Job *run)
+typedef struct {
+    const Watch *watch;
+    const char *log; // for its writes, or NULL
+    int64_t start;   // by the clock that dates files
+} Launch;
+
+static bool launch(const Watch *watch, bool is_logged, JobBody *body, Launch *launched, Job *job)
 {
-    if (watch->history->echoes < MOST_ECHOES)
-        return job_start(run, become_run, watch->watched->run);
-    warn("an input has changed during each of the last %d runs, so --run seems to write it; the next save "
-         "runs it again",
-         MOST_ECHOES);
-    return true;
+    *launched = (Launch){watch, is_logged ? new_log(watch) : NULL, file_clock_tick()};
+    return (launched->log || !is_logged) && job_start(job, body, launched);
 }
 
-// Nothing tells who has written a file. But a person does not save just as each run ends, or equally long
-// after each start.
-static void note_echo(History *history, bool was_running, const Job *run, int64_t delay)
+static bool become_run(const void *context)
 {
-    enum { JITTER_MILLISECONDS = 100, JITTER_SHARE = 8 };
-    const bool is_regular = llabs(delay - history->echo_delay) < JITTER_MILLISECONDS + delay / JITTER_SHARE;
-    if (!was_running)
-        history->echoes = 0;
-    else if (is_regular || !run->is_running)
-        history->echoes++;
-    else
-        history->echoes = 1;
-    history->echo_delay = delay;
+    const Launch *run = context;
+    return (!run->log || accesses_start(run->log, LOG_WRITES)) &&
+           process_replace(LIST("/bin/sh", "-c", run->watch->watched->run));
 }
 
 static void say_changes(const Watch *watch, StrList changes)
@@ -123,43 +119,56 @@ static void say_changes(const Watch *watch, StrList changes)
         say(str_format("%s and %zu more have changed", first, changes.count - 1));
 }
 
+// A write of the run may be seen a moment before it is logged.
+static Waking wait_for_persons_save(const Watch *watch, Job *run, Surveyor *surveyor, const Survey *survey,
+                                    Survey *rested)
+{
+    for (;;) {
+        const bool was_running = run->is_running;
+        Waking waking = wait_for_save(watch->signals, run, surveyor, survey);
+        if (waking != WOKEN_BY_SAVE)
+            return waking;
+        watch->history->logs_runs = watch->history->logs_runs || was_running;
+        waking = wait_for_rest(watch->signals, surveyor, survey, rested);
+        if (waking != WOKEN_BY_SAVE || !surveyor->run_log || survey_saves(surveyor, survey, rested).count)
+            return waking;
+    }
+}
+
 static RoundEnd await_save(const Watch *watch, Surveyor *surveyor, const Survey *survey, Survey *rested)
 {
     Job run = {0};
-    if (watch->watched->run && !surveyor->interests->has_failed && !start_run(watch, &run))
+    Launch launched = {0};
+    if (watch->watched->run && !surveyor->interests->has_failed &&
+        !launch(watch, watch->history->logs_runs, become_run, &launched, &run))
         return ROUND_BROKEN;
-    const int64_t start = milliseconds_now();
+    surveyor->run_log = launched.log;
+    surveyor->run_start = launched.start;
     Waking waking = WOKEN_BY_JOB;
     if (run.is_running)
-        waking = wait_for_save(watch->signals, &run, surveyor, survey);
-    const bool was_running = waking == WOKEN_BY_SAVE;
+        waking = wait_for_persons_save(watch, &run, surveyor, survey, rested);
     if (waking == WOKEN_BY_JOB) {
         if (run.status)
             say(str_format("the run ended with status %d", run.status));
         say("waiting for a save");
-        waking = wait_for_save(watch->signals, &run, surveyor, survey);
+        waking = wait_for_persons_save(watch, &run, surveyor, survey, rested);
     }
-    const int64_t delay = milliseconds_now() - start;
-    if (waking == WOKEN_BY_SAVE)
-        waking = wait_for_rest(watch->signals, surveyor, survey, rested);
-    job_collect(&run);
-    note_echo(watch->history, was_running, &run, delay);
     job_end(&run);
     if (waking == WOKEN_TO_END)
         return ROUND_LAST;
-    say_changes(watch, survey_changes(survey, rested));
+    say_changes(watch, survey_saves(surveyor, survey, rested));
     return ROUND_AGAIN;
 }
 
-static RoundEnd follow_build(const Watch *watch, const Interests *interests)
+static RoundEnd follow_build(const Watch *watch, const Interests *interests, const Accesses *writes)
 {
     Surveyor surveyor = {watch->inotify, interests, .trouble = watch->inotify_error};
     const Survey survey = survey_take(&surveyor);
-    warn_of_limits(watch, &surveyor);
+    warn_of_polling(watch, &surveyor);
     const Map before = notes_read(watch->signature_notes);
-    Map writes = notes_read(watch->write_notes);
-    const StrList missed = missed_saves(interests, &before, &survey, &writes);
-    if (!notes_write(watch->write_notes, &writes) || !folder_enter(watch->home))
+    const StrList missed = missed_saves(interests, &before, &survey, writes);
+    watch->history->logs_builds = watch->history->logs_builds || missed.count;
+    if (!folder_enter(watch->home))
         return ROUND_BROKEN;
     Survey rested = survey;
     RoundEnd end = ROUND_AGAIN;
@@ -171,18 +180,14 @@ static RoundEnd follow_build(const Watch *watch, const Interests *interests)
     return notes_write(watch->signature_notes, &rested.signatures) ? end : ROUND_BROKEN;
 }
 
-typedef struct {
-    const Watch *watch;
-    int64_t start; // by the clock that dates files
-} Build;
-
 static bool become_build(const void *context)
 {
     const double millisecond = 1e-3;
-    const Build *build = context;
+    const Launch *build = context;
     const Watch *watch = build->watch;
     const int64_t start = milliseconds_now();
-    const bool ok = watch->watched->build(watch->watched->context);
+    const bool ok = (!build->log || accesses_start(build->log, LOG_WRITES)) &&
+                    watch->watched->build(watch->watched->context);
     if (!ok)
         error_print();
     say(str_format("%s %.2f s", ok ? "built in" : "the build failed after",
@@ -194,10 +199,12 @@ static bool become_build(const void *context)
 
 static RoundEnd play_round(const Watch *watch)
 {
-    const Build build = {watch, file_clock_tick()};
+    Launch build;
     const int failures = failures_listen();
     Job job = {0};
-    if (failures < 0 || !job_start(&job, become_build, &build))
+    // The user's own build writes files that no record knows of.
+    const bool is_logged = watch->history->logs_builds || watch->watched->command.count;
+    if (failures < 0 || !launch(watch, is_logged, become_build, &build, &job))
         return ROUND_BROKEN;
     if (wait_for_job(watch->signals, &job) == WOKEN_TO_END) {
         job_end(&job);
@@ -207,7 +214,8 @@ static RoundEnd play_round(const Watch *watch)
                            .is_users_build = watch->watched->command.count};
     if (!gather_interests(watch, failures_read(failures), &interests))
         return ROUND_BROKEN;
-    return follow_build(watch, &interests);
+    const Accesses writes = build.log ? accesses_read(build.log) : (Accesses){0};
+    return follow_build(watch, &interests, &writes);
 }
 
 static _Noreturn void become_round(const Watch *watch, pid_t parent)
@@ -270,11 +278,12 @@ static bool open_watch(const Watched *watched, Watch *watch)
 {
     *watch = (Watch){watched,
                      path_cwd(),
+                     getpid(),
                      .signals = signals_take_over(),
                      .signature_notes = notes_create(),
-                     .write_notes = notes_create(),
+
                      .kernel_notes = notes_create()};
-    if (watch->signals < 0 || watch->signature_notes < 0 || watch->write_notes < 0 || watch->kernel_notes < 0)
+    if (watch->signals < 0 || watch->signature_notes < 0 || watch->kernel_notes < 0)
         return false;
     // One for all rounds, since closing it takes the kernel many milliseconds.
     watch->inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
@@ -290,6 +299,9 @@ bool watch_until_stopped(const Watched *watched)
     if (!ask_for_warm_compilers() || !open_watch(watched, &watch))
         return false;
     const bool ok = play_rounds(&watch);
+    const bool has_log = watch.history->logs_builds || watch.history->logs_runs || watched->command.count;
+    const char *log = has_log ? new_log(&watch) : NULL;
     size_t count = 0;
-    return watch_stop_compilers(watched->layouts(watched->context), &count) && ok;
+    return (!log || file_remove(log)) && watch_stop_compilers(watched->layouts(watched->context), &count) &&
+           ok;
 }

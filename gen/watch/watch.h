@@ -14,7 +14,7 @@ typedef struct {
     bool (*build)(const void *context);
     Layouts (*layouts)(const void *context);         // the build folders, whether or not they exist
     const char *(*description)(const void *context); // its absolute path
-    const char *(*cache)(void); // a folder that outlasts the watch; NULL, with an error, if there is none
+    const char *(*cache)(void); // a folder in the user's cache; the logs go beside it. NULL on failure
     void (*print_rows)(Rows rows);
 } Watched;
 

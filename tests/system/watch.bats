@@ -219,11 +219,14 @@ c_program() {
 }
 
 # bats test_tags=once
-@test "a run that writes an input does not loop for ever" {
+@test "a run that writes an input comes to rest, and a save of that file still counts" {
     c_program
-    launch --run 'echo "// more" >> inc/n.h'
-    wait_until has_printed 'so --run seems to write it'
-    wait_until has_printed 'waiting for a save'
+    launch --run 'build/app; echo "// more" >> inc/n.h'
+    wait_until has_printed 'value 1' 2
+    wait_until eval 'tail -1 ../log | grep -q "waiting for a save"'
+    [ "$(builds)" = 2 ]
+    sed -i 's/N 1/N 2/' inc/n.h
+    wait_until has_printed 'value 2'
 }
 
 # bats test_tags=once
@@ -254,12 +257,40 @@ c_program() {
 }
 
 # bats test_tags=once
-@test "a build that rewrites a header each time comes to rest" {
-    printf 'all:\n\techo same > same.h\n\tdate +%%N > date.h\n' > Makefile
+@test "a build that rewrites headers each time comes to rest, but a save in each of many builds is never lost" {
+    echo '#define N 0' > n.h
+    printf '#include "n.h"\nint main(void) { return N; }\n' > main.c
+    cat > Makefile << 'EOF'
+all:
+	echo same > same.h; date +%N > date.h; cp same.h copy.h; bash -c 'date +%N > bash.h; true'
+	python3 -c 'import time; open("python.h", "w").write(str(time.time()))'
+	cc main.c -o app
+	echo > ../asks; read -r go < ../answers
+	sed -i s/nothing/nothing/ n.h; touch main.c
+EOF
+    mkfifo ../asks ../answers
     launch -- make
-    rests_after 4
-    has_printed 'date.h has changed during each'
-    [ "$(count 'same.h has changed during each')" = 0 ]
+    local n
+    for n in 1 2 3 3 4 5 end; do
+        timeout 30 cat ../asks
+        [ "$n" = end ] || echo "#define N $n" > n.h
+        echo > ../answers
+    done
+    rests_after 7
+    run -5 ./app
+}
+
+# bats test_tags=once
+@test "a save of a generated header starts a build, and its command's own write does not" {
+    c_program 'deps: ["config"]'
+    mv inc/n.h default.h
+    jq '.targets.config = {type: "command", run: ["sh", "-c", "[ -e inc/n.h ] || cp default.h inc/n.h"], outputs: ["inc/n.h"]}' cuninja.json > new
+    mv new cuninja.json
+    launch --run build/app
+    rests_after 1
+    echo '#define N 2' > inc/n.h
+    rests_after 2
+    has_printed 'value 2'
 }
 
 # bats test_tags=once

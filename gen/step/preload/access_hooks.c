@@ -20,14 +20,22 @@
 
 enum { NANOSECONDS = 1000000000, MOST_LOGS = 4 };
 
-// A copy, since a program may clear its environment. Each path ends with a NUL, and the list with another.
+// A copy, since a program may clear its environment. Each line ends with a NUL, and the list with another.
 static char logs[MOST_LOGS * PATH_MAX];
+static bool logs_reads;
+
+static bool is_write(uint64_t kind)
+{
+    return kind == ACCESS_WILL_WRITE || kind == ACCESS_HAS_WRITTEN;
+}
 
 static void append(AccessEvent event, char *path)
 {
     const struct iovec parts[] = {{&event, sizeof event}, {path, strlen(path) + 1}};
     for (const char *log = logs; *log; log += strlen(log) + 1) {
-        const int descriptor = (int)syscall(SYS_openat, AT_FDCWD, log, O_WRONLY | O_APPEND | O_CLOEXEC);
+        if (*log == LOG_WRITES && !is_write(event.kind))
+            continue;
+        const int descriptor = (int)syscall(SYS_openat, AT_FDCWD, log + 1, O_WRONLY | O_APPEND | O_CLOEXEC);
         if (descriptor < 0)
             continue;
         syscall(SYS_writev, descriptor, parts, 2);
@@ -64,6 +72,8 @@ static bool make_absolute(int folder, const char *path, char absolute[PATH_MAX])
 
 static void log_path(AccessKind kind, int folder, const char *path)
 {
+    if (!logs_reads && !is_write(kind))
+        return;
     const int error = errno;
     char absolute[PATH_MAX];
     AccessEvent event = {.kind = kind};
@@ -90,7 +100,7 @@ static bool is_for_writing(int descriptor)
     return flags >= 0 && (flags & O_ACCMODE) != O_RDONLY;
 }
 
-static void log_closing(int descriptor)
+static void log_if_writable(int descriptor)
 {
     if (is_for_writing(descriptor))
         log_written(descriptor, "");
@@ -111,6 +121,8 @@ __attribute__((constructor)) static void start(void)
     for (size_t i = 0; list[i]; i++)
         if (list[i] != '\n')
             logs[i] = list[i];
+    for (const char *log = logs; *log; log += strlen(log) + 1)
+        logs_reads = logs_reads || *log == LOG_ALL;
     // As it was called, which may be a script or a link; and the program that then runs.
     log_path(ACCESS_RUN, AT_FDCWD, (const char *)getauxval(AT_EXECFN)); // NOLINT(performance-no-int-to-ptr)
     char program[PATH_MAX] = "";
@@ -123,7 +135,7 @@ static void log_open_files(void)
 {
     enum { LOW_DESCRIPTORS = 32 };
     for (int descriptor = 0; descriptor < LOW_DESCRIPTORS; descriptor++)
-        log_closing(descriptor);
+        log_if_writable(descriptor);
 }
 
 __attribute__((destructor)) static void finish(void)
@@ -140,6 +152,13 @@ static void log_opening(int folder, const char *path, int flags)
         log_path(ACCESS_WILL_WRITE, folder, path);
     else if (!(flags & (O_PATH | O_DIRECTORY)))
         log_path(ACCESS_READ, folder, path);
+}
+
+// Emptying a file makes a version too, which the next to open it may find.
+static void log_opened(int descriptor, int flags)
+{
+    if (descriptor >= 0 && (flags & O_ACCMODE) != O_RDONLY)
+        log_written(descriptor, "");
 }
 
 static int flags_of(const char *mode)
@@ -181,16 +200,16 @@ static void find_original(const char *name, void *function_pointer)
 // With the forms that programs call which were built for large files, or with _FORTIFY_SOURCE.
 #define OPEN_HOOKS(bits)                                                                                     \
     HOOK(int, open##bits, (const char *path, int flags, ...), (path, flags, mode), READ_MODE;                \
-         log_opening(AT_FDCWD, path, flags), )                                                               \
+         log_opening(AT_FDCWD, path, flags), log_opened(result, flags))                                      \
     HOOK(int, openat##bits, (int folder, const char *path, int flags, ...), (folder, path, flags, mode),     \
          READ_MODE;                                                                                          \
-         log_opening(folder, path, flags), )                                                                 \
+         log_opening(folder, path, flags), log_opened(result, flags))                                        \
     HOOK(int, __open##bits##_2, (const char *path, int flags), (path, flags),                                \
-         log_opening(AT_FDCWD, path, flags), )                                                               \
+         log_opening(AT_FDCWD, path, flags), log_opened(result, flags))                                      \
     HOOK(int, __openat##bits##_2, (int folder, const char *path, int flags), (folder, path, flags),          \
-         log_opening(folder, path, flags), )                                                                 \
+         log_opening(folder, path, flags), log_opened(result, flags))                                        \
     HOOK(int, creat##bits, (const char *path, mode_t mode), (path, mode),                                    \
-         log_opening(AT_FDCWD, path, O_WRONLY), )                                                            \
+         log_opening(AT_FDCWD, path, O_WRONLY), log_opened(result, O_WRONLY))                                \
     HOOK(FILE *, fopen##bits, (const char *path, const char *mode), (path, mode),                            \
          log_opening(AT_FDCWD, path, flags_of(mode)), )                                                      \
     HOOK(FILE *, freopen##bits, (const char *path, const char *mode, FILE *file), (path, mode, file),        \
@@ -231,8 +250,8 @@ CHANGE_HOOK(fchmodat, (int folder, const char *path, mode_t mode, int flags), (f
             folder)
 CHANGE_HOOK(utimensat, (int folder, const char *path, const struct timespec *times, int flags),
             (folder, path, times, flags), folder)
-HOOK(int, close, (int descriptor), (descriptor), log_closing(descriptor), )
-HOOK(int, dup2, (int from, int descriptor), (from, descriptor), log_closing(descriptor), )
+HOOK(int, close, (int descriptor), (descriptor), log_if_writable(descriptor), )
+HOOK(int, dup2, (int from, int descriptor), (from, descriptor), log_if_writable(descriptor), )
 HOOK(int, fclose, (FILE * file), (file), const int held = hold_if_written(file), log_held(held))
 HOOK(int, dlclose, (void *library), (library), dl_iterate_phdr(log_library, NULL), )
 // A program that is linked statically will not log itself.
