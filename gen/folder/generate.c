@@ -16,6 +16,7 @@
 #include "fresh/verdict.h"
 #include "project/shape.h"
 #include "resolve/resolve.h"
+#include "toolchain/wrapper.h"
 
 #include <unistd.h>
 
@@ -114,6 +115,9 @@ static bool regenerate(const Gen *gen)
         !rules_write(gen->folder, &resolved, gen->restarts, &written))
         return false;
     tracker_add(&tracker, SEEN_OUTPUT, written);
+    const Planner *planner = &resolved.toolchain->planner;
+    EACH (wrapper, planner->wrappers)
+        PUSH(&tracker.next.seen, {SEEN_WRAPPER, *wrapper, map_get(&planner->identities, *wrapper)});
     if (is_settled && !resolved.always_regenerate)
         return tracker_save(&tracker, program_fingerprint());
     if (!is_settled)
@@ -167,6 +171,31 @@ static bool audit_variables(const Layout *layout, bool *has_revoked)
     return file_replace(path, hash);
 }
 
+// Steps get the present PATH. If a wrapper finds another compiler on that, the rules must be made for it.
+static bool follow_path(BuildFolder *folder)
+{
+    const char *present = environment_get("PATH");
+    if (!present || str_equal(present, json_string(folder->environment, "PATH")))
+        return false;
+    const Record rules = record_read(layout_rules_record(&folder->layout));
+    EACH (seen, rules.seen) {
+        if (seen->kind != SEEN_WRAPPER)
+            continue;
+        const char *identity = wrapper_identity(seen->name);
+        if (str_equal(identity, seen->value))
+            continue;
+        const cJSON *own_environment = environment_capture();
+        environment_restore(folder->environment);
+        const bool path_decides = !str_equal(identity, wrapper_identity(seen->name));
+        environment_restore(own_environment);
+        if (path_decides) {
+            json_set_string(folder->environment, "PATH", json_string(own_environment, "PATH"));
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool update_rules(const Gen *gen, bool is_forced)
 {
     const cJSON *own_environment = environment_capture();
@@ -204,6 +233,7 @@ static bool generate_locked(Gen *gen, bool changed)
     const int lock = file_lock(layout_in_state(layout, "steps/gen.lock"));
     if (lock < 0)
         return false;
+    changed |= follow_path(gen->folder);
     const bool ok = update_rules(gen, gen->mode == GEN_EXPLICIT || changed) &&
                     (gen->mode != GEN_FROM_RULES || audit_from_rules(gen));
     close(lock);

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "fresh/retired.h"
+#include "toolchain/wrapper.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -57,6 +58,11 @@ bool path_is_installed(const char *path)
     return is_package_folder(local) || is_package_folder(first) || strstr(first, "-linux-");
 }
 
+bool is_precompiled_folder(const char *path)
+{
+    return str_ends(path, ".gch") && file_info(path).is_folder;
+}
+
 // The caches outlive the records whose names they are asked for.
 static const char *kept(const char *name)
 {
@@ -105,7 +111,7 @@ static void look_for(Disk *disk, const char *folder, const char *spelling, StrLi
     if (!map_get_bytes(&listing_of(disk, folder)->names, first))
         return;
     const char *path = path_join(folder, spelling);
-    if (file_info(path).is_regular)
+    if (file_info(path).is_regular || is_precompiled_folder(path))
         PUSH(matches, path);
     else if (file_link_target(path))
         PUSH(&disk->dangling, path);
@@ -149,6 +155,8 @@ const char *disk_value_now(const Layout *layout, SeenKind kind, const char *name
         return hash_list(LIST(layout->root, layout->build));
     case SEEN_VARIABLE:
         return hash_name(str_or(environment_get(name), ""));
+    case SEEN_WRAPPER:
+        return wrapper_identity(name);
     case SEEN_EDITABLE:
         return file_exists(name) ? "present" : NO_VALUE;
     case SEEN_SIDE_FILE:

@@ -24,3 +24,5 @@ bool disk_bears_out_kind(Disk *disk, const Record *record, SeenKind kind);
 // Whether a package put the file there. Such files are checked like any other, but their folders are not
 // searched, nor their text.
 bool path_is_installed(const char *path);
+// A compiler tries each file in a folder NAME.gch as the precompiled form of NAME.
+bool is_precompiled_folder(const char *path);

@@ -18,6 +18,7 @@ typedef enum {
     SEEN_STEP,      // another record, which must hold too
     SEEN_TARGET,    // the name by which a user's Makefile knows the result
     SEEN_EDITS,     // what an editable file held of edits and pins when it was read
+    SEEN_WRAPPER,   // what a compiler's wrapper says that it runs
     SEEN_KIND_COUNT
 } SeenKind;
 

@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "base/program.h"
 #include "toolchain/nvcc_args.h"
+#include "toolchain/wrapper.h"
 
 #include <string.h>
 
@@ -175,6 +176,26 @@ static StrList environment_of(const Plan *plan)
     return environment;
 }
 
+const char *planner_identify(Planner *planner, const char *compiler)
+{
+    if (!map_get(&planner->identities, compiler)) {
+        // The scripts in the cache are cuninja's own.
+        const bool is_wrapper =
+            !path_below(compiler, path_real(planner->cache_folder)) && compiler_is_wrapper(compiler);
+        if (is_wrapper)
+            ADD(&planner->wrappers, compiler);
+        map_put(&planner->identities, compiler, is_wrapper ? wrapper_identity(compiler) : "");
+    }
+    return map_get(&planner->identities, compiler);
+}
+
+static const char *host_identity(Planner *planner, const Plan *plan)
+{
+    const PlanStep *host = plan_host_step(plan);
+    const char *own = host ? planner_identify(planner, host->argv.items[0]) : "";
+    return *own ? own : str_or(planner->compiler_identity, "");
+}
+
 static void read_plan(Planner *planner, const char *text, Plan *plan)
 {
     *plan = plan_parse(text);
@@ -197,7 +218,7 @@ static void read_plan(Planner *planner, const char *text, Plan *plan)
     if (file_exists(profile))
         ADD(&programs, profile);
     plan->environment = environment_of(plan);
-    plan->fingerprint = files_fingerprint(programs);
+    plan->fingerprint = str_concat(files_fingerprint(programs), host_identity(planner, plan));
     list_extend(&planner->programs, programs);
 }
 

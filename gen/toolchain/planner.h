@@ -20,12 +20,17 @@ typedef struct {
     StrList env;                     // a command that gives nvcc the same variables from any shell
     StrList first_flags, last_flags; // around those of each question
     StrList programs;                // all that the plans so far run
+    StrList wrappers;                // the host compilers among them that are such
+    Map identities;                  // of those, by path; "" for other compilers
     Map helpers, recipes;
+    const char *compiler_identity; // of the compiler behind a launcher, which no plan names; or NULL
     bool quiet;
 } Planner;
 
 // Takes over NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS and NVCC_FLAG_VARIABLES. `ccbin` may be NULL.
 bool planner_init(Planner *planner, const char *nvcc, const char *ccbin, const char *cache_folder);
+// See wrapper_identity; "" for a compiler that is no wrapper. It is asked once.
+const char *planner_identify(Planner *planner, const char *compiler) NEVER_NULL;
 // The command line of a real nvcc call with `flags`.
 StrList planner_command(const Planner *planner, StrList flags);
 // Whether nvcc has a plan for `flags`. If it has, an error that was recorded before still is.

@@ -222,8 +222,15 @@ static const PlanStep *ask_for_probe(Toolchain *toolchain)
     return NULL;
 }
 
+static const char *identify(Toolchain *toolchain, Program program)
+{
+    const char *compiler = str_or(toolchain->commands[program].compiler, toolchain->programs[program]);
+    return compiler ? planner_identify(&toolchain->planner, compiler) : "";
+}
+
 static bool probe(Toolchain *toolchain, Program *culprit)
 {
+    toolchain->planner.compiler_identity = identify(toolchain, PROGRAM_CXX);
     const PlanStep *step = ask_for_probe(toolchain);
     if (!step) {
         *culprit = preprocesses(toolchain->programs[PROGRAM_CXX]) ? PROGRAM_NVCC : PROGRAM_CXX;
@@ -238,6 +245,8 @@ static bool probe(Toolchain *toolchain, Program *culprit)
                                         argv_value(step->argv, "-D__CUDACC_VER_MINOR__"),
                                         argv_value(step->argv, "-D__CUDACC_VER_BUILD__")),
                                    ".");
+    // The steps for C sources go by this too.
+    toolchain->probe.fingerprint = str_concat(toolchain->probe.fingerprint, identify(toolchain, PROGRAM_CC));
     read_folders(toolchain);
     return true;
 }

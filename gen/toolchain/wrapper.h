@@ -1,0 +1,10 @@
+// Host compilers that run another program, as mpicxx and ccache do. A variable or a file of their own can put
+// another compiler behind them while they stay the same, so they are asked what they would run.
+#pragma once
+
+#include "base/str.h"
+
+// True unless it is known to be GCC's or clang's own driver.
+bool compiler_is_wrapper(const char *compiler);
+// A hash of its answer.
+const char *wrapper_identity(const char *wrapper) NEVER_NULL;
