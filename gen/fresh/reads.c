@@ -274,6 +274,17 @@ static void find_embedded(const char *text, SourceReads *reads)
     }
 }
 
+// Unlike scan_directives, quick enough for every header. It may find too much.
+static void find_includes(const char *text, StrList *names)
+{
+    static const char mark[] = "include";
+    for (const char *at = strstr(text, mark); at; at = strstr(at + 1, mark)) {
+        const char *open = at + strlen(mark) + strspn(at + strlen(mark), "_next \t");
+        if (*open == '<' || *open == '"')
+            ADD(names, str_copy(open + 1, strcspn(open + 1, ">\"\n")));
+    }
+}
+
 SourceReads reads_of_sources(StrList paths)
 {
     SourceReads reads = {0};
@@ -286,6 +297,7 @@ SourceReads reads_of_sources(StrList paths)
         ADD(&texts, text);
         has_indirect_probe |= find_probes(text, &reads.probes);
         find_embedded(text, &reads);
+        find_includes(text, &reads.includes);
     }
     if (!has_indirect_probe)
         return reads;

@@ -23,6 +23,7 @@ typedef struct {
 ArgumentReads reads_of_arguments(StrList argv);
 
 typedef struct {
+    StrList includes;    // the operands of #include
     StrList probes;      // the operands of __has_include, or all that could be
     bool embeds_files;   // it seems to use the assembler's .incbin or .include
     StrList likely_data; // the files that those lines name

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "fresh/aliases.h"
 #include "fresh/disk.h"
 #include "fresh/reads.h"
 #include "fresh/retired.h"
@@ -100,6 +101,7 @@ StrList tracker_will_run(Tracker *tracker, StrList argv, StrList own)
     tracker_will_read(tracker, files);
     list_extend(&found->guessed, files);
     add_folders(tracker, reads.header_folders);
+    list_extend(&found->header_folders, reads.header_folders);
     add_folders(tracker, reads.library_folders);
     if (reads.library_folders.count)
         tracker_add(tracker, SEEN_PROBE, reads.libraries);
@@ -107,6 +109,15 @@ StrList tracker_will_run(Tracker *tracker, StrList argv, StrList own)
     found->never_skip |= reads.never_skip;
     found->targets_this_processor |= reads.targets_this_processor;
     return files;
+}
+
+static void add_folder_contents(Tracker *tracker, const char *folder)
+{
+    StrList paths = folder_names(folder);
+    EACH (path, paths)
+        *path = path_join(folder, *path);
+    ADD(&paths, folder);
+    tracker_add(tracker, SEEN_INPUT, paths);
 }
 
 StrList tracker_may_find(Tracker *tracker, StrList names, const char *folder)
@@ -123,6 +134,8 @@ StrList tracker_may_find(Tracker *tracker, StrList names, const char *folder)
                 path = *name;
             if (file_info(path).is_regular)
                 list_add_unique(&files, layout_file(tracker->layout, path));
+            else if (is_precompiled_folder(path))
+                add_folder_contents(tracker, layout_file(tracker->layout, path));
         }
     }
     tracker_add(tracker, SEEN_PROBE, names);
@@ -136,10 +149,18 @@ void tracker_add_headers(Tracker *tracker, StrList headers)
     EACH (header, headers)
         if (is_built(tracker, *header))
             ADD(&tracker->found.names[SEEN_FOLDER], path_folder(*header));
+    StrList folders = list_copy(tracker->found.header_folders);
     const StrList variables = LIST("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH");
     EACH (variable, variables)
-        add_folders(tracker, environment_list(*variable, ":"));
-    tracker_add(tracker, SEEN_PROBE, reads_of_sources(headers).probes);
+        list_extend(&folders, environment_list(*variable, ":"));
+    add_folders(tracker, folders);
+    const SourceReads reads = reads_of_sources(headers);
+    tracker_add(tracker, SEEN_PROBE, reads.probes);
+    EACH (header, headers)
+        if (!path_is_installed(*header))
+            ADD(&folders, path_folder(*header));
+    tracker_add(tracker, SEEN_INPUT,
+                header_aliases(tracker->layout, headers, list_unique(folders), reads.includes));
 }
 
 const char *tracker_key(const Tracker *tracker, StrList parts, StrList files)

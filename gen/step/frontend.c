@@ -64,6 +64,11 @@ static const char *preprocessor_key(const Run *run)
     EACH (path, named)
         if (!list_has(others, layout_file(&run->layout, *path)))
             ADD(&parts, file_signature(*path));
+    // Nor the links through which it found system headers: it opens their targets.
+    const StrList inputs = record_names(&run->tracker.last, SEEN_INPUT);
+    EACH (path, inputs)
+        if (!str_equal(path_real(*path), path_join(run->layout.root, *path)) && !list_has(others, *path))
+            ADD(&parts, path_real(*path));
     return hash_list(parts);
 }
 

@@ -98,7 +98,7 @@ snapshot() {
     [ "$BACKEND" != ninja ] || keep_going=-k0
     rm -rf "$folder" && mkdir "$folder"
     "$BACKEND" -C build -j1 "$keep_going" "${FRONT[@]}" > ../said 2>&1 || status=$?
-    sed -E 's/^\[[0-9/]+\] //; /^GEN /d' ../said | sort > "$folder/said"
+    sed -E 's/^\[[0-9/]+\] //; /^AUDIT$/d' ../said | sort > "$folder/said"
     echo "$status" > "$folder/status"
     [ "$status" = 0 ] || return 0
     cp "$CICC" "$UNIT/stub.inc" "$UNIT/k.cudafe" "$folder"
@@ -215,6 +215,23 @@ watch_until_warm() {
 }
 
 # bats test_tags=once
+@test "a repointed link in a system folder starts anew" {
+    write_sources
+    mkdir -p ../1 ../2 ../view/of/packages
+    mv second/base.h ../1
+    sed 's/BASE 7/BASE 8/' ../1/base.h > ../2/base.h
+    ln -sr ../1/base.h ../view/of/packages
+    describe "system_includes: [\"$BATS_TEST_TMPDIR/view/of/packages\"]"
+    gen
+    warmed_up
+    edit
+    front
+    logged "$ALL_WARM"
+    ln -sfr ../2/base.h ../view/of/packages
+    edit
+    same_as_cold
+}
+
 @test "errors and warnings read as in a cold run, from before the point too, and in colour" {
     write_sources
     cat >> kernel.h << 'EOF'
