@@ -68,10 +68,16 @@ static bool run_for_caller(Run *run, StrList argv)
 
 static bool run_with_listing(Run *run, StrList argv)
 {
-    if (run->step.callers_file)
-        return run_for_caller(run, argv);
-    depfile_request(run, &argv);
-    return tool_run(argv);
+    const Step *step = &run->step;
+    if (!step->callers_file) {
+        depfile_request(run, &argv);
+        return tool_run(argv);
+    }
+    const DepfileFlags depfile = flags_for_depfile(argv);
+    if (!run_for_caller(run, argv))
+        return false;
+    return step->kind != STEP_HOST || !depfile.is_asked ||
+           depfile_name_sources(run, str_or(depfile.path, path_with_extension(step->callers_file, ".d")));
 }
 
 static bool run_compiler(Run *run, bool asks_assembler, StrList *headers)

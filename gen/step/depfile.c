@@ -3,6 +3,8 @@
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "emit/depfiles.h"
+#include "fresh/disk.h"
 #include "step/tools.h"
 #include "toolchain/side_files.h"
 
@@ -101,19 +103,53 @@ static StrList respelled(const Layout *layout, StrList paths)
     return list_unique(files);
 }
 
+static bool is_intermediate(const Run *run, const char *path)
+{
+    const char *folder = path_folder(path);
+    return str_equal(folder, path_folder(run->step.outputs.items[0])) ||
+           (run->link_folder && str_equal(folder, layout_file(&run->layout, run->link_folder)));
+}
+
 bool depfile_collect(const Run *run, StrList *headers)
 {
     const char *text = NULL;
     if (!take_text(run, headers_path(run), &text))
         return false;
-    const char *own_folder = path_folder(run->step.outputs.items[0]);
     const StrList paths = respelled(&run->layout, depfile_parse(text));
-    const char *link_folder = run->link_folder ? layout_file(&run->layout, run->link_folder) : NULL;
     *headers = (StrList){0};
     EACH (path, paths)
-        if (!str_equal(path_folder(*path), own_folder) && !str_equal(path_folder(*path), link_folder))
+        if (!is_intermediate(run, *path))
             ADD(headers, *path);
     return true;
+}
+
+bool depfile_name_sources(const Run *run, const char *path)
+{
+    const char *text = file_info(path).is_regular ? file_text(path) : NULL;
+    const char *colon = text ? strstr(text, ": ") : NULL;
+    if (!colon)
+        return true;
+    const Record frontend = record_read(layout_record(&run->layout, LAST(run->step.inputs)));
+    const StrList sources = record_names(&frontend, SEEN_HEADER);
+    const StrList listed = depfile_parse(colon);
+    StrList words = {0};
+    EACH (source, sources)
+        if (source == sources.items || !path_is_installed(*source))
+            ADD(&words, depfile_word(*source));
+    const size_t source_count = words.count;
+    EACH (name, listed)
+        if (!is_intermediate(run, layout_file(&run->layout, *name)))
+            ADD(&words, depfile_word(*name));
+    // It is left from another compile.
+    if (words.count - source_count == listed.count)
+        return true;
+    words = list_unique(words);
+    Buffer rules = {0};
+    buffer_format(&rules, "%s: %s\n", str_copy(text, (size_t)(colon - text)), list_join(words, " \\\n "));
+    const bool wants_phony_rules = str_matches(list_join(run->step.command, ","), ",-MP(,|$)");
+    for (size_t i = 1; wants_phony_rules && i < words.count; i++)
+        buffer_format(&rules, "%s:\n", words.items[i]);
+    return file_write(path, buffer_bytes(&rules));
 }
 
 bool depfile_take(const Run *run, const char *path, StrList *files)

@@ -17,3 +17,6 @@ bool depfile_take(const Run *run, const char *path, StrList *files);
 bool depfile_make_apart(const Run *run, StrList argv);
 // The other way round, if the step has a caller's file: theirs by another run of the preprocessor.
 bool depfile_make_for_caller(const Run *run, StrList preprocess);
+// The depfile at `path`, which the user's flags have asked of a host compile, names intermediate files that
+// do not last. This puts the CUDA source and its headers in their place.
+bool depfile_name_sources(const Run *run, const char *path);

@@ -115,6 +115,9 @@ def is_by_design(row: str, line: Line) -> bool:
     # Under nvcc the host compiler's depfile, which names no header of the project, overwrites the useful one.
     if re.search(r"(Xcompiler|compiler-options)[ =]-MD", str(line)) and len(DEPFILE_REQUEST.findall(str(line))) > 1:
         return True
+    # In place of its temporary files, the stand-in names the source and its headers there.
+    if re.search(r"(Xcompiler|compiler-options)[ =]-MD", str(line)) and row.startswith("+"):
+        return True
     if row.startswith("-"):
         # No host code is preprocessed where none is compiled.
         return bool(device_only) and row.rstrip(":").endswith("host.h")
