@@ -103,6 +103,11 @@ const char *layout_rules_record(const Layout *layout)
     return layout_in_state(layout, "watched");
 }
 
+const char *layout_change_marker(const Layout *layout, const char *output)
+{
+    return str_format("%s/" CHANGE_MARKERS "/%s", layout->state, layout_step_id(layout, output));
+}
+
 StrList layout_old_depfiles(const Layout *layout)
 {
     const char *folder = layout_in_state(layout, "steps");

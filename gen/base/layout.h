@@ -18,6 +18,8 @@
 #define OUTPUTS_LIST "outputs"
 // The steps of the rules, for an audit.
 #define STEPS_LIST "step-list"
+// In the state folder; see layout_change_marker.
+#define CHANGE_MARKERS "changed"
 // Hands a layout's `start` down to the steps of a build.
 #define START_VARIABLE "CUNINJA_START"
 
@@ -50,6 +52,9 @@ const char *layout_step_file(const Layout *layout, const char *output, const cha
 const char *layout_record(const Layout *layout, const char *output) NEVER_NULL;
 const char *layout_rules_record(const Layout *layout) NEVER_NULL;
 const char *layout_step_id(const Layout *layout, const char *output) NEVER_NULL;
+// A file that gets a new date whenever a command changes this output of its own. The output may not: it can
+// be a link to an older file, or a folder.
+const char *layout_change_marker(const Layout *layout, const char *output) NEVER_NULL;
 // Those that the first release wrote for its steps.
 StrList layout_old_depfiles(const Layout *layout);
 // What a tool writes in place of `output`. It keeps the stem, after which compilers name their side files.

@@ -67,6 +67,16 @@ void emit_outputs(const Graph *graph, Emitted *files)
     PUSH(files, {layout_in_state(graph->layout, OUTPUTS_LIST), buffer_text(&text)});
 }
 
+StrList emit_edge_outputs(const Layout *layout, const Edge *edge)
+{
+    if (!edge->rule || edge->rule->step.kind != STEP_COMMAND)
+        return edge->outputs;
+    StrList outputs = list_copy(edge->outputs);
+    EACH (output, edge->outputs)
+        ADD(&outputs, layout_change_marker(layout, *output));
+    return outputs;
+}
+
 StrList emit_made_inputs(const EmitInput *input)
 {
     const Graph *graph = input->graph;

@@ -33,6 +33,8 @@ void emit_outputs(const Graph *graph, Emitted *files);
 void emit_steps(const EmitInput *input, Emitted *files);
 void emit_compile_commands(const Graph *graph, Emitted *files);
 
+// With the change markers, if it runs a command.
+StrList emit_edge_outputs(const Layout *layout, const Edge *edge);
 // Those of the watched files that the rules make.
 StrList emit_made_inputs(const EmitInput *input);
 // The rule's arguments for a shell, with each blank as `blanks` spells it.

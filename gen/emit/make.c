@@ -52,8 +52,9 @@ static const char *edge_text(Writer *writer, const Edge *edge)
     const char *stamp = make_build_path(layout_from_build(
         writer->layout, layout_step_file(writer->layout, edge->outputs.items[0], STAMP_EXTENSION)));
     const char *fingerprint = edge_fingerprint(edge);
-    buffer_format(&text, "%s: %s ; +\n%s: %s $(call cuninja.changed,%s,%s)", paths_of(writer, edge->outputs),
-                  stamp, stamp, paths_of(writer, edge->inputs), stamp, fingerprint);
+    buffer_format(&text, "%s: %s ; +\n%s: %s $(call cuninja.changed,%s,%s)",
+                  paths_of(writer, emit_edge_outputs(writer->layout, edge)), stamp, stamp,
+                  paths_of(writer, edge->inputs), stamp, fingerprint);
     if (edge->after.count)
         buffer_format(&text, " | %s", paths_of(writer, edge->after));
     buffer_format(&text, "\n\t$(call cuninja_%s.%s", writer->id, edge->rule->name);

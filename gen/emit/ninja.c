@@ -95,7 +95,8 @@ static void write_edge(Writer *writer, const Edge *edge, Emitted *files)
         inputs = list_copy(inputs);
         ADD(&inputs, stamp);
     }
-    write_build(writer, edge->outputs, edge->rule ? edge->rule->name : "phony", inputs, edge->after);
+    write_build(writer, emit_edge_outputs(writer->layout, edge), edge->rule ? edge->rule->name : "phony",
+                inputs, edge->after);
     if (!edge->rule)
         return;
     for (size_t i = 0; i < BLANK_COUNT; i++)

@@ -1,6 +1,7 @@
 #include "fresh/verdict.h"
 
 #include "base/file.h"
+#include "base/path.h"
 #include "fresh/depfiles.h"
 #include "fresh/disk.h"
 
@@ -15,14 +16,32 @@ bool stamp_revoke(const Layout *layout, const char *output)
     return file_remove(layout_step_file(layout, output, STAMP_EXTENSION));
 }
 
-// The audit has seen what changed before the build, so the back end need only hear of files that may change
-// during it.
-static StrList files_for_back_end(const Record *record)
+// Those of the commands' outputs that are one of `files`, or a folder above.
+static StrList change_markers(const Layout *layout, StrList files)
 {
-    StrList files = {0};
-    EACH (seen, record->seen)
-        if ((seen->kind == SEEN_HEADER || seen->kind == SEEN_INPUT) && !path_is_installed(seen->name))
-            ADD(&files, seen->name);
+    StrList markers = {0};
+    Map ids = {0};
+    const StrList names = folder_names(layout_in_state(layout, CHANGE_MARKERS));
+    EACH (name, names)
+        map_add(&ids, *name);
+    Map seen = {0};
+    EACH (file, files)
+        for (const char *path = *file; ids.count && map_add(&seen, path); path = path_folder(path))
+            if (map_get(&ids, layout_step_id(layout, path)))
+                ADD(&markers, layout_change_marker(layout, path));
+    return markers;
+}
+
+// The audit has seen what changed before the build, so the back end need only hear of what may change during
+// it.
+static StrList files_for_back_end(const Tracker *tracker)
+{
+    StrList read = record_names(&tracker->next, SEEN_HEADER);
+    list_extend(&read, record_names(&tracker->next, SEEN_INPUT));
+    StrList files = change_markers(tracker->layout, read);
+    EACH (path, read)
+        if (!path_is_installed(*path))
+            ADD(&files, *path);
     return files;
 }
 
@@ -31,7 +50,7 @@ static bool conclude_for_ninja(Tracker *tracker, const char *output, const char 
     // To Ninja the stamp is an input, and only its absence may count. A date of 0 would mean just that.
     enum { LONG_AGO = 24 * 60 * 60 };
     const char *stamp = layout_step_file(tracker->layout, output, STAMP_EXTENSION);
-    return depfile_for_ninja(tracker->layout, output, files_for_back_end(&tracker->next)) &&
+    return depfile_for_ninja(tracker->layout, output, files_for_back_end(tracker)) &&
            tracker_save(tracker, command) && file_write(stamp, bytes_of(command)) &&
            file_set_date(stamp, LONG_AGO);
 }
@@ -39,7 +58,7 @@ static bool conclude_for_ninja(Tracker *tracker, const char *output, const char 
 static bool conclude_for_make(Tracker *tracker, const char *output, const char *command)
 {
     const Layout *layout = tracker->layout;
-    if (!depfile_for_make(layout, output, files_for_back_end(&tracker->next)))
+    if (!depfile_for_make(layout, output, files_for_back_end(tracker)))
         return false;
     tracker_add(tracker, SEEN_NOTE, LIST(layout_step_file(layout, output, DEPFILE_EXTENSION)));
     return tracker_save(tracker, command) &&

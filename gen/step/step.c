@@ -2,12 +2,14 @@
 
 #include "base/diag.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/program.h"
 #include "fresh/failures.h"
 #include "fresh/reads.h"
 #include "graph/graph.h"
+#include "step/generated.h"
 #include "step/kinds.h"
 #include "step/tools.h"
 
@@ -169,6 +171,22 @@ static bool mend_future_dates(const Tracker *tracker)
     return true;
 }
 
+// The ledger holds the signature of each file that the command has written, and each link's target.
+static bool update_change_markers(Run *run)
+{
+    if (run->step.kind != STEP_COMMAND)
+        return true;
+    EACH (output, run->step.outputs) {
+        const char *marker = layout_change_marker(&run->layout, *output);
+        const char *state =
+            hash_list(LIST(hash_file(generated_ledger(&run->layout, *output)), path_real(*output)));
+        if (!file_update(marker, bytes_of(state)))
+            return false;
+        tracker_add(&run->tracker, SEEN_NOTE, LIST(marker));
+    }
+    return true;
+}
+
 static bool run_locked(Run *run)
 {
     const Step *step = &run->step;
@@ -177,7 +195,7 @@ static bool run_locked(Run *run)
     wait_for_slot(&run->layout, run->slots);
     if (!set_environment(step->environment) || !stamp_revoke(&run->layout, output) || !run_until_settled(run))
         return false;
-    return mend_future_dates(&run->tracker) &&
+    return mend_future_dates(&run->tracker) && update_change_markers(run) &&
            step_conclude(&run->tracker, output, run->driver, run->command);
 }
 

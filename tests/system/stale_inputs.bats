@@ -20,6 +20,27 @@ repointed_links() {
 
 @test "a repointed link to a header, or to a folder on the way, is followed" { each_door repointed_links; }
 
+# GCC reports a system header by its real path if that is shorter.
+repointed_system_links() {
+    local view=$BATS_TEST_TMPDIR/$DOOR/view/of/packages/include
+    old_file ../1/lib/n.h '#include <m.h>' '#define N (M + 1)'
+    old_file ../2/lib/n.h '#include <m.h>' '#define N (M + 2)'
+    old_file ../1/m-0.h '#define M 0'
+    old_file ../2/m-4.h '#define M 4'
+    mkdir -p "$view/lib"
+    ln -sr ../1/lib/n.h "$view/lib"
+    ln -sr ../1/m-0.h "$view/m.h"
+    number_program '#include <lib/n.h>'
+    with_flags "-isystem $view"
+    rebuilds_to 1
+    ln -sfr ../2/lib/n.h "$view/lib"
+    rebuilds_to 2
+    ln -sfr ../2/m-4.h "$view/m.h"
+    rebuilds_to 6
+}
+
+@test "so is one in a system folder, whatever its name" { each_door repointed_system_links; }
+
 shadowing_headers() {
     mkdir -p first/lib
     old_file second/lib/n.h '#define N 1'
@@ -101,6 +122,93 @@ returning_program() {
     make
     run -1 build/app
     make -q
+}
+
+# precompile NUMBER FILE
+precompile() {
+    echo "#define N $1" > ../n.h
+    gcc -x c-header ../n.h -o "$2"
+}
+
+# bats test_tags=once
+@test "a folder of precompiled headers counts when it comes, and when a file in it changes or goes" {
+    use_gcc
+    echo '#define N 1' > n.h
+    returning_program '#include "n.h"'
+    build
+    mkdir n.h.gch
+    precompile 2 n.h.gch/c
+    plain_build
+    run -2 build/app
+    precompile 3 n.h.gch/c
+    plain_build
+    run -3 build/app
+    rm n.h.gch/c
+    plain_build
+    run -1 build/app
+    is_settled
+}
+
+@test "a link that a command points at an older file or folder is followed in the same build" {
+    old_file one/n.h '#define N 1'
+    old_file two/n.h '#define N 2'
+    local ending
+    for ending in /n.h ''; do
+        rm -rf build
+        echo one > which
+        returning_program '#include "current/n.h"'
+        jq --arg link "\${build}/current$ending" --arg run "ln -sfn \"\$PWD/\$(cat which)$ending\" \"\$0\"" \
+            '.targets.app += {deps: ["point"], includes: ["${build}"]} |
+            .targets.point = {type: "command", run: ["sh", "-c", $run, $link], inputs: ["which"], outputs: [$link]}' \
+            cuninja.json > ../next
+        mv ../next cuninja.json
+        build
+        run -1 build/app
+        echo two > which
+        plain_build
+        run -2 build/app
+        is_settled
+    done
+}
+
+@test "another compiler behind a wrapper counts, whether a variable or PATH chooses it" {
+    script ../bin/mpicxx 'exec ${BEHIND:-behind} "$@"'
+    mkdir ../other
+    script ../bin/behind 'exec g++ -DN=1 "$@"'
+    script ../bin/second 'exec g++ -DN=2 "$@"'
+    script ../other/behind 'exec g++ -DN=3 "$@"'
+    CXX=mpicxx number_program
+    rebuilds_to 1
+    BEHIND=second rebuilds_to 2
+    PATH=$BATS_TEST_TMPDIR/other:$PATH rebuilds_to 3
+    rebuilds_to 1
+}
+
+# bats test_tags=once
+@test "so does one behind the C compiler's wrapper" {
+    script ../bin/mpicc 'exec gcc -DN=$(cat ../chosen) "$@"'
+    echo 1 > ../chosen
+    returning_program
+    CC=mpicc build
+    echo 2 > ../chosen
+    plain_build
+    run -2 build/app
+    is_settled
+}
+
+# bats test_tags=once
+@test "the host compiler's own depfile names the source and its headers" {
+    echo '#define N 1' > n.h
+    use_stand_in
+    number_program '#include "n.h"'
+    with_flags '-Xcompiler -MMD,-MP'
+    sed -i 's|.cuninja/deps.mk|k.d|' Makefile
+    rebuilds_to 1
+    echo '#define N 2' > n.h
+    rebuilds_to 2
+    rm -r n.h .cuninja
+    sed -i 's/#include "n.h"/#define N 3/' k.cu
+    rebuilds_to 3
 }
 
 @test "a var's input that a command makes is made first, even after a change with an old date" {
