@@ -235,8 +235,8 @@ load helpers
     script ../bin/alone 'mkdir ../busy || exit; sleep 0.2; rmdir ../busy; echo alone >> "$TOOL_LOG"; exec "$@"'
     gen -D tools.launcher=alone
     sed -i -E 's/(depth =|--slots) [1-9][0-9]*/\1 1/' build/[bc]*.{ninja,mk} 2> /dev/null || true
-    # Make would notice the change, and have the rules written anew.
-    if [ "$BACKEND" = make ]; then plain_build -j8 -o cuninja.mk; else plain_build -j8; fi
+    # The audit would notice the change, and have the rules written anew.
+    if [ "$BACKEND" = make ]; then plain_build -j8 -o cuninja.mk; else plain_build -j8 -f .cuninja/audited.ninja; fi
     ran 'CXX a.cpp|CXX b.cpp|CXX c.cpp'
     tools_ran 'alone alone alone'
 }

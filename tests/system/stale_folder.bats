@@ -216,10 +216,11 @@ int fsync(int descriptor) {
     note("fsync", realpath(link, path));
     return syscall(SYS_fsync, descriptor);
 }
-int rename(const char *from, const char *to) {
+int renameat2(int at, const char *from, int folder, const char *to, unsigned flags) {
     note("rename", to);
-    return renameat(AT_FDCWD, from, AT_FDCWD, to);
+    return syscall(SYS_renameat2, at, from, folder, to, flags);
 }
+int rename(const char *from, const char *to) { return renameat2(AT_FDCWD, from, AT_FDCWD, to, 0); }
 EOF
     tag_program
     build app-ptx
