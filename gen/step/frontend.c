@@ -8,6 +8,7 @@
 #include "step/depfile.h"
 #include "step/digest.h"
 #include "step/kinds.h"
+#include "step/lambda_sources.h"
 #include "step/tools.h"
 #include "toolchain/cicc_call.h"
 #include "toolchain/names.h"
@@ -122,6 +123,13 @@ static bool preprocess(Run *run, const WarmTool *warm, StrList *headers)
     return make_callers_depfile(run, warm);
 }
 
+static bool mark_lambdas(const Step *step)
+{
+    const char *output = step->outputs.items[0];
+    return !str_equal(output, compiled_ptx_path(output)) ||
+           lambda_sources_mark(layout_draft(output), argv_value(step->frontend.preprocess, "-o"));
+}
+
 static bool log_compile(const Run *run, const Digest *digest)
 {
     const Step *step = &run->step;
@@ -161,6 +169,6 @@ bool run_frontend(Run *run)
         return true;
     const char *module_file = path_join(path_folder(step->outputs.items[0]), MODULE_ID_NAME);
     return file_update(module_file, bytes_of(step->frontend.module)) &&
-           run_compiler(run, warm, module_file) && mend_stub(step) && log_compile(run, &digest) &&
-           outputs_install(run, step->command.items[0]);
+           run_compiler(run, warm, module_file) && mend_stub(step) && mark_lambdas(step) &&
+           log_compile(run, &digest) && outputs_install(run, step->command.items[0]);
 }
