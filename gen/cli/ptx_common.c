@@ -10,6 +10,16 @@ bool open_touched(const Options *options, Selection *selection)
     return selection_refresh(selection) && selection_match_kernel(selection, (Orphans){0});
 }
 
+static Changes choose(const void *selection, Changes changes)
+{
+    return selection_filter(selection, changes);
+}
+
+ChangeFilter filter_of(const Selection *selection)
+{
+    return (ChangeFilter){choose, selection};
+}
+
 const char *subject_of(const Options *options)
 {
     if (options->kernel)

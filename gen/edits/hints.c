@@ -92,8 +92,7 @@ const char *drop_command(const Editable *editable, const Merged *merged, const C
     const Pin *pin = change->pin;
     if (!pin)
         return change_command(editable, merged, change, "reset");
-    if (pin->format == 2)
-        change = changes_find(pin->changes, pin->key);
+    change = changes_find(pin->changes, pin->key);
     return ptx_command(layout,
                        LIST("unpin", path_word(layout, pin->path), "--kernel", own_name(merged, change)));
 }

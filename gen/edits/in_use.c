@@ -35,7 +35,7 @@ static void add_shared_kernels(StrList *keys, Changes changes)
 
 const char *skipped_pin_cause(const Pin *pin)
 {
-    if (pin->format == 1)
+    if (!pin->flags.count)
         return str_format("made under the options %s", pin->options);
     return str_format("made under the flags %s", list_join(pin->flags, " or "));
 }

@@ -6,6 +6,7 @@
 #include "edits/orphans.h"
 #include "fresh/verdict.h"
 #include "ptx/marks.h"
+#include "ptx/module_id.h"
 #include "unit/manifest.h"
 #include "unit/products.h"
 
@@ -23,13 +24,21 @@ static bool is_carried_over(const Layout *layout, const Orphan *orphan)
         return false;
     StrList replaced = {0};
     const FilesInUse files = in_use_files(layout);
-    EACH (file, files)
-        list_extend(&replaced, mark_values(str_or(file_text(file->path), ""), MARK_REPLACES));
-    size_t carried = 0;
-    EACH (value, replaced)
-        if (str_ends(*value, str_concat(" in ", orphan->path)))
-            carried++;
-    return carried >= pin_subjects(orphan->pin).count;
+    EACH (file, files) {
+        const StrList marks = mark_values(str_or(file_text(file->path), ""), MARK_REPLACES);
+        EACH (mark, marks)
+            ADD(&replaced, with_module_id(*mark, NEUTRAL_MODULE_ID));
+    }
+    bool has_any = false;
+    const Changes subjects = pin_subjects(orphan->pin);
+    EACH (subject, subjects) {
+        const bool is_replaced = list_has(replaced, replaced_pin_name(subject));
+        // A helper goes with its kernel, and gets no mark.
+        if (!is_replaced && change_is_kernel(subject))
+            return false;
+        has_any = has_any || is_replaced;
+    }
+    return has_any;
 }
 
 Orphans orphans_of_build(const Layout *layout)

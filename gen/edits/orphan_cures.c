@@ -129,7 +129,7 @@ StrList orphan_cures(const Layout *layout, Units units, const Orphan *orphan)
         heir = find_heir(units, orphan, key_symbol(change->key), &ptx);
     if (heir) {
         const char *symbol = NULL;
-        if (orphan->pin && orphan->pin->format == 2)
+        if (orphan->pin && orphan->pin->key)
             symbol = name_in(ptx, with_module_id(key_symbol(change->key), heir->module_id));
         ADD(&cures,
             str_format("carry it over:             %s",

@@ -113,7 +113,7 @@ static void check_folder(Census *census, const char *folder, const char *source,
     EACH (path, paths) {
         const Pin *pin = read_pin(*path);
         const bool is_built = builds_arch(units, leftover_arch(path_name(*path)));
-        if (!pin || pin->format != 2) {
+        if (!pin || !pin->key) {
             if (!is_built)
                 add_pin(census, *path, source, "this build has no such architecture");
         } else if (!is_built) {

@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "base/program.h"
 #include "ptx/kernel_name.h"
+#include "ptx/pin_format_1.h"
 
 #include <dirent.h>
 #include <string.h>
@@ -143,19 +144,28 @@ bool pins_write(const Editable *editable, NewPins *pins)
     return true;
 }
 
-bool pin_remove(const Layout *layout, const char *path, const Pin *pin, Changes changes, const char **copy)
+// NULL if no change is left.
+static const char *rest_of_shared_file(const Pin *pin, Changes changes, const PtxModule *compiled)
 {
-    if (!save_copy(layout, path, copy))
+    const char *text = str_or(file_text(pin->path), "");
+    const Pin *file = pin_parse(pin->path, text, pin->module_id);
+    if (file && compiled)
+        changes = format_1_with_helpers(file, changes, compiled);
+    return format_1_without(text, pin->module_id, changes);
+}
+
+bool pin_remove(const Layout *layout, const char *path, Changes subjects, const PtxModule *compiled,
+                PinEvents *events)
+{
+    PinEvent event = {subjects.count ? list_join(changes_titles(subjects), ", ") : "a broken pin", path,
+                      NULL};
+    if (!save_copy(layout, path, &event.copy))
         return false;
-    if (pin && pin->format == 1) {
-        Pin rest = *pin;
-        rest.changes = (Changes){0};
-        EACH (change, pin->changes)
-            if (!changes_find(changes, change->key))
-                changes_add(&rest.changes, change);
-        if (rest.changes.count)
-            return file_replace(path, bytes_of(pin_text(&rest)));
-    }
+    PUSH(events, event);
+    const Pin *pin = subjects.count ? subjects.items->pin : NULL;
+    const char *rest = pin && pin->shares_file ? rest_of_shared_file(pin, subjects, compiled) : NULL;
+    if (rest)
+        return file_replace(path, bytes_of(rest));
     if (unlink(path) != 0)
         return fail_system("cannot remove %s", path);
     remove_empty_folders(path_folder(path));

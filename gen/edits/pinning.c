@@ -5,68 +5,12 @@
 #include "edits/assemble.h"
 #include "edits/compile_log.h"
 #include "edits/hints.h"
-#include "edits/pin_files.h"
 #include "ptx/carry.h"
 #include "ptx/kernel_name.h"
 #include "ptx/marks.h"
 #include "toolchain/names.h"
 
 #include <string.h>
-
-// Format 1 does not say which of its changes belong together, but the compiler's PTX can.
-static Changes with_companions(const Pin *pin, Changes removed, const PtxModule *compiled)
-{
-    const PtxModule *applied = ptx_parse(pin->path, changes_apply(compiled, pin->changes));
-    if (!applied)
-        return removed;
-    const Changes companions = with_own_helpers(compiled, changes_between(compiled, applied), removed);
-    Changes all = {0};
-    changes_extend(&all, removed);
-    changes_extend(&all, companions);
-    return all;
-}
-
-// All of `changes` are of one pin.
-static bool unpin_from_one(const Layout *layout, Changes changes, const PtxModule *compiled,
-                           PinEvents *events)
-{
-    const char *path = changes.items->pin->path;
-    if (!file_exists(path))
-        return true;
-    // A pin of format 1 may have lost changes since it was read.
-    const Pin *pin = pin_parse(path, str_or(file_text(path), ""), changes.items->pin->module_id);
-    Changes removed = {0};
-    EACH (change, changes)
-        if (!pin || changes_find(pin->changes, change->key))
-            changes_add(&removed, change);
-    if (!removed.count)
-        return true;
-    PinEvent event = {list_join(changes_titles(removed), ", "), path, NULL};
-    if (pin && pin->format == 1 && compiled)
-        removed = with_companions(pin, removed, compiled);
-    if (!pin_remove(layout, path, pin, removed, &event.copy))
-        return false;
-    PUSH(events, event);
-    return true;
-}
-
-bool unpin_changes(const Layout *layout, Changes changes, const PtxModule *compiled, PinEvents *events)
-{
-    Map by_path = {0};
-    StrList paths = {0};
-    EACH (change, changes) {
-        const char *path = change->pin->path;
-        if (!map_get(&by_path, path)) {
-            map_put(&by_path, path, NEW(Changes));
-            ADD(&paths, path);
-        }
-        changes_add(map_get(&by_path, path), change);
-    }
-    EACH (path, paths)
-        if (!unpin_from_one(layout, *(const Changes *)map_get(&by_path, *path), compiled, events))
-            return false;
-    return true;
-}
 
 static bool write_pins(const Editable *editable, const Merged *merged, NewPins *pins, Map *written,
                        PinEvents *events)
@@ -93,11 +37,23 @@ static bool write_pins(const Editable *editable, const Merged *merged, NewPins *
 static bool unpin_unless_written(const Editable *editable, const Merged *merged, Changes changes,
                                  const Map *written, PinEvents *events)
 {
-    Changes old = {0};
-    EACH (change, changes)
-        if (!map_get(written, change->pin->path))
-            changes_add(&old, change);
-    return unpin_changes(editable->store.layout, old, merged->compiled, events);
+    Map by_path = {0};
+    StrList paths = {0};
+    EACH (change, changes) {
+        const char *path = change->pin->path;
+        if (!map_get(&by_path, path)) {
+            map_put(&by_path, path, NEW(Changes));
+            ADD(&paths, path);
+        }
+        changes_add(map_get(&by_path, path), change);
+    }
+    EACH (path, paths) {
+        const Changes *subjects = map_get(&by_path, *path);
+        if (!map_get(written, *path) && file_exists(*path) &&
+            !pin_remove(editable->store.layout, *path, *subjects, merged->compiled, events))
+            return false;
+    }
+    return true;
 }
 
 static void restrict_to(Pin *pin, const Unit *unit)
@@ -117,7 +73,7 @@ static void inherit_comments(Pin *pin, const Pin *old)
 // A pin that takes another's place is for the same compiles.
 static void inherit(Pin *pin, const Pin *old, const Unit *unit, bool shares_source)
 {
-    if (old->target || (old->format == 1 && shares_source))
+    if (old->target || (old->shares_file && shares_source))
         restrict_to(pin, unit);
     EACH (flags, old->flags)
         list_add_unique(&pin->flags, *flags);
@@ -153,18 +109,18 @@ static bool rewrite(const Editable *editable, const Merged *merged, Changes chan
            unpin_unless_written(editable, merged, replaced, &written, events);
 }
 
-static Changes format_1_in_force(const Merged *merged, Changes except)
+static Changes in_shared_file(const Merged *merged, Changes except)
 {
     Changes changes = {0};
     EACH (change, merged->pins.in_force)
-        if (change->pin->format == 1 && !changes_find(except, change->key))
+        if (change->pin->shares_file && !changes_find(except, change->key))
             changes_add(&changes, change);
     return changes;
 }
 
 bool pins_upgrade(const Editable *editable, const Merged *merged, bool shares_source, PinEvents *events)
 {
-    const Changes changes = format_1_in_force(merged, (Changes){0});
+    const Changes changes = in_shared_file(merged, (Changes){0});
     return !changes.count || rewrite(editable, merged, changes, changes, shares_source, events);
 }
 
@@ -173,24 +129,23 @@ bool pins_keep(const Editable *editable, const Merged *merged, Changes chosen, b
 {
     Changes changes = {0};
     Changes replaced = {0};
-    bool has_format_1 = false;
+    bool shares_file = false;
     EACH (subject, chosen) {
         const Pin *pin = subject->pin;
-        has_format_1 = has_format_1 || pin->format == 1;
+        shares_file = shares_file || pin->shares_file;
         changes_add(&replaced, subject);
         EACH (member, pin->changes) {
             Change kept = *member;
-            const bool is_subject = str_equal(member->key, subject->key);
-            if (is_subject)
+            if (str_equal(member->key, subject->key))
                 kept.comment = with_mark(kept.comment, MARK_KEPT, "");
-            if ((is_subject || pin->format == 2) && !changes_find(changes, kept.key))
+            if (!changes_find(changes, kept.key))
                 changes_add(&changes, &kept);
         }
     }
-    if (!has_format_1)
+    if (!shares_file)
         return rewrite(editable, merged, changes, replaced, shares_source, events);
     // What the user added must come before the kernels that name it.
-    Changes all = format_1_in_force(merged, changes);
+    Changes all = in_shared_file(merged, changes);
     changes_extend(&replaced, all);
     changes_extend(&all, changes);
     return rewrite(editable, merged, all, replaced, shares_source, events);
@@ -271,7 +226,7 @@ bool edits_agree(const Editable *editable, const Merged *merged, Changes edits, 
     const Unit *unit = &editable->unit;
     EACH (change, edits) {
         const Change *pinned = changes_find(merged->pins.in_force, change->key);
-        if (pinned && (pinned->pin->target || pinned->pin->format == 1))
+        if (pinned && !pin_is_for_all_targets(pinned->pin))
             continue;
         const char *base = item_digest(merged->compiled, ptx_find(merged->compiled, change->key));
         const char *key = list_join(LIST(unit->source, editable->arch, change->title, base), "\n");
@@ -314,9 +269,8 @@ static void supersede(const Editable *editable, const Merged *merged, PinRequest
         if (!olds[i])
             continue;
         const Pin *old = olds[i]->pin;
-        const bool is_others_too =
-            request.restricts && request.shares_source && old->format == 2 && !old->target;
-        if (is_others_too || (old->format == 2 && !str_equal(old->key, key)))
+        const bool is_others_too = request.restricts && request.shares_source && pin_is_for_all_targets(old);
+        if (is_others_too || !str_equal(old->key, key))
             continue;
         changes_add(replaced, olds[i]);
         if (pin)

@@ -5,6 +5,7 @@
 #include "edits/hints.h"
 #include "ptx/kernel_name.h"
 #include "ptx/marks.h"
+#include "ptx/pin_format_1.h"
 #include "ptx/proposal.h"
 #include "ptx/rebase.h"
 
@@ -31,23 +32,17 @@ const char *stale_cause(const Merged *merged, const Change *change)
     return str_format("%s, which it uses, has changed", demangle(key_symbol(lost.items->key)));
 }
 
-static bool was_made_on(const Change *change, const PtxModule *base)
-{
-    return base && str_equal(change->fingerprint,
-                             base_fingerprint(base, change->key, change->item, change->pin->module_id));
-}
-
 Change with_known_base(const Editable *editable, const Merged *merged, const Change *change)
 {
     Change known = *change;
-    if (!change->fingerprint)
+    if (change->old || !change->fingerprint)
         return known;
     const PtxModule *base = merged->compiled;
-    if (!was_made_on(change, base))
+    if (!fingerprint_matches(change, base))
         base = merged->base;
-    if (!was_made_on(change, base))
+    if (!fingerprint_matches(change, base))
         base = ptx_parse(editable->store.path, str_or(store_previous_base(&editable->store), ""));
-    if (was_made_on(change, base))
+    if (fingerprint_matches(change, base))
         known.old = base;
     return known;
 }

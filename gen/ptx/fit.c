@@ -1,8 +1,8 @@
 #include "ptx/fit.h"
 
-#include "base/json.h"
 #include "ptx/carry.h"
 #include "ptx/extract.h"
+#include "ptx/pin_format_1.h"
 
 Grounds change_lost_grounds(const Change *change, const PtxModule *compiled)
 {
@@ -20,9 +20,6 @@ Grounds change_lost_grounds(const Change *change, const PtxModule *compiled)
 
 static bool base_matches(const Change *change, const PtxModule *compiled)
 {
-    if (change->fingerprint)
-        return str_equal(change->fingerprint,
-                         base_fingerprint(compiled, change->key, change->item, change->pin->module_id));
     if (!change->old)
         return false;
     const char *now = item_digest(compiled, ptx_find(compiled, change->key));
@@ -97,44 +94,6 @@ bool change_has_vanished(const Change *change, const PtxModule *compiled)
     return change->old ? change_old_item(change) != NULL : change_is_kernel(change);
 }
 
-// An option that only one side has was added or dropped since, and is no reason to let a stale pin pass.
-static bool options_differ(const char *pinned, const char *current)
-{
-    const cJSON *then = cJSON_Parse(pinned);
-    const cJSON *now = cJSON_Parse(current);
-    if (!cJSON_IsObject(then))
-        return false;
-    for (const cJSON *option = then->child; option; option = option->next)
-        if (json_get(now, option->string) &&
-            !str_equal(json_string(now, option->string), option->valuestring))
-            return true;
-    return false;
-}
-
-static void sort_format_1(const Pin *pin, const PtxModule *compiled, PinContext context, SortedPins *sorted)
-{
-    Changes fitting = {0};
-    Changes unfit = {0};
-    bool alters_any = false;
-    bool only_kernels_unfit = true;
-    EACH (change, pin->changes) {
-        if (changes_find(sorted->in_force, change->key)) {
-            changes_add(&sorted->spare, change);
-        } else if (change_fits(change, compiled)) {
-            changes_add(&fitting, change);
-            alters_any = alters_any || ptx_find(compiled, change->key);
-        } else {
-            changes_add(&unfit, change);
-            only_kernels_unfit = only_kernels_unfit && change_is_kernel(change);
-        }
-    }
-    const bool is_foreign = unfit.count && options_differ(pin->options, context.options);
-    // Kernels stand alone. Anything else may be something that the rest of the pin relies on.
-    const bool skips_all = is_foreign && !(alters_any && only_kernels_unfit);
-    changes_extend(skips_all ? &sorted->skipped : &sorted->in_force, fitting);
-    changes_extend(is_foreign ? &sorted->skipped : &sorted->stale, unfit);
-}
-
 static bool pin_applies(const Pin *pin, const PtxModule *compiled, Evidence *evidence)
 {
     EACH (change, pin->changes)
@@ -153,10 +112,10 @@ bool pin_is_for_other_code(const Pin *pin, const PtxModule *other, const PtxModu
 static bool put_in_force(const Pin *pin, SortedPins *sorted)
 {
     const Change *rival = changes_find(sorted->in_force, pin->key);
-    const bool is_beaten = rival && rival->pin->target && !pin->target;
+    const bool is_beaten = rival && ((rival->pin->target && !pin->target) || pin->shares_file);
     EACH (change, pin->changes) {
         const Change *other = changes_find(sorted->in_force, change->key);
-        if (is_beaten || !other)
+        if (is_beaten || !other || (pin->shares_file && !other->pin->shares_file))
             continue;
         if (!str_equal(item_digest(other->module, other->item), item_digest(change->module, change->item)))
             return fail("%s and %s both apply, and hold different code for %s", other->pin->path, pin->path,
@@ -197,20 +156,27 @@ static bool choose_among(Pins pins, const PtxModule *compiled, PinContext contex
     return true;
 }
 
+// Of a function's unfit pins, the one that was made under these flags is the one to mend.
+static bool is_for_other_flags(const Pin *pin, const PtxModule *compiled, PinContext context,
+                               const Map *has_own_pin)
+{
+    if (list_has(pin->flags, context.flags))
+        return false;
+    return !pin->flags.count || map_get(has_own_pin, pin->key) ||
+           (context.evidence && context.evidence->flags_explain(context.evidence, pin, compiled));
+}
+
 static void sort_unfit(Changes unfit, const PtxModule *compiled, PinContext context, SortedPins *sorted)
 {
     Map has_own_pin = {0};
     EACH (change, unfit)
         if (list_has(change->pin->flags, context.flags))
             map_add(&has_own_pin, change->key);
-    Evidence *evidence = context.evidence;
     EACH (change, unfit) {
         Changes *fate = &sorted->stale;
         if (changes_find(sorted->in_force, change->key))
             fate = &sorted->spare;
-        else if (!list_has(change->pin->flags, context.flags) &&
-                 (map_get(&has_own_pin, change->key) || !evidence ||
-                  evidence->flags_explain(evidence, change->pin, compiled)))
+        else if (is_for_other_flags(change->pin, compiled, context, &has_own_pin))
             fate = &sorted->skipped;
         changes_add(fate, change);
     }
@@ -222,16 +188,22 @@ bool pins_sort(Pins pins, const PtxModule *compiled, PinContext context, SortedP
     Pins restricted = {0};
     Pins general = {0};
     EACH (pin, pins)
-        if ((*pin)->format == 2)
+        if (!(*pin)->shares_file)
             PUSH((*pin)->target ? &restricted : &general, *pin);
     // A pin for one target beats a pin for all.
     Changes unfit = {0};
     if (!choose_among(restricted, compiled, context, sorted, &unfit) ||
         !choose_among(general, compiled, context, sorted, &unfit))
         return false;
-    EACH (pin, pins)
-        if ((*pin)->format == 1)
-            sort_format_1(*pin, compiled, context, sorted);
+    EACH (file, pins) {
+        if (!(*file)->shares_file)
+            continue;
+        const ConvertedPins converted = pins_from_format_1(*file, compiled, context.flags, context.options);
+        if (!choose_among(converted.fitting, compiled, context, sorted, &unfit))
+            return false;
+        EACH (pin, converted.unfit)
+            changes_extend(&unfit, (*pin)->changes);
+    }
     sort_unfit(unfit, compiled, context, sorted);
     return true;
 }

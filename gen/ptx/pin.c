@@ -6,7 +6,7 @@
 #include "ptx/kernel_name.h"
 #include "ptx/marks.h"
 #include "ptx/module_id.h"
-#include "ptx/pin_sections.h"
+#include "ptx/pin_format_1.h"
 #include "ptx/token.h"
 
 #include <string.h>
@@ -36,8 +36,6 @@ static void add_base(Buffer *text, const Pin *pin)
 
 const char *pin_text(const Pin *pin)
 {
-    if (pin->format == 1)
-        return pin_text_format_1(pin);
     Buffer text = {0};
     add_heading(&text, "pin", "3");
     EACH (comment, pin->comments)
@@ -135,7 +133,7 @@ static bool read_heading(const PinSection *section, Pin *pin)
     return pin_read_heading(section, "pin about for toolkit flags input target variant rests-on end", pin);
 }
 
-static bool read_format_2(PinSections sections, Place start, Pin *pin)
+static bool read_sections(PinSections sections, Place start, Pin *pin)
 {
     const PtxModule *base = NULL;
     EACH (section, sections) {
@@ -222,7 +220,7 @@ static bool read_pin(const char *text, Pin *pin)
         return false;
     if (pin->format == 1)
         return pin_read_format_1(sections, pin);
-    return read_format_2(sections, start, pin);
+    return read_sections(sections, start, pin);
 }
 
 const Pin *pin_parse(const char *path, const char *text, const char *module_id)
@@ -234,11 +232,16 @@ const Pin *pin_parse(const char *path, const char *text, const char *module_id)
 
 Changes pin_subjects(const Pin *pin)
 {
-    if (pin->format == 1)
+    if (!pin->key)
         return pin->changes;
     Changes subjects = {0};
     changes_add(&subjects, changes_find(pin->changes, pin->key));
     return subjects;
+}
+
+bool pin_is_for_all_targets(const Pin *pin)
+{
+    return !pin->target && !pin->shares_file;
 }
 
 const char *pin_base_digest(const Pin *pin)

@@ -18,6 +18,3 @@ bool pin_refuse(Place place);
 bool pin_read_change(const PinSection *section, const char *key, Change *change);
 // For any other section, under which only comments may stand.
 bool pin_read_heading(const PinSection *section, const char *known_kinds, Pin *pin);
-
-bool pin_read_format_1(PinSections sections, Pin *pin);
-const char *pin_text_format_1(const Pin *pin);

@@ -214,7 +214,7 @@ holds_stored_edits() {
     lacks _Z7droppedi
 }
 
-@test "format 1 is left as it is by builds, and becomes format 2 when it is pinned again" {
+@test "format 1 is left as it is by builds, and is rewritten when it is pinned again" {
     stored_format_1
     holds_stored_edits 4002
     check

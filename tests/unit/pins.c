@@ -9,6 +9,7 @@
 #include "ptx/marks.h"
 #include "ptx/module_id.h"
 #include "ptx/rebase.h"
+#include "ptx/token.h"
 
 #include <stdlib.h>
 
@@ -63,11 +64,39 @@ static Pins pins_of(const char *base, const char *edited)
     return pins;
 }
 
+// What the toolkit would say.
+static struct {
+    const char *input;             // of any module
+    const char *alike[2];          // two texts that give the same machine code
+    const char *under_other_flags; // the compiler's PTX; NULL if the flags explain all
+} toolkit;
+
+static StrList known_inputs(Evidence *evidence __attribute__((unused)),
+                            const PtxModule *module __attribute__((unused)))
+{
+    return LIST(toolkit.input);
+}
+
+static bool are_alike(Evidence *evidence __attribute__((unused)), const char *a, const char *b,
+                      bool is_kernel __attribute__((unused)))
+{
+    return toolkit.alike[0] &&
+           tokens_equal(bytes_of(str_replace(a, toolkit.alike[0], toolkit.alike[1])), bytes_of(b));
+}
+
+static bool flags_explain(Evidence *evidence, const Pin *pin, const PtxModule *compiled)
+{
+    return !toolkit.under_other_flags ||
+           pin_is_for_other_code(pin, parsed(toolkit.under_other_flags), compiled, evidence);
+}
+
+static Evidence toolkit_evidence = {known_inputs, are_alike, flags_explain};
+
 // As in a fresh clone.
 static Merged applied(Pins pins, const char *compiled, const char *flags)
 {
     const MergeInput input = {
-        "k.ptx", compiled, compiled, compiled, compiled, pins, .context = {flags, "{}"}};
+        "k.ptx", compiled, compiled, compiled, compiled, pins, .context = {flags, "{}", &toolkit_evidence}};
     Merged merged;
     if (!merge(&input, &merged))
         assert_string_equal(error_text(), "");
@@ -186,6 +215,43 @@ TEST(flags_decide_between_stale_and_skipped)
         assert_titles(merged.pins.skipped, "a");
         assert_string_equal(merged.result->text.data, *compiled);
     }
+}
+
+TEST(other_flags_do_not_excuse_a_change_of_the_source)
+{
+    const Pins pins = pins_of(two, changed(two, "11", "77"));
+    const char *changed_a = changed(two, "11", "12");
+    const char *without_a = HEAD KERNEL("b", SET(22));
+    const char *const cases[][3] = {{two, changed_a, ""},
+                                    {changed_a, changed_a, "a"},
+                                    {changed_a, without_a, ""},
+                                    {without_a, without_a, "a"}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        toolkit.under_other_flags = cases[i][0];
+        assert_titles(applied(pins, cases[i][1], DEBUG).stale_pins, cases[i][2]);
+    }
+    toolkit.under_other_flags = NULL;
+}
+
+TEST(the_same_input_or_the_same_machine_code_is_the_same_base)
+{
+    const char *base =
+        HEAD ".global .u32 table = 41;\n" KERNEL("a", "ld.global.u32 %r1, [table+11]") KERNEL("b", SET(22));
+    const char *text = pin_text(pins_of(base, changed(base, "11", "77")).items[0]);
+    Pins pins = {0};
+    PUSH(&pins,
+         read_back("pin", changed(text, "// cuninja-flags", "// cuninja-input one\n// cuninja-flags")));
+    const char *now = changed(base, "11", "12");
+    toolkit.input = "one";
+    assert_titles(applied(pins, now, PLAIN).pinned, "a");
+    toolkit.input = "two";
+    assert_titles(applied(pins, now, PLAIN).stale_pins, "a");
+    toolkit.input = NULL;
+    toolkit.alike[0] = "12";
+    toolkit.alike[1] = "11";
+    assert_titles(applied(pins, changed(now, "22", "23"), PLAIN).pinned, "a");
+    assert_titles(applied(pins, changed(now, "41", "42"), PLAIN).stale_pins, "a");
+    toolkit.alike[0] = NULL;
 }
 
 TEST(of_two_pins_of_a_kernel_the_one_that_fits_applies)
@@ -334,16 +400,6 @@ TEST(edits_that_cannot_take_effect_are_named)
     const char *managed = HEAD ".global .attribute(.managed) .align 4 .b8 table[16];\n";
     assert_false(check_against_stub(parsed(managed), parsed(changed(managed, "[16]", "[4]"))));
     assert_true(check_against_stub(parsed(managed), parsed(changed(managed, "];", "] = {1};"))));
-}
-
-TEST(an_edit_from_an_old_buffer_is_recognised)
-{
-    const char *before = HEAD KERNEL("a", SET(11) ";\n\tadd.s32 %r2, %r1, 55");
-    const char *now = changed(before, "55", "66");
-    const Merged old = with_edit(now, changed(before, "11", "77"), now);
-    assert_true(change_looks_outdated(old.edited.items, parsed(now), parsed(before)));
-    const Merged fresh = with_edit(now, changed(now, "11", "77"), now);
-    assert_false(change_looks_outdated(fresh.edited.items, parsed(now), parsed(before)));
 }
 
 TEST(white_space_is_no_edit_in_a_comment_either)
@@ -576,6 +632,8 @@ int main(void)
         cmocka_unit_test(a_forward_declaration_is_no_part_of_the_base),
         cmocka_unit_test(the_base_covers_which_lambda_it_is),
         cmocka_unit_test(flags_decide_between_stale_and_skipped),
+        cmocka_unit_test(other_flags_do_not_excuse_a_change_of_the_source),
+        cmocka_unit_test(the_same_input_or_the_same_machine_code_is_the_same_base),
         cmocka_unit_test(of_two_pins_of_a_kernel_the_one_that_fits_applies),
         cmocka_unit_test(two_pins_that_apply_must_agree_unless_one_is_for_the_target),
         cmocka_unit_test(the_folder_of_a_source_is_no_part_of_the_base),
@@ -585,7 +643,7 @@ int main(void)
         cmocka_unit_test(a_line_in_a_comment_is_no_conflict),
         cmocka_unit_test(a_stale_mark_holds_until_its_base_is_back),
         cmocka_unit_test(edits_that_cannot_take_effect_are_named),
-        cmocka_unit_test(an_edit_from_an_old_buffer_is_recognised),
+
         cmocka_unit_test(white_space_is_no_edit_in_a_comment_either),
         cmocka_unit_test(a_stale_pin_is_carried_onto_new_code_and_a_new_name),
         cmocka_unit_test(a_renamed_kernel_is_sought_by_its_code_and_then_by_its_plain_name),
