@@ -170,6 +170,26 @@ END
 }
 
 # bats test_tags=once
+@test "status sees that the device link has removed an edited function" {
+    lean_headers
+    printf '%s\n' '__device__ int f(int x) { return x + 41424344; }' '__global__ void k(int *p) { *p = f(*p); }' \
+        'int main() { k<<<1, 1>>>(0); }' > k.cu
+    describe 'rdc: true'
+    sed -i '/\.func/,/^}/s/41424344/77777777/' "$(cuninja ptx path k.cu)"
+    build
+    run -0 cuninja ptx status
+    says 'f(int) -- removed by the device link'
+    cuninja ptx pin k.cu
+    build
+    check_fails
+    follow 'drop a pin'
+    tune a
+    build
+    run -0 cuninja ptx status --kernel k
+    says 'k(int*) -- in the output'
+}
+
+# bats test_tags=once
 @test "under the stand-in, the check compiles the PTX first and sees the same faults" {
     kernel_source
     stand_in_makefile
