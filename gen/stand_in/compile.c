@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "edits/orphans.h"
 #include "fresh/retired.h"
 #include "graph/pipeline.h"
 #include "stand_in/executor.h"
@@ -111,7 +112,8 @@ bool stand_in_compile(const StandIn *call, Compiled *compiled)
     if (!stand_in_sweep(&call->layout) || !add_jobs(call, compiled) ||
         !write_manifests(&call->layout, compiled))
         return false;
-    if (!stand_in_claim_units(call, compiled))
+    // The fixes that it names need these units in the manifest, and the output must stay out of date.
+    if (!stand_in_claim_units(call, compiled) || (compiled->sources.count && !orphans_check(&call->layout)))
         return false;
     options.is_forced = must_preprocess(compiled);
     EACH (source, compiled->sources)

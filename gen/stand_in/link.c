@@ -175,8 +175,8 @@ int stand_in_finish(const StandIn *call, const Compiled *compiled)
     EACH (source, compiled->sources)
         ADD(&members, source->target);
     in_use_announce(layout, members);
-    if (compiled->sources.count && orphans_are_news(layout))
-        orphans_warn(layout);
+    if (binds && !orphans_check(layout))
+        return 1;
     warn_of_edits_elsewhere(layout, compiled);
     if (!argv.count)
         return 0;
