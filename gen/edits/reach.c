@@ -2,8 +2,9 @@
 
 #include "base/arena.h"
 #include "base/file.h"
-#include "base/hash.h"
 #include "base/path.h"
+#include "edits/delivery.h"
+#include "edits/editable.h"
 #include "fresh/disk.h"
 #include "fresh/retired.h"
 #include "toolchain/names.h"
@@ -87,29 +88,53 @@ static void follow(Reach *reach, const char *path, const char *saw, Map *seen, A
     }
 }
 
-// A stand-in copies its result to the caller's output, or links that.
-static bool is_delivered(const Unit *unit, const char *result)
-{
-    const FileInfo delivered = file_info(unit->delivered);
-    if (unit->is_linked_at_once || !unit->made.count)
-        return delivered.modified >= file_info(result).modified;
-    return str_equal(standing_hash(result), hash_file(unit->delivered));
-}
-
 Arrival reach_follow(Reach *reach, const Unit *unit, const char *path, const char *digest)
 {
     Arrival arrival = {0};
     follow(reach, path, reach_note(path, digest), &(Map){0}, &arrival);
     if (unit->delivered && file_exists(unit->delivered)) {
-        if (arrival.behind || !is_delivered(unit, str_or(unit->object, unit->output)))
+        if (arrival.behind || !delivery_is_intact(unit))
             arrival.behind = unit->delivered;
     }
     if (arrival.behind)
         arrival.is_built = false;
-    // A stand-in's own files outlive an output that may never be made again.
+    // The nvcc wrapper's own files outlive an output that may never be made again.
     if (unit->delivered && !file_exists(unit->delivered))
         arrival = (Arrival){0};
     return arrival;
+}
+
+// NULL if the output has all of this file.
+static const char *missing_part(Reach *reach, const Unit *unit, const char *path)
+{
+    Editable editable;
+    Merged merged;
+    if (!editable_load(reach->layout, path, unit, &editable, &merged))
+        return "the hand edit";
+    const char *part = NULL;
+    if (merged.edited.count || merged.stale_edits.count)
+        part = "the hand edit";
+    else if (merged.pinned.count || merged.stale_pins.count)
+        part = "the pin";
+    // Only the steps can tell if the output is gone, or if plain nvcc's would do as well.
+    Unit judged = *unit;
+    if (!part || !file_exists(unit->delivered))
+        judged.delivered = NULL;
+    return reach_follow(reach, &judged, path, merged_digest(&merged)).behind ? str_or(part, "the latest PTX")
+                                                                             : NULL;
+}
+
+MissingPart reach_missing_part(const Layout *layout, const Unit *unit)
+{
+    Units alone = {0};
+    PUSH(&alone, *unit);
+    Reach reach = reach_open(layout, alone);
+    EACH (ptx, unit->ptx) {
+        const char *what = missing_part(&reach, unit, ptx->path);
+        if (what)
+            return (MissingPart){what, ptx->arch};
+    }
+    return (MissingPart){0};
 }
 
 void reach_follow_source(Reach *reach, const char *path)

@@ -15,9 +15,16 @@ typedef struct {
     const char *behind; // the last output that exists and lacks it, or NULL
 } Arrival;
 
+typedef struct {
+    const char *what; // as "the hand edit"; NULL if nothing is missing
+    const char *arch;
+} MissingPart;
+
 Reach reach_open(const Layout *layout, Units units);
 // `digest` is the merged_digest that the file `path` of `unit` has, or will have once it is built.
 Arrival reach_follow(Reach *reach, const Unit *unit, const char *path, const char *digest);
+// The same question for all files of one of the nvcc wrapper's units.
+MissingPart reach_missing_part(const Layout *layout, const Unit *unit);
 // Also counts all that is made of `path` as behind if the compiler must run first.
 void reach_follow_source(Reach *reach, const char *path);
 // What a step notes of an editable file that it has read.
