@@ -6,6 +6,11 @@ cuninja.folder := $(dir $(lastword $(MAKEFILE_LIST)))
 # `cuninja exec` may have had Make read it already.
 ifeq ($(findstring <$(realpath $(cuninja.folder))>,$(value cuninja.read)),)
 cuninja.read := $(value cuninja.read) <$(realpath $(cuninja.folder))>
+# Make expands a target's .EXTRA_PREREQS outside that target, so this is the Makefile's global value.
+cuninja.extra = $(if $(findstring cuninja.extra,$(value .EXTRA_PREREQS)),,$(if $(value .EXTRA_PREREQS),$(.EXTRA_PREREQS)))
+cuninja_2c := ,
+cuninja_28 := (
+cuninja_29 := )
 cuninja_goal := $(.DEFAULT_GOAL)
 export CUNINJA_WATCHED := $(CURDIR)
 export CUNINJA_RECIPE = $(MAKELEVEL):$(value @)

@@ -4,11 +4,13 @@ cuninja.makefiles := $(filter-out {{folder}}/exec.mk,$(MAKEFILE_LIST))
 {{folder}}/exec.mk: ;
 
 ifneq ($(filter extra-prereqs,$(.FEATURES)),)
-# CMake's depfiles name the PTX, and it starts two Makes for each target.
-ifeq ($(wildcard CMakeFiles/CMakeDirectoryInformation.cmake),)
+export CUNINJA_RECIPE = $(MAKELEVEL):$(value @)
+# CMake starts two Makes for each target, and its rules need no more than `cuninja exec` itself does.
+ifneq ($(wildcard CMakeFiles/CMakeDirectoryInformation.cmake),)
+unexport CUNINJA_WATCHED
+else
 
 export CUNINJA_WATCHED := $(CURDIR)
-export CUNINJA_RECIPE = $(MAKELEVEL):$(value @)
 cuninja.deps := .cuninja/deps.mk
 ifneq ($(value CUNINJA_DIR),)
 cuninja.deps := $(shell CUNINJA_DIR='$(subst ','\'',$(CUNINJA_DIR))' {{folder}}/bin/nvcc {{question}})
@@ -23,7 +25,7 @@ ifeq ($(origin NVCC) $(value NVCC),environment $(value CUNINJA_DEFAULT_NVCC))
 undefine NVCC
 endif
 
-# Once the Makefile is read, its NVCC gets the stand-in in place of any path to the same nvcc.
+# Once the Makefile is read, its NVCC gets the nvcc wrapper in place of any path to the same nvcc.
 cuninja.real := $(realpath {{folder}}/{{real}})
 cuninja.found = $(firstword $(foreach w,$(filter %/nvcc,$1),$(if $(filter $(cuninja.real),$(realpath $w)),$w)))
 cuninja.swapped = $(if $(cuninja.found),$(subst $(cuninja.found),{{folder}}/bin/nvcc,$1),$1)

@@ -1,9 +1,9 @@
-// `cuninja exec`. It ends as its command does.
+// `cuninja exec`. It ends as its command does, unless that has left out an edit or a pin.
 #include "base/diag.h"
 #include "base/process.h"
 #include "cli/options.h"
 #include "stand_in/redirect.h"
-#include "stand_in/unbuilt.h"
+#include "stand_in/review.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -81,12 +81,15 @@ static void die_of(int number)
 bool command_exec(const Options *options)
 {
     int status = 0;
-    if (!redirect_to_stand_in() || !run_command(options->operands, &status))
+    Review review;
+    if (!redirect_to_stand_in() || !review_before(options->operands, &review))
+        return false;
+    const bool has_run = run_command(options->operands, &status);
+    if (!review_after(&review, has_run && !status) || !has_run)
         return false;
     if (WIFSIGNALED(status))
         die_of(WTERMSIG(status));
     if (status)
         exit(process_exit_status(status));
-    unbuilt_warn(options->operands);
     return true;
 }

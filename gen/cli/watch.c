@@ -10,9 +10,9 @@
 #include "cli/report.h"
 #include "stand_in/folder.h"
 #include "stand_in/redirect.h"
+#include "stand_in/review.h"
 #include "stand_in/search.h"
 #include "stand_in/toolkit_folder.h"
-#include "stand_in/unbuilt.h"
 #include "watch/interests.h"
 
 #include <stdio.h>
@@ -52,10 +52,11 @@ static Layouts built_layouts(const void *context)
 
 static bool run_users_build(StrList command)
 {
-    if (!redirect_to_stand_in() || process_run(command, NULL, OUTPUT_INHERIT).status)
+    Review review;
+    if (!redirect_to_stand_in() || !review_before(command, &review))
         return false;
-    unbuilt_warn(command);
-    return true;
+    const bool has_passed = !process_run(command, NULL, OUTPUT_INHERIT).status;
+    return review_after(&review, has_passed) && has_passed;
 }
 
 static bool build_once(const void *context)

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "binary/demangle.h"
 #include "edits/in_use.h"
 #include "ptx/kernel_name.h"
@@ -12,8 +13,7 @@
 
 // A file with changed kernels that others can have copies of.
 typedef struct {
-    const FileInUse *file;
-    const Unit *unit;
+    const LinkedFile *file;
     const PtxModule *module; // NULL until it is needed
 } Owner;
 
@@ -31,12 +31,13 @@ static const char *shared_code(const PtxModule *module, const char *key)
     return item && (item->is_visible || item->is_weak) ? item_digest(module, item) : NULL;
 }
 
-static bool may_clash(const Owner *owner, const Unit *other, const UnitFile *ptx)
+static bool may_clash(const LinkedFile *edited, const LinkedFile *other)
 {
+    const bool is_same_unit = str_equal(path_folder(edited->path), path_folder(other->path));
     // Between relocatable files, the edited copy is made strong and wins.
-    if (str_equal(owner->unit->object, other->object) || (owner->unit->relocatable && other->relocatable))
+    if (is_same_unit || !edited->unit->object || (edited->unit->relocatable && other->unit->relocatable))
         return false;
-    return other->ptx.count == 1 || str_equal(ptx->arch, unit_arch_of(owner->unit, owner->file->path));
+    return other->unit->ptx.count == 1 || str_equal(other->arch, edited->arch);
 }
 
 // Those of its kernels that are changed somewhere. Most files have none, and so take no lasting memory.
@@ -56,57 +57,78 @@ static StrList changed_kernels_in(const char *path, const Map *owners)
     return keys;
 }
 
-static bool refuse_copy(const Owner *owner, const char *key, const Unit *other, const UnitFile *ptx)
+static bool refuse_copy(const LinkedFile *edited, const char *key, const LinkedFile *other)
 {
     return fail("%s is edited in %s, but %s (target \"%s\") has its own copy of it, and the linker may pick "
                 "either",
-                demangle(key_symbol(key)), unit_label(owner->unit), unit_label(other), other->target) ||
+                demangle(key_symbol(key)), unit_label(edited->unit), unit_label(other->unit),
+                other->unit->target) ||
            hint("make the same edit in %s, instantiate it in one file only, or set \"rdc\" for both",
-                ptx->path);
+                path_local(path_cwd(), other->path));
 }
 
-static bool check_file(const Map *by_kernel, const Unit *other, const UnitFile *ptx)
+static bool check_file(const Map *by_kernel, const LinkedFile *other, MayMeet *may_meet, const Layout *layout)
 {
-    const StrList keys = changed_kernels_in(ptx->path, by_kernel);
+    const StrList keys = changed_kernels_in(other->path, by_kernel);
     const PtxModule *theirs = NULL;
     EACH (key, keys) {
         const Owners *owners = map_get(by_kernel, key_symbol(*key));
         EACH (each, *owners) {
             Owner *owner = *each;
-            if (!may_clash(owner, other, ptx))
+            if (!may_clash(owner->file, other))
                 continue;
             if (!theirs)
-                theirs = read_module(ptx->path);
+                theirs = read_module(other->path);
             if (!owner->module)
                 owner->module = read_module(owner->file->path);
             const char *code = shared_code(theirs, *key);
-            if (code && !str_equal(code, shared_code(owner->module, *key)))
-                return refuse_copy(owner, *key, other, ptx);
+            const bool differs = code && !str_equal(code, shared_code(owner->module, *key));
+            if (differs && (!may_meet || may_meet(layout, owner->file->unit, other->unit)))
+                return refuse_copy(owner->file, *key, other);
         }
     }
     return true;
 }
 
 // The Owners of each kernel, by its name.
-static Map owners_by_kernel(const Map *files, Units units)
+static Map owners_by_kernel(LinkedFiles files)
 {
     Map by_kernel = {0};
-    EACH (unit, units) {
-        EACH (ptx, unit->ptx) {
-            const FileInUse *file = map_get(files, ptx->path);
-            if (!file)
-                continue;
-            Owner *owner = NEW(Owner);
-            *owner = (Owner){file, unit, NULL};
-            EACH (key, file->kernels) {
-                if (!map_get(&by_kernel, key_symbol(*key)))
-                    map_put(&by_kernel, key_symbol(*key), NEW(Owners));
-                Owners *owners = map_get(&by_kernel, key_symbol(*key));
-                PUSH(owners, owner);
-            }
+    EACH (file, files) {
+        Owner *owner = NEW(Owner);
+        owner->file = file;
+        EACH (key, file->changed) {
+            if (!map_get(&by_kernel, key_symbol(*key)))
+                map_put(&by_kernel, key_symbol(*key), NEW(Owners));
+            Owners *owners = map_get(&by_kernel, key_symbol(*key));
+            PUSH(owners, owner);
         }
     }
     return by_kernel;
+}
+
+void linked_files_add(LinkedFiles *files, const Layout *layout, Units units)
+{
+    Map changed = {0};
+    const FilesInUse in_use = in_use_files(layout);
+    EACH (file, in_use)
+        map_put(&changed, file->path, &file->kernels);
+    EACH (unit, units) {
+        EACH (ptx, unit->ptx) {
+            const StrList *kernels = map_get(&changed, ptx->path);
+            PUSH(files,
+                 {unit, ptx->arch, path_join(layout->root, ptx->path), kernels ? *kernels : (StrList){0}});
+        }
+    }
+}
+
+bool copies_agree(LinkedFiles edited, LinkedFiles others, MayMeet *may_meet, const Layout *layout)
+{
+    const Map by_kernel = owners_by_kernel(edited);
+    EACH (other, others)
+        if (by_kernel.count && !check_file(&by_kernel, other, may_meet, layout))
+            return false;
+    return true;
 }
 
 bool copies_check(const Layout *layout, StrList targets)
@@ -114,18 +136,19 @@ bool copies_check(const Layout *layout, StrList targets)
     Map linked = {0};
     EACH (target, targets)
         map_add(&linked, *target);
-    Map changed = {0};
-    const FilesInUse files = in_use_files(layout);
-    EACH (file, files)
+    bool has_changes = false;
+    const FilesInUse in_use = in_use_files(layout);
+    EACH (file, in_use)
         if (file->kernels.count && map_get(&linked, file->target))
-            map_put(&changed, file->path, file);
-    if (!changed.count)
+            has_changes = true;
+    if (!has_changes)
         return true;
-    const Units units = manifest_read(layout, NULL);
-    const Map by_kernel = owners_by_kernel(&changed, units);
-    EACH (other, units)
-        EACH (ptx, other->ptx)
-            if (map_get(&linked, other->target) && !check_file(&by_kernel, other, ptx))
-                return false;
-    return true;
+    const Units all = manifest_read(layout, NULL);
+    Units units = {0};
+    EACH (unit, all)
+        if (map_get(&linked, unit->target))
+            PUSH(&units, *unit);
+    LinkedFiles files = {0};
+    linked_files_add(&files, layout, units);
+    return copies_agree(files, files, NULL, NULL);
 }

@@ -140,3 +140,9 @@ const char *key_symbol(const char *key)
     const char *space = strchr(key, ' ');
     return space ? space + 1 : key;
 }
+
+// Only a template's name tells the return type.
+bool is_template_kernel(const char *symbol)
+{
+    return str_starts(demangle(symbol), "void ");
+}

@@ -15,5 +15,6 @@ const char *plain_name(const char *symbol);
 const char *distinct_name(const char *symbol, StrList others);
 // Whether C++ source has a body for a function of this plain name, and names its namespaces.
 bool text_defines(const char *source, const char *symbol);
+bool is_template_kernel(const char *symbol);
 // The name in an item's key.
 const char *key_symbol(const char *key);

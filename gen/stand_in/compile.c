@@ -10,6 +10,8 @@
 #include "graph/pipeline.h"
 #include "stand_in/executor.h"
 #include "stand_in/folder.h"
+#include "stand_in/history.h"
+#include "stand_in/link_check.h"
 #include "stand_in/make_flags.h"
 #include "stand_in/module_seed.h"
 #include "stand_in/names.h"
@@ -101,6 +103,20 @@ static bool must_preprocess(const Compiled *compiled)
     return make_has_flag('B') || !only_ptx_has_changed(&compiled->graph);
 }
 
+// After the delivery, so that of two calls side by side at least one sees the other.
+static bool check_copies(const StandIn *call, const Compiled *compiled)
+{
+    Units units = {0};
+    EACH (source, compiled->sources)
+        PUSH(&units, source->unit);
+    if (link_check_ahead(&call->layout, units))
+        return true;
+    // Or the next build would take them for done.
+    EACH (unit, units)
+        (void)file_remove(unit->delivered);
+    return false;
+}
+
 bool stand_in_compile(const StandIn *call, Compiled *compiled)
 {
     enum { MARGIN_SECONDS = 2 };
@@ -123,6 +139,9 @@ bool stand_in_compile(const StandIn *call, Compiled *compiled)
         return false;
     if (!stand_in_write_deps(call, compiled))
         return false;
+    EACH (source, compiled->sources)
+        if (!history_note_compile(&call->layout, &source->unit))
+            return false;
     if (invocation_links(&call->invocation))
         return stand_in_retire(call, compiled);
     EACH (source, compiled->sources) {
@@ -132,7 +151,7 @@ bool stand_in_compile(const StandIn *call, Compiled *compiled)
         if (!file_load(source->result, &content) || !file_replace(path, content))
             return false;
     }
-    return stand_in_retire(call, compiled);
+    return stand_in_retire(call, compiled) && check_copies(call, compiled);
 }
 
 bool stand_in_make_ptx(const StandIn *call, Compiled *compiled)

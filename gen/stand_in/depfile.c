@@ -2,10 +2,15 @@
 #include "stand_in/call.h"
 
 #include "base/file.h"
+#include "base/identity.h"
 #include "base/path.h"
 #include "base/program.h"
 #include "emit/depfiles.h"
+#include "fresh/disk.h"
 #include "fresh/record.h"
+#include "stand_in/make_rules.h"
+#include "stand_in/make_target.h"
+#include "unit/pin_places.h"
 
 #include <string.h>
 
@@ -180,6 +185,30 @@ static const char *depfile_target(NvccArgs args, const CompiledSource *source)
     return target;
 }
 
+typedef enum { READER_UNKNOWN, READER_MAKE, READER_OTHER } DepfileReader;
+
+// CMake reads the depfile on behalf of its Make.
+static DepfileReader depfile_reader(void)
+{
+    if (str_starts(process_name(build_driver()), "ninja"))
+        return READER_OTHER;
+    if (!environment_get("MAKELEVEL"))
+        return READER_UNKNOWN;
+    return file_exists("CMakeFiles") || strstr(path_cwd(), "/CMakeFiles/") ? READER_OTHER : READER_MAKE;
+}
+
+// Only Make can wait for a folder to appear. For other readers, the project's first pin needs a ptx/ to
+// arrive in.
+static void make_room_for_pins(const Layout *layout, const Unit *unit)
+{
+    const char *folder = pin_home(&(PinSearch){.layout = layout}, unit->source);
+    while (!str_equal(path_name(folder), PINS_FOLDER))
+        folder = path_folder(folder);
+    // No pin will come to a tree that cannot be written to.
+    if (unit->use_pins && unit->ptx.count && !path_is_installed(folder) && !file_exists(folder))
+        (void)folder_make(folder);
+}
+
 // A new pin changes one of these. A folder of sources changes too often to be named.
 static StrList folders_awaiting_pins(const Unit *unit)
 {
@@ -200,11 +229,18 @@ static const char *depfile_text(const StandIn *call, const Compiled *compiled, c
     const Invocation *invocation = &call->invocation;
     StrList files = {0};
     StrList device_files = {0};
+    StrList pin_folders = {0};
+    // deps.mk looks for new pins by itself.
+    const DepfileReader reader = make_target() ? READER_UNKNOWN : depfile_reader();
     EACH (source, compiled->sources) {
         if (!str_equal(depfile_path(invocation, source), depfile_path(invocation, first)))
             continue;
         add_read_files(call, compiled, source, &files);
         list_extend(&device_files, stand_in_device_files(&source->unit));
+        if (reader == READER_MAKE)
+            list_extend(&pin_folders, source->unit.pin_folders);
+        else if (reader == READER_OTHER)
+            make_room_for_pins(&call->layout, &source->unit);
         list_extend(&device_files, folders_awaiting_pins(&source->unit));
     }
     files = list_unique(files);
@@ -220,6 +256,11 @@ static const char *depfile_text(const StandIn *call, const Compiled *compiled, c
     buffer_format(&text, "%s : %s\n", depfile_target(invocation->args, first), list_join(files, " \\\n    "));
     for (size_t i = first_with_rule; i < files.count; i++)
         buffer_format(&text, "\n%s:\n", files.items[i]);
+    EACH (folder, pin_folders)
+        *folder = path_join(call->layout.root, *folder);
+    if (pin_folders.count)
+        buffer_format(&text, "\n%s :%s\n", depfile_target(invocation->args, first),
+                      make_rules_pins_in(pin_folders));
     return buffer_text(&text);
 }
 

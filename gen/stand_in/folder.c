@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "edits/orphans.h"
 #include "stand_in/make_rules.h"
 #include "stand_in/prune.h"
 
@@ -68,13 +69,20 @@ bool stand_in_prepare_folder(Layout *layout)
            file_update(layout_in_state(layout, ".gitignore"), bytes_of("*\n"));
 }
 
+// The audit cannot stop Make, which may be asked to clean. So the next compile is made to run, and that
+// stops.
+static bool stop_for_lost_orphans(const Layout *layout)
+{
+    return orphans_refuse_lost(layout, orphans_of_build(layout)) || make_rules_remake_all(layout);
+}
+
 bool stand_in_audit(const char *folder)
 {
     const Layout layout = stand_in_layout_at(folder);
     bool has_changes = false;
     // A source that goes is a change, so a Make with nothing to do does not look for any.
     return folder_enter(layout.root) && make_rules_audit(&layout, &has_changes) &&
-           (!has_changes || stand_in_prune(&layout));
+           (!has_changes || (stand_in_prune(&layout) && stop_for_lost_orphans(&layout)));
 }
 
 const char *stand_in_target(const Layout *layout, const char *output)

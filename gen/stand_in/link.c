@@ -6,13 +6,14 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "binary/cubin.h"
-#include "edits/copies.h"
+#include "edits/delivery.h"
 #include "edits/hints.h"
 #include "edits/in_use.h"
 #include "edits/orphans.h"
 #include "project/sources.h"
 #include "ptx/module_id.h"
 #include "stand_in/folder.h"
+#include "stand_in/link_check.h"
 #include "stand_in/names.h"
 #include "step/usage.h"
 #include "toolchain/names.h"
@@ -170,7 +171,7 @@ int stand_in_finish(const StandIn *call, const Compiled *compiled)
     StrList members = LIST(target);
     EACH (input, invocation->inputs)
         ADD(&members, stand_in_target(layout, *input));
-    if (binds && !copies_check(layout, members))
+    if (binds && !link_check(argv, invocation_output(invocation, ""), invocation->mode == NVCC_LINK))
         return 1;
     EACH (source, compiled->sources)
         ADD(&members, source->target);
@@ -197,6 +198,9 @@ int stand_in_finish(const StandIn *call, const Compiled *compiled)
     if (!status && stand_in_nvcc_overwrites_depfile(call, compiled) &&
         !stand_in_write_depfiles(call, compiled, true))
         status = 1;
+    EACH (source, compiled->sources)
+        if (!status && takes_our_objects && !delivery_note(&source->unit))
+            status = 1;
     folder_remove(scratch);
     return status;
 }

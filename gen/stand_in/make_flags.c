@@ -1,5 +1,8 @@
 #include "stand_in/make_flags.h"
 
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/identity.h"
 #include "base/program.h"
 
 #include <string.h>
@@ -25,4 +28,19 @@ const char *make_option(const char *name)
     EACH (word, words)
         value = str_or(str_after(*word, str_format("--%s=", name)), value);
     return value;
+}
+
+Map make_environment(const char *names)
+{
+    const pid_t driver = build_driver();
+    Bytes all = {0};
+    Map variables = {0};
+    if (!driver || !file_read(str_format("/proc/%d/environ", (int)driver), &all))
+        return variables;
+    for (const char *setting = all.data; setting < all.data + all.size; setting += strlen(setting) + 1) {
+        const char *name = str_copy(setting, strcspn(setting, "="));
+        if (str_among(name, names) && !str_equal(setting + strlen(name), "="))
+            map_put(&variables, name, hash_name(setting));
+    }
+    return variables;
 }

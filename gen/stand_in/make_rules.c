@@ -9,6 +9,9 @@
 #include "emit/emit.h"
 #include "emit/make_syntax.h"
 #include "fresh/disk.h"
+#include "stand_in/call.h"
+#include "stand_in/history.h"
+#include "stand_in/make_flags.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -78,31 +81,70 @@ static const char *rules_path(const char *stem)
     return file_exists(old) ? old : str_concat(stem, RULES);
 }
 
+static bool is_plain(const char *path)
+{
+    return make_expresses(path) && !strpbrk(path, " ,()#:$");
+}
+
+const char *make_rules_pins_in(StrList folders)
+{
+    Buffer text = {0};
+    EACH (folder, folders)
+        if (is_plain(*folder))
+            buffer_format(&text, " $(wildcard %s/*.ptx)", *folder);
+    return buffer_text(&text);
+}
+
 // The output depends on one marker, and that on all the rest. As an extra prerequisite, it stays out of `$^`.
 // These rules also serve where cuninja is not installed.
 static const char *rules_text(const char *stem, const MakeRules *rules)
 {
-    StrList watched = {0};
-    Buffer more = {0};
+    Buffer watched = {0};
+    StrList installed = {0};
+    StrList escaped = {0};
+    // A file that is gone is left out, and gets no rule: the Makefile may have its own, of the `::` kind.
     EACH (path, rules->files) {
         if (!make_expresses(*path))
             continue;
-        ADD(&watched, make_path(*path));
-        if (!path_is_installed(*path))
-            buffer_add(&more, make_force_if_missing(*path));
+        if (!is_plain(*path)) {
+            // $(wildcard) would lose its escapes.
+            ADD(&escaped, make_path(*path));
+            buffer_format(&watched, " %s%s", make_path(*path), make_force_if_missing(*path));
+        } else if (path_is_installed(*path)) {
+            ADD(&installed, *path);
+        } else {
+            buffer_format(&watched, " $(or $(wildcard %s),cuninja_force)", *path);
+        }
     }
-    EACH (folder, rules->pin_folders)
-        if (make_expresses(*folder) && !strpbrk(*folder, " ,()#:$"))
-            buffer_format(&more, " $(wildcard %s/*.ptx)", *folder);
-    const char *list = list_join(watched, " ");
+    if (installed.count)
+        buffer_format(&watched, " $(wildcard %s)", list_join(installed, " "));
     const char *marker = make_path(str_concat(stem, MARKER));
     Buffer text = {0};
-    buffer_format(&text, "%s: .EXTRA_PREREQS += %s\n", make_path(rules->output), marker);
-    buffer_format(&text, "%s: %s%s%s ; @touch '$@'\n", marker, list, buffer_text(&more),
-                  make_force_if_missing(str_concat(stem, MARKER)));
-    if (watched.count)
-        buffer_format(&text, "%s:\n", list);
+    // A target's own value hides the global one.
+    buffer_format(&text, "%s: .EXTRA_PREREQS += %s $(cuninja.extra)\n", make_path(rules->output), marker);
+    buffer_format(&text, "%s:%s%s%s ; @touch '$@'\n", marker, buffer_text(&watched),
+                  make_rules_pins_in(rules->pin_folders), make_force_if_missing(str_concat(stem, MARKER)));
+    if (escaped.count)
+        buffer_format(&text, "%s:\n", list_join(escaped, " "));
     return buffer_text(&text);
+}
+
+// One that is unset is no change, or `sudo make install` would compile.
+static bool has_new_variable(const Record *record, const Map *variables)
+{
+    EACH (seen, record->seen)
+        if (seen->kind == SEEN_VARIABLE && map_get(variables, seen->name) &&
+            !str_equal(map_get(variables, seen->name), seen->value))
+            return true;
+    return false;
+}
+
+static void observe_variables(Record *record)
+{
+    const Map variables = make_environment(FLAG_VARIABLES);
+    const StrList names = list_split(FLAG_VARIABLES, " ");
+    EACH (name, names)
+        PUSH(&record->seen, {SEEN_VARIABLE, *name, str_or(map_get(&variables, *name), "unset")});
 }
 
 static bool write_record(const Layout *layout, const char *stem, const MakeRules *rules)
@@ -115,6 +157,8 @@ static bool write_record(const Layout *layout, const char *stem, const MakeRules
         disk_observe(&disk, &record, SEEN_NOTE, *note);
     EACH (step, rules->records)
         disk_observe(&disk, &record, SEEN_STEP, *step);
+    if (rules->records.count && environment_get("MAKELEVEL"))
+        observe_variables(&record);
     return record_write(str_concat(stem, RECORD_EXTENSION), &record);
 }
 
@@ -159,14 +203,12 @@ bool make_rules_remove(const Layout *layout, const char *target)
 
 bool make_rules_write(const Layout *layout, const MakeRules *rules)
 {
-    if (!make_expresses(rules->output)) {
-        warn("Make cannot express the path \"%s\", so deps.mk does not watch its PTX files and headers",
-             rules->output);
+    // The caller watches the recipe's target in its place.
+    if (!make_expresses(rules->output))
         return true;
-    }
     const char *stem = stem_for(layout, layout_source_name(layout, layout_path(layout, rules->output)));
     MakeRules named = *rules;
-    if (rules->target && make_expresses(rules->target))
+    if (rules->target)
         named.output = rules->target;
     return note_if_unread(layout, rules) &&
            file_update(rules_path(stem), bytes_of(rules_text(stem, &named))) &&
@@ -178,7 +220,10 @@ bool make_rules_write_indirect(const Layout *layout, const IndirectRules *rules)
 {
     enum { LONG_AGO = 1 };
     if (!make_expresses(rules->target))
-        return true;
+        return history_command() ||
+               fail("deps.mk cannot name the target \"%s\", so Make would not see its PTX edits",
+                    rules->target) ||
+               hint("rename it, or run Make under `cuninja exec`");
     const char *stem = stem_for(layout, str_concat("indirect\n", rules->key));
     const char *marker = str_concat(stem, MARKER);
     if (!file_update(rules_path(stem), bytes_of(rules_text(stem, &(MakeRules){.output = rules->target}))))
@@ -206,14 +251,14 @@ static bool is_spent(const Record *record)
 }
 
 // The record is emptied, so that an output which plain nvcc makes next is remade once, and not for ever.
-static bool audit_output(Disk *disk, const char *stem, bool *has_changes)
+static bool audit_output(Disk *disk, const Map *variables, const char *stem, bool *has_changes)
 {
     const char *path = str_concat(stem, RECORD_EXTENSION);
     const Record record = record_read(path);
     const StrList outputs = record_names(&record, SEEN_TARGET);
     if (is_spent(&record))
         return remove_entry(stem);
-    if (disk_bears_out(disk, &record))
+    if (disk_bears_out(disk, &record) && !has_new_variable(&record, variables))
         return true;
     *has_changes = true;
     if (!file_remove(str_concat(stem, MARKER)))
@@ -227,16 +272,26 @@ static bool audit_output(Disk *disk, const char *stem, bool *has_changes)
     return write_record(disk->layout, stem, &bare);
 }
 
+bool make_rules_remake_all(const Layout *layout)
+{
+    const StrList names = folder_names(deps_folder(layout));
+    EACH (name, names)
+        if (str_ends(*name, MARKER) && !file_remove(path_join(deps_folder(layout), *name)))
+            return false;
+    return true;
+}
+
 bool make_rules_audit(const Layout *layout, bool *has_changes)
 {
     // Make 4.3 hands its exported variables to recipes only.
     Disk disk = {layout, .ignores_variables = true};
     const char *folder = deps_folder(layout);
     const StrList names = folder_names(folder);
+    const Map variables = make_environment(FLAG_VARIABLES);
     Map seen = {0};
     EACH (name, names) {
         const char *stem = str_format("%s/%s", folder, path_stem(*name));
-        if (**name != '.' && map_add(&seen, stem) && !audit_output(&disk, stem, has_changes))
+        if (**name != '.' && map_add(&seen, stem) && !audit_output(&disk, &variables, stem, has_changes))
             return false;
     }
     const char *unread = layout_in_state(layout, UNREAD);

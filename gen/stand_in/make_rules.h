@@ -29,8 +29,11 @@ const char *make_rules_head(Layout layout);
 bool make_rules_write_head(const Layout *layout);
 bool make_rules_write(const Layout *layout, const MakeRules *rules);
 bool make_rules_write_indirect(const Layout *layout, const IndirectRules *rules);
+// The pins that Make will find in these folders, as prerequisites.
+const char *make_rules_pins_in(StrList folders);
 // Has Make remake each output for which a step must run.
 bool make_rules_audit(const Layout *layout, bool *has_changes);
+bool make_rules_remake_all(const Layout *layout);
 bool make_rules_remove(const Layout *layout, const char *target);
 // Whether a Make has called the stand-in with no sign of reading deps.mk or a depfile. Call in the root.
 bool make_rules_seem_unread(const Layout *layout);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "emit/make_syntax.h"
 #include "stand_in/folder.h"
 
 #include <stdlib.h>
@@ -12,15 +13,20 @@ static const char *makes_folder(void)
     return environment_get("CUNINJA_WATCHED");
 }
 
-const char *make_target(void)
+const char *make_recipe_target(void)
 {
     char *rest = NULL;
     const unsigned long level = strtoul(str_or(environment_get("CUNINJA_RECIPE"), ""), &rest, 10);
     // A sub-make that does not read deps.mk hands on its parent's value.
     const bool is_current = strtoul(str_or(environment_get("MAKELEVEL"), "0"), NULL, 10) == level + 1;
-    if (!is_current || !makes_folder() || rest[0] != ':' || !rest[1])
+    if (!is_current || rest[0] != ':' || !rest[1])
         return NULL;
     return rest + 1;
+}
+
+const char *make_target(void)
+{
+    return makes_folder() ? make_recipe_target() : NULL;
 }
 
 const char *make_target_for(const Layout *layout, const char *output)
@@ -30,7 +36,7 @@ const char *make_target_for(const Layout *layout, const char *output)
         return NULL;
     const bool is_same = str_equal(path_name(target), path_name(output)) &&
                          str_equal(path_real(path_folder(target)), path_real(path_folder(output)));
-    return is_same ? target : NULL;
+    return is_same && make_expresses(target) && make_expresses(output) ? target : NULL;
 }
 
 static const char *for_make(const Layout *layout, const char *path)

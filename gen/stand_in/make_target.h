@@ -4,7 +4,9 @@
 
 #include "stand_in/make_rules.h"
 
-// NULL unless the Make that runs the call reads deps.mk.
+// NULL unless the Make that runs the call reads deps.mk, or runs under `cuninja exec`.
+const char *make_recipe_target(void);
+// The same, if it reads deps.mk.
 const char *make_target(void);
 // Make's name for `output`, if that is the recipe's target and Make runs in the root. Else NULL.
 const char *make_target_for(const Layout *layout, const char *output);

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/program.h"
+#include "stand_in/preload/intercept.h"
 #include "stand_in/toolkit_folder.h"
 #include "toolchain/toolchain.h"
 
@@ -103,6 +104,13 @@ static bool add_makefile(const char *usual)
     return set("MAKEFILES", list_join(makefiles, " "));
 }
 
+// Last, since a user's library may have to come first.
+static bool preload(const char *usual)
+{
+    return set("LD_PRELOAD",
+               list_join(LIST(environment_get("LD_PRELOAD"), path_join(usual, INTERCEPT_LIBRARY_NAME)), ":"));
+}
+
 static bool pass_sccache(const char *usual)
 {
     const char *sccache = program_on_path("sccache");
@@ -142,6 +150,6 @@ bool redirect_to_stand_in(void)
     EACH (name, folders)
         if (!redirect_folder(*name, usual))
             return false;
-    return set("CUNINJA_STAND_IN", stand_in_program()) && add_makefile(usual) && sharpen_ccache() &&
-           pass_sccache(usual) && put_first("PATH", path_join(on_path, "bin"), ":");
+    return set(WRAPPER_VARIABLE, stand_in_program()) && add_makefile(usual) && sharpen_ccache() &&
+           pass_sccache(usual) && put_first("PATH", path_join(on_path, "bin"), ":") && preload(usual);
 }

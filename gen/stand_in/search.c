@@ -11,7 +11,7 @@
 #define TOP_MARKS                                                                                            \
     ".git " STATE_FOLDER                                                                                     \
     " GNUmakefile makefile Makefile CMakeLists.txt meson.build setup.py pyproject.toml Cargo.toml configure"
-#define BARREN_FOLDERS "node_modules site-packages __pycache__ CMakeFiles meson-private"
+#define BARREN_FOLDERS "node_modules site-packages __pycache__ CMakeScratch CMakeTmp meson-private"
 
 static bool has(const char *folder, const char *name)
 {
@@ -23,14 +23,14 @@ static bool is_stand_ins(const char *folder)
     return has(folder, "deps.mk") && has(folder, "units");
 }
 
-static void add_folder(const char *folder, Found *found)
+void search_add(const char *folder, Found *found)
 {
     if (is_stand_ins(folder))
         list_add_unique(&found->folders, path_real(folder));
     // Of the working folders that share one CUNINJA_DIR.
     const StrList parts = folder_names(path_join(folder, "for"));
     EACH (part, parts)
-        add_folder(str_format("%s/for/%s", folder, *part), found);
+        search_add(str_format("%s/for/%s", folder, *part), found);
 }
 
 // Links count only at the top, where `build` often is one; elsewhere they lead to other projects, or in
@@ -62,16 +62,17 @@ void search_below(const char *top, Found *found)
     enum { MOST_FOLDERS = 20000 };
     StrList queue = LIST(path_real(top));
     if (is_stand_ins(top)) {
-        add_folder(top, found);
+        search_add(top, found);
         return;
     }
     for (size_t i = 0; i < queue.count && i < MOST_FOLDERS; i++) {
+        ADD(&found->searched, queue.items[i]);
         const StrList paths = subfolders(queue.items[i], i == 0);
         EACH (path, paths) {
             if (str_equal(path_name(*path), PINS_FOLDER))
                 list_add_unique(&found->pin_folders, *path);
             if (str_equal(path_name(*path), STATE_FOLDER))
-                add_folder(*path, found);
+                search_add(*path, found);
             else
                 ADD(&queue, *path);
         }
@@ -93,6 +94,11 @@ static bool is_marked(const char *folder)
         if (has(folder, *mark))
             return true;
     return false;
+}
+
+bool search_is_project(const char *folder)
+{
+    return !is_common_ground(folder) && (is_marked(folder) || has(folder, "build.ninja"));
 }
 
 StrList search_tops(const char *folder)

@@ -9,9 +9,12 @@
 #include "stand_in/call.h"
 #include "stand_in/caller.h"
 #include "stand_in/folder.h"
+#include "stand_in/link_check.h"
 #include "stand_in/make_flags.h"
 #include "stand_in/make_rules.h"
+#include "stand_in/preload/intercept.h"
 #include "toolchain/toolchain.h"
+#include "unit/pin_places.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,6 +30,31 @@ static bool names_nvcc(const char *word)
     if (*word == '-' || source_language(word) || str_ends(word, ".o"))
         return false;
     return strstr(path_name(word), "nvcc") != NULL;
+}
+
+// As a launcher may get clang++, if that is the project's CUDA compiler.
+static bool names_other_compiler(const char *word)
+{
+    const bool is_input = source_language(word) || source_is_header(word) ||
+                          str_matches(word, "\\.(o|obj|a|lib|cubin|fatbin|so(\\.[0-9]+)*)$");
+    return *word != '-' && !is_input && !names_nvcc(word) && program_on_path(word);
+}
+
+// Returns only on failure.
+static bool run_other_compiler(StrList argv)
+{
+    const Layout layout = stand_in_layout();
+    const bool is_clang = strstr(path_name(argv.items[0]), "clang");
+    EACH (word, argv) {
+        const bool may_have_pins = is_clang && stand_in_uses_pins() && source_language(*word);
+        const StrList pins =
+            may_have_pins ? pins_in(pin_folders(&(PinSearch){.layout = &layout}, *word), NULL) : (StrList){0};
+        if (pins.count)
+            return fail("%s would compile %s without the pin in %s", path_name(argv.items[0]), *word,
+                        pins.items[0]) ||
+                   hint("pins need nvcc; CUNINJA_PINS=false leaves them out");
+    }
+    return process_replace(argv);
 }
 
 static const char *find_real_nvcc(StrList *words, bool *is_nested)
@@ -203,6 +231,10 @@ int stand_in_run(StrList words)
         return !stand_in_audit(words.items[1]);
     if (words.count && str_equal(LAST(words), DEPS_ARGUMENT))
         return puts(make_rules_head(stand_in_layout())) < 0;
+    if (words.count > 1 && str_equal(words.items[0], LINK_ARGUMENT))
+        return !link_check_and_run(list_tail(words, 1));
+    if (words.count && names_other_compiler(words.items[0]))
+        return !run_other_compiler(words);
     bool is_nested = false;
     StandIn call = {.layout = stand_in_layout()};
     call.nvcc = find_real_nvcc(&words, &is_nested);

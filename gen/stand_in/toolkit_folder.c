@@ -9,6 +9,7 @@
 #include "base/shell.h"
 #include "base/template.h"
 #include "stand_in/make_rules.h"
+#include "stand_in/preload/intercept.h"
 #include "toolchain/toolchain.h"
 
 #include <string.h>
@@ -22,6 +23,10 @@
 #define TOOL_PREFIXES                                                                                        \
     "__nvcc bin2c cicc compute-sanitizer crt cu++filt cuda cuobjdump fatbinary ncu nsys nvcc nvdisasm "      \
     "nvlink nvprof nvprune ptxas tileiras"
+
+__asm__(".pushsection .rodata\n.globl intercept_start, intercept_end\nintercept_start:\n"
+        ".incbin \"" INTERCEPT_LIBRARY "\"\nintercept_end:\n.popsection\n");
+extern const char intercept_start[], intercept_end[];
 
 static bool can_hold_toolkits(const char *folder)
 {
@@ -173,11 +178,13 @@ static bool fill(const char *folder, const char *nvcc, const char *stand_in)
         template_fill(template_toolkit_nvcc, LIST("nvcc", shell_quote(nvcc), "stand_in", link));
     const char *makefile = template_fill(
         template_exec_makefile, LIST("folder", folder, "real", REAL_NVCC_LINK, "question", DEPS_ARGUMENT));
+    const Bytes library = {intercept_start, (size_t)((uintptr_t)intercept_end - (uintptr_t)intercept_start)};
     return mirror(folder, root, folder_names(root), "bin " EXEC_MAKEFILE) &&
            mirror(path_join(folder, "bin"), path_join(root, "bin"), programs_of(root), "nvcc") &&
            show_version(folder, root) && put_link(link, stand_in) &&
            put_link(path_join(folder, REAL_NVCC_LINK), nvcc) &&
            file_update(path_join(folder, EXEC_MAKEFILE), bytes_of(makefile)) &&
+           file_update(path_join(folder, INTERCEPT_LIBRARY_NAME), library) &&
            put_script(path_join(folder, "bin/nvcc"), script);
 }
 

@@ -43,7 +43,7 @@ recipe() {
     commands=$(sed -n "/^## $1\$/,/^\`\`\`\$/p" "$ROOT/docs/recipes.md" | sed '1,/^```sh$/d;$d')
     [ -n "$commands" ] || die "there is no recipe for $1" || return
     run -0 bash -ec "$commands"
-    lacks 'cuninja: warning'
+    lacks 'cuninja: warning' 'did not build'
 }
 
 @test "Make: a Makefile that says nvcc, and looks for the runtime beside it, takes an edit" {
@@ -152,8 +152,8 @@ EOF
 
     edit_ptx 55555555 77777777 "$(cuninja ptx path k.cu)"
     # As a Make before 4.3 has it.
-    run -0 cuninja exec -- make .FEATURES=
-    says 'k.o lacks the hand edit of k.cu' 'rm k.o'
+    cuninja exec -- make .FEATURES=
+    holds k.o 55555555
 }
 
 @test "the toolkit folder works by itself, and follows a move of cuninja" {
@@ -218,37 +218,26 @@ EOF
     lacks note
 }
 
-@test "a build that names the real nvcc is told what it has left out" {
-    project
-    makefile nvcc
-    cuninja exec -- make
-    edit k.cu
-    makefile "$REAL_NVCC"
-    run -0 cuninja exec -- make
-    says 'k.o is not what the stand-in made' 'the hand edit of k.cu' 'full path'
-    cuninja ptx pin k.cu
-    rm -r .cuninja
-    run -0 cuninja exec -- make
-    says 'k.cu has pins, but has not been through the stand-in'
-    CUNINJA_PINS=false run -0 cuninja exec -- make
-    lacks warning
-}
-
 @test "the entries of deleted sources go away, unless they hold an edit" {
     project
     kernel plain.cu plain
     printf '%s\n' 'all: $(patsubst %.cu,%.o,$(wildcard *.cu))' '%.o: %.cu; cuninja-nvcc -arch=sm_90 -c $<' \
         '-include .cuninja/deps.mk' > Makefile
     make
-    edit k.cu
-    mv k.cu plain.cu ..
+    mv plain.cu ..
     make
     [ ! -e .cuninja/plain.o.dir ]
     mv ../plain.cu .
     make
     [ -e .cuninja/plain.o.dir ]
-    rm plain.cu plain.o
+    edit k.cu
     make
+    rm k.cu
+    run -2 make
+    says 'its source is gone'
+    rm plain.cu plain.o
+    run -1 cuninja exec -- make
+    says 'its source is gone'
     run -1 grep -rlE 'plain\.(o|cu)' .cuninja
     run -0 cuninja ptx status
     says 'unused edit' 'its source is gone'
@@ -320,7 +309,7 @@ EOF
     ! has_gpu || [ "$(python3 -c 'import ctypes, glob, torch; print(ctypes.CDLL(glob.glob("./k.*so")[0]).run())')" = 77777777 ]
 }
 
-@test "Cargo builds an edit in, and is told when it has not" {
+@test "Cargo builds an edit in, from any folder of the package" {
     needs cargo
     local crates=(/usr/share/cargo/registry/cc-1.*)
     [ -d "${crates[0]}" ] || skip "no librust-cc-dev"
@@ -335,8 +324,10 @@ EOF
     holds target/debug/libk.rlib 77777777
     edit_ptx 55555555 77777777 "$(cuninja ptx path k.cu)"
     cd src
+    cuninja exec -- cargo build -q
+    holds ../target/debug/libk.rlib 55555555
     run -0 cuninja exec -- cargo build
-    says 'lacks the hand edit' 'touch'
+    lacks Compiling
 }
 
 @test "ccache neither hides an edit nor hands it on, in any mode" {

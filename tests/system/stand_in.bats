@@ -130,6 +130,21 @@ EOF
     grep -q /usr/include/stdio.h app.d
 }
 
+@test "deps.mk sees a compiler's variable that is set to something new, and settles on one that the Makefile exports" {
+    lean_headers
+    mkdir one two
+    echo '#define TAG 41424344' > one/tag.h
+    echo '#define TAG 77777777' > two/tag.h
+    printf '#include <tag.h>\n__global__ void tag(int *out) { *out = TAG; }\n' > k.cu
+    printf '%s\n' 'export SOURCE_DATE_EPOCH = 1' 'k.o: k.cu; cuninja-nvcc -arch=sm_90 -c k.cu' > Makefile
+    export XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
+    CPATH=one cuninja exec -- make
+    CPATH=one cuninja exec -- make -q
+    CPATH=two cuninja exec -- make
+    holds k.o 77777777
+    cuninja exec -- make -q
+}
+
 @test "a user's own PTX with -dc becomes a linkable object" {
     lean_headers
     copy_from tests/data/hand-written

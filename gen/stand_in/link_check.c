@@ -1,0 +1,234 @@
+#include "stand_in/link_check.h"
+
+#include "base/arena.h"
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/shell.h"
+#include "binary/archive.h"
+#include "edits/copies.h"
+#include "edits/delivery.h"
+#include "edits/in_use.h"
+#include "edits/reach.h"
+#include "fresh/disk.h"
+#include "fresh/reads.h"
+#include "ptx/kernel_name.h"
+#include "stand_in/folder.h"
+#include "stand_in/history.h"
+#include "stand_in/search.h"
+#include "unit/manifest.h"
+
+#include <string.h>
+
+// A unit, and whether the link takes it.
+typedef struct {
+    const Unit *unit;
+    const char *output; // its real path
+    const char *fatbin; // its hash
+    bool is_taken;
+} Candidate;
+
+typedef struct {
+    Layout layout;
+    VEC(Candidate) candidates;
+} Folder;
+
+typedef VEC(Folder) Folders;
+
+// As real paths.
+static StrList inputs_of(StrList argv, const char *output)
+{
+    const ArgumentReads reads = reads_of_arguments(argv);
+    StrList paths = list_copy(reads.files);
+    EACH (folder, reads.library_folders)
+        EACH (name, reads.libraries)
+            ADD(&paths, path_join(*folder, *name));
+    StrList inputs = {0};
+    EACH (path, paths) {
+        const bool is_shared = str_matches(path_name(*path), "\\.so(\\.[0-9]+)*$");
+        if (!is_shared && file_info(*path).is_regular && !str_equal(path_real(*path), output))
+            ADD(&inputs, path_real(*path));
+    }
+    return list_unique(inputs);
+}
+
+static StrList folders_near(StrList inputs)
+{
+    Found found = {0};
+    StrList known = history_folders();
+    ADD(&known, stand_in_layout().build);
+    EACH (folder, known)
+        search_add(*folder, &found);
+    Map seen = {0};
+    EACH (input, inputs)
+        for (const char *folder = path_folder(*input); map_add(&seen, folder); folder = path_folder(folder))
+            search_add(path_join(folder, STATE_FOLDER), &found);
+    return found.folders;
+}
+
+static Folders open_folders(StrList paths)
+{
+    Folders folders = {0};
+    EACH (path, paths) {
+        Folder folder = {stand_in_layout_at(*path), {0}};
+        if (!folder_enter(folder.layout.root))
+            continue;
+        const Units units = manifest_read(&folder.layout, NULL);
+        EACH (unit, units)
+            if (unit->object && unit->delivered)
+                PUSH(&folder.candidates, {unit, path_real(unit->delivered), unit_fatbin_hash(unit), false});
+        PUSH(&folders, folder);
+    }
+    return folders;
+}
+
+// Two sources can have the same device code, so a member's name comes first.
+static bool take_by_fatbin(Folders folders, const char *fatbin, const char *member)
+{
+    bool has_taken = false;
+    EACH (folder, folders) {
+        EACH (candidate, folder->candidates) {
+            if (!str_equal(candidate->fatbin, fatbin))
+                continue;
+            if (!member || str_ends(member, str_format("(%s)", path_name(candidate->output))))
+                has_taken = candidate->is_taken = true;
+        }
+    }
+    return has_taken;
+}
+
+// For an archive, or an object that the build has renamed.
+static void take_by_content(Folders folders, const char *path)
+{
+    arena_scratch_begin();
+    LinkInput input = {0};
+    // The linker has the right words for a file that cannot be read.
+    (void)link_input_read(path, &input);
+    EACH (member, input.members) {
+        const StrList fatbins = fatbin_hashes(member->content);
+        EACH (fatbin, fatbins)
+            if (!take_by_fatbin(folders, *fatbin, member->label))
+                take_by_fatbin(folders, *fatbin, NULL);
+    }
+    arena_scratch_end();
+}
+
+static void take_inputs(Folders folders, StrList inputs, const char *output)
+{
+    Map named = {0};
+    Map known = {0};
+    EACH (input, inputs)
+        map_add(&named, *input);
+    EACH (folder, folders) {
+        EACH (candidate, folder->candidates) {
+            const bool is_own = candidate->unit->is_linked_at_once && str_equal(candidate->output, output);
+            candidate->is_taken = is_own || map_get(&named, candidate->output);
+            map_add(&known, candidate->output);
+        }
+    }
+    EACH (input, inputs)
+        if (!map_get(&known, *input) && !path_is_installed(*input))
+            take_by_content(folders, *input);
+}
+
+bool link_check(StrList argv, const char *output, bool is_final)
+{
+    const char *start = path_cwd();
+    output = path_real(output);
+    const StrList inputs = inputs_of(argv, output);
+    const Folders folders = open_folders(folders_near(inputs));
+    if (!folders.count)
+        return true;
+    take_inputs(folders, inputs, output);
+    LinkedFiles files = {0};
+    EACH (folder, folders) {
+        Link link = {output, {0}};
+        Units units = {0};
+        EACH (candidate, folder->candidates) {
+            if (!candidate->is_taken)
+                continue;
+            PUSH(&units, *candidate->unit);
+            ADD(&link.targets, candidate->unit->target);
+        }
+        if (!folder_enter(folder->layout.root))
+            return false;
+        linked_files_add(&files, &folder->layout, units);
+        // The objects may lie in a tree that is another user's.
+        if (is_final)
+            (void)history_note_link(&folder->layout, link);
+    }
+    return folder_enter(start) && copies_agree(files, files, NULL, NULL);
+}
+
+// A compiler passes a long command line in a response file.
+static const char *linkers_output(StrList argv)
+{
+    StrList words = {0};
+    EACH (word, argv) {
+        const char *text = **word == '@' ? file_text(*word + 1) : NULL;
+        if (!text || !shell_split(str_replace(text, "\n", " "), NULL, &words))
+            ADD(&words, *word);
+    }
+    const char *output = "a.out";
+    for (size_t i = 1; i < words.count; i++)
+        if (str_among(words.items[i - 1], "-o --output"))
+            output = words.items[i];
+    return output;
+}
+
+bool link_check_and_run(StrList argv)
+{
+    // It is the path by which the linker was started, and no name to look up.
+    if (!strchr(argv.items[0], '/'))
+        argv.items[0] = str_concat("./", argv.items[0]);
+    return link_check(argv, linkers_output(argv), true) && process_replace(argv);
+}
+
+// A unit that has yet to be compiled again will make the check then.
+static bool is_up_to_date(const Layout *layout, const Unit *unit)
+{
+    return file_exists(unit->delivered) && !reach_missing_part(layout, unit).what;
+}
+
+static bool may_meet(const Layout *layout, const Unit *a, const Unit *b)
+{
+    const StrList links_of_a = history_links_of(layout, a->target);
+    const StrList links_of_b = history_links_of(layout, b->target);
+    bool is_apart = links_of_a.count && links_of_b.count;
+    EACH (link, links_of_a)
+        if (list_has(links_of_b, *link))
+            is_apart = false;
+    // Outputs of one source are for other configurations.
+    return !is_apart && !str_equal(a->source, b->source) && is_up_to_date(layout, a) &&
+           is_up_to_date(layout, b);
+}
+
+// The linker itself refuses two kernels of one name, unless they come from a template.
+static LinkedFiles objects_with_templates(const Layout *layout, Units units)
+{
+    Units objects = {0};
+    EACH (unit, units)
+        if (unit->object && unit->delivered && !unit->is_linked_at_once)
+            PUSH(&objects, *unit);
+    LinkedFiles files = {0};
+    linked_files_add(&files, layout, objects);
+    EACH (file, files) {
+        StrList templates = {0};
+        EACH (key, file->changed)
+            if (is_template_kernel(key_symbol(*key)))
+                ADD(&templates, *key);
+        file->changed = templates;
+    }
+    return files;
+}
+
+bool link_check_ahead(const Layout *layout, Units compiled)
+{
+    if (history_command() || !compiled.count || !in_use_files(layout).count)
+        return true;
+    const LinkedFiles own = objects_with_templates(layout, compiled);
+    const LinkedFiles all = objects_with_templates(layout, manifest_read(layout, NULL));
+    return (copies_agree(own, all, may_meet, layout) && copies_agree(all, own, may_meet, layout)) ||
+           hint("if no program links both, build under `cuninja exec`, which sees the links");
+}
