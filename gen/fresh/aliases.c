@@ -6,15 +6,6 @@
 
 #include <string.h>
 
-static StrList system_folders(void)
-{
-    StrList folders = LIST("/usr/local/include", "/usr/include");
-    const StrList machines = LIST("x86_64", "aarch64");
-    EACH (machine, machines)
-        ADD(&folders, str_format("/usr/include/%s-linux-gnu", *machine));
-    return folders;
-}
-
 // A link most often has its target's name, and that also covers an #include that takes a macro.
 static void add_endings(const char *path, StrList *spellings)
 {
@@ -49,8 +40,7 @@ StrList header_aliases(const Layout *layout, StrList headers, StrList folders, S
     }
     spellings = list_unique(spellings);
     // Links on the way to a folder are judged with the folder.
-    StrList searched = system_folders();
-    list_extend(&searched, folders);
+    StrList searched = list_unique(folders);
     EACH (folder, searched)
         *folder = path_real(*folder);
     searched = list_unique(searched);

@@ -4,6 +4,6 @@
 
 #include "base/layout.h"
 
-// The paths in `folders`, and in the system's own, that lead through a link to one of `headers`. `spellings`
+// The paths in `folders` that lead through a link to one of `headers`. `spellings`
 // are the operands of #include, as far as they are known.
 StrList header_aliases(const Layout *layout, StrList headers, StrList folders, StrList spellings);

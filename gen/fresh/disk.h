@@ -21,8 +21,7 @@ void disk_observe(Disk *disk, Record *record, SeenKind kind, const char *name);
 bool disk_bears_out(Disk *disk, const Record *record);
 // The same for what is of one kind.
 bool disk_bears_out_kind(Disk *disk, const Record *record, SeenKind kind);
-// Whether a package put the file there. Such files are checked like any other, but their folders are not
-// searched, nor their text.
+// Whether a package put the file there. Such files are checked like any other, but no build changes them.
 bool path_is_installed(const char *path);
 // A compiler tries each file in a folder NAME.gch as the precompiled form of NAME.
 bool is_precompiled_folder(const char *path);

@@ -1,5 +1,6 @@
 #include "fresh/reads.h"
 
+#include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
@@ -307,6 +308,20 @@ SourceReads reads_of_sources(StrList paths)
         EACH (directive, directives)
             scan_directives(*text, *directive, &reads.probes);
     return reads;
+}
+
+StrList probes_of_installed(StrList paths)
+{
+    StrList probes = {0};
+    EACH (path, paths) {
+        if (!path_is_installed(*path))
+            continue;
+        arena_scratch_begin();
+        const char *text = file_text(*path);
+        arena_scratch_end();
+        find_probes(str_or(text, ""), &probes);
+    }
+    return probes;
 }
 
 StrList includes_of_linker_script(const char *path)

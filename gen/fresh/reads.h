@@ -29,7 +29,10 @@ typedef struct {
     StrList likely_data; // the files that those lines name
 } SourceReads;
 
+// Leaves out installed files.
 SourceReads reads_of_sources(StrList paths);
+// The operands of __has_include that those spell out.
+StrList probes_of_installed(StrList paths);
 // The operands of the source's own #include lines.
 StrList includes_of_source(const char *path);
 // The operands of INCLUDE, if the file is a linker script.

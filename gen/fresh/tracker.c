@@ -69,11 +69,8 @@ bool tracker_saw_change(const Tracker *tracker, const char *path)
 
 static void add_folders(Tracker *tracker, StrList folders)
 {
-    EACH (folder, folders) {
-        const char *path = layout_file(tracker->layout, *folder);
-        if (!path_is_installed(path))
-            ADD(&tracker->found.names[SEEN_FOLDER], path);
-    }
+    EACH (folder, folders)
+        ADD(&tracker->found.names[SEEN_FOLDER], layout_file(tracker->layout, *folder));
 }
 
 StrList tracker_will_run(Tracker *tracker, StrList argv, StrList own)
@@ -101,10 +98,10 @@ StrList tracker_will_run(Tracker *tracker, StrList argv, StrList own)
     tracker_will_read(tracker, files);
     list_extend(&found->guessed, files);
     add_folders(tracker, reads.header_folders);
-    list_extend(&found->header_folders, reads.header_folders);
     add_folders(tracker, reads.library_folders);
-    if (reads.library_folders.count)
-        tracker_add(tracker, SEEN_PROBE, reads.libraries);
+    if (reads.libraries.count)
+        add_folders(tracker, LIST("/usr/local/lib"));
+    tracker_add(tracker, SEEN_PROBE, reads.libraries);
     tracker_add(tracker, SEEN_PROBE, reads.probes);
     found->never_skip |= reads.never_skip;
     found->targets_this_processor |= reads.targets_this_processor;
@@ -149,18 +146,20 @@ void tracker_add_headers(Tracker *tracker, StrList headers)
     EACH (header, headers)
         if (is_built(tracker, *header))
             ADD(&tracker->found.names[SEEN_FOLDER], path_folder(*header));
-    StrList folders = list_copy(tracker->found.header_folders);
+    StrList folders = LIST("/usr/local/include", "/usr/include", "/usr/include/x86_64-linux-gnu",
+                           "/usr/include/aarch64-linux-gnu");
     const StrList variables = LIST("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH");
     EACH (variable, variables)
         list_extend(&folders, environment_list(*variable, ":"));
     add_folders(tracker, folders);
     const SourceReads reads = reads_of_sources(headers);
     tracker_add(tracker, SEEN_PROBE, reads.probes);
+    tracker_add(tracker, SEEN_PROBE, probes_of_installed(headers));
+    folders = list_copy(tracker->found.names[SEEN_FOLDER]);
     EACH (header, headers)
         if (!path_is_installed(*header))
             ADD(&folders, path_folder(*header));
-    tracker_add(tracker, SEEN_INPUT,
-                header_aliases(tracker->layout, headers, list_unique(folders), reads.includes));
+    tracker_add(tracker, SEEN_INPUT, header_aliases(tracker->layout, headers, folders, reads.includes));
 }
 
 const char *tracker_key(const Tracker *tracker, StrList parts, StrList files)

@@ -12,8 +12,7 @@
 // What one try at the work has come to know.
 typedef struct {
     StrList names[SEEN_KIND_COUNT];
-    StrList header_folders; // installed ones too
-    StrList guessed;        // the inputs that a tool may as well write
+    StrList guessed; // the inputs that a tool may as well write
     const char *key;
     bool never_skip, skipped;
     bool targets_this_processor;

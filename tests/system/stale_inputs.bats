@@ -70,6 +70,22 @@ probed_header() {
 
 @test "__has_include sees a header come and go" { each_door probed_header; }
 
+@test "a new package can shadow a header, or be what an installed header asks for" {
+    local packages=$BATS_TEST_TMPDIR/site-packages
+    mkdir -p "$packages/first"
+    old_file "$packages/second/n.h" '#if __has_include(<extra/extra.h>)' '#define N 2' '#else' '#define N 1' '#endif'
+    returning_program '#include <n.h>'
+    describe "sources: [\"main.c\"], system_includes: [\"$packages/first\", \"$packages/second\"]"
+    build
+    is_settled
+    old_file "$packages/first/extra/extra.h"
+    plain_build
+    run -2 build/app
+    old_file "$packages/first/n.h" '#define N 3'
+    plain_build
+    run -3 build/app
+}
+
 what_dates_hide() {
     old_file one/n.h '#define N 1'
     old_file two/n.h '#define N 2'
