@@ -25,7 +25,7 @@ cuninja.changed = $(if $(filter $(2),$(file <$(1))),,cuninja_force)
 .PHONY: cuninja_force
 
 define cuninja_{{id}}_step
-$(cuninja_quiet)exec {{program}} step -B $(cuninja_{{id}}_folder) -C {{root}} --for make
+$(cuninja_quiet)exec {{program}} step -B $(cuninja_{{id}}_folder) -C {{root}} --for make --rules {{version}}
 endef
 define cuninja_{{id}}_regenerate
 $(cuninja_quiet)exec {{program}} gen -B $(cuninja_{{id}}_folder) --regenerate

@@ -108,7 +108,15 @@ bool command_step(StrList arguments)
     if (!folder_enter(run.layout.root))
         return false;
     set_start_for_rules(&run.layout);
-    if (!argv_value(head, "--stamp") && !rules_mark_outdated(&run.layout))
+    if (!str_equal(run.command, NESTED_STEP) &&
+        !rules_check_version(&run.layout, argv_value(head, "--rules")))
         return false;
-    return orphans_check(&run.layout) && step_read(list_tail(arguments, kind), &run.step) && step_run(&run);
+    if (!orphans_check(&run.layout) || !step_read(list_tail(arguments, kind), &run.step))
+        return false;
+    if (step_run(&run))
+        return true;
+    // Make names only the stamp, where Ninja names the output.
+    if (argv_value(head, "--say"))
+        fprintf(stderr, "FAILED: %s\n", layout_from_build(&run.layout, run.step.outputs.items[0]));
+    return false;
 }

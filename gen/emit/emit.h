@@ -5,6 +5,9 @@
 
 // The first line of each rule file, by which gen knows what it may overwrite.
 #define RULES_MARK "# Written by cuninja"
+// Rules pass this to each step, which thus knows those of another release. Raise it when the rules' own work
+// changes.
+#define RULES_VERSION "3"
 // JSON has no comments, but it has white space.
 #define COMPILE_COMMANDS_MARK "[ \t \n"
 

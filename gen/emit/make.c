@@ -115,8 +115,8 @@ bool emit_make(const EmitInput *input, Emitted *files)
     Writer writer = {
         .input = input, .layout = graph->layout, .id = str_copy(hash_name(graph->layout->build), 8)};
     const StrList common =
-        LIST("mark", RULES_MARK, "id", writer.id, "program", emit_shell_word(input->program), "root",
-             emit_shell_word(graph->layout->root_from_build));
+        LIST("mark", RULES_MARK, "version", RULES_VERSION, "id", writer.id, "program",
+             emit_shell_word(input->program), "root", emit_shell_word(graph->layout->root_from_build));
     buffer_add(&writer.rules, template_fill(template_make_head, common));
     EACH (rule, graph->rules)
         write_rule(&writer, *rule);

@@ -127,10 +127,10 @@ bool emit_ninja(const EmitInput *input, Emitted *files)
     PUSH(files, {layout_in_state(graph->layout, IDLE_RULES), "builddir = " STATE_FOLDER "\n"});
     Writer writer = {.layout = graph->layout};
     buffer_add(&writer.text,
-               template_fill(template_ninja_head,
-                             LIST("mark", RULES_MARK, "program", emit_shell_word(input->program), "root",
-                                  emit_shell_word(graph->layout->root_from_build), "heavy_jobs",
-                                  str_format("%zu", input->heavy_jobs))));
+               template_fill(template_ninja_head, LIST("mark", RULES_MARK, "version", RULES_VERSION,
+                                                       "program", emit_shell_word(input->program), "root",
+                                                       emit_shell_word(graph->layout->root_from_build),
+                                                       "heavy_jobs", str_format("%zu", input->heavy_jobs))));
     EACH (rule, graph->rules)
         write_rule(&writer, *rule);
     EACH (edge, graph->edges)

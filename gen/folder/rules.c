@@ -200,7 +200,7 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool resta
     return remove_unused_arguments(&graph) && (!needs_new_date || file_touch(LAST(files).path));
 }
 
-bool rules_mark_outdated(const Layout *layout)
+bool rules_check_version(const Layout *layout, const char *version)
 {
-    return file_touch(build_folder_file(layout));
+    return str_equal(version, RULES_VERSION) || file_touch(build_folder_file(layout));
 }

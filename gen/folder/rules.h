@@ -14,6 +14,6 @@ size_t rules_heavy_jobs(void);
 // With `restarts`, and always for Make, rules that come out the same still get a new date, so that the back
 // end reads them again. `written` gets the paths of all files.
 bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool restarts, StrList *written);
-// For a step that an earlier release's rules have started. Those go by dates, and this has the next build
-// write them anew.
-bool rules_mark_outdated(const Layout *layout);
+// For a step, with the version that its rules name, or NULL. Those of another release may go by dates alone,
+// so this has the next build write them anew.
+bool rules_check_version(const Layout *layout, const char *version);

@@ -250,6 +250,27 @@ EOF
     run -1 cmp -s "$sass" ../before
 }
 
+@test "a failure names the output" {
+    echo nonsense > main.c
+    describe 'sources: ["main.c"]'
+    build_fails
+    [[ $output =~ FAILED:\ (\[code=1\]\ )?app.dir/main.c.dir/main.o ]]
+}
+
+# bats test_tags=once
+@test "with nothing to do, Make still takes -B, a file as its goal, and a deleted output" {
+    echo 'int main(void) { return 0; }' > main.c
+    describe 'sources: ["main.c"]'
+    cuninja build --backend make
+    make -C build -q
+    run -0 make -C build -B
+    ran 'CC main.c|LINK app'
+    make -C build app.dir/main.c.dir/main.o
+    rm build/app
+    run -0 make -C build
+    ran 'LINK app'
+}
+
 # peak_memory COUNT: of gen, in KiB, for that many programs.
 peak_memory() {
     seq -f 'k%g.cu' "$1" | xargs touch
