@@ -10,6 +10,7 @@
 #include "toolchain/names.h"
 #include "unit/declared.h"
 #include "unit/manifest.h"
+#include "unit/products.h"
 
 #include <string.h>
 
@@ -81,6 +82,32 @@ static bool target_is_gone(Census *census, const char *target, const char *sourc
            !source_is_subprojects(&census->search, source) && !declares_target(declared_of(census), target);
 }
 
+static bool builds_target(const Layout *layout, const char *name)
+{
+    const BuiltTargets targets = products_read(layout);
+    EACH (target, targets)
+        if (str_equal(target->name, name))
+            return true;
+    return false;
+}
+
+// Then the code is still built, but no longer with what was made for `target`.
+static bool source_has_changed_target(Census *census, const char *target, const char *source,
+                                      const char *arch)
+{
+    source = path_local(census->layout->root, source);
+    bool is_compiled = false;
+    EACH (unit, census->units) {
+        if (!str_equal(unit->source, source))
+            continue;
+        if (str_equal(unit->target, target))
+            return false;
+        is_compiled = is_compiled || files_find_arch(unit->ptx, str_or(arch, ""));
+    }
+    return is_compiled && declares_fixed_sources(declared_of(census), target) &&
+           builds_target(census->layout, target);
+}
+
 static Orphan *add_pin(Census *census, const char *path, const char *source, const char *cause)
 {
     PUSH(&census->found.orphans, {path, path_local(census->layout->root, source),
@@ -120,7 +147,9 @@ static void check_folder(Census *census, const char *folder, const char *source,
             PUSH(&unbuilt, pin);
         } else if (knows_all_targets && !reaches_any(pin, units)) {
             const char *cause = str_format("no target \"%s\" compiles its source", pin->target);
-            add_pin(census, *path, source, cause)->is_lost = target_is_gone(census, pin->target, source);
+            Orphan *orphan = add_pin(census, *path, source, cause);
+            orphan->is_lost = target_is_gone(census, pin->target, source) ||
+                              source_has_changed_target(census, pin->target, source, orphan->arch);
         } else {
             map_add(&pinned, pin->key);
         }
@@ -251,6 +280,8 @@ static void check_edit(Census *census, const char *path, const char *source, con
         orphan.cause = SOURCE_IS_GONE;
     } else if (source && target_is_gone(census, target, source)) {
         orphan.cause = str_format("its target \"%s\" is gone", target);
+    } else if (source && source_has_changed_target(census, target, source, orphan.arch)) {
+        orphan.cause = str_format("its source has moved from \"%s\" to another target", target);
     } else {
         orphan.cause = "the build no longer uses that file";
         orphan.is_lost = false;

@@ -27,10 +27,21 @@ static void add_strings(const cJSON *value, StrList *strings)
         add_strings(member, strings);
 }
 
+static bool has_varying_sources(const cJSON *target)
+{
+    EACH_MEMBER (block, json_get(target, "when"))
+        if (json_get(block, "sources") || json_get(block, "exclude"))
+            return true;
+    StrList paths = {0};
+    add_strings(json_get(target, "sources"), &paths);
+    add_strings(json_get(target, "exclude"), &paths);
+    return strstr(list_join(paths, " "), "${");
+}
+
 static Declared read_makefile(void)
 {
     const char *text = str_or(file_text("GNUmakefile"), str_or(file_text("makefile"), file_text("Makefile")));
-    Declared declared = {.targets = LIST("*")};
+    Declared declared = {.targets = LIST("*"), .varying = LIST("*")};
     const StrList lines = list_split(str_or(text, ""), "\n");
     EACH (line, lines)
         list_extend(&declared.words, list_split(str_copy(*line, strcspn(*line, "#")), " \t\r:;=|"));
@@ -44,7 +55,7 @@ Declared declared_read(const Layout *layout)
     const char *path = json_string(json_load(layout_in_state(layout, "folder.json")), "description");
     Document document;
     if (!path || !document_read(path_name(path), path, &document))
-        return (Declared){.targets = LIST("*")};
+        return (Declared){.targets = LIST("*"), .varying = LIST("*")};
     Declared declared = {0};
     EACH_MEMBER (target, json_get(document.root, "targets")) {
         StrList outputs = {0};
@@ -52,6 +63,8 @@ Declared declared_read(const Layout *layout)
         EACH (output, outputs)
             ADD(&declared.outputs, path_name(as_pattern(*output)));
         ADD(&declared.targets, as_pattern(target->string));
+        if (has_varying_sources(target))
+            ADD(&declared.varying, LAST(declared.targets));
         add_strings(target, &declared.words);
     }
     return declared;
@@ -68,6 +81,11 @@ static bool matches_any(StrList patterns, const char *name)
 bool declares_target(const Declared *declared, const char *name)
 {
     return matches_any(declared->targets, name);
+}
+
+bool declares_fixed_sources(const Declared *declared, const char *target)
+{
+    return declares_target(declared, target) && !matches_any(declared->varying, target);
 }
 
 bool declares_file(const Declared *declared, const char *path)

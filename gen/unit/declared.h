@@ -7,6 +7,7 @@
 typedef struct {
     // Patterns, with a wildcard for each variable.
     StrList targets;
+    StrList varying; // the targets whose sources depend on a condition or a variable
     StrList outputs; // the names of the files that the build writes, without their folders
     StrList words;   // all that could be a path
 } Declared;
@@ -14,5 +15,7 @@ typedef struct {
 // From the description or, under the wrapper, from the Makefile in its working folder.
 Declared declared_read(const Layout *layout);
 bool declares_target(const Declared *declared, const char *name);
+// Whether it has the same sources under all options.
+bool declares_fixed_sources(const Declared *declared, const char *target);
 // Whether the build may write this file, or expects it under some condition. `path` is from the root.
 bool declares_file(const Declared *declared, const char *path);

@@ -50,6 +50,21 @@ load pinning
 }
 
 # bats test_tags=once
+@test "so does an edit whose source moves to another target, unless a condition does that" {
+    two_kernels 'type: "objects", sources: ["k.cu", "host.cpp"]'
+    touch host.cpp
+    tune a
+    jq '.targets.core = .targets.app | .targets.app.sources = ["host.cpp"]' cuninja.json > new
+    mv new cuninja.json
+    build_fails
+    says 'its source has moved from "app" to another target'
+    jq '.options.own.default = "off" | .targets.app.when = [{"if": {own: "on"}, sources: ["k.cu"]}]' cuninja.json > new
+    mv new cuninja.json
+    build
+    says 'the build no longer uses that file'
+}
+
+# bats test_tags=once
 @test "a pin that is merged into a moved source can be built before it is pinned again" {
     two_kernels
     pinned a
