@@ -93,6 +93,33 @@ int main() {}' > k.cu
     says 'say()' stale
 }
 
+@test "neither an edit nor a pin moves when two lambdas with the same code swap places" {
+    lean_headers
+    echo 'template <class F> __global__ void each(F f) { f(threadIdx.x); }
+void step(int *small, int *large) {
+    each<<<1, 32>>>([=] __device__(int i) { small[i] += 41424344; });
+    each<<<9, 99>>>([=] __device__(int i) { large[i] += 41424344; });
+}' > k.cu
+    describe 'type: "ptx", nvcc_flags: ["--extended-lambda"]'
+    build
+    run ! grep cuninja: build/app.ptx
+    sed -i '0,/41424344/s//77777777/' "$PTX"
+    local kind
+    for kind in 'hand edit' pin; do
+        echo "__global__ void unrelated${#kind}() {}" >> k.cu
+        plain_build
+        grep -q 77777777 build/app.ptx
+        sed -i '3{h;d};4G' k.cu
+        run ! "$BACKEND" -C build
+        says "the $kind of" 'is stale: a lambda with the same code'
+        sed -i '3{h;d};4G' k.cu
+        build
+        [ "$kind" = pin ] || { cuninja ptx pin k.cu && rm -r build && build; }
+    done
+    grep -q 77777777 build/app.ptx
+    run ! grep cuninja: build/app.ptx
+}
+
 # bats test_tags=once
 @test "a new helper, a new global and a comment are carried and pinned" {
     tag_program
