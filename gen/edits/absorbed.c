@@ -34,8 +34,23 @@ static bool follow_compiler(const Versions *versions, Change *change)
     return true;
 }
 
+// An editor that has not reloaded the file saves the edit without its mark.
+static void restore_lost_marks(Versions *versions)
+{
+    if (!mark_values(versions->seen->text.data, MARK_ABSORBED).count)
+        return;
+    const Changes seen = changes_between(versions->written, versions->seen);
+    EACH (change, seen) {
+        if (!mark_values(change->comment, MARK_ABSORBED).count || changes_find(versions->edits, change->key))
+            continue;
+        changes_add(&versions->edits, change);
+        versions->is_marked = true;
+    }
+}
+
 bool mark_absorbed_edits(Versions *versions)
 {
+    restore_lost_marks(versions);
     if (versions->compiled == versions->base)
         return true;
     EACH (change, versions->edits) {

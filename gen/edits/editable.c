@@ -39,7 +39,7 @@ static const PtxModule *parse_unless_same(const char *text, const PtxModule *kno
 static bool read_edits(Editable *editable)
 {
     const EditState *state = &editable->state;
-    if (!state->base || str_equal(editable->text, state->written))
+    if (!state->base || (str_equal(editable->text, state->written) && str_equal(state->text, state->written)))
         return true;
     Versions versions = {&editable->store, .base = ptx_parse(editable->store.path, state->base)};
     versions.written = parse_unless_same(state->written, versions.base);

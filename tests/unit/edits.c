@@ -234,6 +234,9 @@ TEST(an_edit_outlasts_its_trial_in_the_source)
         assert_built(code(1, second), code(7, second));
     }
     assert_true(passes(code(7, 1)));
+    // The editor has not reloaded the file.
+    put(PTX, code(7, 1));
+    assert_true(passes(code(7, 1)));
     assert_refused(code(8, 1), "the hand edit of first in " PTX " is stale");
     assert_built(code(1, 1), code(7, 1));
 }
