@@ -82,7 +82,8 @@ static const char *read_statement(Bytes *rest, PtxItem *item)
             return NULL;
         // A pragma between a function's heading and its body does not end it.
         in_pragma = sign != ';' && (in_pragma || (item->name && bytes_are(token, ".pragma")));
-        initialised |= sign == '=';
+        // In a function's heading, such a sign is part of a conflict marker.
+        initialised |= sign == '=' && item->kind != ITEM_DECLARATION;
         if (sign == '(')
             parentheses++;
         else if (sign == ')' && parentheses)
