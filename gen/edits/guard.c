@@ -46,11 +46,11 @@ static bool refuse_frozen(const Editable *editable, const Merged *merged)
     changes_extend(&changes, merged->pinned);
     changes_extend(&changes, merged->stale_pins);
     EACH (change, merged->pins.skipped)
-        if (change->pin->format == 2)
+        if (change->pin->flags.count)
             changes_add(&changes, change);
     EACH (change, changes) {
         const Pin *pin = change->pin;
-        if (pin->format == 2 && !pin->target && has_unfrozen_compile(editable))
+        if (pin_is_for_all_targets(pin) && has_unfrozen_compile(editable))
             continue;
         return fail("the pin of %s in %s cannot take effect: %s", change->title, pin->path,
                     editable->unit.frozen) ||

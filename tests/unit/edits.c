@@ -416,11 +416,11 @@ TEST(an_old_copy_does_not_undo_a_new_pin)
 TEST(so_does_one_of_format_1)
 {
     const PtxModule *base = ptx_parse("k", code(1, 1));
-    Pin pin = {.format = 1, .toolkit = "unknown", .module_id = "_id", .options = "{}"};
-    pin.changes = changes_between(base, ptx_parse("k", code(7, 1)));
-    EACH (change, pin.changes)
-        change->fingerprint = base_fingerprint(base, change->key, change->item, pin.module_id);
-    check_pin(PIN_1, pin_text(&pin));
+    const PtxItem *edited = ptx_find(ptx_parse("k", code(7, 1)), "function first");
+    check_pin(PIN_1,
+              str_format("// cuninja-pin 1\n// cuninja-change %s function first\n%.*s\n// cuninja-end\n",
+                         base_fingerprint(base, edited->key, edited, "_id"), (int)edited->text.size,
+                         edited->text.data));
 }
 
 TEST(an_edited_weak_kernel_wins_the_device_link)
