@@ -67,7 +67,7 @@ static bool refuse_copy(const LinkedFile *edited, const char *key, const LinkedF
                 path_local(path_cwd(), other->path));
 }
 
-static bool check_file(const Map *by_kernel, const LinkedFile *other, MayMeet *may_meet, const Layout *layout)
+static bool check_file(const Map *by_kernel, const LinkedFile *other, MayMeet *may_meet)
 {
     const StrList keys = changed_kernels_in(other->path, by_kernel);
     const PtxModule *theirs = NULL;
@@ -83,7 +83,7 @@ static bool check_file(const Map *by_kernel, const LinkedFile *other, MayMeet *m
                 owner->module = read_module(owner->file->path);
             const char *code = shared_code(theirs, *key);
             const bool differs = code && !str_equal(code, shared_code(owner->module, *key));
-            if (differs && (!may_meet || may_meet(layout, owner->file->unit, other->unit)))
+            if (differs && (!may_meet || may_meet(owner->file, other)))
                 return refuse_copy(owner->file, *key, other);
         }
     }
@@ -116,17 +116,17 @@ void linked_files_add(LinkedFiles *files, const Layout *layout, Units units)
     EACH (unit, units) {
         EACH (ptx, unit->ptx) {
             const StrList *kernels = map_get(&changed, ptx->path);
-            PUSH(files,
-                 {unit, ptx->arch, path_join(layout->root, ptx->path), kernels ? *kernels : (StrList){0}});
+            PUSH(files, {layout, unit, ptx->arch, path_join(layout->root, ptx->path),
+                         kernels ? *kernels : (StrList){0}});
         }
     }
 }
 
-bool copies_agree(LinkedFiles edited, LinkedFiles others, MayMeet *may_meet, const Layout *layout)
+bool copies_agree(LinkedFiles edited, LinkedFiles others, MayMeet *may_meet)
 {
     const Map by_kernel = owners_by_kernel(edited);
     EACH (other, others)
-        if (by_kernel.count && !check_file(&by_kernel, other, may_meet, layout))
+        if (by_kernel.count && !check_file(&by_kernel, other, may_meet))
             return false;
     return true;
 }
@@ -150,5 +150,5 @@ bool copies_check(const Layout *layout, StrList targets)
             PUSH(&units, *unit);
     LinkedFiles files = {0};
     linked_files_add(&files, layout, units);
-    return copies_agree(files, files, NULL, NULL);
+    return copies_agree(files, files, NULL);
 }

@@ -6,6 +6,7 @@
 
 // One editable file of a link. Those of several build folders can be compared.
 typedef struct {
+    const Layout *layout;
     const Unit *unit;
     const char *arch;
     const char *path; // absolute
@@ -15,12 +16,12 @@ typedef struct {
 typedef VEC(LinkedFile) LinkedFiles;
 
 // Whether one link may take both.
-typedef bool MayMeet(const Layout *layout, const Unit *a, const Unit *b);
+typedef bool MayMeet(const LinkedFile *a, const LinkedFile *b);
 
 // Call in the layout's root.
 void linked_files_add(LinkedFiles *files, const Layout *layout, Units units);
 // Fails if one of `others` has another body for a kernel that one of `edited` has changed, and the link may
 // pick that. Without `may_meet`, all are in one link.
-bool copies_agree(LinkedFiles edited, LinkedFiles others, MayMeet *may_meet, const Layout *layout);
+bool copies_agree(LinkedFiles edited, LinkedFiles others, MayMeet *may_meet);
 // The same for all files of `targets`.
 bool copies_check(const Layout *layout, StrList targets);

@@ -8,6 +8,7 @@
 #include "emit/depfiles.h"
 #include "fresh/disk.h"
 #include "fresh/record.h"
+#include "stand_in/make_flags.h"
 #include "stand_in/make_rules.h"
 #include "stand_in/make_target.h"
 #include "unit/pin_places.h"
@@ -192,7 +193,7 @@ static DepfileReader depfile_reader(void)
 {
     if (str_starts(process_name(build_driver()), "ninja"))
         return READER_OTHER;
-    if (!environment_get("MAKELEVEL"))
+    if (!make_level())
         return READER_UNKNOWN;
     return file_exists("CMakeFiles") || strstr(path_cwd(), "/CMakeFiles/") ? READER_OTHER : READER_MAKE;
 }

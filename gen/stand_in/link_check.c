@@ -16,6 +16,7 @@
 #include "ptx/kernel_name.h"
 #include "stand_in/folder.h"
 #include "stand_in/history.h"
+#include "stand_in/make_flags.h"
 #include "stand_in/search.h"
 #include "unit/manifest.h"
 
@@ -158,7 +159,7 @@ bool link_check(StrList argv, const char *output, bool is_final)
         if (is_final)
             (void)history_note_link(&folder->layout, link);
     }
-    return folder_enter(start) && copies_agree(files, files, NULL, NULL);
+    return folder_enter(start) && copies_agree(files, files, NULL);
 }
 
 // A compiler passes a long command line in a response file.
@@ -185,23 +186,34 @@ bool link_check_and_run(StrList argv)
     return link_check(argv, linkers_output(argv), true) && process_replace(argv);
 }
 
-// A unit that has yet to be compiled again will make the check then.
-static bool is_up_to_date(const Layout *layout, const Unit *unit)
+// What is known of one side of a clash.
+typedef struct {
+    const char *source;
+    StrList links;
+    bool is_up_to_date; // or it has yet to be compiled again, and will make the check then
+} Side;
+
+static Side side_of(const LinkedFile *file)
 {
-    return file_exists(unit->delivered) && !reach_missing_part(layout, unit).what;
+    const Unit *unit = file->unit;
+    if (!folder_enter(file->layout->root))
+        return (Side){0};
+    return (Side){path_real(unit->source), history_links_of(file->layout, unit->target),
+                  file_exists(unit->delivered) && !reach_missing_part(file->layout, unit).what};
 }
 
-static bool may_meet(const Layout *layout, const Unit *a, const Unit *b)
+static bool may_meet(const LinkedFile *first, const LinkedFile *second)
 {
-    const StrList links_of_a = history_links_of(layout, a->target);
-    const StrList links_of_b = history_links_of(layout, b->target);
-    bool is_apart = links_of_a.count && links_of_b.count;
-    EACH (link, links_of_a)
-        if (list_has(links_of_b, *link))
+    const char *start = path_cwd();
+    const Side a = side_of(first);
+    const Side b = side_of(second);
+    bool is_apart = a.links.count && b.links.count;
+    EACH (link, a.links)
+        if (list_has(b.links, *link))
             is_apart = false;
     // Outputs of one source are for other configurations.
-    return !is_apart && !str_equal(a->source, b->source) && is_up_to_date(layout, a) &&
-           is_up_to_date(layout, b);
+    return !folder_enter(start) ||
+           (!is_apart && !str_equal(a.source, b.source) && a.is_up_to_date && b.is_up_to_date);
 }
 
 // The linker itself refuses two kernels of one name, unless they come from a template.
@@ -223,12 +235,50 @@ static LinkedFiles objects_with_templates(const Layout *layout, Units units)
     return files;
 }
 
+static bool has_changes(LinkedFiles files)
+{
+    EACH (file, files)
+        if (file->changed.count)
+            return true;
+    return false;
+}
+
+// A recursive Make, such as CMake's, has a folder of the wrapper's wherever it compiles.
+static StrList other_folders_of_make(const Layout *layout)
+{
+    Found found = {0};
+    const unsigned long level = make_level();
+    const StrList tops = search_tops(layout->root);
+    const char *top = layout->root;
+    EACH (folder, tops)
+        if (level > 1 && !file_exists(path_join(top, "CMakeCache.txt")) && search_has_makefile(*folder))
+            top = *folder;
+    if (level)
+        search_below(top, &found);
+    StrList others = {0};
+    EACH (folder, found.folders)
+        if (!str_equal(*folder, layout->build))
+            ADD(&others, *folder);
+    return others;
+}
+
 bool link_check_ahead(const Layout *layout, Units compiled)
 {
     if (history_command() || !compiled.count || !in_use_files(layout).count)
         return true;
     const LinkedFiles own = objects_with_templates(layout, compiled);
-    const LinkedFiles all = objects_with_templates(layout, manifest_read(layout, NULL));
-    return (copies_agree(own, all, may_meet, layout) && copies_agree(all, own, may_meet, layout)) ||
+    LinkedFiles all = objects_with_templates(layout, manifest_read(layout, NULL));
+    const StrList folders = has_changes(own) ? other_folders_of_make(layout) : (StrList){0};
+    EACH (folder, folders) {
+        Layout *other = NEW(Layout);
+        *other = stand_in_layout_at(*folder);
+        const Units units = folder_enter(other->root) ? manifest_read(other, NULL) : (Units){0};
+        const LinkedFiles files = objects_with_templates(other, units);
+        EACH (file, files)
+            PUSH(&all, *file);
+    }
+    if (!folder_enter(layout->root))
+        return false;
+    return (copies_agree(own, all, may_meet) && copies_agree(all, own, may_meet)) ||
            hint("if no program links both, build under `cuninja exec`, which sees the links");
 }

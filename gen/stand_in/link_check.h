@@ -9,6 +9,6 @@
 bool link_check(StrList argv, const char *output, bool is_final);
 // The same for a linker, which then takes over the process. Returns only on failure.
 bool link_check_and_run(StrList argv);
-// For `compiled`, whose link nobody may get to see: any other object of the folder is taken to be in that
+// For `compiled`, whose link nobody may get to see: any other object of the build is taken to be in that
 // link, unless the two are known to go into different programs.
 bool link_check_ahead(const Layout *layout, Units compiled);

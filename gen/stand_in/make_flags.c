@@ -5,6 +5,7 @@
 #include "base/identity.h"
 #include "base/program.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // The variables of the command line follow a "--".
@@ -43,4 +44,9 @@ Map make_environment(const char *names)
             map_put(&variables, name, hash_name(setting));
     }
     return variables;
+}
+
+unsigned long make_level(void)
+{
+    return strtoul(str_or(environment_get("MAKELEVEL"), "0"), NULL, 10);
 }

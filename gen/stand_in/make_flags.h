@@ -9,3 +9,5 @@ bool make_has_flag(char letter);
 const char *make_option(const char *name);
 // A hash for each of the space-separated `names` that is set. It is the same for a recipe and for a $(shell).
 Map make_environment(const char *names);
+// 0 outside Make, and 1 in a recipe of the outermost.
+unsigned long make_level(void);

@@ -157,7 +157,7 @@ static bool write_record(const Layout *layout, const char *stem, const MakeRules
         disk_observe(&disk, &record, SEEN_NOTE, *note);
     EACH (step, rules->records)
         disk_observe(&disk, &record, SEEN_STEP, *step);
-    if (rules->records.count && environment_get("MAKELEVEL"))
+    if (rules->records.count && make_level())
         observe_variables(&record);
     return record_write(str_concat(stem, RECORD_EXTENSION), &record);
 }
@@ -165,7 +165,7 @@ static bool write_record(const Layout *layout, const char *stem, const MakeRules
 // Whatever has Make read deps.mk also exports the folder in which that Make runs.
 static bool note_if_unread(const Layout *layout, const MakeRules *rules)
 {
-    const bool is_under_make = environment_get("MAKELEVEL");
+    const bool is_under_make = make_level();
     const bool is_read = str_equal(environment_get("CUNINJA_WATCHED"), layout->root);
     return !is_under_make || is_read || rules->is_watched_otherwise ||
            file_update(layout_in_state(layout, UNREAD), bytes_of(""));

@@ -5,6 +5,7 @@
 #include "base/program.h"
 #include "emit/make_syntax.h"
 #include "stand_in/folder.h"
+#include "stand_in/make_flags.h"
 
 #include <stdlib.h>
 
@@ -18,7 +19,7 @@ const char *make_recipe_target(void)
     char *rest = NULL;
     const unsigned long level = strtoul(str_or(environment_get("CUNINJA_RECIPE"), ""), &rest, 10);
     // A sub-make that does not read deps.mk hands on its parent's value.
-    const bool is_current = strtoul(str_or(environment_get("MAKELEVEL"), "0"), NULL, 10) == level + 1;
+    const bool is_current = make_level() == level + 1;
     if (!is_current || rest[0] != ':' || !rest[1])
         return NULL;
     return rest + 1;

@@ -96,6 +96,11 @@ static bool is_marked(const char *folder)
     return false;
 }
 
+bool search_has_makefile(const char *folder)
+{
+    return has(folder, "GNUmakefile") || has(folder, "makefile") || has(folder, "Makefile");
+}
+
 bool search_is_project(const char *folder)
 {
     return !is_common_ground(folder) && (is_marked(folder) || has(folder, "build.ninja"));

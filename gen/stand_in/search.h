@@ -14,6 +14,7 @@ void search_add(const char *folder, Found *found);
 // What is in and below `top`, which may be such a folder itself. Gives up on a huge tree, such as a home
 // folder.
 void search_below(const char *top, Found *found);
+bool search_has_makefile(const char *folder);
 // Whether `folder` has the files of a build.
 bool search_is_project(const char *folder);
 // `folder` and those above it, as far as they may be the top of its project; the nearest first.

@@ -35,9 +35,8 @@ static bool names_nvcc(const char *word)
 // As a launcher may get clang++, if that is the project's CUDA compiler.
 static bool names_other_compiler(const char *word)
 {
-    const bool is_input = source_language(word) || source_is_header(word) ||
-                          str_matches(word, "\\.(o|obj|a|lib|cubin|fatbin|so(\\.[0-9]+)*)$");
-    return *word != '-' && !is_input && !names_nvcc(word) && program_on_path(word);
+    const char *pattern = "^([^-].*-)?(clang|clang\\+\\+|gcc|g\\+\\+|cc|c\\+\\+)(-[0-9.]+)?$";
+    return *word != '-' && str_matches(path_name(word), pattern);
 }
 
 // Returns only on failure.
@@ -182,9 +181,8 @@ static bool makes_device_code(NvccArgs args)
 // Then hints must name their folders in full.
 static bool is_driven_from_elsewhere(const StandIn *call)
 {
-    const bool is_sub_make = strtoul(str_or(environment_get("MAKELEVEL"), "0"), NULL, 10) > 1;
     const char *source = path_join(call->layout.root, LAST(call->invocation.inputs));
-    return make_has_flag('w') || is_sub_make || !path_below(source, call->layout.root);
+    return make_has_flag('w') || make_level() > 1 || !path_below(source, call->layout.root);
 }
 
 static bool repeat_call(const Layout *layout, const Unit *unit)

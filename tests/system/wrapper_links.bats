@@ -47,3 +47,11 @@ edit() { edit_ptx 77777777 41424344 "$(cuninja ptx path "$1")"; }
     "${make[@]}" apart
     holds a.so 55555555
 }
+
+@test "without exec a sub-make's compile sees the objects of the Make above it" {
+    project 'both.so: a.o sub; g++ -shared a.o b/b.o -o $@' 'sub: ; $(MAKE) -C b -f ../Makefile b.o'
+    make NVCC=cuninja-nvcc both.so
+    edit b/b.cu
+    run -2 make NVCC=cuninja-nvcc both.so
+    says 'is edited in b.cu, but a.cu'
+}
