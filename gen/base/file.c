@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,10 +39,20 @@ bool file_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+// An audit makes thousands of these, and printf would take a third of its time.
 const char *info_signature(FileInfo info)
 {
-    return str_format("%" PRIx64 "-%" PRIx64 "-%" PRIx64 "-%" PRIx64, info.size, info.inode,
-                      (uint64_t)info.modified, (uint64_t)info.changed);
+    const uint64_t parts[] = {info.size, info.inode, (uint64_t)info.modified, (uint64_t)info.changed};
+    char text[COUNT(parts) * sizeof "ffffffffffffffff"];
+    size_t start = sizeof text;
+    for (size_t i = COUNT(parts); i-- > 0;) {
+        uint64_t rest = parts[i];
+        do
+            text[--start] = "0123456789abcdef"[rest % 16];
+        while (rest /= 16);
+        text[--start] = '-';
+    }
+    return str_copy(text + start + 1, sizeof text - start - 1);
 }
 
 const char *file_signature(const char *path)
