@@ -5,7 +5,9 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "base/shell.h"
+#include "fresh/record.h"
 #include "toolchain/planner.h"
+#include "toolchain/wrapper.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -177,6 +179,30 @@ bool environment_update(cJSON *captured)
         has_changed = true;
     }
     return has_changed;
+}
+
+bool environment_follow_path(BuildFolder *folder)
+{
+    const char *present = environment_get("PATH");
+    if (!present || str_equal(present, json_string(folder->environment, "PATH")))
+        return false;
+    const Record rules = record_read(layout_rules_record(&folder->layout));
+    EACH (seen, rules.seen) {
+        if (seen->kind != SEEN_WRAPPER)
+            continue;
+        const char *identity = wrapper_identity(seen->name);
+        if (str_equal(identity, seen->value))
+            continue;
+        const cJSON *own_environment = environment_capture();
+        environment_restore(folder->environment);
+        const bool path_decides = !str_equal(identity, wrapper_identity(seen->name));
+        environment_restore(own_environment);
+        if (path_decides) {
+            json_set_string(folder->environment, "PATH", json_string(own_environment, "PATH"));
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool choose_remote(Scope *scope, const cJSON *tools, const cJSON *defines, bool *remote)

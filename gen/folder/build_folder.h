@@ -34,6 +34,9 @@ cJSON *environment_capture(void);
 void environment_restore(const cJSON *captured);
 // Takes over those of nvcc's own variables that are set to something new. Returns whether there was one.
 bool environment_update(cJSON *captured);
+// Steps get the present PATH. If a compiler's wrapper finds another compiler on that, the rules must be made
+// for it, so this takes it over. Returns whether it did.
+bool environment_follow_path(BuildFolder *folder);
 // A program's name as it is, or its path made absolute, so that it means the same in any folder.
 const char *program_anchored(const char *program);
 

@@ -12,11 +12,9 @@
 #include "folder/ignore.h"
 #include "folder/rules.h"
 #include "fresh/audit.h"
-#include "fresh/reads.h"
 #include "fresh/verdict.h"
 #include "project/shape.h"
 #include "resolve/resolve.h"
-#include "toolchain/wrapper.h"
 
 #include <unistd.h>
 
@@ -152,50 +150,6 @@ static bool locate(const GenRequest *request, Gen *gen, bool *moved)
                 "folder");
 }
 
-// Make 4.3 exports variables only to recipes, so the audit that it ran while it read the rules left them out.
-// Another is needed only if they differ from those of the last run.
-static bool audit_variables(const Layout *layout, bool *has_revoked)
-{
-    const StrList names = list_split(COMPILER_VARIABLES " " LINKER_VARIABLES, " ");
-    StrList values = {0};
-    EACH (name, names)
-        ADD(&values, str_or(environment_get(*name), ""));
-    const char *path = layout_in_state(layout, "steps/variables");
-    const Bytes hash = bytes_of(hash_list(values));
-    if (file_holds(path, hash))
-        return true;
-    AuditResult result;
-    if (!file_remove(path) || !audit(layout, false, &result))
-        return false;
-    *has_revoked = result.has_revoked;
-    return file_replace(path, hash);
-}
-
-// Steps get the present PATH. If a wrapper finds another compiler on that, the rules must be made for it.
-static bool follow_path(BuildFolder *folder)
-{
-    const char *present = environment_get("PATH");
-    if (!present || str_equal(present, json_string(folder->environment, "PATH")))
-        return false;
-    const Record rules = record_read(layout_rules_record(&folder->layout));
-    EACH (seen, rules.seen) {
-        if (seen->kind != SEEN_WRAPPER)
-            continue;
-        const char *identity = wrapper_identity(seen->name);
-        if (str_equal(identity, seen->value))
-            continue;
-        const cJSON *own_environment = environment_capture();
-        environment_restore(folder->environment);
-        const bool path_decides = !str_equal(identity, wrapper_identity(seen->name));
-        environment_restore(own_environment);
-        if (path_decides) {
-            json_set_string(folder->environment, "PATH", json_string(own_environment, "PATH"));
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool update_rules(const Gen *gen, bool is_forced)
 {
     const cJSON *own_environment = environment_capture();
@@ -233,7 +187,7 @@ static bool generate_locked(Gen *gen, bool changed)
     const int lock = file_lock(layout_in_state(layout, "steps/gen.lock"));
     if (lock < 0)
         return false;
-    changed |= follow_path(gen->folder);
+    changed |= environment_follow_path(gen->folder);
     const bool ok = update_rules(gen, gen->mode == GEN_EXPLICIT || changed) &&
                     (gen->mode != GEN_FROM_RULES || audit_from_rules(gen));
     close(lock);

@@ -185,8 +185,9 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool resta
         !install_plan_write(layout, &plan) || !products_write(layout, resolved_products(resolved)) ||
         !remove_other_backend(folder))
         return false;
-    if (!remove_old_depfiles(layout) || !remove_abandoned_outputs(resolved) ||
-        !file_remove(layout_in_state(layout, AUDITED_RULES)))
+    if (!remove_old_depfiles(layout) || !remove_abandoned_outputs(resolved))
+        return false;
+    if (emit_made_inputs(&input).count && !file_remove(layout_in_state(layout, AUDITED_RULES)))
         return false;
     EACH (file, files) {
         if (!file_update(file->path, bytes_of(file->content)))

@@ -2,9 +2,12 @@
 
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/path.h"
+#include "base/program.h"
 #include "emit/emit.h"
 #include "fresh/audit_cache.h"
+#include "fresh/reads.h"
 
 #include <string.h>
 
@@ -81,6 +84,23 @@ bool audit(const Layout *layout, bool ignores_variables, AuditResult *result)
             return false;
     audit_cache_save(&auditor.cache);
     return true;
+}
+
+bool audit_variables(const Layout *layout, bool *has_revoked)
+{
+    const StrList names = list_split(COMPILER_VARIABLES " " LINKER_VARIABLES, " ");
+    StrList values = {0};
+    EACH (name, names)
+        ADD(&values, str_or(environment_get(*name), ""));
+    const char *path = layout_in_state(layout, "steps/variables");
+    const Bytes hash = bytes_of(hash_list(values));
+    if (file_holds(path, hash))
+        return true;
+    AuditResult result;
+    if (!file_remove(path) || !audit(layout, false, &result))
+        return false;
+    *has_revoked = result.has_revoked;
+    return file_replace(path, hash);
 }
 
 static bool searches_for(const Record *record, const Map *names)

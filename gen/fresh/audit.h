@@ -12,6 +12,9 @@ typedef struct {
 // Covers the steps of the present rules. `ignores_variables` is for a caller that cannot know their
 // environment.
 bool audit(const Layout *layout, bool ignores_variables, AuditResult *result);
+// Make 4.3 exports variables only to recipes, so the audit that it runs while it reads the rules leaves them
+// out. For a recipe: audits again if they differ from those of the last run.
+bool audit_variables(const Layout *layout, bool *has_revoked);
 // Revokes the stamp of each step whose searches one of these files could win once it is made. No audit can
 // see that in time: the file comes in the middle of a build.
 bool audit_expect(const Layout *layout, StrList files);

@@ -106,6 +106,13 @@ TEST(any_change_to_a_file_shows_whatever_its_date)
     }
 }
 
+// The records of earlier releases hold it.
+TEST(a_signature_is_four_numbers_in_hexadecimal)
+{
+    assert_string_equal(info_signature((FileInfo){.size = 0, .inode = 0x1f0, .modified = -1, .changed = 10}),
+                        "0-1f0-ffffffffffffffff-a");
+}
+
 TEST(a_repointed_link_shows)
 {
     put("v1/a.h", "same");
@@ -217,6 +224,7 @@ int main(void)
     const struct CMUnitTest tests[] = {IN_SANDBOX(a_record_reads_back_as_it_was_written),
                                        IN_SANDBOX(a_damaged_record_holds_nothing),
                                        IN_SANDBOX(any_change_to_a_file_shows_whatever_its_date),
+                                       cmocka_unit_test(a_signature_is_four_numbers_in_hexadecimal),
                                        IN_SANDBOX(a_repointed_link_shows),
                                        IN_SANDBOX(an_editable_file_need_only_exist),
                                        IN_SANDBOX(side_files_and_notes_need_only_keep_their_size),
