@@ -39,7 +39,11 @@ static const PtxModule *parse_unless_same(const char *text, const PtxModule *kno
 static bool read_edits(Editable *editable)
 {
     const EditState *state = &editable->state;
-    if (!state->base || (str_equal(editable->text, state->written) && str_equal(state->text, state->written)))
+    if (!state->base)
+        return true;
+    const bool has_no_new_save = str_equal(editable->text, state->text);
+    if (has_no_new_save &&
+        (str_equal(editable->text, state->written) || str_equal(editable->compiled, state->base)))
         return true;
     Versions versions = {&editable->store, .base = ptx_parse(editable->store.path, state->base)};
     versions.written = parse_unless_same(state->written, versions.base);
@@ -50,7 +54,7 @@ static bool read_edits(Editable *editable)
     editable->text = with_split_declarations(versions.text, versions.written);
     versions.text = parse_unless_same(editable->text, versions.text);
     versions.seen = parse_unless_same(state->text, versions.text);
-    if (!versions.text || (versions.seen == versions.text && versions.compiled == versions.base))
+    if (!versions.text)
         return true;
     if (!versions.seen)
         versions.seen = versions.written;

@@ -48,7 +48,8 @@ const char *with_mark(const char *comment, Mark mark, const char *value)
 
 const char *with_mark_in_place_of(const char *comment, Mark mark, Mark old)
 {
-    return with_mark(without_marks(comment, old), mark, mark_values(comment, old).items[0]);
+    const StrList values = mark_values(comment, old);
+    return values.count ? with_mark(without_marks(comment, old), mark, values.items[0]) : comment;
 }
 
 // By tokens, since a comment may well hold a line of such signs.

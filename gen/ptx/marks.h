@@ -20,7 +20,7 @@ StrList mark_values(const char *text, Mark mark);
 const char *without_marks(const char *text, Mark mark);
 // `comment` with this mark, and no other of its kind.
 const char *with_mark(const char *comment, Mark mark, const char *value);
-// `comment` must have the mark `old`, whose value stays.
+// The value of `old` stays.
 const char *with_mark_in_place_of(const char *comment, Mark mark, Mark old);
 // The first line that a merge, or git, has left in `text` for a conflict; or NULL.
 const char *conflict_marker(Bytes text);
