@@ -140,8 +140,9 @@ static bool choose_among(Pins pins, const PtxModule *compiled, PinContext contex
     Pins own = {0};
     Pins others = {0};
     EACH (pin, pins) {
+        Pins *later = list_has((*pin)->flags, context.flags) ? &own : &others;
         if (!pin_applies(*pin, compiled, NULL))
-            PUSH(list_has((*pin)->flags, context.flags) ? &own : &others, *pin);
+            PUSH(later, *pin);
         else if (!put_in_force(*pin, sorted))
             return false;
     }
@@ -187,9 +188,12 @@ bool pins_sort(Pins pins, const PtxModule *compiled, PinContext context, SortedP
     *sorted = (SortedPins){0};
     Pins restricted = {0};
     Pins general = {0};
-    EACH (pin, pins)
-        if (!(*pin)->shares_file)
-            PUSH((*pin)->target ? &restricted : &general, *pin);
+    EACH (pin, pins) {
+        if (pin_is_for_all_targets(*pin))
+            PUSH(&general, *pin);
+        else if (!(*pin)->shares_file)
+            PUSH(&restricted, *pin);
+    }
     // A pin for one target beats a pin for all.
     Changes unfit = {0};
     if (!choose_among(restricted, compiled, context, sorted, &unfit) ||

@@ -10,6 +10,7 @@
 #include "ptx/marks.h"
 #include "ptx/module_id.h"
 #include "ptx/proposal.h"
+#include "report/rows.h"
 
 static const char *const fault_names[FAULT_COUNT] = {
     [FAULT_UNPINNED] = "unpinned edits",
@@ -66,21 +67,33 @@ static const char *linked_name(const char *target, const char *source, const cha
     return list_join(LIST(target, source, symbol), "\n");
 }
 
+// The report takes the locks of the editable files, so this must come before any is opened.
+static void find_removed(Status *status)
+{
+    bool has_device_link = false;
+    EACH (unit, status->units)
+        has_device_link = has_device_link || !unit->source;
+    if (!has_device_link || !in_use_files(status->layout).count)
+        return;
+    const Rows rows = report_rows(status->layout, status->units);
+    EACH (row, rows)
+        if (row->is_removed)
+            map_add(&status->removed, linked_name(row->source_target, row->source, row->symbol));
+}
+
+Status status_open(const Layout *layout, Units units, const char *start, ChangeFilter filter)
+{
+    Status status = {layout, units, start, .filter = filter};
+    find_removed(&status);
+    return status;
+}
+
 static bool is_removed(const Look *look, const Change *change)
 {
-    Status *status = look->status;
     const Unit *unit = &look->editable->unit;
-    if (!unit->relocatable || !look->arrival.is_built || !change->item)
-        return false;
-    if (!status->removed) {
-        Map *removed = NEW(Map);
-        const Rows rows = report_rows(status->layout, status->units);
-        EACH (row, rows)
-            if (row->is_removed)
-                map_add(removed, linked_name(row->source_target, row->source, row->symbol));
-        status->removed = removed;
-    }
-    return map_get(status->removed, linked_name(unit->target, unit_label(unit), key_symbol(change->key)));
+    return look->arrival.is_built && change->item &&
+           map_get(&look->status->removed,
+                   linked_name(unit->target, unit_label(unit), key_symbol(change->key)));
 }
 
 static const char *progress_of(const Look *look, const Change *change)

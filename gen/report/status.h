@@ -4,7 +4,6 @@
 #include "edits/change_filter.h"
 #include "edits/orphans.h"
 #include "edits/reach.h"
-#include "report/rows.h"
 
 typedef enum {
     FAULT_UNPINNED,
@@ -28,7 +27,6 @@ typedef struct {
 } SkippedKernel;
 
 typedef struct {
-    // From the caller. All else starts zeroed.
     const Layout *layout;
     Units units;
     const char *start; // the folder from which paths are shown
@@ -41,10 +39,12 @@ typedef struct {
     StrList pin_paths;
     Map in_use; // kernels, with their sources
     VEC(SkippedKernel) skipped;
-    Reach *reach;       // NULL until it is needed
-    const Map *removed; // the same; the functions that device links have left out
+    Reach *reach; // NULL until it is needed
+    Map removed;  // the functions that device links have left out
 } Status;
 
+// No editable file may be open.
+Status status_open(const Layout *layout, Units units, const char *start, ChangeFilter filter);
 bool status_add_file(Status *status, const Editable *editable);
 void status_add_orphans(Status *status, OrphanSearch found);
 // After all the others.

@@ -13,7 +13,7 @@ static const char *as_pattern(const char *text)
     Buffer pattern = {0};
     for (const char *c = text; *c; c++) {
         const char *end = str_starts(c, "${") ? strchr(c, '}') : NULL;
-        buffer_add_char(&pattern, end ? '*' : *c);
+        buffer_add_bytes(&pattern, end ? "*" : c, 1);
         if (end)
             c = end;
     }
