@@ -48,15 +48,26 @@ static const char *cause_text(const Differences *differences, const Statement *c
     const char *after = quoted(is_old ? cause->twin : cause);
     if (!str_equal(before, after))
         return str_format("%s is now %s", before, after);
-    return str_format("%s has %s", after, cause->kind == STATEMENT_BLOCK ? "changed" : "moved");
+    if (cause->kind == STATEMENT_BLOCK)
+        return str_format("%s has changed", after);
+    return str_format("%s has another place or other inputs", after);
 }
 
+// Of the copies in an unrolled loop, the first stands for all.
 const char *difference_text(const Differences *differences, Causes causes)
 {
     StrList texts = {0};
-    for (size_t i = 0; i < causes.count && i < MOST_NAMED; i++)
-        list_add_unique(&texts, cause_text(differences, causes.items[i]));
-    if (causes.count > MOST_NAMED)
-        ADD(&texts, str_format("and %zu more", causes.count - MOST_NAMED));
+    uint64_t shapes[MOST_NAMED] = {0};
+    EACH (cause, causes) {
+        bool is_named = texts.count == MOST_NAMED;
+        for (size_t i = 0; i < texts.count; i++)
+            is_named |= shapes[i] == (*cause)->shape;
+        if (is_named)
+            continue;
+        shapes[texts.count] = (*cause)->shape;
+        list_add_unique(&texts, cause_text(differences, *cause));
+    }
+    if (causes.count > texts.count)
+        ADD(&texts, str_format("and %zu more", causes.count - texts.count));
     return list_join(texts, "; ");
 }

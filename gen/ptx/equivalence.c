@@ -117,6 +117,31 @@ const Statement *difference_in_interface(const Differences *differences)
     return cause ? cause : changed_heading(&differences->old);
 }
 
+static bool holds_parameter(const Symbol *symbol)
+{
+    const Statement *definition = symbol->definition;
+    if (definition && opcode_among(definition->opcode, "cvta"))
+        definition = LAST(definition->mentions).symbol->definition;
+    return definition && bytes_start(definition->opcode, "ld.param");
+}
+
+const Statement *difference_in_parameter_use(const Differences *differences)
+{
+    EACH (symbol, differences->old.graph->listing->symbols) {
+        if (!holds_parameter(*symbol))
+            continue;
+        EACH (mention, (*symbol)->mentions) {
+            const Statement *statement = (*mention)->statement;
+            const Mention *other = mention_in_twin(*mention);
+            const bool is_other_load =
+                (*mention)->is_write && other && other->statement->shape != statement->shape;
+            if (!other || other->symbol != (*symbol)->twin || is_other_load)
+                return statement;
+        }
+    }
+    return NULL;
+}
+
 static Bytes guard_signs(const Statement *statement)
 {
     const Bytes guard = {statement->text.data, (size_t)(statement->opcode.data - statement->text.data)};

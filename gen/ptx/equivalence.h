@@ -23,6 +23,8 @@ bool is_same_access(const Effects *a, const Effects *b);
 
 // In the parameters and the directives, which say how the function may be called.
 const Statement *difference_in_interface(const Differences *differences);
+// In what a parameter is used for. If two of one type trade places, nothing else shows it.
+const Statement *difference_in_parameter_use(const Differences *differences);
 // In the accesses and their addresses, the barriers, the calls or the control flow. Stored data does not
 // count.
 const Statement *difference_in_effects(const Differences *differences);

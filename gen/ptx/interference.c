@@ -208,7 +208,8 @@ static bool is_free_of_effects(const Statement *statement)
         return true;
     if (statement->kind == STATEMENT_DIRECTIVE)
         return opcode_among(statement->opcode, ".maxnreg .minnctapersm .pragma");
-    return statement->kind == STATEMENT_INSTRUCTION && !statement->has_effect;
+    return (statement->kind == STATEMENT_INSTRUCTION || statement->kind == STATEMENT_BLOCK) &&
+           !statement->has_effect;
 }
 
 static void trace_row(Proof *proof, const Row *row)
@@ -306,7 +307,7 @@ static void require_no_copies(Proof *proof)
     Map outlines = {0};
     Map series = {0};
     EACH (row, proof->rows->rows) {
-        if (!is_carried(row) || !row->old || row->old->kind != STATEMENT_INSTRUCTION)
+        if (!is_carried(row) || !row->old || identity_of(row->old) || row->old->kind == STATEMENT_LABEL)
             continue;
         map_add(&shapes, key_text(row->old->shape));
         if (!map_add(&outlines, key_text(row->old->outline)))
@@ -320,6 +321,26 @@ static void require_no_copies(Proof *proof)
             (has_new_outline && map_get(&series, key_text(now->outline))))
             refute(proof, now);
     }
+}
+
+// Whether the edit reads a parameter, or a register, that the code which it replaces does not name.
+static bool has_new_input(const Proof *proof)
+{
+    bool *is_named = arena_alloc(proof->differences->old.graph->listing->symbols.count * sizeof *is_named);
+    EACH (row, proof->rows->rows)
+        if (is_carried(row) && row->old)
+            EACH (mention, row->old->mentions)
+                is_named[mention->symbol->index] = true;
+    EACH (row, proof->rows->rows) {
+        if (!is_carried(row) || !row->edit)
+            continue;
+        if (bytes_start(row->edit->opcode, "ld.param"))
+            return true;
+        EACH (mention, row->edit->mentions)
+            if (mention->symbol->edited && !is_named[mention->symbol->edited->index])
+                return true;
+    }
+    return false;
 }
 
 static Influence no_influence(const Proof *proof, Numbering numbering)
@@ -360,6 +381,8 @@ Causes interference_find(const Differences *differences, const Listing *edit, co
         require_same_contents(&proof);
     if (proof.needs_same_order && !proof.causes.count)
         refute(&proof, difference_in_order(differences));
+    if (!proof.causes.count && has_new_input(&proof))
+        refute(&proof, difference_in_parameter_use(differences));
     require_no_copies(&proof);
     return proof.causes;
 }

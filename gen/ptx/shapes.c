@@ -127,21 +127,37 @@ static bool is_boundary(const Statement *statement)
            opcode_among(statement->opcode, "brx ret exit");
 }
 
-// An instruction that is not known to be pure has an effect.
-static bool has_effect(const Statement *statement)
+static bool is_pure(Bytes opcode)
 {
     static const char pure[] = ".pragma abs add and bfe bfi bfind bmsk brev clz cnot copysign cos cvt cvta "
                                "div dp2a dp4a ex2 fma fns "
                                "isspacep lg2 lop3 mad mad24 max min mov mul mul24 neg not or popc prmt rcp "
                                "rem rsqrt sad selp set setp "
                                "shf shl shr sin slct sqrt sub szext tanh testp xor";
-    if (statement->is_boundary || statement->kind == STATEMENT_BLOCK)
+    return opcode_among(opcode, pure) && !bytes_contain(opcode, ".cc");
+}
+
+// As are those in which the toolkit's headers convert and compute with 16-bit floats.
+static bool is_pure_block(Bytes rest)
+{
+    for (Piece piece = piece_next(&rest); piece.text.size; piece = piece_next(&rest)) {
+        const bool is_brace = piece.kind == STATEMENT_OPEN || piece.kind == STATEMENT_CLOSE;
+        if (!is_brace && !opcode_among(piece.opcode, ".reg") && !is_pure(piece.opcode))
+            return false;
+    }
+    return true;
+}
+
+// An instruction that is not known to be pure has an effect.
+static bool has_effect(const Statement *statement)
+{
+    if (statement->is_boundary || bytes_contain(statement->text, "%clock") ||
+        bytes_contain(statement->text, "%globaltimer"))
         return true;
-    if (statement->kind != STATEMENT_INSTRUCTION || bytes_start(statement->opcode, "ld.param"))
-        return false;
-    if (bytes_contain(statement->text, "%clock") || bytes_contain(statement->text, "%globaltimer"))
-        return true;
-    return bytes_contain(statement->opcode, ".cc") || !opcode_among(statement->opcode, pure);
+    if (statement->kind == STATEMENT_BLOCK)
+        return !is_pure_block(statement->text);
+    return statement->kind == STATEMENT_INSTRUCTION && !bytes_start(statement->opcode, "ld.param") &&
+           !is_pure(statement->opcode);
 }
 
 // The parameter or variable that a pointer comes from, or 0. An index is scaled on its way, and so loses its

@@ -179,6 +179,21 @@ TEST(what_the_function_names_counts_as_its_code)
     assert_string_equal(unproven(drop_mask, nothing, "table"), "clean");
 }
 
+TEST(a_parameter_that_only_the_edit_reads_must_keep_its_meaning)
+{
+    const Rewrite use_n = {"%r6, %r2, 255", "%r6, %r2, %r1"};
+    const Rewrite use_in = {"and.b32 %r6, %r2, 255;", "ld.param.u32 %r6, [in];"};
+    assert_clean(use_n, last_float);
+    assert_clean(use_in, last_float);
+    assert_proposal(use_in, ((Rewrite){"%rd4, %rd2", "%rd4, %rd1"}));
+}
+
+TEST(inline_assembly_is_arithmetic_if_all_in_it_is)
+{
+    assert_clean(read_only, ((Rewrite){"$L__BB0_3:", "{ .reg .b16 t; cvt.rn.f16.f32 t, %f7; }\n$L__BB0_3:"}));
+    assert_proposal(read_only, ((Rewrite){"$L__BB0_3:", "{ .reg .b32 t; st.u32 [%rd2], t; }\n$L__BB0_3:"}));
+}
+
 TEST(a_new_copy_would_lack_the_edit)
 {
     assert_proposal(drop_mask, ((Rewrite){"$L__BB0_3:", "and.b32 %r9, %r1, 255;\n$L__BB0_3:"}));
@@ -205,6 +220,8 @@ int main(void)
         cmocka_unit_test(an_edit_of_control_flow_needs_all_after_it_unchanged),
         cmocka_unit_test(a_limit_on_registers_fits_any_code_but_not_any_launch),
         cmocka_unit_test(what_the_function_names_counts_as_its_code),
+        cmocka_unit_test(a_parameter_that_only_the_edit_reads_must_keep_its_meaning),
+        cmocka_unit_test(inline_assembly_is_arithmetic_if_all_in_it_is),
         cmocka_unit_test(a_new_copy_would_lack_the_edit),
         cmocka_unit_test(the_marker_is_one_line_that_counts_as_a_conflict)};
     return cmocka_run_group_tests(tests, NULL, NULL);
