@@ -13,7 +13,7 @@ static const char *mnemonic_of(const Statement *statement)
 }
 
 // What has no twin may also live on inside of another instruction.
-static bool is_removed_by_both(const Row *row, const Map *new_mnemonics)
+static bool is_removed_by_both(const MergeRow *row, const Map *new_mnemonics)
 {
     if (row->edit || row->old->moved || map_get(new_mnemonics, mnemonic_of(row->old)))
         return false;
@@ -23,7 +23,7 @@ static bool is_removed_by_both(const Row *row, const Map *new_mnemonics)
     return true;
 }
 
-static bool is_agreed(const Row *row, const Map *new_mnemonics)
+static bool is_agreed(const MergeRow *row, const Map *new_mnemonics)
 {
     if (!row->old)
         return row->is_agreed;
@@ -40,12 +40,12 @@ static bool is_agreed(const Row *row, const Map *new_mnemonics)
 }
 
 // Reads may trade places, but no mention may pass a write.
-static bool is_out_of_order(const Rows *rows, const Symbol *symbol)
+static bool is_out_of_order(const MergeRows *rows, const PtxSymbol *symbol)
 {
     size_t last_write = 0;
     size_t last = 0;
     EACH (mention, symbol->mentions) {
-        const Row *row = &rows->rows.items[rows->of_edit[(*mention)->statement->index]];
+        const MergeRow *row = &rows->rows.items[rows->of_edit[(*mention)->statement->index]];
         if (row->old && !row->now)
             continue;
         if (row->slot < ((*mention)->is_write ? last : last_write))
@@ -60,7 +60,7 @@ static bool is_out_of_order(const Rows *rows, const Symbol *symbol)
 static const char *conflict_in_names(const Statement *edit)
 {
     EACH (mention, edit->mentions) {
-        const Symbol *symbol = mention->symbol;
+        const PtxSymbol *symbol = mention->symbol;
         if (symbol->kind == SYMBOL_RANGE)
             continue;
         if (symbol->edited && !symbol->twin)
@@ -71,7 +71,7 @@ static const char *conflict_in_names(const Statement *edit)
     return NULL;
 }
 
-static const char *conflict_in(const Row *row)
+static const char *conflict_in(const MergeRow *row)
 {
     const Statement *old = row->old;
     if (old && !row->now)
@@ -86,7 +86,7 @@ static const char *conflict_in(const Row *row)
     return row->edit ? conflict_in_names(row->edit) : NULL;
 }
 
-void conflicts_find(const Listing *edit, const Listing *new_base, Rows *rows)
+void conflicts_find(const Listing *edit, const Listing *new_base, MergeRows *rows)
 {
     Map new_mnemonics = {0};
     EACH (statement, new_base->statements)
@@ -105,7 +105,7 @@ void conflicts_find(const Listing *edit, const Listing *new_base, Rows *rows)
     EACH (row, rows->rows) {
         if (!row->edit || !row->edit->moved)
             continue;
-        Row *from = &rows->rows.items[rows->of_old[row->edit->moved->index]];
+        MergeRow *from = &rows->rows.items[rows->of_old[row->edit->moved->index]];
         row->conflict = from->conflict = str_or(from->conflict, row->conflict);
     }
 }

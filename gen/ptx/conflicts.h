@@ -4,4 +4,4 @@
 #include "ptx/placing.h"
 
 // Sets `conflict` and `is_agreed` in the rows that the edit changed.
-void conflicts_find(const Listing *edit, const Listing *new_base, Rows *rows);
+void conflicts_find(const Listing *edit, const Listing *new_base, MergeRows *rows);

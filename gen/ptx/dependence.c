@@ -101,7 +101,7 @@ static void reach(Slice *slice, const Statement *statement, const Statement *cau
 }
 
 // Its other writers too: some read it as well, and each decides which value a reader gets.
-static void reach_symbol(Slice *slice, const Symbol *symbol, const Statement *cause)
+static void reach_symbol(Slice *slice, const PtxSymbol *symbol, const Statement *cause)
 {
     if (symbol->kind == SYMBOL_LABEL || slice->symbol_causes[symbol->index])
         return;
@@ -158,7 +158,7 @@ void slice_add(Slice *slice, const Statement *statement, const Statement *cause)
     follow(slice);
 }
 
-void slice_add_symbol(Slice *slice, const Symbol *symbol, const Statement *cause)
+void slice_add_symbol(Slice *slice, const PtxSymbol *symbol, const Statement *cause)
 {
     reach_symbol(slice, symbol, cause);
     follow(slice);

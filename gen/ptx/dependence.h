@@ -33,7 +33,7 @@ bool may_follow_in_memory(const DependenceGraph *graph, const Effects *writer, c
 Slice slice_empty(const DependenceGraph *graph);
 // Each of these adds all that depends on it too.
 void slice_add(Slice *slice, const Statement *statement, const Statement *cause);
-void slice_add_symbol(Slice *slice, const Symbol *symbol, const Statement *cause);
+void slice_add_symbol(Slice *slice, const PtxSymbol *symbol, const Statement *cause);
 // For a new branch, or a new write to memory, before the statement at `index`.
 void slice_add_branch_at(Slice *slice, size_t index, const Statement *cause);
 void slice_add_write_at(Slice *slice, size_t index, const Statement *cause);

@@ -48,13 +48,13 @@ static uint64_t kept_opcode_key(const Statement *statement)
     return change_key(statement, statement->kind == STATEMENT_DECLARATION ? 0 : statement->plain_opcode);
 }
 
-static Symbol *namesake(const Listing *listing, const Symbol *symbol)
+static PtxSymbol *namesake(const Listing *listing, const PtxSymbol *symbol)
 {
     if (symbol->kind == SYMBOL_RANGE)
         return map_get(&listing->ranges, symbol->name);
     if (!symbol->range)
         return map_get(&listing->names, symbol->name);
-    const Symbol *range = symbol->range->edited;
+    const PtxSymbol *range = symbol->range->edited;
     return range ? map_get(&range->members, symbol->name) : NULL;
 }
 
@@ -82,7 +82,7 @@ void pair_with_edit(Listing *old_base, Listing *edit)
     keep_as_edited(old_base);
     keep_as_edited(edit);
     EACH (symbol, edit->symbols) {
-        Symbol *old = (*symbol)->depth ? NULL : namesake(old_base, *symbol);
+        PtxSymbol *old = (*symbol)->depth ? NULL : namesake(old_base, *symbol);
         if (old && old->kind == (*symbol)->kind) {
             old->edited = *symbol;
             (*symbol)->edited = old;

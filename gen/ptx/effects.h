@@ -16,7 +16,7 @@ typedef struct {
     // Of a plain load or store. For all else the size is 0.
     size_t size, element_size;
     StateSpace space;
-    const Symbol *base; // NULL if the function does not declare it
+    const PtxSymbol *base; // NULL if the function does not declare it
     int64_t offset;
     uint64_t base_shape; // also for such a base
 } Effects;

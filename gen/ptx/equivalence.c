@@ -117,7 +117,7 @@ const Statement *difference_in_interface(const Differences *differences)
     return cause ? cause : changed_heading(&differences->old);
 }
 
-static bool holds_parameter(const Symbol *symbol)
+static bool holds_parameter(const PtxSymbol *symbol)
 {
     const Statement *definition = symbol->definition;
     if (definition && opcode_among(definition->opcode, "cvta"))

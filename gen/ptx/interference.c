@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     const Differences *differences;
-    const Rows *rows;
+    const MergeRows *rows;
     const DependenceGraph *edit;
     Influence exact; // values that are now something else
     Influence rough; // those that only differ by rounding, or by a floating-point constant
@@ -45,28 +45,28 @@ static void refute(Proof *proof, const Statement *cause)
         PUSH(&proof->causes, cause);
 }
 
-static const Statement *any_of(const Row *row)
+static const Statement *any_of(const MergeRow *row)
 {
     return row->edit ? row->edit : row->old;
 }
 
 // Whether the result has the edit's change here, and that is more than a register's declaration.
-static bool is_carried(const Row *row)
+static bool is_carried(const MergeRow *row)
 {
     return row_is_edited(row) && !row->is_agreed && !row->conflict && !declares_registers(any_of(row));
 }
 
-static const Row *row_of_edit(const Proof *proof, const Statement *statement)
+static const MergeRow *row_of_edit(const Proof *proof, const Statement *statement)
 {
     return &proof->rows->rows.items[proof->rows->of_edit[statement->index]];
 }
 
-static size_t place_of(const Row *row)
+static size_t place_of(const MergeRow *row)
 {
     return row->slot / 2;
 }
 
-static void require_same_inputs(Proof *proof, const Row *row)
+static void require_same_inputs(Proof *proof, const MergeRow *row)
 {
     const Slice *old = &proof->differences->old;
     const Slice *now = &proof->differences->now;
@@ -86,9 +86,9 @@ static void require_same_inputs(Proof *proof, const Row *row)
 }
 
 // Whether code that the edit has not seen finds the register written wherever it was before.
-static bool is_written_in_time(const Proof *proof, const Symbol *old)
+static bool is_written_in_time(const Proof *proof, const PtxSymbol *old)
 {
-    const Symbol *edited = old->edited;
+    const PtxSymbol *edited = old->edited;
     if (!edited || !old->writes || edited->writes != old->writes)
         return false;
     if (old->writes == 1) {
@@ -105,25 +105,25 @@ static bool is_written_in_time(const Proof *proof, const Symbol *old)
     return true;
 }
 
-static bool keeps_number(const Influence *influence, const Symbol *old)
+static bool keeps_number(const Influence *influence, const PtxSymbol *old)
 {
     return influence->old_numbers[old->index] == influence->edit_numbers[old->edited->index];
 }
 
 // A temporary of the code that the edit has replaced.
-static bool is_internal(const Proof *proof, const Symbol *old)
+static bool is_internal(const Proof *proof, const PtxSymbol *old)
 {
     if (old->writes > 1 || (old->edited && old->edited->writes > 1))
         return false;
     EACH (mention, old->mentions) {
-        const Row *row = &proof->rows->rows.items[proof->rows->of_old[(*mention)->statement->index]];
+        const MergeRow *row = &proof->rows->rows.items[proof->rows->of_old[(*mention)->statement->index]];
         if (!row_is_edited(row) || row_is_hint(row))
             return false;
     }
     return true;
 }
 
-static void trace_symbol(Proof *proof, const Symbol *old, const Statement *cause)
+static void trace_symbol(Proof *proof, const PtxSymbol *old, const Statement *cause)
 {
     if (!old || proof->is_traced[old->index])
         return;
@@ -147,7 +147,7 @@ static bool changes_data_or_path(const Effects *effects)
     return effects->branches || (effects->writes && !effects->is_barrier);
 }
 
-static void trace_old(Proof *proof, const Row *row)
+static void trace_old(Proof *proof, const MergeRow *row)
 {
     const Statement *old = row->old;
     const Effects *effects = &proof->exact.old.graph->effects[old->index];
@@ -162,7 +162,7 @@ static void trace_old(Proof *proof, const Row *row)
     proof->needs_same_order |= effects->branches;
 }
 
-static void trace_branch(Proof *proof, const Row *row)
+static void trace_branch(Proof *proof, const MergeRow *row)
 {
     slice_add_branch_at(&proof->exact.old, row->old_index, row->edit);
     slice_add_branch_at(&proof->exact.now, place_of(row), row->edit);
@@ -170,7 +170,7 @@ static void trace_branch(Proof *proof, const Row *row)
 }
 
 // Whether the edit left the instruction its opcode, guard and address.
-static bool is_access_in_place(const Proof *proof, const Row *row)
+static bool is_access_in_place(const Proof *proof, const MergeRow *row)
 {
     if (!row->old)
         return false;
@@ -179,12 +179,12 @@ static bool is_access_in_place(const Proof *proof, const Row *row)
     return is_same_access(before, after) && (!before->base || before->base->edited == after->base);
 }
 
-static void trace_edit(Proof *proof, const Row *row)
+static void trace_edit(Proof *proof, const MergeRow *row)
 {
     const Statement *edit = row->edit;
     const Effects *effects = &proof->edit->effects[edit->index];
     EACH (mention, edit->mentions) {
-        const Symbol *symbol = mention->symbol;
+        const PtxSymbol *symbol = mention->symbol;
         if (mention->is_write)
             trace_symbol(proof, symbol->edited, edit);
         else if (symbol->kind == SYMBOL_LABEL && symbol->definition)
@@ -212,7 +212,7 @@ static bool is_free_of_effects(const Statement *statement)
            !statement->has_effect;
 }
 
-static void trace_row(Proof *proof, const Row *row)
+static void trace_row(Proof *proof, const MergeRow *row)
 {
     // A cache hint leaves all values as they are.
     if (row_is_hint(row)) {
@@ -358,7 +358,7 @@ static Influence no_influence(const Proof *proof, Numbering numbering)
     return influence;
 }
 
-Causes interference_find(const Differences *differences, const Listing *edit, const Rows *rows)
+Causes interference_find(const Differences *differences, const Listing *edit, const MergeRows *rows)
 {
     Proof proof = {.differences = differences,
                    .rows = rows,

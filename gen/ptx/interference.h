@@ -9,5 +9,5 @@
 typedef VEC(const Statement *) Causes;
 
 // The statements of either base that stand in the way of the proof, each once. A statement of the edit is one
-// if it uses a changed name. Rows in conflict are left to the user.
-Causes interference_find(const Differences *differences, const Listing *edit, const Rows *rows);
+// if it uses a changed name. MergeRows in conflict are left to the user.
+Causes interference_find(const Differences *differences, const Listing *edit, const MergeRows *rows);

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 typedef struct Statement Statement;
-typedef struct Symbol Symbol;
+typedef struct PtxSymbol PtxSymbol;
 
 typedef enum {
     SYMBOL_REGISTER,
@@ -20,29 +20,29 @@ typedef enum {
 // A place where a statement names a symbol. A declaration or a label counts as a write.
 typedef struct {
     const char *at;
-    Symbol *symbol;
+    PtxSymbol *symbol;
     Statement *statement;
     bool is_write, is_address;
     size_t version; // how many writes of the symbol come before it, its declaration aside
 } Mention;
 
-struct Symbol {
+struct PtxSymbol {
     SymbolKind kind;
     const char *name;
     size_t index;
-    uint64_t shape; // what is left of the name without serial numbers
-    size_t depth;   // 0 outside of inner blocks
-    Symbol *range;  // of a register such as %r5, or NULL
-    size_t number;  // that 5; for a range, its size
-    Symbol *shadowed;
+    uint64_t shape;   // what is left of the name without serial numbers
+    size_t depth;     // 0 outside of inner blocks
+    PtxSymbol *range; // of a register such as %r5, or NULL
+    size_t number;    // that 5; for a range, its size
+    PtxSymbol *shadowed;
     Map members;
     VEC(const Mention *) mentions; // in order; none for the symbols of inner blocks
     size_t writes;                 // a register's declaration is none
     const Statement *definition;   // the first of those
 
     // In the new base for a symbol of the old base or the edit, and in the old base for one of the new.
-    Symbol *twin;
-    Symbol *edited; // between the old base and the edit, both ways
+    PtxSymbol *twin;
+    PtxSymbol *edited; // between the old base and the edit, both ways
     uint64_t inputs, users, origin;
     size_t visit;
     bool is_ambiguous;
@@ -58,7 +58,7 @@ typedef enum { ASIDE_INNER_SYMBOL, ASIDE_RANGE_SIZE, ASIDE_SERIAL } AsideKind;
 typedef struct {
     AsideKind kind;
     Bytes text;
-    Symbol *symbol; // NULL for a serial
+    PtxSymbol *symbol; // NULL for a serial
 } Aside;
 
 typedef enum {
@@ -102,7 +102,7 @@ struct Statement {
 
 typedef struct {
     VEC(Statement) statements; // always with one heading, one STATEMENT_OPEN and one STATEMENT_CLOSE
-    VEC(Symbol *) symbols;     // a range comes before its registers
+    VEC(PtxSymbol *) symbols;  // a range comes before its registers
     Map names, ranges;         // the symbols outside of inner blocks
     Map outside;               // names that it uses and does not declare
     Map words;                 // all names

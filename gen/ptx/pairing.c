@@ -49,7 +49,7 @@ static uint64_t pure_key(const Statement *statement)
     return key;
 }
 
-static void add_candidates(Aligner *aligner, const Symbol *symbol, KeyOf *key, bool is_second)
+static void add_candidates(Aligner *aligner, const PtxSymbol *symbol, KeyOf *key, bool is_second)
 {
     EACH (mention, symbol->mentions) {
         Statement *statement = (*mention)->statement;
@@ -99,8 +99,8 @@ static void spread(Aligner *aligner, KeyOf *key, size_t visit)
             continue;
         const bool is_swapped = seems_swapped(known.first, known.second);
         for (size_t i = 0; i < known.first->mentions.count; i++) {
-            Symbol *first = known.first->mentions.items[i].symbol;
-            Symbol *second = known.second->mentions.items[other_position(i, is_swapped)].symbol;
+            PtxSymbol *first = known.first->mentions.items[i].symbol;
+            PtxSymbol *second = known.second->mentions.items[other_position(i, is_swapped)].symbol;
             if (first->visit == visit || second->visit == visit)
                 continue;
             first->visit = second->visit = visit;
@@ -116,14 +116,14 @@ static void spread(Aligner *aligner, KeyOf *key, size_t visit)
     }
 }
 
-static void propose(Symbol *symbol, Symbol *twin)
+static void propose(PtxSymbol *symbol, PtxSymbol *twin)
 {
     if (symbol->twin && symbol->twin != twin)
         symbol->is_ambiguous = true;
     symbol->twin = twin;
 }
 
-static bool is_unwritten(const Symbol *symbol)
+static bool is_unwritten(const PtxSymbol *symbol)
 {
     return !symbol->inputs;
 }

@@ -24,21 +24,21 @@ typedef struct {
     // By index in the old base, where the place before that statement may now be: after the twins of all
     // earlier effects of its block, and before those of all later ones.
     const Window *windows;
-    Rows rows;
+    MergeRows rows;
     size_t next;    // the index after the twin of the last statement that had one
     size_t body;    // of the first statement in the new base's body
     bool *is_taken; // by index in the new base
     Map new_identities;
 } Placer;
 
-bool row_is_edited(const Row *row)
+bool row_is_edited(const MergeRow *row)
 {
     if (row->old && row->edit)
         return !has_same_text(row->old, row->edit);
     return row->old || row->edit;
 }
 
-bool row_is_hint(const Row *row)
+bool row_is_hint(const MergeRow *row)
 {
     return row->old && row->edit && row->old->plain_opcode == row->edit->plain_opcode &&
            row->old->operands == row->edit->operands && row_is_edited(row);
@@ -64,7 +64,7 @@ static const Window *find_windows(const Listing *old_base)
     return windows;
 }
 
-static void add_row(Placer *placer, Row row)
+static void add_row(Placer *placer, MergeRow row)
 {
     row.order = placer->rows.rows.count;
     if (row.old)
@@ -80,7 +80,8 @@ static void add_row(Placer *placer, Row row)
 
 static void add_old(Placer *placer, const Statement *old)
 {
-    add_row(placer, (Row){old, old->edited, old->twin, .slot = 2 * placer->next, .old_index = old->index});
+    add_row(placer,
+            (MergeRow){old, old->edited, old->twin, .slot = 2 * placer->next, .old_index = old->index});
     if (old->twin)
         placer->next = old->twin->index + 1;
 }
@@ -141,7 +142,7 @@ static void add_hunk(Placer *placer, Hunk hunk)
     }
     const bool by_both = is_added_by_both(placer, hunk, position);
     for (const Statement *added = hunk.edit; added < hunk.edit_end; added++) {
-        Row row = {.edit = added, .slot = 2 * position, .old_index = hunk.old_end->index};
+        MergeRow row = {.edit = added, .slot = 2 * position, .old_index = hunk.old_end->index};
         row.now = added_namesake(placer, added);
         if (by_both)
             row.now = &placer->new_base->statements.items[position + (size_t)(added - hunk.edit)];
@@ -157,11 +158,11 @@ static void add_hunk(Placer *placer, Hunk hunk)
 }
 
 // The compiler may have moved a use above the statement that an added declaration follows.
-static void raise_declarations(Rows *rows)
+static void raise_declarations(MergeRows *rows)
 {
     size_t earliest = SIZE_MAX;
     for (size_t i = rows->rows.count; i--;) {
-        Row *row = &rows->rows.items[i];
+        MergeRow *row = &rows->rows.items[i];
         if (row->edit && !row->old && !row->now && row->edit->kind == STATEMENT_DECLARATION)
             row->slot = MIN(row->slot, earliest - earliest % 2);
         if (row->edit)
@@ -169,7 +170,7 @@ static void raise_declarations(Rows *rows)
     }
 }
 
-Rows rows_place(const Listing *old_base, const Listing *edit, const Listing *new_base)
+MergeRows rows_place(const Listing *old_base, const Listing *edit, const Listing *new_base)
 {
     Placer placer = {.new_base = new_base,
                      .windows = find_windows(old_base),
@@ -193,20 +194,20 @@ Rows rows_place(const Listing *old_base, const Listing *edit, const Listing *new
     raise_declarations(&placer.rows);
     EACH (now, new_base->statements)
         if (!placer.is_taken[now->index])
-            add_row(&placer, (Row){.now = now});
+            add_row(&placer, (MergeRow){.now = now});
     return placer.rows;
 }
 
 static int compare_rows(const void *left, const void *right)
 {
-    const Row *a = left;
-    const Row *b = right;
+    const MergeRow *a = left;
+    const MergeRow *b = right;
     if (a->slot != b->slot)
         return a->slot < b->slot ? -1 : 1;
     return (a->order > b->order) - (a->order < b->order);
 }
 
-void rows_sort(Rows *rows)
+void rows_sort(MergeRows *rows)
 {
-    qsort(rows->rows.items, rows->rows.count, sizeof(Row), compare_rows);
+    qsort(rows->rows.items, rows->rows.count, sizeof(MergeRow), compare_rows);
 }

@@ -12,17 +12,17 @@ typedef struct {
     size_t old_index;     // for a statement that the edit added: of the one that it comes before
     bool is_agreed;       // the compiler made the edit's change too
     const char *conflict; // its reason, or NULL
-} Row;
+} MergeRow;
 
 typedef struct {
-    VEC(Row) rows;
+    VEC(MergeRow) rows;
     size_t *of_old, *of_edit; // by index, the number of its row
-} Rows;
+} MergeRows;
 
 // In the order of the edit, and then what only the new base has. Added code with no place is a conflict.
-Rows rows_place(const Listing *old_base, const Listing *edit, const Listing *new_base);
+MergeRows rows_place(const Listing *old_base, const Listing *edit, const Listing *new_base);
 // Into the order of the result. `of_old` and `of_edit` no longer hold.
-void rows_sort(Rows *rows);
-bool row_is_edited(const Row *row);
+void rows_sort(MergeRows *rows);
+bool row_is_edited(const MergeRow *row);
 // Whether the edit changed nothing but cache hints, which leave all values as they are.
-bool row_is_hint(const Row *row);
+bool row_is_hint(const MergeRow *row);

@@ -5,13 +5,13 @@
 #include <string.h>
 #include <sys/param.h>
 
-static const char *lost_name(const Symbol *symbol)
+static const char *lost_name(const PtxSymbol *symbol)
 {
     return str_concat(symbol->name, "_before");
 }
 
 // Whether the name would hide one that `target` needs, or be declared twice.
-static bool collides(const Listing *target, const Symbol *symbol)
+static bool collides(const Listing *target, const PtxSymbol *symbol)
 {
     if (symbol->kind == SYMBOL_RANGE)
         return map_get(&target->ranges, symbol->name);
@@ -20,7 +20,7 @@ static bool collides(const Listing *target, const Symbol *symbol)
     return map_get(&target->names, symbol->name) || symbols_range_of(target, bytes_of(symbol->name));
 }
 
-static const char *free_name(Listing *listing, const Listing *target, const Symbol *symbol)
+static const char *free_name(Listing *listing, const Listing *target, const PtxSymbol *symbol)
 {
     if (!collides(target, symbol))
         return symbol->name;
@@ -31,9 +31,9 @@ static const char *free_name(Listing *listing, const Listing *target, const Symb
     return name;
 }
 
-static const char *free_register(Symbol *symbol)
+static const char *free_register(PtxSymbol *symbol)
 {
-    Symbol *range = symbol->range;
+    PtxSymbol *range = symbol->range;
     size_t number = symbol->number;
     if (range->twin && number < range->twin->number)
         number = range->next_free++;
@@ -46,7 +46,7 @@ static const char *free_register(Symbol *symbol)
 static void find_free_numbers(const Listing *listing)
 {
     EACH (item, listing->symbols) {
-        Symbol *symbol = *item;
+        PtxSymbol *symbol = *item;
         if (symbol->kind == SYMBOL_RANGE && symbol->twin)
             symbol->next_free = symbol->twin->number;
         else if (symbol->range && !symbol->twin)
@@ -54,7 +54,7 @@ static void find_free_numbers(const Listing *listing)
     }
 }
 
-static void settle_size(Symbol *range)
+static void settle_size(PtxSymbol *range)
 {
     const bool is_resized = range->edited && range->edited->number != range->number;
     if (is_resized || !range->twin)
@@ -69,7 +69,7 @@ void renaming_choose(Listing *listing, Listing *target)
 {
     find_free_numbers(listing);
     EACH (item, listing->symbols) {
-        Symbol *symbol = *item;
+        PtxSymbol *symbol = *item;
         if (symbol->twin)
             symbol->spelling = symbol->twin->name;
         else if (symbol->edited && symbol->kind != SYMBOL_RANGE)
@@ -87,7 +87,7 @@ void renaming_choose(Listing *listing, Listing *target)
 void renaming_choose_for_old(Listing *old_base)
 {
     EACH (item, old_base->symbols) {
-        Symbol *symbol = *item;
+        PtxSymbol *symbol = *item;
         if (symbol->twin)
             symbol->spelling = symbol->twin->name;
         else if (!symbol->depth && symbol->kind != SYMBOL_RANGE)
@@ -107,7 +107,7 @@ static size_t count_serials(const Statement *statement)
 // `model` walks through the serials of the statement to follow, or is NULL.
 static Bytes respelled(const Aside *aside, const Aside **model)
 {
-    const Symbol *symbol = aside->symbol;
+    const PtxSymbol *symbol = aside->symbol;
     if (aside->kind == ASIDE_INNER_SYMBOL)
         return bytes_of(str_or(symbol->spelling, symbol->name));
     if (aside->kind == ASIDE_RANGE_SIZE && symbol->size_needed && symbol->size_needed != symbol->number)

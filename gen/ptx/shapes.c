@@ -73,7 +73,7 @@ static void hash_statement(Statement *statement)
         statement->operands = shape_mix_text(statement->operands, token);
         uint64_t stem = 0;
         if (mentions < statement->mentions.count && statement->mentions.items[mentions].at == token.data) {
-            const Symbol *symbol = statement->mentions.items[mentions++].symbol;
+            const PtxSymbol *symbol = statement->mentions.items[mentions++].symbol;
             const size_t size = strlen(symbol->name);
             stem = symbol->shape;
             token = (Bytes){token.data + size, token.size - size};
@@ -97,7 +97,7 @@ uint64_t identity_of(const Statement *statement)
     if (statement->kind == STATEMENT_DIRECTIVE)
         return bytes_are(statement->opcode, ".pragma") ? statement->shape : statement->plain_opcode;
     if (statement->kind == STATEMENT_DECLARATION && statement->mentions.count) {
-        const Symbol *symbol = statement->mentions.items[0].symbol;
+        const PtxSymbol *symbol = statement->mentions.items[0].symbol;
         return shape_mix(symbol->shape, symbol->kind);
     }
     return frame_of(statement);

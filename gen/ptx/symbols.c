@@ -12,11 +12,12 @@
 // More digits than these make a plain name, and cannot overflow a number.
 enum { MOST_DIGITS = 9 };
 
-typedef VEC(Symbol *) Scope;
+typedef VEC(PtxSymbol *) SymbolScope;
 
 typedef struct {
     Listing *listing;
-    VEC(Scope) scopes; // the function's, then those of the inner blocks in the order of their opening braces
+    VEC(SymbolScope)
+        scopes; // the function's, then those of the inner blocks in the order of their opening braces
     VEC(size_t) open;
     size_t opened;
     VEC(Mention) mentions;
@@ -47,13 +48,13 @@ static Bytes name_in(Bytes token)
     return (Bytes){token.data, 0};
 }
 
-static Symbol *add_symbol(Listing *listing, SymbolKind kind, Bytes name, size_t depth)
+static PtxSymbol *add_symbol(Listing *listing, SymbolKind kind, Bytes name, size_t depth)
 {
-    Symbol *symbol = NEW(Symbol);
-    *symbol = (Symbol){.kind = kind,
-                       .name = str_copy(name.data, name.size),
-                       .index = listing->symbols.count,
-                       .depth = depth};
+    PtxSymbol *symbol = NEW(PtxSymbol);
+    *symbol = (PtxSymbol){.kind = kind,
+                          .name = str_copy(name.data, name.size),
+                          .index = listing->symbols.count,
+                          .depth = depth};
     if (serial_prefix(name))
         name.size = serial_prefix(name);
     if (kind == SYMBOL_LABEL && !depth)
@@ -64,9 +65,9 @@ static Symbol *add_symbol(Listing *listing, SymbolKind kind, Bytes name, size_t 
     return symbol;
 }
 
-static Symbol *declare(Resolver *resolver, SymbolKind kind, Bytes name)
+static PtxSymbol *declare(Resolver *resolver, SymbolKind kind, Bytes name)
 {
-    Symbol *symbol = add_symbol(resolver->listing, kind, name, resolver->open.count - 1);
+    PtxSymbol *symbol = add_symbol(resolver->listing, kind, name, resolver->open.count - 1);
     PUSH(&resolver->scopes.items[LAST(resolver->open)], symbol);
     return symbol;
 }
@@ -104,7 +105,7 @@ static void collect_declarations(Resolver *resolver, Bytes rest)
     resolver->open.count = 1;
 }
 
-static Map *map_for(Listing *listing, const Symbol *symbol)
+static Map *map_for(Listing *listing, const PtxSymbol *symbol)
 {
     return symbol->kind == SYMBOL_RANGE ? &listing->ranges : &listing->names;
 }
@@ -121,13 +122,13 @@ static void enter_scope(Resolver *resolver)
 
 static void leave_scope(Resolver *resolver)
 {
-    const Scope scope = resolver->scopes.items[LAST(resolver->open)];
+    const SymbolScope scope = resolver->scopes.items[LAST(resolver->open)];
     for (size_t i = scope.count; i--;)
         map_put(map_for(resolver->listing, scope.items[i]), scope.items[i]->name, scope.items[i]->shadowed);
     resolver->open.count--;
 }
 
-Symbol *symbols_range_of(const Listing *listing, Bytes name)
+PtxSymbol *symbols_range_of(const Listing *listing, Bytes name)
 {
     const Bytes stem = without_number(name);
     if (stem.size == name.size)
@@ -136,17 +137,17 @@ Symbol *symbols_range_of(const Listing *listing, Bytes name)
 }
 
 // A register beyond the end of its range still counts, since the merge declares what is needed.
-static Symbol *look_up(Listing *listing, Bytes name)
+static PtxSymbol *look_up(Listing *listing, Bytes name)
 {
-    Symbol *named = map_get_bytes(&listing->names, name);
-    Symbol *range = symbols_range_of(listing, name);
+    PtxSymbol *named = map_get_bytes(&listing->names, name);
+    PtxSymbol *range = symbols_range_of(listing, name);
     const size_t stem = without_number(name).size;
     const size_t number = number_of((Bytes){name.data + stem, name.size - stem});
     while (range && range->depth && number >= range->number)
         range = range->shadowed;
     if (!range || (named && named->depth >= range->depth))
         return named;
-    Symbol *member = map_get_bytes(&range->members, name);
+    PtxSymbol *member = map_get_bytes(&range->members, name);
     if (member)
         return member;
     member = add_symbol(listing, SYMBOL_REGISTER, name, range->depth);
@@ -209,7 +210,7 @@ static void resolve_piece(Resolver *resolver, Statement *statement, Piece piece)
             continue;
         Bytes after = rest;
         const bool is_range = declares && bytes_are(token_next(&after), "<");
-        Symbol *symbol =
+        PtxSymbol *symbol =
             is_range ? map_get_bytes(&resolver->listing->ranges, name) : look_up(resolver->listing, name);
         const bool is_write = declares || (in_result && !in_address);
         add_mention(resolver, name, (Mention){name.data, symbol, statement, is_write, in_address, 0});
@@ -229,7 +230,7 @@ static void add_call_numbers(Statement *statement, Bytes rest)
 
 static void record_mention(Mention *mention)
 {
-    Symbol *symbol = mention->symbol;
+    PtxSymbol *symbol = mention->symbol;
     PUSH(&symbol->mentions, mention);
     mention->version = symbol->writes;
     const bool declares_register =

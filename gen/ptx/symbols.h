@@ -6,6 +6,6 @@
 // Fills in the symbols, and the statements' mentions and asides.
 void symbols_resolve(Listing *listing);
 // The range that a name such as %r5 would belong to, or NULL.
-Symbol *symbols_range_of(const Listing *listing, Bytes name);
+PtxSymbol *symbols_range_of(const Listing *listing, Bytes name);
 // Whether the statement declares one range and nothing else.
 bool declares_range(const Statement *statement);

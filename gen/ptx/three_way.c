@@ -64,13 +64,13 @@ static Bytes with_lead(const Statement *statement)
     return (Bytes){statement->lead.data, statement->lead.size + statement->text.size};
 }
 
-static bool has_own_comments(const Row *row)
+static bool has_own_comments(const MergeRow *row)
 {
     return row->edit && row->edit->comments != (row->old ? row->old : row->now)->comments;
 }
 
 // For a statement whose text does not come from the edit.
-static void rescue_comments(Writer *writer, const Row *row)
+static void rescue_comments(Writer *writer, const MergeRow *row)
 {
     if (!has_own_comments(row))
         return;
@@ -101,14 +101,14 @@ static bool is_needed_range(const Statement *statement)
         return false;
     const Map *members = &statement->mentions.items[0].symbol->members;
     for (size_t i = 0; i < members->capacity; i++) {
-        const Symbol *member = members->slots[i].value;
+        const PtxSymbol *member = members->slots[i].value;
         if (member && !member->edited)
             return true;
     }
     return false;
 }
 
-static void write_row(Writer *writer, const Row *row)
+static void write_row(Writer *writer, const MergeRow *row)
 {
     const bool is_changed = row_is_edited(row) && !row->is_agreed;
     const bool is_same = row->old && row->old->is_same;
@@ -129,15 +129,15 @@ static void write_row(Writer *writer, const Row *row)
     }
 }
 
-static void write_conflict(Writer *writer, const Row *start, const Row *end)
+static void write_conflict(Writer *writer, const MergeRow *start, const MergeRow *end)
 {
     write_line(writer, "<<<<<<< ", bytes_of("your edit"));
-    for (const Row *row = start; row < end; row++)
+    for (const MergeRow *row = start; row < end; row++)
         if (row->edit)
             write_statement(writer, row->edit, row->now);
     write_line(writer, "||||||| ", bytes_of("compiler, before"));
     const char *said = NULL;
-    for (const Row *row = start; row < end; row++) {
+    for (const MergeRow *row = start; row < end; row++) {
         if (row->conflict && !str_equal(row->conflict, said)) {
             write_line(writer, "\t// not merged: ", bytes_of(row->conflict));
             said = row->conflict;
@@ -146,13 +146,13 @@ static void write_conflict(Writer *writer, const Row *start, const Row *end)
             write_statement(writer, row->old, row->now);
     }
     write_line(writer, "=======", bytes_of(""));
-    for (const Row *row = start; row < end; row++)
+    for (const MergeRow *row = start; row < end; row++)
         if (row->now)
             write_statement(writer, row->now, NULL);
     write_line(writer, ">>>>>>> ", bytes_of("compiler, now"));
 }
 
-static bool is_unpaired(const Row *row)
+static bool is_unpaired(const MergeRow *row)
 {
     const Statement *statement = row->now ? row->now : row->edit;
     if (row->is_agreed || (statement && declares_range(statement)))
@@ -161,9 +161,9 @@ static bool is_unpaired(const Row *row)
 }
 
 // Where the bases have no twins, nobody can say which part of one stands for which of the other.
-static void widen_conflicts(Rows *rows, bool *in_conflict)
+static void widen_conflicts(MergeRows *rows, bool *in_conflict)
 {
-    const Row *items = rows->rows.items;
+    const MergeRow *items = rows->rows.items;
     for (size_t start = 0, end = 0; start < rows->rows.count; start = end) {
         bool has_conflict = items[end++].conflict;
         for (; is_unpaired(&items[start]) && end < rows->rows.count && is_unpaired(&items[end]); end++)
@@ -174,7 +174,7 @@ static void widen_conflicts(Rows *rows, bool *in_conflict)
     }
 }
 
-static ThreeWay write_rows(Rows *rows, bool prefers_edit)
+static ThreeWay write_rows(MergeRows *rows, bool prefers_edit)
 {
     Writer writer = {.prefers_edit = prefers_edit};
     size_t conflicts = 0;
@@ -204,7 +204,7 @@ ThreeWay three_way_merge(Bytes old_base, Bytes edit, Bytes new_base, const Map *
     EACH (symbol, edited->symbols)
         if ((*symbol)->edited)
             (*symbol)->twin = (*symbol)->edited->twin;
-    Rows rows = rows_place(old, edited, now);
+    MergeRows rows = rows_place(old, edited, now);
     if (!is_only_renumbered)
         conflicts_find(edited, now, &rows);
     const Differences differences = differences_find(old, now, changed_names);

@@ -17,7 +17,7 @@ typedef struct {
 static uint64_t number_token(const Numberer *numberer, Bytes token, const Mention *mention)
 {
     if (mention) {
-        const Symbol *symbol = mention->symbol;
+        const PtxSymbol *symbol = mention->symbol;
         const uint64_t value = mention->is_write ? 1 : numberer->values[symbol->index];
         return value && token.size == strlen(symbol->name) ? value : shape_mix_text(value, token);
     }
