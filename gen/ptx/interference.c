@@ -343,6 +343,16 @@ static bool has_new_input(const Proof *proof)
     return false;
 }
 
+// A barrier that both sides added or removed may not be the same one, since they all look alike.
+static void require_own_effects(Proof *proof)
+{
+    EACH (row, proof->rows->rows) {
+        const Statement *statement = row->old ? row->old : row->now;
+        if (row->is_agreed && (!row->old || !row->now) && statement->has_effect)
+            refute(proof, statement);
+    }
+}
+
 static Influence no_influence(const Proof *proof, Numbering numbering)
 {
     const DependenceGraph *old = proof->differences->old.graph;
@@ -384,5 +394,6 @@ Causes interference_find(const Differences *differences, const Listing *edit, co
     if (!proof.causes.count && has_new_input(&proof))
         refute(&proof, difference_in_parameter_use(differences));
     require_no_copies(&proof);
+    require_own_effects(&proof);
     return proof.causes;
 }

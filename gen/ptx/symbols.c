@@ -17,7 +17,7 @@ typedef VEC(PtxSymbol *) SymbolScope;
 typedef struct {
     Listing *listing;
     VEC(SymbolScope)
-        scopes; // the function's, then those of the inner blocks in the order of their opening braces
+    scopes; // the function's, then those of the inner blocks in the order of their opening braces
     VEC(size_t) open;
     size_t opened;
     VEC(Mention) mentions;

@@ -93,7 +93,8 @@ TEST(changes_of_different_instructions_merge)
     assert_string_equal(clean(edit, edit), renumbered(edit));
     edit = with(base, "st.global.u32 [%rd1+4], %r2;\n", "");
     assert_string_equal(merged(edit, other_constant(base)), renumbered(other_constant(edit)));
-    assert_string_equal(clean(edit, edit), renumbered(edit));
+    assert_string_equal(merged(edit, edit), renumbered(edit));
+    assert_holds(merge(base, edit, edit).unproven, "is gone");
 }
 
 TEST(white_space_is_no_change_and_comments_stay)
