@@ -1,29 +1,42 @@
-// Usage: driver merge OLD EDIT NEW | driver renumber FUNCTION MODEL
-// Each file holds one function. Prints the result; the status is 1 if it has conflicts, and 2 for an error.
-#include "base/diag.h"
+// Usage: driver OLD EDIT NEW
+// Each file is a module. Prints each edited function as it is after `ptx merge`, followed by a form feed.
 #include "base/file.h"
-#include "ptx/three_way.h"
+#include "ptx/rebase.h"
 
 #include <stdio.h>
 
+static const PtxModule *load(const char *path)
+{
+    Bytes text;
+    return file_load(path, &text) ? ptx_parse(path, text.data) : NULL;
+}
+
+static bool merge_all(const PtxModule *old, const PtxModule *edit, const PtxModule *now)
+{
+    const Changes changes = changes_between(old, edit);
+    EACH (change, changes) {
+        const PtxItem *target = ptx_find(now, change->key);
+        Change merged = *change;
+        if (!target || !can_rebase(change))
+            return fail("%s cannot be merged", change->title);
+        if (!change_fits(change, now) && !rebase(change, now, target, &merged))
+            return false;
+        printf("%.*s\f", (int)merged.item->text.size, merged.item->text.data);
+    }
+    return true;
+}
+
 int main(int argc, char **argv)
 {
-    const bool merges = argc == 5 && str_equal(argv[1], "merge");
-    if (!merges && !(argc == 4 && str_equal(argv[1], "renumber"))) {
-        fputs("usage: driver merge OLD EDIT NEW | driver renumber FUNCTION MODEL\n", stderr);
+    if (argc != 4) {
+        fputs("usage: driver OLD EDIT NEW\n", stderr);
         return 2;
     }
-    Bytes texts[3] = {0};
-    for (int i = 2; i < argc; i++)
-        if (!file_load(argv[i], &texts[i - 2])) {
-            error_print();
-            return 2;
-        }
-    if (!merges) {
-        fputs(renumbered_like(texts[0], texts[1]), stdout);
+    const PtxModule *old = load(argv[1]);
+    const PtxModule *edit = old ? load(argv[2]) : NULL;
+    const PtxModule *now = edit ? load(argv[3]) : NULL;
+    if (now && merge_all(old, edit, now))
         return 0;
-    }
-    const ThreeWay merged = three_way_merge(texts[0], texts[1], texts[2], &(Map){0});
-    fputs(merged.text, stdout);
-    return merged.conflicts ? 1 : 0;
+    error_print();
+    return 1;
 }

@@ -1,184 +1,138 @@
-"""Random kernels, and the two changes to each: the one that is made in PTX, and the one that is made in the source."""
-import re
-from collections.abc import Callable
+"""Random kernels, and the changes that people make to their source."""
 from dataclasses import dataclass, replace
 from random import Random
 
-PRELUDE = """
-__device__ __noinline__ unsigned helper(unsigned x, unsigned y) { return x * y + (x >> 3); }
-// Keeps the helper in every module, and keeps cicc from fitting it to its callers.
-extern "C" __global__ void caller(unsigned *p) { p[0] = helper(p[0], p[1]); }
-#define FENCE asm volatile("membar.gl;" ::: "memory")
-"""
-# K and J are a statement's constants, OP its operator, N its trip count, X and Y two of the variables.
-FORMS = {
-    "scale": "X = X * K OP Y;",
-    "mask": "X = (X OP K) + (Y >> 3);",
-    "similar": "X = (X >> 1) OP a[i + J];",
-    "load": "X = X * K OP b[i + J];",
-    "float": "f = f * K.0f + (float)X;",
-    "store": "out[i + J] = X;",
-    "fence": "FENCE;",
-    "branch": "if (X > K) { out[i + J] = Y; X = X OP a[J]; }",
-    "shared": "s[t] = X OP K; __syncthreads(); X += s[(t + J) & 255]; __syncthreads();",
-    "call": "X = helper(X, K) OP Y;",
-    "unrolled": '_Pragma("unroll") for (int j = 0; j < N; j++) X = X * K OP b[i + J + j];',
-    "loop": '_Pragma("unroll 1") for (int j = 0; j < n + N; j++) X = X * K OP a[j + J];',
-    "free loop": "for (int j = 0; j < N * 12; j++) X = (X >> 1) + (b[j + J] OP K);",
-    "assembly": 'asm("{ .reg .b32 t; xor.b32 t, %0, K; shf.l.wrap.b32 %0, t, t, 5; }" : "+r"(X));',
+PARAMETERS = {"o": "float *o", "p": "float *p", "q": "const int *q", "n": "int n", "a": "float a", "b": "float b"}
+SYNC = "__syncthreads();"
+# A template names its choices in braces, and a kernel starts with the first of each. A choice's name, less its
+# digit, is the kind of change. Each section has its own parts of the arrays, O and P, and leaves its result in v.
+COMMON = {
+    "stride": ["1", "2", "3"],
+    "operator": ["+", "-", "*"],
+    "store": ["", "P[i] = 0.5f;", f"{SYNC} P[i ^ 1] = 5.f; {SYNC}", "O[96 + i] = b;"],
+    "use": ["", "O[64 + i] = t;", "O[64 + i] = t * t;"],
 }
-OPERATORS = {"^": "xor.b32", "|": "or.b32", "+": "add.s32"}
+SECTIONS: list[tuple[str, dict[str, list[str]]]] = [
+    ("{store} float t = P[i * {stride}] * {constant}; {use} v = t {operator} a;", {}),
+    ("float t = {operator1}(P[i * {stride}], {constant}); {use} v = __fadd_rn(t, b);",
+     {"operator1": ["__fmul_rn", "__fdiv_rn", "__fsub_rn"]}),
+    ("float t = __fdividef(P[i], {constant}); {use} v = t {operator} {constant1};", {}),
+    ("float t = sqrtf(P[i] * P[i] + {constant}) / b; {use} v = t * {constant1};", {}),
+    ("float t = __fmul_rn(P[i], {constant}); {use} v = __fmul_rn(__fmul_rn(t, b), {constant1});", {}),
+    ("{store} const float *r = P + i * {stride1} + {index}; v = r[0] * r[1] + r[2] * r[3] * {constant};",
+     {"stride1": ["4", "5", "6"], "index": ["0", "1", "4"]}),
+    ("float *r = O + 32 + i * {stride1} + {index}; r[0] = a; r[1] = b * {constant}; v = b;",
+     {"stride1": ["2", "3"], "index": ["0", "1"]}),
+    (f"__shared__ float s[32]; s[i] = P[i] * {{constant}}; {SYNC} v = s[{{index}}] * {{constant1}};",
+     {"index": ["i", "7 - i", "i ^ 1"]}),
+    (f"__shared__ float s[4][23]; s[i >> 2][i & 3] = P[i]; {SYNC} v = s[i & 1][i >> 1 & 3] * {{constant}} + {{index}};",
+     {"index": ["0", "s[1][2]", "s[0][1]"]}),
+    ("v = 0; if (i < {bound}) O[32 + i] = P[i] * {constant};", {"bound": ["n", "n / 2", "n - 1"]}),
+    ("v = O[i] + a * P[i] * {constant} + {constant1};", {"constant1": ["0", "1", "b"]}),
+    ("v = O[i] * (1 + a * {constant}); {store}", {}),
+    ("O[32 + i] = P[i] * {constant}; {store} O[48 + i] = 1.f; v = P[i] * {constant1};", {}),
+    ("O[32 + i] = {constant}; v = P[i]; O[32 + {index}] = v * {constant1};", {"index": ["i", "i + 16"]}),
+    ('v = 0; int j = 0; _Pragma("unroll 1") do v += P[j * {stride}] * {constant}; while (++j < {bound});',
+     {"bound": ["n", "n + 1", "n - 2"]}),
+    ('v = 0; _Pragma("unroll") for (int j = 0; j < {bound}; j++) O[32 + j * 16 + i] = P[j * 16 + i] * {constant};',
+     {"bound": ["2", "3", "1"]}),
+    ("v = P[({index}) & {bound}] * {constant};", {"index": ["i", "i + 1"], "bound": ["31", "3"]}),
+    ("int t = q[i] & 127; {use} v = (t + n) & ({bound});", {"bound": ["n - 1", "n * 999"]}),
+    ("v = (q[i] * {constant2} + {constant3}) * 3 + n;", {"constant2": ["71", "73"], "constant3": ["2", "5"]}),
+    ("float t = fmaxf(P[i] * P[i] - {constant2}, 0.f); {use} v = t * {constant};", {"constant2": ["-1.5f", "2.5f"]}),
+    ("v = NAME_f(P[i * {stride}]) {operator} {constant};", {}),
+    ("v = NAME_table[{index}] * P[i] + {constant};", {"index": ["1", "2"]}),
+    ("v = 0; atomicAdd(O + 32 + {index}, P[i] * {constant});", {"index": ["i", "i / 2"]}),
+    ("v = __shfl_xor_sync(__activemask(), {index}, 1) * {constant};", {"index": ["P[0]", "P[i]"]}),
+    ("v = __all_sync(__activemask(), i < {bound}) ? P[i] * {constant} : b;", {"bound": ["n", "n - 1"]}),
+    ("float l[4] = {{P[i], a, b, {constant}}}; v = l[q[i] & {bound}] * {constant1};", {"bound": ["3", "2"]}),
+    ('asm("{{ .reg .f32 t; mul.rn.f32 t, %1, %3; add.rn.f32 %0, t, %2; }}" : "=f"(v) : "f"(P[i * {stride}]), "f"(a), '
+     '"f"({constant}));', {}),
+]
+# A result is stored, added to the kernel's sum, or made from the one before.
+ENDINGS = ["O[i] = v;", "O[i] = v;", "O[i] = v;", "sum += v;", "O[i] = v + last;"]
+ROOM = 256
+MOST_SECTIONS = 4
+
+
+def new_constant(random: Random) -> str:
+    return f"{random.randrange(1025, 9000, 2) / 1024}f"
 
 
 @dataclass(frozen=True)
-class Statement:
-    serial: int
-    form: str
-    constant: int
-    offset: int
-    operator: str
-    trips: int
-    target: str
-    other: str
-
-    def has(self, blank: str) -> bool:
-        return re.search(rf"\b{blank}\b", FORMS[self.form]) is not None
+class Section:
+    template: str
+    options: dict[str, list[str]]
+    chosen: dict[str, str]
+    place: int
 
     def source(self) -> str:
-        values = {"K": self.constant, "J": self.offset, "OP": self.operator, "N": self.trips,
-                  "X": self.target, "Y": self.other}
-        return re.sub(r"\b(K|J|OP|N|X|Y)\b", lambda blank: str(values[blank[0]]), FORMS[self.form])
+        at = self.place * ROOM
+        return f"{{ float *O = o + {at}, *P = p + {at}, v; {self.template.format(**self.chosen)} last = v; }}\n"
+
+
+def new_section(random: Random, place: int) -> Section:
+    template, own = random.choice(SECTIONS)
+    template += " " + random.choice(ENDINGS)
+    constants = {name: [new_constant(random), new_constant(random)] for name in ("constant", "constant1")}
+    options = {name: values for name, values in (COMMON | constants | own).items() if f"{{{name}}}" in template}
+    return Section(template, options, {name: values[0] for name, values in options.items()}, place)
 
 
 @dataclass(frozen=True)
 class Kernel:
-    statements: tuple[Statement, ...]
-    read_only: bool = False
-    bounds: bool = False
+    sections: tuple[Section, ...]
+    callee: str
+    table: str
+    has_bounds: bool
+    threads: int = 8
+    parameters: str = "opqnab"
 
     def source(self, name: str) -> str:
-        bounds = "__launch_bounds__(256) " if self.bounds else ""
-        restrict = "__restrict__ " if self.read_only else ""
-        return "\n    ".join([
-            f'extern "C" __global__ void {bounds}{name}(const unsigned *a, const unsigned *{restrict}b, unsigned *out, int n) {{',
-            "__shared__ unsigned s[256];",
-            "const int t = threadIdx.x, i = blockIdx.x * 256 + t;",
-            "unsigned u = a[i], v = t; float f = n;",
-            *(statement.source() for statement in self.statements),
-            "out[i] = u; out[i + 1] = v; out[i + 2] = (unsigned)f; }\n"])
-
-    def find(self, serial: int) -> int:
-        return [statement.serial for statement in self.statements].index(serial)
-
-    def spliced(self, start: int, end: int, *new: Statement) -> "Kernel":
-        return replace(self, statements=self.statements[:start] + new + self.statements[end:])
-
-    def exchanged(self, first: int, second: int) -> "Kernel":
-        statements = list(self.statements)
-        i, j = self.find(first), self.find(second)
-        statements[i], statements[j] = statements[j], statements[i]
-        return replace(self, statements=tuple(statements))
-
-    def altered(self, serial: int, alter: Callable[[Statement], Statement]) -> "Kernel":
-        at = self.find(serial)
-        return self.spliced(at, at + 1, alter(self.statements[at]))
-
-
-@dataclass(frozen=True)
-class Change:
-    name: str
-    # Raises ValueError if the statement that it is about is gone.
-    apply: Callable[[Kernel], Kernel]
-    # The same change as a user would type it. Without one, the edit is the compiler's code for the changed source.
-    edit_ptx: Callable[[str], str] | None = None
-
-
-def new_constant(random: Random) -> int:
-    return random.randrange(10001, 99999, 2)
-
-
-def new_statement(random: Random, serial: int, form: str | None = None) -> Statement:
-    target, other = random.sample(["u", "v"], 2)
-    # Some constants repeat, so that there are instructions that look alike.
-    constant = 12345 if random.random() < 0.15 else new_constant(random)
-    return Statement(serial, form or random.choice(list(FORMS)), constant, 16 * serial + 8,
-                     random.choice(list(OPERATORS)), random.randint(1, 4), target, other)
+        body = "".join(section.source() for section in self.sections)
+        text = ""
+        if "NAME_f" in body:
+            text += f'extern "C" __device__ __noinline__ float NAME_f(float x) {{ return {self.callee}; }}\n'
+        if "NAME_table" in body:
+            text += f"__constant__ float NAME_table[] = {{{self.table}}};\n"
+        if "sum" in body:
+            body += f"o[{MOST_SECTIONS * ROOM} + i] = sum;\n"
+        bounds = f"__launch_bounds__({self.threads})" if self.has_bounds else ""
+        text += (f'extern "C" __global__ void {bounds} NAME({", ".join(PARAMETERS[p] for p in self.parameters)}) {{\n'
+                 f"int i = threadIdx.x; float sum = 0, last = 1;\n{body}}}\n")
+        return text.replace("NAME", name)
 
 
 def new_kernel(random: Random) -> Kernel:
-    return Kernel(tuple(new_statement(random, serial) for serial in range(random.randint(4, 9))))
+    sections = tuple(new_section(random, place) for place in range(random.randint(1, MOST_SECTIONS - 1)))
+    return Kernel(sections, f"x / {new_constant(random)} + 1.5f", "1.5f, 2.5f, 3.5f", random.random() < 0.2)
 
 
-def alteration(name: str, serial: int, alter: Callable[[Statement], Statement],
-               edit_ptx: Callable[[str], str] | None = None) -> Change:
-    return Change(name, lambda kernel: kernel.altered(serial, alter), edit_ptx)
+def with_choice(kernel: Kernel, place: int, name: str, value: str) -> Kernel:
+    return replace(kernel, sections=tuple(
+        replace(section, chosen=section.chosen | {name: value}) if section.place == place else section
+        for section in kernel.sections))
 
 
-def addition(name: str, serial: int, new: Statement, after: int) -> Change:
-    return Change(name, lambda kernel: kernel.spliced(kernel.find(serial) + after, kernel.find(serial) + after, new))
-
-
-def removal(name: str, serial: int) -> Change:
-    return Change(name, lambda kernel: kernel.spliced(kernel.find(serial), kernel.find(serial) + 1))
-
-
-def changes_of_both_kinds(random: Random, at: Statement) -> list[Change]:
+def change_source(random: Random, kernel: Kernel) -> tuple[str, Kernel]:
+    """The kind of change, and the kernel after it."""
+    sections = list(kernel.sections)
+    at = random.randrange(len(sections))
     changes = []
-    constant = new_constant(random)
-    operator = random.choice([other for other in OPERATORS if other != at.operator])
-    if at.has("K"):
-        changes += [alteration("constant", at.serial, lambda old: replace(old, constant=constant),
-                               lambda ptx: re.sub(rf"\b{at.constant}\b", str(constant), ptx))] * 2
-    if at.has("OP"):
-        pattern = rf"{OPERATORS[at.operator]}(?=.*\b{at.constant}\b)"
-        changes.append(alteration("operator", at.serial, lambda old: replace(old, operator=operator),
-                                  lambda ptx: re.sub(pattern, OPERATORS[operator], ptx)))
-    return changes
-
-
-def hint_loads_of_b(ptx: str) -> str:
-    pointers: set[str] = set()
-    lines = []
-    for line in ptx.split("\n"):
-        registers = re.findall(r"%rd\d+", line)
-        if "ld.global" in line and pointers.intersection(registers):
-            line = line.replace("ld.global", "ld.global.nc")
-        elif "_param_1]" in line or pointers.intersection(registers[1:]):
-            pointers.add(registers[0])
-        lines.append(line)
-    return "\n".join(lines)
-
-
-def new_edit(random: Random, kernel: Kernel) -> tuple[Change, Statement]:
-    at = random.choice(kernel.statements)
-    changes = changes_of_both_kinds(random, at)
-    changes.append(addition("add fence", at.serial, new_statement(random, 20, "fence"), 1))
-    changes.append(addition("add store", at.serial, new_statement(random, 20, "store"), 1))
-    if at.form in ("store", "fence"):
-        changes += [removal(f"remove {at.form}", at.serial)] * 3
-    if "b[" in FORMS[at.form]:
-        changes += [Change("hint", lambda old: replace(old, read_only=True), hint_loads_of_b)] * 2
-    if random.random() < 0.2:
-        changes.append(Change("bounds", lambda old: replace(old, bounds=True),
-                              lambda ptx: ptx.replace(")\n{", ")\n.maxntid 256, 1, 1\n{", 1)))
-    return random.choice(changes), at
-
-
-def new_source_change(random: Random, kernel: Kernel, edited: Statement) -> Change:
-    """Half of them are on the edited statement, or next to it."""
-    index = random.randrange(len(kernel.statements))
-    if random.random() < 0.5:
-        index = min(max(kernel.find(edited.serial) + random.randint(-1, 1), 0), len(kernel.statements) - 1)
-    at = kernel.statements[index]
-    changes = changes_of_both_kinds(random, at)
-    changes.append(addition("add", at.serial, new_statement(random, 21), random.randint(0, 1)))
-    changes.append(removal("remove", at.serial))
-    if at.has("J"):
-        changes.append(alteration("index", at.serial, lambda old: replace(old, offset=old.offset + 1)))
-    if at.has("N"):
-        trips = random.choice([trips for trips in range(1, 6) if trips != at.trips])
-        changes += [alteration("trips", at.serial, lambda old: replace(old, trips=trips))] * 2
-    if index:
-        before = kernel.statements[index - 1]
-        changes.append(Change("reorder", lambda old: old.exchanged(before.serial, at.serial)))
+    for name, values in sections[at].options.items():
+        changed = with_choice(kernel, sections[at].place, name, random.choice(values[1:]))
+        changes += [(name.rstrip("123"), changed)] * (1 if name.startswith("constant") else 3)
+    added = sections.copy()
+    added.insert(random.randint(0, len(sections)), new_section(random, MOST_SECTIONS - 1))
+    changes.append(("new code", replace(kernel, sections=tuple(added))))
+    changes.append(("parameters", replace(kernel, parameters=random.choice(["poqnab", "opqnba"]))))
+    if len(sections) > 1:
+        changes.append(("removed code", replace(kernel, sections=tuple(sections[:at] + sections[at + 1:]))))
+        changes.append(("order", replace(kernel, sections=tuple(reversed(sections)))))
+    if kernel.has_bounds:
+        changes.append(("launch bounds", replace(kernel, threads=4)))
+    if "NAME_f" in sections[at].template:
+        changes += [("callee", replace(kernel, callee=f"x / {new_constant(random)} + 1.5f"))] * 6
+    if "NAME_table" in sections[at].template:
+        changes += [("table", replace(kernel, table="1.5f, 4.5f, 3.5f"))] * 6
     return random.choice(changes)

@@ -78,6 +78,23 @@ load pinning
     check
 }
 
+@test "a changed callee, table or launch bound is not merged away" {
+    lean_headers
+    cat > k.cu << 'END'
+__constant__ int table[] = {1, 41424344};
+__device__ __noinline__ int f(int x) { return x ^ 51525354; }
+__global__ void a(int *p) { p[0] = table[1]; }
+__global__ void b(int *p) { p[0] = f(p[1] + 31323334); }
+__global__ void __launch_bounds__(256) c(int *p) { p[0] = 1; }
+END
+    describe 'type: "cubin"'
+    sed -i 's/ld\.const\(.*\), .*/mov\1, 41424344;/; s/31323334/66666666/; s/maxntid 256/maxntid 128/' "$(cuninja ptx path k.cu)"
+    build
+    sed -i 's/41424344/44444444/; s/51525354/55555555/; s/256/512/' k.cu
+    run -1 cuninja ptx merge
+    says 'a(int*) is a proposal' 'table has changed' 'b(int*) is a proposal' 'f(int) has changed' 'c(int*) has conflicts'
+}
+
 @test "a kernel with another name and other code is taken only if it is named" {
     two_kernels
     tune b
