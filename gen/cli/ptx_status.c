@@ -31,8 +31,8 @@ bool command_ptx_status(const Options *options)
     selection_keep_touched(&selection);
     if (!selection_refresh(&selection) || !selection_match_kernel(&selection, found.orphans))
         return false;
-    Status status = status_open(selection.search.layout, selection.workspace.units, selection.workspace.start,
-                                filter_of(&selection));
+    Status status = {selection.search.layout, selection.workspace.units, selection.workspace.start,
+                     .filter = filter_of(&selection)};
     const bool ok = selection_each(&selection, add_file, &status);
     status_add_orphans(&status, found);
     status_add_ignored_pins(&status);

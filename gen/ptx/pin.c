@@ -213,13 +213,12 @@ static bool read_pin(const char *text, Pin *pin)
     if (!str_among(number, "1 2 3"))
         return fail("this pin's format is newer than this cuninja, which reads formats 1 to 3") ||
                hint("upgrade cuninja") || fail_place((Place){pin->path, start.text, (size_t)(format - text)});
-    // Format 3 only adds lines to format 2.
-    pin->format = str_equal(number, "1") ? 1 : 2;
     PinSections sections = {0};
     if (!split(text, line, pin, &sections))
         return false;
-    if (pin->format == 1)
+    if (str_equal(number, "1"))
         return pin_read_format_1(sections, pin);
+    // Format 3 only adds a line to format 2.
     return read_sections(sections, start, pin);
 }
 

@@ -6,7 +6,6 @@
 
 struct Pin {
     const char *path;
-    int format; // 1, or 2 for all later ones
     const char *toolkit;
     const char *module_id; // that its names hold
     Changes changes;

@@ -50,7 +50,7 @@ static Members members_of(const PtxModule *base, Changes changes, const Change *
 
 static Pin pin_of(const PtxModule *base, Changes changes, const Change *subject, Map *placed)
 {
-    Pin pin = {.format = 2, .toolkit = ptx_toolkit(base), .key = subject->key};
+    Pin pin = {.toolkit = ptx_toolkit(base), .key = subject->key};
     Map seen = {0};
     const Members members = members_of(base, changes, subject);
     EACH (member, members) {

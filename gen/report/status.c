@@ -10,7 +10,7 @@
 #include "ptx/marks.h"
 #include "ptx/module_id.h"
 #include "ptx/proposal.h"
-#include "report/rows.h"
+#include "step/usage.h"
 
 static const char *const fault_names[FAULT_COUNT] = {
     [FAULT_UNPINNED] = "unpinned edits",
@@ -62,38 +62,41 @@ static void add_fix(const Look *look, const char *purpose, const Change *change,
         str_format("%s: %s", purpose, change_command(look->editable, &look->merged, change, verb)));
 }
 
-static const char *linked_name(const char *target, const char *source, const char *symbol)
+// Empty until the device link has run.
+static const Map *linked_functions(Status *status, const Unit *link)
 {
-    return list_join(LIST(target, source, symbol), "\n");
+    Map *names = map_get(&status->linked, link->target);
+    if (names)
+        return names;
+    names = NEW(Map);
+    EACH (cubin, link->cubins) {
+        const UsageRecord record = usage_read(cubin->path);
+        // A link that has kept nothing has still run.
+        if (record.build)
+            map_add(names, "");
+        EACH (function, record.now.functions)
+            map_add(names, function->name);
+    }
+    map_put(&status->linked, link->target, names);
+    return names;
 }
 
-// The report takes the locks of the editable files, so this must come before any is opened.
-static void find_removed(Status *status)
-{
-    bool has_device_link = false;
-    EACH (unit, status->units)
-        has_device_link = has_device_link || !unit->source;
-    if (!has_device_link || !in_use_files(status->layout).count)
-        return;
-    const Rows rows = report_rows(status->layout, status->units);
-    EACH (row, rows)
-        if (row->is_removed)
-            map_add(&status->removed, linked_name(row->source_target, row->source, row->symbol));
-}
-
-Status status_open(const Layout *layout, Units units, const char *start, ChangeFilter filter)
-{
-    Status status = {layout, units, start, .filter = filter};
-    find_removed(&status);
-    return status;
-}
-
+// Whether each device link that takes the function's code has left it out.
 static bool is_removed(const Look *look, const Change *change)
 {
     const Unit *unit = &look->editable->unit;
-    return look->arrival.is_built && change->item &&
-           map_get(&look->status->removed,
-                   linked_name(unit->target, unit_label(unit), key_symbol(change->key)));
+    if (!unit->relocatable || !look->arrival.is_built || !change->item || change->item->kind != ITEM_FUNCTION)
+        return false;
+    bool is_taken = false;
+    EACH (link, look->status->units) {
+        if (link->source || !list_has(link->members, unit->target))
+            continue;
+        const Map *functions = linked_functions(look->status, link);
+        if (map_get(functions, change->item->name))
+            return false;
+        is_taken = is_taken || functions->count;
+    }
+    return is_taken;
 }
 
 static const char *progress_of(const Look *look, const Change *change)

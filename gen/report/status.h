@@ -27,6 +27,7 @@ typedef struct {
 } SkippedKernel;
 
 typedef struct {
+    // From the caller. All else starts zeroed.
     const Layout *layout;
     Units units;
     const char *start; // the folder from which paths are shown
@@ -40,11 +41,9 @@ typedef struct {
     Map in_use; // kernels, with their sources
     VEC(SkippedKernel) skipped;
     Reach *reach; // NULL until it is needed
-    Map removed;  // the functions that device links have left out
+    Map linked;   // by target, the names of the functions that its device link has kept
 } Status;
 
-// No editable file may be open.
-Status status_open(const Layout *layout, Units units, const char *start, ChangeFilter filter);
 bool status_add_file(Status *status, const Editable *editable);
 void status_add_orphans(Status *status, OrphanSearch found);
 // After all the others.

@@ -198,10 +198,12 @@ END
     build
     check_fails
     follow 'drop a pin'
+    sed -i 's/__device__/& __noinline__/' k.cu
+    build
     tune a
     build
-    run -0 cuninja ptx status --kernel k
-    says 'k(int*) -- in the output'
+    run -0 cuninja ptx status
+    says 'f(int) -- in the output'
 }
 
 # bats test_tags=once

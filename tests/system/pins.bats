@@ -159,7 +159,7 @@ int main() { local<<<1, 1>>>(0); generic<int><<<1, 1>>>(0); }' > k.cu
         'sed -i s/2000/3000/ k.cu; cuninja ptx keep k.cu' \
         'mv k.cu moved.cu; sed -i s/k.cu/moved.cu/ cuninja.json; cuninja ptx merge moved.cu --from ptx/*/*.ptx'; do
         eval "$step"
-        cuninja ptx pin
+        cuninja ptx pin --kernel tag
         run -0 cat ptx/*/*.ptx
         says '// Licence' '// why: above it' $'/* why:\n   last */'
         [ "$(grep -c '// why: first' <<< "$output")" = 1 ]

@@ -96,7 +96,7 @@ static const char *unpin(const char *title)
 static const char *status_now(void)
 {
     const Units units = {&unit, 1, 1};
-    Status status = status_open(&layout, units, layout.root, (ChangeFilter){0});
+    Status status = {&layout, units, .start = layout.root};
     const Editable editable = opened();
     assert_true(status_add_file(&status, &editable));
     store_close(&editable.store);
