@@ -238,9 +238,9 @@ static const char *depfile_text(const StandIn *call, const Compiled *compiled, c
             continue;
         add_read_files(call, compiled, source, &files);
         list_extend(&device_files, stand_in_device_files(&source->unit));
-        if (reader == READER_MAKE)
+        if (reader == READER_MAKE && make_rules_can_search(source->unit.pin_folders))
             list_extend(&pin_folders, source->unit.pin_folders);
-        else if (reader == READER_OTHER)
+        else if (reader != READER_UNKNOWN)
             make_room_for_pins(&call->layout, &source->unit);
         list_extend(&device_files, folders_awaiting_pins(&source->unit));
     }
@@ -257,8 +257,6 @@ static const char *depfile_text(const StandIn *call, const Compiled *compiled, c
     buffer_format(&text, "%s : %s\n", depfile_target(invocation->args, first), list_join(files, " \\\n    "));
     for (size_t i = first_with_rule; i < files.count; i++)
         buffer_format(&text, "\n%s:\n", files.items[i]);
-    EACH (folder, pin_folders)
-        *folder = path_join(call->layout.root, *folder);
     if (pin_folders.count)
         buffer_format(&text, "\n%s :%s\n", depfile_target(invocation->args, first),
                       make_rules_pins_in(pin_folders));

@@ -86,6 +86,14 @@ static bool is_plain(const char *path)
     return make_expresses(path) && !strpbrk(path, " ,()#:$");
 }
 
+bool make_rules_can_search(StrList folders)
+{
+    EACH (folder, folders)
+        if (!is_plain(*folder))
+            return false;
+    return true;
+}
+
 const char *make_rules_pins_in(StrList folders)
 {
     Buffer text = {0};

@@ -31,6 +31,8 @@ bool make_rules_write(const Layout *layout, const MakeRules *rules);
 bool make_rules_write_indirect(const Layout *layout, const IndirectRules *rules);
 // The pins that Make will find in these folders, as prerequisites.
 const char *make_rules_pins_in(StrList folders);
+// Whether that covers them all.
+bool make_rules_can_search(StrList folders);
 // Has Make remake each output for which a step must run.
 bool make_rules_audit(const Layout *layout, bool *has_changes);
 bool make_rules_remake_all(const Layout *layout);
