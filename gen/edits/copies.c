@@ -59,12 +59,14 @@ static StrList changed_kernels_in(const char *path, const Map *owners)
 
 static bool refuse_copy(const LinkedFile *edited, const char *key, const LinkedFile *other)
 {
+    // A user's build may link in any folder.
+    const char *path =
+        layout_is_stand_ins(other->layout) ? other->path : path_local(other->layout->root, other->path);
     return fail("%s is edited in %s, but %s (target \"%s\") has its own copy of it, and the linker may pick "
                 "either",
                 demangle(key_symbol(key)), unit_label(edited->unit), unit_label(other->unit),
                 other->unit->target) ||
-           hint("make the same edit in %s, instantiate it in one file only, or set \"rdc\" for both",
-                path_local(path_cwd(), other->path));
+           hint("make the same edit in %s, instantiate it in one file only, or set \"rdc\" for both", path);
 }
 
 static bool check_file(const Map *by_kernel, const LinkedFile *other, MayMeet *may_meet)

@@ -17,6 +17,7 @@
 #include "stand_in/folder.h"
 #include "stand_in/history.h"
 #include "stand_in/make_flags.h"
+#include "stand_in/remake.h"
 #include "stand_in/search.h"
 #include "unit/manifest.h"
 
@@ -133,6 +134,15 @@ static void take_inputs(Folders folders, StrList inputs, const char *output)
             take_by_content(folders, *input);
 }
 
+// The next build may be one whose link nobody sees, and then a compile must stop it. Returns false.
+static bool compile_again(LinkedFiles files)
+{
+    EACH (file, files)
+        if (file->changed.count && !file->unit->is_linked_at_once)
+            remake_file(&(Remake){0}, path_join(file->layout->root, file->unit->delivered));
+    return false;
+}
+
 bool link_check(StrList argv, const char *output, bool is_final)
 {
     const char *start = path_cwd();
@@ -159,7 +169,7 @@ bool link_check(StrList argv, const char *output, bool is_final)
         if (is_final)
             (void)history_note_link(&folder->layout, link);
     }
-    return folder_enter(start) && copies_agree(files, files, NULL);
+    return folder_enter(start) && (copies_agree(files, files, NULL) || compile_again(files));
 }
 
 // A compiler passes a long command line in a response file.

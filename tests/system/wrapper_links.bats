@@ -24,6 +24,8 @@ edit() { edit_ptx 77777777 41424344 "$(cuninja ptx path "$1")"; }
     edit b/b.cu
     run -2 cuninja exec -- make both.so
     says 'tag<int>(int*) is edited in b.cu, but a.cu'
+    run -2 make NVCC=cuninja-nvcc both.so
+    says 'is edited in b.cu, but a.cu'
     cuninja exec -- make apart
     edit a.cu
     cuninja exec -- make both.so
