@@ -73,7 +73,7 @@ static const char *affected_part(const PtxModule *module, const PtxModule *compi
         if (changes_find(changes, item->key) || (shared.count && old && names_any(compiled, old, shared)))
             PUSH(&roots, item);
     }
-    return ptx_extract(module, roots);
+    return ptx_extract(module, roots, true);
 }
 
 static bool blame_line(const char *path, const char *text, const char *messages)

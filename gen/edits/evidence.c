@@ -11,6 +11,8 @@
 #include "toolchain/device_flags.h"
 #include "unit/manifest.h"
 
+#include <stdio.h>
+
 // The source, compiled with a pin's flags.
 typedef struct {
     const char *input;       // a hash of the preprocessed source; NULL if the preprocessor failed
@@ -23,8 +25,7 @@ typedef struct {
     const Editable *editable;
     Map inputs;         // StrList, by the address of a module
     Map other_compiles; // by their flags
-    bool has_read_answers;
-    StrList answers; // "QUESTION yes" or "QUESTION no", the latest last
+    Map *answers;       // the set of "QUESTION yes" and "QUESTION no"; NULL until they are read
 } Inquiry;
 
 static Inquiry *inquiry_of(Evidence *evidence)
@@ -46,22 +47,30 @@ static const char *answer_line(const char *question, bool answer)
 
 static bool was_answered(Inquiry *inquiry, const char *question, bool answer)
 {
-    if (!inquiry->has_read_answers)
-        inquiry->answers = file_lines(answers_path(inquiry));
-    inquiry->has_read_answers = true;
-    return list_has(inquiry->answers, answer_line(question, answer));
+    enum { MOST_ANSWERS = 10000 };
+    if (!inquiry->answers) {
+        const StrList lines = file_lines(answers_path(inquiry));
+        inquiry->answers = NEW(Map);
+        EACH (line, lines)
+            map_add(inquiry->answers, *line);
+        if (lines.count > MOST_ANSWERS)
+            (void)file_remove(answers_path(inquiry));
+    }
+    return map_get(inquiry->answers, answer_line(question, answer));
 }
 
 // Returns `answer`. One that cannot be saved is only found out again.
 static bool remember(Inquiry *inquiry, const char *question, bool answer)
 {
-    enum { MOST_ANSWERS = 2000 };
     if (was_answered(inquiry, question, answer))
         return answer;
-    if (inquiry->answers.count >= MOST_ANSWERS)
-        inquiry->answers = list_tail(inquiry->answers, MOST_ANSWERS / 2);
-    ADD(&inquiry->answers, answer_line(question, answer));
-    (void)file_replace(answers_path(inquiry), bytes_of(list_join(inquiry->answers, "\n")));
+    const char *line = answer_line(question, answer);
+    map_add(inquiry->answers, line);
+    FILE *file = fopen(answers_path(inquiry), "ae");
+    if (file) {
+        fprintf(file, "%s\n", line);
+        fclose(file);
+    }
     return answer;
 }
 

@@ -27,7 +27,7 @@ static void add_lines(Buffer *out, Bytes text, bool is_kept)
     }
 }
 
-const char *ptx_extract(const PtxModule *module, PtxItems roots)
+const char *ptx_extract(const PtxModule *module, PtxItems roots, bool keeps_lines)
 {
     Map kept = {0};
     PtxItems reached = {0};
@@ -36,17 +36,21 @@ const char *ptx_extract(const PtxModule *module, PtxItems roots)
     EACH (item, module->items)
         if (item->kind == ITEM_OTHER)
             items_reach(module, item, &kept, &reached);
+    Map names = {0};
+    EACH (item, reached)
+        map_add(&names, str_or((*item)->name, ""));
     Buffer out = {0};
     EACH (item, module->items) {
-        const bool is_declared =
-            item->kind == ITEM_DECLARATION && map_get(&kept, str_concat("function ", item->name));
+        const bool is_kept = item->kind == ITEM_DIRECTIVE || map_get(&kept, item->key) ||
+                             (item->kind == ITEM_DECLARATION && map_get(&names, item->name));
+        if (!is_kept && !keeps_lines)
+            continue;
         add_lines(&out, item->lead, false);
         if (is_debug_target(item))
             buffer_add(&out, str_replace(str_copy(item->text.data, item->text.size), ", debug", ""));
         else
-            add_lines(&out, item->text,
-                      item->kind == ITEM_DIRECTIVE || is_declared || map_get(&kept, item->key));
-        buffer_add_char(&out, ' ');
+            add_lines(&out, item->text, is_kept);
+        buffer_add(&out, keeps_lines ? " " : "\n");
     }
     return buffer_text(&out);
 }

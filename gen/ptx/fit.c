@@ -59,7 +59,7 @@ static bool has_same_machine_code(const PtxModule *old, const PtxModule *compile
         return false;
     PtxItems roots = {0};
     PUSH(&roots, now);
-    const PtxModule *part = ptx_parse(compiled->path, ptx_extract(compiled, roots));
+    const PtxModule *part = ptx_parse(compiled->path, ptx_extract(compiled, roots, false));
     Changes back = {0};
     changes_add(&back, &(Change){key, key, old, then, "", .old = old});
     return part &&

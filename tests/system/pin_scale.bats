@@ -11,11 +11,11 @@ many_kernels() {
         for (i = 0; i < count; i++) printf ".global .b8 $str$%d[3] = {%d, %d};\n", i, 1 + i % 100, 1 + i / 100
         for (i = 0; i < count; i++)
             printf ".visible .entry k%d()\n{\n\t.reg .b32 %%r<3>;\n\t.reg .b64 %%rd<2>;\n\tmov.u64 %%rd1, $str$%d;\n" \
-                "\tmov.u32 %%r1, 41424344;\n\tst.u32 [%%rd1], %%r1;\n\tadd.u32 %%r2, %%r1, 51525354;\n\tret;\n}\n", i, i
+                "\tmov.u32 %%r1, 41424344;\n\tst.u32 [%%rd1], %%r1;\n\tmov.u32 %%r2, 51525354;\n\tret;\n}\n", i, i
     }' > made.ptx
     echo 'int first;' > k.cu
     describe 'type: "ptx"'
-    gen -D tools.launcher=stub-cicc
+    gen -D tools.launcher=stub-cicc -D tools.ptxas=stub-ptxas
 }
 
 # measure ARGUMENT...: adds a line with the most memory that the command took, in KiB.
@@ -29,6 +29,8 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, *sys.argv[1:])' cu
     ! ldd "$(command -v cuninja)" | grep -q asan || skip "the sanitizer holds memory of its own"
     lean_headers
     script ../bin/stub-cicc 'case $1 in *cicc) while [ "$1" != -o ]; do shift; done; cp made.ptx "$2";; *) exec "$@";; esac'
+    # Each changed base is assembled, to see whether its machine code is the same.
+    script ../bin/stub-ptxas 'exec cp "$3" "$5"'
     local count
     for count in 200 800; do
         many_kernels "$count"
