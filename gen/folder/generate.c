@@ -86,6 +86,12 @@ static bool resolve_once(const Gen *gen, cJSON *vars, Tracker *tracker, Resolved
     return true;
 }
 
+static void add_wrappers(const Planner *planner, Record *record)
+{
+    EACH (wrapper, planner->wrappers)
+        PUSH(&record->seen, {SEEN_WRAPPER, *wrapper, map_get(&planner->identities, *wrapper)});
+}
+
 static bool regenerate(const Gen *gen)
 {
     enum { MOST_TRIES = 3 };
@@ -101,11 +107,11 @@ static bool regenerate(const Gen *gen)
     Tracker tracker = tracker_open(layout, layout_rules_record(layout));
     Resolved resolved = {0};
     bool is_settled = false;
-    while (!is_settled && tracker.tries < MOST_TRIES) {
+    do {
         if (!resolve_once(gen, vars, &tracker, &resolved))
             return false;
         is_settled = !tracker_finish(&tracker);
-    }
+    } while (!is_settled && tracker.tries < MOST_TRIES);
     const bool restarts_build = gen->mode != GEN_EXPLICIT && resolved.always_regenerate;
     json_set_string(vars, "build", restarts_build ? build_id() : NULL);
     StrList written = {0};
@@ -113,9 +119,7 @@ static bool regenerate(const Gen *gen)
         !rules_write(gen->folder, &resolved, gen->restarts, &written))
         return false;
     tracker_add(&tracker, SEEN_OUTPUT, written);
-    const Planner *planner = &resolved.toolchain->planner;
-    EACH (wrapper, planner->wrappers)
-        PUSH(&tracker.next.seen, {SEEN_WRAPPER, *wrapper, map_get(&planner->identities, *wrapper)});
+    add_wrappers(&resolved.toolchain->planner, &tracker.next);
     if (is_settled && !resolved.always_regenerate)
         return tracker_save(&tracker, program_fingerprint());
     if (!is_settled)

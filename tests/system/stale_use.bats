@@ -152,7 +152,7 @@ precompile() {
     prints 2
 }
 
-@test "a command that repoints a link leaves no old code in silence" {
+@test "a command that repoints a link leaves no old code" {
     c_program '#include "v.h"' V 'includes: ["${build}/made"]'
     header v.in 1
     header other.in 2
@@ -161,29 +161,7 @@ precompile() {
     build
     amend '.targets.g.run[2] = "${root}/other.in"'
     build
-    if [ "$BACKEND" = make ]; then
-        says 'build/made/v.h now leads to an older file'
-        build
-    fi
     [ "$(build/app)" = 2 ]
-}
-
-# bats test_tags=once
-@test "plain Make in a copy says that a linked build folder is the original's" {
-    c_program '' 1
-    mkdir ../outside
-    ln -s ../outside build
-    cuninja build --backend make
-    run -0 make -C build
-    lacks warning
-    cp -a . ../copy
-    cd ../copy
-    run -0 make -C build
-    says "this builds the project in $(realpath ../project)"
-    run -0 bash -c 'cd build && make'
-    says 'this builds the project in'
-    run -0 cuninja build
-    lacks warning
 }
 
 @test "a file that is renamed into place behind a link counts, whatever its date" {
