@@ -141,8 +141,8 @@ static void log_open_files(void)
 __attribute__((destructor)) static void finish(void)
 {
     dl_iterate_phdr(log_library, NULL);
-    // The C library would do this next.
-    fflush(NULL);
+    // What exit does next. It closes no descriptor, and unlike fflush waits for no thread that is reading.
+    fcloseall();
     log_open_files();
 }
 
