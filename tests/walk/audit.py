@@ -33,15 +33,15 @@ def is_named(tuning: Tuning, is_orphan: bool, log: str) -> bool:
     return any(all(word in line for word in words) for line in lines)
 
 
-def check_names(project: Project, door: Door, log: str, is_full: bool) -> None:
-    """`cuninja build` names all that it leaves out. A plain build may have nothing to run, so there once is enough."""
+def check_names(project: Project, door: Door, log: str) -> None:
+    """What is for another architecture or for other flags must be named. A build may have nothing to run, so once will do."""
     units = door.units(project.state)
     orphans, left_out = rules.orphans(project.state, units), rules.left_out(project.state, units)
     for tuning in left_out:
-        if not is_named(tuning, tuning in orphans, log) and (is_full or tuning.path not in project.named):
+        if not is_named(tuning, tuning in orphans, log) and tuning.path not in project.named:
             raise Fault(f"this is not in the output, and the build did not say so: {tuning}")
     project.named = {tuning.path for tuning in left_out}
-    if "reaches no compile" in log and not orphans:
+    if re.search("warning: .*reaches no compile", log.rpartition("cuninja: error:")[2]) and not orphans:
         raise Fault("the build warned of an edit or a pin that reaches no compile, but there is none")
 
 

@@ -57,7 +57,6 @@ def replace_with_old_date(turn: Turn) -> str:
 
 @change(2)
 def overwrite_with_old_date(turn: Turn) -> str:
-    turn.project.events.add(Event.OLD_DATE_IN_PLACE)
     return save_with_old_date(turn, in_place=True)
 
 
@@ -81,9 +80,6 @@ def move_project(turn: Turn) -> str:
 def copy_project(turn: Turn) -> str:
     """The original stays, for a build that has kept its paths to read by mistake."""
     with_dates = turn.random.random() < 0.5
-    # Rules that hold the original's path stop a plain Ninja, if the copy happens to leave them the newest file.
-    if with_dates or turn.state.define_root:
-        turn.project.events.add(Event.COPIED_WITH_DATES)
     subprocess.run(["cp", "-a" if with_dates else "-RP", *relocate(turn)], check=True)
     return f"to {turn.state.place}, {'with' if with_dates else 'without'} dates"
 

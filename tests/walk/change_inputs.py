@@ -2,7 +2,6 @@
 import tree
 from doors import BuildFolder
 from model import Source
-from project import Event
 from table import Turn, change
 
 
@@ -156,7 +155,6 @@ def has_include(turn: Turn) -> str:
 
 @change(2)
 def cpath(turn: Turn) -> str:
-    turn.project.events.add(Event.ENVIRONMENT)
     return turn.switch("cpath", ["one", "two"])
 
 

@@ -6,7 +6,7 @@ from change_disk import delete_build_folder
 from change_ptx import built_units, write_edit
 from doors import StandIn
 from hints import Hint, hints_in
-from model import TARGETS, Edit, Pin, Tuning
+from model import TARGETS
 from project import Event, Fault
 from rules import Unit
 from table import NotNow, Turn, change
@@ -62,41 +62,13 @@ def fresh_hints(turn: Turn) -> list[Hint]:
     return hints_in(turn.project.advice)
 
 
-def carry(turn: Turn, hint: Hint, tuning: Tuning, is_orphan: bool) -> str | None:
-    """Only onto a kernel with no code of its own, and without a conflict."""
-    state = turn.state
-    unit = next((unit for unit in built_units(turn) if hint.is_in(unit) and unit.kernel == tuning.kernel), None)
-    if not unit:
-        raise Fault(f"`{hint.line}` names no compile that makes {tuning.kernel}")
-    code = rules.merged(tuning, unit)
-    if not code or unit.path in state.edits or rules.pin_in_force(state, unit):
-        return None
-    said = cures.run(turn, hint.line)
-    # A pin that other flags or another architecture can use stays.
-    cures.record_merge(state, unit, tuning, code, replaces_pin=is_orphan and tuning.arch == unit.arch)
-    if isinstance(tuning, Pin):
-        cures.record_pinning(state, unit, said)
-    return f"`{hint.line}`"
-
-
 @change(50)
 def cure_orphan(turn: Turn) -> str | None:
-    """Carries it over or drops it, as hinted."""
-    units, hints = built_units(turn), fresh_hints(turn)
-    orphans = rules.orphans(turn.state, units)
-    if not orphans:
+    """One that stops no build, since it is for another architecture."""
+    orphans = rules.orphans(turn.state, built_units(turn))
+    if not orphans or Event.PTX_WRITTEN in turn.project.events:
         return None
-    orphan = turn.pick(orphans)
-    verb = "reset" if isinstance(orphan, Edit) else "unpin"
-    drops = [hint for hint in hints if (hint.verb, hint.operand) == (verb, orphan.path)]
-    carries = [hint for hint in hints if hint.option("--from") == orphan.path]
-    if not drops or (not carries and any(unit.kernel == orphan.kernel for unit in units)):
-        raise Fault(f"there is no hint to {'carry over' if drops else 'drop'} {orphan}:\n{turn.project.advice}")
-    if carries and turn.random.random() < 0.8 and (words := carry(turn, carries[0], orphan, is_orphan=True)):
-        return words
-    cures.run(turn, drops[0].line)
-    cures.drop(turn.state, orphan)
-    return f"`{drops[0].line}`"
+    return cures.cure_orphan(turn, turn.pick(orphans), turn.project.advice)
 
 
 @change(20)
@@ -107,7 +79,7 @@ def cure_skipped_pin(turn: Turn) -> str | None:
         return None
     for hint in fresh_hints(turn):
         if origin := unserved.get(hint.option("--from") or ""):
-            return carry(turn, hint, origin, is_orphan=False)
+            return cures.carry(turn, hint, origin, is_orphan=False)
     raise Fault(f"there is no hint to carry over one of {sorted(unserved)}:\n{turn.project.advice}")
 
 
@@ -125,7 +97,7 @@ def rename_outputs(turn: Turn) -> str | None:
     project.save()
     log = project.run(door.full_build([]))
     audit.check_contents(project, door)
-    audit.check_names(project, door, log, is_full=False)
+    audit.check_names(project, door, log)
     audit.check_gate(project, rules.passes_gate(turn.state, door.units(turn.state)))
     for unit in (unit for unit in old_units if unit.path in turn.state.edits):
         cure = next((hint for hint in hints_in(log) if (hint.verb, hint.operand) == ("pin", unit.path)), None)

@@ -11,7 +11,7 @@ from table import NotNow, Turn, change
 def built_units(turn: Turn) -> list[Unit]:
     """For a change that needs the PTX on disk to be that of the state."""
     units = turn.door.units(turn.state)
-    if not turn.project.is_as_built() or rules.stops(turn.state, units):
+    if not turn.project.is_as_built() or rules.stops(turn.state, units) or turn.door.lost(turn.state):
         raise NotNow
     return units
 

@@ -88,7 +88,7 @@ def cure_stop(turn: Turn, stops: list[tuple[Unit, Tuning]], log: str, build: Com
     state = turn.state
     named = [(unit, tuning) for unit, tuning in stops if f"of {tuning.kernel}(int*) in {tuning.path} is stale" in log]
     if not named:
-        raise Fault(f"the build failed, but did not name what is stale: {stops[0][1]}")
+        raise Fault(f"the build failed, but did not name what is stale or lost: {[stop for _, stop in stops]}")
     unit, tuning = turn.pick(named)
     offers = {hint.verb: hint for hint in hints_in(log)
               if hint.is_for(unit, tuning) and unit.kernel in (hint.option("--to") or unit.kernel)}
@@ -109,3 +109,44 @@ def cure_stop(turn: Turn, stops: list[tuple[Unit, Tuning]], log: str, build: Com
         add_pin(state, unit, code, [tuning], said)
     else:
         record_merge(state, unit, tuning, code)
+
+
+def carry(turn: Turn, hint: Hint, tuning: Tuning, is_orphan: bool) -> str | None:
+    """Only onto a kernel with no code of its own, and without a conflict."""
+    state = turn.state
+    unit = next((unit for unit in turn.door.units(state) if hint.is_in(unit) and unit.kernel == tuning.kernel), None)
+    if not unit:
+        raise Fault(f"`{hint.line}` names no compile that makes {tuning.kernel}")
+    code = rules.merged(tuning, unit)
+    if not code or unit.path in state.edits or rules.pin_in_force(state, unit) or rules.stale_pins(state, unit):
+        return None
+    said = run(turn, hint.line)
+    # A pin that other flags or another architecture can use stays.
+    record_merge(state, unit, tuning, code, replaces_pin=is_orphan and tuning.arch == unit.arch)
+    if isinstance(tuning, Pin):
+        record_pinning(state, unit, said)
+    return f"`{hint.line}`"
+
+
+def cure_orphan(turn: Turn, orphan: Tuning, log: str) -> str:
+    """Carries it over or drops it, as hinted."""
+    hints = hints_in(log)
+    verb = "reset" if isinstance(orphan, Edit) else "unpin"
+    drops = [hint for hint in hints if (hint.verb, hint.operand) == (verb, orphan.path)]
+    carries = [hint for hint in hints if hint.option("--from") == orphan.path]
+    if not drops or (not carries and any(unit.kernel == orphan.kernel for unit in turn.door.units(turn.state))):
+        raise Fault(f"there is no hint to {'carry over' if drops else 'drop'} {orphan}:\n{log}")
+    if carries and turn.random.random() < 0.8 and (words := carry(turn, carries[0], orphan, is_orphan=True)):
+        return words
+    run(turn, drops[0].line)
+    drop(turn.state, orphan)
+    return f"`{drops[0].line}`"
+
+
+def cure_lost(turn: Turn, lost: list[Tuning], log: str, note: Note) -> bool:
+    """Mends one of those that the failed build has named. False if it has named none."""
+    named = [orphan for orphan in lost if re.search(rf"error: .* in {re.escape(orphan.path)} reaches no compile", log)]
+    if named:
+        orphan = turn.pick(named)
+        note(f"a lost {type(orphan).__name__.lower()}", cure_orphan(turn, orphan, log).strip("`"))
+    return bool(named)

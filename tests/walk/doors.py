@@ -1,4 +1,4 @@
-"""The front doors: how each builds, what it makes, and what its plain build cannot notice."""
+"""The front doors: how each builds, and what it makes."""
 import hashlib
 import os
 from abc import ABC, abstractmethod
@@ -7,9 +7,9 @@ from random import Random
 import recipes
 import sources
 import tree
-from model import TARGETS, State
+from model import TARGETS, State, Tuning
 from project import Event, Project
-from rules import Unit, units_of
+from rules import Unit, lost, units_of
 
 Command = list[str]
 DEVICE_FILES = (".ptx", ".cicc", ".cubin", ".fatbin", ".sass")
@@ -25,7 +25,7 @@ class Door(ABC):
 
     @abstractmethod
     def choose_build(self, project: Project, random: Random) -> list[Command]:
-        """Any way to build that promises to notice the project's events."""
+        """A plain `ninja` or `make`, unless there are no rules yet."""
 
     @abstractmethod
     def full_build(self, files: list[str]) -> Command:
@@ -46,6 +46,9 @@ class Door(ABC):
     def units(self, state: State) -> list[Unit]:
         return units_of(state, self.holder(state))
 
+    def lost(self, state: State) -> list[Tuning]:
+        return lost(state, self.units(state), None)
+
     @abstractmethod
     def is_output(self, path: str) -> bool: ...
 
@@ -61,17 +64,15 @@ class BuildFolder(Door):
     recipe = "cuninja.json"
     folders = ("build",)
 
-    def __init__(self, backend: str, clean: Command, blind_to: set[Event]) -> None:
+    def __init__(self, backend: str, clean: Command) -> None:
         self.backend = backend
         self.clean = [backend, "-C", "build"] + clean
-        self.blind_to = blind_to | {Event.NO_RULES}
 
     def render(self, state: State) -> tree.Files:
         return sources.files_of(state) | {self.recipe: recipes.description(state)}
 
     def choose_build(self, project: Project, random: Random) -> list[Command]:
-        plain = random.random() < 0.6 and not project.events & self.blind_to
-        command = [self.backend, "-C", "build"] if plain else self.full_build([])
+        command = self.full_build([]) if Event.NO_RULES in project.events else [self.backend, "-C", "build"]
         command.append(random.choice(["-j1", "-j2"]))
         return [command] + [command + self.targets([path]) for path in sorted(project.requests)]
 
@@ -86,6 +87,9 @@ class BuildFolder(Door):
 
     def linked(self, state: State) -> str:
         return "build/" + {None: state.target, "shared": "libcore.so", "static": "libcore.a"}[state.library]
+
+    def lost(self, state: State) -> list[Tuning]:
+        return lost(state, self.units(state), [f"build/{state.target}.dir/", self.holder(state)])
 
     def is_output(self, path: str) -> bool:
         is_program = path.removeprefix("build/") in TARGETS
@@ -105,10 +109,7 @@ class StandIn(Door):
         return sources.files_of(state) | {self.recipe: recipes.makefile(state)}
 
     def choose_build(self, project: Project, random: Random) -> list[Command]:
-        make = ["make", random.choice(["-j1", "-j2"])]
-        if random.random() < 0.75 and Event.ENVIRONMENT not in project.events:
-            return [make]
-        return random.choice([[make + ["-B"]], [self.clean, make]])
+        return [["make", random.choice(["-j1", "-j2"])]]
 
     def full_build(self, files: list[str]) -> Command:
         return ["make"] + files
@@ -134,8 +135,7 @@ class StandIn(Door):
 
 
 DOORS: dict[str, Door] = {
-    "ninja": BuildFolder("ninja", ["-t", "clean"],
-                         {Event.ENVIRONMENT, Event.OLD_DATE_IN_PLACE, Event.COPIED_WITH_DATES}),
-    "make": BuildFolder("make", ["clean"], {Event.ENVIRONMENT}),
+    "ninja": BuildFolder("ninja", ["-t", "clean"]),
+    "make": BuildFolder("make", ["clean"]),
     "stand-in": StandIn(),
 }

@@ -33,6 +33,14 @@ class Code:
 
 
 @dataclass(frozen=True)
+class Flags:
+    """Those of a device compile."""
+
+    define: int  # which the compiler adds to the second number
+    others: tuple[bool, ...]
+
+
+@dataclass(frozen=True)
 class Tuning:
     """An edit or a pin."""
 
@@ -51,7 +59,7 @@ class Edit(Tuning):
 
 @dataclass(frozen=True)
 class Pin(Tuning):
-    flags: frozenset[str] = frozenset()  # of each device compile that it was pinned under
+    flags: frozenset[Flags] = frozenset()  # of each device compile that it was pinned under
 
 
 @dataclass

@@ -22,9 +22,6 @@ class Fault(Exception):
 class Event(enum.Enum):
     """What bears on the next build, or on the changes that can still come before it."""
 
-    ENVIRONMENT = enum.auto()
-    OLD_DATE_IN_PLACE = enum.auto()
-    COPIED_WITH_DATES = enum.auto()
     NO_RULES = enum.auto()
     NEW_UNITS = enum.auto()  # the PTX files on disk may not be those of the state
     PTX_WRITTEN = enum.auto()

@@ -3,7 +3,7 @@ import dataclasses
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from model import BASES, UNTUNED, Code, Edit, Pin, State, Tuning
+from model import BASES, UNTUNED, Code, Edit, Flags, Pin, State, Tuning
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Unit:
     arch: str
     kernel: str
     base: int
-    flags: str  # stands for those of the device compile
+    flags: Flags
 
     @property
     def cubin(self) -> str:
@@ -23,8 +23,8 @@ class Unit:
 
 
 def units_of(state: State, holder: str) -> list[Unit]:
-    flags = repr((state.define, state.define_root, state.lineinfo, state.rdc))
-    base = BASES.start + (state.define or 0)
+    flags = Flags(state.define or 0, (state.define_root, state.lineinfo, state.rdc))
+    base = BASES.start + flags.define
     return [
         Unit(f"{holder.format(path)}/{path}.dir/{PurePath(path).stem}.compute_{arch}.ptx", path, arch,
              f"{source.tuned_name}{source.serial}", base + 10 * source.tuned_version, flags)
@@ -51,12 +51,21 @@ def unfit_pins(state: State, unit: Unit) -> list[Pin]:
     return [pin for pin in pins_of(state, unit) if not (is_served and pin.kernel == unit.kernel)]
 
 
+def is_for_other_flags(state: State, pin: Pin, unit: Unit) -> bool:
+    """The present source still fits it under its own flags, or these flags have a pin of their own."""
+    if unit.flags in pin.flags:
+        return False
+    if any(other.kernel == pin.kernel and unit.flags in other.flags for other in unfit_pins(state, unit)):
+        return True
+    return pin.kernel == unit.kernel and pin.base in (unit.base - unit.flags.define + own.define for own in pin.flags)
+
+
 def stale_pins(state: State, unit: Unit) -> list[Pin]:
-    return [pin for pin in unfit_pins(state, unit) if unit.flags in pin.flags]
+    return [pin for pin in unfit_pins(state, unit) if not is_for_other_flags(state, pin, unit)]
 
 
 def skipped_pins(state: State, unit: Unit) -> list[Pin]:
-    return [pin for pin in unfit_pins(state, unit) if unit.flags not in pin.flags]
+    return [pin for pin in unfit_pins(state, unit) if is_for_other_flags(state, pin, unit)]
 
 
 def stops(state: State, units: list[Unit]) -> list[tuple[Unit, Tuning]]:
@@ -79,8 +88,21 @@ def orphans(state: State, units: list[Unit]) -> list[Tuning]:
             *(pin for pin in state.pins.values() if (pin.source, pin.kernel) not in served)]
 
 
+def lost(state: State, units: list[Unit], targets: list[str] | None) -> list[Tuning]:
+    """The orphans that must stop a build: all but those for another architecture, in one of the `targets`."""
+    def is_lost(orphan: Tuning) -> bool:
+        if orphan.source not in state.sources:
+            return True
+        if isinstance(orphan, Pin):
+            return False
+        has_target = targets is None or any(orphan.path.startswith(folder) for folder in targets)
+        return not has_target or any((unit.source, unit.arch) == (orphan.source, orphan.arch) for unit in units)
+
+    return list(filter(is_lost, orphans(state, units)))
+
+
 def left_out(state: State, units: list[Unit]) -> list[Tuning]:
-    """What a build that passes must name."""
+    """What a build that passes may lack, and must name: it is for another architecture, or for other flags."""
     return [*orphans(state, units), *(pin for unit in units for pin in skipped_pins(state, unit))]
 
 

@@ -90,13 +90,11 @@ class Walk:
             if all(project.attempt(command)[0] == 0 for command in commands):
                 raise Fault("a source has an error, but the build passed")
             return
-        if commands[0] == self.door.clean:
-            self.run(commands.pop(0))
         if not self.clear_stops(commands[0], random):
             return
         said = "".join(map(self.run, commands))
         audit.check_contents(project, self.door)
-        audit.check_names(project, self.door, self.log, is_full=commands[0][0] == "cuninja")
+        audit.check_names(project, self.door, self.log)
         with self.warm.set_aside() if self.warm else contextlib.nullcontext():
             self.oracle.check(project)
         must_pass = rules.passes_gate(project.state, self.door.units(project.state))
@@ -113,21 +111,25 @@ class Walk:
         return output
 
     def clear_stops(self, build: Command, random: Random) -> bool:
-        """Each stale edit or pin must stop the build. Returns False if one is left for a later step."""
+        """Each stale or lost edit or pin must stop the build. Returns False if one is left for a later step."""
         project = self.project
-        while stops := rules.stops(project.state, self.door.units(project.state)):
+        while True:
+            stops, lost = rules.stops(project.state, self.door.units(project.state)), self.door.lost(project.state)
+            if not stops and not lost:
+                return True
             status, output = project.attempt(build)
             self.log += output
             if status == 0:
-                raise Fault(f"the build passed, but this is stale: {stops[0][1]}")
+                raise Fault(f"the build passed, but cannot have used this: {(lost or [stops[0][1]])[0]}")
             if random.random() < 0.3:
                 audit.check_gate(project, False)
             if random.random() < 0.15:
                 self.note("leave it stale")
                 return False
-            cures.cure_stop(Turn(project, self.door, random), stops, output, build, self.note_cure)
+            turn = Turn(project, self.door, random)
+            if not cures.cure_lost(turn, lost, output, self.note_cure):
+                cures.cure_stop(turn, stops, output, build, self.note_cure)
             time.sleep(TICK)
-        return True
 
     def note_cure(self, kind: str, command: str) -> None:
         self.cured[kind] += 1
