@@ -8,6 +8,7 @@
 #include "binary/fatbin.h"
 #include "edits/copies.h"
 #include "edits/in_use.h"
+#include "edits/variants.h"
 #include "fresh/reads.h"
 #include "step/depfile.h"
 #include "step/explain.h"
@@ -220,7 +221,7 @@ bool run_link(Run *run)
     const Step *step = &run->step;
     const StrList members = step->link.members;
     if (members.count) {
-        if (!copies_check(&run->layout, members))
+        if (!variants_check(&run->layout, members) || !copies_check(&run->layout, members))
             return false;
         in_use_announce(&run->layout, members);
     }

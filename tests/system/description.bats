@@ -312,3 +312,21 @@ void f() { k<float><<<1, dim3(2, 2)>>>(nullptr); }' > k.cu
         [ -x build/app ]
     done
 }
+
+# bats test_tags=once
+@test "variants that give one template kernel two bodies stop the link" {
+    lean_headers
+    echo 'template <int N> __global__ void k(int *p) { *p = VALUE; } void NAME() { k<ARG><<<1, 1>>>(0); }' > k.cu
+    echo 'int main(void) { return 0; }' > main.c
+    with() {
+        describe "rdc: true, sources: [\"main.c\", {path: \"k.cu\", defines: [\"NAME=a\", \"VALUE=1\", \"ARG=1\"]},
+            {path: \"k.cu\", variant: \"b\", defines: [\"NAME=b\", \"VALUE=$1\", \"ARG=$2\"]}]"
+    }
+    with 1 1
+    build
+    with 2 1
+    build_fails
+    says 'the variant "b" of k.cu has other code for void k<1>(int*)'
+    with 2 2
+    build
+}
