@@ -231,6 +231,6 @@ bool generated_withdraw(const Layout *layout, const char *output)
     const char *copy = saved_path(layout, output, hash_of(output));
     if (!folder_make(path_folder(copy)) || !file_rename(output, copy))
         return false;
-    note("%s is not as its command wrote it, and has been moved to %s", output, copy);
+    note("%s is not as the build wrote it, and has been moved to %s", output, copy);
     return true;
 }

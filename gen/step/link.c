@@ -12,6 +12,7 @@
 #include "fresh/reads.h"
 #include "step/depfile.h"
 #include "step/explain.h"
+#include "step/generated.h"
 #include "step/kinds.h"
 #include "step/tools.h"
 #include "step/usage.h"
@@ -20,6 +21,8 @@
 #include "unit/manifest.h"
 #include "unit/unit.h"
 
+#include <elf.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -216,9 +219,24 @@ static bool device_link_if_needed(const Run *run, const char **object)
     return *object || fail("%s is missing", run->step.link.device_link) || hint("run `cuninja gen`");
 }
 
+// A file that only has the target's name, such as a script or notes, is the user's.
+static bool spare_foreign_output(const Layout *layout, const char *output)
+{
+    char start[sizeof ELFMAG] = {0};
+    FILE *file = file_info(output).is_regular && !file_link_target(output) ? fopen(output, "re") : NULL;
+    if (!file)
+        return true;
+    const bool is_empty = !fread(start, 1, SELFMAG, file);
+    fclose(file);
+    return is_empty || str_equal(start, ELFMAG) || str_starts(start, "!<") ||
+           generated_withdraw(layout, output);
+}
+
 bool run_link(Run *run)
 {
     const Step *step = &run->step;
+    if (!spare_foreign_output(&run->layout, step->outputs.items[0]))
+        return false;
     const StrList members = step->link.members;
     if (members.count) {
         if (!variants_check(&run->layout, members) || !copies_check(&run->layout, members))

@@ -144,6 +144,8 @@ EOF
     [ ! -e build/old ]
     [ ! -e made.h ]
     [ "$(grep -l mine mine.h build/{results/times,notes,html/b/mine,patched} | wc -l)" = 5 ]
+    build notes
+    grep -q mine build/.cuninja/saved/@build/notes.*
     cd ..
     run -1 cuninja clean -B project
     says 'no build folder'
