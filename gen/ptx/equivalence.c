@@ -2,7 +2,7 @@
 
 #include "ptx/pairing.h"
 #include "ptx/shapes.h"
-#include "ptx/statements.h"
+#include "ptx/symbols.h"
 #include "ptx/token.h"
 
 #include <sys/param.h>
@@ -14,11 +14,6 @@ const char *name_among(const Statement *statement, const Map *names)
         if (map_get_bytes(names, token))
             return str_copy(token.data, token.size);
     return NULL;
-}
-
-bool declares_registers(const Statement *statement)
-{
-    return statement->kind == STATEMENT_DECLARATION && opcode_among(statement->opcode, ".reg");
 }
 
 // Whether its twin names each symbol between the same two writes.
@@ -115,31 +110,6 @@ const Statement *difference_in_interface(const Differences *differences)
 {
     const Statement *cause = changed_heading(&differences->now);
     return cause ? cause : changed_heading(&differences->old);
-}
-
-static bool holds_parameter(const PtxSymbol *symbol)
-{
-    const Statement *definition = symbol->definition;
-    if (definition && opcode_among(definition->opcode, "cvta"))
-        definition = LAST(definition->mentions).symbol->definition;
-    return definition && bytes_start(definition->opcode, "ld.param");
-}
-
-const Statement *difference_in_parameter_use(const Differences *differences)
-{
-    EACH (symbol, differences->old.graph->listing->symbols) {
-        if (!holds_parameter(*symbol))
-            continue;
-        EACH (mention, (*symbol)->mentions) {
-            const Statement *statement = (*mention)->statement;
-            const Mention *other = mention_in_twin(*mention);
-            const bool is_other_load =
-                (*mention)->is_write && other && other->statement->shape != statement->shape;
-            if (!other || other->symbol != (*symbol)->twin || is_other_load)
-                return statement;
-        }
-    }
-    return NULL;
 }
 
 static Bytes guard_signs(const Statement *statement)

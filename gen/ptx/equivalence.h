@@ -15,7 +15,6 @@ typedef struct {
 Differences differences_find(const Listing *old_base, const Listing *new_base, const Map *changed_names);
 // The first of `names` that the statement holds, or NULL.
 const char *name_among(const Statement *statement, const Map *names);
-bool declares_registers(const Statement *statement);
 // Whether two plain loads or stores have the same opcode and the same form of guard and address.
 bool is_same_access(const Effects *a, const Effects *b);
 
@@ -23,8 +22,6 @@ bool is_same_access(const Effects *a, const Effects *b);
 
 // In the parameters and the directives, which say how the function may be called.
 const Statement *difference_in_interface(const Differences *differences);
-// In what a parameter is used for. If two of one type trade places, nothing else shows it.
-const Statement *difference_in_parameter_use(const Differences *differences);
 // In the accesses and their addresses, the barriers, the calls or the control flow. Stored data does not
 // count.
 const Statement *difference_in_effects(const Differences *differences);

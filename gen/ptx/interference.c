@@ -2,8 +2,10 @@
 
 #include "base/arena.h"
 #include "ptx/pairing.h"
+#include "ptx/parameter_use.h"
 #include "ptx/shapes.h"
 #include "ptx/statements.h"
+#include "ptx/symbols.h"
 #include "ptx/value_numbers.h"
 
 #include <sys/param.h>
@@ -43,17 +45,6 @@ static void refute(Proof *proof, const Statement *cause)
         return;
     if (map_add(&proof->seen, key_text((uintptr_t)cause)))
         PUSH(&proof->causes, cause);
-}
-
-static const Statement *any_of(const MergeRow *row)
-{
-    return row->edit ? row->edit : row->old;
-}
-
-// Whether the result has the edit's change here, and that is more than a register's declaration.
-static bool is_carried(const MergeRow *row)
-{
-    return row_is_edited(row) && !row->is_agreed && !row->conflict && !declares_registers(any_of(row));
 }
 
 static const MergeRow *row_of_edit(const Proof *proof, const Statement *statement)
@@ -307,7 +298,7 @@ static void require_no_copies(Proof *proof)
     Map outlines = {0};
     Map series = {0};
     EACH (row, proof->rows->rows) {
-        if (!is_carried(row) || !row->old || identity_of(row->old) || row->old->kind == STATEMENT_LABEL)
+        if (!row_is_carried(row) || !row->old || identity_of(row->old) || row->old->kind == STATEMENT_LABEL)
             continue;
         map_add(&shapes, key_text(row->old->shape));
         if (!map_add(&outlines, key_text(row->old->outline)))
@@ -321,26 +312,6 @@ static void require_no_copies(Proof *proof)
             (has_new_outline && map_get(&series, key_text(now->outline))))
             refute(proof, now);
     }
-}
-
-// Whether the edit reads a parameter, or a register, that the code which it replaces does not name.
-static bool has_new_input(const Proof *proof)
-{
-    bool *is_named = arena_alloc(proof->differences->old.graph->listing->symbols.count * sizeof *is_named);
-    EACH (row, proof->rows->rows)
-        if (is_carried(row) && row->old)
-            EACH (mention, row->old->mentions)
-                is_named[mention->symbol->index] = true;
-    EACH (row, proof->rows->rows) {
-        if (!is_carried(row) || !row->edit)
-            continue;
-        if (bytes_start(row->edit->opcode, "ld.param"))
-            return true;
-        EACH (mention, row->edit->mentions)
-            if (mention->symbol->edited && !is_named[mention->symbol->edited->index])
-                return true;
-    }
-    return false;
 }
 
 // A barrier that both sides added or removed may not be the same one, since they all look alike.
@@ -361,7 +332,7 @@ static Influence no_influence(const Proof *proof, Numbering numbering)
     // What the edit stores, and does not come back to, is what its author wants there, whoever reads it.
     influence.old.results_from = influence.now.results_from = 0;
     EACH (row, proof->rows->rows)
-        if (is_carried(row)) {
+        if (row_is_carried(row)) {
             influence.old.results_from = MAX(influence.old.results_from, row->old_index + 1);
             influence.now.results_from = MAX(influence.now.results_from, place_of(row) + 1);
         }
@@ -377,7 +348,7 @@ Causes interference_find(const Differences *differences, const Listing *edit, co
     proof.exact = no_influence(&proof, NUMBERING_EXACT);
     proof.rough = no_influence(&proof, NUMBERING_ROUGH);
     EACH (row, rows->rows)
-        if (is_carried(row)) {
+        if (row_is_carried(row)) {
             refute(&proof, difference_in_interface(differences));
             trace_row(&proof, row);
         }
@@ -391,8 +362,8 @@ Causes interference_find(const Differences *differences, const Listing *edit, co
         require_same_contents(&proof);
     if (proof.needs_same_order && !proof.causes.count)
         refute(&proof, difference_in_order(differences));
-    if (!proof.causes.count && has_new_input(&proof))
-        refute(&proof, difference_in_parameter_use(differences));
+    if (!proof.causes.count)
+        refute(&proof, difference_in_parameter_use(differences, rows));
     require_no_copies(&proof);
     require_own_effects(&proof);
     return proof.causes;

@@ -38,6 +38,12 @@ bool row_is_edited(const MergeRow *row)
     return row->old || row->edit;
 }
 
+bool row_is_carried(const MergeRow *row)
+{
+    return row_is_edited(row) && !row->is_agreed && !row->conflict &&
+           !declares_registers(row->edit ? row->edit : row->old);
+}
+
 bool row_is_hint(const MergeRow *row)
 {
     return row->old && row->edit && row->old->plain_opcode == row->edit->plain_opcode &&

@@ -24,5 +24,7 @@ MergeRows rows_place(const Listing *old_base, const Listing *edit, const Listing
 // Into the order of the result. `of_old` and `of_edit` no longer hold.
 void rows_sort(MergeRows *rows);
 bool row_is_edited(const MergeRow *row);
+// Whether the result has a change of the edit's here, other than in a register's declaration.
+bool row_is_carried(const MergeRow *row);
 // Whether the edit changed nothing but cache hints, which leave all values as they are.
 bool row_is_hint(const MergeRow *row);

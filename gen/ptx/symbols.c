@@ -289,3 +289,8 @@ bool declares_range(const Statement *statement)
     return statement->kind == STATEMENT_DECLARATION && statement->mentions.count == 1 &&
            statement->mentions.items[0].symbol->kind == SYMBOL_RANGE;
 }
+
+bool declares_registers(const Statement *statement)
+{
+    return statement->kind == STATEMENT_DECLARATION && opcode_among(statement->opcode, ".reg");
+}

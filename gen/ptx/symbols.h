@@ -9,3 +9,4 @@ void symbols_resolve(Listing *listing);
 PtxSymbol *symbols_range_of(const Listing *listing, Bytes name);
 // Whether the statement declares one range and nothing else.
 bool declares_range(const Statement *statement);
+bool declares_registers(const Statement *statement);

@@ -185,6 +185,7 @@ TEST(a_parameter_that_only_the_edit_reads_must_keep_its_meaning)
     const Rewrite use_in = {"and.b32 %r6, %r2, 255;", "ld.param.u32 %r6, [in];"};
     assert_clean(use_n, last_float);
     assert_clean(use_in, last_float);
+    assert_proposal(((Rewrite){use_in.from, "ld.param.u32 %r6, [in+4];"}), last_float);
     assert_proposal(use_in, ((Rewrite){"%rd4, %rd2", "%rd4, %rd1"}));
 }
 
