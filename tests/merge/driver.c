@@ -1,5 +1,5 @@
 // Usage: driver OLD EDIT NEW
-// Each file is a module. Prints each edited function as it is after `ptx merge`, followed by a form feed.
+// Each file is a module. Prints each stale edit as it is after `ptx merge`, followed by a form feed.
 #include "base/file.h"
 #include "ptx/rebase.h"
 
@@ -16,10 +16,12 @@ static bool merge_all(const PtxModule *old, const PtxModule *edit, const PtxModu
     const Changes changes = changes_between(old, edit);
     EACH (change, changes) {
         const PtxItem *target = ptx_find(now, change->key);
-        Change merged = *change;
+        Change merged;
+        if (change_fits(change, now))
+            continue;
         if (!target || !can_rebase(change))
             return fail("%s cannot be merged", change->title);
-        if (!change_fits(change, now) && !rebase(change, now, target, &merged))
+        if (!rebase(change, now, target, &merged))
             return false;
         printf("%.*s\f", (int)merged.item->text.size, merged.item->text.data);
     }
