@@ -18,7 +18,7 @@ SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DCUNINJA_VERSION='"$(VERSION)"' -DPRELOAD
 # Only the demangler comes from the C++ library, and loading all of it would slow every step.
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -Wl,-Bstatic -lstdc++ -Wl,-Bdynamic
 
-SOURCES := $(wildcard gen/*/*.c)
+SOURCES := $(wildcard gen/*/*.c gen/*/*/*.c)
 LIBRARY := $(OBJ)/libcuninja.a
 CLI_OBJECTS := $(patsubst %.c,$(OBJ)/%.o,$(filter-out gen/cli/nvcc_main.c,$(wildcard gen/cli/*.c)))
 PROGRAMS := $(BIN)/cuninja $(BIN)/cuninja-nvcc
@@ -34,14 +34,14 @@ $(OBJ)/%.o: %.c Makefile | prerequisites
 	$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(OBJ)/gen/base/template.o: $(wildcard templates/*)
-$(OBJ)/gen/warm/launch.o: $(PRELOAD)
-$(OBJ)/gen/stand_in/toolkit_folder.o: $(INTERCEPT)
-$(OBJ)/gen/step/accesses.o: $(ACCESS_HOOKS)
+$(OBJ)/gen/run/warm/launch.o: $(PRELOAD)
+$(OBJ)/gen/adopt/wrapper/toolkit_folder.o: $(INTERCEPT)
+$(OBJ)/gen/run/step/accesses.o: $(ACCESS_HOOKS)
 
 # The programs carry these libraries, and load them into other programs, which have no sanitizer's runtime.
-$(PRELOAD): $(wildcard gen/warm/preload/*.[ch]) gen/warm/protocol.h
-$(INTERCEPT): $(wildcard gen/stand_in/preload/*.[ch])
-$(ACCESS_HOOKS): gen/step/preload/access_hooks.c gen/step/access_event.h
+$(PRELOAD): $(wildcard gen/run/warm/preload/*.[ch]) gen/run/warm/protocol.h
+$(INTERCEPT): $(wildcard gen/adopt/wrapper/preload/*.[ch])
+$(ACCESS_HOOKS): gen/run/step/preload/access_hooks.c gen/run/step/access_event.h
 $(PRELOAD) $(INTERCEPT) $(ACCESS_HOOKS): Makefile | prerequisites
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(filter-out -fsanitize% --coverage -flto%,$(CFLAGS)) \
@@ -62,4 +62,4 @@ clean:
 
 -include tests/tests.mk
 -include packaging/packaging.mk
--include $(wildcard $(OBJ)/*/*/*.d)
+-include $(wildcard $(OBJ)/*/*/*.d $(OBJ)/gen/*/*/*.d)

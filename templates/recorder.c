@@ -1,5 +1,5 @@
 // The library that `cuninja time` has the CUDA driver load into a program. It appends what CUPTI reports to the
-// file that CUNINJA_LAUNCHES names, in the format of gen/timing/launches.h.
+// file that CUNINJA_LAUNCHES names, in the format of gen/inspect/timing/launches.h.
 #define _GNU_SOURCE
 #include <cupti_activity.h>
 #include <cupti_callbacks.h>

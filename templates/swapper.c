@@ -153,7 +153,7 @@ static void swap(const Object *object, uint64_t slot)
         const Bytes other = map_fatbin(number, getenv("CUNINJA_SWAP_SIDE"));
         if (!other.size || !overwrite(object, slot, (uintptr_t)other.data - object->base))
             return;
-        // In the format of gen/timing/launches.h.
+        // In the format of gen/inspect/timing/launches.h.
         const int log = open(getenv("CUNINJA_LAUNCHES"), O_WRONLY | O_APPEND | O_CLOEXEC);
         if (log >= 0) {
             dprintf(log, "\nswapped %zu\n", number);

@@ -4,7 +4,7 @@ UNIT_TESTS := $(patsubst %.c,$(OBJ)/%,$(wildcard tests/unit/*.c))
 DRIVERS := $(OBJ)/tests/merge/driver $(OBJ)/tests/splice/driver
 FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 600
-C_FILES := $(wildcard gen/*/*.[ch] gen/*/preload/*.[ch] tests/unit/*.[ch] tests/fuzz/*.[ch] tests/merge/*.c tests/splice/*.c)
+C_FILES := $(wildcard gen/*/*.[ch] gen/*/*/*.[ch] gen/*/*/preload/*.[ch] tests/unit/*.[ch] tests/fuzz/*.[ch] tests/merge/*.c tests/splice/*.c)
 SCRIPTS := .ci/run scripts/setup scripts/demo tests/run tests/toolkits tests/layers tests/unit/run tests/fuzz/run tests/bench/run tests/bench/torch \
            packaging/build-deb tests/data/toolkit/bin/nvcc tests/data/toolkit/bin/g++ \
            $(wildcard scripts/*.bash tests/*/*.bash tests/system/*.bats packaging/*.bash)

@@ -5,12 +5,12 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "cli/building.h"
-#include "edits/orphans.h"
-#include "folder/backend.h"
-#include "folder/generate.h"
-#include "folder/rules.h"
-#include "step/step.h"
-#include "toolchain/plan.h"
+#include "edits/pins/orphans.h"
+#include "model/toolchain/plan.h"
+#include "run/folder/backend.h"
+#include "run/folder/generate.h"
+#include "run/folder/rules.h"
+#include "run/step/step.h"
 
 #include <stdio.h>
 #include <stdlib.h>

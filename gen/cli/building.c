@@ -3,8 +3,8 @@
 #include "base/diag.h"
 #include "base/glob.h"
 #include "base/identity.h"
-#include "edits/in_use.h"
-#include "edits/orphans.h"
+#include "edits/guard/in_use.h"
+#include "edits/pins/orphans.h"
 
 bool building_prepare(const Options *options, BuildFolder *folder)
 {

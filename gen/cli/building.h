@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "unit/products.h"
+#include "model/unit/products.h"
 
 // Brings the rules up to date, and leaves the process in the project's root.
 bool building_prepare(const Options *options, BuildFolder *folder);

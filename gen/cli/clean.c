@@ -1,10 +1,10 @@
 // `cuninja clean`. It reads no description and runs no tool, so it also works when those are broken.
-#include "folder/clean.h"
+#include "run/folder/clean.h"
+#include "adopt/wrapper/folder.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "cli/options.h"
-#include "stand_in/folder.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 
 #include "base/diag.h"
-#include "timing/comparison.h"
+#include "inspect/timing/comparison.h"
 
 #define WITH(name) OPTION_BIT(OPTION_##name)
 #define PROJECT (WITH(FILE) | WITH(BUILD))

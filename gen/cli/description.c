@@ -1,14 +1,14 @@
 // `cuninja init`, `import` and `schema`.
+#include "adopt/import/import.h"
+#include "adopt/import/source_scan.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/path.h"
 #include "base/template.h"
 #include "cli/options.h"
-#include "import/import.h"
-#include "import/survey.h"
-#include "project/keys.h"
-#include "project/scope.h"
+#include "model/project/keys.h"
+#include "model/project/scope.h"
 
 #include <stdio.h>
 #include <string.h>

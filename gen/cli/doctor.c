@@ -2,12 +2,12 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "cli/tools.h"
-#include "folder/backend.h"
-#include "folder/build_folder.h"
-#include "project/condition.h"
-#include "toolchain/archs.h"
-#include "toolchain/libraries.h"
-#include "toolchain/nvcc_syntax.h"
+#include "model/project/condition.h"
+#include "model/toolchain/archs.h"
+#include "model/toolchain/libraries.h"
+#include "model/toolchain/nvcc_syntax.h"
+#include "run/folder/backend.h"
+#include "run/folder/build_folder.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 // `cuninja exec`. It ends as its command does, unless that has left out an edit or a pin.
+#include "adopt/wrapper/redirect.h"
+#include "adopt/wrapper/review.h"
 #include "base/diag.h"
 #include "base/process.h"
 #include "cli/options.h"
-#include "stand_in/redirect.h"
-#include "stand_in/review.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,10 +1,10 @@
 #include "cli/folder_choice.h"
 
+#include "adopt/wrapper/folder.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
 #include "cli/selection.h"
-#include "stand_in/folder.h"
 
 #include <stdio.h>
 

@@ -3,8 +3,8 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "cli/building.h"
-#include "install/copying.h"
-#include "install/owner.h"
+#include "ship/install/copying.h"
+#include "ship/install/owner.h"
 
 #include <stdio.h>
 

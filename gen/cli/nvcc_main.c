@@ -1,7 +1,7 @@
 // cuninja-nvcc
+#include "adopt/wrapper/wrapper.h"
 #include "base/diag.h"
 #include "base/json.h"
-#include "stand_in/stand_in.h"
 
 int main(int argc, char **argv)
 {

@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/shell.h"
-#include "binary/demangle.h"
-#include "edits/guard.h"
-#include "ptx/token.h"
+#include "edits/guard/guard.h"
+#include "formats/binary/demangle.h"
+#include "formats/ptx/token.h"
 
 static bool guard_file(const Selection *selection, Editable *editable, void *context)
 {

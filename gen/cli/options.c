@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "toolchain/names.h"
+#include "model/toolchain/names.h"
 
 const char *options_description(const Options *options)
 {

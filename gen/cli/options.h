@@ -1,8 +1,8 @@
 // What a command line says, and the commands that act on it.
 #pragma once
 
-#include "folder/backend.h"
-#include "folder/generate.h"
+#include "run/folder/backend.h"
+#include "run/folder/generate.h"
 
 #define DEFAULT_DESCRIPTION "cuninja.json"
 #define DEFAULT_BUILD "build"

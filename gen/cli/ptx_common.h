@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/selection.h"
-#include "edits/pinning.h"
+#include "edits/pins/pinning.h"
 
 // Selects the files that have an edit or a pin, with the compiler's PTX up to date.
 bool open_touched(const Options *options, Selection *selection);

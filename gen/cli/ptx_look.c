@@ -1,10 +1,10 @@
 // `cuninja ptx path` and `diff`.
 #include "base/file.h"
-#include "binary/demangle.h"
 #include "cli/difference.h"
 #include "cli/selection.h"
-#include "edits/stale.h"
-#include "ptx/rebase.h"
+#include "edits/guard/stale.h"
+#include "edits/merge/rebase.h"
+#include "formats/binary/demangle.h"
 
 #include <stdio.h>
 

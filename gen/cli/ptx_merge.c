@@ -2,10 +2,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "cli/ptx_common.h"
-#include "edits/hints.h"
-#include "edits/merging.h"
-#include "edits/settle.h"
-#include "ptx/module_id.h"
+#include "edits/commands/merging.h"
+#include "edits/commands/settle.h"
+#include "edits/guard/hints.h"
+#include "formats/ptx/module_id.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 // `cuninja ptx pin` and `unpin`.
 #include "base/file.h"
 #include "cli/ptx_common.h"
-#include "edits/hints.h"
-#include "edits/pin_commands.h"
+#include "edits/commands/pin_commands.h"
+#include "edits/guard/hints.h"
 
 typedef struct {
     bool has_found_any, has_changed_any;

@@ -1,9 +1,9 @@
 // `cuninja ptx reset` and `keep`.
 #include "cli/ptx_common.h"
-#include "edits/hints.h"
-#include "edits/settle.h"
-#include "edits/stale.h"
-#include "ptx/marks.h"
+#include "edits/commands/settle.h"
+#include "edits/guard/hints.h"
+#include "edits/guard/stale.h"
+#include "formats/ptx/marks.h"
 
 #include <stdio.h>
 

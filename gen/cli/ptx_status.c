@@ -1,6 +1,6 @@
 // `cuninja ptx status`, and the gate for CI.
 #include "cli/ptx_common.h"
-#include "report/status.h"
+#include "inspect/report/status.h"
 
 #include <stdio.h>
 

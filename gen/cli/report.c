@@ -5,9 +5,9 @@
 #include "base/path.h"
 #include "base/terminal.h"
 #include "cli/workspace.h"
-#include "report/checks.h"
-#include "report/spills.h"
-#include "report/table.h"
+#include "inspect/report/checks.h"
+#include "inspect/report/spills.h"
+#include "inspect/report/table.h"
 
 #include <stdio.h>
 

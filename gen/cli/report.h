@@ -1,6 +1,6 @@
 // The table of `cuninja report`, for other commands to print.
 #pragma once
 
-#include "report/rows.h"
+#include "inspect/report/rows.h"
 
 void report_print_table(Rows rows);

@@ -1,13 +1,13 @@
 // `cuninja sass`.
-#include "report/sass.h"
+#include "inspect/report/sass.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "cli/difference.h"
 #include "cli/one_function.h"
-#include "ptx/affected.h"
-#include "step/usage.h"
-#include "toolchain/toolchain.h"
+#include "edits/changes/affected.h"
+#include "model/toolchain/toolchain.h"
+#include "run/step/usage.h"
 
 #include <stdio.h>
 

@@ -1,15 +1,15 @@
 #include "cli/selection.h"
 
+#include "adopt/wrapper/wrapper.h"
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "edits/guard.h"
-#include "edits/hints.h"
-#include "fresh/record.h"
-#include "project/sources.h"
-#include "ptx/module_id.h"
-#include "stand_in/stand_in.h"
-#include "toolchain/names.h"
+#include "edits/guard/guard.h"
+#include "edits/guard/hints.h"
+#include "formats/ptx/module_id.h"
+#include "model/project/sources.h"
+#include "model/toolchain/names.h"
+#include "rules/fresh/record.h"
 
 bool selection_is_operand(const Selection *selection, const char *path)
 {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "cli/workspace.h"
-#include "edits/editable.h"
-#include "edits/orphans.h"
-#include "ptx/kernel_name.h"
+#include "edits/guard/editable.h"
+#include "edits/pins/orphans.h"
+#include "formats/ptx/kernel_name.h"
 
 typedef struct {
     const Unit *unit;

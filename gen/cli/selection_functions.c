@@ -3,9 +3,9 @@
 
 #include "base/arena.h"
 #include "base/file.h"
-#include "edits/guard.h"
-#include "ptx/module_id.h"
-#include "ptx/token.h"
+#include "edits/guard/guard.h"
+#include "formats/ptx/module_id.h"
+#include "formats/ptx/token.h"
 
 // Also among the functions that only an edit or a pin still has.
 static NameMatch match_in_file(const Selection *selection, const Unit *unit, const UnitFile *ptx)

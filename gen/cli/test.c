@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/terminal.h"
 #include "cli/building.h"
-#include "folder/test_runner.h"
+#include "ship/test/runner.h"
 
 #include <stdio.h>
 

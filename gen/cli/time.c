@@ -6,7 +6,7 @@
 #include "cli/building.h"
 #include "cli/time_against.h"
 #include "cli/tools.h"
-#include "timing/history.h"
+#include "inspect/timing/history.h"
 
 #include <stdio.h>
 

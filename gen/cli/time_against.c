@@ -5,7 +5,7 @@
 #include "base/template.h"
 #include "base/terminal.h"
 #include "cli/workspace.h"
-#include "timing/helper.h"
+#include "inspect/timing/helper.h"
 
 #include <stdio.h>
 

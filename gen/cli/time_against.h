@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "timing/experiment.h"
+#include "inspect/timing/experiment.h"
 
 // Times `command` on the edited code and on the compiler's own in turns, and prints a verdict for each
 // kernel.

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "project/shape.h"
-#include "timing/helper.h"
+#include "inspect/timing/helper.h"
+#include "model/project/shape.h"
 
 bool tools_find(const Options *options, const char *cache_folder, BuildFolder *folder, Toolchain *toolchain)
 {

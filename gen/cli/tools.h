@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "timing/recorder.h"
+#include "inspect/timing/recorder.h"
 
 // As the description, the build folder's memory and -D choose it. The working folder stays as it is.
 bool tools_find(const Options *options, const char *cache_folder, BuildFolder *folder, Toolchain *toolchain);

@@ -1,9 +1,9 @@
 #include "cli/upward.h"
 
+#include "adopt/wrapper/folder.h"
+#include "adopt/wrapper/search.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "stand_in/folder.h"
-#include "stand_in/search.h"
 
 #include <sys/stat.h>
 

@@ -1,6 +1,11 @@
 // `cuninja watch`.
-#include "watch/watch.h"
+#include "run/watch/watch.h"
 
+#include "adopt/wrapper/folder.h"
+#include "adopt/wrapper/redirect.h"
+#include "adopt/wrapper/review.h"
+#include "adopt/wrapper/search.h"
+#include "adopt/wrapper/toolkit_folder.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -8,12 +13,7 @@
 #include "base/program.h"
 #include "cli/options.h"
 #include "cli/report.h"
-#include "stand_in/folder.h"
-#include "stand_in/redirect.h"
-#include "stand_in/review.h"
-#include "stand_in/search.h"
-#include "stand_in/toolkit_folder.h"
-#include "watch/interests.h"
+#include "run/watch/interests.h"
 
 #include <stdio.h>
 

@@ -1,18 +1,18 @@
 #include "cli/workspace.h"
 
+#include "adopt/wrapper/folder.h"
+#include "adopt/wrapper/make_rules.h"
+#include "adopt/wrapper/prune.h"
+#include "adopt/wrapper/search.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/program.h"
-#include "edits/orphans.h"
-#include "folder/backend.h"
-#include "folder/generate.h"
-#include "stand_in/folder.h"
-#include "stand_in/make_rules.h"
-#include "stand_in/prune.h"
-#include "stand_in/search.h"
-#include "unit/manifest.h"
+#include "edits/pins/orphans.h"
+#include "model/unit/manifest.h"
+#include "run/folder/backend.h"
+#include "run/folder/generate.h"
 
 // With -B, the folder alone decides. Without it, a description comes first.
 static bool means_description(const Options *options)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/options.h"
-#include "folder/build_folder.h"
-#include "unit/unit.h"
+#include "model/unit/unit.h"
+#include "run/folder/build_folder.h"
 
 typedef struct {
     BuildFolder folder;

@@ -1,9 +1,9 @@
 // The input is a host object, a shared library or a cubin.
 #include "fuzz.h"
 
-#include "binary/cubin.h"
-#include "binary/elf.h"
-#include "binary/fatbin.h"
+#include "formats/binary/cubin.h"
+#include "formats/binary/elf.h"
+#include "formats/binary/fatbin.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

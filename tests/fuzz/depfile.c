@@ -1,8 +1,8 @@
 // What the preprocessor writes: the depfile, and the preprocessed source.
 #include "fuzz.h"
 
-#include "step/depfile.h"
-#include "step/digest.h"
+#include "run/step/depfile.h"
+#include "run/step/digest.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

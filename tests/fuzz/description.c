@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
-#include "project/project.h"
-#include "project/shape.h"
+#include "model/project/project.h"
+#include "model/project/shape.h"
 
 #include <string.h>
 

@@ -1,12 +1,12 @@
 // nvcc's plan, its command line and options files, and cicc's stub.
 #include "fuzz.h"
 
+#include "adopt/wrapper/invocation.h"
 #include "base/shell.h"
 #include "base/template.h"
-#include "stand_in/invocation.h"
-#include "toolchain/nvcc_syntax.h"
-#include "toolchain/quirks.h"
-#include "toolchain/rewrite.h"
+#include "model/toolchain/nvcc_syntax.h"
+#include "model/toolchain/quirks.h"
+#include "model/toolchain/rewrite.h"
 
 #include <string.h>
 

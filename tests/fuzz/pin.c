@@ -1,9 +1,9 @@
 // The input is one or more pins, and then the PTX to put them into, with form feeds between.
 #include "fuzz.h"
 
-#include "ptx/merge.h"
-#include "ptx/module_id.h"
-#include "ptx/rebase.h"
+#include "edits/changes/compose.h"
+#include "edits/merge/rebase.h"
+#include "formats/ptx/module_id.h"
 
 static void carry_over(const Change *change, const PtxModule *compiled)
 {

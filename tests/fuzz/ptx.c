@@ -1,8 +1,8 @@
 // The input is up to three modules, with form feeds between: a base, an edit of it, and the compiler's next.
 #include "fuzz.h"
 
-#include "ptx/check.h"
-#include "ptx/limits.h"
+#include "edits/changes/check.h"
+#include "edits/changes/limits.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -2,10 +2,10 @@
 // feed between.
 #include "fuzz.h"
 
-#include "binary/elf.h"
-#include "splice/addresses.h"
-#include "splice/compared.h"
-#include "splice/excerpt.h"
+#include "formats/binary/elf.h"
+#include "run/splice/addresses.h"
+#include "run/splice/compared.h"
+#include "run/splice/excerpt.h"
 
 static void graft_halves(Bytes input)
 {

@@ -1,7 +1,7 @@
 // The input is three functions, with form feeds between: a base, an edit of it, and the compiler's next.
 #include "fuzz.h"
 
-#include "ptx/three_way.h"
+#include "edits/merge/three_way.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Usage: driver OLD EDIT NEW
 // Each file is a module. Prints each stale edit as it is after `ptx merge`, followed by a form feed.
 #include "base/file.h"
-#include "ptx/rebase.h"
+#include "edits/merge/rebase.h"
 
 #include <stdio.h>
 

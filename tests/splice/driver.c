@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
-#include "splice/splice.h"
+#include "run/splice/splice.h"
 
 #include <stdio.h>
 

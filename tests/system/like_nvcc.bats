@@ -104,7 +104,7 @@ exec "$NVCC" "$@"'
     names=$("$NVCC" --help | grep '^--' | grep -oE '(^|\()--?[A-Za-z][A-Za-z0-9_-]*' | tr -d '(')
     [ "$(wc -l <<< "$names")" -gt 200 ]
     for name in $names; do
-        grep -qE -- "[\" ]${name}[\" ]" "$ROOT/gen/toolchain/nvcc_args.c" || die "the table lacks $name"
+        grep -qE -- "[\" ]${name}[\" ]" "$ROOT/gen/model/toolchain/nvcc_args.c" || die "the table lacks $name"
     done
 }
 

@@ -2,10 +2,10 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "project/condition.h"
-#include "project/files.h"
-#include "project/project.h"
-#include "project/shape.h"
+#include "model/project/condition.h"
+#include "model/project/files.h"
+#include "model/project/project.h"
+#include "model/project/shape.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 // The guard and its store, with the test in the parts of cicc and of the user.
 #include "sandbox.h"
 
-#include "edits/copies.h"
-#include "edits/guard.h"
-#include "edits/in_use.h"
-#include "edits/settle.h"
-#include "unit/manifest.h"
+#include "edits/commands/settle.h"
+#include "edits/guard/copies.h"
+#include "edits/guard/guard.h"
+#include "edits/guard/in_use.h"
+#include "model/unit/manifest.h"
 
 #include <fcntl.h>
 #include <stdio.h>

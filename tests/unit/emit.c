@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/program.h"
-#include "emit/depfiles.h"
-#include "emit/emit.h"
+#include "rules/emit/depfiles.h"
+#include "rules/emit/emit.h"
 
 static const Layout layout = {"/p", "/p/build", "build", "..", .state = "build/.cuninja"};
 

@@ -1,7 +1,7 @@
 // The timing experiment, on shell scripts that report launches as the recorder would.
 #include "sandbox.h"
 
-#include "timing/experiment.h"
+#include "inspect/timing/experiment.h"
 
 static const Recorder recorder = {.library = "", .cupti = {.library = ""}};
 

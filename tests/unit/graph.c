@@ -2,10 +2,10 @@
 #include "sandbox.h"
 
 #include "base/arena.h"
-#include "emit/emit.h"
-#include "graph/targets.h"
-#include "project/shape.h"
-#include "resolve/resolve.h"
+#include "model/project/shape.h"
+#include "rules/emit/emit.h"
+#include "rules/graph/targets.h"
+#include "rules/resolve/resolve.h"
 
 #include <stdlib.h>
 

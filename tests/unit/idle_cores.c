@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "stand_in/idle_cores.h"
+#include "adopt/wrapper/idle_cores.h"
 
 #define STAT(first, second)                                                                                  \
     "cpu  9 9 9 9 9 9 9 9 9 9\ncpu0 " first "\ncpu1 " second "\ncpu2 0 0 0 500 0 0 0 0 0 0\nintr 7\n"

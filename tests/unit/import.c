@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "import/trace.h"
+#include "adopt/import/trace.h"
 
 #include <signal.h>
 

@@ -1,7 +1,7 @@
 // Copying a plan's entries into a prefix.
 #include "sandbox.h"
 
-#include "install/copying.h"
+#include "ship/install/copying.h"
 
 static InstallEntries entries_of(InstallEntry first, InstallEntry second)
 {

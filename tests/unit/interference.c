@@ -1,9 +1,9 @@
 // Which merges are proven, and which are only proposed.
 #include "unit.h"
 
-#include "ptx/marks.h"
-#include "ptx/proposal.h"
-#include "ptx/three_way.h"
+#include "edits/changes/proposal.h"
+#include "edits/merge/three_way.h"
+#include "formats/ptx/marks.h"
 
 // A tile goes through shared memory, a loop sums it, and there are two results.
 static const char kernel[] = ".visible .entry k(.param .u64 out, .param .u64 in, .param .u32 n)\n"

@@ -1,10 +1,10 @@
 // `ptx merge` on one editable file, with the test in the parts of cicc and of the user.
 #include "sandbox.h"
 
-#include "edits/guard.h"
-#include "edits/merging.h"
-#include "ptx/proposal.h"
-#include "unit/manifest.h"
+#include "edits/changes/proposal.h"
+#include "edits/commands/merging.h"
+#include "edits/guard/guard.h"
+#include "model/unit/manifest.h"
 
 #define PTX "build/app.dir/k.cu.dir/k.compute_90.ptx"
 

@@ -1,11 +1,11 @@
 // `ptx pin`, `unpin` and `status` as operations, with the test in the parts of cicc, ptxas and the user.
 #include "sandbox.h"
 
-#include "edits/guard.h"
-#include "edits/pin_commands.h"
-#include "report/status.h"
-#include "toolchain/names.h"
-#include "unit/manifest.h"
+#include "edits/commands/pin_commands.h"
+#include "edits/guard/guard.h"
+#include "inspect/report/status.h"
+#include "model/toolchain/names.h"
+#include "model/unit/manifest.h"
 
 #include <sys/stat.h>
 

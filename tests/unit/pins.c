@@ -2,14 +2,14 @@
 #include "unit.h"
 
 #include "base/file.h"
-#include "ptx/carry.h"
-#include "ptx/check.h"
-#include "ptx/kernel_name.h"
-#include "ptx/limits.h"
-#include "ptx/marks.h"
-#include "ptx/module_id.h"
-#include "ptx/rebase.h"
-#include "ptx/token.h"
+#include "edits/changes/carry.h"
+#include "edits/changes/check.h"
+#include "edits/changes/limits.h"
+#include "edits/merge/rebase.h"
+#include "formats/ptx/kernel_name.h"
+#include "formats/ptx/marks.h"
+#include "formats/ptx/module_id.h"
+#include "formats/ptx/token.h"
 
 #include <stdlib.h>
 

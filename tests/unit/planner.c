@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "toolchain/archs.h"
-#include "toolchain/nvcc_args.h"
+#include "model/toolchain/archs.h"
+#include "model/toolchain/nvcc_args.h"
 
 #include <sys/stat.h>
 

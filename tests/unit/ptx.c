@@ -2,11 +2,11 @@
 
 #include "base/file.h"
 #include "base/program.h"
-#include "ptx/carry.h"
-#include "ptx/check.h"
-#include "ptx/declaration.h"
-#include "ptx/merge.h"
-#include "step/lambda_sources.h"
+#include "edits/changes/carry.h"
+#include "edits/changes/check.h"
+#include "edits/changes/compose.h"
+#include "formats/ptx/declaration.h"
+#include "run/step/lambda_sources.h"
 
 #include <stdio.h>
 

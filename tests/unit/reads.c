@@ -1,7 +1,7 @@
 // What tools read without reporting it.
 #include "sandbox.h"
 
-#include "fresh/reads.h"
+#include "rules/fresh/reads.h"
 
 static ArgumentReads reads_of(const char *arguments)
 {

@@ -1,7 +1,7 @@
 // Records, and whether the disk bears them out.
 #include "sandbox.h"
 
-#include "fresh/disk.h"
+#include "rules/fresh/disk.h"
 
 #include <stdlib.h>
 

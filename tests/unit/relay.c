@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "folder/relay.h"
+#include "run/folder/relay.h"
 
 #include <string.h>
 

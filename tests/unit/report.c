@@ -1,8 +1,8 @@
 // The report's filters, limits and tables. report.bats tests the figures.
 #include "unit.h"
 
-#include "report/checks.h"
-#include "report/table.h"
+#include "inspect/report/checks.h"
+#include "inspect/report/table.h"
 
 static Row row_of(const char *target, const char *arch, const char *name, size_t registers)
 {

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/terminal.h"
-#include "binary/demangle.h"
+#include "formats/binary/demangle.h"
 
 static const char gemm[] = "void lib::gemm<lib::Tile<64, lib::Pair<int, int> >, float>(float const*, int)";
 

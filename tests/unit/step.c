@@ -1,8 +1,8 @@
 #include "unit.h"
 
-#include "step/depfile.h"
-#include "step/digest.h"
-#include "toolchain/quirks.h"
+#include "model/toolchain/quirks.h"
+#include "run/step/depfile.h"
+#include "run/step/digest.h"
 
 #define LIBRARY(text) "# 1 \"/usr/include/c++/12/x\" 1 3\n" text "\n# 2 \"k.cu\" 2\n"
 

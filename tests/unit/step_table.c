@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/program.h"
-#include "graph/step.h"
+#include "rules/graph/step.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

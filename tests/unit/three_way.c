@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "ptx/three_way.h"
+#include "edits/merge/three_way.h"
 
 static const char base[] = ".visible .entry k(\n"
                            ".param .u64 k_param_0\n"

@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/terminal.h"
-#include "timing/tables.h"
+#include "inspect/timing/tables.h"
 
 static const char RECORDED[] = "cupti /x/libcupti.so\nstart /x/app\nmodule 01\n"
                                "\nkernel _Z5smallPf\n"

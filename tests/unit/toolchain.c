@@ -1,11 +1,11 @@
 #include "unit.h"
 
-#include "binary/fatbin.h"
-#include "stand_in/invocation.h"
-#include "toolchain/archs.h"
-#include "toolchain/nvcc_syntax.h"
-#include "toolchain/quirks.h"
-#include "toolchain/rewrite.h"
+#include "adopt/wrapper/invocation.h"
+#include "formats/binary/fatbin.h"
+#include "model/toolchain/archs.h"
+#include "model/toolchain/nvcc_syntax.h"
+#include "model/toolchain/quirks.h"
+#include "model/toolchain/rewrite.h"
 
 // Shaped like nvcc's, in an order that no version has.
 #define PLAN                                                                                                 \

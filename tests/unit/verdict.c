@@ -1,8 +1,8 @@
 // The tracker and the verdict, with the test in the part of the tool.
 #include "sandbox.h"
 
-#include "fresh/audit.h"
-#include "fresh/verdict.h"
+#include "rules/fresh/audit.h"
+#include "rules/fresh/verdict.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #include "sandbox.h"
 
 #include "base/process.h"
-#include "step/generated.h"
-#include "watch/missed.h"
+#include "run/step/generated.h"
+#include "run/watch/saves.h"
 
 static Interests interests;
 static Surveyor surveyor;

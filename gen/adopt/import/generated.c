@@ -1,0 +1,116 @@
+#include "adopt/import/generated.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "model/project/settings.h"
+#include "model/project/sources.h"
+#include "rules/fresh/reads.h"
+
+#include <sys/stat.h>
+
+typedef struct {
+    StrList names;
+    bool has_computed; // an #include takes its name from a macro
+} Includes;
+
+typedef struct {
+    Imported *imported;
+    int64_t build_start;
+    Map includes; // Includes by path
+    Map followed; // each file once for each search path
+    StrList folders;
+    const char *folders_key;
+} Search;
+
+// By the change time, which `cp -p` and tar cannot set back. A new link to an old file counts too.
+static bool is_new(const Search *search, const char *path)
+{
+    struct stat link;
+    const bool is_new_name =
+        lstat(path, &link) == 0 &&
+        (int64_t)link.st_ctim.tv_sec * NANOSECONDS + link.st_ctim.tv_nsec >= search->build_start;
+    return is_new_name || file_info(path).changed >= search->build_start;
+}
+
+static void note_if_new(const Search *search, const char *path)
+{
+    if (is_new(search, path))
+        list_add_unique(&search->imported->lost,
+                        str_format("the build generates %s; describe that with a \"command\" target",
+                                   path_local(search->imported->root, path)));
+}
+
+static const Includes *includes_of(Search *search, const char *path)
+{
+    Includes *includes = map_get(&search->includes, path);
+    if (includes)
+        return includes;
+    includes = NEW(Includes);
+    *includes = (Includes){includes_of_source(path),
+                           str_matches(str_or(file_text(path), ""), "^[ \t]*#[ \t]*include[ \t]+[A-Za-z_]")};
+    map_put(&search->includes, path, includes);
+    return includes;
+}
+
+static void note_new_headers(const Search *search, const char *folder)
+{
+    const StrList names = folder_names(folder);
+    EACH (name, names)
+        if (source_is_header(*name))
+            note_if_new(search, path_join(folder, *name));
+}
+
+// Conditions and the order of the search are not followed: a header too many does no harm here.
+static void follow(Search *search, const char *path)
+{
+    if (!file_info(path).is_regular || !map_add(&search->followed, str_concat(search->folders_key, path)))
+        return;
+    note_if_new(search, path);
+    const Includes *includes = includes_of(search, path);
+    StrList folders = LIST(path_folder(path));
+    list_extend(&folders, search->folders);
+    EACH (folder, folders) {
+        EACH (name, includes->names)
+            follow(search, path_join(*folder, *name));
+        if (includes->has_computed)
+            note_new_headers(search, *folder);
+    }
+}
+
+static void follow_source(Search *search, const ImportedSource *source)
+{
+    const char *root = search->imported->root;
+    StrList forced = {0};
+    search->folders = (StrList){0};
+    EACH (flag, source->flags) {
+        if (!flag->words.count)
+            continue;
+        const char *first = flag->words.items[0];
+        if (str_ends(flag->key, "includes") || str_among(first, "-iquote -idirafter"))
+            ADD(&search->folders, path_join(root, LAST(flag->words)));
+        else if (str_among(first, "-include --pre-include -imacros"))
+            ADD(&forced, LAST(flag->words));
+    }
+    search->folders_key = hash_list(search->folders);
+    follow(search, path_join(root, source->path));
+    EACH (name, forced) {
+        follow(search, path_join(root, *name));
+        EACH (folder, search->folders)
+            follow(search, path_join(*folder, *name));
+    }
+}
+
+void note_generated_inputs(Imported *imported, int64_t build_start)
+{
+    Search search = {.imported = imported, .build_start = build_start};
+    EACH (product, imported->products) {
+        EACH (source, (*product)->sources)
+            follow_source(&search, *source);
+        EACH (flag, (*product)->flags)
+            EACH (word, flag->words)
+                if (str_equal(flag->key, "libs") && lib_is_path(*word))
+                    note_if_new(&search, path_join(imported->root, *word));
+    }
+}

@@ -1,0 +1,37 @@
+// What an import has learnt of a build: its sources, settings and products.
+// Paths are relative to the root, but for those that the build gave as absolute and that lie outside it.
+#pragma once
+
+#include "model/project/project.h"
+
+// One item of a setting. The words of a flag that has several stay together.
+typedef struct {
+    const char *key;
+    StrList words;
+} ImportedFlag;
+
+typedef VEC(ImportedFlag) ImportedFlags;
+
+typedef struct {
+    const char *path;
+    Language language;
+    ImportedFlags flags;
+    StrList users; // the outputs that it goes into
+} ImportedSource;
+
+typedef struct {
+    const char *output;
+    TargetType type;
+    VEC(ImportedSource *) sources;
+    StrList deps; // outputs
+    ImportedFlags flags;
+    bool device_link;
+    const char *name;
+} ImportedProduct;
+
+typedef struct {
+    const char *root;
+    VEC(ImportedProduct *) products;
+    const char *cc, *cxx; // NULL for the usual ones
+    StrList lost;
+} Imported;

@@ -1,0 +1,217 @@
+#include "adopt/wrapper/executor.h"
+
+#include "adopt/wrapper/idle_cores.h"
+#include "adopt/wrapper/jobserver.h"
+#include "base/diag.h"
+#include "base/process.h"
+#include "model/toolchain/names.h"
+#include "rules/fresh/retired.h"
+#include "run/step/step.h"
+
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef enum { TASK_WAITING, TASK_RUNNING, TASK_DONE } TaskState;
+
+typedef struct {
+    const Edge *edge;
+    TaskState state;
+    pid_t pid;
+} Task;
+
+typedef struct {
+    const Graph *graph;
+    VEC(Task) tasks;
+    Map producers; // Task by output
+    Jobserver server;
+    IdleCores cores;
+    ExecuteOptions options;
+    size_t running, started;
+    bool failed;
+} Executor;
+
+static bool edge_must_run(const Graph *graph, const Edge *edge)
+{
+    return must_run(graph->layout, layout_record(graph->layout, edge->outputs.items[0]),
+                    edge_fingerprint(edge));
+}
+
+bool only_ptx_has_changed(const Graph *graph)
+{
+    bool ptx_has_changed = false;
+    EACH (edge, graph->edges) {
+        const Step *step = &edge->rule->step;
+        const bool compiles =
+            step->kind == STEP_FRONTEND || step->kind == STEP_HOST || step->kind == STEP_COMPILE;
+        if (compiles && edge_must_run(graph, edge))
+            return false;
+        if (step->ptx.editable.count && edge_must_run(graph, edge))
+            ptx_has_changed = true;
+    }
+    return ptx_has_changed;
+}
+
+static bool is_ready(const Executor *executor, const Task *task)
+{
+    EACH (input, task->edge->inputs) {
+        const Task *producer = map_get(&executor->producers, *input);
+        if (producer && producer->state != TASK_DONE)
+            return false;
+    }
+    return task->state == TASK_WAITING;
+}
+
+// The host compile's key tells whether it must, if it has one.
+static bool is_forced(const Executor *executor, const Edge *edge)
+{
+    if (!executor->options.is_forced || edge->rule->step.kind != STEP_HOST)
+        return executor->options.is_forced;
+    return !record_read(layout_record(executor->graph->layout, edge->outputs.items[0])).key;
+}
+
+// Sends back the tasks whose retired outputs `task` reads. Returns whether there were any.
+static bool recall_inputs(Executor *executor, const Task *task)
+{
+    bool has_recalled = false;
+    const Step step = step_fill(&task->edge->rule->step, task->edge->bindings);
+    StrList step_inputs = list_copy(step.inputs);
+    EACH (path, step.ptx.unchecked)
+        ADD(&step_inputs, compiled_ptx_path(*path));
+    EACH (input, step_inputs) {
+        Task *producer = map_get(&executor->producers, *input);
+        if (!producer || !file_is_retired(*input))
+            continue;
+        if (!file_recall(*input))
+            executor->failed = true;
+        producer->state = TASK_WAITING;
+        has_recalled = true;
+    }
+    return has_recalled;
+}
+
+// The first task that must run and can, or NULL.
+static Task *next_task(Executor *executor)
+{
+    for (bool progress = true; progress && !executor->failed;) {
+        progress = false;
+        EACH (task, executor->tasks) {
+            if (!is_ready(executor, task))
+                continue;
+            if (!is_forced(executor, task->edge) && !edge_must_run(executor->graph, task->edge))
+                task->state = TASK_DONE;
+            else if (!recall_inputs(executor, task))
+                return task;
+            progress = true;
+        }
+    }
+    return NULL;
+}
+
+static void start(Executor *executor, Task *task)
+{
+    fflush(NULL);
+    task->pid = fork();
+    if (task->pid == 0) {
+        const Edge *edge = task->edge;
+        jobserver_release_signals();
+        Run run = {step_fill(&edge->rule->step, edge->bindings), *executor->graph->layout, DRIVER_STAND_IN,
+                   edge_fingerprint(edge), .ptx_date = executor->options.ptx_date};
+        const bool ok = step_run(&run);
+        if (!ok)
+            error_print();
+        _exit(ok ? 0 : process_failure_status());
+    }
+    if (task->pid < 0) {
+        fail_system("cannot start a step");
+        executor->failed = true;
+        return;
+    }
+    executor->running++;
+    executor->started++;
+    task->state = TASK_RUNNING;
+}
+
+// Takes every child that has ended, since one signal may stand for several.
+static void reap(Executor *executor)
+{
+    EACH (task, executor->tasks) {
+        if (task->state != TASK_RUNNING)
+            continue;
+        int status = 0;
+        const pid_t ended = waitpid(task->pid, &status, WNOHANG);
+        if (ended == 0)
+            continue;
+        task->state = TASK_DONE;
+        executor->running--;
+        if (ended < 0)
+            fail_system("cannot learn how a step ended");
+        else if (WIFSIGNALED(status))
+            fail("a step was killed by signal %d", WTERMSIG(status));
+        if (ended > 0 && status && WIFEXITED(status) && !executor->failed && executor->options.status)
+            *executor->options.status = WEXITSTATUS(status);
+        if (ended < 0 || status)
+            executor->failed = true;
+    }
+}
+
+static bool may_start(Executor *executor)
+{
+    if (executor->options.jobs)
+        return executor->running < executor->options.jobs + executor->server.tokens.size;
+    return !executor->running || idle_cores_take(&executor->cores, executor->running);
+}
+
+static void run_pass(Executor *executor)
+{
+    const bool uses_idle_cores = !executor->options.jobs;
+    Task *task = next_task(executor);
+    while (task || executor->running) {
+        if (task && may_start(executor)) {
+            start(executor, task);
+            task = next_task(executor);
+            continue;
+        }
+        const size_t running = executor->running;
+        jobserver_keep(&executor->server, running - 1);
+        idle_cores_keep(&executor->cores, running);
+        jobserver_wait(&executor->server, task, task && uses_idle_cores ? IDLE_SAMPLE_MILLISECONDS : 0);
+        reap(executor);
+        if (executor->running != running)
+            task = next_task(executor);
+    }
+}
+
+bool execute(const Graph *graph, ExecuteOptions options)
+{
+    enum { MOST_PASSES = 5 };
+    Executor executor = {.graph = graph, .server = jobserver_open(), .options = options};
+    if (executor.server.pipe >= 0)
+        executor.options.jobs = 1;
+    if (!executor.options.jobs)
+        executor.cores = idle_cores_open(graph->layout);
+    EACH (edge, graph->edges)
+        if (edge->rule->step.kind != STEP_SASS)
+            PUSH(&executor.tasks, {.edge = edge});
+    EACH (task, executor.tasks)
+        EACH (output, task->edge->outputs)
+            map_put(&executor.producers, *output, task);
+    // A step that fails prints its own error.
+    fail_quietly();
+    // The caller's output will be newer than a file saved meanwhile, so the last pass must find nothing to
+    // do.
+    for (size_t pass = 0; !executor.failed && (pass == 0 || executor.started); pass++) {
+        if (pass == MOST_PASSES) {
+            fail("the sources keep changing while they are being compiled");
+            executor.failed = true;
+        }
+        executor.started = 0;
+        EACH (task, executor.tasks)
+            task->state = TASK_WAITING;
+        run_pass(&executor);
+        executor.options.is_forced = false;
+    }
+    idle_cores_keep(&executor.cores, 0);
+    jobserver_close(&executor.server);
+    return !executor.failed;
+}

@@ -1,0 +1,91 @@
+#include "adopt/wrapper/folder.h"
+
+#include "adopt/wrapper/make_rules.h"
+#include "adopt/wrapper/prune.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/program.h"
+#include "edits/pins/orphans.h"
+
+#include <unistd.h>
+
+// Holds the way from the folder to its owner.
+#define OWNER "owner"
+
+// NULL if there is none, or it has moved away.
+static const char *owner_of(const char *folder)
+{
+    const char *way = str_or(file_text(path_join(folder, OWNER)), "");
+    const char *owner = path_join(path_real(folder), way);
+    const bool names_owner = *way && !str_equal(way, ".");
+    if (names_owner && file_exists(owner))
+        return owner;
+    return NULL;
+}
+
+static bool has_other_owner(const Layout *layout)
+{
+    const char *owner = owner_of(layout->build);
+    return owner && !str_equal(owner, layout->root);
+}
+
+Layout stand_in_layout(void)
+{
+    const Layout layout = layout_for_stand_in(".", str_or(environment_get("CUNINJA_DIR"), STATE_FOLDER));
+    if (!has_other_owner(&layout))
+        return layout;
+    // The folders of a recursive make that share one CUNINJA_DIR each get a part of it.
+    return layout_for_stand_in(
+        ".", layout_in_state(&layout, str_concat("for/", hash_name(layout.root_from_build))));
+}
+
+Layout stand_in_layout_at(const char *folder)
+{
+    return layout_for_stand_in(str_or(owner_of(folder), "."), folder);
+}
+
+static bool claim(const Layout *layout)
+{
+    const int lock = file_lock(layout_in_state(layout, "steps/owner.lock"));
+    if (lock < 0)
+        return false;
+    const bool ok = has_other_owner(layout) ||
+                    file_update(layout_in_state(layout, OWNER), bytes_of(layout->root_from_build));
+    close(lock);
+    return ok;
+}
+
+bool stand_in_prepare_folder(Layout *layout)
+{
+    if (!claim(layout))
+        return false;
+    const char *start = layout->start;
+    *layout = stand_in_layout();
+    layout->start = start;
+    if (!claim(layout) || !make_rules_write_head(layout))
+        return false;
+    return !str_equal(path_name(layout->build), STATE_FOLDER) ||
+           file_update(layout_in_state(layout, ".gitignore"), bytes_of("*\n"));
+}
+
+// The audit cannot stop Make, which may be asked to clean. So the next compile is made to run, and that
+// stops.
+static bool stop_for_lost_orphans(const Layout *layout)
+{
+    return orphans_refuse_lost(layout, orphans_of_build(layout)) || make_rules_remake_all(layout);
+}
+
+bool stand_in_audit(const char *folder)
+{
+    const Layout layout = stand_in_layout_at(folder);
+    bool has_changes = false;
+    // A source that goes is a change, so a Make with nothing to do does not look for any.
+    return folder_enter(layout.root) && make_rules_audit(&layout, &has_changes) &&
+           (!has_changes || (stand_in_prune(&layout) && stop_for_lost_orphans(&layout)));
+}
+
+const char *stand_in_target(const Layout *layout, const char *output)
+{
+    return layout_source_name(layout, layout_path(layout, output));
+}

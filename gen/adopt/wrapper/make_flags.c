@@ -1,0 +1,52 @@
+#include "adopt/wrapper/make_flags.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/identity.h"
+#include "base/program.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// The variables of the command line follow a "--".
+static StrList options(void)
+{
+    StrList words = environment_list("MAKEFLAGS", " ");
+    words.count = list_find(words, "--");
+    return words;
+}
+
+bool make_has_flag(char letter)
+{
+    const StrList words = options();
+    return words.count && !strpbrk(words.items[0], "-=") && strchr(words.items[0], letter);
+}
+
+const char *make_option(const char *name)
+{
+    const StrList words = options();
+    const char *value = NULL;
+    EACH (word, words)
+        value = str_or(str_after(*word, str_format("--%s=", name)), value);
+    return value;
+}
+
+Map make_environment(const char *names)
+{
+    const pid_t driver = build_driver();
+    Bytes all = {0};
+    Map variables = {0};
+    if (!driver || !file_read(str_format("/proc/%d/environ", (int)driver), &all))
+        return variables;
+    for (const char *setting = all.data; setting < all.data + all.size; setting += strlen(setting) + 1) {
+        const char *name = str_copy(setting, strcspn(setting, "="));
+        if (str_among(name, names) && !str_equal(setting + strlen(name), "="))
+            map_put(&variables, name, hash_name(setting));
+    }
+    return variables;
+}
+
+unsigned long make_level(void)
+{
+    return strtoul(str_or(environment_get("MAKELEVEL"), "0"), NULL, 10);
+}

@@ -1,0 +1,38 @@
+// Every earlier version of the compiler's PTX that an editable file has held, and so an editor may still
+// hold. Versions share the items that they have in common, so each costs about what has changed in it.
+#pragma once
+
+#include "formats/ptx/module.h"
+
+typedef struct {
+    const char *id;
+    Bytes packed;
+    size_t size;
+} HistoryEntry;
+
+typedef VEC(const HistoryEntry *) HistoryEntries;
+
+typedef struct {
+    const char *path;
+    Buffer file; // as far as it is sound
+    Map by_id;
+    Map by_subject; // HistoryEntries, oldest first
+} History;
+
+// A missing or damaged file gives what can be read of it.
+History history_read(const char *path);
+bool history_write(const History *history);
+
+void history_add_version(History *history, const PtxModule *base);
+// Notes that cuninja has taken this item out of the file, for a pin.
+void history_add_replaced(History *history, const PtxItem *item);
+bool history_has_replaced(const History *history, const PtxItem *item);
+
+// The versions of one item, oldest first.
+HistoryEntries history_of_item(const History *history, const char *key);
+// With the comments above it. Empty if it is damaged.
+const char *history_text(const HistoryEntry *entry);
+// The version of the whole file that has most items in common with `like`, among those that hold `item`; or,
+// with `item` NULL, among those that lack the item `key`. NULL if there is none.
+const char *history_version(const History *history, const char *key, const HistoryEntry *item,
+                            const PtxModule *like);

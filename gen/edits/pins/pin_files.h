@@ -1,0 +1,26 @@
+// Writing and removing pins, so that git sees them and nothing is lost.
+#pragma once
+
+#include "edits/guard/editable.h"
+
+typedef struct {
+    const char *title, *path;
+    const char *copy; // of a pin that was removed; NULL for one that was written
+} PinEvent;
+
+typedef VEC(PinEvent) PinEvents;
+
+// The same paths, for each of which git has a rule that ignores it.
+StrList pins_ignored_by_git(StrList paths);
+// The absolute `path` need not exist.
+bool git_ignores(const char *path);
+// Says which rule that is, and what to do.
+const char *ignored_pin_cure(const char *path);
+
+// Gives each its path, and writes it for the file's source and architecture. Fails, and writes none, if git
+// would ignore them.
+bool pins_write(const Editable *editable, NewPins *pins);
+// Removes the pins of `subjects`, which lie in `path`, and keeps a copy. Without subjects, it is a file that
+// cannot be read. `compiled`, if it is not NULL, tells which helpers of a shared file go with them.
+bool pin_remove(const Layout *layout, const char *path, Changes subjects, const PtxModule *compiled,
+                PinEvents *events);

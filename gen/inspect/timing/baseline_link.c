@@ -1,0 +1,174 @@
+// nvcc makes each device link twice: of the objects as they are, and of copies with the compiler's code.
+#include "inspect/timing/baseline.h"
+
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "formats/binary/archive.h"
+#include "formats/binary/elf.h"
+#include "formats/binary/fatbin.h"
+#include "inspect/report/rows.h"
+
+#include <string.h>
+
+typedef struct {
+    Swaps relocatable;
+    const char *scratch;
+    size_t files;
+    Map linked; // the labels of those that some link takes
+
+    // Of the present link.
+    StrList edited_inputs, compilers_inputs, functions;
+    Bytes sample; // any of its objects
+    bool has_plain_objects;
+} Linker;
+
+static bool run_tool(StrList argv)
+{
+    const ProcessResult result = process_run(argv, NULL, OUTPUT_CAPTURE_BOTH);
+    return !result.status || fail("cannot repeat the device link:\n%s", str_trim(result.output));
+}
+
+static Bytes relocatable_code(Bytes object)
+{
+    const Elf elf = elf_read(object);
+    return elf_content(&elf, RELOCATABLE_FATBIN_SECTION);
+}
+
+static Bytes without_edits(Linker *linker, Bytes code)
+{
+    EACH (swap, linker->relocatable) {
+        const char *at = memmem(code.data, code.size, swap->edited.data, swap->edited.size);
+        if (!at)
+            continue;
+        const size_t before = (size_t)(at - code.data);
+        Buffer changed = {0};
+        buffer_add_bytes(&changed, code.data, before);
+        buffer_add_bytes(&changed, swap->compilers.data, swap->compilers.size);
+        buffer_add_bytes(&changed, at + swap->edited.size, code.size - before - swap->edited.size);
+        code = buffer_bytes(&changed);
+        map_add(&linker->linked, swap->label);
+        list_extend(&linker->functions, swap->functions);
+    }
+    return code;
+}
+
+static const char *new_file(Linker *linker, const char *extension)
+{
+    return str_format("%s/link%zu%s", linker->scratch, linker->files++, extension);
+}
+
+static bool copy_without_edits(Linker *linker, Bytes object, const char **copy)
+{
+    const Bytes code = relocatable_code(object);
+    const Bytes changed = without_edits(linker, code);
+    const char *section = new_file(linker, ".section");
+    *copy = new_file(linker, ".o");
+    if (!file_write(*copy, object))
+        return false;
+    return bytes_equal(code, changed) ||
+           (file_write(section, changed) &&
+            run_tool(LIST("objcopy", "--update-section", str_concat(RELOCATABLE_FATBIN_SECTION "=", section),
+                          *copy)));
+}
+
+static bool add_objects(Linker *linker, StrList objects, bool as_archive, StrList *inputs)
+{
+    if (!as_archive) {
+        list_extend(inputs, objects);
+        return true;
+    }
+    ADD(inputs, new_file(linker, ".a"));
+    StrList argv = LIST("ar", "qcS", LAST(*inputs));
+    list_extend(&argv, objects);
+    return run_tool(argv);
+}
+
+// nvcc knows a file by its extension, and takes no thin archive.
+static bool add_input(Linker *linker, const char *path)
+{
+    LinkInput input;
+    if (!link_input_read(path, &input))
+        return false;
+    StrList edited = {0};
+    StrList compilers = {0};
+    EACH (member, input.members) {
+        const char *copy = NULL;
+        if (!relocatable_code(member->content).size) {
+            linker->has_plain_objects = true;
+            continue;
+        }
+        linker->sample = member->content;
+        ADD(&edited, new_file(linker, ".o"));
+        if (!file_write(LAST(edited), member->content) || !copy_without_edits(linker, member->content, &copy))
+            return false;
+        ADD(&compilers, copy);
+    }
+    const bool is_archive =
+        edited.count && !str_equal(input.members.items[0].label, input.members.items[0].path);
+    return add_objects(linker, edited, is_archive, &linker->edited_inputs) &&
+           add_objects(linker, compilers, is_archive, &linker->compilers_inputs);
+}
+
+static bool link_fatbin(Linker *linker, const Unit *link, StrList inputs, Bytes *fatbin)
+{
+    const char *output = new_file(linker, ".fatbin");
+    StrList argv = list_copy(link->link_call);
+    list_extend(&argv, inputs);
+    // As in the build, where it decides whether unused kernels stay.
+    if (linker->has_plain_objects) {
+        ADD(&argv, new_file(linker, ".o"));
+        if (!file_write(LAST(argv), elf_empty_object(linker->sample)))
+            return false;
+    }
+    ADD(&argv, "-dlink", "-fatbin", "-o", output);
+    return run_tool(argv) && file_load(output, fatbin);
+}
+
+static bool add_link(Linker *linker, const Unit *link, Rows rows, Swaps *swaps)
+{
+    linker->edited_inputs = linker->compilers_inputs = linker->functions = (StrList){0};
+    linker->has_plain_objects = link->has_plain_objects;
+    // A link that has not been made is in no program.
+    EACH (input, link->link_inputs)
+        if (!file_exists(*input))
+            return true;
+    EACH (input, link->link_inputs)
+        if (!add_input(linker, *input))
+            return false;
+    if (!linker->functions.count)
+        return true;
+    // A kernel may call an edited function of another file.
+    EACH (row, rows)
+        if (str_equal(row->target, link->target) && (row->is_edited || row->is_pinned))
+            ADD(&linker->functions, row->symbol);
+    Swap swap = {str_format("the device link of %s", link->target), .functions = linker->functions};
+    // nvlink then notes its file names in the cubin, so that a second link never equals the first.
+    if (list_has(link->link_call, "-G") || list_has(link->link_call, "--device-debug"))
+        swap.why_not = "it has -G";
+    else if (!link_fatbin(linker, link, linker->edited_inputs, &swap.edited) ||
+             !link_fatbin(linker, link, linker->compilers_inputs, &swap.compilers))
+        return false;
+    PUSH(swaps, swap);
+    return true;
+}
+
+bool baseline_add_links(const Layout *layout, Units units, Swaps relocatable, const char *scratch,
+                        Swaps *swaps)
+{
+    const char *folder = str_format("%s/links%zu", scratch, folder_names(scratch).count);
+    Linker linker = {relocatable, .scratch = folder};
+    const Rows rows = report_rows(layout, units);
+    if (!folder_make(folder))
+        return false;
+    EACH (unit, units)
+        if (unit->link_call.count && !add_link(&linker, unit, rows, swaps))
+            return false;
+    EACH (swap, relocatable) {
+        swap->why_not = "no device link that cuninja has seen names its object or archive by its path";
+        if (!map_get(&linker.linked, swap->label))
+            PUSH(swaps, *swap);
+    }
+    return true;
+}

@@ -1,0 +1,144 @@
+#include "inspect/timing/statistics.h"
+
+#include "formats/binary/demangle.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int by_value(const void *a, const void *b)
+{
+    const double first = *(const double *)a;
+    const double second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+void samples_sort(Samples *samples)
+{
+    if (samples->count)
+        qsort(samples->items, samples->count, sizeof *samples->items, by_value);
+}
+
+double samples_quantile(Samples sorted, double fraction)
+{
+    const double position = fraction * (double)(sorted.count - 1);
+    const size_t below = (size_t)position;
+    if (below + 1 >= sorted.count)
+        return LAST(sorted);
+    return sorted.items[below] + (position - (double)below) * (sorted.items[below + 1] - sorted.items[below]);
+}
+
+double samples_spread(Samples sorted)
+{
+    const double median = samples_quantile(sorted, 0.5);
+    if (median <= 0)
+        return 0;
+    return (samples_quantile(sorted, 0.75) - samples_quantile(sorted, 0.25)) / 2 / median;
+}
+
+static int dim3_order(Dim3 a, Dim3 b)
+{
+    if (a.x != b.x)
+        return a.x < b.x ? -1 : 1;
+    if (a.y != b.y)
+        return a.y < b.y ? -1 : 1;
+    return (a.z > b.z) - (a.z < b.z);
+}
+
+static int by_kernel(const void *a, const void *b)
+{
+    const Launch *first = a;
+    const Launch *second = b;
+    int order = first->name == second->name ? 0 : strcmp(first->name, second->name);
+    if (!order)
+        order = dim3_order(first->grid, second->grid);
+    if (!order)
+        order = dim3_order(first->block, second->block);
+    return order;
+}
+
+static int by_total(const void *a, const void *b)
+{
+    const KernelTime *first = a;
+    const KernelTime *second = b;
+    const int order = by_value(&second->total, &first->total);
+    if (order)
+        return order;
+    return by_kernel(&(Launch){.name = first->name, .grid = first->grid, .block = first->block},
+                     &(Launch){.name = second->name, .grid = second->grid, .block = second->block});
+}
+
+KernelTimes kernel_times(Launches launches)
+{
+    KernelTimes times = {0};
+    Launches sorted = {0};
+    EACH (launch, launches)
+        PUSH(&sorted, *launch);
+    if (!sorted.count)
+        return times;
+    qsort(sorted.items, sorted.count, sizeof *sorted.items, by_kernel);
+    EACH (launch, sorted) {
+        if (!times.count || by_kernel(launch, launch - 1) != 0)
+            PUSH(&times, (KernelTime){.name = launch->name,
+                                      .grid = launch->grid,
+                                      .block = launch->block,
+                                      .registers = launch->registers});
+        KernelTime *time = &LAST(times);
+        PUSH(&time->durations, (double)(launch->end - launch->start));
+        time->total += LAST(time->durations);
+        time->launches++;
+    }
+    EACH (time, times) {
+        samples_sort(&time->durations);
+        time->median = samples_quantile(time->durations, 0.5);
+        time->spread = samples_spread(time->durations);
+    }
+    if (times.count)
+        qsort(times.items, times.count, sizeof *times.items, by_total);
+    return times;
+}
+
+double kernel_times_total(KernelTimes times)
+{
+    double total = 0;
+    EACH (time, times)
+        total += time->total;
+    return total;
+}
+
+const char *kernel_time_key(const KernelTime *time)
+{
+    return str_format("%s %s %s", time->name, dim3_text(time->grid), dim3_text(time->block));
+}
+
+const KernelTime *kernel_times_find(KernelTimes times, const KernelTime *like)
+{
+    EACH (time, times)
+        if (dim3_equal(time->grid, like->grid) && dim3_equal(time->block, like->block) &&
+            str_equal(time->name, like->name))
+            return time;
+    return NULL;
+}
+
+KernelTimes kernel_times_filter(KernelTimes times, const char *text)
+{
+    KernelTimes kept = {0};
+    EACH (time, times)
+        if (!text || strstr(time->name, text) || strstr(demangle(time->name), text))
+            PUSH(&kept, *time);
+    return kept;
+}
+
+const char *duration_text(double nanoseconds)
+{
+    static const char *const units[] = {"ns", "µs", "ms", "s"};
+    size_t unit = 0;
+    double value = nanoseconds;
+    for (; value >= 999.5 && unit + 1 < COUNT(units); unit++)
+        value /= 1000;
+    int decimals = 2;
+    if (!unit || value >= 99.95)
+        decimals = 0;
+    else if (value >= 9.995)
+        decimals = 1;
+    return str_format("%.*f %s", decimals, value, units[unit]);
+}

@@ -1,0 +1,203 @@
+#include "model/project/limits.h"
+#include "model/project/scope.h"
+
+#include "base/shell.h"
+
+#include <string.h>
+
+// Text up to a variable, and that variable's values; the last piece of a string has none.
+typedef struct {
+    const char *text;
+    const StrList *values;
+} Piece;
+
+typedef VEC(Piece) Pieces;
+
+const char *value_text(const cJSON *value)
+{
+    if (value->valuestring)
+        return value->valuestring;
+    return json_text(value);
+}
+
+const cJSON *item_starting(const cJSON *list, const char *text)
+{
+    EACH_MEMBER (item, list)
+        if (str_starts(value_text(item), text))
+            return item;
+    return list;
+}
+
+const char *as_literal(const char *text)
+{
+    return str_replace(text, "${", "$${");
+}
+
+static bool split_pieces(Scope *scope, const cJSON *value, Pieces *pieces)
+{
+    const char *rest = value_text(value);
+    for (const char *open = strstr(rest, "${"); open; open = strstr(rest, "${")) {
+        if (open > rest && open[-1] == '$') {
+            PUSH(pieces, {str_concat(str_copy(rest, (size_t)(open - rest)), "{"), NULL});
+            rest = open + 2;
+            continue;
+        }
+        const char *close = strchr(open, '}');
+        if (!close)
+            return fail_at(scope->document, value, "this ${ has no }") || hint("write $${ for a literal ${");
+        const char *name = str_copy(open + 2, (size_t)(close - open - 2));
+        const StrList *values = NULL;
+        if (!scope_lookup(scope, name, value, &values))
+            return false;
+        if (!values)
+            return scope_refuse_name(scope, name, document_place(scope->document, value)) ||
+                   hint("write $${ for a literal ${");
+        PUSH(pieces, {str_copy(rest, (size_t)(open - rest)), values});
+        rest = close + 1;
+    }
+    PUSH(pieces, {rest, NULL});
+    return true;
+}
+
+static bool spend(Scope *scope, const cJSON *value, size_t size)
+{
+    enum { COST_OF_AN_ITEM = 32 };
+    scope->expanded_size += size + COST_OF_AN_ITEM;
+    return scope->expanded_size <= (size_t)MOST_EXPANDED_MIB * MIB ||
+           fail_at(scope->document, value, "variables expand to more than the limit of %d MiB",
+                   MOST_EXPANDED_MIB);
+}
+
+static bool combine(Scope *scope, const cJSON *value, Piece piece, StrList *results)
+{
+    StrList endings = LIST("");
+    if (piece.values)
+        endings = *piece.values;
+    StrList combined = {0};
+    EACH (start, *results) {
+        EACH (ending, endings) {
+            if (!spend(scope, value, strlen(*start) + strlen(piece.text) + strlen(*ending)))
+                return false;
+            PUSH(&combined, str_format("%s%s%s", *start, piece.text, *ending));
+        }
+    }
+    *results = combined;
+    return true;
+}
+
+bool expand_items(Scope *scope, const cJSON *value, StrList *items)
+{
+    Pieces pieces = {0};
+    if (!split_pieces(scope, value, &pieces))
+        return false;
+    StrList results = LIST(value_text(value));
+    if (pieces.count > 1) {
+        results = LIST("");
+        EACH (piece, pieces)
+            if (!combine(scope, value, *piece, &results))
+                return false;
+    }
+    EACH (result, results)
+        if (str_has_control(*result))
+            return fail_at(scope->document, value,
+                           "a build rule cannot carry the line break or control character in %s",
+                           json_text(cJSON_CreateString(*result))) ||
+                   hint("remove it; \"split\": true makes a list of a command's lines");
+    list_extend(items, results);
+    return true;
+}
+
+bool expand_string(Scope *scope, const cJSON *value, const char **text)
+{
+    StrList items = {0};
+    if (!expand_items(scope, value, &items))
+        return false;
+    if (items.count != 1)
+        return fail_at(scope->document, value, "this must be one string, but a list var makes %zu of it",
+                       items.count);
+    *text = items.items[0];
+    return true;
+}
+
+bool expand_list(Scope *scope, const cJSON *list, StrList *items)
+{
+    EACH_MEMBER (value, list) {
+        StrList expanded = {0};
+        if (!*value_text(value))
+            return fail_at(scope->document, value, "this string is empty") || hint("remove it");
+        if (!expand_items(scope, value, &expanded))
+            return false;
+        EACH (item, expanded)
+            if (**item)
+                ADD(items, *item);
+    }
+    return true;
+}
+
+bool expand_choice(Scope *scope, const cJSON *value, const char *choices, size_t *position)
+{
+    const char *text = NULL;
+    if (!expand_string(scope, value, &text))
+        return false;
+    const StrList known = list_split(choices, " ");
+    *position = list_find(known, text);
+    return *position < known.count ||
+           fail_at(scope->document, value, "\"%s\" cannot be \"%s\"", value->string, text) ||
+           hint_nearest(known, text);
+}
+
+bool expand_version(Scope *scope, const cJSON *value, const char **version)
+{
+    if (!expand_string(scope, value, version))
+        return false;
+    return str_matches(*version, "^[0-9]+(\\.[0-9]+){0,3}$") ||
+           fail_at(scope->document, value, "\"%s\" cannot be \"%s\"", value->string, *version) ||
+           hint("write up to four numbers with dots between them, as in \"1.4.0\"");
+}
+
+bool expand_switch(Scope *scope, const cJSON *value, bool *on)
+{
+    size_t position = 0;
+    const bool ok = !value || expand_choice(scope, value, "false true", &position);
+    *on = position == 1;
+    return ok;
+}
+
+static char quote_after(const char *text, char quote)
+{
+    for (; *text; text++) {
+        if (*text == '\\' && quote != '\'' && text[1])
+            text++;
+        else if (*text == quote)
+            quote = '\0';
+        else if (!quote && (*text == '\'' || *text == '"'))
+            quote = *text;
+    }
+    return quote;
+}
+
+bool expand_command(Scope *scope, const cJSON *value, const char **command)
+{
+    Pieces pieces = {0};
+    if (!split_pieces(scope, value, &pieces))
+        return false;
+    Buffer line = {0};
+    char quote = '\0';
+    EACH (piece, pieces) {
+        buffer_add(&line, piece->text);
+        quote = quote_after(piece->text, quote);
+        if (!piece->values)
+            continue;
+        const char *words = quote ? list_join(*piece->values, " ") : shell_join(*piece->values);
+        if (!spend(scope, value, strlen(words)))
+            return false;
+        if (quote == '"')
+            buffer_add_escaped(&line, words, "$`\"\\", '\\');
+        else if (quote)
+            buffer_add(&line, str_replace(words, "'", "'\\''"));
+        else
+            buffer_add(&line, words);
+    }
+    *command = buffer_text(&line);
+    return true;
+}

@@ -1,0 +1,11 @@
+// What a Python interpreter and its packages say about building for them. Each is asked once at `cuninja
+// gen`, and again only when its files change.
+#pragma once
+
+#include "model/project/model.h"
+#include "model/project/scope.h"
+
+// The file of a "python" target, from the build folder.
+bool python_module_file(Scope *scope, const Target *target, const char **name);
+// Lays the interpreter's headers and the target's "python_packages" under its own settings.
+bool python_add_settings(Scope *scope, Target *target);

@@ -1,0 +1,216 @@
+#include "model/project/subprojects.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "model/project/condition.h"
+#include "model/project/limits.h"
+#include "model/project/shape.h"
+
+#define DESCRIPTION "cuninja.json"
+
+typedef struct {
+    Scope *outermost;
+    const cJSON *given;
+    Family *family;
+    Map by_description; // Scope by real path
+    Map entries;        // by prefix, the member of "projects" that first named it
+    Scopes path;        // while looking for a cycle
+    Map finished;       // prefixes
+} Taker;
+
+static bool find_description(Scope *scope, const cJSON *entry, const char **description)
+{
+    const cJSON *value = json_get(entry, "path");
+    const char *written = NULL;
+    if (!expand_string(scope, value, &written))
+        return false;
+    const char *path = part_path(scope->part, written);
+    if (file_info(path).is_folder)
+        path = path_join(path, DESCRIPTION);
+    // Through the path as it is written, so that a link which is pointed elsewhere counts.
+    ADD(&scope->watched, path);
+    *description = path_join(path_real(path_folder(path)), path_name(path));
+    if (!file_info(path).is_regular)
+        return fail_at(scope->document, value, "there is no description at %s", path) ||
+               hint("\"path\" names a folder with a " DESCRIPTION "; a git submodule must be checked out");
+    if (str_has_control(*description) || path_below(*description, scope->layout->build))
+        return fail_at(scope->document, value,
+                       "a project cannot lie in the build folder, or have a control character in its path");
+    return true;
+}
+
+static StrList option_names(const Document *document)
+{
+    StrList names = {0};
+    EACH_MEMBER (option, json_get(document->root, "options"))
+        ADD(&names, option->string);
+    return names;
+}
+
+static bool read_option(Scope *scope, const cJSON *member, const Document *taken, const char **value)
+{
+    const StrList names = option_names(taken);
+    if (!list_has(names, member->string))
+        return fail("%s has no option \"%s\"", taken->path, member->string) ||
+               hint_nearest(names, member->string) || fail_place(document_key_place(scope->document, member));
+    if (!expand_string(scope, member, value))
+        return false;
+    const cJSON *option = json_get(json_get(taken->root, "options"), member->string);
+    const StrList choices = option_choices(option);
+    if (cJSON_IsBool(json_get(option, "default")))
+        *value = as_switch(*value);
+    return !choices.count || list_has(choices, *value) ||
+           fail_at(scope->document, member, "the option \"%s\" cannot be \"%s\"", member->string, *value) ||
+           hint("its choices are %s", list_join(choices, ", "));
+}
+
+static bool declare_taken(const Taker *taker, Scope *scope, const cJSON *entry, Scope *taken)
+{
+    cJSON *given = cJSON_CreateObject();
+    EACH_MEMBER (member, json_get(entry, "options")) {
+        const char *value = NULL;
+        if (!read_option(scope, member, taken->document, &value))
+            return false;
+        json_set_string(given, member->string, value);
+    }
+    EACH_MEMBER (define, taker->given)
+        if (str_starts(define->string, taken->part->prefix))
+            json_set_string(given, str_after(define->string, taken->part->prefix), define->valuestring);
+    json_set_string(given, "pins", json_string(taker->given, "pins"));
+    return scope_declare(taken, given, (StrList){0});
+}
+
+static Scope *open_project(Taker *taker, Scope *scope, const cJSON *entry, const char *description)
+{
+    Scope *outermost = taker->outermost;
+    if (taker->family->from_outside.count == MOST_PROJECTS) {
+        fail_at(scope->document, entry, "there are more projects than the limit of %d", MOST_PROJECTS);
+        return NULL;
+    }
+    Document *document = NEW(Document);
+    Part *part = part_taken_in(scope->part, entry->string, path_folder(description));
+    const char *shown =
+        path_join(path_folder(outermost->document->path), path_join(part->folder, path_name(description)));
+    if (!document_read(description, shown, document) || !shape_check(document))
+        return NULL;
+    document_join(outermost->document, document);
+    Scope *taken = NEW(Scope);
+    *taken = (Scope){document,
+                     outermost->layout,
+                     json_section(outermost->remembered, part->prefix),
+                     outermost->repeat_always,
+                     .part = part,
+                     .taker = scope,
+                     .cuda = outermost->cuda};
+    map_put(&taker->by_description, description, taken);
+    map_put(&taker->entries, part->prefix, entry);
+    PUSH(&taker->family->from_outside, taken);
+    return declare_taken(taker, scope, entry, taken) ? taken : NULL;
+}
+
+// It is built once, so with one set of options.
+static bool check_agreement(const Taker *taker, Scope *scope, const cJSON *entry, const Scope *taken)
+{
+    EACH_MEMBER (member, json_get(entry, "options")) {
+        const char *value = NULL;
+        if (!read_option(scope, member, taken->document, &value))
+            return false;
+        const char *chosen = json_string(taken->options, member->string);
+        const char *full_name = str_concat(taken->part->prefix, member->string);
+        if (str_equal(value, chosen) || json_get(taker->given, full_name) || !taken->taker)
+            continue;
+        return fail_at(scope->document, member, "%s is built once, and its option \"%s\" is \"%s\" already",
+                       taken->document->path, member->string, chosen) ||
+               hint("it is also taken in at %s; give both the same value, or decide with -D %s=VALUE",
+                    place_text(
+                        document_key_place(scope->document, map_get(&taker->entries, taken->part->prefix))),
+                    full_name);
+    }
+    return true;
+}
+
+static bool take_in(Taker *taker, Scope *scope, const cJSON *entry)
+{
+    if (!str_matches(entry->string, "^[A-Za-z0-9_][A-Za-z0-9_.-]*$"))
+        return fail("\"%s\" cannot name a project", entry->string) ||
+               hint("use letters, digits, _ . and -") ||
+               fail_place(document_key_place(scope->document, entry));
+    bool holds = false;
+    const char *description = NULL;
+    if (!condition_holds(scope, json_get(entry, "if"), &holds) ||
+        (holds && !find_description(scope, entry, &description)))
+        return false;
+    if (!holds)
+        return true;
+    Scope *taken = map_get(&taker->by_description, description);
+    if (taken && !check_agreement(taker, scope, entry, taken))
+        return false;
+    if (!taken)
+        taken = open_project(taker, scope, entry, description);
+    map_put(&scope->taken, entry->string, taken);
+    return taken;
+}
+
+static bool refuse_cycle(const Taker *taker, const cJSON *entry, const Scope *again)
+{
+    StrList paths = {0};
+    EACH (scope, taker->path)
+        if (paths.count || *scope == again)
+            ADD(&paths, (*scope)->document->path);
+    return fail_at(again->document, json_get(entry, "path"),
+                   "the projects take each other in, in a cycle: %s -> %s", list_join(paths, " -> "),
+                   again->document->path) ||
+           hint("move what they share into a project of its own");
+}
+
+static bool sort(Taker *taker, Scope *scope)
+{
+    PUSH(&taker->path, scope);
+    EACH_MEMBER (entry, json_get(scope->document->root, "projects")) {
+        Scope *taken = map_get(&scope->taken, entry->string);
+        if (!taken || map_get(&taker->finished, taken->part->prefix))
+            continue;
+        EACH (open, taker->path)
+            if (*open == taken)
+                return refuse_cycle(taker, entry, taken);
+        if (!sort(taker, taken))
+            return false;
+    }
+    taker->path.count--;
+    map_add(&taker->finished, scope->part->prefix);
+    PUSH(&taker->family->from_inside, scope);
+    return true;
+}
+
+static bool check_defines(const Taker *taker, StrList fresh)
+{
+    StrList known = {0};
+    EACH (scope, taker->family->from_outside) {
+        const StrList names = option_names((*scope)->document);
+        EACH (name, names)
+            ADD(&known, str_concat((*scope)->part->prefix, *name));
+    }
+    EACH (name, fresh)
+        if (option_is_of_project(*name) && json_get(taker->given, *name) && !list_has(known, *name))
+            return fail("-D %s: no project that %s takes in has such an option", *name,
+                        taker->outermost->document->path) ||
+                   hint_nearest(known, *name);
+    return true;
+}
+
+bool take_in_projects(Scope *outermost, const cJSON *given, StrList fresh, Family *family)
+{
+    Taker taker = {outermost, given, .family = family};
+    PUSH(&family->from_outside, outermost);
+    map_put(&taker.by_description, path_join(outermost->layout->root, path_name(outermost->document->path)),
+            outermost);
+    // Level by level, so that each project gets its shortest name.
+    for (size_t i = 0; i < family->from_outside.count; i++) {
+        Scope *scope = family->from_outside.items[i];
+        EACH_MEMBER (entry, json_get(scope->document->root, "projects"))
+            if (!take_in(&taker, scope, entry))
+                return false;
+    }
+    return sort(&taker, outermost) && check_defines(&taker, fresh);
+}

@@ -1,0 +1,14 @@
+// The key "projects": which descriptions make up a build, and with which options.
+#pragma once
+
+#include "model/project/scope.h"
+
+typedef VEC(Scope *) Scopes;
+
+typedef struct {
+    Scopes from_outside; // `outermost` first, and each other after the one that gave it its name
+    Scopes from_inside;  // each after all that it takes in
+} Family;
+
+// Reads and declares each once, and fills the scopes' `taken`. `given` and `fresh` are as for scope_declare.
+bool take_in_projects(Scope *outermost, const cJSON *given, StrList fresh, Family *family);

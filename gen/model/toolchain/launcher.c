@@ -1,0 +1,35 @@
+#include "model/toolchain/launcher.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/process.h"
+
+#include <elf.h>
+#include <stdio.h>
+#include <string.h>
+
+bool compiler_is_wrapper(const char *compiler)
+{
+    FILE *file = fopen(compiler, "re");
+    if (!file)
+        return false;
+    char magic[SELFMAG];
+    const bool is_binary =
+        fread(magic, sizeof magic, 1, file) == 1 && memcmp(magic, ELFMAG, sizeof magic) == 0;
+    fclose(file);
+    return !is_binary || !str_matches(path_name(path_real(compiler)),
+                                      "^(.*-)?(gcc|g\\+\\+|c\\+\\+|clang|clang\\+\\+)(-[0-9.]+)?$");
+}
+
+const char *wrapper_identity(const char *wrapper)
+{
+    const StrList question =
+        LIST("env", "-u", "COLUMNS", "LC_ALL=C", wrapper, "-###", "-E", "-x", "c", "/dev/null");
+    const StrList lines = list_split(process_run(question, NULL, OUTPUT_CAPTURE_BOTH).output, "\n");
+    // The commands and the versions. Other lines repeat the environment.
+    StrList answer = {0};
+    EACH (line, lines)
+        if (**line == ' ' || strstr(*line, " version "))
+            ADD(&answer, *line);
+    return hash_list(answer);
+}

@@ -1,0 +1,148 @@
+#include "model/unit/unit.h"
+
+#include "base/json.h"
+
+#define TEXT_FIELDS(X)                                                                                       \
+    X(target)                                                                                                \
+    X(target_type)                                                                                           \
+    X(source)                                                                                                \
+    X(variant)                                                                                               \
+    X(object)                                                                                                \
+    X(output)                                                                                                \
+    X(module_id) X(pin_folder) X(options) X(flags) X(frozen) X(delivered) X(own_target) X(spare_ptxas)
+#define SWITCH_FIELDS(X) X(relocatable) X(use_pins) X(is_linked_at_once) X(has_plain_objects)
+#define LIST_FIELDS(X) X(members) X(fatbinary) X(link_call) X(link_inputs) X(call) X(environment) X(made)
+
+static void set_files(cJSON *object, const char *key, UnitFiles files)
+{
+    StrList pairs = {0};
+    EACH (file, files)
+        ADD(&pairs, file->arch, file->path);
+    json_set_strings(object, key, pairs);
+}
+
+static UnitFiles get_files(const cJSON *object, const char *key, FileRole role)
+{
+    const StrList pairs = json_strings(object, key);
+    UnitFiles files = {0};
+    for (size_t i = 0; i + 1 < pairs.count; i += 2)
+        PUSH(&files, {role, pairs.items[i], pairs.items[i + 1]});
+    return files;
+}
+
+static void set_ptxas_calls(cJSON *object, PtxasCalls calls)
+{
+    cJSON *list = cJSON_AddArrayToObject(object, "ptxas");
+    EACH (call, calls) {
+        cJSON *entry = json_append_object(list);
+        json_set_string(entry, "arch", call->arch);
+        json_set_string(entry, "ptx", call->ptx);
+        json_set_string(entry, "cubin", call->cubin);
+        json_set_strings(entry, "command", call->command);
+        json_set_string(entry, "toolkit", call->toolkit);
+    }
+}
+
+static PtxasCalls get_ptxas_calls(const cJSON *object)
+{
+    const cJSON *list = json_get(object, "ptxas");
+    PtxasCalls calls = {0};
+    for (const cJSON *entry = list ? list->child : NULL; entry; entry = entry->next) {
+        const PtxasCall call = {json_string(entry, "arch"), json_string(entry, "ptx"),
+                                json_string(entry, "cubin"), json_strings(entry, "command"),
+                                json_string(entry, "toolkit")};
+        if (call.arch && call.ptx && call.cubin && call.command.count && call.toolkit)
+            PUSH(&calls, call);
+    }
+    return calls;
+}
+
+static void set_cicc_calls(cJSON *object, const Unit *unit)
+{
+    cJSON *list = cJSON_AddArrayToObject(object, "cicc");
+    EACH (call, unit->cicc) {
+        cJSON *entry = json_append_object(list);
+        json_set_string(entry, "arch", call->arch);
+        json_set_strings(entry, "preprocess", call->preprocess);
+        json_set_strings(entry, "command", call->command);
+        json_set_strings(entry, "environment", call->environment);
+    }
+}
+
+static void get_cicc_calls(const cJSON *object, Unit *unit)
+{
+    const cJSON *list = json_get(object, "cicc");
+    for (const cJSON *entry = list ? list->child : NULL; entry; entry = entry->next) {
+        const CiccCall call = {json_string(entry, "arch"), json_strings(entry, "preprocess"),
+                               json_strings(entry, "command"), json_strings(entry, "environment")};
+        if (argv_value(call.preprocess, "-o") && argv_value(call.command, "-o"))
+            PUSH(&unit->cicc, call);
+    }
+}
+
+const char *unit_json(const Unit *unit)
+{
+    cJSON *object = cJSON_CreateObject();
+#define SET_TEXT(field) json_set_string(object, #field, unit->field);
+#define SET_SWITCH(field) cJSON_AddBoolToObject(object, #field, unit->field);
+#define SET_LIST(field) json_set_strings(object, #field, unit->field);
+    TEXT_FIELDS(SET_TEXT)
+    SWITCH_FIELDS(SET_SWITCH)
+    LIST_FIELDS(SET_LIST)
+    set_files(object, "ptx", unit->ptx);
+    set_files(object, "cubins", unit->cubins);
+    set_ptxas_calls(object, unit->ptxas);
+    set_cicc_calls(object, unit);
+    return json_text(object);
+}
+
+bool unit_parse(Bytes json, Unit *unit)
+{
+    const cJSON *object = cJSON_ParseWithLength(json.data, json.size);
+    *unit = (Unit){.ptx = get_files(object, "ptx", FILE_EDITABLE_PTX),
+                   .cubins = get_files(object, "cubins", FILE_CUBIN),
+                   .ptxas = get_ptxas_calls(object)};
+#define GET_TEXT(field) unit->field = json_string(object, #field);
+#define GET_SWITCH(field) unit->field = json_bool(object, #field);
+#define GET_LIST(field) unit->field = json_strings(object, #field);
+    TEXT_FIELDS(GET_TEXT)
+    SWITCH_FIELDS(GET_SWITCH)
+    LIST_FIELDS(GET_LIST)
+    get_cicc_calls(object, unit);
+    return unit->target;
+}
+
+const CiccCall *unit_cicc_call(const Unit *unit, const char *arch)
+{
+    EACH (call, unit->cicc)
+        if (str_equal(call->arch, arch))
+            return call;
+    return NULL;
+}
+
+const char *unit_arch_of(const Unit *unit, const char *editable)
+{
+    EACH (ptx, unit->ptx)
+        if (str_equal(ptx->path, editable))
+            return ptx->arch;
+    return NULL;
+}
+
+const char *unit_pin_target(const Unit *unit)
+{
+    return str_or(unit->own_target, unit->target);
+}
+
+const char *unit_pin_path(const Unit *unit, const char *arch)
+{
+    if (unit->variant)
+        return str_format("%s/%s.%s.ptx", unit->pin_folder, arch, unit->variant);
+    return str_format("%s/%s.ptx", unit->pin_folder, arch);
+}
+
+const char *unit_label(const Unit *unit)
+{
+    if (unit->variant)
+        return str_format("%s (%s)", unit->source, unit->variant);
+    return unit->source;
+}

@@ -1,8 +1,0 @@
-// From a description to a Project, with its conditions, variables and globs worked out. The document must
-// have passed shape_check; what the result depends on goes into the scope's `watched`.
-#pragma once
-
-#include "project/settings.h"
-
-// With all that it takes in. `given` and `fresh` are as for scope_declare.
-bool project_resolve(Scope *scope, const cJSON *given, StrList fresh, Project *project);

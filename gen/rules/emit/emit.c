@@ -1,0 +1,132 @@
+#include "rules/emit/emit.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "base/map.h"
+#include "base/path.h"
+#include "base/shell.h"
+
+const char *double_dollars(const char *text)
+{
+    return str_replace(text, "$", "$$");
+}
+
+const char *emit_shell_word(const char *word)
+{
+    return double_dollars(shell_quote(word));
+}
+
+const char *emit_arguments(const Rule *rule, const Bindings *blanks)
+{
+    StrList words = {0};
+    EACH (argument, rule->arguments)
+        ADD(&words, pattern_spell(*argument, blanks, emit_shell_word));
+    return list_join(words, " ");
+}
+
+// Thousands of targets repeat the same few flags.
+static const char *quoted_once(Map *quoted, const char *word)
+{
+    if (!map_get(quoted, word))
+        map_put(quoted, word, json_text(cJSON_CreateStringReference(word)));
+    return map_get(quoted, word);
+}
+
+void emit_compile_commands(const Graph *graph, Emitted *files)
+{
+    Buffer text = {0};
+    const char *folder = json_text(cJSON_CreateStringReference(graph->layout->root));
+    Map quoted = {0};
+    buffer_add(&text, COMPILE_COMMANDS_MARK);
+    EACH (entry, graph->compilations) {
+        const char *file =
+            json_text(cJSON_CreateStringReference(path_join(graph->layout->root, entry->source)));
+        buffer_format(&text, "{\"directory\": %s, \"file\": %s, \"arguments\": [", folder, file);
+        EACH (word, entry->command) {
+            buffer_add(&text, quoted_once(&quoted, *word));
+            buffer_add(&text, ", ");
+        }
+        buffer_format(&text, "\"-c\", %s]}%s\n", file, entry == &LAST(graph->compilations) ? "" : ",");
+    }
+    buffer_add(&text, "]\n");
+    PUSH(files, {layout_in_build(graph->layout, "compile_commands.json"), buffer_text(&text)});
+}
+
+void emit_outputs(const Graph *graph, Emitted *files)
+{
+    Buffer text = {0};
+    EACH (edge, graph->edges) {
+        if (!edge->rule || edge->rule->protected)
+            continue;
+        EACH (output, edge->outputs) {
+            buffer_add(&text, layout_from_build(graph->layout, *output));
+            buffer_add_char(&text, '\n');
+        }
+    }
+    PUSH(files, {layout_in_state(graph->layout, OUTPUTS_LIST), buffer_text(&text)});
+}
+
+StrList emit_edge_outputs(const Layout *layout, const Edge *edge)
+{
+    if (!edge->rule || edge->rule->step.kind != STEP_COMMAND)
+        return edge->outputs;
+    StrList outputs = list_copy(edge->outputs);
+    EACH (output, edge->outputs)
+        ADD(&outputs, layout_change_marker(layout, *output));
+    return outputs;
+}
+
+StrList emit_made_inputs(const EmitInput *input)
+{
+    const Graph *graph = input->graph;
+    Map watched = {0};
+    EACH (name, input->watched)
+        map_add(&watched, *name);
+    StrList made = {0};
+    EACH (edge, graph->edges)
+        if (edge->rule && !edge->bindings)
+            EACH (output, edge->outputs)
+                if (map_get(&watched, layout_from_build(graph->layout, *output)))
+                    ADD(&made, *output);
+    return made;
+}
+
+// For each edge, whether `goals` need it.
+static const bool *needed_edges(const Graph *graph, StrList goals)
+{
+    Map makers = {0};
+    EACH (edge, graph->edges)
+        EACH (output, edge->outputs)
+            map_put(&makers, *output, edge);
+    bool *is_needed = arena_alloc(graph->edges.count * sizeof *is_needed);
+    while (goals.count) {
+        const Edge *edge = map_get(&makers, goals.items[--goals.count]);
+        if (!edge || is_needed[edge - graph->edges.items])
+            continue;
+        is_needed[edge - graph->edges.items] = true;
+        list_extend(&goals, edge->inputs);
+        list_extend(&goals, edge->after);
+    }
+    return is_needed;
+}
+
+void emit_steps(const EmitInput *input, Emitted *files)
+{
+    const Graph *graph = input->graph;
+    StrList goals = emit_made_inputs(input);
+    list_extend(&goals, graph->defaults);
+    const bool *is_default = needed_edges(graph, goals);
+    Buffer text = {0};
+    EACH (edge, graph->edges) {
+        if (!edge->rule)
+            continue;
+        arena_scratch_begin();
+        const char *line = str_format("%s %s %s\n", layout_step_id(graph->layout, edge->outputs.items[0]),
+                                      edge_fingerprint(edge),
+                                      is_default[edge - graph->edges.items] ? DEFAULT_STEP_MARK : "other");
+        arena_scratch_end();
+        buffer_add(&text, line);
+    }
+    PUSH(files, {layout_in_state(graph->layout, STEPS_LIST), buffer_text(&text)});
+}

@@ -1,0 +1,157 @@
+#include "rules/fresh/audit.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/program.h"
+#include "rules/emit/emit.h"
+#include "rules/fresh/audit_cache.h"
+#include "rules/fresh/reads.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *id, *fingerprint;
+    bool is_default;
+} ListedStep;
+
+typedef VEC(ListedStep) ListedSteps;
+
+typedef struct {
+    Disk disk;
+    AuditCache cache;
+    const char *folder; // of the steps' files, with a slash
+    AuditResult *result;
+} Auditor;
+
+// See emit_steps.
+static ListedSteps listed_steps(const Layout *layout)
+{
+    ListedSteps steps = {0};
+    const char *text = str_or(file_text(layout_in_state(layout, STEPS_LIST)), "");
+    for (char *rest = str_copy(text, strlen(text)); rest;) {
+        char *line = strsep(&rest, "\n");
+        const char *id = strsep(&line, " ");
+        const char *fingerprint = strsep(&line, " ");
+        if (line)
+            PUSH(&steps, {id, fingerprint, str_equal(line, DEFAULT_STEP_MARK)});
+    }
+    return steps;
+}
+
+static Record read_briefly(const char *path)
+{
+    arena_scratch_begin();
+    const Record record = record_read(path);
+    arena_scratch_end();
+    return record;
+}
+
+static bool audit_step(Auditor *auditor, const ListedStep *step)
+{
+    Disk *disk = &auditor->disk;
+    const char *stem = str_concat(auditor->folder, step->id);
+    const char *stamp = str_concat(stem, STAMP_EXTENSION);
+    const char *path = str_concat(stem, RECORD_EXTENSION);
+    const bool has_stamp = file_exists(stamp);
+    const CacheKey key = {step->id, step->fingerprint, file_info(path)};
+    if (has_stamp && audit_cache_vouches(&auditor->cache, key))
+        return true;
+    const Record record = read_briefly(path);
+    disk->subfolders.count = disk->matches.count = disk->dangling.count = 0;
+    if (has_stamp && str_equal(record.command, step->fingerprint) && disk_bears_out(disk, &record)) {
+        audit_cache_add(&auditor->cache, key, &record);
+        return true;
+    }
+    auditor->result->has_revoked |= has_stamp;
+    auditor->result->is_settled &= !step->is_default;
+    // Make would stop at a depfile that is cut short.
+    return file_remove(stamp) && (disk_bears_out_kind(disk, &record, SEEN_NOTE) ||
+                                  file_remove(str_concat(stem, DEPFILE_EXTENSION)));
+}
+
+bool audit(const Layout *layout, bool ignores_variables, AuditResult *result)
+{
+    Auditor auditor = {{layout, .ignores_variables = ignores_variables},
+                       .folder = layout_in_state(layout, "steps/"),
+                       result};
+    auditor.cache = audit_cache_open(&auditor.disk);
+    const ListedSteps steps = listed_steps(layout);
+    *result = (AuditResult){.is_settled = steps.count > 0};
+    EACH (step, steps)
+        if (!audit_step(&auditor, step))
+            return false;
+    audit_cache_save(&auditor.cache);
+    return true;
+}
+
+bool audit_variables(const Layout *layout, bool *has_revoked)
+{
+    const StrList names = list_split(COMPILER_VARIABLES " " LINKER_VARIABLES, " ");
+    StrList values = {0};
+    EACH (name, names)
+        ADD(&values, str_or(environment_get(*name), ""));
+    const char *path = layout_in_state(layout, "steps/variables");
+    const Bytes hash = bytes_of(hash_list(values));
+    if (file_holds(path, hash))
+        return true;
+    AuditResult result;
+    if (!file_remove(path) || !audit(layout, false, &result))
+        return false;
+    *has_revoked = result.has_revoked;
+    return file_replace(path, hash);
+}
+
+static bool searches_for(const Record *record, const Map *names)
+{
+    EACH (seen, record->seen) {
+        const bool is_searched = seen->kind == SEEN_HEADER || seen->kind == SEEN_PROBE;
+        if (is_searched && map_get(names, path_name(seen->name)))
+            return true;
+    }
+    return false;
+}
+
+bool audit_expect(const Layout *layout, StrList files)
+{
+    Map names = {0};
+    EACH (file, files)
+        if (!file_exists(*file))
+            map_add(&names, path_name(*file));
+    if (!names.count)
+        return true;
+    const ListedSteps steps = listed_steps(layout);
+    EACH (step, steps) {
+        const char *stem = layout_in_state(layout, str_concat("steps/", step->id));
+        const Record record = read_briefly(str_concat(stem, RECORD_EXTENSION));
+        if (searches_for(&record, &names) && !file_remove(str_concat(stem, STAMP_EXTENSION)))
+            return false;
+    }
+    return true;
+}
+
+static bool forget_all_but(const Layout *layout, ListedSteps kept)
+{
+    Map ids = {0};
+    EACH (step, kept)
+        map_add(&ids, step->id);
+    const char *folder = layout_in_state(layout, "steps/");
+    const StrList names = folder_names(folder);
+    EACH (name, names) {
+        const bool is_for_back_end = str_ends(*name, STAMP_EXTENSION) || str_ends(*name, DEPFILE_EXTENSION);
+        if (is_for_back_end && !map_get(&ids, path_stem(*name)) && !file_remove(str_concat(folder, *name)))
+            return false;
+    }
+    return true;
+}
+
+bool audit_forget_unlisted(const Layout *layout)
+{
+    return forget_all_but(layout, listed_steps(layout));
+}
+
+bool audit_forget_all(const Layout *layout)
+{
+    return forget_all_but(layout, (ListedSteps){0});
+}

@@ -1,0 +1,215 @@
+#include "rules/fresh/disk.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/program.h"
+#include "model/toolchain/launcher.h"
+#include "rules/fresh/retired.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NO_VALUE "-"
+
+typedef struct {
+    const char *real_path;
+    Map names;
+} Listing;
+
+// The name that follows `prefix` in `path`, or "".
+static const char *name_after(const char *path, const char *prefix)
+{
+    const char *rest = str_after(path, prefix);
+    return rest ? str_copy(rest, strcspn(rest, "/")) : "";
+}
+
+// Projects lie under /usr too, as in /usr/src/app, so only the folders that packages fill count.
+static bool is_package_folder(const char *name)
+{
+    return str_among(name, "include lib lib32 lib64 libexec bin nvvm targets");
+}
+
+bool path_is_installed(const char *path)
+{
+    static const char *const marks[] = {"/targets/x86_64-linux/",
+                                        "/targets/sbsa-linux/",
+                                        "/targets/aarch64-linux/",
+                                        "/lib/gcc/",
+                                        "/lib/clang/",
+                                        "/sysroot/",
+                                        "/cuninja/toolkits/",
+                                        "/site-packages/"};
+    if (*path != '/')
+        return false;
+    for (size_t i = 0; i < COUNT(marks); i++)
+        if (strstr(path, marks[i]))
+            return true;
+    if (str_starts(path, "/lib/") || str_starts(path, "/lib64/"))
+        return true;
+    const char *local = name_after(path, "/usr/local/");
+    if (str_equal(local, "cuda") ||
+        (str_starts(local, "cuda-") && isdigit((unsigned char)local[strlen("cuda-")])))
+        return is_package_folder(name_after(path, str_format("/usr/local/%s/", local)));
+    const char *first = name_after(path, "/usr/");
+    return is_package_folder(local) || is_package_folder(first) || strstr(first, "-linux-");
+}
+
+bool is_precompiled_folder(const char *path)
+{
+    return str_ends(path, ".gch") && file_info(path).is_folder;
+}
+
+// The caches outlive the records whose names they are asked for.
+static const char *kept(const char *name)
+{
+    return str_copy(name, strlen(name));
+}
+
+static const char *signature_of(Disk *disk, const char *path)
+{
+    const char *signature = map_get(&disk->signatures, path);
+    if (!signature) {
+        signature = standing_signature(path);
+        map_put(&disk->signatures, kept(path), signature);
+    }
+    return signature;
+}
+
+static const Listing *listing_of(Disk *disk, const char *folder)
+{
+    Listing *listing = map_get(&disk->listings, folder);
+    if (listing)
+        return listing;
+    listing = NEW(Listing);
+    listing->real_path = path_real(folder);
+    const StrList names = folder_names(folder);
+    EACH (name, names)
+        map_add(&listing->names, *name);
+    map_put(&disk->listings, kept(folder), listing);
+    return listing;
+}
+
+// The longest name by which the file can have been asked for.
+static const char *longest_spelling(const char *path)
+{
+    static const char mark[] = "/include/";
+    if (*path != '/')
+        return path;
+    const char *spelling = path + 1;
+    for (const char *at = strstr(path, mark); at; at = strstr(at + 1, mark))
+        spelling = at + strlen(mark);
+    return spelling;
+}
+
+static void look_for(Disk *disk, const char *folder, const char *spelling, StrList *matches)
+{
+    const Bytes first = {spelling, strcspn(spelling, "/")};
+    if (!map_get_bytes(&listing_of(disk, folder)->names, first))
+        return;
+    const char *path = path_join(folder, spelling);
+    if (file_info(path).is_regular || is_precompiled_folder(path))
+        PUSH(matches, path);
+    else if (file_link_target(path))
+        PUSH(&disk->dangling, path);
+    if (!spelling[first.size])
+        return;
+    const char *nearest = path_folder(path);
+    while (!file_exists(nearest) && strchr(nearest + 1, '/'))
+        nearest = path_folder(nearest);
+    PUSH(&disk->subfolders, nearest);
+}
+
+// Changes when the folder gains or loses a file that some ending of a header's path would name. So other new
+// files cost nothing.
+static const char *search_result(Disk *disk, const Record *record, const char *folder)
+{
+    StrList matches = {0};
+    EACH (seen, record->seen) {
+        if (seen->kind != SEEN_HEADER && seen->kind != SEEN_PROBE)
+            continue;
+        const char *spelling = longest_spelling(seen->name);
+        look_for(disk, folder, spelling, &matches);
+        for (const char *slash = strchr(spelling, '/'); slash; slash = strchr(slash + 1, '/'))
+            look_for(disk, folder, slash + 1, &matches);
+    }
+    list_extend(&disk->matches, matches);
+    ADD(&matches, listing_of(disk, folder)->real_path);
+    return hash_name(hash_list(matches));
+}
+
+static bool has_signature(SeenKind kind)
+{
+    return kind == SEEN_INPUT || kind == SEEN_HEADER || kind == SEEN_OUTPUT || kind == SEEN_FOLDER;
+}
+
+const char *disk_value_now(const Layout *layout, SeenKind kind, const char *name)
+{
+    if (has_signature(kind))
+        return standing_signature(name);
+    switch (kind) {
+    case SEEN_PLACE:
+        return hash_list(LIST(layout->root, layout->build));
+    case SEEN_VARIABLE:
+        return hash_name(str_or(environment_get(name), ""));
+    case SEEN_WRAPPER:
+        return wrapper_identity(name);
+    case SEEN_EDITABLE:
+        return file_exists(name) ? "present" : NO_VALUE;
+    case SEEN_SIDE_FILE:
+    case SEEN_NOTE: {
+        // Any step that lists one may write it again.
+        const FileInfo info = file_info(name);
+        return info.exists ? str_format("%" PRIu64, info.size) : NO_VALUE;
+    }
+    default:
+        return NO_VALUE;
+    }
+}
+
+static const char *present_value(Disk *disk, SeenKind kind, const char *name)
+{
+    return has_signature(kind) ? signature_of(disk, name) : disk_value_now(disk->layout, kind, name);
+}
+
+void disk_observe(Disk *disk, Record *record, SeenKind kind, const char *name)
+{
+    const char *value = present_value(disk, kind, name);
+    if (kind == SEEN_FOLDER)
+        value = str_format("%s:%s", value, search_result(disk, record, name));
+    PUSH(&record->seen, {kind, name, value});
+}
+
+static bool bears_out(Disk *disk, const Record *record, const Seen *seen)
+{
+    if (seen->kind == SEEN_VARIABLE && disk->ignores_variables)
+        return true;
+    if (seen->kind == SEEN_STEP) {
+        const Record step = record_read(seen->name);
+        return disk_bears_out(disk, &step);
+    }
+    const char *value = present_value(disk, seen->kind, seen->name);
+    if (seen->kind != SEEN_FOLDER)
+        return str_equal(value, seen->value);
+    const Bytes signature = {seen->value, strcspn(seen->value, ":")};
+    return bytes_are(signature, value) || str_ends(seen->value, search_result(disk, record, seen->name));
+}
+
+bool disk_bears_out(Disk *disk, const Record *record)
+{
+    EACH (seen, record->seen)
+        if (!bears_out(disk, record, seen))
+            return false;
+    return record->command;
+}
+
+bool disk_bears_out_kind(Disk *disk, const Record *record, SeenKind kind)
+{
+    EACH (seen, record->seen)
+        if (seen->kind == kind && !bears_out(disk, record, seen))
+            return false;
+    return record->command;
+}

@@ -1,0 +1,27 @@
+// The disk at one moment, and whether a record still holds on it. Each file is looked at once.
+#pragma once
+
+#include "base/layout.h"
+#include "base/map.h"
+#include "rules/fresh/record.h"
+
+typedef struct {
+    const Layout *layout;
+    bool ignores_variables; // for a caller that cannot know the steps' environment
+    Map signatures, listings;
+    // What the searches of folders have come across.
+    StrList subfolders, matches;
+    StrList dangling; // links that would match if they led somewhere
+} Disk;
+
+// What a record would note of `name`; of a folder, only the signature.
+const char *disk_value_now(const Layout *layout, SeenKind kind, const char *name) NEVER_NULL;
+// Adds the present state of `name`. A folder's depends on the headers and probes, so those come first.
+void disk_observe(Disk *disk, Record *record, SeenKind kind, const char *name);
+bool disk_bears_out(Disk *disk, const Record *record);
+// The same for what is of one kind.
+bool disk_bears_out_kind(Disk *disk, const Record *record, SeenKind kind);
+// Whether a package put the file there. Such files are checked like any other, but no build changes them.
+bool path_is_installed(const char *path);
+// A compiler tries each file in a folder NAME.gch as the precompiled form of NAME.
+bool is_precompiled_folder(const char *path);

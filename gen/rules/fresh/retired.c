@@ -1,0 +1,52 @@
+#include "rules/fresh/retired.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+
+// A note's lines: the signature, the hash, and this.
+#define LAST_LINE "end"
+
+static const char *note_path(const char *path)
+{
+    return str_concat(path, "-retired");
+}
+
+// Empty unless the file is retired.
+static StrList read_note(const char *path)
+{
+    const StrList lines = file_exists(path) ? (StrList){0} : file_lines(note_path(path));
+    if (lines.count == 3 && str_equal(LAST(lines), LAST_LINE))
+        return lines;
+    return (StrList){0};
+}
+
+bool file_retire(const char *path)
+{
+    if (!file_exists(path))
+        return true;
+    const char *note = list_join(LIST(file_signature(path), hash_file(path), LAST_LINE), "\n");
+    return file_write(note_path(path), bytes_of(note)) && file_remove(path);
+}
+
+bool file_is_retired(const char *path)
+{
+    return read_note(path).count;
+}
+
+bool file_recall(const char *path)
+{
+    return file_remove(note_path(path));
+}
+
+const char *standing_signature(const char *path)
+{
+    const FileInfo info = file_info(path);
+    const StrList note = info.exists ? (StrList){0} : read_note(path);
+    return note.count ? note.items[0] : info_signature(info);
+}
+
+const char *standing_hash(const char *path)
+{
+    const StrList note = read_note(path);
+    return note.count ? note.items[1] : hash_file(path);
+}

@@ -1,0 +1,75 @@
+#include "rules/fresh/verdict.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "rules/fresh/depfiles.h"
+#include "rules/fresh/disk.h"
+
+bool must_run(const Layout *layout, const char *record_path, const char *command)
+{
+    const Record record = record_read(record_path);
+    return !str_equal(record.command, command) || !disk_bears_out(&(Disk){.layout = layout}, &record);
+}
+
+bool stamp_revoke(const Layout *layout, const char *output)
+{
+    return file_remove(layout_step_file(layout, output, STAMP_EXTENSION));
+}
+
+// Those of the commands' outputs that are one of `files`, or a folder above.
+static StrList change_markers(const Layout *layout, StrList files)
+{
+    StrList markers = {0};
+    Map ids = {0};
+    const StrList names = folder_names(layout_in_state(layout, CHANGE_MARKERS));
+    EACH (name, names)
+        map_add(&ids, *name);
+    Map seen = {0};
+    EACH (file, files)
+        for (const char *path = *file; ids.count && map_add(&seen, path); path = path_folder(path))
+            if (map_get(&ids, layout_step_id(layout, path)))
+                ADD(&markers, layout_change_marker(layout, path));
+    return markers;
+}
+
+// The audit has seen what changed before the build, so the back end need only hear of what may change during
+// it.
+static StrList files_for_back_end(const Tracker *tracker)
+{
+    StrList read = record_names(&tracker->next, SEEN_HEADER);
+    list_extend(&read, record_names(&tracker->next, SEEN_INPUT));
+    StrList files = change_markers(tracker->layout, read);
+    EACH (path, read)
+        if (!path_is_installed(*path))
+            ADD(&files, *path);
+    return files;
+}
+
+static bool conclude_for_ninja(Tracker *tracker, const char *output, const char *command)
+{
+    // To Ninja the stamp is an input, and only its absence may count. A date of 0 would mean just that.
+    enum { LONG_AGO = 24 * 60 * 60 };
+    const char *stamp = layout_step_file(tracker->layout, output, STAMP_EXTENSION);
+    return depfile_for_ninja(tracker->layout, output, files_for_back_end(tracker)) &&
+           tracker_save(tracker, command) && file_write(stamp, bytes_of(command)) &&
+           file_set_date(stamp, LONG_AGO);
+}
+
+static bool conclude_for_make(Tracker *tracker, const char *output, const char *command)
+{
+    const Layout *layout = tracker->layout;
+    if (!depfile_for_make(layout, output, files_for_back_end(tracker)))
+        return false;
+    tracker_add(tracker, SEEN_NOTE, LIST(layout_step_file(layout, output, DEPFILE_EXTENSION)));
+    return tracker_save(tracker, command) &&
+           file_write(layout_step_file(layout, output, STAMP_EXTENSION), bytes_of(command));
+}
+
+bool step_conclude(Tracker *tracker, const char *output, Driver driver, const char *command)
+{
+    if (driver == DRIVER_STAND_IN || str_equal(command, NESTED_STEP))
+        return tracker_save(tracker, command);
+    if (driver == DRIVER_NINJA)
+        return conclude_for_ninja(tracker, output, command);
+    return conclude_for_make(tracker, output, command);
+}

@@ -1,0 +1,96 @@
+#include "run/folder/backend.h"
+
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/program.h"
+#include "rules/emit/emit.h"
+#include "rules/fresh/audit.h"
+#include "run/folder/relay.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+const char *backend_program(Backend backend)
+{
+    const char *found = program_on_path(backend_name(backend));
+    if (found)
+        return found;
+    return program_on_path(backend == BACKEND_MAKE ? "gmake" : "ninja-build");
+}
+
+// Make audits by itself. Ninja would too, but with a line of its own, and after reading all the rules.
+static bool audit_for_ninja(const Layout *layout, BackendRun run, StrList *argv)
+{
+    AuditResult result;
+    if (!file_exists(layout_in_state(layout, AUDITED_RULES)))
+        return true;
+    if (!audit(layout, false, &result))
+        return false;
+    const bool is_idle = result.is_settled && !run.targets.count;
+    ADD(argv, "-f", is_idle ? STATE_FOLDER "/" IDLE_RULES : STATE_FOLDER "/" AUDITED_RULES);
+    return true;
+}
+
+static StrList command_line(const BuildFolder *folder, StrList argv, BackendRun run)
+{
+    const bool is_make = folder->backend == BACKEND_MAKE;
+    cpu_set_t processors;
+    // Make runs one job at a time unless it is told otherwise, or is part of an outer Make.
+    const bool needs_jobs = is_make && !run.jobs && !environment_get("MAKELEVEL");
+    if (needs_jobs && sched_getaffinity(0, sizeof processors, &processors) == 0)
+        run.jobs = str_format("%d", CPU_COUNT(&processors));
+    if (is_make)
+        ADD(&argv, "--no-print-directory");
+    if (run.verbose)
+        ADD(&argv, is_make ? "V=1" : "-v");
+    if (run.keep_going)
+        ADD(&argv, is_make ? "-k" : "-k0");
+    if (is_make && str_equal(run.jobs, "0"))
+        ADD(&argv, "-j");
+    else if (run.jobs)
+        ADD(&argv, str_concat("-j", run.jobs));
+    if (run.targets.count)
+        ADD(&argv, "--");
+    list_extend(&argv, run.targets);
+    return argv;
+}
+
+int backend_lock(const Layout *layout)
+{
+    return file_lock(layout_in_state(layout, "steps/build.lock"));
+}
+
+static ProcessResult start(const BuildFolder *folder, const char *program, BackendRun run)
+{
+    StrList argv = LIST(program, "-C", folder->layout.build_from_root);
+    if (folder->backend == BACKEND_NINJA && !audit_for_ninja(&folder->layout, run, &argv))
+        return (ProcessResult){1, ""};
+    argv = command_line(folder, argv, run);
+    if (folder->backend == BACKEND_NINJA && !run.verbose)
+        return relay_run(argv, run.output);
+    return process_run(argv, NULL, run.output);
+}
+
+bool backend_run(const BuildFolder *folder, BackendRun run)
+{
+    const char *program = backend_program(folder->backend);
+    if (!program)
+        return fail("cannot find %s on PATH", backend_name(folder->backend)) ||
+               hint("install it (Debian: make, ninja-build), or choose the other with --backend");
+    if (run.verbose && setenv("CUNINJA_VERBOSE", "1", true) != 0)
+        return fail_system("cannot set CUNINJA_VERBOSE");
+    const int lock = backend_lock(&folder->layout);
+    if (lock < 0)
+        return false;
+    setenv(START_VARIABLE, folder->layout.start, true);
+    // PWD tells the audit which project is meant, if several share the folder.
+    const char *own_folder = str_or(environment_get("PWD"), folder->layout.start);
+    setenv("PWD", folder->layout.root, true);
+    const ProcessResult result = start(folder, program, run);
+    setenv("PWD", own_folder, true);
+    close(lock);
+    if (result.status && *result.output)
+        return fail("the build failed:\n%s", result.output);
+    return !result.status;
+}

@@ -1,0 +1,47 @@
+#include "run/folder/caller.h"
+
+#include "base/identity.h"
+#include "base/path.h"
+
+// Where the back end may have been started. Not every program that changes its folder keeps PWD right.
+static StrList starting_folders(pid_t driver)
+{
+    StrList folders = {0};
+    const StrList variables = process_strings(driver, "environ");
+    EACH (variable, variables)
+        if (str_starts(*variable, "PWD=/"))
+            ADD(&folders, str_after(*variable, "PWD="));
+    ADD(&folders, path_real(str_format("/proc/%d/cwd", (int)process_parent(driver))));
+    return folders;
+}
+
+// Any word may be the value of -C: one that leads to the folder is.
+static StrList named_folders(pid_t driver)
+{
+    StrList names = {0};
+    const StrList words = process_strings(driver, "cmdline");
+    EACH (word, words)
+        ADD(&names, *word, str_after(*word, "-C"), str_after(*word, "--directory="));
+    ADD(&names, ".");
+    return names;
+}
+
+const char *folder_as_called(const char *build)
+{
+    const pid_t driver = build_driver();
+    if (!driver)
+        return build;
+    const char *here = path_cwd();
+    const StrList starts = starting_folders(driver);
+    const StrList names = named_folders(driver);
+    EACH (start, starts) {
+        EACH (name, names) {
+            const char *named = path_join(*start, *name);
+            if (!str_equal(path_real(named), here))
+                continue;
+            const char *folder = path_join(named, build);
+            return str_equal(path_real(folder), path_real(build)) ? folder : build;
+        }
+    }
+    return build;
+}

@@ -1,0 +1,207 @@
+#include "run/folder/rules.h"
+
+#include "base/cgroup.h"
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/program.h"
+#include "model/unit/manifest.h"
+#include "model/unit/products.h"
+#include "rules/emit/emit.h"
+#include "rules/fresh/audit.h"
+#include "rules/fresh/record.h"
+#include "rules/graph/targets.h"
+#include "rules/resolve/resolve.h"
+#include "run/folder/ignore.h"
+#include "run/step/generated.h"
+#include "ship/install/contents.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static StrList rule_files(const Layout *layout, Backend backend)
+{
+    if (backend == BACKEND_MAKE)
+        return LIST(layout_in_build(layout, "Makefile"), layout_in_build(layout, "cuninja.mk"));
+    return LIST(layout_in_build(layout, "build.ninja"));
+}
+
+static bool is_ours(const char *path, const char *mark)
+{
+    char start[sizeof RULES_MARK] = {0};
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return !file_exists(path);
+    const size_t size = fread(start, 1, sizeof start, file);
+    fclose(file);
+    // An empty file has nothing to lose.
+    return !size || bytes_start((Bytes){start, size}, mark);
+}
+
+static bool check_ours(const char *path, const char *mark)
+{
+    return is_ours(path, mark) || fail("%s is there already, and cuninja did not write it", path) ||
+           hint("move it away, or choose another build folder with -B");
+}
+
+bool rules_check_ours(const BuildFolder *folder)
+{
+    const StrList paths = rule_files(&folder->layout, folder->backend);
+    EACH (path, paths)
+        if (!check_ours(*path, RULES_MARK))
+            return false;
+    return check_ours(layout_in_build(&folder->layout, "compile_commands.json"), COMPILE_COMMANDS_MARK);
+}
+
+StrList rules_inputs(const Layout *layout, StrList paths)
+{
+    StrList inputs = {0};
+    EACH (path, paths) {
+        const bool is_own_folder = path_below(*path, layout->build_from_root) && file_info(*path).is_folder;
+        if (!is_own_folder)
+            ADD(&inputs, layout_path(layout, *path));
+    }
+    return list_unique(inputs);
+}
+
+// The other back end's records know nothing of what has been built since it last ran.
+static bool remove_other_backend(const BuildFolder *folder)
+{
+    const Layout *layout = &folder->layout;
+    const Backend other = folder->backend == BACKEND_MAKE ? BACKEND_NINJA : BACKEND_MAKE;
+    const StrList others = rule_files(layout, other);
+    EACH (path, others) {
+        if (!file_exists(*path) || !is_ours(*path, RULES_MARK))
+            continue;
+        if (!audit_forget_all(layout) || !file_remove(layout_in_build(layout, ".ninja_log")) ||
+            !file_remove(*path))
+            return false;
+    }
+    return true;
+}
+
+static bool remove_unused_arguments(const Graph *graph)
+{
+    Map used = {0};
+    EACH (file, graph->files)
+        map_add(&used, file->path);
+    const char *folder = layout_in_state(graph->layout, "arguments");
+    const StrList names = folder_names(folder);
+    EACH (name, names) {
+        const char *path = str_format("%s/%s", folder, *name);
+        if (!map_get(&used, path) && !file_remove(path))
+            return false;
+    }
+    return true;
+}
+
+static bool remove_old_depfiles(const Layout *layout)
+{
+    const StrList paths = layout_old_depfiles(layout);
+    EACH (path, paths)
+        if (!file_remove(*path))
+            return false;
+    return true;
+}
+
+static StrList command_outputs(const Resolved *resolved)
+{
+    StrList outputs = {0};
+    EACH (target, resolved->targets)
+        if (target->target->type == TARGET_COMMAND)
+            list_extend(&outputs, target->target->outputs);
+    return outputs;
+}
+
+// A generated header that no rule makes any more would still be found, which it is not in a clean build.
+static bool remove_abandoned_outputs(const Resolved *resolved)
+{
+    const Layout *layout = resolved->layout;
+    Map made = {0};
+    EACH (target, resolved->targets)
+        EACH (output, target->target->outputs)
+            map_add(&made, *output);
+    const char *list = layout_in_state(layout, "command-outputs");
+    const Record last = record_read(list);
+    EACH (seen, last.seen) {
+        const char *path = layout_in_build(layout, seen->name);
+        if (!map_get(&made, path) && !generated_withdraw(layout, path))
+            return false;
+    }
+    // What a command writes among the sources may have been committed since.
+    Record next = {.command = "gen"};
+    const StrList outputs = command_outputs(resolved);
+    EACH (output, outputs) {
+        const char *name = path_below(*output, layout->build_from_root);
+        if (name)
+            PUSH(&next.seen, {SEEN_TARGET, name, "-"});
+    }
+    return next.seen.count ? record_write(list, &next) : file_remove(list);
+}
+
+size_t rules_heavy_jobs(void)
+{
+    // cicc and the host compiler each take about this much on template-heavy code.
+    static const uint64_t BYTES_PER_JOB = 1536ULL * 1024 * 1024;
+    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    const uint64_t allowed = cgroup_memory_limit("/proc/self");
+    if (allowed < memory)
+        memory = allowed;
+    return memory > BYTES_PER_JOB ? memory / BYTES_PER_JOB : 1;
+}
+
+bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool restarts, StrList *written)
+{
+    const Layout *layout = &folder->layout;
+    const Graph graph = graph_of(resolved);
+    Emitted files = {0};
+    // Should one of gen's own files be deleted, the next build gets it back.
+    *written = LIST(build_folder_file(layout), manifest_path(layout, "project"), products_path(layout));
+    const TakenIn *taken_in = resolved_taken_in(resolved);
+    if (taken_in->count)
+        ADD(written, taken_in_path(layout));
+    const InstallPlan plan = install_contents(resolved);
+    if (plan.entries.count)
+        ADD(written, install_plan_path(layout));
+    StrList watched = list_copy(*written);
+    list_extend(&watched, resolved->watched);
+    EACH (file, graph.files) {
+        PUSH(&files, *file);
+        ADD(&watched, file->path);
+    }
+    EACH (path, watched)
+        *path = layout_from_build(layout, *path);
+    emit_compile_commands(&graph, &files);
+    emit_outputs(&graph, &files);
+    const EmitInput input = {&graph, program_self(), rules_heavy_jobs(), list_unique(watched)};
+    emit_steps(&input, &files);
+    const bool is_make = folder->backend == BACKEND_MAKE;
+    const bool emitted = is_make ? emit_make(&input, &files) : emit_ninja(&input, &files);
+    if (!emitted)
+        return false;
+    // Without its record, a gen that is cut short is run again.
+    if (!file_remove(layout_rules_record(layout)) || !build_folder_save(folder) ||
+        !manifest_write(layout, "project", resolved_units(resolved)) || !taken_in_write(layout, taken_in) ||
+        !install_plan_write(layout, &plan) || !products_write(layout, resolved_products(resolved)) ||
+        !remove_other_backend(folder))
+        return false;
+    if (!remove_old_depfiles(layout) || !remove_abandoned_outputs(resolved))
+        return false;
+    if (emit_made_inputs(&input).count && !file_remove(layout_in_state(layout, AUDITED_RULES)))
+        return false;
+    EACH (file, files) {
+        if (!file_update(file->path, bytes_of(file->content)))
+            return false;
+        ADD(written, file->path);
+    }
+    if (!audit_forget_unlisted(layout) || !audit_expect(layout, command_outputs(resolved)) ||
+        !ignore_outputs(&graph, *written))
+        return false;
+    const bool needs_new_date = restarts || is_make;
+    return remove_unused_arguments(&graph) && (!needs_new_date || file_touch(LAST(files).path));
+}
+
+bool rules_check_version(const Layout *layout, const char *version)
+{
+    return str_equal(version, RULES_VERSION) || file_touch(build_folder_file(layout));
+}

@@ -1,0 +1,26 @@
+// Which files the programs that this process starts have run, read and written. A preloaded library tells, so
+// of a statically linked program only its start is known.
+#pragma once
+
+#include "base/list.h"
+#include "base/map.h"
+#include "run/step/access_event.h"
+
+#include <stdint.h>
+
+// All paths are absolute.
+typedef struct {
+    StrList run; // programs, scripts that were started as such, and shared libraries
+    StrList read;
+    Map written; // by real path: the change time of the latest version that they found, and had not made
+    Map left;    // the versions that they made
+} Accesses;
+
+// Has all programs that are started from now on append to `log`, which this empties. The library goes into
+// the same folder, and stays, since a server that they start goes on naming it.
+bool accesses_start(const char *log, AccessScope scope);
+Accesses accesses_read(const char *log);
+// Whether they have changed the file.
+bool accesses_wrote(const Accesses *accesses, const char *path);
+// Whether they alone have made all changes to it since `start`, by the clock that dates files.
+bool accesses_explain(const Accesses *accesses, const char *path, int64_t start);

@@ -1,0 +1,124 @@
+#include "run/step/tools.h"
+
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/program.h"
+#include "model/toolchain/names.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+bool tool_run(StrList argv)
+{
+    return process_run(argv, NULL, OUTPUT_INHERIT).status == 0;
+}
+
+bool step_run_other(const Run *run, StrList arguments)
+{
+    const Layout *layout = &run->layout;
+    StrList argv = LIST(program_self(), "step", "-B", layout->build, "-C", layout->root, "--stamp",
+                        NESTED_STEP, "--for", run->driver == DRIVER_MAKE ? "make" : "ninja");
+    list_extend(&argv, arguments);
+    return tool_run(argv);
+}
+
+ProcessResult tool_run_captured(StrList argv, StrList hidden_and_shown)
+{
+    ProcessResult result = process_run(argv, NULL, OUTPUT_CAPTURE_BOTH);
+    for (size_t i = hidden_and_shown.count; i >= 2; i -= 2)
+        result.output =
+            str_replace(result.output, hidden_and_shown.items[i - 2], hidden_and_shown.items[i - 1]);
+    fputs(result.output, stderr);
+    return result;
+}
+
+StrList with_launcher(const Run *run, StrList argv)
+{
+    StrList launched = LIST(run->step.launcher);
+    list_extend(&launched, argv);
+    return launched;
+}
+
+bool link_hard_paths(Run *run, StrList paths, StrList *argv, StrList *hidden_and_shown)
+{
+    EACH (path, paths) {
+        if (!strpbrk(*path, ",\"\\[]"))
+            continue;
+        if (!run->link_folder)
+            run->link_folder = folder_make_temporary();
+        if (!run->link_folder)
+            return false;
+        const char *link = str_format("%s/%s%s", run->link_folder, hash_name(*path), path_extension(*path));
+        if (symlink(path_join(run->layout.root, *path), link) != 0 && !file_exists(link))
+            return fail_system("cannot make a link to %s", *path);
+        EACH (word, *argv) {
+            const bool is_value = str_ends(*word, str_concat("=", *path)) && !str_starts(*word, "--ident");
+            if (is_value || str_equal(*word, *path))
+                *word = str_concat(str_copy(*word, strlen(*word) - strlen(*path)), link);
+        }
+        ADD(hidden_and_shown, link, *path);
+    }
+    return true;
+}
+
+StrList step_own_files(const Step *step)
+{
+    StrList files = LIST(path_join(path_folder(step->outputs.items[0]), MODULE_ID_NAME));
+    list_extend(&files, step->inputs);
+    list_extend(&files, step->scratch);
+    EACH (output, step->outputs)
+        ADD(&files, *output, layout_draft(*output));
+    return files;
+}
+
+const char *step_key(const Run *run, StrList parts, StrList files)
+{
+    StrList all_parts = LIST(run->step.tools, hash_list(run->step.command));
+    list_extend(&all_parts, parts);
+    StrList all_files = list_copy(run->named);
+    list_extend(&all_files, files);
+    return tracker_key(&run->tracker, all_parts, all_files);
+}
+
+static bool draft_differs(const char *output)
+{
+    const char *draft = layout_draft(output);
+    Bytes content;
+    if (file_info(draft).size != file_info(output).size || !file_read(draft, &content))
+        return true;
+    return !file_holds(output, content);
+}
+
+bool drafts_install(StrList outputs, const char *tool)
+{
+    EACH (output, outputs)
+        if (!file_exists(layout_draft(*output)))
+            return fail("%s reported success, but did not write %s", path_name(tool), *output);
+    // The first comes last: Ninja takes a first output that is newer than its log as a sign of a broken-off
+    // step.
+    for (size_t i = outputs.count; i-- > 0;) {
+        const char *output = outputs.items[i];
+        if (!draft_differs(output))
+            continue;
+        // A cache may have given it an old time.
+        if (!file_rename(layout_draft(output), output) || !file_touch(output))
+            return false;
+    }
+    return true;
+}
+
+bool outputs_install(const Run *run, const char *tool)
+{
+    return drafts_install(run->step.outputs, tool);
+}
+
+bool cubin_install(const Run *run, const char *tool)
+{
+    const char *cubin = run->step.outputs.items[0];
+    if (draft_differs(cubin) && !file_remove(listing_path(cubin)))
+        return false;
+    return outputs_install(run, tool);
+}

@@ -1,0 +1,189 @@
+#include "run/warm/launch.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "run/warm/protocol.h"
+#include "run/warm/servers.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+__asm__(".pushsection .rodata\n.globl preload_start, preload_end\npreload_start:\n"
+        ".incbin \"" PRELOAD_LIBRARY "\"\npreload_end:\n.popsection\n");
+extern const char preload_start[], preload_end[];
+
+enum { ANSWER_MILLISECONDS = 5000, FOREVER = -1 };
+// The highest status by which the tools report errors in the source, and not trouble of their own.
+enum { SOURCE_ERROR = 2 };
+
+typedef struct {
+    int descriptors[SENT_COUNT];
+} Channels;
+
+static Outcome lost(const char *reason)
+{
+    return (Outcome){.status = -1, .reason = reason, .is_stale = true};
+}
+
+// Close them even on failure.
+static bool channels_open(Channels *channels)
+{
+    int *all = channels->descriptors;
+    all[SENT_FOLDER] = open(".", O_PATH | O_CLOEXEC);
+    all[SENT_STDOUT] = memfd_create("output", MFD_CLOEXEC);
+    all[SENT_STDERR] = memfd_create("messages", MFD_CLOEXEC);
+    all[SENT_REPORT] = memfd_create("report", 0);
+    for (size_t i = 0; i < SENT_COUNT; i++)
+        if (all[i] <= STDERR_FILENO)
+            return false;
+    return true;
+}
+
+static void channels_close(const Channels *channels)
+{
+    for (size_t i = 0; i < SENT_COUNT; i++)
+        if (channels->descriptors[i] >= 0)
+            close(channels->descriptors[i]);
+}
+
+static bool channel_read(const Channels *channels, SentDescriptor which, Bytes *content)
+{
+    const int descriptor = channels->descriptors[which];
+    return lseek(descriptor, 0, SEEK_SET) == 0 && file_read_descriptor(descriptor, content);
+}
+
+static Outcome outcome_of(const Channels *channels, int wait_status)
+{
+    Outcome outcome = {.status = -1};
+    Bytes output;
+    Bytes report;
+    if (!channel_read(channels, SENT_STDOUT, &output) || !channel_read(channels, SENT_REPORT, &report) ||
+        !channel_read(channels, SENT_STDERR, &outcome.messages))
+        return lost("its messages cannot be read");
+    const char *reason = str_after(report.data, REPORT_IN_CONTROL);
+    if (!reason && report.size)
+        return lost(report.data);
+    if (!reason)
+        return lost("it is static or wrapped, or opens its files in another way");
+    if (*reason)
+        outcome.reason = reason;
+    const int status = process_exit_status(wait_status);
+    outcome.is_stale = status > SOURCE_ERROR && status != EXIT_DOUBT;
+    if (status > SOURCE_ERROR)
+        outcome.reason = str_or(outcome.reason, str_format("it ended with status %d", status));
+    else if (output.size)
+        outcome.reason = "it writes to its standard output";
+    else
+        outcome.status = status;
+    return outcome;
+}
+
+// In memory, since the loader takes no blanks in a path, and the folders at hand may forbid execution.
+static int library_open(void)
+{
+    const ssize_t size = (ssize_t)((uintptr_t)preload_end - (uintptr_t)preload_start);
+    const int library = memfd_create("cuninja-warm", 0);
+    if (library < 0 || write(library, preload_start, (size_t)size) == size)
+        return library;
+    close(library);
+    return -1;
+}
+
+static char *const *terminated(StrList list)
+{
+    return memcpy(arena_alloc((list.count + 1) * sizeof *list.items), list.items,
+                  list.count * sizeof *list.items);
+}
+
+static bool spawn(StrList argv, StrList environment, const Channels *channels, pid_t *pid)
+{
+    posix_spawn_file_actions_t actions;
+    if (!process_keep_statuses() || posix_spawn_file_actions_init(&actions) != 0)
+        return false;
+    const bool ok =
+        posix_spawn_file_actions_adddup2(&actions, channels->descriptors[SENT_STDOUT], STDOUT_FILENO) == 0 &&
+        posix_spawn_file_actions_adddup2(&actions, channels->descriptors[SENT_STDERR], STDERR_FILENO) == 0 &&
+        posix_spawnp(pid, argv.items[0], &actions, NULL, terminated(argv), terminated(environment)) == 0;
+    posix_spawn_file_actions_destroy(&actions);
+    return ok;
+}
+
+Outcome launch_new(StrList argv, StrList settings)
+{
+    Channels channels;
+    const bool has_channels = channels_open(&channels);
+    const int library = library_open();
+    StrList environment = list_copy(settings);
+    ADD(&environment, str_format("LD_PRELOAD=/proc/self/fd/%d", library),
+        str_format(HOLD_REPORT "=%d", channels.descriptors[SENT_REPORT]),
+        str_concat(HOLD_TERMINAL "=", launch_terminals()));
+    for (char **setting = environ; *setting; setting++)
+        if (!str_starts(*setting, "LD_PRELOAD="))
+            ADD(&environment, *setting);
+    Outcome outcome = lost("it cannot be started");
+    pid_t pid = 0;
+    int status = 0;
+    if (has_channels && library >= 0 && spawn(argv, environment, &channels, &pid) &&
+        process_wait(pid, &status))
+        outcome = outcome_of(&channels, status);
+    if (library >= 0)
+        close(library);
+    channels_close(&channels);
+    return outcome;
+}
+
+static bool send_request(int connection, const char *token, const Channels *channels)
+{
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof channels->descriptors)] = {0};
+    struct iovec data = {str_copy(token, strlen(token)), strlen(token)};
+    const struct msghdr message = {
+        .msg_iov = &data, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+    struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+    header->cmsg_len = CMSG_LEN(sizeof channels->descriptors);
+    header->cmsg_level = SOL_SOCKET;
+    header->cmsg_type = SCM_RIGHTS;
+    memcpy(CMSG_DATA(header), channels->descriptors, sizeof channels->descriptors);
+    return sendmsg(connection, &message, MSG_NOSIGNAL) > 0;
+}
+
+static bool receive(int connection, void *data, size_t size, int milliseconds)
+{
+    struct pollfd wanted = {.fd = connection, .events = POLLIN};
+    return TEMP_FAILURE_RETRY(poll(&wanted, 1, milliseconds)) > 0 &&
+           recv(connection, data, size, 0) == (ssize_t)size;
+}
+
+Outcome launch_fork(const char *socket_path, const char *token)
+{
+    const int connection = server_connect(socket_path);
+    if (connection < 0)
+        return lost("its server has ended");
+    Channels channels;
+    Outcome outcome = lost("its server does not answer");
+    char taken = 0;
+    int status = 0;
+    if (channels_open(&channels) && send_request(connection, token, &channels) &&
+        receive(connection, &taken, sizeof taken, ANSWER_MILLISECONDS) &&
+        receive(connection, &status, sizeof status, FOREVER))
+        outcome = outcome_of(&channels, status);
+    close(connection);
+    channels_close(&channels);
+    return outcome;
+}
+
+const char *launch_terminals(void)
+{
+    Buffer digits = {0};
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (isatty(descriptor))
+            buffer_format(&digits, "%d", descriptor);
+    return buffer_text(&digits);
+}

@@ -1,0 +1,10 @@
+// The rows of the report that a build has added or changed.
+#pragma once
+
+#include "run/watch/watch.h"
+
+#include <stdint.h>
+
+// `start` is the build's, by the clock that dates files. `kernel_notes` holds the kernels of the build
+// before, and gets this one's. Changes the working folder.
+bool changed_rows_print(const Watched *watched, int64_t start, int kernel_notes);

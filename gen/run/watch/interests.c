@@ -1,0 +1,263 @@
+#include "run/watch/interests.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "model/unit/manifest.h"
+#include "rules/fresh/disk.h"
+#include "rules/fresh/reads.h"
+#include "run/step/generated.h"
+
+#include <string.h>
+
+#define SOURCE_EXTENSIONS ".cu .cuh .c .cc .cpp .cxx .c++ .C .h .hh .hpp .hxx .inc .inl .ipp .tpp .tcc .s .S"
+#define MAKEFILES "GNUmakefile makefile Makefile"
+#define BUILD_FILES MAKEFILES " CMakeLists.txt meson.build setup.py pyproject.toml Cargo.toml build.rs"
+#define BUILD_EXTENSIONS ".mk .mak .make .cmake .f .f90 .F90 .rs"
+
+bool name_is_scratch(const char *name)
+{
+    // Vim tries out a folder with a file named 4913.
+    return strchr(".#", *name) || str_ends(name, "~") || str_ends(name, "___") || str_equal(name, "4913") ||
+           str_among(path_extension(name), ".swp .swx .tmp .bak .orig .kate-swp");
+}
+
+static const char *pattern_for(const char *folder, const char *name)
+{
+    return str_format("%s/*%s", folder, path_extension(name));
+}
+
+bool interests_cover(const Interests *interests, const char *folder, const char *name)
+{
+    if (name_is_scratch(name))
+        return false;
+    const char *extension = path_extension(name);
+    if (str_among(extension, SOURCE_EXTENSIONS) || str_ends(folder, PINS_ENDING))
+        return true;
+    if (str_equal(extension, ".ptx") && strstr(str_concat(folder, "/"), "/" PINS_FOLDER "/"))
+        return true;
+    if (interests->is_users_build && (str_among(name, BUILD_FILES) || str_among(extension, BUILD_EXTENSIONS)))
+        return true;
+    return map_get(&interests->globbed, pattern_for(folder, name));
+}
+
+static const char *kept(const char *text)
+{
+    return str_copy(text, strlen(text));
+}
+
+static void add_names(Interests *interests, const char *path)
+{
+    const StrList parts = list_split(path, "/");
+    EACH (part, parts)
+        map_add(&interests->names, *part);
+}
+
+static Input *input_at(Interests *interests, const char *path)
+{
+    Input *input = map_get(&interests->by_path, path);
+    if (input)
+        return input;
+    input = NEW(Input);
+    *input = (Input){kept(path), .signature = file_signature(path)};
+    map_put(&interests->by_path, input->path, input);
+    PUSH(&interests->inputs, input);
+    add_names(interests, path);
+    // A write shows only in the folder that really holds the file.
+    if (file_link_target(path)) {
+        add_names(interests, path_real(path));
+        ADD(&interests->folders, path_folder(path_real(path)));
+    }
+    return input;
+}
+
+void interests_add_file(Interests *interests, const char *path)
+{
+    input_at(interests, path);
+}
+
+static void add_recorded(Interests *interests, const char *path, const Seen *seen, bool is_of_last_build)
+{
+    Input *input = input_at(interests, path);
+    input->is_recorded = true;
+    if (str_equal(input->signature, seen->value))
+        return;
+    input->is_behind = true;
+    if (is_of_last_build)
+        input->was_overtaken = true;
+}
+
+static void add_seen(Interests *interests, const Layout *layout, const Seen *seen, bool is_of_last_build)
+{
+    const char *path = path_join(layout->root, seen->name);
+    const bool is_ptx = str_ends(path, ".ptx");
+    const bool is_built = path_below(path, layout->build);
+    switch (seen->kind) {
+    case SEEN_EDITABLE:
+        if (is_ptx)
+            input_at(interests, path)->editable_in = layout;
+        else
+            map_add(&interests->outputs, kept(path));
+        break;
+    case SEEN_OUTPUT:
+        if (file_exists(path_join(layout->root, generated_ledger(layout, seen->name)))) {
+            add_recorded(interests, path, seen, is_of_last_build);
+            input_at(interests, path)->is_generated = true;
+        }
+        if (!is_built || is_ptx)
+            map_add(&interests->outputs, kept(path));
+        break;
+    case SEEN_PROBE:
+        if (!map_get(&interests->names, path_name(path)))
+            add_names(interests, seen->name);
+        break;
+    case SEEN_FOLDER:
+        if (!is_built)
+            ADD(&interests->folders, kept(path));
+        break;
+    case SEEN_INPUT:
+    case SEEN_HEADER:
+        if (!is_built || is_ptx)
+            add_recorded(interests, path, seen, is_of_last_build);
+        break;
+    default:
+        break;
+    }
+}
+
+static void add_step(Interests *interests, const Layout *layout, const char *path, Map *installed)
+{
+    const bool is_of_last_build = file_info(path).changed >= interests->start;
+    arena_scratch_begin();
+    const Record record = record_read(path);
+    arena_scratch_end();
+    EACH (seen, record.seen) {
+        if (map_get(installed, seen->name))
+            continue;
+        if (!path_is_installed(seen->name)) {
+            add_seen(interests, layout, seen, is_of_last_build);
+            continue;
+        }
+        // A file of the user's can still shadow it.
+        map_add(installed, kept(seen->name));
+        map_add(&interests->names, kept(path_name(seen->name)));
+    }
+}
+
+static void add_rules(Interests *interests, const Layout *layout)
+{
+    const Record record = record_read(path_join(layout->root, layout_rules_record(layout)));
+    Map listed = {0};
+    EACH (seen, record.seen) {
+        const char *path = path_join(layout->root, seen->name);
+        if (seen->kind != SEEN_INPUT || path_is_installed(path))
+            continue;
+        if (file_info(path).is_folder) {
+            ADD(&interests->folders, path);
+            map_add(&listed, path);
+        } else {
+            add_seen(interests, layout, seen, false);
+        }
+    }
+    EACH (input, interests->inputs) {
+        const char *path = (*input)->path;
+        const bool is_telling = *path_extension(path) && !str_equal(path_name(path), "cuninja.json");
+        if (is_telling && map_get(&listed, path_folder(path)))
+            map_add(&interests->globbed, pattern_for(path_folder(path), path));
+    }
+}
+
+void interests_add_build(Interests *interests, const Layout *layout)
+{
+    map_add(&interests->outputs, layout->build);
+    const char *steps = path_join(layout->root, layout_in_state(layout, "steps"));
+    const StrList names = folder_names(steps);
+    Map installed = {0};
+    EACH (name, names)
+        if (str_ends(*name, RECORD_EXTENSION))
+            add_step(interests, layout, path_join(steps, *name), &installed);
+    add_rules(interests, layout);
+    if (!layout_is_stand_ins(layout) || !folder_enter(layout->root))
+        return;
+    const Units units = manifest_read(layout, NULL);
+    EACH (unit, units)
+        if (unit->delivered)
+            map_add(&interests->outputs, path_join(layout->root, unit->delivered));
+}
+
+static void follow_includes(Interests *interests, const char *path, StrList folders, Map *followed)
+{
+    const bool is_users = !path_is_installed(path) && !strstr(path, "/" STATE_FOLDER "/");
+    if (!is_users || file_info(path).is_folder || !map_add(followed, path))
+        return;
+    input_at(interests, path);
+    if (!file_exists(path) || !str_among(path_extension(path), SOURCE_EXTENSIONS))
+        return;
+    const StrList names = includes_of_source(path);
+    EACH (name, names) {
+        follow_includes(interests, path_join(path_real(path_folder(path)), *name), folders, followed);
+        EACH (folder, folders)
+            follow_includes(interests, path_join(*folder, *name), folders, followed);
+    }
+}
+
+void interests_add_failure(Interests *interests, const Failure *failure)
+{
+    Map followed = {0};
+    const StrList folders = list_unique(failure->folders);
+    list_extend(&interests->folders, folders);
+    EACH (path, failure->inputs)
+        follow_includes(interests, *path, folders, &followed);
+}
+
+// With the files that it includes by a plain name. Make looks for those from `folder`.
+static void add_makefile(Interests *interests, const char *folder, const char *name)
+{
+    const char *path = path_join(folder, name);
+    if (map_get(&interests->by_path, path) || file_info(path).is_folder)
+        return;
+    input_at(interests, path);
+    const StrList lines = file_lines(path);
+    EACH (line, lines) {
+        const StrList words = list_split(*line, " \t");
+        if (!words.count || !str_among(words.items[0], "include -include sinclude") || strchr(*line, '$'))
+            continue;
+        for (size_t i = 1; i < words.count && *words.items[i] != '#'; i++)
+            if (!str_ends(words.items[i], ".d") && !strstr(words.items[i], STATE_FOLDER))
+                add_makefile(interests, folder, words.items[i]);
+    }
+}
+
+StrList command_places(StrList command)
+{
+    StrList places = LIST(path_cwd());
+    EACH (word, command) {
+        const char *folder = str_or(str_after(*word, "--directory="), str_after(*word, "-C"));
+        if (word > command.items && str_among(word[-1], "-C --directory --build"))
+            folder = *word;
+        if (folder && *folder)
+            list_add_unique(&places, path_real(folder));
+    }
+    return places;
+}
+
+void interests_add_command(Interests *interests, StrList command)
+{
+    const StrList folders = command_places(command);
+    StrList makefiles = list_split(MAKEFILES, " ");
+    StrList scripts = {0};
+    EACH (word, command) {
+        ADD(&makefiles, str_after(*word, "--file="));
+        if (word > command.items && str_among(word[-1], "-f --file"))
+            ADD(&makefiles, *word);
+        if (str_among(path_extension(*word), ".sh .py"))
+            ADD(&scripts, *word);
+    }
+    EACH (folder, folders) {
+        ADD(&interests->trees, *folder);
+        EACH (name, makefiles)
+            add_makefile(interests, *folder, *name);
+    }
+    EACH (script, scripts)
+        input_at(interests, path_join(folders.items[0], *script));
+}

@@ -1,0 +1,11 @@
+// Tells a save during a build, which calls for another, from the build's own writes, which must not.
+#pragma once
+
+#include "run/step/accesses.h"
+#include "run/watch/snapshot.h"
+
+// Each change is one, unless the records show that the build has read it, or `writes` that the build has made
+// it. `before` has the signatures from before the build, as far as they were known. Changes the working
+// folder.
+StrList missed_saves(const Interests *interests, const Map *before, const Survey *now,
+                     const Accesses *writes);

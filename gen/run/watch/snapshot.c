@@ -1,0 +1,211 @@
+#include "run/watch/snapshot.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "run/step/accesses.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdalign.h>
+#include <string.h>
+#include <sys/inotify.h>
+#include <unistd.h>
+
+#define BARREN_FOLDERS "node_modules site-packages __pycache__ CMakeFiles meson-private"
+
+typedef struct {
+    Surveyor *surveyor;
+    Survey survey;
+    Map watched, passed, listed;
+} Walk;
+
+static void watch(Walk *walk, const char *folder);
+
+// A watch stays with its folder. So where a folder above it is swapped, or a link on the way to it gets
+// another target, only that folder or link can tell. Their other events would make all of /tmp or a home
+// start surveys.
+static void watch_way(Walk *walk, const char *path)
+{
+    const uint32_t events = IN_MOVE_SELF | IN_DELETE_SELF | IN_DONT_FOLLOW | IN_MASK_ADD;
+    Surveyor *surveyor = walk->surveyor;
+    for (; surveyor->inotify >= 0 && map_add(&walk->passed, path); path = path_folder(path)) {
+        const int error = inotify_add_watch(surveyor->inotify, path, events) < 0 ? errno : 0;
+        if (error == ENOSPC)
+            surveyor->trouble = error;
+        if (error == ENOENT)
+            watch(walk, path_folder(path));
+        const char *target = file_link_target(path);
+        if (target)
+            watch_way(walk, path_join(path_real(path_folder(path)), target));
+    }
+}
+
+// While it is missing, the folder that would see it come.
+static void watch(Walk *walk, const char *folder)
+{
+    // Not IN_MODIFY: a file is half written until it is closed.
+    const uint32_t events =
+        IN_CLOSE_WRITE | IN_ATTRIB | IN_CREATE | IN_DELETE | IN_MOVE | IN_MOVE_SELF | IN_DELETE_SELF;
+    Surveyor *surveyor = walk->surveyor;
+    if (surveyor->inotify < 0 || !map_add(&walk->watched, folder))
+        return;
+    watch_way(walk, folder);
+    if (inotify_add_watch(surveyor->inotify, folder, events | IN_ONLYDIR) >= 0)
+        return;
+    if (errno == ENOENT || errno == ENOTDIR)
+        watch(walk, path_folder(folder));
+    else if (errno != EACCES)
+        surveyor->trouble = errno;
+}
+
+static bool is_output(const Interests *interests, const char *path)
+{
+    for (; !str_among(path, "/ ."); path = path_folder(path))
+        if (map_get(&interests->outputs, path))
+            return true;
+    return false;
+}
+
+static void add_file(Walk *walk, const char *path, bool is_bystander)
+{
+    const FileInfo info = file_info(path);
+    if (!info.is_regular || map_get(&walk->survey.signatures, path))
+        return;
+    ADD(&walk->survey.paths, path);
+    map_put(&walk->survey.signatures, path, info_signature(info));
+    if (is_bystander)
+        map_add(&walk->survey.bystanders, path);
+}
+
+static void add_found(Walk *walk, const char *folder, const char *name)
+{
+    const Interests *interests = walk->surveyor->interests;
+    const char *path = path_join(folder, name);
+    if (map_get(&interests->outputs, path))
+        return;
+    const bool records_know_all = !interests->has_failed && !interests->is_users_build;
+    // A failure may be for want of any file.
+    const bool may_be_wanted = map_get(&interests->names, name) || interests->has_failed;
+    if (interests_cover(interests, folder, name))
+        add_file(walk, path, records_know_all);
+    else if (may_be_wanted && !name_is_scratch(name))
+        add_file(walk, path, true);
+}
+
+// A folder that has come since the build began may hold what a pattern matches, or pins.
+static bool is_new_folder(Surveyor *surveyor, const char *path)
+{
+    if (surveyor->has_surveyed)
+        return !map_get(&surveyor->old_folders, path);
+    if (file_info(path).changed >= surveyor->interests->start)
+        return true;
+    map_add(&surveyor->old_folders, path);
+    return false;
+}
+
+static bool is_barren(const char *folder)
+{
+    const char *name = path_name(folder);
+    return *name == '.' || str_among(name, BARREN_FOLDERS) ||
+           file_exists(path_join(folder, STATE_FOLDER "/folder.json"));
+}
+
+static void list_folder(Walk *walk, const char *folder, bool is_tree)
+{
+    if (is_output(walk->surveyor->interests, folder) || !map_add(&walk->listed, folder))
+        return;
+    watch(walk, folder);
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    StrList subfolders = {0};
+    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
+        const char *path = str_format("%s/%s", folder, entry->d_name);
+        const bool is_folder =
+            entry->d_type == DT_DIR ||
+            (entry->d_type == DT_UNKNOWN && file_info(path).is_folder && !file_link_target(path));
+        if (!is_folder)
+            add_found(walk, folder, path_name(path));
+        else if (!is_barren(path) && (is_tree || is_new_folder(walk->surveyor, path)))
+            ADD(&subfolders, path);
+    }
+    closedir(listing);
+    EACH (subfolder, subfolders)
+        list_folder(walk, *subfolder, is_tree);
+}
+
+Survey survey_take(Surveyor *surveyor)
+{
+    const Interests *interests = surveyor->interests;
+    Walk walk = {.surveyor = surveyor};
+    EACH (input, interests->inputs) {
+        const char *path = (*input)->path;
+        if (!(*input)->editable_in && !(*input)->is_generated && is_output(interests, path))
+            continue;
+        watch(&walk, path_folder(path));
+        if (file_link_target(path))
+            watch_way(&walk, path);
+        add_file(&walk, path, false);
+    }
+    EACH (tree, interests->trees)
+        list_folder(&walk, *tree, true);
+    EACH (folder, interests->folders)
+        list_folder(&walk, *folder, false);
+    surveyor->has_surveyed = true;
+    return walk.survey;
+}
+
+StrList survey_changes(const Survey *before, const Survey *now)
+{
+    StrList changes = {0};
+    EACH (path, now->paths) {
+        const char *old = map_get(&before->signatures, *path);
+        if (!old || (!map_get(&now->bystanders, *path) && !str_equal(old, map_get(&now->signatures, *path))))
+            ADD(&changes, *path);
+    }
+    EACH (path, before->paths)
+        if (!map_get(&now->signatures, *path) && !map_get(&before->bystanders, *path))
+            ADD(&changes, *path);
+    return changes;
+}
+
+StrList survey_saves(const Surveyor *surveyor, const Survey *before, const Survey *now)
+{
+    const StrList changes = survey_changes(before, now);
+    if (!surveyor->run_log || !changes.count)
+        return changes;
+    const Accesses writes = accesses_read(surveyor->run_log);
+    StrList saves = {0};
+    EACH (path, changes)
+        if (!accesses_explain(&writes, *path, surveyor->run_start))
+            ADD(&saves, *path);
+    return saves;
+}
+
+static bool is_of_interest(const Interests *interests, const struct inotify_event *event)
+{
+    // An overflow of the queue has no name either.
+    if (!event->len || map_get(&interests->names, event->name))
+        return true;
+    if (name_is_scratch(event->name))
+        return false;
+    // The name alone cannot tell whether a pattern matches a new file.
+    return (event->mask & (IN_CREATE | IN_MOVED_TO | IN_ISDIR)) ||
+           interests_cover(interests, "/" PINS_FOLDER, event->name);
+}
+
+bool survey_is_due(const Surveyor *surveyor)
+{
+    enum { EVENTS_AT_ONCE = 64 };
+    alignas(struct inotify_event) char events[EVENTS_AT_ONCE * (sizeof(struct inotify_event) + NAME_MAX + 1)];
+    bool is_due = false;
+    for (ssize_t size = 0; (size = read(surveyor->inotify, events, sizeof events)) > 0;) {
+        for (size_t at = 0; at < (size_t)size;) {
+            const struct inotify_event *event = (const void *)(events + at);
+            is_due = is_due || is_of_interest(surveyor->interests, event);
+            at += sizeof *event + event->len;
+        }
+    }
+    return is_due;
+}

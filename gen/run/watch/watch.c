@@ -1,0 +1,307 @@
+// A round builds, runs, and waits for a save. Each is a process of its own, so that a watch
+// of many days takes no more memory than one of a minute.
+#include "run/watch/watch.h"
+
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/program.h"
+#include "run/warm/warm.h"
+#include "run/watch/changed_rows.h"
+#include "run/watch/notes.h"
+#include "run/watch/saves.h"
+#include "run/watch/waiting.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/inotify.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef enum { ROUND_AGAIN, ROUND_BROKEN, ROUND_LAST } RoundEnd;
+
+// In memory that all rounds share.
+typedef struct {
+    bool has_warned;
+    // A file has changed during a build, or a run. From then on their writes are logged, which tells whose
+    // the changes are.
+    bool logs_builds, logs_runs;
+} History;
+
+typedef struct {
+    const Watched *watched;
+    const char *home;
+    pid_t pid;
+    int signals;
+    int inotify, inotify_error;
+    int signature_notes, kernel_notes;
+    History *history;
+} Watch;
+
+static void say(const char *text)
+{
+    printf("cuninja: %s\n", text);
+    fflush(stdout);
+}
+
+static bool gather_interests(const Watch *watch, Failures failures, Interests *interests)
+{
+    const Watched *watched = watch->watched;
+    const Layouts layouts = watched->layouts(watched->context);
+    if (interests->is_users_build) {
+        interests_add_command(interests, watched->command);
+    } else {
+        const char *description = watched->description(watched->context);
+        interests_add_file(interests, description);
+        ADD(interests->has_failed ? &interests->trees : &interests->folders, path_folder(description));
+    }
+    EACH (layout, layouts)
+        interests_add_build(interests, layout);
+    EACH (failure, failures)
+        interests_add_failure(interests, failure);
+    return folder_enter(watch->home);
+}
+
+static void warn_of_polling(const Watch *watch, const Surveyor *surveyor)
+{
+    if (watch->history->has_warned || !surveyor->trouble)
+        return;
+    warn("inotify cannot watch all folders (%s), so they are read twice a second; raise "
+         "fs.inotify.max_user_%s",
+         surveyor->trouble == ENOSPC ? "no watch is left" : strerror(surveyor->trouble),
+         watch->inotify < 0 ? "instances" : "watches");
+    watch->history->has_warned = true;
+}
+
+// Empties it. NULL on failure.
+static const char *new_log(const Watch *watch)
+{
+    const char *cache = watch->watched->cache();
+    if (!cache)
+        return NULL;
+    const char *log = str_format("%s/watch/%d.log", path_folder(cache), (int)watch->pid);
+    return file_write(log, bytes_of("")) ? log : NULL;
+}
+
+typedef struct {
+    const Watch *watch;
+    const char *log; // for its writes, or NULL
+    int64_t start;   // by the clock that dates files
+} Launch;
+
+static bool launch(const Watch *watch, bool is_logged, JobBody *body, Launch *launched, Job *job)
+{
+    *launched = (Launch){watch, is_logged ? new_log(watch) : NULL, file_clock_tick()};
+    return (launched->log || !is_logged) && job_start(job, body, launched);
+}
+
+static bool become_run(const void *context)
+{
+    const Launch *run = context;
+    return (!run->log || accesses_start(run->log, LOG_WRITES)) &&
+           process_replace(LIST("/bin/sh", "-c", run->watch->watched->run));
+}
+
+static void say_changes(const Watch *watch, StrList changes)
+{
+    if (!changes.count)
+        return;
+    const char *first = path_local(watch->home, changes.items[0]);
+    if (changes.count == 1)
+        say(str_format("%s has changed", first));
+    else
+        say(str_format("%s and %zu more have changed", first, changes.count - 1));
+}
+
+// A write of the run may be seen a moment before it is logged.
+static Waking wait_for_persons_save(const Watch *watch, Job *run, Surveyor *surveyor, const Survey *survey,
+                                    Survey *rested)
+{
+    for (;;) {
+        const bool was_running = run->is_running;
+        Waking waking = wait_for_save(watch->signals, run, surveyor, survey);
+        if (waking != WOKEN_BY_SAVE)
+            return waking;
+        watch->history->logs_runs = watch->history->logs_runs || was_running;
+        waking = wait_for_rest(watch->signals, surveyor, survey, rested);
+        if (waking != WOKEN_BY_SAVE || !surveyor->run_log || survey_saves(surveyor, survey, rested).count)
+            return waking;
+    }
+}
+
+static RoundEnd await_save(const Watch *watch, Surveyor *surveyor, const Survey *survey, Survey *rested)
+{
+    Job run = {0};
+    Launch launched = {0};
+    if (watch->watched->run && !surveyor->interests->has_failed &&
+        !launch(watch, watch->history->logs_runs, become_run, &launched, &run))
+        return ROUND_BROKEN;
+    surveyor->run_log = launched.log;
+    surveyor->run_start = launched.start;
+    Waking waking = WOKEN_BY_JOB;
+    if (run.is_running)
+        waking = wait_for_persons_save(watch, &run, surveyor, survey, rested);
+    if (waking == WOKEN_BY_JOB) {
+        if (run.status)
+            say(str_format("the run ended with status %d", run.status));
+        say("waiting for a save");
+        waking = wait_for_persons_save(watch, &run, surveyor, survey, rested);
+    }
+    job_end(&run);
+    if (waking == WOKEN_TO_END)
+        return ROUND_LAST;
+    say_changes(watch, survey_saves(surveyor, survey, rested));
+    return ROUND_AGAIN;
+}
+
+static RoundEnd follow_build(const Watch *watch, const Interests *interests, const Accesses *writes)
+{
+    Surveyor surveyor = {watch->inotify, interests, .trouble = watch->inotify_error};
+    const Survey survey = survey_take(&surveyor);
+    warn_of_polling(watch, &surveyor);
+    const Map before = notes_read(watch->signature_notes);
+    const StrList missed = missed_saves(interests, &before, &survey, writes);
+    watch->history->logs_builds = watch->history->logs_builds || missed.count;
+    if (!folder_enter(watch->home))
+        return ROUND_BROKEN;
+    Survey rested = survey;
+    RoundEnd end = ROUND_AGAIN;
+    say_changes(watch, missed);
+    if (!missed.count)
+        end = await_save(watch, &surveyor, &survey, &rested);
+    else if (wait_for_rest(watch->signals, &surveyor, &survey, &rested) == WOKEN_TO_END)
+        end = ROUND_LAST;
+    return notes_write(watch->signature_notes, &rested.signatures) ? end : ROUND_BROKEN;
+}
+
+static bool become_build(const void *context)
+{
+    const double millisecond = 1e-3;
+    const Launch *build = context;
+    const Watch *watch = build->watch;
+    const int64_t start = milliseconds_now();
+    const bool ok = (!build->log || accesses_start(build->log, LOG_WRITES)) &&
+                    watch->watched->build(watch->watched->context);
+    if (!ok)
+        error_print();
+    say(str_format("%s %.2f s", ok ? "built in" : "the build failed after",
+                   (double)(milliseconds_now() - start) * millisecond));
+    if (!folder_enter(watch->home) || !changed_rows_print(watch->watched, build->start, watch->kernel_notes))
+        error_print();
+    return ok || fail_quietly();
+}
+
+static RoundEnd play_round(const Watch *watch)
+{
+    Launch build;
+    const int failures = failures_listen();
+    Job job = {0};
+    // The user's own build writes files that no record knows of.
+    const bool is_logged = watch->history->logs_builds || watch->watched->command.count;
+    if (failures < 0 || !launch(watch, is_logged, become_build, &build, &job))
+        return ROUND_BROKEN;
+    if (wait_for_job(watch->signals, &job) == WOKEN_TO_END) {
+        job_end(&job);
+        return ROUND_LAST;
+    }
+    Interests interests = {build.start, .has_failed = job.status != 0,
+                           .is_users_build = watch->watched->command.count};
+    if (!gather_interests(watch, failures_read(failures), &interests))
+        return ROUND_BROKEN;
+    const Accesses writes = build.log ? accesses_read(build.log) : (Accesses){0};
+    return follow_build(watch, &interests, &writes);
+}
+
+static _Noreturn void become_round(const Watch *watch, pid_t parent)
+{
+    // Even a watch that is killed takes its build and its run along.
+    if (prctl(PR_SET_PDEATHSIG, SIGTERM) != 0 || getppid() != parent)
+        _exit(ROUND_LAST);
+    const RoundEnd end = play_round(watch);
+    if (end == ROUND_BROKEN)
+        error_print();
+    _exit((int)end);
+}
+
+static bool play_rounds(const Watch *watch)
+{
+    const pid_t self = getpid();
+    for (bool goes_on = true; goes_on;) {
+        // Another folder may have taken the name, as after a fresh clone.
+        if (!folder_enter(watch->home))
+            return false;
+        const pid_t round = fork();
+        if (round < 0)
+            return fail_system("cannot start a process");
+        if (round == 0)
+            become_round(watch, self);
+        int status = 0;
+        while (waitpid(round, &status, WNOHANG) == 0) {
+            (void)poll(&(struct pollfd){watch->signals, POLLIN, 0}, 1, -1);
+            if (signals_ask_for_end(watch->signals)) {
+                goes_on = false;
+                kill(round, SIGTERM);
+            }
+        }
+        if (WIFSIGNALED(status))
+            return fail("the watch was stopped by a signal: %s", strsignal(WTERMSIG(status)));
+        if (WEXITSTATUS(status) == ROUND_BROKEN)
+            return fail_quietly();
+        goes_on = goes_on && WEXITSTATUS(status) == ROUND_AGAIN;
+    }
+    return true;
+}
+
+bool watch_stop_compilers(Layouts layouts, size_t *count)
+{
+    EACH (layout, layouts)
+        if (file_exists(layout->build) && !(folder_enter(layout->root) && warm_stop_all(layout, count)))
+            return false;
+    return true;
+}
+
+static bool ask_for_warm_compilers(void)
+{
+    const bool is_refused = str_equal(environment_get(WARM_VARIABLE), "0");
+    return ((is_refused || setenv(WARM_VARIABLE, "1", true) == 0) &&
+            setenv(WARM_OWNER_VARIABLE, str_format("%d", (int)getpid()), true) == 0) ||
+           fail_system("cannot set " WARM_VARIABLE);
+}
+
+static bool open_watch(const Watched *watched, Watch *watch)
+{
+    *watch = (Watch){watched,
+                     path_cwd(),
+                     getpid(),
+                     .signals = signals_take_over(),
+                     .signature_notes = notes_create(),
+
+                     .kernel_notes = notes_create()};
+    if (watch->signals < 0 || watch->signature_notes < 0 || watch->kernel_notes < 0)
+        return false;
+    // One for all rounds, since closing it takes the kernel many milliseconds.
+    watch->inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+    if (watch->inotify < 0)
+        watch->inotify_error = errno;
+    watch->history = mmap(NULL, sizeof(History), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return watch->history != MAP_FAILED || fail_system("cannot make room for notes");
+}
+
+bool watch_until_stopped(const Watched *watched)
+{
+    Watch watch;
+    if (!ask_for_warm_compilers() || !open_watch(watched, &watch))
+        return false;
+    const bool ok = play_rounds(&watch);
+    const bool has_log = watch.history->logs_builds || watch.history->logs_runs || watched->command.count;
+    const char *log = has_log ? new_log(&watch) : NULL;
+    size_t count = 0;
+    return (!log || file_remove(log)) && watch_stop_compilers(watched->layouts(watched->context), &count) &&
+           ok;
+}

@@ -1,9 +1,0 @@
-// cuninja-nvcc: nvcc's command line, with each CUDA compile going through the split pipeline.
-#pragma once
-
-#include "unit/unit.h"
-
-// Returns the exit status, unless the real nvcc takes over the process.
-int stand_in_run(StrList words);
-// Repeats the call that made `unit`, as far as the compiler's PTX. Its output stays as it is.
-bool stand_in_refresh(const Layout *layout, const Unit *unit);

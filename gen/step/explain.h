@@ -1,7 +1,0 @@
-// After a tool's own error: which symbol, which targets, and the cure. Both return false.
-#pragma once
-
-#include "step/run.h"
-
-bool explain_ptxas(const Run *run, const char *output);
-bool explain_nvlink(const Run *run, const char *output);
