@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-Layout layout_for_stand_in(const char *root, const char *folder)
+Layout layout_for_wrapper(const char *root, const char *folder)
 {
     Layout layout = {.root = path_real(root), .build = path_real(folder), .start = path_cwd()};
     layout.build_from_root = path_argument(path_relative(layout.build, layout.root));
@@ -17,12 +17,12 @@ Layout layout_for_stand_in(const char *root, const char *folder)
 
 Layout layout_for_build(const char *root, const char *build)
 {
-    Layout layout = layout_for_stand_in(root, build);
+    Layout layout = layout_for_wrapper(root, build);
     layout.state = layout_in_build(&layout, STATE_FOLDER);
     return layout;
 }
 
-bool layout_is_stand_ins(const Layout *layout)
+bool layout_is_wrappers(const Layout *layout)
 {
     return str_equal(layout->state, layout->build_from_root);
 }

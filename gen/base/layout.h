@@ -4,7 +4,7 @@
 
 #include "base/list.h"
 
-// cuninja's own files, in a build folder; and the stand-in's whole folder.
+// cuninja's own files, in a build folder; and the nvcc wrapper's whole folder.
 #define STATE_FOLDER ".cuninja"
 #define PINS_FOLDER "ptx"
 // Of the folder that holds one source's pins.
@@ -31,9 +31,9 @@ typedef struct {
 } Layout;
 
 Layout layout_for_build(const char *root, const char *build);
-// The stand-in's folder is its build folder and its state folder at once.
-Layout layout_for_stand_in(const char *root, const char *folder);
-bool layout_is_stand_ins(const Layout *layout);
+// The nvcc wrapper's folder is its build folder and its state folder at once.
+Layout layout_for_wrapper(const char *root, const char *folder);
+bool layout_is_wrappers(const Layout *layout);
 
 const char *layout_in_build(const Layout *layout, const char *name) NEVER_NULL;
 const char *layout_in_state(const Layout *layout, const char *name) NEVER_NULL;

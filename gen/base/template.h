@@ -10,7 +10,7 @@
     X(make_head, "head.mk")                                                                                  \
     X(make_rule, "rule.mk")                                                                                  \
     X(make_tail, "tail.mk")                                                                                  \
-    X(stand_in_deps, "deps.mk")                                                                              \
+    X(wrapper_deps, "deps.mk")                                                                               \
     X(exec_makefile, "exec.mk")                                                                              \
     X(toolkit_nvcc, "toolkit-nvcc.sh")                                                                       \
     X(sccache, "sccache.sh")                                                                                 \

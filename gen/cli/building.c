@@ -62,7 +62,7 @@ bool building_choose(const Layout *layout, Wanted wanted, StrList names, BuiltTa
     EACH (target, all) {
         if (!is_wanted(target, wanted))
             continue;
-        bool is_chosen = !names.count && !target->is_taken_in;
+        bool is_chosen = !names.count && !target->is_subproject;
         EACH (name, names) {
             if (!glob_matches(*name, target->name))
                 continue;

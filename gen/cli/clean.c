@@ -16,8 +16,8 @@ static bool without_build_folder(const Options *options)
     }
     fail("%s is no build folder, and there is no description at %s", options_build(options),
          options_description(options));
-    if (file_exists(stand_in_layout().build))
-        hint("clean a build through the stand-in in its own way, as with `make clean`; edits stay");
+    if (file_exists(wrapper_layout().build))
+        hint("clean a build through the nvcc wrapper in its own way, as with `make clean`; edits stay");
     return hint("-B names another folder");
 }
 

@@ -32,7 +32,7 @@ static cJSON *add_target(cJSON *description, const char *name, const char *type,
     return target;
 }
 
-static cJSON *describe(Survey found)
+static cJSON *describe(SourceScan found)
 {
     cJSON *description = cJSON_Parse(
         template_fill(template_starter,
@@ -72,7 +72,7 @@ bool command_init(const Options *options)
         return false;
     if (!folder_enter(path_folder(path)))
         return false;
-    const Survey found = survey_sources();
+    const SourceScan found = scan_sources();
     EACH (what, found.left_out)
         note("left out %s", *what);
     if (!found.programs.count && !found.others.count)

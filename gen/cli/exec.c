@@ -82,7 +82,7 @@ bool command_exec(const Options *options)
 {
     int status = 0;
     Review review;
-    if (!redirect_to_stand_in() || !review_before(options->operands, &review))
+    if (!redirect_to_wrapper() || !review_before(options->operands, &review))
         return false;
     const bool has_run = run_command(options->operands, &status);
     if (!review_after(&review, has_run && !status) || !has_run)

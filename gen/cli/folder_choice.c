@@ -23,7 +23,7 @@ typedef VEC(Candidate) Candidates;
 static Options in_folder(const Options *options, const char *folder)
 {
     Options changed = *options;
-    changed.stand_in = folder;
+    changed.wrapper = folder;
     return changed;
 }
 
@@ -87,7 +87,7 @@ static StrList narrow(const CommandInfo *command, const Options *options, Candid
     StrList with_work = {0};
     EACH (candidate, best) {
         // The working folder's own comes before any other build of the same source.
-        if (options->operands.count && str_equal(candidate->folder, stand_in_layout().build))
+        if (options->operands.count && str_equal(candidate->folder, wrapper_layout().build))
             return LIST(candidate->folder);
         ADD(&all, candidate->folder);
         if (candidate->has_work)

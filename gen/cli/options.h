@@ -28,8 +28,8 @@ typedef struct {
     StrList command; // the words after "--", for watch, time and run
     const char *run; // these two are watch's
     bool stop;
-    const char *stand_in; // the folder of the stand-in's that has been chosen; NULL for a description's
-    bool is_quiet;        // the folder is only being looked at
+    const char *wrapper; // the folder of the nvcc wrapper's that has been chosen; NULL for a description's
+    bool is_quiet;       // the folder is only being looked at
 } Options;
 
 typedef bool Command(const Options *options);

@@ -57,20 +57,20 @@ static bool print_compilers_change(const Editable *editable, const PtxModule *ol
 }
 
 // A pin holds only digests of what its function uses, but the build folder may still have the text.
-static bool print_grounds(const Editable *editable, const Merged *merged, const Change *change)
+static bool print_dependencies(const Editable *editable, const Merged *merged, const Change *change)
 {
-    const Grounds lost = change_lost_grounds(change, merged->compiled);
+    const ItemDependencies lost = change_lost_dependencies(change, merged->compiled);
     const PtxModule *old = change->pin ? merged->base : change->old;
-    EACH (ground, lost) {
-        const PtxItem *then = ground_holds(ground, old) ? ptx_find(old, ground->key) : NULL;
-        if (ground_is_twins(ground))
+    EACH (dependency, lost) {
+        const PtxItem *then = dependency_holds(dependency, old) ? ptx_find(old, dependency->key) : NULL;
+        if (dependency_is_twins(dependency))
             printf("%s: %s: the lambdas with the same code are others now\n", editable_label(editable),
                    change->title);
         else if (!then)
             printf("%s: %s uses %s, which has changed\n", editable_label(editable), change->title,
-                   demangle(key_symbol(ground->key)));
+                   demangle(key_symbol(dependency->key)));
         else if (!print_compilers_change(editable, old, then, merged->compiled,
-                                         ptx_find(merged->compiled, ground->key)))
+                                         ptx_find(merged->compiled, dependency->key)))
             return false;
     }
     return true;
@@ -94,7 +94,7 @@ static bool print_unfit(const Editable *editable, const Merged *merged, const ch
             printf("%s: %s: %s\n", editable_label(editable), change.title, stale_cause(merged, &change));
         if (now && !print_compilers_change(editable, change.old, then, merged->compiled, now))
             return false;
-        if (now && !print_grounds(editable, merged, &change))
+        if (now && !print_dependencies(editable, merged, &change))
             return false;
     }
     return true;

@@ -107,7 +107,7 @@ bool command_ptx_edit(const Options *options)
     if (!chosen || !folder_enter(workspace->start) ||
         !run_editor(path_argument(chosen->module->path), line_of(chosen)))
         return false;
-    if (workspace->is_stand_in) {
+    if (workspace->is_wrapper) {
         note("your next build takes the edit%s", found.is_current ? "" : ", once the error above is settled");
         return true;
     }

@@ -11,7 +11,7 @@
 
 #include <stdio.h>
 
-void report_print_table(Rows rows)
+void report_print_table(ReportRows rows)
 {
     fputs(report_table(rows, terminal_width(), terminal_has_colour()), stdout);
 }
@@ -22,9 +22,9 @@ static ReportFilter filter_of(const Options *options)
 }
 
 // With a `prefix` for its targets, or NULL.
-static Rows rows_of(const Workspace *workspace, const char *prefix)
+static ReportRows rows_of(const Workspace *workspace, const char *prefix)
 {
-    const Rows rows = report_rows(&workspace->folder.layout, workspace->units);
+    const ReportRows rows = report_rows(&workspace->folder.layout, workspace->units);
     if (!prefix)
         return rows;
     EACH (row, rows) {
@@ -35,7 +35,7 @@ static Rows rows_of(const Workspace *workspace, const char *prefix)
 }
 
 // Adds to `all` and `targets`. Where there are several folders, targets are named from the working one.
-static bool gather(const Options *options, bool is_one_of_many, Rows *all, StrList *targets)
+static bool gather(const Options *options, bool is_one_of_many, ReportRows *all, StrList *targets)
 {
     Workspace workspace;
     if (!workspace_open(options, false, &workspace))
@@ -43,10 +43,10 @@ static bool gather(const Options *options, bool is_one_of_many, Rows *all, StrLi
     const char *prefix = is_one_of_many ? path_relative(workspace.folder.layout.root, workspace.start) : NULL;
     EACH (unit, workspace.units)
         ADD(targets, prefix ? path_join(prefix, unit->target) : unit->target);
-    Rows rows = rows_of(&workspace, prefix);
+    ReportRows rows = rows_of(&workspace, prefix);
     StrList uncounted = {0};
     const ReportFilter filter = filter_of(options);
-    const Rows wanted = report_filter(rows, &filter);
+    const ReportRows wanted = report_filter(rows, &filter);
     EACH (row, wanted)
         list_extend(&uncounted, row->uncounted);
     if (!spills_count(list_unique(uncounted)))
@@ -58,12 +58,12 @@ static bool gather(const Options *options, bool is_one_of_many, Rows *all, StrLi
     return folder_enter(workspace.start);
 }
 
-static bool gather_all(const Options *options, Rows *all, StrList *targets)
+static bool gather_all(const Options *options, ReportRows *all, StrList *targets)
 {
-    const StrList folders = workspace_stand_in_folders(options);
+    const StrList folders = workspace_wrapper_folders(options);
     EACH (folder, folders) {
         Options narrowed = *options;
-        narrowed.stand_in = *folder;
+        narrowed.wrapper = *folder;
         if (!gather(&narrowed, folders.count > 1, all, targets))
             return false;
     }
@@ -72,12 +72,12 @@ static bool gather_all(const Options *options, Rows *all, StrList *targets)
 
 bool command_report(const Options *options)
 {
-    Rows all = {0};
+    ReportRows all = {0};
     StrList targets = {0};
     const ReportFilter filter = filter_of(options);
     if (!gather_all(options, &all, &targets) || !report_check_targets(&filter, targets))
         return false;
-    const Rows rows = report_filter(all, &filter);
+    const ReportRows rows = report_filter(all, &filter);
     if (options->json)
         fputs(json_pretty(report_json(rows)), stdout);
     else

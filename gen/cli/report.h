@@ -3,4 +3,4 @@
 
 #include "inspect/report/rows.h"
 
-void report_print_table(Rows rows);
+void report_print_table(ReportRows rows);

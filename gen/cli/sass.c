@@ -188,7 +188,7 @@ static bool print_all(const OneFunction *found, const char *folder)
         return true;
     const Occurrence *first = found->occurrences.items;
     fail("the build makes no machine code of %s %s", occurrence_label(first), first->file.ptx.arch);
-    if (found->selection.workspace.is_stand_in && first->file.unit->cubins.count)
+    if (found->selection.workspace.is_wrapper && first->file.unit->cubins.count)
         return hint("an earlier release compiled it: compile it again");
     return hint("build it for a real architecture, such as \"90\"");
 }

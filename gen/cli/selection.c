@@ -127,8 +127,8 @@ bool selection_open(const Options *options, Selection *selection)
     StrList targets = {0};
     EACH (unit, workspace->units) {
         ADD(&targets, unit->target);
-        // A stand-in keeps the units of sources that have gone.
-        if (!unit_is_wanted(options, unit) || (workspace->is_stand_in && !file_exists(unit->source)))
+        // The nvcc wrapper keeps the units of sources that have gone.
+        if (!unit_is_wanted(options, unit) || (workspace->is_wrapper && !file_exists(unit->source)))
             continue;
         EACH (ptx, unit->ptx)
             if (arch_is_wanted(options, ptx->arch) && selection_names_file(selection, unit, ptx))
@@ -211,8 +211,8 @@ bool selection_refresh(const Selection *selection)
         if (unit->frozen)
             continue;
         ADD(&compiled, compiled_ptx_path(selected->ptx.path));
-        if (workspace->is_stand_in && map_add(&called, unit->target) &&
-            !stand_in_refresh(&workspace->folder.layout, unit))
+        if (workspace->is_wrapper && map_add(&called, unit->target) &&
+            !wrapper_refresh(&workspace->folder.layout, unit))
             return false;
     }
     return workspace_build(workspace, compiled);

@@ -35,7 +35,7 @@ bool selection_open(const Options *options, Selection *selection);
 bool selection_require(const Selection *selection);
 // Drops the files that have no pin, and are known to be as the compiler made them.
 void selection_keep_touched(Selection *selection);
-// Drops the files of a stand-in's outputs that are gone, where their source has one that is there.
+// Drops the files of the nvcc wrapper's outputs that are gone, where their source has one that is there.
 void selection_drop_dead_outputs(Selection *selection);
 // Brings the compiler's PTX up to date.
 bool selection_refresh(const Selection *selection);

@@ -20,18 +20,18 @@ static bool build_edits(const Options *options, const Workspace *workspace)
     return !targets.count || backend_run(&workspace->folder, run);
 }
 
-static bool add_swaps(Options options, const char *stand_in, const char *scratch, Swaps *swaps)
+static bool add_swaps(Options options, const char *wrapper, const char *scratch, Swaps *swaps)
 {
-    options.stand_in = stand_in;
+    options.wrapper = wrapper;
     Workspace workspace;
-    return workspace_open(&options, true, &workspace) && (stand_in || build_edits(&options, &workspace)) &&
+    return workspace_open(&options, true, &workspace) && (wrapper || build_edits(&options, &workspace)) &&
            baseline_add(&workspace.folder.layout, workspace.units, scratch, swaps) &&
            folder_enter(workspace.start);
 }
 
 static bool find_swaps(const Options *options, const char *scratch, Swaps *swaps)
 {
-    const StrList folders = workspace_stand_in_folders(options);
+    const StrList folders = workspace_wrapper_folders(options);
     EACH (folder, folders)
         if (!add_swaps(*options, *folder, scratch, swaps))
             return false;

@@ -14,17 +14,17 @@ static bool looks_upward(const CommandInfo *command, const Options *options)
     return !(command->traits & RUNS_OWN_BUILD) || !options->command.count;
 }
 
-static bool works_on_stand_in(const CommandInfo *command, const Options *options)
+static bool works_on_wrapper(const CommandInfo *command, const Options *options)
 {
     if (command->traits & READS_BUILD_WITHOUT_TARGET)
         return !options->operands.count;
     return (command->traits & (SELECTS_PTX | READS_BUILD)) || options->stop;
 }
 
-// These commands also find the stand-in's folders below and beside the working folder.
-static bool stand_in_is_near(void)
+// These commands also find the nvcc wrapper's folders below and beside the working folder.
+static bool wrapper_is_near(void)
 {
-    if (file_exists(stand_in_layout().build) && !build_folder_exists("."))
+    if (file_exists(wrapper_layout().build) && !build_folder_exists("."))
         return true;
     Found found = {0};
     const StrList tops = search_tops(path_cwd());
@@ -40,7 +40,8 @@ static bool is_open_to_all(const char *folder)
     return stat(folder, &status) != 0 || (status.st_mode & S_ISVTX);
 }
 
-// The nearest folder that decides, from the working folder; NULL if there is none, or it is the stand-in's.
+// The nearest folder that decides, from the working folder; NULL if there is none, or it is the nvcc
+// wrapper's.
 static const char *nearest_home(const Options *options)
 {
     for (const char *folder = ".";; folder = path_join(folder, "..")) {
@@ -68,7 +69,7 @@ void upward_search(const CommandInfo *command, Options *options)
     const char *build = path_join(home, DEFAULT_BUILD);
     if (!file_exists(description) && !build_folder_exists(build))
         build = home;
-    if (str_equal(build, DEFAULT_BUILD) || (works_on_stand_in(command, options) && stand_in_is_near()))
+    if (str_equal(build, DEFAULT_BUILD) || (works_on_wrapper(command, options) && wrapper_is_near()))
         return;
     options->found_build = build;
     if (file_exists(description))

@@ -27,10 +27,10 @@ static const char *watch_description(const void *context)
     return path_join(path_real(path_folder(given)), path_name(given));
 }
 
-static Layouts watch_layouts(const Options *options, bool of_stand_in)
+static Layouts watch_layouts(const Options *options, bool of_wrapper)
 {
     Layouts layouts = {0};
-    if (!of_stand_in) {
+    if (!of_wrapper) {
         PUSH(&layouts, layout_for_build(path_folder(watch_description(options)), options_build(options)));
         return layouts;
     }
@@ -40,7 +40,7 @@ static Layouts watch_layouts(const Options *options, bool of_stand_in)
     EACH (place, places)
         search_below(*place, &found);
     EACH (folder, found.folders)
-        PUSH(&layouts, stand_in_layout_at(*folder));
+        PUSH(&layouts, wrapper_layout_at(*folder));
     return layouts;
 }
 
@@ -53,7 +53,7 @@ static Layouts built_layouts(const void *context)
 static bool run_users_build(StrList command)
 {
     Review review;
-    if (!redirect_to_stand_in() || !review_before(command, &review))
+    if (!redirect_to_wrapper() || !review_before(command, &review))
         return false;
     const bool has_passed = !process_run(command, NULL, OUTPUT_INHERIT).status;
     return review_after(&review, has_passed) && has_passed;

@@ -39,7 +39,7 @@ StrList workspace_tops(const Options *options, const char *source)
 StrList workspace_folders_below(const Options *options, const char *top)
 {
     Found found = {0};
-    const Layout own = stand_in_layout_at(str_or(options->build, stand_in_layout().build));
+    const Layout own = wrapper_layout_at(str_or(options->build, wrapper_layout().build));
     if (file_exists(path_join(own.root, manifest_path(&own, "."))))
         ADD(&found.folders, own.build);
     // One that -B names is meant alone.
@@ -51,7 +51,7 @@ StrList workspace_folders_below(const Options *options, const char *top)
     return found.folders;
 }
 
-StrList workspace_stand_in_folders(const Options *options)
+StrList workspace_wrapper_folders(const Options *options)
 {
     StrList folders = {0};
     const StrList tops = workspace_tops(options, NULL);
@@ -61,11 +61,11 @@ StrList workspace_stand_in_folders(const Options *options)
     return folders;
 }
 
-static void look_after_stand_in(const Options *options, const Workspace *workspace)
+static void look_after_wrapper(const Options *options, const Workspace *workspace)
 {
     const Layout *layout = &workspace->folder.layout;
     // A folder that cannot be written to can still be looked at.
-    (void)stand_in_prune(layout);
+    (void)wrapper_prune(layout);
     if (!options->is_quiet && make_rules_seem_unread(layout))
         note("Make sees a PTX edit only if it reads deps.mk: run it as `cuninja exec -- make`, or add "
              "`-include %s` to the Makefile",
@@ -74,15 +74,15 @@ static void look_after_stand_in(const Options *options, const Workspace *workspa
 
 bool workspace_open(const Options *options, bool generate_first, Workspace *workspace)
 {
-    *workspace = (Workspace){.start = path_cwd(), .is_stand_in = options->stand_in};
+    *workspace = (Workspace){.start = path_cwd(), .is_wrapper = options->wrapper};
     BuildFolder *folder = &workspace->folder;
     build_id_start();
     if (!build_folder_load(options_build(options), folder))
         return false;
-    if (workspace->is_stand_in) {
-        folder->layout = stand_in_layout_at(options->stand_in);
+    if (workspace->is_wrapper) {
+        folder->layout = wrapper_layout_at(options->wrapper);
     } else if (generate_first && !means_description(options) && !file_exists(options_description(options))) {
-        return fail("there is no description at %s, and no build here has been through the stand-in",
+        return fail("there is no description at %s, and no build here has been through the nvcc wrapper",
                     options_description(options)) ||
                hint("`cuninja init` writes one, and -f names another file") ||
                hint("or clean your own build, and run it under `cuninja exec`");
@@ -99,15 +99,15 @@ bool workspace_open(const Options *options, bool generate_first, Workspace *work
     }
     if (!folder_enter(folder->layout.root))
         return false;
-    if (workspace->is_stand_in)
-        look_after_stand_in(options, workspace);
+    if (workspace->is_wrapper)
+        look_after_wrapper(options, workspace);
     workspace->units = manifest_read(&folder->layout, NULL);
     return true;
 }
 
 bool workspace_build(const Workspace *workspace, StrList paths)
 {
-    if (workspace->is_stand_in || !paths.count)
+    if (workspace->is_wrapper || !paths.count)
         return true;
     // The commands that mend an orphan need the compiler's PTX, so it must not stop these steps.
     (void)orphans_are_news(&workspace->folder.layout);

@@ -1,4 +1,4 @@
-// What `cuninja ptx` and `cuninja report` work on: a build folder, or the stand-in's.
+// What `cuninja ptx` and `cuninja report` work on: a build folder, or the nvcc wrapper's.
 #pragma once
 
 #include "cli/options.h"
@@ -7,17 +7,17 @@
 
 typedef struct {
     BuildFolder folder;
-    bool is_stand_in;
+    bool is_wrapper;
     const char *start; // the folder in which the command was given
     Units units;
 } Workspace;
 
-// Where to look for the stand-in's folders, until one place has what is wanted. None if a description is
+// Where to look for the nvcc wrapper's folders, until one place has what is wanted. None if a description is
 // meant. `source` may be NULL.
 StrList workspace_tops(const Options *options, const char *source);
 StrList workspace_folders_below(const Options *options, const char *top);
 // All in the nearest place that has any; none if a description is meant.
-StrList workspace_stand_in_folders(const Options *options);
+StrList workspace_wrapper_folders(const Options *options);
 // Leaves the process in the project's root. With `generate_first`, a build folder's rules are brought up to
 // date.
 bool workspace_open(const Options *options, bool generate_first, Workspace *workspace);

@@ -11,6 +11,6 @@ def rounded($places): pow(10; $places) as $scale | . * $scale | round / $scale;
 | "| scenario | contender | seconds | times ours | CPU seconds | peak MiB |",
   "| --- | --- | --- | --- | --- | --- |",
   (group_by(.scenario)[]
-   | (map(select(.who == "cuninja" or .who == "stand-in"))[0].wall) as $ours
+   | (map(select(.who == "cuninja" or .who == "wrapper"))[0].wall) as $ours
    | sort_by(.wall)[]
    | "| \(.scenario) | \(.who) | \(.wall | rounded(3)) | \(.wall / $ours | rounded(2)) | \(.cpu | rounded(2)) | \(.kib / 1024 | round) |")

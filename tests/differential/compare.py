@@ -19,7 +19,7 @@ VARYING = [(re.compile(pattern), fixed) for pattern, fixed in [
 # nvcc's name for the fatbin's bytes, and cuninja's.
 FATBIN_SYMBOL = re.compile(r"fatbinData|__cuninja_fatbin\w*")
 DEPFILE_SUFFIXES = (".d", ".mk", ".dep")
-# The PTX that the stand-in adds to a depfile, and the temporary files that the host compiler's own depfile names.
+# The PTX that the nvcc wrapper adds to a depfile, and the temporary files that the host compiler's own depfile names.
 OWN_FILE = re.compile(r"\.cuninja/|tmpxft_")
 DEPFILE_REQUEST = re.compile(r"-MM?D\b|-dependencies-with-compile")
 TOOLKIT_HEADER = re.compile(r"/include/(crt/\w+|\w+_types|device_launch_parameters)\.h:?$")
@@ -115,7 +115,7 @@ def is_by_design(row: str, line: Line) -> bool:
     # Under nvcc the host compiler's depfile, which names no header of the project, overwrites the useful one.
     if re.search(r"(Xcompiler|compiler-options)[ =]-MD", str(line)) and len(DEPFILE_REQUEST.findall(str(line))) > 1:
         return True
-    # In place of its temporary files, the stand-in names the source and its headers there.
+    # In place of its temporary files, the wrapper names the source and its headers there.
     if re.search(r"(Xcompiler|compiler-options)[ =]-MD", str(line)) and row.startswith("+"):
         return True
     if row.startswith("-"):
@@ -124,12 +124,12 @@ def is_by_design(row: str, line: Line) -> bool:
     # The lean header calls itself a system header, and no record says which headers it passed that on to.
     if names & {"MMD", "generate-nonsystem-dependencies-with-compile"} and TOOLKIT_HEADER.search(row):
         return True
-    # The sources of a link overwrite each other's depfile under nvcc, and share it under the stand-in.
+    # The sources of a link overwrite each other's depfile under nvcc, and share it under the nvcc wrapper.
     sources = [word for word in words if word.endswith((".cu", ".cpp"))]
     return len(sources) > 1 and bool(names & {"o", "output-file", "MF", "dependency-output"})
 
 
 def differences(line: Line, theirs: Outcome, ours: Outcome) -> list[str]:
-    """Rows that only nvcc has start with "-", and those that only the stand-in has with "+"."""
+    """Rows that only nvcc has start with "-", and those that only the nvcc wrapper has with "+"."""
     rows = list(difflib.unified_diff(view(theirs), view(ours), n=0, lineterm=""))[2:]
     return [row for row in rows if not row.startswith("@@") and not is_by_design(row, line)]

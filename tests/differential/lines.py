@@ -9,7 +9,7 @@ from options import Option
 MODES = {"--compile": 50, "--device-c": 14, "--device-w": 4, "--ptx": 7, "--cubin": 7, "--fatbin": 4, "--lib": 4,
          "--device-link": 3, "--link": 2, "": 5}
 LINKS = {"--lib", "--device-link", "--link", ""}
-# The options that the stand-in acts on come up more often than the rest, each with its chance.
+# The options that the nvcc wrapper acts on come up more often than the rest, each with its chance.
 FAVOURED = {"--output-file": 0.45, "--output-directory": 0.15, "--relocatable-device-code": 0.12, "--define-macro": 0.3,
             "--include-path": 0.15, "--system-include": 0.1, "--compiler-options": 0.2, "--gpu-architecture": 0.3}
 # These always go to the real nvcc, so two in three are put back.

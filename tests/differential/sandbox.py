@@ -52,7 +52,7 @@ class Outcome:
     status: int
     said: str
     written: dict[str, Path]  # by the name that the program gave it
-    has_steps: bool  # the stand-in ran some of its own
+    has_steps: bool  # the nvcc wrapper ran some of its own
 
 
 class Sandbox:

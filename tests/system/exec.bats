@@ -107,7 +107,7 @@ recipe() {
     [ "$output" = $'nvcc\nptxas' ]
 }
 
-@test "a Makefile's NVCC keeps its flags, and a path in it leads to the stand-in" {
+@test "a Makefile's NVCC keeps its flags, and a path in it leads to the nvcc wrapper" {
     project
     local ours line
     ours=$(cuninja exec -- printenv NVCC)
@@ -205,7 +205,7 @@ EOF
     project
     makefile cuninja-nvcc
     run -1 cuninja ptx path k.cu
-    says 'no build here has been through the stand-in' 'cuninja exec'
+    says 'no build here has been through the nvcc wrapper' 'cuninja exec'
     make
     local command
     for command in 'ptx path k.cu' 'ptx status' report; do
@@ -244,7 +244,7 @@ EOF
     grep -q 77777777 .cuninja/k.o.dir/k.cu.dir/k.compute_90.ptx
 }
 
-@test "CMake remembers the stand-in under both generators, and its probes leave nothing" {
+@test "CMake remembers the nvcc wrapper under both generators, and its probes leave nothing" {
     needs cmake
     project
     kernel sub/other.cu other

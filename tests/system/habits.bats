@@ -25,7 +25,7 @@ load helpers
 }
 
 # bats test_tags=once
-@test "a nearer build folder, the one around, and the stand-in's win; init does not look upward" {
+@test "a nearer build folder, the one around, and the nvcc wrapper's win; init does not look upward" {
     tag_program
     jq -n '{targets: {note: {type: "command", run: ["touch", "${build}/made"], outputs: ["${build}/made"]}}}' > other.json
     mkdir own by_make fresh

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # bats file_tags=once
-# The stand-in reads a command line as nvcc does.
+# The nvcc wrapper reads a command line as nvcc does.
 load helpers
 
 # A source with an edit in its k.o.
@@ -23,7 +23,7 @@ edited_object() {
     [ "$(ar t libx.a | sort | paste -sd ' ')" = 'f.o generated.o k.o' ]
 }
 
-@test "no shell reads NVCC_APPEND_FLAGS, for the stand-in or for a description" {
+@test "no shell reads NVCC_APPEND_FLAGS, for the nvcc wrapper or for a description" {
     tag_program 'type: "ptx"'
     echo '__device__ int letter = C, size = sizeof(S);' > k.cu
     export NVCC_APPEND_FLAGS="-DC='1' -DS=\"12  567\""

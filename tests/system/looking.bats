@@ -127,7 +127,7 @@ EOF
 }
 
 # bats test_tags=once
-@test "show and sass work under the stand-in" {
+@test "show and sass work under the nvcc wrapper" {
     needs nvdisasm
     tag_program
     rm cuninja.json

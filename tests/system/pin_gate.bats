@@ -207,9 +207,9 @@ END
 }
 
 # bats test_tags=once
-@test "under the stand-in, the check compiles the PTX first and sees the same faults" {
+@test "under the nvcc wrapper, the check compiles the PTX first and sees the same faults" {
     kernel_source
-    stand_in_makefile
+    wrapper_makefile
     new_repository
     make
     pinned a
@@ -234,7 +234,7 @@ END
     check
 
     mv k.cu moved.cu
-    stand_in_makefile moved.cu
+    wrapper_makefile moved.cu
     run -2 make
     run -2 make
     says 'reaches no compile: its source is gone'
@@ -246,7 +246,7 @@ END
 }
 
 # bats test_tags=once
-@test "under the stand-in, a pinned source that the Makefile has yet to generate stops no compile" {
+@test "under the nvcc wrapper, a pinned source that the Makefile has yet to generate stops no compile" {
     kernel_source k.in
     echo '__global__ void c() {}' > first.cu
     printf '%s\n' 'all: first.o k.o' 'k.cu: k.in; cp $< $@' '%.o: %.cu; cuninja-nvcc -arch=sm_90 -c $<' > Makefile
@@ -258,10 +258,10 @@ END
 }
 
 # bats test_tags=once
-@test "a stand-in says that an edit does not reach another output folder, and follows a moved project" {
+@test "the nvcc wrapper says that an edit does not reach another output folder, and follows a moved project" {
     kernel_source
     sed -i 's/^__global__ void b.*/namespace { & } void run() { b<<<1, 1>>>(0); }/' k.cu
-    stand_in_makefile
+    wrapper_makefile
     make
     tune b
     make
@@ -324,7 +324,7 @@ END
 }
 
 # bats test_tags=once
-@test "the cure for an orphan pins no other kernel's edit" {
+@test "the fix for an orphan pins no other kernel's edit" {
     two_kernels
     echo 'template __global__ void a<128>(volatile int *);' >> k.cu
     tune a
@@ -340,9 +340,9 @@ END
 }
 
 # bats test_tags=once
-@test "a stand-in's output that is gone neither fails the check nor inherits an orphan" {
+@test "the nvcc wrapper's output that is gone neither fails the check nor inherits an orphan" {
     kernel_source
-    stand_in_makefile
+    wrapper_makefile
     make O=one
     pinned a
     make O=one
@@ -355,7 +355,7 @@ END
     check
     rm -r two
     mv k.cu new.cu
-    stand_in_makefile new.cu
+    wrapper_makefile new.cu
     local gone
     for gone in one three; do
         CUNINJA_PINS=false make O=one
@@ -368,9 +368,9 @@ END
 }
 
 # bats test_tags=once
-@test "a stand-in says that an edit over a pin does not reach another output, until it is pinned" {
+@test "the nvcc wrapper says that an edit over a pin does not reach another output, until it is pinned" {
     kernel_source
-    stand_in_makefile
+    wrapper_makefile
     export F='-gencode arch=compute_80,code=sm_80'
     make
     pinned a k.cu --arch 90

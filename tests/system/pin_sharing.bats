@@ -39,7 +39,7 @@ pinned_library() {
     holds ../elsewhere/renamed.cubin 77777777
     rm -r cuninja.json build
 
-    (cd src && stand_in_makefile)
+    (cd src && wrapper_makefile)
     printf 'all:; $(MAKE) -C src O=$(O)\n' > Makefile
     make O=../build-release
     holds build-release/k.o 77777777
@@ -145,7 +145,7 @@ two_targets() {
     done
 }
 
-@test "a pin that git would ignore is made visible, or refused with the cure" {
+@test "a pin that git would ignore is made visible, or refused with the fix" {
     two_kernels
     new_repository '*.ptx'
     pinned a

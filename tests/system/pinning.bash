@@ -80,8 +80,8 @@ follow() {
     run -0 bash -ec "$command"
 }
 
-# stand_in_makefile [SOURCE]
-stand_in_makefile() {
+# wrapper_makefile [SOURCE]
+wrapper_makefile() {
     printf '%s\n' 'O = .' "\$(O)/k.o: ${1:-k.cu}; mkdir -p \$(O); cuninja-nvcc -gencode arch=compute_90,code=sm_90 \$(F) -c \$< -o \$@" \
         '-include .cuninja/deps.mk' > Makefile
 }

@@ -90,7 +90,7 @@ builds_example() {
     [ "$count" -gt 50 ]
 }
 
-@test "doctor shows the toolchain, and the cure for what is wrong" {
+@test "doctor shows the toolchain, and the fix for what is wrong" {
     run -0 cuninja doctor
     says 'CUDA ' 'host compiler' ninja ' 90'
     script ../bin/ninja 'echo 1.8.2'

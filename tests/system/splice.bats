@@ -175,7 +175,7 @@ was_whole() {
 }
 
 # bats test_tags=once
-@test "the stand-in splices too" {
+@test "the nvcc wrapper splices too" {
     large_program
     export CUNINJA_VERBOSE=1
     run -0 cuninja-nvcc -arch=sm_90 -c k.cu -o k.o

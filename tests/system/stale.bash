@@ -1,14 +1,14 @@
 # A small program whose host and device code both depend on the macro N, behind any front door: $DOOR is ninja, make or
-# stand-in. Loaded after helpers.bash.
+# wrapper. Loaded after helpers.bash.
 DOOR=$BACKEND
 
-use_stand_in() { DOOR=stand-in; }
+use_wrapper() { DOOR=wrapper; }
 
-# each_door COMMAND...: for the back end, and with Ninja's turn for the stand-in too. Each has a project of its own, so
+# each_door COMMAND...: for the back end, and with Ninja's turn for the nvcc wrapper too. Each has a project of its own, so
 # that no door's writes prompt another to look again.
 each_door() {
     local DOOR doors=("$BACKEND")
-    [ "$BACKEND" != ninja ] || doors+=(stand-in)
+    [ "$BACKEND" != ninja ] || doors+=(wrapper)
     for DOOR in "${doors[@]}"; do
         echo "door: $DOOR"
         mkdir -p "$BATS_TEST_TMPDIR/$DOOR/project"
@@ -26,7 +26,7 @@ number_program() {
 
 # with_flags NVCC_FLAGS
 with_flags() {
-    if [ "$DOOR" != stand-in ]; then
+    if [ "$DOOR" != wrapper ]; then
         describe "nvcc_flags: (\"$1\" / \" \")"
         gen
         return
@@ -36,24 +36,24 @@ with_flags() {
 }
 
 app() {
-    if [ "$DOOR" = stand-in ]; then echo ./app; else echo build/app; fi
+    if [ "$DOOR" = wrapper ]; then echo ./app; else echo build/app; fi
 }
 
 door_ptx() { cuninja ptx path k.cu; }
 
 # As users build every day, with no word to cuninja.
 door_build() {
-    if [ "$DOOR" = stand-in ]; then run -0 make; else plain_build; fi
+    if [ "$DOOR" = wrapper ]; then run -0 make; else plain_build; fi
 }
 
-# A Makefile's audit cannot see the environment, so the stand-in is forced.
+# A Makefile's audit cannot see the environment, so the nvcc wrapper is forced.
 build_for_environment() {
-    if [ "$DOOR" = stand-in ]; then run -0 make -B; else plain_build; fi
+    if [ "$DOOR" = wrapper ]; then run -0 make -B; else plain_build; fi
 }
 
 # Every change must meet a build at rest: one with work left could come across it by luck.
 door_is_settled() {
-    if [ "$DOOR" = stand-in ]; then
+    if [ "$DOOR" = wrapper ]; then
         make -q
         return
     fi

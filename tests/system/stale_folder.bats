@@ -57,7 +57,7 @@ future_dates() {
 # The program and its line information must name the project's present folder.
 placed_program() {
     number_program '#define N 1' 'extern const char root[] = "root=" ROOT;'
-    if [ "$DOOR" = stand-in ]; then
+    if [ "$DOOR" = wrapper ]; then
         with_flags '-lineinfo -DROOT=\"$(CURDIR)\"'
     else
         describe 'nvcc_flags: ["-lineinfo"], defines: ["ROOT=\"${root}\""]'
@@ -120,13 +120,13 @@ moved_and_copied() {
 # What the steps have made, but for the editable PTX, where a change is the user's edit.
 step_files() {
     local folders=(build/app build/app.dir build/.cuninja/{steps,edits})
-    [ "$DOOR" != stand-in ] || folders=(.cuninja/{k.o.dir,steps,edits,deps})
+    [ "$DOOR" != wrapper ] || folders=(.cuninja/{k.o.dir,steps,edits,deps})
     find "${folders[@]}" -type f -size +0 ! -name '*.ptx' | sort
 }
 
-# The stand-in's objects do not depend on its intermediates, so it must be called. Its links are nvcc's.
+# The nvcc wrapper's objects do not depend on its intermediates, so it must be called. Its links are nvcc's.
 results_after_build() {
-    if [ "$DOOR" = stand-in ]; then
+    if [ "$DOOR" = wrapper ]; then
         rm k.o
         make k.o >&2 && cksum k.o .cuninja/k.o.dir/*/*.{o_,cubin}
     else
@@ -139,7 +139,7 @@ damage_each_file() {
     local file files expected found
     echo '#define N 1' > n.h
     number_program '#include "n.h"'
-    [ "$DOOR" = stand-in ] || describe 'rdc: true'
+    [ "$DOOR" = wrapper ] || describe 'rdc: true'
     rebuild
     expected=$(results_after_build)
     mapfile -t files < <(step_files)

@@ -215,7 +215,7 @@ precompile() {
 # bats test_tags=once
 @test "the host compiler's own depfile names the source and its headers" {
     echo '#define N 1' > n.h
-    use_stand_in
+    use_wrapper
     number_program '#include "n.h"'
     with_flags '-Xcompiler -MMD,-MP'
     sed -i 's|.cuninja/deps.mk|k.d|' Makefile
@@ -244,8 +244,8 @@ precompile() {
 }
 
 # bats test_tags=once
-@test "a forced call of the stand-in gets a new __TIME__" {
-    use_stand_in
+@test "a forced call of the nvcc wrapper gets a new __TIME__" {
+    use_wrapper
     # The hour. Another time zone changes it at once, and cuninja does not look at TZ.
     number_program '#define N (__TIME__[0] * 10 + __TIME__[1])'
     TZ=UTC0 rebuild
@@ -257,8 +257,8 @@ precompile() {
 }
 
 # bats test_tags=once
-@test "a call of the stand-in that a PTX edit prompts still checks the environment and the headers" {
-    use_stand_in
+@test "a call of the nvcc wrapper that a PTX edit prompts still checks the environment and the headers" {
+    use_wrapper
     old_file one/n.h '#define HOST 1'
     old_file two/n.h '#define HOST 2'
     old_file three/n.h '#define HOST 3'

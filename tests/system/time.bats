@@ -133,7 +133,7 @@ finds_the_doubling() {
 }
 
 # bats test_tags=once
-@test "--against works under the stand-in, once the edit is built" {
+@test "--against works under the nvcc wrapper, once the edit is built" {
     pretending_program
     rm cuninja.json
     cat > Makefile << 'EOF'

@@ -133,6 +133,6 @@ make_is_settled() { make -q; }
 }
 
 # bats test_tags=once
-@test "after an upgrade, the stand-in carries on with the edit and the pin" {
+@test "after an upgrade, the nvcc wrapper carries on with the edit and the pin" {
     for_each_release stood_in
 }

@@ -13,4 +13,4 @@ walk() {
 
 @test "after each random change, Ninja gives the bytes of a clean build" { walk ninja 1; }
 @test "after each random change, Make gives the bytes of a clean build" { walk make 2; }
-@test "after each random change, the stand-in gives the bytes of a clean build" { walk stand-in 3; }
+@test "after each random change, the nvcc wrapper gives the bytes of a clean build" { walk wrapper 3; }

@@ -469,7 +469,7 @@ start_stuck_build() {
 }
 
 # bats test_tags=once
-@test "two builds at once through the stand-in are warm, with the caller's depfile" {
+@test "two builds at once through the nvcc wrapper are warm, with the caller's depfile" {
     write_sources
     compile() { cuninja-nvcc -arch=sm_90 -Ifirst -Isecond -MD -MF "$1.d" -c k.cu -o "$1.o"; }
     both() {

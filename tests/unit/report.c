@@ -4,16 +4,16 @@
 #include "inspect/report/checks.h"
 #include "inspect/report/table.h"
 
-static Row row_of(const char *target, const char *arch, const char *name, size_t registers)
+static ReportRow row_of(const char *target, const char *arch, const char *name, size_t registers)
 {
-    Row row = {target, target, "k.cu", arch, str_concat("_Z", name), .name = name};
+    ReportRow row = {target, target, "k.cu", arch, str_concat("_Z", name), .name = name};
     row.now[USAGE_REGISTERS] = row.before[USAGE_REGISTERS] = registers;
     return row;
 }
 
-static Rows three_rows(void)
+static ReportRows three_rows(void)
 {
-    Rows rows = {0};
+    ReportRows rows = {0};
     PUSH(&rows, row_of("gemm_1", "sm_80", "gemm", 64));
     PUSH(&rows, row_of("gemm_1", "sm_90", "gemm", 65));
     PUSH(&rows, row_of("app", "sm_90", "fill", 8));
@@ -38,7 +38,7 @@ TEST(rows_are_chosen_by_target_name_and_architecture)
 
 TEST(a_limit_names_each_kernel_that_breaks_it)
 {
-    const Rows rows = three_rows();
+    const ReportRows rows = three_rows();
     assert_true(report_check_limits(rows, &(ReportLimits){true, true, 65}));
     rows.items[2].now[USAGE_SPILL_LOADS] = rows.items[2].now[USAGE_SPILL_STORES] = 4;
     assert_true(report_check_limits(rows, &(ReportLimits){true, false, 65}));
@@ -50,9 +50,9 @@ TEST(a_limit_names_each_kernel_that_breaks_it)
 TEST(a_check_without_figures_fails)
 {
     const ReportLimits no_spills = {.forbids_spills = true};
-    assert_false(report_check_limits((Rows){0}, &no_spills));
-    assert_true(report_check_limits((Rows){0}, &(ReportLimits){0}));
-    Rows rows = three_rows();
+    assert_false(report_check_limits((ReportRows){0}, &no_spills));
+    assert_true(report_check_limits((ReportRows){0}, &(ReportLimits){0}));
+    ReportRows rows = three_rows();
     rows.items->is_outdated = true;
     assert_false(report_check_limits(rows, &no_spills));
     assert_holds(error_text(), "out of date");
@@ -64,7 +64,7 @@ TEST(a_check_without_figures_fails)
 TEST(a_change_shows_in_the_table_and_in_json)
 {
     json_use_arena();
-    Rows rows = {0};
+    ReportRows rows = {0};
     PUSH(&rows, row_of("app", "sm_90", "fill", 32));
     rows.items->before[USAGE_REGISTERS] = 40;
     rows.items->is_edited = rows.items->spills_unknown = true;

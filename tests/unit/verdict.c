@@ -90,15 +90,15 @@ TEST(a_step_runs_when_anything_that_it_saw_has_changed)
     assert_true(is_stale());
     const StrList files = LIST("src/k.cu", "second/lib/a.h", "flags", "libs/libx.a", OUTPUT);
     EACH (file, files) {
-        build(DRIVER_STAND_IN, "@flags -Llibs -lx", "second/lib/a.h");
+        build(DRIVER_WRAPPER, "@flags -Llibs -lx", "second/lib/a.h");
         put(*file, "changed");
         assert_true(is_stale());
     }
-    build(DRIVER_STAND_IN, "", NULL);
+    build(DRIVER_WRAPPER, "", NULL);
     assert_true(must_run(&layout, layout_record(&layout, OUTPUT), "another"));
     setenv(VARIABLE, "set", true);
     assert_true(is_stale());
-    build(DRIVER_STAND_IN, "", NULL);
+    build(DRIVER_WRAPPER, "", NULL);
     const Layout moved = layout_for_build("../copy", "../copy/build");
     assert_true(must_run(&moved, layout_record(&layout, OUTPUT), COMMAND));
 }
@@ -112,7 +112,7 @@ TEST(a_step_runs_when_a_search_would_end_elsewhere)
     const StrList winners = LIST("src/lib/a.h", "first/lib/a.h", "absent/lib/a.h", "listed/lib/a.h",
                                  "first/maybe.h", "libs/libx.so");
     EACH (winner, winners) {
-        build(DRIVER_STAND_IN, "-Iabsent -Ifirst -Isecond -Llibs -lx", "second/lib/a.h");
+        build(DRIVER_WRAPPER, "-Iabsent -Ifirst -Isecond -Llibs -lx", "second/lib/a.h");
         put("first/lib/unrelated.h", "");
         put("src/notes.txt", "");
         assert_false(is_stale());
@@ -170,7 +170,7 @@ TEST(a_file_that_the_tool_writes_in_each_try_is_no_input)
     assert_changed(&tracker, "report");
     begin_try(&tracker, "--report=report");
     put("report", "2");
-    conclude(&tracker, DRIVER_STAND_IN);
+    conclude(&tracker, DRIVER_WRAPPER);
     put("report", "3");
     assert_false(is_stale());
 }
@@ -208,7 +208,7 @@ static bool skips(const char *arguments, const char *key)
         put("build/k.dwo", "side file");
     }
     tracker_add(&tracker, SEEN_SIDE_FILE, LIST("build/k.dwo"));
-    conclude(&tracker, DRIVER_STAND_IN);
+    conclude(&tracker, DRIVER_WRAPPER);
     return skipped;
 }
 

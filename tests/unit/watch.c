@@ -6,8 +6,8 @@
 #include "run/watch/saves.h"
 
 static Interests interests;
-static Surveyor surveyor;
-static Survey before;
+static Scanner scanner;
+static Snapshot before;
 
 static const char *log_path(void)
 {
@@ -20,8 +20,8 @@ static void start_build(bool is_users)
     put(log_path(), "");
     interests = (Interests){file_clock_tick(), .is_users_build = is_users};
     interests_add_command(&interests, LIST("make"));
-    surveyor = (Surveyor){-1, .interests = &interests};
-    before = survey_take(&surveyor);
+    scanner = (Scanner){-1, .interests = &interests};
+    before = snapshot_take(&scanner);
 }
 
 static void build_does(const char *script)
@@ -46,9 +46,9 @@ static const char *names_of(StrList paths)
 
 static const char *missed(void)
 {
-    const Survey now = survey_take(&surveyor);
+    const Snapshot now = snapshot_take(&scanner);
     const Accesses writes = accesses_read(log_path());
-    return names_of(missed_saves(&interests, &before.signatures, &now, &writes));
+    return names_of(saves_during_build(&interests, &before.signatures, &now, &writes));
 }
 
 static void record_step(SeenKind kind, const char *path)
@@ -107,11 +107,11 @@ TEST(a_commands_output_is_watched_also_in_the_build_folder)
     put(generated_ledger(&layout, "build/config.h"), "");
     record_step(SEEN_OUTPUT, "build/config.h");
     interests_add_build(&interests, &layout);
-    const Survey built = survey_take(&surveyor);
+    const Snapshot built = snapshot_take(&scanner);
     put("build/config.h", "mine");
     put("build/other.h", "");
-    const Survey now = survey_take(&surveyor);
-    assert_string_equal(names_of(survey_changes(&built, &now)), "config.h");
+    const Snapshot now = snapshot_take(&scanner);
+    assert_string_equal(names_of(snapshot_changes(&built, &now)), "config.h");
 }
 
 int main(void)

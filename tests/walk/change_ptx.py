@@ -1,5 +1,5 @@
 """Hand edits of the PTX."""
-import cures
+import fixes
 import numbers_in
 import rules
 from model import TUNED, Code
@@ -41,6 +41,6 @@ def ptx_reset(turn: Turn) -> str | None:
     if not edited:
         return None
     source = turn.pick(edited)
-    cures.run(turn, f"cuninja ptx reset {source}")
+    fixes.run(turn, f"cuninja ptx reset {source}")
     turn.state.edits = {path: edit for path, edit in turn.state.edits.items() if edit.source != source}
     return source

@@ -100,7 +100,7 @@ class BuildFolder(Door):
         return [os.path.relpath(path, "build") for path in files]
 
 
-class StandIn(Door):
+class Wrapper(Door):
     recipe = "Makefile"
     folders = (".cuninja", "out")
     clean = ["make", "clean"]
@@ -137,5 +137,5 @@ class StandIn(Door):
 DOORS: dict[str, Door] = {
     "ninja": BuildFolder("ninja", ["-t", "clean"]),
     "make": BuildFolder("make", ["clean"]),
-    "stand-in": StandIn(),
+    "wrapper": Wrapper(),
 }

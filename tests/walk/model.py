@@ -67,7 +67,7 @@ class State:
     """None means that the project does without the thing, flags and all."""
 
     place: str = "one/project"
-    target: str = "app"  # under the stand-in, it names the folder of the objects
+    target: str = "app"  # under the nvcc wrapper, it names the folder of the objects
     sources: dict[str, Source] = field(default_factory=lambda: {"src/a.cu": Source(0)})
     parts: dict[str, int] = field(default_factory=lambda: {"x": 1})  # parts/NAME/part.c
     main: int = 1

@@ -28,7 +28,7 @@ def marks_of(project: Project, state: State) -> dict[str, str]:
 
 
 def git_config(project: Project) -> str:
-    """The stand-in's module ids hold the repository's name."""
+    """The nvcc wrapper's module ids hold the repository's name."""
     return (project.root / ".git/config").read_text()
 
 

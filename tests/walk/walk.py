@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 
 import audit
-import cures
+import fixes
 import rules
 from doors import Command, Door
 from model import State
@@ -127,11 +127,11 @@ class Walk:
                 self.note("leave it stale")
                 return False
             turn = Turn(project, self.door, random)
-            if not cures.cure_lost(turn, lost, output, self.note_cure):
-                cures.cure_stop(turn, stops, output, build, self.note_cure)
+            if not fixes.fix_lost(turn, lost, output, self.note_fix):
+                fixes.fix_stop(turn, stops, output, build, self.note_fix)
             time.sleep(TICK)
 
-    def note_cure(self, kind: str, command: str) -> None:
+    def note_fix(self, kind: str, command: str) -> None:
         self.cured[kind] += 1
         self.note(f"`{command}`")
 

@@ -40,7 +40,7 @@ static const struct {
 };
 
 typedef struct {
-    Survey *survey;
+    SourceScan *scan;
     GlobIndex files;
     StrList queue; // the sources, and each header that they reach
     Map queued;
@@ -74,15 +74,15 @@ static const char *folder_with(Reader *reader, const char *name, const char *inc
 
 static void follow(Reader *reader, const char *includer, const char *name, bool is_quoted)
 {
-    Survey *survey = reader->survey;
+    SourceScan *scan = reader->scan;
     for (size_t i = 0; i < COUNT(toolkit_libraries); i++) {
         if (str_among(name, toolkit_libraries[i].headers)) {
-            list_add_unique(&survey->libs, toolkit_libraries[i].lib);
+            list_add_unique(&scan->libs, toolkit_libraries[i].lib);
             return;
         }
     }
     StrList folders = is_quoted ? LIST(path_folder(includer)) : (StrList){0};
-    list_extend(&folders, survey->includes);
+    list_extend(&folders, scan->includes);
     EACH (folder, folders) {
         if (file_info(path_join(*folder, name)).is_regular) {
             enqueue(reader, path_join(*folder, name));
@@ -94,7 +94,7 @@ static void follow(Reader *reader, const char *includer, const char *name, bool 
     const char *folder = is_quoted || !is_systems ? folder_with(reader, name, includer) : NULL;
     if (!folder)
         return;
-    ADD(&survey->includes, folder);
+    ADD(&scan->includes, folder);
     enqueue(reader, path_join(folder, name));
 }
 
@@ -136,13 +136,13 @@ bool source_seems_test(const char *path)
     return str_matches(path, "(^|/)(tests?/|test_)|_test\\.[a-z]+$");
 }
 
-Survey survey_sources(void)
+SourceScan scan_sources(void)
 {
-    Survey survey = {0};
+    SourceScan scan = {0};
     Globber globber = {.skip = is_foreign_folder, .watched = &(StrList){0}};
-    Reader reader = {&survey, .files.names = glob_search(&globber, "**")};
+    Reader reader = {&scan, .files.names = glob_search(&globber, "**")};
     if (file_info("include").is_folder)
-        ADD(&survey.includes, "include");
+        ADD(&scan.includes, "include");
     size_t cuda_sources = 0;
     EACH (path, reader.files.names) {
         const Language language = source_language(*path);
@@ -150,7 +150,7 @@ Survey survey_sources(void)
             continue;
         const char *reason = reason_to_leave_out(*path);
         if (reason) {
-            list_add_unique(&survey.left_out, reason);
+            list_add_unique(&scan.left_out, reason);
             continue;
         }
         if (language == LANGUAGE_CUDA)
@@ -162,13 +162,13 @@ Survey survey_sources(void)
         const char *path = reader.queue.items[i];
         const char *text = str_or(file_text(path), "");
         if (i < source_count)
-            ADD(str_matches(text, MAIN_FUNCTION) ? &survey.programs : &survey.others, path);
+            ADD(str_matches(text, MAIN_FUNCTION) ? &scan.programs : &scan.others, path);
         const bool may_be_cuda = i >= source_count || source_language(path) == LANGUAGE_CUDA;
         if (cuda_sources > 1 && may_be_cuda && str_matches(text, DEVICE_PROTOTYPE))
-            survey.needs_rdc = true;
+            scan.needs_rdc = true;
         if (str_matches(text, DRIVER_CALL))
-            list_add_unique(&survey.libs, "cuda");
+            list_add_unique(&scan.libs, "cuda");
         read_includes(&reader, path, text);
     }
-    return survey;
+    return scan;
 }

@@ -9,8 +9,8 @@ typedef struct {
     StrList libs;             // the toolkit's, by the headers and functions that they name
     StrList left_out;         // "PATH: why", for what needs a target that cannot be guessed
     bool needs_rdc;
-} Survey;
+} SourceScan;
 
-Survey survey_sources(void);
+SourceScan scan_sources(void);
 // By its name, or that of a folder.
 bool source_seems_test(const char *path);

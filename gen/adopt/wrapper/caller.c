@@ -14,7 +14,7 @@ static bool is_in_probe_folder(const char *path)
            strstr(path, "/CompilerIdCUDA/") || strstr(path, "/meson-private/");
 }
 
-bool caller_is_probing(const StandIn *call)
+bool caller_is_probing(const WrapperCall *call)
 {
     const char *root = call->layout.root;
     return is_in_probe_folder(str_concat(root, "/")) ||
@@ -31,11 +31,11 @@ static bool preprocesses(const Invocation *invocation)
 
 // If the preprocessor fails, or a compile leaves no output, ccache stores nothing and puts the compiler in
 // its own place. That call has no ccache above it.
-static bool turn_ccache_away(const StandIn *call, const char *source, int *status)
+static bool turn_ccache_away(const WrapperCall *call, const char *source, int *status)
 {
     const Invocation *invocation = &call->invocation;
     if (preprocesses(invocation)) {
-        *status = !fail("ccache cannot keep what the stand-in makes of %s", source);
+        *status = !fail("ccache cannot keep what the nvcc wrapper makes of %s", source);
         return true;
     }
     const char *output = invocation_output(invocation, source);
@@ -60,11 +60,11 @@ static const char *edit_or_pin_of(const Layout *layout, const char *source)
             list_extend(&pins, unit_pins(&search, unit, ptx->arch));
         }
     }
-    return pins.count && stand_in_uses_pins() ? pins.items[0] : NULL;
+    return pins.count && wrapper_uses_pins() ? pins.items[0] : NULL;
 }
 
 // sccache asks for the preprocessed source, and then runs nvcc's steps by itself.
-static bool turn_sccache_away(const StandIn *call, const char *source, int *status)
+static bool turn_sccache_away(const WrapperCall *call, const char *source, int *status)
 {
     const char *edit = preprocesses(&call->invocation) ? edit_or_pin_of(&call->layout, source) : NULL;
     if (!edit)
@@ -75,7 +75,7 @@ static bool turn_sccache_away(const StandIn *call, const char *source, int *stat
     return true;
 }
 
-bool caller_is_turned_away(const StandIn *call, int *status)
+bool caller_is_turned_away(const WrapperCall *call, int *status)
 {
     const Invocation *invocation = &call->invocation;
     if (invocation->inputs.count != 1)

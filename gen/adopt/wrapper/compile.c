@@ -23,7 +23,7 @@
 #include <time.h>
 
 // So that `cuninja ptx` can repeat it, and can tell what has reached the output.
-static void note_call(const StandIn *call, const Graph *graph, CompiledSource *source)
+static void note_call(const WrapperCall *call, const Graph *graph, CompiledSource *source)
 {
     Unit *unit = &source->unit;
     const StrList names = list_split(CALL_VARIABLES, " ");
@@ -38,16 +38,16 @@ static void note_call(const StandIn *call, const Graph *graph, CompiledSource *s
             ADD(&unit->made, graph->edges.items[i].outputs.items[0]);
 }
 
-static bool add_jobs(const StandIn *call, Compiled *compiled)
+static bool add_jobs(const WrapperCall *call, Compiled *compiled)
 {
     const Layout *layout = &call->layout;
     Graph *graph = &compiled->graph;
     *graph = (Graph){.layout = layout};
     Pipeline pipeline = {.graph = graph};
-    UnitSetup setup = {layout, .use_pins = stand_in_uses_pins()};
+    UnitSetup setup = {layout, .use_pins = wrapper_uses_pins()};
     EACH (source, compiled->sources) {
-        const char *folder = stand_in_files_folder(
-            layout, str_format("%s.dir/%s", source->target, stand_in_target(layout, source->source)));
+        const char *folder = wrapper_files_folder(
+            layout, str_format("%s.dir/%s", source->target, wrapper_target(layout, source->source)));
         Unit *unit = &source->unit;
         unit->target = source->target;
         unit->target_type = "object";
@@ -104,7 +104,7 @@ static bool must_preprocess(const Compiled *compiled)
 }
 
 // After the delivery, so that of two calls side by side at least one sees the other.
-static bool check_copies(const StandIn *call, const Compiled *compiled)
+static bool check_copies(const WrapperCall *call, const Compiled *compiled)
 {
     Units units = {0};
     EACH (source, compiled->sources)
@@ -117,7 +117,7 @@ static bool check_copies(const StandIn *call, const Compiled *compiled)
     return false;
 }
 
-bool stand_in_compile(const StandIn *call, Compiled *compiled)
+bool wrapper_compile(const WrapperCall *call, Compiled *compiled)
 {
     enum { MARGIN_SECONDS = 2 };
     const NvccArgs args = call->invocation.args;
@@ -125,11 +125,11 @@ bool stand_in_compile(const StandIn *call, Compiled *compiled)
     // Ninja 1.12 reruns a command whose depfile names a file newer than the command's start.
     if (nvcc_args_find(args, NVCC_DEPS) || nvcc_args_find(args, NVCC_USER_DEPS))
         options.ptx_date = time(NULL) - MARGIN_SECONDS;
-    if (!stand_in_sweep(&call->layout) || !add_jobs(call, compiled) ||
+    if (!wrapper_sweep(&call->layout) || !add_jobs(call, compiled) ||
         !write_manifests(&call->layout, compiled))
         return false;
     // The fixes that it names need these units in the manifest, and the output must stay out of date.
-    if (!stand_in_claim_units(call, compiled) || (compiled->sources.count && !orphans_check(&call->layout)))
+    if (!wrapper_claim_units(call, compiled) || (compiled->sources.count && !orphans_check(&call->layout)))
         return false;
     options.is_forced = must_preprocess(compiled);
     EACH (source, compiled->sources)
@@ -137,13 +137,13 @@ bool stand_in_compile(const StandIn *call, Compiled *compiled)
             return false;
     if (!execute(&compiled->graph, options))
         return false;
-    if (!stand_in_write_deps(call, compiled))
+    if (!wrapper_write_deps(call, compiled))
         return false;
     EACH (source, compiled->sources)
         if (!history_note_compile(&call->layout, &source->unit))
             return false;
     if (invocation_links(&call->invocation))
-        return stand_in_retire(call, compiled);
+        return wrapper_retire(call, compiled);
     EACH (source, compiled->sources) {
         Bytes content;
         // The assembler replaces a link, and nvcc's own tools write through one.
@@ -151,12 +151,12 @@ bool stand_in_compile(const StandIn *call, Compiled *compiled)
         if (!file_load(source->result, &content) || !file_replace(path, content))
             return false;
     }
-    return stand_in_retire(call, compiled) && check_copies(call, compiled);
+    return wrapper_retire(call, compiled) && check_copies(call, compiled);
 }
 
-bool stand_in_make_ptx(const StandIn *call, Compiled *compiled)
+bool wrapper_make_ptx(const WrapperCall *call, Compiled *compiled)
 {
-    if (!add_jobs(call, compiled) || !stand_in_claim_units(call, compiled))
+    if (!add_jobs(call, compiled) || !wrapper_claim_units(call, compiled))
         return false;
     Graph graph = {.layout = &call->layout};
     EACH (edge, compiled->graph.edges)

@@ -130,7 +130,7 @@ static const char *forced_spelling(const Layout *layout, StrList forced_headers,
 }
 
 // Make tells files apart by their spelling, so a generated header must keep that of the call.
-static void add_read_files(const StandIn *call, const Compiled *compiled, const CompiledSource *source,
+static void add_read_files(const WrapperCall *call, const Compiled *compiled, const CompiledSource *source,
                            StrList *files)
 {
     const bool user_only = nvcc_args_find(call->invocation.args, NVCC_USER_DEPS);
@@ -225,7 +225,8 @@ static StrList folders_awaiting_pins(const Unit *unit)
 }
 
 // For all the sources that share the depfile of `first`.
-static const char *depfile_text(const StandIn *call, const Compiled *compiled, const CompiledSource *first)
+static const char *depfile_text(const WrapperCall *call, const Compiled *compiled,
+                                const CompiledSource *first)
 {
     const Invocation *invocation = &call->invocation;
     StrList files = {0};
@@ -237,7 +238,7 @@ static const char *depfile_text(const StandIn *call, const Compiled *compiled, c
         if (!str_equal(depfile_path(invocation, source), depfile_path(invocation, first)))
             continue;
         add_read_files(call, compiled, source, &files);
-        list_extend(&device_files, stand_in_device_files(&source->unit));
+        list_extend(&device_files, wrapper_device_files(&source->unit));
         if (reader == READER_MAKE && make_rules_can_search(source->unit.pin_folders))
             list_extend(&pin_folders, source->unit.pin_folders);
         else if (reader != READER_UNKNOWN)
@@ -263,7 +264,7 @@ static const char *depfile_text(const StandIn *call, const Compiled *compiled, c
     return buffer_text(&text);
 }
 
-bool stand_in_nvcc_overwrites_depfile(const StandIn *call, const Compiled *compiled)
+bool wrapper_nvcc_overwrites_depfile(const WrapperCall *call, const Compiled *compiled)
 {
     const Invocation *invocation = &call->invocation;
     const bool is_shared =
@@ -272,7 +273,7 @@ bool stand_in_nvcc_overwrites_depfile(const StandIn *call, const Compiled *compi
            invocation_has_host_source(invocation);
 }
 
-bool stand_in_write_depfiles(const StandIn *call, const Compiled *compiled, bool keep_nvccs)
+bool wrapper_write_depfiles(const WrapperCall *call, const Compiled *compiled, bool keep_nvccs)
 {
     Map written = {0};
     EACH (source, compiled->sources) {

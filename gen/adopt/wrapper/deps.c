@@ -15,7 +15,7 @@ typedef struct {
     MakeRules rules;
 } Dependencies;
 
-StrList stand_in_device_files(const Unit *unit)
+StrList wrapper_device_files(const Unit *unit)
 {
     StrList files = {0};
     EACH (ptx, unit->ptx)
@@ -52,7 +52,7 @@ static Dependencies dependencies_of(const Compiled *compiled, const char *output
         ADD(&found.rules.pin_folders, unit->pin_folder);
         list_add_unique(&found.rules.notes, manifest_path(layout, hash_name(source->target)));
         list_extend(&found.rules.pin_folders, unit->pin_folders);
-        list_extend(&found.device_files, stand_in_device_files(unit));
+        list_extend(&found.device_files, wrapper_device_files(unit));
         for (size_t i = source->first_edge; i < source->end_edge; i++)
             add_step(layout, &compiled->graph.edges.items[i], &found);
     }
@@ -62,7 +62,7 @@ static Dependencies dependencies_of(const Compiled *compiled, const char *output
     return found;
 }
 
-bool stand_in_write_deps(const StandIn *call, const Compiled *compiled)
+bool wrapper_write_deps(const WrapperCall *call, const Compiled *compiled)
 {
     Map written = {0};
     EACH (source, compiled->sources) {
@@ -80,5 +80,5 @@ bool stand_in_write_deps(const StandIn *call, const Compiled *compiled)
         if (!found.rules.target && !make_target_watch(&call->layout, source->result, source->source, watched))
             return false;
     }
-    return stand_in_write_depfiles(call, compiled, false);
+    return wrapper_write_depfiles(call, compiled, false);
 }

@@ -115,7 +115,7 @@ static void start(Executor *executor, Task *task)
     if (task->pid == 0) {
         const Edge *edge = task->edge;
         jobserver_release_signals();
-        Run run = {step_fill(&edge->rule->step, edge->bindings), *executor->graph->layout, DRIVER_STAND_IN,
+        Run run = {step_fill(&edge->rule->step, edge->bindings), *executor->graph->layout, DRIVER_WRAPPER,
                    edge_fingerprint(edge), .ptx_date = executor->options.ptx_date};
         const bool ok = step_run(&run);
         if (!ok)

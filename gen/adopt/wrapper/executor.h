@@ -1,4 +1,4 @@
-// Runs a graph in this process, for the stand-in.
+// Runs a graph in this process, for the nvcc wrapper.
 #pragma once
 
 #include "rules/graph/graph.h"

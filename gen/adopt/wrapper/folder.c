@@ -30,19 +30,19 @@ static bool has_other_owner(const Layout *layout)
     return owner && !str_equal(owner, layout->root);
 }
 
-Layout stand_in_layout(void)
+Layout wrapper_layout(void)
 {
-    const Layout layout = layout_for_stand_in(".", str_or(environment_get("CUNINJA_DIR"), STATE_FOLDER));
+    const Layout layout = layout_for_wrapper(".", str_or(environment_get("CUNINJA_DIR"), STATE_FOLDER));
     if (!has_other_owner(&layout))
         return layout;
     // The folders of a recursive make that share one CUNINJA_DIR each get a part of it.
-    return layout_for_stand_in(
+    return layout_for_wrapper(
         ".", layout_in_state(&layout, str_concat("for/", hash_name(layout.root_from_build))));
 }
 
-Layout stand_in_layout_at(const char *folder)
+Layout wrapper_layout_at(const char *folder)
 {
-    return layout_for_stand_in(str_or(owner_of(folder), "."), folder);
+    return layout_for_wrapper(str_or(owner_of(folder), "."), folder);
 }
 
 static bool claim(const Layout *layout)
@@ -56,12 +56,12 @@ static bool claim(const Layout *layout)
     return ok;
 }
 
-bool stand_in_prepare_folder(Layout *layout)
+bool wrapper_prepare_folder(Layout *layout)
 {
     if (!claim(layout))
         return false;
     const char *start = layout->start;
-    *layout = stand_in_layout();
+    *layout = wrapper_layout();
     layout->start = start;
     if (!claim(layout) || !make_rules_write_head(layout))
         return false;
@@ -76,16 +76,16 @@ static bool stop_for_lost_orphans(const Layout *layout)
     return orphans_refuse_lost(layout, orphans_of_build(layout)) || make_rules_remake_all(layout);
 }
 
-bool stand_in_audit(const char *folder)
+bool wrapper_audit(const char *folder)
 {
-    const Layout layout = stand_in_layout_at(folder);
+    const Layout layout = wrapper_layout_at(folder);
     bool has_changes = false;
     // A source that goes is a change, so a Make with nothing to do does not look for any.
     return folder_enter(layout.root) && make_rules_audit(&layout, &has_changes) &&
-           (!has_changes || (stand_in_prune(&layout) && stop_for_lost_orphans(&layout)));
+           (!has_changes || (wrapper_prune(&layout) && stop_for_lost_orphans(&layout)));
 }
 
-const char *stand_in_target(const Layout *layout, const char *output)
+const char *wrapper_target(const Layout *layout, const char *output)
 {
     return layout_source_name(layout, layout_path(layout, output));
 }

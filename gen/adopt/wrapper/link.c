@@ -32,7 +32,7 @@ static const CompiledSource *find_compiled(const Compiled *compiled, const NvccA
 }
 
 // Empty if nothing is left to do.
-static StrList remaining_command(const StandIn *call, const Compiled *compiled)
+static StrList remaining_command(const WrapperCall *call, const Compiled *compiled)
 {
     const bool links = invocation_links(&call->invocation);
     StrList argv = LIST(call->nvcc);
@@ -54,7 +54,7 @@ static StrList remaining_command(const StandIn *call, const Compiled *compiled)
     return (StrList){0};
 }
 
-static Unit link_unit(const StandIn *call, const Compiled *compiled, const char *target)
+static Unit link_unit(const WrapperCall *call, const Compiled *compiled, const char *target)
 {
     Unit link = {.target = target, .target_type = "link", .link_call = LIST(call->nvcc)};
     EACH (arg, call->invocation.args) {
@@ -75,7 +75,7 @@ static Unit link_unit(const StandIn *call, const Compiled *compiled, const char 
 static bool record_device_link(const Layout *layout, Unit link, const char *kept)
 {
     const char *target = link.target;
-    const char *folder = stand_in_files_folder(layout, target);
+    const char *folder = wrapper_files_folder(layout, target);
     const StrList names = folder_names(kept);
     EACH (name, names) {
         Bytes cubin;
@@ -159,7 +159,7 @@ static bool link_objects(const Layout *layout, const Compiled *compiled, const c
     return true;
 }
 
-int stand_in_finish(const StandIn *call, const Compiled *compiled)
+int wrapper_finish(const WrapperCall *call, const Compiled *compiled)
 {
     const Layout *layout = &call->layout;
     const Invocation *invocation = &call->invocation;
@@ -167,10 +167,10 @@ int stand_in_finish(const StandIn *call, const Compiled *compiled)
     const bool binds = invocation->mode == NVCC_LINK || invocation->mode == NVCC_DEVICE_LINK;
     const char *target = NULL;
     if (binds)
-        target = stand_in_target(layout, invocation_output(invocation, ""));
+        target = wrapper_target(layout, invocation_output(invocation, ""));
     StrList members = LIST(target);
     EACH (input, invocation->inputs)
-        ADD(&members, stand_in_target(layout, *input));
+        ADD(&members, wrapper_target(layout, *input));
     if (binds && !link_check(argv, invocation_output(invocation, ""), invocation->mode == NVCC_LINK))
         return 1;
     EACH (source, compiled->sources)
@@ -195,8 +195,8 @@ int stand_in_finish(const StandIn *call, const Compiled *compiled)
         status = process_run(argv, NULL, OUTPUT_INHERIT).status;
     if (!status && keeps_cubins && !record_device_link(layout, link_unit(call, compiled, target), scratch))
         status = 1;
-    if (!status && stand_in_nvcc_overwrites_depfile(call, compiled) &&
-        !stand_in_write_depfiles(call, compiled, true))
+    if (!status && wrapper_nvcc_overwrites_depfile(call, compiled) &&
+        !wrapper_write_depfiles(call, compiled, true))
         status = 1;
     EACH (source, compiled->sources)
         if (!status && takes_our_objects && !delivery_note(&source->unit))

@@ -59,7 +59,7 @@ static StrList folders_near(StrList inputs)
 {
     Found found = {0};
     StrList known = history_folders();
-    ADD(&known, stand_in_layout().build);
+    ADD(&known, wrapper_layout().build);
     EACH (folder, known)
         search_add(*folder, &found);
     Map seen = {0};
@@ -73,7 +73,7 @@ static Folders open_folders(StrList paths)
 {
     Folders folders = {0};
     EACH (path, paths) {
-        Folder folder = {stand_in_layout_at(*path), {0}};
+        Folder folder = {wrapper_layout_at(*path), {0}};
         if (!folder_enter(folder.layout.root))
             continue;
         const Units units = manifest_read(&folder.layout, NULL);
@@ -281,7 +281,7 @@ bool link_check_ahead(const Layout *layout, Units compiled)
     const StrList folders = has_changes(own) ? other_folders_of_make(layout) : (StrList){0};
     EACH (folder, folders) {
         Layout *other = NEW(Layout);
-        *other = stand_in_layout_at(*folder);
+        *other = wrapper_layout_at(*folder);
         const Units units = folder_enter(other->root) ? manifest_read(other, NULL) : (Units){0};
         const LinkedFiles files = objects_with_templates(other, units);
         EACH (file, files)

@@ -63,7 +63,7 @@ bool make_rules_write_head(const Layout *layout)
 {
     const StrList values =
         LIST("program", emit_shell_word(program_self()), "audit", AUDIT_ARGUMENT, "rules", RULES);
-    const Bytes text = bytes_of(template_fill(template_stand_in_deps, values));
+    const Bytes text = bytes_of(template_fill(template_wrapper_deps, values));
     if (file_holds(make_rules_head(*layout), text))
         return true;
     const int lock = file_lock(layout_in_state(layout, "steps/owner.lock"));

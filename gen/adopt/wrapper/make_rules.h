@@ -4,7 +4,7 @@
 #include "base/layout.h"
 #include "base/list.h"
 
-// The argument with which deps.mk calls the stand-in, before its folder.
+// The argument with which deps.mk calls the nvcc wrapper, before its folder.
 #define AUDIT_ARGUMENT "--cuninja-audit"
 // And the one with which `cuninja exec` asks where deps.mk is.
 #define DEPS_ARGUMENT "--cuninja-deps"
@@ -37,5 +37,5 @@ bool make_rules_can_search(StrList folders);
 bool make_rules_audit(const Layout *layout, bool *has_changes);
 bool make_rules_remake_all(const Layout *layout);
 bool make_rules_remove(const Layout *layout, const char *target);
-// Whether a Make has called the stand-in with no sign of reading deps.mk or a depfile. Call in the root.
+// Whether a Make has called the nvcc wrapper with no sign of reading deps.mk or a depfile. Call in the root.
 bool make_rules_seem_unread(const Layout *layout);

@@ -57,8 +57,8 @@ bool make_target_watch(const Layout *layout, const char *key, const char *source
     // nvcc needs nothing of Make's folder, so a failure there is not the compile's.
     if (!folder_enter(makes_folder()))
         return true;
-    Layout makes = stand_in_layout();
-    if (stand_in_prepare_folder(&makes))
+    Layout makes = wrapper_layout();
+    if (wrapper_prepare_folder(&makes))
         (void)make_rules_write_indirect(&makes, &rules);
     return folder_enter(layout->root);
 }

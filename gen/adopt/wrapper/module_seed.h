@@ -1,4 +1,4 @@
-// What the stand-in makes a module id of. The id is in global symbols, so no two objects of a program may
+// What the nvcc wrapper makes a module id of. The id is in global symbols, so no two objects of a program may
 // share it. It is the same in every checkout of a repository, and no edit of the source changes it.
 #pragma once
 

@@ -8,7 +8,7 @@
     ".o .obj .lo .a .so .d .dep .mk .mak .cmake .c .cc .cpp .cxx .C .cu .h .hh .hpp .hxx .cuh .inc .inl .s " \
     ".S .i .ii .f .f90 .F90"
 
-const char *stand_in_files_folder(const Layout *layout, const char *name)
+const char *wrapper_files_folder(const Layout *layout, const char *name)
 {
     // A folder of the first release stays where it is, since it holds the editable files.
     const char *plain = layout_in_build(layout, str_concat(name, ".dir"));
@@ -29,10 +29,10 @@ static StrList old_files_of(const Unit *unit)
         return (StrList){0};
     const char *folder = path_folder(unit->object);
     return LIST(unit->object, path_with_extension(unit->object, ".host.o"), path_join(folder, STUB_NAME),
-                path_join(folder, WRAPPER_NAME));
+                path_join(folder, FATBIN_WRAPPER_NAME));
 }
 
-bool stand_in_sweep(const Layout *layout)
+bool wrapper_sweep(const Layout *layout)
 {
     const char *mark = layout_in_state(layout, "steps/swept");
     if (file_exists(mark))

@@ -1,10 +1,10 @@
-// Makefiles search their trees with `find`, so no name in the stand-in's folder may be one that they look
+// Makefiles search their trees with `find`, so no name in the nvcc wrapper's folder may be one that they look
 // for.
 #pragma once
 
 #include "base/layout.h"
 
 // The folder for `name`, a target or "TARGET.dir/SOURCE".
-const char *stand_in_files_folder(const Layout *layout, const char *name);
+const char *wrapper_files_folder(const Layout *layout, const char *name);
 // Removes what the first release left under such names.
-bool stand_in_sweep(const Layout *layout);
+bool wrapper_sweep(const Layout *layout);

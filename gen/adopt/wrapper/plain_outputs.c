@@ -29,7 +29,7 @@ static void add_sources(const char *root, PinnedSources *sources)
 {
     if (!folder_enter(root) || file_exists("cuninja.json"))
         return;
-    const Layout layout = layout_for_stand_in(root, STATE_FOLDER);
+    const Layout layout = layout_for_wrapper(root, STATE_FOLDER);
     Globber globber = {.watched = &(StrList){0}};
     const StrList pins = glob_search(&globber, PINS_FOLDER "/**/*" PINS_ENDING "/*.ptx");
     EACH (pin, pins) {

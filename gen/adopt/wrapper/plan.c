@@ -9,7 +9,7 @@
 #include "model/toolchain/recipe.h"
 #include "model/unit/manifest.h"
 
-bool stand_in_uses_pins(void)
+bool wrapper_uses_pins(void)
 {
     return !str_equal(environment_get("CUNINJA_PINS"), "false");
 }
@@ -46,7 +46,7 @@ static bool reaches_host_compiler(const Plan *plan, const char *option)
 
 // An option that is not in the table may be a later nvcc's own, even if nvcc forwards those that are not.
 // Only the plan tells; it is NULL before nvcc is asked.
-static bool knows_options(StandIn *call, const Plan *plan)
+static bool knows_options(WrapperCall *call, const Plan *plan)
 {
     const bool forwards = nvcc_args_forward_unknown(call->invocation.args);
     EACH (arg, call->invocation.args) {
@@ -60,7 +60,7 @@ static bool knows_options(StandIn *call, const Plan *plan)
     return true;
 }
 
-bool stand_in_plan(StandIn *call, Compiled *compiled)
+bool wrapper_plan(WrapperCall *call, Compiled *compiled)
 {
     const Invocation *invocation = &call->invocation;
     EACH (input, invocation->inputs) {
@@ -68,11 +68,11 @@ bool stand_in_plan(StandIn *call, Compiled *compiled)
         if (is_split(invocation, *input))
             PUSH(&compiled->sources, {.source = path_argument(*input),
                                       .output = output,
-                                      .target = stand_in_target(&call->layout, output)});
+                                      .target = wrapper_target(&call->layout, output)});
     }
     if (!compiled->sources.count)
         return true;
-    if (!knows_options(call, NULL) || (!call->is_repeated && !stand_in_prepare_folder(&call->layout)) ||
+    if (!knows_options(call, NULL) || (!call->is_repeated && !wrapper_prepare_folder(&call->layout)) ||
         !planner_init(&compiled->planner, call->nvcc, NULL, layout_in_state(&call->layout, "plans")))
         return false;
     EACH (source, compiled->sources) {
@@ -90,9 +90,9 @@ bool stand_in_plan(StandIn *call, Compiled *compiled)
 static const char *find_edit(const Layout *layout, const char *input, const char *target)
 {
     StrList folders = pin_folders(&(PinSearch){.layout = layout}, input);
-    ADD(&folders, str_format(PINS_FOLDER "/%s/%s", target, stand_in_target(layout, input)));
+    ADD(&folders, str_format(PINS_FOLDER "/%s/%s", target, wrapper_target(layout, input)));
     const StrList pins = pins_in(folders, NULL);
-    if (pins.count && stand_in_uses_pins())
+    if (pins.count && wrapper_uses_pins())
         return pins.items[0];
     const Units units = manifest_read(layout, target);
     EACH (unit, units)
@@ -102,14 +102,14 @@ static const char *find_edit(const Layout *layout, const char *input, const char
     return NULL;
 }
 
-bool stand_in_check_unsplit(const StandIn *call)
+bool wrapper_check_unsplit(const WrapperCall *call)
 {
     const Layout *layout = &call->layout;
     EACH (input, call->invocation.inputs) {
         if (!is_split(&call->invocation, *input))
             continue;
         const char *output = invocation_output(&call->invocation, *input);
-        const char *edited = find_edit(layout, *input, stand_in_target(layout, output));
+        const char *edited = find_edit(layout, *input, wrapper_target(layout, output));
         if (!edited)
             continue;
         fail("only the real nvcc can take this call, and it would leave out the PTX edit in %s", edited);

@@ -103,7 +103,7 @@ static bool prune_target(const Layout *layout, Units all, const char *target, Ma
     return kept.count || (make_rules_remove(layout, target) && file_remove(manifest_path(layout, name)));
 }
 
-bool stand_in_prune(const Layout *layout)
+bool wrapper_prune(const Layout *layout)
 {
     const Units units = manifest_read(layout, NULL);
     StrList targets = {0};

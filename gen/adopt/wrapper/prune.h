@@ -1,8 +1,8 @@
-// A stand-in is never told that a source has gone.
+// The nvcc wrapper is never told that a source has gone.
 #pragma once
 
 #include "base/layout.h"
 
 // Removes all that the folder keeps for such sources, unless that holds an edit or has a pin. Call in the
 // root.
-bool stand_in_prune(const Layout *layout);
+bool wrapper_prune(const Layout *layout);

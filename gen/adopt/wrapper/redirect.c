@@ -33,7 +33,7 @@ static const char *real_nvcc(const char *program)
     program = nvcc_behind(program);
     const char *name = path_name(path_real(program));
     const bool is_named_so = str_equal(path_name(program), "nvcc") || str_equal(name, "nvcc");
-    if (!is_named_so || str_among(name, "ccache sccache") || program_is_stand_in(program))
+    if (!is_named_so || str_among(name, "ccache sccache") || program_is_wrapper(program))
         return NULL;
     return program;
 }
@@ -131,7 +131,7 @@ static bool sharpen_ccache(void)
            set("CCACHE_COMPILERCHECK", "content");
 }
 
-bool redirect_to_stand_in(void)
+bool redirect_to_wrapper(void)
 {
     const char *nvcc = usual_nvcc();
     if (!nvcc)
@@ -150,6 +150,6 @@ bool redirect_to_stand_in(void)
     EACH (name, folders)
         if (!redirect_folder(*name, usual))
             return false;
-    return set(WRAPPER_VARIABLE, stand_in_program()) && add_makefile(usual) && sharpen_ccache() &&
+    return set(WRAPPER_VARIABLE, wrapper_program()) && add_makefile(usual) && sharpen_ccache() &&
            pass_sccache(usual) && put_first("PATH", path_join(on_path, "bin"), ":") && preload(usual);
 }

@@ -1,7 +1,7 @@
-// The environment in which every way to find nvcc leads to the stand-in.
+// The environment in which every way to find nvcc leads to the nvcc wrapper.
 #pragma once
 
 #include <stdbool.h>
 
 // Changes this process's. A variable that names a toolkit still means that one afterwards.
-bool redirect_to_stand_in(void);
+bool redirect_to_wrapper(void);

@@ -8,7 +8,7 @@
 #include "model/toolchain/names.h"
 #include "rules/fresh/retired.h"
 
-bool stand_in_claim_units(const StandIn *call, const Compiled *compiled)
+bool wrapper_claim_units(const WrapperCall *call, const Compiled *compiled)
 {
     StrList folders = {0};
     EACH (source, compiled->sources)
@@ -57,7 +57,7 @@ static StrList spent_files(const Graph *graph)
     return files;
 }
 
-bool stand_in_retire(const StandIn *call, const Compiled *compiled)
+bool wrapper_retire(const WrapperCall *call, const Compiled *compiled)
 {
     StrList files = spent_files(&compiled->graph);
     EACH (source, compiled->sources)

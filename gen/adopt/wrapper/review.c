@@ -89,7 +89,7 @@ static Compiles compiles_in(StrList folders, int64_t since)
 {
     Compiles compiles = {0};
     EACH (folder, folders) {
-        const Layout layout = stand_in_layout_at(*folder);
+        const Layout layout = wrapper_layout_at(*folder);
         const Units units = folder_enter(layout.root) ? manifest_read(&layout, NULL) : (Units){0};
         EACH (unit, units) {
             if (!unit->source || !unit->delivered || !file_exists(unit->source))
@@ -117,7 +117,7 @@ static bool is_known(Compiles compiles, const char *source)
 static PlainOutputs find_plain_outputs(const Found *found, Compiles compiles, int64_t since)
 {
     const PinnedSources sources =
-        stand_in_uses_pins() ? pinned_sources(found->pin_folders) : (PinnedSources){0};
+        wrapper_uses_pins() ? pinned_sources(found->pin_folders) : (PinnedSources){0};
     EACH (source, sources)
         source->is_known = is_known(compiles, source->path);
     return plain_outputs(sources, found->searched, since);
@@ -260,11 +260,11 @@ bool review_after(const Review *review, bool has_passed)
         return true;
     const Found found = search_around(review->command);
     EACH (folder, found.folders) {
-        const Layout layout = stand_in_layout_at(*folder);
+        const Layout layout = wrapper_layout_at(*folder);
         if (!folder_enter(layout.root))
             continue;
         // Tidying up must not fail a build that has passed.
-        (void)stand_in_prune(&layout);
+        (void)wrapper_prune(&layout);
         if (!orphans_refuse_lost(&layout, orphans_of_build(&layout)))
             return false;
     }

@@ -18,14 +18,14 @@ static bool has(const char *folder, const char *name)
     return file_exists(path_join(folder, name));
 }
 
-static bool is_stand_ins(const char *folder)
+static bool is_wrappers(const char *folder)
 {
     return has(folder, "deps.mk") && has(folder, "units");
 }
 
 void search_add(const char *folder, Found *found)
 {
-    if (is_stand_ins(folder))
+    if (is_wrappers(folder))
         list_add_unique(&found->folders, path_real(folder));
     // Of the working folders that share one CUNINJA_DIR.
     const StrList parts = folder_names(path_join(folder, "for"));
@@ -61,7 +61,7 @@ void search_below(const char *top, Found *found)
 {
     enum { MOST_FOLDERS = 20000 };
     StrList queue = LIST(path_real(top));
-    if (is_stand_ins(top)) {
+    if (is_wrappers(top)) {
         search_add(top, found);
         return;
     }

@@ -1,10 +1,10 @@
-// Finding the stand-in's folders. It keeps one wherever a build calls it, so a project may have many.
+// Finding the nvcc wrapper's folders. It keeps one wherever a build calls it, so a project may have many.
 #pragma once
 
 #include "base/list.h"
 
 typedef struct {
-    StrList folders;     // the stand-in's, absolute, the nearest first
+    StrList folders;     // the nvcc wrapper's, absolute, the nearest first
     StrList pin_folders; // each ptx/ on the way
     StrList searched;    // all other folders on the way
 } Found;

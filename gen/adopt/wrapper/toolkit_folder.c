@@ -16,7 +16,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define STAND_IN_LINK ".stand-in"
+#define WRAPPER_LINK ".stand-in"
 #define VERSION_HEADER "cuda_runtime_api.h"
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+@"
 // How the names of a toolkit's programs start.
@@ -62,7 +62,7 @@ const char *toolkit_folders_home(void)
     return NULL;
 }
 
-const char *stand_in_program(void)
+const char *wrapper_program(void)
 {
     const char *program = program_find("cuninja-nvcc", path_folder(program_self()));
     if (!program)
@@ -169,19 +169,19 @@ static bool show_version(const char *folder, const char *root)
     return true;
 }
 
-static bool fill(const char *folder, const char *nvcc, const char *stand_in)
+static bool fill(const char *folder, const char *nvcc, const char *wrapper)
 {
     const char *root = toolkit_root(nvcc);
     // The script names a link, so that a move of cuninja does not look like a new compiler.
-    const char *link = path_join(folder, STAND_IN_LINK);
+    const char *link = path_join(folder, WRAPPER_LINK);
     const char *script =
-        template_fill(template_toolkit_nvcc, LIST("nvcc", shell_quote(nvcc), "stand_in", link));
+        template_fill(template_toolkit_nvcc, LIST("nvcc", shell_quote(nvcc), "wrapper", link));
     const char *makefile = template_fill(
         template_exec_makefile, LIST("folder", folder, "real", REAL_NVCC_LINK, "question", DEPS_ARGUMENT));
     const Bytes library = {intercept_start, (size_t)((uintptr_t)intercept_end - (uintptr_t)intercept_start)};
     return mirror(folder, root, folder_names(root), "bin " EXEC_MAKEFILE) &&
            mirror(path_join(folder, "bin"), path_join(root, "bin"), programs_of(root), "nvcc") &&
-           show_version(folder, root) && put_link(link, stand_in) &&
+           show_version(folder, root) && put_link(link, wrapper) &&
            put_link(path_join(folder, REAL_NVCC_LINK), nvcc) &&
            file_update(path_join(folder, EXEC_MAKEFILE), bytes_of(makefile)) &&
            file_update(path_join(folder, INTERCEPT_LIBRARY_NAME), library) &&
@@ -191,12 +191,12 @@ static bool fill(const char *folder, const char *nvcc, const char *stand_in)
 const char *toolkit_folder_for(const char *nvcc)
 {
     const char *home = toolkit_folders_home();
-    const char *stand_in = stand_in_program();
-    if (!home || !stand_in)
+    const char *wrapper = wrapper_program();
+    if (!home || !wrapper)
         return NULL;
     nvcc = nvcc_at_home(nvcc);
     const char *folder = path_join(home, hash_name(nvcc));
-    return fill(folder, nvcc, stand_in) ? folder : NULL;
+    return fill(folder, nvcc, wrapper) ? folder : NULL;
 }
 
 const char *toolkit_folder_for_sccache(const char *sccache)

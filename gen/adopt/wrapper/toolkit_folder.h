@@ -1,5 +1,5 @@
-// Folders shaped like a CUDA toolkit, whose bin/nvcc is the stand-in; all else in them links to the real one.
-// They lie in the user's cache, and last, since CMake remembers a compiler's path. No shell or Make
+// Folders shaped like a CUDA toolkit, whose bin/nvcc is the nvcc wrapper; all else in them links to the real
+// one. They lie in the user's cache, and last, since CMake remembers a compiler's path. No shell or Make
 // needs their paths quoted.
 #pragma once
 
@@ -11,8 +11,8 @@
 // The folder that holds them all. NULL on failure.
 const char *toolkit_folders_home(void);
 // The cuninja-nvcc that belongs to this program. NULL on failure.
-const char *stand_in_program(void);
+const char *wrapper_program(void);
 // Makes or refreshes the folder for the real `nvcc`. NULL on failure.
 const char *toolkit_folder_for(const char *nvcc);
-// The same for a folder with one program, which passes all but the stand-in's calls to `sccache`.
+// The same for a folder with one program, which passes all but the nvcc wrapper's calls to `sccache`.
 const char *toolkit_folder_for_sccache(const char *sccache);

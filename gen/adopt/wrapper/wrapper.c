@@ -42,10 +42,10 @@ static bool names_other_compiler(const char *word)
 // Returns only on failure.
 static bool run_other_compiler(StrList argv)
 {
-    const Layout layout = stand_in_layout();
+    const Layout layout = wrapper_layout();
     const bool is_clang = strstr(path_name(argv.items[0]), "clang");
     EACH (word, argv) {
-        const bool may_have_pins = is_clang && stand_in_uses_pins() && source_language(*word);
+        const bool may_have_pins = is_clang && wrapper_uses_pins() && source_language(*word);
         const StrList pins =
             may_have_pins ? pins_in(pin_folders(&(PinSearch){.layout = &layout}, *word), NULL) : (StrList){0};
         if (pins.count)
@@ -67,7 +67,7 @@ static const char *find_real_nvcc(StrList *words, bool *is_nested)
         *words = list_tail(*words, 1);
         nvcc = nvcc_behind(nvcc);
     }
-    if (!nvcc || list_has(tried, nvcc) || program_is_stand_in(nvcc))
+    if (!nvcc || list_has(tried, nvcc) || program_is_wrapper(nvcc))
         nvcc = nvcc_find(tried);
     ADD(&tried, nvcc);
     setenv(TRIED_VARIABLE, list_join(tried, ":"), true);
@@ -75,7 +75,7 @@ static const char *find_real_nvcc(StrList *words, bool *is_nested)
 }
 
 // What `$^` brings along from depfiles, this program's own among them.
-static bool is_prerequisite(const StandIn *call, const char *input)
+static bool is_prerequisite(const WrapperCall *call, const char *input)
 {
     const char *path = layout_path(&call->layout, input);
     const bool is_library_header =
@@ -92,7 +92,7 @@ static bool is_prerequisite(const StandIn *call, const char *input)
 
 // With the flags of the environment around the call's own words. An option may have its value in the next
 // part.
-static bool read_arguments(StandIn *call, StrList *words, NvccArgs *args)
+static bool read_arguments(WrapperCall *call, StrList *words, NvccArgs *args)
 {
     if (!nvcc_variable_words("NVCC_PREPEND_FLAGS", words))
         return false;
@@ -102,7 +102,7 @@ static bool read_arguments(StandIn *call, StrList *words, NvccArgs *args)
 }
 
 // `words` hold the flags of the environment, so no nvcc may add those again.
-static void replace_words(StandIn *call, StrList words)
+static void replace_words(WrapperCall *call, StrList words)
 {
     call->words = words;
     unsetenv("NVCC_PREPEND_FLAGS");
@@ -110,7 +110,7 @@ static void replace_words(StandIn *call, StrList words)
 }
 
 // False if there are none.
-static bool drop_prerequisites(StandIn *call, NvccArgs args)
+static bool drop_prerequisites(WrapperCall *call, NvccArgs args)
 {
     NvccArgs kept = {0};
     EACH (arg, args)
@@ -137,7 +137,7 @@ static bool can_be_plain_file(const char *path)
 
 // nvcc itself has the right words for a call that is wrong, and alone does what --keep, -v and --time
 // promise.
-static bool can_split(const StandIn *call)
+static bool can_split(const WrapperCall *call)
 {
     const Invocation *invocation = &call->invocation;
     const NvccArg *output = nvcc_args_find(invocation->args, NVCC_OUTPUT);
@@ -159,7 +159,7 @@ static bool can_split(const StandIn *call)
     return has_one_output || !names_one_file;
 }
 
-static int hand_over(const StandIn *call)
+static int hand_over(const WrapperCall *call)
 {
     StrList argv = LIST(call->nvcc);
     list_extend(&argv, call->words);
@@ -179,7 +179,7 @@ static bool makes_device_code(NvccArgs args)
 }
 
 // Then hints must name their folders in full.
-static bool is_driven_from_elsewhere(const StandIn *call)
+static bool is_driven_from_elsewhere(const WrapperCall *call)
 {
     const char *source = path_join(call->layout.root, LAST(call->invocation.inputs));
     return make_has_flag('w') || make_level() > 1 || !path_below(source, call->layout.root);
@@ -193,7 +193,7 @@ static bool repeat_call(const Layout *layout, const Unit *unit)
     EACH (setting, unit->environment)
         putenv(str_copy(*setting, strlen(*setting)));
     setenv(TRIED_VARIABLE, unit->call.items[0], true);
-    StandIn call = {*layout, unit->call.items[0], .words = list_tail(unit->call, 1), .is_repeated = true};
+    WrapperCall call = {*layout, unit->call.items[0], .words = list_tail(unit->call, 1), .is_repeated = true};
     StrList words = {0};
     NvccArgs args = {0};
     Compiled compiled = {0};
@@ -201,10 +201,10 @@ static bool repeat_call(const Layout *layout, const Unit *unit)
         return false;
     replace_words(&call, words);
     call.invocation = invocation_read(args);
-    return stand_in_plan(&call, &compiled) && stand_in_make_ptx(&call, &compiled);
+    return wrapper_plan(&call, &compiled) && wrapper_make_ptx(&call, &compiled);
 }
 
-bool stand_in_refresh(const Layout *layout, const Unit *unit)
+bool wrapper_refresh(const Layout *layout, const Unit *unit)
 {
     // An earlier release did not note its calls.
     if (!unit->call.count)
@@ -223,18 +223,18 @@ bool stand_in_refresh(const Layout *layout, const Unit *unit)
     return !status || fail("cannot bring the PTX of %s up to date", unit->source);
 }
 
-int stand_in_run(StrList words)
+int wrapper_run(StrList words)
 {
     if (words.count == 2 && str_equal(words.items[0], AUDIT_ARGUMENT))
-        return !stand_in_audit(words.items[1]);
+        return !wrapper_audit(words.items[1]);
     if (words.count && str_equal(LAST(words), DEPS_ARGUMENT))
-        return puts(make_rules_head(stand_in_layout())) < 0;
+        return puts(make_rules_head(wrapper_layout())) < 0;
     if (words.count > 1 && str_equal(words.items[0], LINK_ARGUMENT))
         return !link_check_and_run(list_tail(words, 1));
     if (words.count && names_other_compiler(words.items[0]))
         return !run_other_compiler(words);
     bool is_nested = false;
-    StandIn call = {.layout = stand_in_layout()};
+    WrapperCall call = {.layout = wrapper_layout()};
     call.nvcc = find_real_nvcc(&words, &is_nested);
     call.words = words;
     if (!call.nvcc)
@@ -250,8 +250,7 @@ int stand_in_run(StrList words)
         return status;
     if (call.invocation.inputs.count && caller_is_probing(&call))
         return hand_over(&call);
-    if (call.invocation.mode == NVCC_UNSPLIT_MODE && makes_device_code(args) &&
-        !stand_in_check_unsplit(&call))
+    if (call.invocation.mode == NVCC_UNSPLIT_MODE && makes_device_code(args) && !wrapper_check_unsplit(&call))
         return 1;
     if (call.invocation.mode == NVCC_UNSPLIT_MODE || !call.invocation.inputs.count)
         return hand_over(&call);
@@ -261,12 +260,12 @@ int stand_in_run(StrList words)
         call.layout.start = NULL;
 
     Compiled compiled = {0};
-    if (!can_split(&call) || !stand_in_plan(&call, &compiled)) {
-        if (!stand_in_check_unsplit(&call))
+    if (!can_split(&call) || !wrapper_plan(&call, &compiled)) {
+        if (!wrapper_check_unsplit(&call))
             return 1;
         return hand_over(&call);
     }
-    if (!stand_in_compile(&call, &compiled))
+    if (!wrapper_compile(&call, &compiled))
         return compiled.failure ? compiled.failure : 1;
-    return stand_in_finish(&call, &compiled);
+    return wrapper_finish(&call, &compiled);
 }

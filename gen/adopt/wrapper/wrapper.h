@@ -4,6 +4,6 @@
 #include "model/unit/unit.h"
 
 // Returns the exit status, unless the real nvcc takes over the process.
-int stand_in_run(StrList words);
+int wrapper_run(StrList words);
 // Repeats the call that made `unit`, as far as the compiler's PTX. Its output stays as it is.
-bool stand_in_refresh(const Layout *layout, const Unit *unit);
+bool wrapper_refresh(const Layout *layout, const Unit *unit);

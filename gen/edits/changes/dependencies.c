@@ -150,14 +150,15 @@ static const char *lambda_source(const PtxModule *module, const char *key)
 }
 
 // A declaration of what the module defines comes and goes with the order of the source.
-static bool is_ground(const PtxModule *module, const PtxItem *item)
+static bool is_dependency(const PtxModule *module, const PtxItem *item)
 {
     if (item->kind == ITEM_DECLARATION)
         return !ptx_find(module, str_concat("function ", item->name));
     return !item->is_generated;
 }
 
-Grounds grounds_of(const PtxModule *base, const char *key, const PtxModule *module, const PtxItem *edited)
+ItemDependencies item_dependencies(const PtxModule *base, const char *key, const PtxModule *module,
+                                   const PtxItem *edited)
 {
     Map seen = {0};
     PtxItems reached = {0};
@@ -169,30 +170,30 @@ Grounds grounds_of(const PtxModule *base, const char *key, const PtxModule *modu
     EACH (item, named)
         if (!(*item)->is_generated)
             items_reach(base, ptx_find(base, (*item)->key), &seen, &reached);
-    Grounds grounds = {0};
+    ItemDependencies dependencies = {0};
     EACH (each, reached) {
         const PtxItem *item = *each;
-        if (is_ground(base, item) && !str_equal(item->key, key))
-            PUSH(&grounds, {item->key, item_digest(base, item)});
+        if (is_dependency(base, item) && !str_equal(item->key, key))
+            PUSH(&dependencies, {item->key, item_digest(base, item)});
         if (item->kind == ITEM_FUNCTION && names_lambda(item->name))
-            PUSH(&grounds, {str_concat(TWINS, item->key), twins_digest(base, item->key)});
+            PUSH(&dependencies, {str_concat(TWINS, item->key), twins_digest(base, item->key)});
         if (lambda_source(base, item->key))
-            PUSH(&grounds, {str_concat(LAMBDA_SOURCE, item->key), lambda_source(base, item->key)});
+            PUSH(&dependencies, {str_concat(LAMBDA_SOURCE, item->key), lambda_source(base, item->key)});
     }
-    return grounds;
+    return dependencies;
 }
 
-bool ground_is_twins(const Ground *ground)
+bool dependency_is_twins(const ItemDependency *dependency)
 {
-    return str_starts(ground->key, TWINS) || str_starts(ground->key, LAMBDA_SOURCE);
+    return str_starts(dependency->key, TWINS) || str_starts(dependency->key, LAMBDA_SOURCE);
 }
 
-bool ground_holds(const Ground *ground, const PtxModule *module)
+bool dependency_holds(const ItemDependency *dependency, const PtxModule *module)
 {
-    const char *lambda = str_after(ground->key, LAMBDA_SOURCE);
+    const char *lambda = str_after(dependency->key, LAMBDA_SOURCE);
     if (lambda)
-        return str_equal(ground->digest, str_or(lambda_source(module, lambda), ground->digest));
-    if (ground_is_twins(ground))
-        return str_equal(ground->digest, twins_digest(module, str_after(ground->key, TWINS)));
-    return str_equal(ground->digest, item_digest(module, ptx_find(module, ground->key)));
+        return str_equal(dependency->digest, str_or(lambda_source(module, lambda), dependency->digest));
+    if (dependency_is_twins(dependency))
+        return str_equal(dependency->digest, twins_digest(module, str_after(dependency->key, TWINS)));
+    return str_equal(dependency->digest, item_digest(module, ptx_find(module, dependency->key)));
 }

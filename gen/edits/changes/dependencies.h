@@ -6,9 +6,9 @@
 
 typedef struct {
     const char *key, *digest;
-} Ground;
+} ItemDependency;
 
-typedef VEC(Ground) Grounds;
+typedef VEC(ItemDependency) ItemDependencies;
 
 // The same for the same code, in any checkout and any build. `item` may be NULL.
 const char *item_digest(const PtxModule *module, const PtxItem *item);
@@ -24,7 +24,8 @@ bool names_lambda(const char *symbol);
 StrList lambdas_with_twins(const PtxModule *module);
 
 // For the item `key` of `base`, which `edited` replaces. Either item may be missing.
-Grounds grounds_of(const PtxModule *base, const char *key, const PtxModule *module, const PtxItem *edited);
-bool ground_holds(const Ground *ground, const PtxModule *module);
+ItemDependencies item_dependencies(const PtxModule *base, const char *key, const PtxModule *module,
+                                   const PtxItem *edited);
+bool dependency_holds(const ItemDependency *dependency, const PtxModule *module);
 // Whether it stands for the lambdas that have the same code, or for their source, and not for an item.
-bool ground_is_twins(const Ground *ground);
+bool dependency_is_twins(const ItemDependency *dependency);

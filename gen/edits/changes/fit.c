@@ -4,17 +4,17 @@
 #include "edits/changes/extract.h"
 #include "edits/changes/pin_format_1.h"
 
-Grounds change_lost_grounds(const Change *change, const PtxModule *compiled)
+ItemDependencies change_lost_dependencies(const Change *change, const PtxModule *compiled)
 {
-    Grounds grounds = {0};
+    ItemDependencies dependencies = {0};
     if (change->pin)
-        grounds = change->pin->grounds;
+        dependencies = change->pin->dependencies;
     else if (change->old)
-        grounds = grounds_of(change->old, change->key, change->module, change->item);
-    Grounds lost = {0};
-    EACH (ground, grounds)
-        if (!ground_holds(ground, compiled))
-            PUSH(&lost, *ground);
+        dependencies = item_dependencies(change->old, change->key, change->module, change->item);
+    ItemDependencies lost = {0};
+    EACH (dependency, dependencies)
+        if (!dependency_holds(dependency, compiled))
+            PUSH(&lost, *dependency);
     return lost;
 }
 
@@ -24,7 +24,7 @@ static bool base_matches(const Change *change, const PtxModule *compiled)
         return false;
     const char *now = item_digest(compiled, ptx_find(compiled, change->key));
     return str_equal(item_digest(change->old, change_old_item(change)), now) &&
-           !change_lost_grounds(change, compiled).count;
+           !change_lost_dependencies(change, compiled).count;
 }
 
 bool change_fits(const Change *change, const PtxModule *compiled)
@@ -74,13 +74,13 @@ bool change_applies(const Change *change, const PtxModule *compiled, Evidence *e
         return false;
     if (has_same_input(change, compiled, evidence))
         return true;
-    const Grounds lost = change_lost_grounds(change, compiled);
-    EACH (ground, lost) {
+    const ItemDependencies lost = change_lost_dependencies(change, compiled);
+    EACH (dependency, lost) {
         // A pin holds only a digest of what it does not change, and lambdas that have swapped look alike.
         const bool is_known =
-            !ground_is_twins(ground) &&
-            str_equal(ground->digest, item_digest(change->old, ptx_find(change->old, ground->key)));
-        if (!is_known || !has_same_machine_code(change->old, compiled, ground->key, evidence))
+            !dependency_is_twins(dependency) &&
+            str_equal(dependency->digest, item_digest(change->old, ptx_find(change->old, dependency->key)));
+        if (!is_known || !has_same_machine_code(change->old, compiled, dependency->key, evidence))
             return false;
     }
     return has_same_machine_code(change->old, compiled, change->key, evidence);

@@ -5,8 +5,8 @@
 
 // Whether `compiled` is still what was edited, or has itself become what the edit made of it.
 bool change_fits(const Change *change, const PtxModule *compiled);
-// Those of its grounds that no longer hold.
-Grounds change_lost_grounds(const Change *change, const PtxModule *compiled);
+// Those of its dependencies that no longer hold.
+ItemDependencies change_lost_dependencies(const Change *change, const PtxModule *compiled);
 // Whether the compiler made the item once, and does no longer.
 bool change_has_vanished(const Change *change, const PtxModule *compiled);
 

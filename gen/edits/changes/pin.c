@@ -48,8 +48,8 @@ const char *pin_text(const Pin *pin)
     add_heading(&text, "input", pin->input);
     add_heading(&text, "target", pin->target);
     add_heading(&text, "variant", pin->variant);
-    EACH (ground, pin->grounds)
-        add_heading(&text, "rests-on", str_format("%s %s", ground->digest, ground->key));
+    EACH (dependency, pin->dependencies)
+        add_heading(&text, "rests-on", str_format("%s %s", dependency->digest, dependency->key));
     EACH (change, pin->changes) {
         buffer_add_char(&text, '\n');
         add_heading(&text, change->item ? "change" : "remove", change->key);
@@ -129,7 +129,7 @@ static bool read_heading(const PinSection *section, Pin *pin)
     else if (str_equal(section->kind, "variant"))
         pin->variant = value;
     else if (str_equal(section->kind, "rests-on"))
-        PUSH(&pin->grounds, {str_trim(value + first_word), str_copy(value, first_word)});
+        PUSH(&pin->dependencies, {str_trim(value + first_word), str_copy(value, first_word)});
     return pin_read_heading(section, "pin about for toolkit flags input target variant rests-on end", pin);
 }
 
@@ -247,7 +247,7 @@ const char *pin_base_digest(const Pin *pin)
 {
     const Change *subject = changes_find(pin->changes, pin->key);
     StrList parts = LIST(pin->key, item_digest(subject->old, change_old_item(subject)));
-    EACH (ground, pin->grounds)
-        ADD(&parts, ground->digest);
+    EACH (dependency, pin->dependencies)
+        ADD(&parts, dependency->digest);
     return hash_name(with_module_id(list_join(parts, " "), NEUTRAL_MODULE_ID));
 }

@@ -12,7 +12,7 @@ struct Pin {
     const char *key;              // of the change for whose sake the others are there
     StrList flags;                // of each device compile that it was made under
     const char *target, *variant; // the only compile that it is for, or NULL
-    Grounds grounds;
+    ItemDependencies dependencies;
     const char *input; // a digest of what the compiler made the base of, or NULL
     StrList comments;  // the user's, outside its changes
 

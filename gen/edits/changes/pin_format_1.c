@@ -67,7 +67,7 @@ static const Pin *as_part_of(const Pin *file, Pin part, const char *flags)
     *pin = *file;
     pin->key = part.key;
     pin->changes = part.changes;
-    pin->grounds = part.grounds;
+    pin->dependencies = part.dependencies;
     pin->flags = LIST(flags);
     EACH (change, pin->changes)
         change->pin = pin;

@@ -58,10 +58,10 @@ static Pin pin_of(const PtxModule *base, Changes changes, const Change *subject,
         change.old = base;
         changes_add(&pin.changes, &change);
         map_add(placed, change.key);
-        const Grounds grounds = grounds_of(base, change.key, change.module, change.item);
-        EACH (ground, grounds)
-            if (map_add(&seen, ground->key))
-                PUSH(&pin.grounds, *ground);
+        const ItemDependencies dependencies = item_dependencies(base, change.key, change.module, change.item);
+        EACH (dependency, dependencies)
+            if (map_add(&seen, dependency->key))
+                PUSH(&pin.dependencies, *dependency);
     }
     return pin;
 }

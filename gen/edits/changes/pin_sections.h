@@ -12,7 +12,7 @@ typedef struct {
 
 typedef VEC(PinSection) PinSections;
 
-// Adds the place and the cure to the recorded error.
+// Adds the place and the fix to the recorded error.
 bool pin_refuse(Place place);
 // Reads a section "change" or "remove".
 bool pin_read_change(const PinSection *section, const char *key, Change *change);

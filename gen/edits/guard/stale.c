@@ -22,12 +22,12 @@ const char *stale_cause(const Merged *merged, const Change *change)
     if (!str_equal(then, ptx_toolkit(compiled)))
         return str_format("it was made with the toolkit CUDA %s, and CUDA %s compiles it differently", then,
                           ptx_toolkit(compiled));
-    const Grounds lost = change_lost_grounds(change, compiled);
+    const ItemDependencies lost = change_lost_dependencies(change, compiled);
     const bool is_same = change->old && str_equal(item_digest(change->old, change_old_item(change)),
                                                   item_digest(compiled, ptx_find(compiled, change->key)));
     if (!is_same || !lost.count)
         return "the compiler's PTX for it, or for data that it names, has changed";
-    if (ground_is_twins(lost.items))
+    if (dependency_is_twins(lost.items))
         return "a lambda with the same code has come, gone or moved, so its name may now be another's";
     return str_format("%s, which it uses, has changed", demangle(key_symbol(lost.items->key)));
 }
@@ -79,7 +79,7 @@ static void hint_merge(const Editable *editable, const Merged *merged, const Cha
              shell_quote(distinct_name(targets.items[i]->name, ptx_functions(merged->compiled))));
 }
 
-static void hint_cures(const Editable *editable, const Merged *merged, const Change *change)
+static void hint_fixes(const Editable *editable, const Merged *merged, const Change *change)
 {
     hint("see the difference:            %s", change_command(editable, merged, change, "diff"));
     hint_merge(editable, merged, change);
@@ -101,7 +101,7 @@ bool refuse_stale(const Editable *editable, const Merged *merged)
                        change->pin ? change->pin->path : editable->store.path, stale_cause(merged, change)));
     fail("%s", list_join(faults, "\ncuninja: error: "));
     for (size_t i = 0; i < named; i++)
-        hint_cures(editable, merged, &stale.items[i]);
+        hint_fixes(editable, merged, &stale.items[i]);
     if (stale.count > named)
         hint("see the other %zu:  %s", stale.count - named, editable_command(editable, "status"));
     return false;

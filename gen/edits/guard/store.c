@@ -71,8 +71,8 @@ static bool write_state(const EditStore *store, const char *extension, EditState
     const char *path = kept(store, extension);
     const bool is_untouched =
         !*state.checked && str_equal(state.base, state.written) && str_equal(state.base, state.text);
-    // A stand-in's folder is large, and nearly all of its files are never edited.
-    if (is_untouched && layout_is_stand_ins(store->layout))
+    // The nvcc wrapper's folder is large, and nearly all of its files are never edited.
+    if (is_untouched && layout_is_wrappers(store->layout))
         return pack_state(path, state.base);
     Buffer file = {0};
     const StrList fields =

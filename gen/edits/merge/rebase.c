@@ -126,12 +126,13 @@ static bool may_have_changed(const Change *change, const PtxModule *compiled, co
 }
 
 // The names that no longer stand for what they did when the edit was made, as `target` spells them.
-static Map changed_names(const Change *change, const PtxModule *compiled, const PtxItem *target, Grounds lost)
+static Map changed_names(const Change *change, const PtxModule *compiled, const PtxItem *target,
+                         ItemDependencies lost)
 {
     Map direct = {0};
-    EACH (ground, lost)
-        if (!ground_is_twins(ground))
-            map_add(&direct, under_name(key_symbol(ground->key), change->item->name, target->name));
+    EACH (dependency, lost)
+        if (!dependency_is_twins(dependency))
+            map_add(&direct, under_name(key_symbol(dependency->key), change->item->name, target->name));
     Map names = {0};
     Bytes texts[] = {change_old_item(change)->text, change->item->text, target->text};
     for (size_t i = 0; i < COUNT(texts) && direct.count; i++) {
@@ -151,13 +152,13 @@ static Map changed_names(const Change *change, const PtxModule *compiled, const 
 
 // A lambda's name passes to another when the source changes. Says why that may have happened, or gives NULL.
 static const char *lambda_mix_up(const Change *change, const PtxModule *compiled, const PtxItem *target,
-                                 Grounds lost)
+                                 ItemDependencies lost)
 {
     if (names_lambda(target->name) && str_equal(target->key, change->key) &&
         !has_same_code(change, compiled, target))
         return "this lambda has other code, so it may be another one";
-    EACH (ground, lost)
-        if (ground_is_twins(ground) && ptx_find(compiled, change->key))
+    EACH (dependency, lost)
+        if (dependency_is_twins(dependency) && ptx_find(compiled, change->key))
             return "a lambda with the same code has come, gone or moved, so this may be another one";
     return NULL;
 }
@@ -168,7 +169,7 @@ bool rebase(const Change *change, const PtxModule *compiled, const PtxItem *targ
     const char *now = comparable(compiled, target, target->name, &data);
     const char *edit = comparable(change->module, change->item, target->name, &data);
     const char *before = comparable(change->old, change_old_item(change), target->name, &data);
-    const Grounds lost = change_lost_grounds(change, compiled);
+    const ItemDependencies lost = change_lost_dependencies(change, compiled);
     const Map names = changed_names(change, compiled, target, lost);
     const ThreeWay merged = three_way_merge(bytes_of(before), bytes_of(edit), bytes_of(now), &names);
     const char *reason = str_or(lambda_mix_up(change, compiled, target, lost), merged.unproven);

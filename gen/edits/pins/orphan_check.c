@@ -46,7 +46,7 @@ Orphans orphans_of_build(const Layout *layout)
     const Units units = manifest_read(layout, NULL);
     bool uses_pins = !units.count || units.items->use_pins;
     // The wrapper's units are those of earlier calls, too.
-    if (layout_is_stand_ins(layout))
+    if (layout_is_wrappers(layout))
         uses_pins = !str_equal(environment_get("CUNINJA_PINS"), "false");
     const Orphans all = orphans_find(layout, units, false).orphans;
     Orphans orphans = {0};
@@ -58,15 +58,15 @@ Orphans orphans_of_build(const Layout *layout)
 
 static StrList messages_for(const Layout *layout, Orphans orphans)
 {
-    enum { MOST_WITH_CURES = 5 };
+    enum { MOST_WITH_FIXES = 5 };
     StrList messages = {0};
     const Units units = orphans.count ? manifest_read(layout, NULL) : (Units){0};
     EACH (orphan, orphans) {
-        StrList cures = LIST(str_concat("see the fix:  ", ptx_command(layout, LIST("status"))));
-        if (messages.count < MOST_WITH_CURES)
-            cures = orphan_cures(layout, units, orphan);
+        StrList fixes = LIST(str_concat("see the fix:  ", ptx_command(layout, LIST("status"))));
+        if (messages.count < MOST_WITH_FIXES)
+            fixes = orphan_fixes(layout, units, orphan);
         ADD(&messages, str_format("%s reaches no compile: %s\nhint: %s", orphan_title(layout, orphan),
-                                  orphan->cause, list_join(cures, "\nhint: ")));
+                                  orphan->cause, list_join(fixes, "\nhint: ")));
     }
     return messages;
 }
@@ -122,7 +122,7 @@ bool orphans_check(const Layout *layout)
     const Orphans orphans = orphans_of_build(layout);
     if (!orphans_refuse_lost(layout, orphans)) {
         // A Makefile may go on after a failed call, so the next must fail as well.
-        if (layout_is_stand_ins(layout))
+        if (layout_is_wrappers(layout))
             news_forget(layout, TOPIC);
         return false;
     }

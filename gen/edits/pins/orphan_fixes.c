@@ -55,7 +55,7 @@ static bool is_kin(const Unit *unit, const Orphan *orphan, Kinship kinship)
     return kinship == SAME_FILE_NAME || str_equal(path_real(unit->source), path_real(orphan->source));
 }
 
-// A stand-in's output that is gone may never be made again.
+// The nvcc wrapper's output that is gone may never be made again.
 static Units live_ones_first(Units units)
 {
     Units sorted = {0};
@@ -117,9 +117,9 @@ static const Change *first_function(Changes changes)
     return changes.items;
 }
 
-StrList orphan_cures(const Layout *layout, Units units, const Orphan *orphan)
+StrList orphan_fixes(const Layout *layout, Units units, const Orphan *orphan)
 {
-    StrList cures = {0};
+    StrList fixes = {0};
     const Change *change = first_function(orphan_changes(layout, orphan));
     const UnitFile *ptx = NULL;
     const Unit *heir = NULL;
@@ -131,14 +131,14 @@ StrList orphan_cures(const Layout *layout, Units units, const Orphan *orphan)
         const char *symbol = NULL;
         if (orphan->pin && orphan->pin->key)
             symbol = name_in(ptx, with_module_id(key_symbol(change->key), heir->module_id));
-        ADD(&cures,
+        ADD(&fixes,
             str_format("carry it over:             %s",
                        adopt_command(layout, orphan->path, symbol, heir, ptx->arch, !orphan->is_edit)));
     }
     const char *path =
         str_equal(layout->start, layout->root) ? orphan->path : path_join(layout->root, orphan->path);
-    ADD(&cures,
+    ADD(&fixes,
         str_format("drop it (a copy is kept):  %s",
                    ptx_command(layout, LIST(orphan->is_edit ? "reset" : "unpin", path_argument(path)))));
-    return cures;
+    return fixes;
 }

@@ -23,7 +23,7 @@ typedef struct {
     PinSearch search;
     Map by_folder;                // the Units that look for pins there
     Map compiled;                 // the absolute paths of the sources
-    Map elsewhere;                // the same for other stand-in folders, once they have been read
+    Map elsewhere;                // the same for other wrapper folders, once they have been read
     StrList roots, foreign_roots; // of pins; the latter hold those of sources outside the project's root
     const Declared *declared;     // NULL until it is needed
     OrphanSearch found;
@@ -69,7 +69,7 @@ static bool source_is_gone(Census *census, const char *source)
     const char *path = path_join(layout->root, source);
     if (file_exists(path) || declares_file(declared_of(census), path_local(layout->root, path)))
         return false;
-    if (!layout_is_stand_ins(layout))
+    if (!layout_is_wrappers(layout))
         return !source_is_generated(&census->search, path) || !source_is_subprojects(&census->search, path);
     return !source_is_generated(&census->search, path) && !git_ignores(path);
 }
@@ -133,7 +133,7 @@ static bool reaches_any(const Pin *pin, Units units)
 
 static void check_folder(Census *census, const char *folder, const char *source, Units units)
 {
-    const bool knows_all_targets = census->is_complete || !layout_is_stand_ins(census->layout);
+    const bool knows_all_targets = census->is_complete || !layout_is_wrappers(census->layout);
     const StrList paths = pins_in(LIST(folder), NULL);
     Map pinned = {0};
     Pins unbuilt = {0};
@@ -170,7 +170,7 @@ static StrList glob_below(const char *folder, const char *pattern)
     return glob_search(&globber, path_join(buffer_text(&literal), pattern));
 }
 
-// A recursive build has a stand-in folder in each of its own.
+// A recursive build has the nvcc wrapper folder in each of its own.
 static bool is_compiled_elsewhere(Census *census, const char *root, const char *source)
 {
     const StrList tops = LIST(root, census->layout->root);
@@ -179,7 +179,7 @@ static bool is_compiled_elsewhere(Census *census, const char *root, const char *
             continue;
         const StrList owners = glob_below(*top, "**/" STATE_FOLDER "/owner");
         EACH (owner, owners) {
-            Layout other = layout_for_stand_in(path_folder(path_folder(*owner)), path_folder(*owner));
+            Layout other = layout_for_wrapper(path_folder(path_folder(*owner)), path_folder(*owner));
             other.state = other.build;
             const Units units = manifest_read(&other, NULL);
             EACH (unit, units)
@@ -199,7 +199,7 @@ static const char *why_unreached(Census *census, const char *root, const char *s
         return NULL;
     if (source_is_gone(census, source))
         return SOURCE_IS_GONE;
-    if (!layout_is_stand_ins(layout))
+    if (!layout_is_wrappers(layout))
         return is_inside ? "this build does not compile its source" : NULL;
     if (!census->is_complete || is_compiled_elsewhere(census, root, source))
         return NULL;
@@ -220,7 +220,7 @@ static void check_root(Census *census, const char *root)
         const char *source = pin_folder_source(&census->search, root, *folder);
         const Units *readers = map_get(&census->by_folder, *folder);
         // The wrapper keeps the units of sources that have gone.
-        if (readers && (!layout_is_stand_ins(layout) || file_exists(readers->items->source))) {
+        if (readers && (!layout_is_wrappers(layout) || file_exists(readers->items->source))) {
             check_folder(census, *folder, source, *readers);
             continue;
         }
@@ -231,7 +231,7 @@ static void check_root(Census *census, const char *root)
     }
 }
 
-// The path is ptx/TARGET/SOURCE/…, and a stand-in's target is a path as well.
+// The path is ptx/TARGET/SOURCE/…, and the nvcc wrapper's target is a path as well.
 static const char *source_of_format_1(const Census *census, const char *root, const char *path)
 {
     path = path_below(path_join(census->layout->root, path), root);
@@ -249,9 +249,9 @@ static void check_format_1(Census *census, const char *root)
     Map reached = {0};
     EACH (unit, census->units)
         EACH (ptx, unit->ptx)
-            if (paths.count && (!layout_is_stand_ins(census->layout) || file_exists(unit->source)))
+            if (paths.count && (!layout_is_wrappers(census->layout) || file_exists(unit->source)))
                 map_add(&reached, unit_pin_path(unit, ptx->arch));
-    const bool knows_all = census->is_complete || !layout_is_stand_ins(census->layout);
+    const bool knows_all = census->is_complete || !layout_is_wrappers(census->layout);
     EACH (path, paths) {
         if (map_get(&reached, *path) || str_ends(path_folder(*path), PINS_ENDING) || !read_pin(*path))
             continue;
@@ -293,9 +293,8 @@ static void check_edits(Census *census)
 {
     Map seen = {0};
     EACH (unit, census->units) {
-        // A stand-in is never told that a source has gone.
-        const bool is_gone =
-            layout_is_stand_ins(census->layout) && unit->source && !file_exists(unit->source);
+        // The nvcc wrapper is never told that a source has gone.
+        const bool is_gone = layout_is_wrappers(census->layout) && unit->source && !file_exists(unit->source);
         EACH (ptx, unit->ptx) {
             if (is_gone)
                 check_edit(census, ptx->path, unit->source, unit->target, &seen);
@@ -321,8 +320,8 @@ OrphanSearch orphans_find(const Layout *layout, Units units, bool is_complete)
     EACH (root, roots)
         check_root(&census, *root);
     check_format_1(&census, layout->root);
-    const TakenIn *taken_in = taken_in_read(layout);
-    EACH (project, *taken_in)
+    const Subprojects *subprojects = subproject_roots_read(layout);
+    EACH (project, *subprojects)
         check_format_1(&census, project->root);
     check_edits(&census);
     return census.found;

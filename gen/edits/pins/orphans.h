@@ -20,13 +20,13 @@ typedef struct {
     Orphans spares; // pins for another architecture, of a kernel that has one for this build's
 } OrphanSearch;
 
-// A stand-in learns of its sources one by one, so during a build only some of its orphans are sure. With
-// `is_complete`, `units` are taken to be all.
+// The nvcc wrapper learns of its sources one by one, so during a build only some of its orphans are sure.
+// With `is_complete`, `units` are taken to be all.
 OrphanSearch orphans_find(const Layout *layout, Units units, bool is_complete);
 // What it holds: "the pin of k(int*)".
 const char *orphan_title(const Layout *layout, const Orphan *orphan);
 // Lines of "what it does:  COMMAND".
-StrList orphan_cures(const Layout *layout, Units units, const Orphan *orphan);
+StrList orphan_fixes(const Layout *layout, Units units, const Orphan *orphan);
 // The hand edits in a file that is no longer built. Their names get `module_id`.
 bool orphan_edits(const Layout *layout, const char *path, const char *module_id, Changes *edits);
 Changes orphan_changes(const Layout *layout, const Orphan *orphan);

@@ -52,7 +52,7 @@ bool git_ignores(const char *path)
     return *ask_git(folder, LIST("--", path_below(path, folder)));
 }
 
-const char *ignored_pin_cure(const char *path)
+const char *ignored_pin_fix(const char *path)
 {
     const char *answer = ask_git(path_folder(path), LIST("-v", "--", path_name(path)));
     return str_format(
@@ -93,10 +93,10 @@ static bool make_visible(const char *folder, StrList paths)
     const StrList ignored = pins_ignored_by_git(paths);
     if (!ignored.count)
         return true;
-    const char *cure = ignored_pin_cure(ignored.items[0]);
+    const char *fix = ignored_pin_fix(ignored.items[0]);
     remove_empty_folders(folder);
     return fail("git would ignore the pin %s, so no other checkout would get it", ignored.items[0]) ||
-           hint("%s; then pin again", cure);
+           hint("%s; then pin again", fix);
 }
 
 static const char *name_of(const Pin *pin, const char *arch)

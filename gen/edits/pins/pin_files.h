@@ -15,7 +15,7 @@ StrList pins_ignored_by_git(StrList paths);
 // The absolute `path` need not exist.
 bool git_ignores(const char *path);
 // Says which rule that is, and what to do.
-const char *ignored_pin_cure(const char *path);
+const char *ignored_pin_fix(const char *path);
 
 // Gives each its path, and writes it for the file's source and architecture. Fails, and writes none, if git
 // would ignore them.

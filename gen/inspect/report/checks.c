@@ -15,7 +15,7 @@ static bool names_any(StrList patterns, StrList targets)
     return false;
 }
 
-static bool is_wanted(const Row *row, const ReportFilter *filter)
+static bool is_wanted(const ReportRow *row, const ReportFilter *filter)
 {
     if (filter->targets.count && !names_any(filter->targets, LIST(row->target, row->source_target)))
         return false;
@@ -24,9 +24,9 @@ static bool is_wanted(const Row *row, const ReportFilter *filter)
     return !filter->arch || str_equal(arch_number(row->arch), arch_number(filter->arch));
 }
 
-Rows report_filter(Rows rows, const ReportFilter *filter)
+ReportRows report_filter(ReportRows rows, const ReportFilter *filter)
 {
-    Rows wanted = {0};
+    ReportRows wanted = {0};
     EACH (row, rows)
         if (is_wanted(row, filter))
             PUSH(&wanted, *row);
@@ -42,7 +42,7 @@ bool report_check_targets(const ReportFilter *filter, StrList known)
     return true;
 }
 
-static void add_faults(const Row *row, const ReportLimits *limits, StrList *faults)
+static void add_faults(const ReportRow *row, const ReportLimits *limits, StrList *faults)
 {
     const char *kernel = str_format("%s (%s, %s)", row->name, row->source, row->arch);
     if (limits->limits_registers && row->now[USAGE_REGISTERS] > limits->max_registers)
@@ -54,7 +54,7 @@ static void add_faults(const Row *row, const ReportLimits *limits, StrList *faul
         ADD(faults, str_format("%s has a stack, and no ptxas output says whether it spills", kernel));
 }
 
-bool report_check_limits(Rows rows, const ReportLimits *limits)
+bool report_check_limits(ReportRows rows, const ReportLimits *limits)
 {
     const bool is_check = limits->limits_registers || limits->forbids_spills;
     StrList faults = {0};

@@ -8,7 +8,7 @@ typedef struct {
     const char *text, *arch; // in the kernel's name, and such as "90"; NULL for any
 } ReportFilter;
 
-Rows report_filter(Rows rows, const ReportFilter *filter);
+ReportRows report_filter(ReportRows rows, const ReportFilter *filter);
 // Fails for a name or a pattern that fits none of `known`.
 bool report_check_targets(const ReportFilter *filter, StrList known);
 
@@ -18,4 +18,4 @@ typedef struct {
 } ReportLimits;
 
 // With a limit, it also fails where there is no figure to hold to it: no row, or one that is out of date.
-bool report_check_limits(Rows rows, const ReportLimits *limits);
+bool report_check_limits(ReportRows rows, const ReportLimits *limits);

@@ -99,7 +99,8 @@ static const Cubin *find_origin(Cubins cubins, const Cubin *link, const char *na
     return found;
 }
 
-static void add_spills(Cubins cubins, const Cubin *link, const char *name, bool earlier, Map *seen, Row *row)
+static void add_spills(Cubins cubins, const Cubin *link, const char *name, bool earlier, Map *seen,
+                       ReportRow *row)
 {
     size_t *figures = earlier ? row->before : row->now;
     if (!map_add(seen, name))
@@ -116,7 +117,7 @@ static void add_spills(Cubins cubins, const Cubin *link, const char *name, bool 
         add_spills(cubins, link, *callee, earlier, seen, row);
 }
 
-static void add_marks(const Cubin *cubin, const char *name, Row *row)
+static void add_marks(const Cubin *cubin, const char *name, ReportRow *row)
 {
     if (map_get(&cubin->edited, name))
         row->is_edited = true;
@@ -125,7 +126,7 @@ static void add_marks(const Cubin *cubin, const char *name, Row *row)
 }
 
 // Of a template's copies, the edited one wins the link.
-static void add_linked_marks(Cubins cubins, const Cubin *link, const char *name, Map *seen, Row *row)
+static void add_linked_marks(Cubins cubins, const Cubin *link, const char *name, Map *seen, ReportRow *row)
 {
     const Cubin *origin = map_add(seen, name) ? find_origin(cubins, link, name) : NULL;
     if (!origin)
@@ -142,7 +143,7 @@ static bool is_removed(Cubins cubins, const Cubin *cubin, const char *name)
 {
     bool is_taken = false;
     EACH (link, cubins) {
-        // The stand-in does not know which compiles a link takes.
+        // The nvcc wrapper does not know which compiles a link takes.
         if (link->unit->source || !link->unit->members.count || !is_input_of(cubin, link))
             continue;
         if (usage_find(&link->record.now, name))
@@ -152,12 +153,12 @@ static bool is_removed(Cubins cubins, const Cubin *cubin, const char *name)
     return is_taken;
 }
 
-static Row row_for(Cubins cubins, const Cubin *cubin, const char *symbol)
+static ReportRow row_for(Cubins cubins, const Cubin *cubin, const char *symbol)
 {
     const bool is_link = !cubin->unit->source;
     const Cubin *origin = is_link ? find_origin(cubins, cubin, symbol) : cubin;
-    Row row = {cubin->unit->target,      cubin->unit->target, "(device link)", cubin->arch, symbol,
-               .name = demangle(symbol), .cubin = cubin->path};
+    ReportRow row = {cubin->unit->target,      cubin->unit->target, "(device link)", cubin->arch, symbol,
+                     .name = demangle(symbol), .cubin = cubin->path};
     if (origin) {
         row.source_target = origin->unit->target;
         row.source = unit_label(origin->unit);
@@ -181,8 +182,8 @@ static Row row_for(Cubins cubins, const Cubin *cubin, const char *symbol)
 
 static int compare_rows(const void *left, const void *right)
 {
-    const Row *a = left;
-    const Row *b = right;
+    const ReportRow *a = left;
+    const ReportRow *b = right;
     const int orders[] = {strcmp(a->target, b->target), strcmp(a->source, b->source),
                           strcmp(a->name, b->name), strverscmp(a->arch, b->arch)};
     for (size_t i = 0; i < COUNT(orders); i++)
@@ -192,7 +193,7 @@ static int compare_rows(const void *left, const void *right)
 }
 
 // A device link always gets its rows; a compile only those that are not in `listed` yet.
-static void add_rows(Cubins cubins, const Cubin *cubin, Map *listed, Rows *rows)
+static void add_rows(Cubins cubins, const Cubin *cubin, Map *listed, ReportRows *rows)
 {
     const bool is_link = !cubin->unit->source;
     EACH (function, cubin->record.now.functions) {
@@ -200,7 +201,7 @@ static void add_rows(Cubins cubins, const Cubin *cubin, Map *listed, Rows *rows)
             strstr(function->name, "libcudadevrt") || strstr(function->name, "cuda_device_runtime");
         if (!function->is_kernel || from_device_runtime)
             continue;
-        Row row = row_for(cubins, cubin, function->name);
+        ReportRow row = row_for(cubins, cubin, function->name);
         const bool is_new = map_add(
             listed, str_format("%s\n%s\n%s\n%s", row.source_target, row.source, row.arch, row.symbol));
         row.is_removed =
@@ -259,11 +260,11 @@ static Map follow_edits(const Layout *layout, Units units, Cubins cubins)
     return reach.behind;
 }
 
-Rows report_rows(const Layout *layout, Units units)
+ReportRows report_rows(const Layout *layout, Units units)
 {
     const Cubins cubins = read_cubins(units);
     const Map outdated = follow_edits(layout, units, cubins);
-    Rows rows = {0};
+    ReportRows rows = {0};
     Map listed = {0};
     EACH (cubin, cubins)
         if (!cubin->unit->source)

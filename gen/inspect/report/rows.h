@@ -16,9 +16,9 @@ typedef struct {
     bool is_edited, is_pinned;  // it, or a function or data that it uses
     bool is_outdated;           // the source or the PTX has changed since, and no build has caught up
     bool is_removed;            // each device link that takes its code has left it out
-} Row;
+} ReportRow;
 
-typedef VEC(Row) Rows;
+typedef VEC(ReportRow) ReportRows;
 
 // For relocatable code, the figures are those after the device link, once there is one.
-Rows report_rows(const Layout *layout, Units units);
+ReportRows report_rows(const Layout *layout, Units units);

@@ -230,7 +230,7 @@ void status_add_orphans(Status *status, OrphanSearch found)
             continue;
         add_row(status, orphan->is_edit ? "unused edit" : "unused pin", orphan_title(layout, orphan),
                 orphan->cause);
-        LAST(status->rows).fixes = orphan_cures(layout, status->units, orphan);
+        LAST(status->rows).fixes = orphan_fixes(layout, status->units, orphan);
         count_fault(status, FAULT_ORPHANED);
     }
     EACH (spare, found.spares) {
@@ -247,7 +247,7 @@ void status_add_ignored_pins(Status *status)
     EACH (path, ignored) {
         add_row(status, "ignored pin", shown(status, *path), "git ignores it");
         if (count_fault(status, FAULT_IGNORED))
-            ADD(&status->fixes, ignored_pin_cure(*path));
+            ADD(&status->fixes, ignored_pin_fix(*path));
     }
 }
 

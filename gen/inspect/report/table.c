@@ -22,7 +22,7 @@ typedef struct {
     size_t name_column;
 } Columns;
 
-static const char *cell(const Style *style, const Row *row, size_t figure)
+static const char *cell(const Style *style, const ReportRow *row, size_t figure)
 {
     if (usage_is_spill(figure) && row->spills_unknown)
         return "?";
@@ -31,7 +31,7 @@ static const char *cell(const Style *style, const Row *row, size_t figure)
     return str_format("%zu", row->now[figure]);
 }
 
-static Columns measure(const Style *style, Rows rows)
+static Columns measure(const Style *style, ReportRows rows)
 {
     Columns columns = {style, .name_column = GAP + ARCH_WIDTH + GAP};
     for (size_t i = 0; i < USAGE_COUNT; i++) {
@@ -48,7 +48,7 @@ static Columns measure(const Style *style, Rows rows)
     return columns;
 }
 
-static const char *mark_of(const Row *row)
+static const char *mark_of(const ReportRow *row)
 {
     if (row->is_edited && row->is_pinned)
         return "  [edited, pinned]";
@@ -57,7 +57,7 @@ static const char *mark_of(const Row *row)
     return row->is_pinned ? "  [pinned]" : "";
 }
 
-static Columns columns_for(Rows rows, size_t width)
+static Columns columns_for(ReportRows rows, size_t width)
 {
     const Columns columns = measure(&full, rows);
     EACH (row, rows) {
@@ -69,7 +69,7 @@ static Columns columns_for(Rows rows, size_t width)
 }
 
 // Each leaves room for the longest mark.
-static StrList names_for(Rows rows, size_t name_column, size_t width)
+static StrList names_for(ReportRows rows, size_t name_column, size_t width)
 {
     StrList names = {0};
     size_t taken = name_column;
@@ -84,7 +84,7 @@ static StrList names_for(Rows rows, size_t name_column, size_t width)
 }
 
 // The pieces of what stands in brackets, between which a line may break.
-static StrList notes_of(const Row *row)
+static StrList notes_of(const ReportRow *row)
 {
     StrList changes = {0};
     for (size_t i = 0; i < USAGE_COUNT; i++)
@@ -119,7 +119,7 @@ static void add_notes(Buffer *out, StrList notes, size_t column, size_t width)
     buffer_add_char(out, '\n');
 }
 
-static void add_figures(Buffer *out, const Columns *columns, const Row *row, bool has_colour)
+static void add_figures(Buffer *out, const Columns *columns, const ReportRow *row, bool has_colour)
 {
     buffer_format(out, "  %-*s", ARCH_WIDTH, row->arch);
     for (size_t i = 0; i < USAGE_COUNT; i++) {
@@ -133,7 +133,7 @@ static void add_figures(Buffer *out, const Columns *columns, const Row *row, boo
     }
 }
 
-static void add_source(Buffer *out, const Columns *columns, Rows rows, size_t width, bool has_colour)
+static void add_source(Buffer *out, const Columns *columns, ReportRows rows, size_t width, bool has_colour)
 {
     buffer_format(out, "%s: %s\n  %-*s", rows.items->target, rows.items->source, ARCH_WIDTH, "arch");
     for (size_t i = 0; i < USAGE_COUNT; i++)
@@ -149,11 +149,11 @@ static void add_source(Buffer *out, const Columns *columns, Rows rows, size_t wi
     }
 }
 
-const char *report_table(Rows rows, size_t width, bool has_colour)
+const char *report_table(ReportRows rows, size_t width, bool has_colour)
 {
     const Columns columns = columns_for(rows, width);
     Buffer out = {0};
-    Rows of_source = {0};
+    ReportRows of_source = {0};
     EACH (row, rows) {
         PUSH(&of_source, *row);
         const bool is_last = row == &LAST(rows);
@@ -167,7 +167,7 @@ const char *report_table(Rows rows, size_t width, bool has_colour)
     return buffer_text(&out);
 }
 
-cJSON *report_json(Rows rows)
+cJSON *report_json(ReportRows rows)
 {
     cJSON *list = cJSON_CreateArray();
     EACH (row, rows) {

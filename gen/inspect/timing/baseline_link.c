@@ -126,7 +126,7 @@ static bool link_fatbin(Linker *linker, const Unit *link, StrList inputs, Bytes 
     return run_tool(argv) && file_load(output, fatbin);
 }
 
-static bool add_link(Linker *linker, const Unit *link, Rows rows, Swaps *swaps)
+static bool add_link(Linker *linker, const Unit *link, ReportRows rows, Swaps *swaps)
 {
     linker->edited_inputs = linker->compilers_inputs = linker->functions = (StrList){0};
     linker->has_plain_objects = link->has_plain_objects;
@@ -159,7 +159,7 @@ bool baseline_add_links(const Layout *layout, Units units, Swaps relocatable, co
 {
     const char *folder = str_format("%s/links%zu", scratch, folder_names(scratch).count);
     Linker linker = {relocatable, .scratch = folder};
-    const Rows rows = report_rows(layout, units);
+    const ReportRows rows = report_rows(layout, units);
     if (!folder_make(folder))
         return false;
     EACH (unit, units)

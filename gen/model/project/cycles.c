@@ -76,11 +76,11 @@ static bool refuse_cycle(const Search *search)
     }
     fail_at(search->document, blamed->origin, "the targets depend on each other in a cycle: %s",
             list_join(names, " -> "));
-    const char *cure = "name it only in targets that are built after it";
+    const char *fix = "name it only in targets that are built after it";
     if (blamed->origin == search->defaults->origins[INPUTS])
-        cure = "\"defaults\" applies to every target, so name it in those that use it";
+        fix = "\"defaults\" applies to every target, so name it in those that use it";
     return hint("\"%s\" reads %s, which \"%s\" makes; %s", blamed->target->name, blamed->file,
-                blamed->needed->name, cure);
+                blamed->needed->name, fix);
 }
 
 static bool visit(Search *search, const Target *target)

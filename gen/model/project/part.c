@@ -10,7 +10,7 @@ Part *part_outermost(const Layout *layout)
     return part;
 }
 
-Part *part_taken_in(const Part *taker, const char *key, const char *root)
+Part *part_of_subproject(const Part *taker, const char *key, const char *root)
 {
     const Layout *outer = taker->outer;
     Part *part = part_outermost(outer);
@@ -21,21 +21,21 @@ Part *part_taken_in(const Part *taker, const char *key, const char *root)
     return part;
 }
 
-bool part_is_taken_in(const Part *part)
+bool part_is_subproject(const Part *part)
 {
     return *part->prefix;
 }
 
 const char *part_path(const Part *part, const char *written)
 {
-    if (part_is_taken_in(part))
+    if (part_is_subproject(part))
         written = path_join(part->folder, path_local(part->layout.root, written));
     return layout_path(part->outer, written);
 }
 
 const char *part_source_name(const Part *part, const char *source)
 {
-    if (part_is_taken_in(part) && *source != '/') {
+    if (part_is_subproject(part) && *source != '/') {
         const char *absolute = path_join(part->outer->root, source);
         source = layout_path(&part->layout, path_relative(absolute, part->layout.root));
     }

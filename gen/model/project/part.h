@@ -20,8 +20,8 @@ typedef struct {
 
 Part *part_outermost(const Layout *layout);
 // `root` is absolute.
-Part *part_taken_in(const Part *taker, const char *key, const char *root);
-bool part_is_taken_in(const Part *part);
+Part *part_of_subproject(const Part *taker, const char *key, const char *root);
+bool part_is_subproject(const Part *part);
 // layout_path, for a path that its description holds.
 const char *part_path(const Part *part, const char *written) NEVER_NULL;
 // layout_source_name, as it would be if it were built alone.

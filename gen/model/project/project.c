@@ -142,7 +142,7 @@ bool project_resolve(Scope *scope, const cJSON *given, StrList fresh, Project *p
     const char *archs = json_string(given, "archs");
     Family family = {0};
     Map defaults = {0};
-    if (!take_in_projects(scope, given, fresh, &family) ||
+    if (!add_subprojects(scope, given, fresh, &family) ||
         !read_heads(family.from_outside, archs, project, &defaults))
         return false;
     EACH (each, family.from_inside) {

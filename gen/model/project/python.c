@@ -53,7 +53,7 @@ static bool run_query(const Scope *scope, const cJSON *origin, const char *progr
     if (!json_string(*answer, "error"))
         return true;
     return fail_at(scope->document, origin, "%s %s", program, json_string(*answer, "error")) ||
-           hint("%s, or name another interpreter with -D tools.python=PATH", json_string(*answer, "cure"));
+           hint("%s, or name another interpreter with -D tools.python=PATH", json_string(*answer, "fix"));
 }
 
 static bool ask(Scope *scope, const cJSON *origin, const char *subject, const cJSON **answer)

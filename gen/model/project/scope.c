@@ -150,7 +150,7 @@ static bool run_command_var(Scope *scope, const cJSON *var, StrList *values)
         scope->has_always = true;
     cJSON *record = json_section(scope->remembered, var->string);
     if ((always && scope->repeat_always) || !str_equal(json_string(record, "signature"), signature)) {
-        if (part_is_taken_in(scope->part) && !folder_make(scope->part->build))
+        if (part_is_subproject(scope->part) && !folder_make(scope->part->build))
             return false;
         const ProcessResult result =
             process_run(LIST("/bin/sh", "-c", command), scope->part->folder, OUTPUT_CAPTURE_STDOUT);

@@ -173,11 +173,11 @@ static bool nvcc_flags_check(Scope *scope, const cJSON *origin, StrList *flags)
     return true;
 }
 
-static bool refuse_flag(const Scope *scope, const cJSON *list, const char *flag, const char *cure)
+static bool refuse_flag(const Scope *scope, const cJSON *list, const char *flag, const char *fix)
 {
     return fail_at(scope->document, item_starting(list, flag), "\"%s\" takes names, not flags such as \"%s\"",
                    list->string, flag) ||
-           hint("%s", cure);
+           hint("%s", fix);
 }
 
 // A mode ends with its list, so each library gets flags of its own.
@@ -242,7 +242,7 @@ static bool read_list(Scope *scope, const cJSON *value, ListSetting setting, Str
     if (setting == LIBS)
         return read_libs(scope, value, items);
     const bool are_flags = str_ends(list_setting_key(setting), "_flags");
-    if (are_flags && part_is_taken_in(scope->part) && !move_flags(scope, value, items))
+    if (are_flags && part_is_subproject(scope->part) && !move_flags(scope, value, items))
         return false;
     EACH (item, *items) {
         if (setting == INCLUDES || setting == SYSTEM_INCLUDES || setting == LIB_DIRS)

@@ -89,7 +89,7 @@ static Scope *open_project(Taker *taker, Scope *scope, const cJSON *entry, const
         return NULL;
     }
     Document *document = NEW(Document);
-    Part *part = part_taken_in(scope->part, entry->string, path_folder(description));
+    Part *part = part_of_subproject(scope->part, entry->string, path_folder(description));
     const char *shown =
         path_join(path_folder(outermost->document->path), path_join(part->folder, path_name(description)));
     if (!document_read(description, shown, document) || !shape_check(document))
@@ -130,7 +130,7 @@ static bool check_agreement(const Taker *taker, Scope *scope, const cJSON *entry
     return true;
 }
 
-static bool take_in(Taker *taker, Scope *scope, const cJSON *entry)
+static bool add_subproject(Taker *taker, Scope *scope, const cJSON *entry)
 {
     if (!str_matches(entry->string, "^[A-Za-z0-9_][A-Za-z0-9_.-]*$"))
         return fail("\"%s\" cannot name a project", entry->string) ||
@@ -199,7 +199,7 @@ static bool check_defines(const Taker *taker, StrList fresh)
     return true;
 }
 
-bool take_in_projects(Scope *outermost, const cJSON *given, StrList fresh, Family *family)
+bool add_subprojects(Scope *outermost, const cJSON *given, StrList fresh, Family *family)
 {
     Taker taker = {outermost, given, .family = family};
     PUSH(&family->from_outside, outermost);
@@ -209,7 +209,7 @@ bool take_in_projects(Scope *outermost, const cJSON *given, StrList fresh, Famil
     for (size_t i = 0; i < family->from_outside.count; i++) {
         Scope *scope = family->from_outside.items[i];
         EACH_MEMBER (entry, json_get(scope->document->root, "projects"))
-            if (!take_in(&taker, scope, entry))
+            if (!add_subproject(&taker, scope, entry))
                 return false;
     }
     return sort(&taker, outermost) && check_defines(&taker, fresh);

@@ -11,4 +11,4 @@ typedef struct {
 } Family;
 
 // Reads and declares each once, and fills the scopes' `taken`. `given` and `fresh` are as for scope_declare.
-bool take_in_projects(Scope *outermost, const cJSON *given, StrList fresh, Family *family);
+bool add_subprojects(Scope *outermost, const cJSON *given, StrList fresh, Family *family);

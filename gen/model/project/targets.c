@@ -169,7 +169,7 @@ static bool read_switches(Scope *scope, Target *target)
                     expand_switch(scope, json_get(origin, "whole_archive"), &target->whole_archive) &&
                     expand_switch(scope, json_get(origin, "install"), &target->is_installed);
     // Of another project, only what the outermost needs is built and installed.
-    if (part_is_taken_in(scope->part))
+    if (part_is_subproject(scope->part))
         target->is_default = target->is_installed = false;
     target->declines_device_link = json_get(origin, "device_link") && !target->device_link;
     return ok && check_installed_names(scope, target);

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-bool compiler_is_wrapper(const char *compiler)
+bool compiler_is_launcher(const char *compiler)
 {
     FILE *file = fopen(compiler, "re");
     if (!file)
@@ -21,10 +21,10 @@ bool compiler_is_wrapper(const char *compiler)
                                       "^(.*-)?(gcc|g\\+\\+|c\\+\\+|clang|clang\\+\\+)(-[0-9.]+)?$");
 }
 
-const char *wrapper_identity(const char *wrapper)
+const char *launcher_identity(const char *launcher)
 {
     const StrList question =
-        LIST("env", "-u", "COLUMNS", "LC_ALL=C", wrapper, "-###", "-E", "-x", "c", "/dev/null");
+        LIST("env", "-u", "COLUMNS", "LC_ALL=C", launcher, "-###", "-E", "-x", "c", "/dev/null");
     const StrList lines = list_split(process_run(question, NULL, OUTPUT_CAPTURE_BOTH).output, "\n");
     // The commands and the versions. Other lines repeat the environment.
     StrList answer = {0};

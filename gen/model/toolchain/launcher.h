@@ -5,6 +5,6 @@
 #include "base/str.h"
 
 // True unless it is known to be GCC's or clang's own driver.
-bool compiler_is_wrapper(const char *compiler);
+bool compiler_is_launcher(const char *compiler);
 // A hash of its answer.
-const char *wrapper_identity(const char *wrapper) NEVER_NULL;
+const char *launcher_identity(const char *launcher) NEVER_NULL;

@@ -7,7 +7,7 @@
 #define UNIT_FILE(ending) FOLDER_BLANK "/" STEM_BLANK ending
 // Generated source includes these two, so their names hold none of the user's text.
 #define STUB_NAME "stub.inc"
-#define WRAPPER_NAME "fatbin.inc"
+#define FATBIN_WRAPPER_NAME "fatbin.inc"
 #define MODULE_ID_NAME "module_id"
 
 typedef enum {
@@ -40,7 +40,8 @@ UnitFile unit_file(FileRole role, const char *arch);
 // The cubin for `arch` that ptxas makes of the PTX for `from`.
 UnitFile unit_cubin(const char *arch, const char *from);
 
-// For the stand-in, whose files lie in the user's tree: k.o_ for k.o, which a Makefile's `find` would take.
+// For the nvcc wrapper, whose files lie in the user's tree: k.o_ for k.o, which a Makefile's `find` would
+// take.
 const char *disguised_name(const char *path, bool is_disguised);
 // From k.o: k.host.o.
 const char *host_object_path(const char *object);

@@ -180,11 +180,11 @@ const char *planner_identify(Planner *planner, const char *compiler)
 {
     if (!map_get(&planner->identities, compiler)) {
         // The scripts in the cache are cuninja's own.
-        const bool is_wrapper =
-            !path_below(compiler, path_real(planner->cache_folder)) && compiler_is_wrapper(compiler);
-        if (is_wrapper)
+        const bool is_launcher =
+            !path_below(compiler, path_real(planner->cache_folder)) && compiler_is_launcher(compiler);
+        if (is_launcher)
             ADD(&planner->wrappers, compiler);
-        map_put(&planner->identities, compiler, is_wrapper ? wrapper_identity(compiler) : "");
+        map_put(&planner->identities, compiler, is_launcher ? launcher_identity(compiler) : "");
     }
     return map_get(&planner->identities, compiler);
 }

@@ -29,7 +29,7 @@ typedef struct {
 
 // Takes over NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS and NVCC_FLAG_VARIABLES. `ccbin` may be NULL.
 bool planner_init(Planner *planner, const char *nvcc, const char *ccbin, const char *cache_folder);
-// See wrapper_identity; "" for a compiler that is no wrapper. It is asked once.
+// See launcher_identity; "" for a compiler that is no wrapper. It is asked once.
 const char *planner_identify(Planner *planner, const char *compiler) NEVER_NULL;
 // The command line of a real nvcc call with `flags`.
 StrList planner_command(const Planner *planner, StrList flags);

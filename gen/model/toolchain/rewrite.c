@@ -134,7 +134,7 @@ static const char *read_file(Rewriter *rewriter, RecipeStep *step, const char *o
     if (str_equal(option, "--module_id_file_name"))
         return FOLDER_BLANK "/" MODULE_ID_NAME;
     if (str_equal(option, "-DFATBINFILE=\""))
-        return own_name(rewriter, WRAPPER_NAME);
+        return own_name(rewriter, FATBIN_WRAPPER_NAME);
     const PlanStep *preprocessor = map_get(&rewriter->preprocessors, planned);
     const bool is_frontend = step->tool == TOOL_CICC || step->tool == TOOL_CUDAFE;
     if (preprocessor && is_frontend && !step->preprocess.count) {
@@ -186,7 +186,7 @@ static const char *rewrite_word(Rewriter *rewriter, RecipeStep *step, StrList pl
     if (step->tool == TOOL_CUDAFE && str_equal(previous, "--stub_file_name"))
         return own_name(rewriter, STUB_NAME);
     if (str_equal(previous, "--include_file_name"))
-        return own_name(rewriter, WRAPPER_NAME);
+        return own_name(rewriter, FATBIN_WRAPPER_NAME);
     if (str_starts(word, "-D__NV_MODULE_ID="))
         return "-D__NV_MODULE_ID=" MODULE_BLANK;
     if (str_starts(word, "--ident=") && strstr(word, PLAN_INPUTS))

@@ -14,8 +14,8 @@
 
 const char *const program_keys[PROGRAM_COUNT] = {"nvcc", "cc", "cxx", "ptxas", "launcher"};
 
-// Under any name, the stand-in holds this very text.
-bool program_is_stand_in(const char *program)
+// Under any name, the nvcc wrapper holds this very text.
+bool program_is_wrapper(const char *program)
 {
     enum { FAR_BELOW_NVCC_SIZE = 4 * 1024 * 1024 };
     Bytes content;
@@ -45,7 +45,7 @@ const char *nvcc_find(StrList avoided)
     EACH (candidate, candidates)
         *candidate = nvcc_behind(*candidate);
     EACH (candidate, candidates)
-        if (!list_has(avoided, *candidate) && !program_is_stand_in(*candidate))
+        if (!list_has(avoided, *candidate) && !program_is_wrapper(*candidate))
             return *candidate;
     return NULL;
 }
@@ -114,7 +114,7 @@ static bool find_chosen(Toolchain *toolchain, Program program, const char *chose
         return fail("cannot find the program \"%s\", which %s names", name, origin) ||
                hint("install it, or give its path with -D tools.%s=PATH%s", program_keys[program],
                     is_host_compiler(program) ? "" : "; it must be one program, without arguments");
-    if (program == PROGRAM_NVCC && program_is_stand_in(*found))
+    if (program == PROGRAM_NVCC && program_is_wrapper(*found))
         *found = NULL;
     return true;
 }

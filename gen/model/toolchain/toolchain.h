@@ -35,7 +35,7 @@ bool toolchain_find(const char *const chosen[PROGRAM_COUNT], const char *cache_f
 StrList toolchain_command(const Toolchain *toolchain, Program program);
 // Those of cxx that CUDA sources and device links get.
 StrList toolchain_host_flags(const Toolchain *toolchain);
-// The first nvcc of the environment that is neither the stand-in nor in `avoided`, or NULL.
+// The first nvcc of the environment that is neither the nvcc wrapper nor in `avoided`, or NULL.
 const char *nvcc_find(StrList avoided);
 // nvcc looks for its toolkit beside the name that it was called by, so a link to it is resolved.
 const char *nvcc_at_home(const char *nvcc);
@@ -43,7 +43,7 @@ const char *nvcc_at_home(const char *nvcc);
 #define REAL_NVCC_LINK ".real-nvcc"
 // That nvcc; `program` itself if it lies in no such folder.
 const char *nvcc_behind(const char *program);
-bool program_is_stand_in(const char *program);
+bool program_is_wrapper(const char *program);
 bool nvcc_refuse_missing(void);
 bool nvdisasm_refuse_missing(void);
 // A program of the toolkit, or else of PATH; or NULL.

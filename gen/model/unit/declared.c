@@ -50,7 +50,7 @@ static Declared read_makefile(void)
 
 Declared declared_read(const Layout *layout)
 {
-    if (layout_is_stand_ins(layout))
+    if (layout_is_wrappers(layout))
         return read_makefile();
     const char *path = json_string(json_load(layout_in_state(layout, "folder.json")), "description");
     Document document;

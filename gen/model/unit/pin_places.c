@@ -68,8 +68,8 @@ static const char *tree_built_in(const Layout *layout, const char *folder)
 static const char *home_of(const Layout *layout, const char *folder)
 {
     const char *repository = repository_of(folder);
-    // A stand-in may run anywhere, even above the repository.
-    const bool root_is_projects = !layout_is_stand_ins(layout) || !repository || repository_of(layout->root);
+    // The nvcc wrapper may run anywhere, even above the repository.
+    const bool root_is_projects = !layout_is_wrappers(layout) || !repository || repository_of(layout->root);
     if (path_below(folder, layout->root) && root_is_projects)
         return layout->root;
     return str_or(repository, folder);
@@ -97,13 +97,13 @@ static Above look_above(const Layout *layout, const char *folder)
 // The project with the nearest root or build folder above `folder`; else the outermost.
 static const Layout *owner_of(PinSearch *search, const char *folder)
 {
-    if (!search->taken_in)
-        search->taken_in = taken_in_read(search->layout);
+    if (!search->subprojects)
+        search->subprojects = subproject_roots_read(search->layout);
     const StrList folders = folders_upward(folder);
     EACH (each, folders) {
         if (str_equal(*each, search->layout->root) || str_equal(*each, search->layout->build))
             break;
-        EACH (project, *search->taken_in)
+        EACH (project, *search->subprojects)
             if (str_equal(*each, project->root) || str_equal(*each, project->build))
                 return project;
     }
@@ -218,7 +218,7 @@ const char *pin_folder_source(PinSearch *search, const char *root, const char *f
     name = str_copy(name, strlen(name) - strlen(PINS_ENDING));
     const char *generated = str_after(name, GENERATED "/");
     if (generated)
-        return path_join(layout_is_stand_ins(layout) ? layout->root : owner_of(search, root)->build,
+        return path_join(layout_is_wrappers(layout) ? layout->root : owner_of(search, root)->build,
                          generated);
     return path_join(root, name);
 }
@@ -231,7 +231,7 @@ const char *pin_flags(PinSearch *search, const char *source, StrList flags)
     // Wherever it is vendored.
     if (above->owner != layout)
         tree = above->owner->root;
-    const char *build = layout_is_stand_ins(layout) ? layout->root : above->owner->build;
+    const char *build = layout_is_wrappers(layout) ? layout->root : above->owner->build;
     cJSON *list = cJSON_CreateArray();
     EACH (flag, flags) {
         const char *portable = *flag;

@@ -9,8 +9,8 @@
 // Remembers what it has seen of the disk. All but the layout start zeroed.
 typedef struct {
     const Layout *layout;
-    Map above;               // by the folder of a source
-    const TakenIn *taken_in; // NULL for those that the last gen found
+    Map above;                      // by the folder of a source
+    const Subprojects *subprojects; // NULL for those that the last gen found
 } PinSearch;
 
 // The absolute folders whose ptx/ can hold pins of `source`, the nearest first.

@@ -20,7 +20,7 @@ static const char *as_json(const BuiltTarget *target)
     TEXT_FIELDS(SET_TEXT)
     LIST_FIELDS(SET_LIST)
     cJSON_AddNumberToObject(object, "timeout", target->timeout);
-    cJSON_AddBoolToObject(object, "taken_in", target->is_taken_in);
+    cJSON_AddBoolToObject(object, "taken_in", target->is_subproject);
     return json_text(object);
 }
 
@@ -43,7 +43,7 @@ BuiltTargets products_read(const Layout *layout)
     EACH (line, lines) {
         const cJSON *object = cJSON_Parse(*line);
         BuiltTarget target = {.timeout = cJSON_GetNumberValue(json_get(object, "timeout")),
-                              .is_taken_in = json_bool(object, "taken_in")};
+                              .is_subproject = json_bool(object, "taken_in")};
 #define GET_TEXT(field) target.field = json_string(object, #field);
 #define GET_LIST(field) target.field = json_strings(object, #field);
         TEXT_FIELDS(GET_TEXT)

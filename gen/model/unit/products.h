@@ -7,7 +7,7 @@ typedef struct {
     const char *name, *type;
     const char *output; // the first, from the project's root; NULL if it has none
     StrList needs;      // of a program or a test: the targets to build before a run, itself first
-    bool is_taken_in;   // it is another project's
+    bool is_subproject; // it is another project's
 
     StrList test;           // the command; empty for a target that is no test
     StrList environment;    // NAME=VALUE

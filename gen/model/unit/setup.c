@@ -151,7 +151,7 @@ bool unit_set_up(UnitSetup *setup, Unit *unit, const char *folder, const char *m
     unit->bindings = bind(setup->layout, unit, folder, module_seed);
     unit->module_id = unit->bindings->values[BLANK_MODULE];
     unit->options = unit->part ? unit->part->options : "{}";
-    if (unit->part && part_is_taken_in(unit->part))
+    if (unit->part && part_is_subproject(unit->part))
         unit->own_target = str_after(unit->target, unit->part->prefix);
     unit->use_pins = setup->use_pins;
     unit->frozen = why_frozen(unit->recipe);
@@ -161,8 +161,8 @@ bool unit_set_up(UnitSetup *setup, Unit *unit, const char *folder, const char *m
     if (unit->source) {
         unit->pin_folder = format_1_folder(setup->layout, unit);
         setup->search.layout = setup->layout;
-        // A stand-in has no gen to notice a new ptx/, so its caller must look for each folder.
-        if (layout_is_stand_ins(setup->layout))
+        // The nvcc wrapper has no gen to notice a new ptx/, so its caller must look for each folder.
+        if (layout_is_wrappers(setup->layout))
             unit->pin_folders = pin_folders(&setup->search, unit->source);
         else
             unit->pin_folders = likely_pin_folders(&setup->search, unit->source);
@@ -171,7 +171,7 @@ bool unit_set_up(UnitSetup *setup, Unit *unit, const char *folder, const char *m
             find_leftovers(setup, unit, folder);
         if (unit->use_pins && unit->ptx.count)
             find_pins(setup, unit);
-        if (unit->pins.count || layout_is_stand_ins(setup->layout))
+        if (unit->pins.count || layout_is_wrappers(setup->layout))
             list_cicc_calls(unit);
     }
     return !unit->recipe->unknown || check_whole(setup, unit, folder);

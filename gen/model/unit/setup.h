@@ -1,4 +1,4 @@
-// Giving a unit its files, from its recipe and from what lies on disk. Descriptions and the stand-in both
+// Giving a unit its files, from its recipe and from what lies on disk. Descriptions and the nvcc wrapper both
 // come here.
 #pragma once
 

@@ -4,25 +4,25 @@
 #include "base/file.h"
 #include "base/path.h"
 
-const char *taken_in_path(const Layout *layout)
+const char *subproject_roots_path(const Layout *layout)
 {
     return layout_in_state(layout, "taken-in");
 }
 
-bool taken_in_write(const Layout *layout, const TakenIn *projects)
+bool subproject_roots_write(const Layout *layout, const Subprojects *projects)
 {
     Buffer text = {0};
     EACH (project, *projects)
         buffer_format(&text, "%s\n%s\n", path_relative(project->root, layout->root),
                       path_relative(project->build, layout->build));
-    return projects->count ? file_update(taken_in_path(layout), buffer_bytes(&text))
-                           : file_remove(taken_in_path(layout));
+    return projects->count ? file_update(subproject_roots_path(layout), buffer_bytes(&text))
+                           : file_remove(subproject_roots_path(layout));
 }
 
-const TakenIn *taken_in_read(const Layout *layout)
+const Subprojects *subproject_roots_read(const Layout *layout)
 {
-    TakenIn *projects = NEW(TakenIn);
-    const StrList lines = file_lines(taken_in_path(layout));
+    Subprojects *projects = NEW(Subprojects);
+    const StrList lines = file_lines(subproject_roots_path(layout));
     for (size_t i = 0; i + 1 < lines.count; i += 2)
         PUSH(projects, layout_for_build(path_join(layout->root, lines.items[i]),
                                         path_join(layout->build, lines.items[i + 1])));

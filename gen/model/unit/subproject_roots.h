@@ -4,9 +4,9 @@
 #include "base/layout.h"
 
 // For each, its root and its part of the build folder.
-typedef VEC(Layout) TakenIn;
+typedef VEC(Layout) Subprojects;
 
-const char *taken_in_path(const Layout *layout);
+const char *subproject_roots_path(const Layout *layout);
 // Without any, there is no file.
-bool taken_in_write(const Layout *layout, const TakenIn *projects);
-const TakenIn *taken_in_read(const Layout *layout);
+bool subproject_roots_write(const Layout *layout, const Subprojects *projects);
+const Subprojects *subproject_roots_read(const Layout *layout);

@@ -39,14 +39,14 @@ typedef struct {
     StrList members;        // the targets whose code a device link takes
     bool has_plain_objects; // whether objects without relocatable code go into the same binary
 
-    // Under the stand-in.
+    // Under the nvcc wrapper.
     StrList call, environment; // nvcc and its arguments; NAME=VALUE
     StrList made;              // the first output of each step
     const char *delivered;     // the call's output
     bool is_linked_at_once;
 
     // What the graph is made of. No manifest holds these.
-    const Part *part; // NULL under the stand-in
+    const Part *part; // NULL under the nvcc wrapper
     const Recipe *recipe;
     const Bindings *bindings;
     StrList reads;      // the setting "inputs"

@@ -156,7 +156,7 @@ const char *disk_value_now(const Layout *layout, SeenKind kind, const char *name
     case SEEN_VARIABLE:
         return hash_name(str_or(environment_get(name), ""));
     case SEEN_WRAPPER:
-        return wrapper_identity(name);
+        return launcher_identity(name);
     case SEEN_EDITABLE:
         return file_exists(name) ? "present" : NO_VALUE;
     case SEEN_SIDE_FILE:

@@ -1,5 +1,5 @@
-// Large intermediate files that the stand-in has deleted to save disk. Records take such a file to be as it
-// was, so nothing runs for its sake until a step needs to read it.
+// Large intermediate files that the nvcc wrapper has deleted to save disk. Records take such a file to be as
+// it was, so nothing runs for its sake until a step needs to read it.
 #pragma once
 
 #include "base/str.h"

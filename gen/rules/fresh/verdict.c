@@ -67,7 +67,7 @@ static bool conclude_for_make(Tracker *tracker, const char *output, const char *
 
 bool step_conclude(Tracker *tracker, const char *output, Driver driver, const char *command)
 {
-    if (driver == DRIVER_STAND_IN || str_equal(command, NESTED_STEP))
+    if (driver == DRIVER_WRAPPER || str_equal(command, NESTED_STEP))
         return tracker_save(tracker, command);
     if (driver == DRIVER_NINJA)
         return conclude_for_ninja(tracker, output, command);

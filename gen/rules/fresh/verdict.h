@@ -1,5 +1,5 @@
-// "Must this run?", for every front door. The records give the answer. The stand-in asks for it. Ninja and
-// Make are told by a stamp, without which a step runs; see audit.h.
+// "Must this run?", for every front door. The records give the answer. The nvcc wrapper asks for it. Ninja
+// and Make are told by a stamp, without which a step runs; see audit.h.
 #pragma once
 
 #include "rules/fresh/tracker.h"
@@ -7,7 +7,7 @@
 // In place of the command's fingerprint, for a step that another step runs. No back end knows of it.
 #define NESTED_STEP "nested"
 
-typedef enum { DRIVER_NINJA, DRIVER_MAKE, DRIVER_STAND_IN } Driver;
+typedef enum { DRIVER_NINJA, DRIVER_MAKE, DRIVER_WRAPPER } Driver;
 
 // For the work whose record is at `record_path`.
 bool must_run(const Layout *layout, const char *record_path, const char *command);

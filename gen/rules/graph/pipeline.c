@@ -93,7 +93,7 @@ static void add_listing(const RuleWriter *writer, const UnitFile *cubin)
     add(writer, (Rule){step, .label = label("SASS", cubin->arch)});
 }
 
-// NULL if the host compiler has no side files that the stand-in's caller could look for.
+// NULL if the host compiler has no side files that the nvcc wrapper's caller could look for.
 static const char *callers_file(const Unit *unit, StrList command, const char *output)
 {
     if (!unit->delivered || !flags_have_side_files(command))

@@ -1,4 +1,4 @@
-// The edges of one unit. Descriptions and the stand-in both come here.
+// The edges of one unit. Descriptions and the nvcc wrapper both come here.
 #pragma once
 
 #include "model/unit/unit.h"

@@ -39,8 +39,8 @@ typedef struct {
     StrList environment; // as in a Plan
     const char *tools;   // changes when one of its programs is replaced
     const char *launcher;
-    // Under the stand-in, where the compiler has side files: what nvcc would have it write. They are named
-    // after that. In a frontend step, the depfile that its preprocessor is asked for.
+    // Under the nvcc wrapper, where the compiler has side files: what nvcc would have it write. They are
+    // named after that. In a frontend step, the depfile that its preprocessor is asked for.
     const char *callers_file;
     GuardedPtx ptx;
     union {

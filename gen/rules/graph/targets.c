@@ -57,7 +57,7 @@ static void add_command(const Builder *builder, const Target *target)
 {
     Rule rule = {{STEP_COMMAND, target->run, list_copy(target->inputs), .outputs = target->outputs},
                  .label = str_concat("RUN ", target->name)};
-    if (part_is_taken_in(target->part))
+    if (part_is_subproject(target->part))
         rule.step.user.folder = target->part->folder;
     if (strchr(target->run.items[0], '/'))
         list_add_unique(&rule.step.inputs, part_path(target->part, target->run.items[0]));

@@ -173,7 +173,7 @@ bool resolve(Scope *scope, const Project *project, Toolchain *toolchain, const c
                                    .ptxas = toolchain->programs[PROGRAM_PTXAS]}};
     resolved->project = project;
     resolved->toolchain = toolchain;
-    resolver.units.search = (PinSearch){resolved->layout, .taken_in = resolved_taken_in(resolved)};
+    resolver.units.search = (PinSearch){resolved->layout, .subprojects = resolved_subprojects(resolved)};
     for (size_t i = 0; i < PROGRAM_COUNT; i++)
         resolved->fingerprints[i] = files_fingerprint(LIST(toolchain->programs[i]));
     EACH (target, project->targets) {
@@ -189,13 +189,13 @@ bool resolve(Scope *scope, const Project *project, Toolchain *toolchain, const c
     return true;
 }
 
-const TakenIn *resolved_taken_in(const Resolved *resolved)
+const Subprojects *resolved_subprojects(const Resolved *resolved)
 {
-    TakenIn *taken_in = NEW(TakenIn);
+    Subprojects *subprojects = NEW(Subprojects);
     EACH (part, resolved->project->parts)
-        if (part_is_taken_in(*part))
-            PUSH(taken_in, (*part)->layout);
-    return taken_in;
+        if (part_is_subproject(*part))
+            PUSH(subprojects, (*part)->layout);
+    return subprojects;
 }
 
 Units resolved_units(const Resolved *resolved)
@@ -247,7 +247,7 @@ BuiltTargets resolved_products(const Resolved *resolved)
                                target_type_name(target->type),
                                .test = target->test.command,
                                .environment = target->test.environment,
-                               .is_taken_in = part_is_taken_in(target->part),
+                               .is_subproject = part_is_subproject(target->part),
                                .folder = target->part->folder,
                                .timeout = target->test.timeout};
         if (target->outputs.count)

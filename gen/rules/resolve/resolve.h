@@ -11,4 +11,4 @@ bool resolve(Scope *scope, const Project *project, Toolchain *toolchain, const c
 // Every compile and device link, for the manifest.
 Units resolved_units(const Resolved *resolved);
 BuiltTargets resolved_products(const Resolved *resolved);
-const TakenIn *resolved_taken_in(const Resolved *resolved);
+const Subprojects *resolved_subprojects(const Resolved *resolved);

@@ -190,12 +190,12 @@ bool environment_follow_path(BuildFolder *folder)
     EACH (seen, rules.seen) {
         if (seen->kind != SEEN_WRAPPER)
             continue;
-        const char *identity = wrapper_identity(seen->name);
+        const char *identity = launcher_identity(seen->name);
         if (str_equal(identity, seen->value))
             continue;
         const cJSON *own_environment = environment_capture();
         environment_restore(folder->environment);
-        const bool path_decides = !str_equal(identity, wrapper_identity(seen->name));
+        const bool path_decides = !str_equal(identity, launcher_identity(seen->name));
         environment_restore(own_environment);
         if (path_decides) {
             json_set_string(folder->environment, "PATH", json_string(own_environment, "PATH"));

@@ -86,7 +86,7 @@ static bool resolve_once(const Gen *gen, cJSON *vars, Tracker *tracker, Resolved
     return true;
 }
 
-static void add_wrappers(const Planner *planner, Record *record)
+static void add_launchers(const Planner *planner, Record *record)
 {
     EACH (wrapper, planner->wrappers)
         PUSH(&record->seen, {SEEN_WRAPPER, *wrapper, map_get(&planner->identities, *wrapper)});
@@ -119,7 +119,7 @@ static bool regenerate(const Gen *gen)
         !rules_write(gen->folder, &resolved, gen->restarts, &written))
         return false;
     tracker_add(&tracker, SEEN_OUTPUT, written);
-    add_wrappers(&resolved.toolchain->planner, &tracker.next);
+    add_launchers(&resolved.toolchain->planner, &tracker.next);
     if (is_settled && !resolved.always_regenerate)
         return tracker_save(&tracker, program_fingerprint());
     if (!is_settled)

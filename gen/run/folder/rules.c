@@ -157,9 +157,9 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool resta
     Emitted files = {0};
     // Should one of gen's own files be deleted, the next build gets it back.
     *written = LIST(build_folder_file(layout), manifest_path(layout, "project"), products_path(layout));
-    const TakenIn *taken_in = resolved_taken_in(resolved);
-    if (taken_in->count)
-        ADD(written, taken_in_path(layout));
+    const Subprojects *subprojects = resolved_subprojects(resolved);
+    if (subprojects->count)
+        ADD(written, subproject_roots_path(layout));
     const InstallPlan plan = install_contents(resolved);
     if (plan.entries.count)
         ADD(written, install_plan_path(layout));
@@ -181,9 +181,9 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool resta
         return false;
     // Without its record, a gen that is cut short is run again.
     if (!file_remove(layout_rules_record(layout)) || !build_folder_save(folder) ||
-        !manifest_write(layout, "project", resolved_units(resolved)) || !taken_in_write(layout, taken_in) ||
-        !install_plan_write(layout, &plan) || !products_write(layout, resolved_products(resolved)) ||
-        !remove_other_backend(folder))
+        !manifest_write(layout, "project", resolved_units(resolved)) ||
+        !subproject_roots_write(layout, subprojects) || !install_plan_write(layout, &plan) ||
+        !products_write(layout, resolved_products(resolved)) || !remove_other_backend(folder))
         return false;
     if (!remove_old_depfiles(layout) || !remove_abandoned_outputs(resolved))
         return false;

@@ -128,8 +128,8 @@ static bool compile(Run *run, SourceReads embeds, StrList *headers)
     return outputs_install(run, step->command.items[0]);
 }
 
-// Split debug information, coverage notes and the like. No record holds those of the stand-in's caller, whose
-// Makefile may move them.
+// Split debug information, coverage notes and the like. No record holds those of the nvcc wrapper's caller,
+// whose Makefile may move them.
 static void add_side_files(Run *run)
 {
     const StrList extensions = LIST(".dwo", ".gcno", ".su");

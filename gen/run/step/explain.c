@@ -65,7 +65,7 @@ static void explain_missing(const Run *run, const char *symbol, const char *user
 {
     const Unit *home = find_definition(run, symbol);
     const char *name = demangle(symbol);
-    const char *cure = run->driver == DRIVER_STAND_IN ? "compile with -dc" : "set \"rdc\": true";
+    const char *fix = run->driver == DRIVER_WRAPPER ? "compile with -dc" : "set \"rdc\": true";
     if (home && str_equal(home->target_type, "shared") && !str_equal(home->target, target))
         hint("device code of target \"%s\" uses %s, which %s defines in the shared library \"%s\". Device "
              "code cannot reach into another shared library: make \"%s\" a \"static\" or \"objects\" target, "
@@ -78,7 +78,7 @@ static void explain_missing(const Run *run, const char *symbol, const char *user
     else if (home)
         hint("%s of target \"%s\" uses %s, which %s of target \"%s\" defines. A call across files needs "
              "relocatable device code: %s for both",
-             user, target, name, home->source, home->target, cure);
+             user, target, name, home->source, home->target, fix);
     else if (relocatable)
         hint("device code of target \"%s\" uses %s, which none of its relocatable code defines: add the "
              "source, the dependency or the library that does, built with \"rdc\"",
@@ -86,7 +86,7 @@ static void explain_missing(const Run *run, const char *symbol, const char *user
     else
         hint("%s of target \"%s\" uses %s, but does not define it. A call across files needs relocatable "
              "device code: %s for both files",
-             user, target, name, cure);
+             user, target, name, fix);
 }
 
 bool explain_ptxas(const Run *run, const char *output)

@@ -1,4 +1,4 @@
-// After a tool's own error: which symbol, which targets, and the cure. Both return false.
+// After a tool's own error: which symbol, which targets, and the fix. Both return false.
 #pragma once
 
 #include "run/step/run.h"

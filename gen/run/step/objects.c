@@ -23,7 +23,7 @@ static const char *fatbin_section(FatbinKind kind)
 
 const char *fatbin_wrapper_path(const Run *run)
 {
-    const char *name = disguised_name(WRAPPER_NAME, layout_is_stand_ins(&run->layout));
+    const char *name = disguised_name(FATBIN_WRAPPER_NAME, layout_is_wrappers(&run->layout));
     return path_join(path_folder(run->step.outputs.items[0]), name);
 }
 

@@ -8,10 +8,10 @@
 
 #include <string.h>
 
-static Rows changed_rows(int64_t start, const Layout *layout, const Map *known, Map *kernels)
+static ReportRows changed_rows(int64_t start, const Layout *layout, const Map *known, Map *kernels)
 {
-    const Rows all = report_rows(layout, manifest_read(layout, NULL));
-    Rows rows = {0};
+    const ReportRows all = report_rows(layout, manifest_read(layout, NULL));
+    ReportRows rows = {0};
     EACH (row, all) {
         // An edit of which ptxas makes the same code gives a new row too.
         const char *mark = row->is_edited || row->is_pinned ? "by hand" : "";
@@ -42,7 +42,7 @@ bool changed_rows_print(const Watched *watched, int64_t start, int kernel_notes)
     EACH (layout, layouts) {
         if (!file_exists(layout->build) || !folder_enter(layout->root))
             continue;
-        Rows rows = changed_rows(start, layout, &known, &kernels);
+        ReportRows rows = changed_rows(start, layout, &known, &kernels);
         StrList uncounted = {0};
         EACH (row, rows)
             list_extend(&uncounted, row->uncounted);

@@ -28,7 +28,7 @@ static bool build_has_taken(const Interests *interests, const char *path)
            !interests->is_users_build;
 }
 
-static bool has_changed(const Interests *interests, const Map *before, const Survey *now, const char *path)
+static bool has_changed(const Interests *interests, const Map *before, const Snapshot *now, const char *path)
 {
     const char *old = map_get(before, path);
     if (!map_get(&now->bystanders, path) && old)
@@ -39,7 +39,8 @@ static bool has_changed(const Interests *interests, const Map *before, const Sur
            interests_cover(interests, path_folder(path), path_name(path));
 }
 
-StrList missed_saves(const Interests *interests, const Map *before, const Survey *now, const Accesses *writes)
+StrList saves_during_build(const Interests *interests, const Map *before, const Snapshot *now,
+                           const Accesses *writes)
 {
     StrList saves = {0};
     EACH (path, now->paths)

@@ -7,5 +7,5 @@
 // Each change is one, unless the records show that the build has read it, or `writes` that the build has made
 // it. `before` has the signatures from before the build, as far as they were known. Changes the working
 // folder.
-StrList missed_saves(const Interests *interests, const Map *before, const Survey *now,
-                     const Accesses *writes);
+StrList saves_during_build(const Interests *interests, const Map *before, const Snapshot *now,
+                           const Accesses *writes);

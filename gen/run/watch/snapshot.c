@@ -15,8 +15,8 @@
 #define BARREN_FOLDERS "node_modules site-packages __pycache__ CMakeFiles meson-private"
 
 typedef struct {
-    Surveyor *surveyor;
-    Survey survey;
+    Scanner *scanner;
+    Snapshot snapshot;
     Map watched, passed, listed;
 } Walk;
 
@@ -24,15 +24,15 @@ static void watch(Walk *walk, const char *folder);
 
 // A watch stays with its folder. So where a folder above it is swapped, or a link on the way to it gets
 // another target, only that folder or link can tell. Their other events would make all of /tmp or a home
-// start surveys.
+// start snapshots.
 static void watch_way(Walk *walk, const char *path)
 {
     const uint32_t events = IN_MOVE_SELF | IN_DELETE_SELF | IN_DONT_FOLLOW | IN_MASK_ADD;
-    Surveyor *surveyor = walk->surveyor;
-    for (; surveyor->inotify >= 0 && map_add(&walk->passed, path); path = path_folder(path)) {
-        const int error = inotify_add_watch(surveyor->inotify, path, events) < 0 ? errno : 0;
+    Scanner *scanner = walk->scanner;
+    for (; scanner->inotify >= 0 && map_add(&walk->passed, path); path = path_folder(path)) {
+        const int error = inotify_add_watch(scanner->inotify, path, events) < 0 ? errno : 0;
         if (error == ENOSPC)
-            surveyor->trouble = error;
+            scanner->trouble = error;
         if (error == ENOENT)
             watch(walk, path_folder(path));
         const char *target = file_link_target(path);
@@ -47,16 +47,16 @@ static void watch(Walk *walk, const char *folder)
     // Not IN_MODIFY: a file is half written until it is closed.
     const uint32_t events =
         IN_CLOSE_WRITE | IN_ATTRIB | IN_CREATE | IN_DELETE | IN_MOVE | IN_MOVE_SELF | IN_DELETE_SELF;
-    Surveyor *surveyor = walk->surveyor;
-    if (surveyor->inotify < 0 || !map_add(&walk->watched, folder))
+    Scanner *scanner = walk->scanner;
+    if (scanner->inotify < 0 || !map_add(&walk->watched, folder))
         return;
     watch_way(walk, folder);
-    if (inotify_add_watch(surveyor->inotify, folder, events | IN_ONLYDIR) >= 0)
+    if (inotify_add_watch(scanner->inotify, folder, events | IN_ONLYDIR) >= 0)
         return;
     if (errno == ENOENT || errno == ENOTDIR)
         watch(walk, path_folder(folder));
     else if (errno != EACCES)
-        surveyor->trouble = errno;
+        scanner->trouble = errno;
 }
 
 static bool is_output(const Interests *interests, const char *path)
@@ -70,17 +70,17 @@ static bool is_output(const Interests *interests, const char *path)
 static void add_file(Walk *walk, const char *path, bool is_bystander)
 {
     const FileInfo info = file_info(path);
-    if (!info.is_regular || map_get(&walk->survey.signatures, path))
+    if (!info.is_regular || map_get(&walk->snapshot.signatures, path))
         return;
-    ADD(&walk->survey.paths, path);
-    map_put(&walk->survey.signatures, path, info_signature(info));
+    ADD(&walk->snapshot.paths, path);
+    map_put(&walk->snapshot.signatures, path, info_signature(info));
     if (is_bystander)
-        map_add(&walk->survey.bystanders, path);
+        map_add(&walk->snapshot.bystanders, path);
 }
 
 static void add_found(Walk *walk, const char *folder, const char *name)
 {
-    const Interests *interests = walk->surveyor->interests;
+    const Interests *interests = walk->scanner->interests;
     const char *path = path_join(folder, name);
     if (map_get(&interests->outputs, path))
         return;
@@ -94,13 +94,13 @@ static void add_found(Walk *walk, const char *folder, const char *name)
 }
 
 // A folder that has come since the build began may hold what a pattern matches, or pins.
-static bool is_new_folder(Surveyor *surveyor, const char *path)
+static bool is_new_folder(Scanner *scanner, const char *path)
 {
-    if (surveyor->has_surveyed)
-        return !map_get(&surveyor->old_folders, path);
-    if (file_info(path).changed >= surveyor->interests->start)
+    if (scanner->has_snapshot)
+        return !map_get(&scanner->old_folders, path);
+    if (file_info(path).changed >= scanner->interests->start)
         return true;
-    map_add(&surveyor->old_folders, path);
+    map_add(&scanner->old_folders, path);
     return false;
 }
 
@@ -113,7 +113,7 @@ static bool is_barren(const char *folder)
 
 static void list_folder(Walk *walk, const char *folder, bool is_tree)
 {
-    if (is_output(walk->surveyor->interests, folder) || !map_add(&walk->listed, folder))
+    if (is_output(walk->scanner->interests, folder) || !map_add(&walk->listed, folder))
         return;
     watch(walk, folder);
     DIR *listing = opendir(folder);
@@ -127,7 +127,7 @@ static void list_folder(Walk *walk, const char *folder, bool is_tree)
             (entry->d_type == DT_UNKNOWN && file_info(path).is_folder && !file_link_target(path));
         if (!is_folder)
             add_found(walk, folder, path_name(path));
-        else if (!is_barren(path) && (is_tree || is_new_folder(walk->surveyor, path)))
+        else if (!is_barren(path) && (is_tree || is_new_folder(walk->scanner, path)))
             ADD(&subfolders, path);
     }
     closedir(listing);
@@ -135,10 +135,10 @@ static void list_folder(Walk *walk, const char *folder, bool is_tree)
         list_folder(walk, *subfolder, is_tree);
 }
 
-Survey survey_take(Surveyor *surveyor)
+Snapshot snapshot_take(Scanner *scanner)
 {
-    const Interests *interests = surveyor->interests;
-    Walk walk = {.surveyor = surveyor};
+    const Interests *interests = scanner->interests;
+    Walk walk = {.scanner = scanner};
     EACH (input, interests->inputs) {
         const char *path = (*input)->path;
         if (!(*input)->editable_in && !(*input)->is_generated && is_output(interests, path))
@@ -152,11 +152,11 @@ Survey survey_take(Surveyor *surveyor)
         list_folder(&walk, *tree, true);
     EACH (folder, interests->folders)
         list_folder(&walk, *folder, false);
-    surveyor->has_surveyed = true;
-    return walk.survey;
+    scanner->has_snapshot = true;
+    return walk.snapshot;
 }
 
-StrList survey_changes(const Survey *before, const Survey *now)
+StrList snapshot_changes(const Snapshot *before, const Snapshot *now)
 {
     StrList changes = {0};
     EACH (path, now->paths) {
@@ -170,15 +170,15 @@ StrList survey_changes(const Survey *before, const Survey *now)
     return changes;
 }
 
-StrList survey_saves(const Surveyor *surveyor, const Survey *before, const Survey *now)
+StrList snapshot_saves(const Scanner *scanner, const Snapshot *before, const Snapshot *now)
 {
-    const StrList changes = survey_changes(before, now);
-    if (!surveyor->run_log || !changes.count)
+    const StrList changes = snapshot_changes(before, now);
+    if (!scanner->run_log || !changes.count)
         return changes;
-    const Accesses writes = accesses_read(surveyor->run_log);
+    const Accesses writes = accesses_read(scanner->run_log);
     StrList saves = {0};
     EACH (path, changes)
-        if (!accesses_explain(&writes, *path, surveyor->run_start))
+        if (!accesses_explain(&writes, *path, scanner->run_start))
             ADD(&saves, *path);
     return saves;
 }
@@ -195,15 +195,15 @@ static bool is_of_interest(const Interests *interests, const struct inotify_even
            interests_cover(interests, "/" PINS_FOLDER, event->name);
 }
 
-bool survey_is_due(const Surveyor *surveyor)
+bool snapshot_is_due(const Scanner *scanner)
 {
     enum { EVENTS_AT_ONCE = 64 };
     alignas(struct inotify_event) char events[EVENTS_AT_ONCE * (sizeof(struct inotify_event) + NAME_MAX + 1)];
     bool is_due = false;
-    for (ssize_t size = 0; (size = read(surveyor->inotify, events, sizeof events)) > 0;) {
+    for (ssize_t size = 0; (size = read(scanner->inotify, events, sizeof events)) > 0;) {
         for (size_t at = 0; at < (size_t)size;) {
             const struct inotify_event *event = (const void *)(events + at);
-            is_due = is_due || is_of_interest(surveyor->interests, event);
+            is_due = is_due || is_of_interest(scanner->interests, event);
             at += sizeof *event + event->len;
         }
     }

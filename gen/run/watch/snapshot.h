@@ -1,5 +1,5 @@
-// The state of all files of interest at one moment. Comparing two surveys says what has changed; inotify only
-// says when to take another. So a lost event, or a watch that was set late, loses no save.
+// The state of all files of interest at one moment. Comparing two snapshots says what has changed; inotify
+// only says when to take another. So a lost event, or a watch that was set late, loses no save.
 #pragma once
 
 #include "run/watch/interests.h"
@@ -9,21 +9,21 @@ typedef struct {
     const Interests *interests;
     int trouble;     // the errno for which a folder has no watch, or 0
     Map old_folders; // subfolders that were there all along, and that no record names
-    bool has_surveyed;
+    bool has_snapshot;
     const char *run_log; // of what the program that is running writes, or NULL
     int64_t run_start;   // by the clock that dates files
-} Surveyor;
+} Scanner;
 
 typedef struct {
     StrList paths;
     Map signatures;
     Map bystanders; // those of which only the coming and going counts
-} Survey;
+} Snapshot;
 
 // Watches each folder before it looks into it.
-Survey survey_take(Surveyor *surveyor);
-StrList survey_changes(const Survey *before, const Survey *now);
+Snapshot snapshot_take(Scanner *scanner);
+StrList snapshot_changes(const Snapshot *before, const Snapshot *now);
 // Those of the changes that are not the running program's own.
-StrList survey_saves(const Surveyor *surveyor, const Survey *before, const Survey *now);
+StrList snapshot_saves(const Scanner *scanner, const Snapshot *before, const Snapshot *now);
 // Empties the queue of events. True if one of them may be of interest.
-bool survey_is_due(const Surveyor *surveyor);
+bool snapshot_is_due(const Scanner *scanner);

@@ -15,25 +15,25 @@ enum {
 
 typedef enum { EVENT_NONE, EVENT_FILES, EVENT_END } Event;
 
-static Event next_event(int signals, const Surveyor *surveyor, int timeout)
+static Event next_event(int signals, const Scanner *scanner, int timeout)
 {
-    struct pollfd sources[] = {{signals, POLLIN, 0}, {surveyor ? surveyor->inotify : -1, POLLIN, 0}};
+    struct pollfd sources[] = {{signals, POLLIN, 0}, {scanner ? scanner->inotify : -1, POLLIN, 0}};
     // Whatever it returns, both are read.
     (void)poll(sources, COUNT(sources), timeout);
     if (signals_ask_for_end(signals))
         return EVENT_END;
     arena_scratch_begin();
-    const bool is_due = surveyor && survey_is_due(surveyor);
+    const bool is_due = scanner && snapshot_is_due(scanner);
     arena_scratch_end();
     return is_due ? EVENT_FILES : EVENT_NONE;
 }
 
 // This may happen any number of times in a round, so it keeps no memory.
-static size_t count_changes(Surveyor *surveyor, const Survey *survey)
+static size_t count_changes(Scanner *scanner, const Snapshot *snapshot)
 {
     arena_scratch_begin();
-    const Survey now = survey_take(surveyor);
-    const size_t count = survey_saves(surveyor, survey, &now).count;
+    const Snapshot now = snapshot_take(scanner);
+    const size_t count = snapshot_saves(scanner, snapshot, &now).count;
     arena_scratch_end();
     return count;
 }
@@ -46,14 +46,14 @@ Waking wait_for_job(int signals, Job *job)
     return WOKEN_BY_JOB;
 }
 
-Waking wait_for_save(int signals, Job *job, Surveyor *surveyor, const Survey *survey)
+Waking wait_for_save(int signals, Job *job, Scanner *scanner, const Snapshot *snapshot)
 {
     const bool was_running = job->is_running;
     for (;;) {
-        const Event event = next_event(signals, surveyor, surveyor->trouble ? WITHOUT_INOTIFY : FOR_EVER);
+        const Event event = next_event(signals, scanner, scanner->trouble ? WITHOUT_INOTIFY : FOR_EVER);
         if (event == EVENT_END)
             return WOKEN_TO_END;
-        if ((event == EVENT_FILES || surveyor->trouble) && count_changes(surveyor, survey))
+        if ((event == EVENT_FILES || scanner->trouble) && count_changes(scanner, snapshot))
             return WOKEN_BY_SAVE;
         job_collect(job);
         if (was_running && !job->is_running)
@@ -61,12 +61,12 @@ Waking wait_for_save(int signals, Job *job, Surveyor *surveyor, const Survey *su
     }
 }
 
-static bool wait_for_quiet(int signals, const Surveyor *surveyor, int64_t quiet)
+static bool wait_for_quiet(int signals, const Scanner *scanner, int64_t quiet)
 {
     int64_t now = milliseconds_now();
     const int64_t latest = now + LONGEST_BURST;
     for (int64_t end = now + quiet; now < end && now < latest; now = milliseconds_now()) {
-        const Event event = next_event(signals, surveyor, (int)(end - now));
+        const Event event = next_event(signals, scanner, (int)(end - now));
         if (event == EVENT_END)
             return false;
         if (event == EVENT_FILES)
@@ -75,17 +75,17 @@ static bool wait_for_quiet(int signals, const Surveyor *surveyor, int64_t quiet)
     return true;
 }
 
-Waking wait_for_rest(int signals, Surveyor *surveyor, const Survey *survey, Survey *rested)
+Waking wait_for_rest(int signals, Scanner *scanner, const Snapshot *snapshot, Snapshot *rested)
 {
-    if (!wait_for_quiet(signals, surveyor, AFTER_ONE_FILE))
+    if (!wait_for_quiet(signals, scanner, AFTER_ONE_FILE))
         return WOKEN_TO_END;
-    *rested = survey_take(surveyor);
-    const StrList changes = survey_changes(survey, rested);
+    *rested = snapshot_take(scanner);
+    const StrList changes = snapshot_changes(snapshot, rested);
     // A file that is gone is most often about to be written anew.
     if (changes.count == 1 && map_get(&rested->signatures, changes.items[0]))
         return WOKEN_BY_SAVE;
-    if (!wait_for_quiet(signals, surveyor, AFTER_MANY_FILES))
+    if (!wait_for_quiet(signals, scanner, AFTER_MANY_FILES))
         return WOKEN_TO_END;
-    *rested = survey_take(surveyor);
+    *rested = snapshot_take(scanner);
     return WOKEN_BY_SAVE;
 }

@@ -8,7 +8,7 @@ typedef enum { WOKEN_BY_SAVE, WOKEN_BY_JOB, WOKEN_TO_END } Waking;
 
 // Until the job has ended, or a signal asks for the end.
 Waking wait_for_job(int signals, Job *job);
-// The same, or until a file differs from `survey`.
-Waking wait_for_save(int signals, Job *job, Surveyor *surveyor, const Survey *survey);
+// The same, or until a file differs from `snapshot`.
+Waking wait_for_save(int signals, Job *job, Scanner *scanner, const Snapshot *snapshot);
 // Until the saves have ceased, so that a burst of them makes one build. Gives the state by then.
-Waking wait_for_rest(int signals, Surveyor *surveyor, const Survey *survey, Survey *rested);
+Waking wait_for_rest(int signals, Scanner *scanner, const Snapshot *snapshot, Snapshot *rested);

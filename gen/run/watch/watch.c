@@ -68,13 +68,13 @@ static bool gather_interests(const Watch *watch, Failures failures, Interests *i
     return folder_enter(watch->home);
 }
 
-static void warn_of_polling(const Watch *watch, const Surveyor *surveyor)
+static void warn_of_polling(const Watch *watch, const Scanner *scanner)
 {
-    if (watch->history->has_warned || !surveyor->trouble)
+    if (watch->history->has_warned || !scanner->trouble)
         return;
     warn("inotify cannot watch all folders (%s), so they are read twice a second; raise "
          "fs.inotify.max_user_%s",
-         surveyor->trouble == ENOSPC ? "no watch is left" : strerror(surveyor->trouble),
+         scanner->trouble == ENOSPC ? "no watch is left" : strerror(scanner->trouble),
          watch->inotify < 0 ? "instances" : "watches");
     watch->history->has_warned = true;
 }
@@ -120,62 +120,62 @@ static void say_changes(const Watch *watch, StrList changes)
 }
 
 // A write of the run may be seen a moment before it is logged.
-static Waking wait_for_persons_save(const Watch *watch, Job *run, Surveyor *surveyor, const Survey *survey,
-                                    Survey *rested)
+static Waking wait_for_persons_save(const Watch *watch, Job *run, Scanner *scanner, const Snapshot *snapshot,
+                                    Snapshot *rested)
 {
     for (;;) {
         const bool was_running = run->is_running;
-        Waking waking = wait_for_save(watch->signals, run, surveyor, survey);
+        Waking waking = wait_for_save(watch->signals, run, scanner, snapshot);
         if (waking != WOKEN_BY_SAVE)
             return waking;
         watch->history->logs_runs = watch->history->logs_runs || was_running;
-        waking = wait_for_rest(watch->signals, surveyor, survey, rested);
-        if (waking != WOKEN_BY_SAVE || !surveyor->run_log || survey_saves(surveyor, survey, rested).count)
+        waking = wait_for_rest(watch->signals, scanner, snapshot, rested);
+        if (waking != WOKEN_BY_SAVE || !scanner->run_log || snapshot_saves(scanner, snapshot, rested).count)
             return waking;
     }
 }
 
-static RoundEnd await_save(const Watch *watch, Surveyor *surveyor, const Survey *survey, Survey *rested)
+static RoundEnd await_save(const Watch *watch, Scanner *scanner, const Snapshot *snapshot, Snapshot *rested)
 {
     Job run = {0};
     Launch launched = {0};
-    if (watch->watched->run && !surveyor->interests->has_failed &&
+    if (watch->watched->run && !scanner->interests->has_failed &&
         !launch(watch, watch->history->logs_runs, become_run, &launched, &run))
         return ROUND_BROKEN;
-    surveyor->run_log = launched.log;
-    surveyor->run_start = launched.start;
+    scanner->run_log = launched.log;
+    scanner->run_start = launched.start;
     Waking waking = WOKEN_BY_JOB;
     if (run.is_running)
-        waking = wait_for_persons_save(watch, &run, surveyor, survey, rested);
+        waking = wait_for_persons_save(watch, &run, scanner, snapshot, rested);
     if (waking == WOKEN_BY_JOB) {
         if (run.status)
             say(str_format("the run ended with status %d", run.status));
         say("waiting for a save");
-        waking = wait_for_persons_save(watch, &run, surveyor, survey, rested);
+        waking = wait_for_persons_save(watch, &run, scanner, snapshot, rested);
     }
     job_end(&run);
     if (waking == WOKEN_TO_END)
         return ROUND_LAST;
-    say_changes(watch, survey_saves(surveyor, survey, rested));
+    say_changes(watch, snapshot_saves(scanner, snapshot, rested));
     return ROUND_AGAIN;
 }
 
 static RoundEnd follow_build(const Watch *watch, const Interests *interests, const Accesses *writes)
 {
-    Surveyor surveyor = {watch->inotify, interests, .trouble = watch->inotify_error};
-    const Survey survey = survey_take(&surveyor);
-    warn_of_polling(watch, &surveyor);
+    Scanner scanner = {watch->inotify, interests, .trouble = watch->inotify_error};
+    const Snapshot snapshot = snapshot_take(&scanner);
+    warn_of_polling(watch, &scanner);
     const Map before = notes_read(watch->signature_notes);
-    const StrList missed = missed_saves(interests, &before, &survey, writes);
+    const StrList missed = saves_during_build(interests, &before, &snapshot, writes);
     watch->history->logs_builds = watch->history->logs_builds || missed.count;
     if (!folder_enter(watch->home))
         return ROUND_BROKEN;
-    Survey rested = survey;
+    Snapshot rested = snapshot;
     RoundEnd end = ROUND_AGAIN;
     say_changes(watch, missed);
     if (!missed.count)
-        end = await_save(watch, &surveyor, &survey, &rested);
-    else if (wait_for_rest(watch->signals, &surveyor, &survey, &rested) == WOKEN_TO_END)
+        end = await_save(watch, &scanner, &snapshot, &rested);
+    else if (wait_for_rest(watch->signals, &scanner, &snapshot, &rested) == WOKEN_TO_END)
         end = ROUND_LAST;
     return notes_write(watch->signature_notes, &rested.signatures) ? end : ROUND_BROKEN;
 }

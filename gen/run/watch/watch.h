@@ -15,7 +15,7 @@ typedef struct {
     Layouts (*layouts)(const void *context);         // the build folders, whether or not they exist
     const char *(*description)(const void *context); // its absolute path
     const char *(*cache)(void); // a folder in the user's cache; the logs go beside it. NULL on failure
-    void (*print_rows)(Rows rows);
+    void (*print_rows)(ReportRows rows);
 } Watched;
 
 // Until a signal asks for the end.

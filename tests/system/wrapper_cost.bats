@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# What the stand-in takes of disk and cores.
+# What the nvcc wrapper takes of disk and cores.
 # bats file_tags=once
 load helpers
 

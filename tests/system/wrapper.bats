@@ -177,7 +177,7 @@ EOF
 # bats test_tags=toolkits
 @test "it gives Make's tokens back when a signal ends it, and deps.mk takes any recipe prefix" {
     tag_program
-    # Ends the stand-in once two preprocessors run, that is, once it holds a token.
+    # Ends the nvcc wrapper once two preprocessors run, that is, once it holds a token.
     waiting_script ../bin/ender-c++ 'both_run() { [ "$(wc -l < "$TOOL_LOG")" -ge 2 ]; }
 case "$END $* " in 1*" -E "*" k.cu "*) echo >> "$TOOL_LOG"; wait_until both_run && kill "$(cat pid)" 2> /dev/null;; esac
 exec g++ "$@"'
@@ -233,7 +233,7 @@ exec g++ "$@"'
 @test "the example builds" {
     lean_headers
     copy_from examples
-    cd make-stand-in
+    cd make-wrapper
     set_cuda_home
     make NVCC=cuninja-nvcc
     sed -i 's/add\.s32/mul.lo.s32/' "$(cuninja ptx path ../first-kernel/main.cu)"

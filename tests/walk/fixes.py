@@ -10,7 +10,7 @@ from project import Event, Fault
 from rules import Unit
 from table import Turn
 
-Note = Callable[[str, str], None]  # takes the kind of cure, and its command
+Note = Callable[[str, str], None]  # takes the kind of fix, and its command
 
 
 def run(turn: Turn, line: str) -> str:
@@ -74,7 +74,7 @@ def merge_into_conflict(turn: Turn, unit: Unit, hint: Hint, build: Command, note
 
 
 def due_verbs(state: State, unit: Unit, tuning: Tuning) -> list[str]:
-    """The cures that the build must offer, the likelier ones more than once."""
+    """The fixes that the build must offer, the likelier ones more than once."""
     verbs = ["reset" if isinstance(tuning, Edit) else "unpin"]
     if tuning.kernel == unit.kernel:
         return verbs + ["merge"] * 3 + ["keep"] * 2
@@ -83,7 +83,7 @@ def due_verbs(state: State, unit: Unit, tuning: Tuning) -> list[str]:
     return verbs if is_taken else verbs + ["merge"] * 4
 
 
-def cure_stop(turn: Turn, stops: list[tuple[Unit, Tuning]], log: str, build: Command, note: Note) -> None:
+def fix_stop(turn: Turn, stops: list[tuple[Unit, Tuning]], log: str, build: Command, note: Note) -> None:
     """Mends one of the things that the failed build has called stale, with a command from its log."""
     state = turn.state
     named = [(unit, tuning) for unit, tuning in stops if f"of {tuning.kernel}(int*) in {tuning.path} is stale" in log]
@@ -128,7 +128,7 @@ def carry(turn: Turn, hint: Hint, tuning: Tuning, is_orphan: bool) -> str | None
     return f"`{hint.line}`"
 
 
-def cure_orphan(turn: Turn, orphan: Tuning, log: str) -> str:
+def fix_orphan(turn: Turn, orphan: Tuning, log: str) -> str:
     """Carries it over or drops it, as hinted."""
     hints = hints_in(log)
     verb = "reset" if isinstance(orphan, Edit) else "unpin"
@@ -143,10 +143,10 @@ def cure_orphan(turn: Turn, orphan: Tuning, log: str) -> str:
     return f"`{drops[0].line}`"
 
 
-def cure_lost(turn: Turn, lost: list[Tuning], log: str, note: Note) -> bool:
+def fix_lost(turn: Turn, lost: list[Tuning], log: str, note: Note) -> bool:
     """Mends one of those that the failed build has named. False if it has named none."""
     named = [orphan for orphan in lost if re.search(rf"error: .* in {re.escape(orphan.path)} reaches no compile", log)]
     if named:
         orphan = turn.pick(named)
-        note(f"a lost {type(orphan).__name__.lower()}", cure_orphan(turn, orphan, log).strip("`"))
+        note(f"a lost {type(orphan).__name__.lower()}", fix_orphan(turn, orphan, log).strip("`"))
     return bool(named)
