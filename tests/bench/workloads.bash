@@ -83,3 +83,12 @@ write_files() {
     local i
     for ((i = 1; i < $1; i++)); do echo "__global__ void k$i() {}" > "k$i.cu"; done
 }
+
+# With its description. The tests' short cuda_runtime.h keeps the first build to minutes, and the C library's headers
+# stand in for those that it leaves out.
+write_idle() {
+    write_files "$1"
+    printf '#include <%s.h>\n' assert ctype limits stdint stdio string time > common.h
+    jq -n --arg lean "$THRUST/../../data/lean" '{targets: {app: {type: "executable", sources: ["*.cu"], archs: ["90"],
+        includes: [$lean], nvcc_flags: ["-include", "common.h"]}}}' > cuninja.json
+}
