@@ -4,13 +4,14 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/program.h"
-#include "cli/building.h"
+#include "cli/options.h"
 #include "edits/pins/orphans.h"
 #include "model/toolchain/plan.h"
 #include "run/folder/backend.h"
 #include "run/folder/generate.h"
 #include "run/folder/rules.h"
 #include "run/step/step.h"
+#include "workspace/building.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,9 +50,9 @@ bool command_build(const Options *options)
 {
     StrList names = {0};
     EACH (operand, options->operands)
-        ADD(&names, target_from_build(*operand, path_real(options_build(options))));
+        ADD(&names, target_from_build(*operand, path_real(query_build(&options->query))));
     BuildFolder folder;
-    if (!building_prepare(options, &folder))
+    if (!building_prepare(options_gen_request(options), &folder))
         return false;
     StrList targets = {0};
     EACH (name, names)

@@ -10,12 +10,12 @@
 
 static bool without_build_folder(const Options *options)
 {
-    if (file_exists(options_description(options))) {
-        printf("nothing has been built in %s\n", options_build(options));
+    if (file_exists(query_description(&options->query))) {
+        printf("nothing has been built in %s\n", query_build(&options->query));
         return true;
     }
-    fail("%s is no build folder, and there is no description at %s", options_build(options),
-         options_description(options));
+    fail("%s is no build folder, and there is no description at %s", query_build(&options->query),
+         query_description(&options->query));
     if (file_exists(wrapper_layout().build))
         hint("clean a build through the nvcc wrapper in its own way, as with `make clean`; edits stay");
     return hint("-B names another folder");
@@ -24,11 +24,11 @@ static bool without_build_folder(const Options *options)
 bool command_clean(const Options *options)
 {
     BuildFolder folder;
-    if (!build_folder_load(options_build(options), &folder))
+    if (!build_folder_load(query_build(&options->query), &folder))
         return false;
     if (!folder.description)
         return without_build_folder(options);
-    const Layout layout = layout_for_build(path_folder(folder.description), options_build(options));
+    const Layout layout = layout_for_build(path_folder(folder.description), query_build(&options->query));
     Cleaned cleaned = {0};
     if (!folder_enter(layout.root) || !clean_build_folder(&layout, &cleaned))
         return false;

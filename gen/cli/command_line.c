@@ -27,8 +27,8 @@ typedef struct {
 #define FIELD(name) offsetof(Options, name)
 
 static const OptionInfo option_table[OPTION_COUNT] = {
-    [OPTION_FILE] = {"-f", VALUE_TEXT, FIELD(file), "FILE", "the description (default: cuninja.json)"},
-    [OPTION_BUILD] = {"-B", VALUE_TEXT, FIELD(build), "DIR", "the build folder (default: build)"},
+    [OPTION_FILE] = {"-f", VALUE_TEXT, FIELD(query.file), "FILE", "the description (default: cuninja.json)"},
+    [OPTION_BUILD] = {"-B", VALUE_TEXT, FIELD(query.build), "DIR", "the build folder (default: build)"},
     [OPTION_DEFINE] = {"-D", VALUE_ASSIGNMENTS, FIELD(defines), "NAME=VALUE",
                        "set an option, archs, pins or tools.NAME, and remember it"},
     [OPTION_UNDEFINE] = {"-U", VALUE_LIST, FIELD(undefines), "NAME", "forget a -D"},
@@ -36,10 +36,11 @@ static const OptionInfo option_table[OPTION_COUNT] = {
     [OPTION_JOBS] = {"-j", VALUE_NUMBER, FIELD(jobs), "N", "run N steps at once"},
     [OPTION_KEEP_GOING] = {"-k", VALUE_NONE, FIELD(keep_going), NULL, "keep going after a failure"},
     [OPTION_VERBOSE] = {"-v", VALUE_NONE, FIELD(verbose), NULL, "print each command"},
-    [OPTION_TARGET] = {"--target", VALUE_TEXT, FIELD(target), "T", "only this target"},
-    [OPTION_ARCH] = {"--arch", VALUE_TEXT, FIELD(arch), "90", "only this architecture"},
-    [OPTION_VARIANT] = {"--variant", VALUE_TEXT, FIELD(variant), "NAME", "only this variant of the source"},
-    [OPTION_KERNEL] = {"--kernel", VALUE_TEXT, FIELD(kernel), "NAME",
+    [OPTION_TARGET] = {"--target", VALUE_TEXT, FIELD(query.target), "T", "only this target"},
+    [OPTION_ARCH] = {"--arch", VALUE_TEXT, FIELD(query.arch), "90", "only this architecture"},
+    [OPTION_VARIANT] = {"--variant", VALUE_TEXT, FIELD(query.variant), "NAME",
+                        "only this variant of the source"},
+    [OPTION_KERNEL] = {"--kernel", VALUE_TEXT, FIELD(query.kernel), "NAME",
                        "only functions of this name, or with it in their names"},
     [OPTION_TO] = {"--to", VALUE_TEXT, FIELD(new_name), "NAME", "the function's new name"},
     [OPTION_FROM] = {"--from", VALUE_TEXT, FIELD(from), "FILE",
@@ -198,7 +199,7 @@ static bool check_operands(const CommandInfo *command, const Options *options)
         fail("\"%s\" is one argument too many", options->operands.items[command->most_operands]);
         return command->foreign == FOREIGN_ARGUMENTS && hint("the program's arguments go after --");
     }
-    if (options->operands.count >= command->fewest_operands || options->kernel)
+    if (options->operands.count >= command->fewest_operands || options->query.kernel)
         return true;
     return fail("`cuninja %s` needs%s%s", command->name, command->operands,
                 takes(command, OPTION_KERNEL) ? ", or --kernel" : "");
@@ -206,9 +207,11 @@ static bool check_operands(const CommandInfo *command, const Options *options)
 
 bool command_line_parse(const CommandInfo *command, int argc, char **argv, Options *options)
 {
-    *options = (Options){.changes_files = command->traits & CHANGES_FILES};
+    *options = (Options){.query.changes_files = command->traits & CHANGES_FILES};
     if (!take_foreign_words(command, &argc, argv, options) || !read_options(command, argc, argv, options))
         return false;
+    if ((command->traits & SELECTS_PTX) && options->operands.count)
+        options->query.source = options->operands.items[0];
     return options->help ||
            (check_operands(command, options) && (!command->check || command->check(options)));
 }

@@ -13,9 +13,9 @@ static bool check_watch(const Options *options)
 {
     if (options->stop && (options->run || options->command.count || options->operands.count))
         return fail("--stop builds nothing, so it takes no target and no command");
-    const bool is_for_description = options->operands.count || options->file || options->defines.count ||
-                                    options->undefines.count || options->backend || options->jobs.is_given ||
-                                    options->verbose;
+    const bool is_for_description = options->operands.count || options->query.file ||
+                                    options->defines.count || options->undefines.count || options->backend ||
+                                    options->jobs.is_given || options->verbose;
     if (options->command.count && is_for_description)
         return fail("with your own build, targets and options such as -j go after --");
     return true;

@@ -67,7 +67,7 @@ static cJSON *describe(SourceScan found)
 
 bool command_init(const Options *options)
 {
-    const char *path = options_description(options);
+    const char *path = query_description(&options->query);
     if (!file_is_new(path))
         return false;
     if (!folder_enter(path_folder(path)))
@@ -87,7 +87,7 @@ bool command_init(const Options *options)
 
 bool command_import(const Options *options)
 {
-    const char *path = options_description(options);
+    const char *path = query_description(&options->query);
     Calls calls = {0};
     if (!file_is_new(path) || !trace_build(options->operands, &calls))
         return false;

@@ -1,13 +1,15 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
-#include "cli/tools.h"
+#include "cli/options.h"
+#include "inspect/timing/recorder.h"
 #include "model/project/condition.h"
 #include "model/toolchain/archs.h"
 #include "model/toolchain/libraries.h"
 #include "model/toolchain/nvcc_syntax.h"
 #include "run/folder/backend.h"
 #include "run/folder/build_folder.h"
+#include "workspace/tools.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -150,7 +152,7 @@ bool command_doctor(const Options *options)
     BuildFolder folder = {0};
     Toolchain toolchain;
     show("cuninja", CUNINJA_VERSION);
-    if (tools_find(options, doctor.scratch, &folder, &toolchain))
+    if (tools_find(&options->query, options->defines, doctor.scratch, &folder, &toolchain))
         check_toolchain(&doctor, &toolchain);
     else
         show_error(&doctor, "toolchain", true);

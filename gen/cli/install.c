@@ -2,9 +2,10 @@
 #include "base/diag.h"
 #include "base/path.h"
 #include "base/program.h"
-#include "cli/building.h"
+#include "cli/options.h"
 #include "ship/install/copying.h"
 #include "ship/install/owner.h"
+#include "workspace/building.h"
 
 #include <stdio.h>
 
@@ -18,7 +19,7 @@ static const char *destination(const Options *options)
 static bool build_plan(const Options *options, const char *prefix, InstallPlan *plan)
 {
     BuildFolder folder;
-    if (!building_prepare(options, &folder))
+    if (!building_prepare(options_gen_request(options), &folder))
         return false;
     *plan = install_plan_read(&folder.layout);
     StrList targets = {0};
@@ -37,7 +38,7 @@ bool command_install(const Options *options)
     Credentials own = {0};
     InstallPlan plan = {0};
     Installed installed = {0};
-    if (!owner_become(options_build(options), &own) || !build_plan(options, prefix, &plan) ||
+    if (!owner_become(query_build(&options->query), &own) || !build_plan(options, prefix, &plan) ||
         !owner_leave(&own) || !install_entries(plan.entries, prefix, &installed))
         return false;
     EACH (path, installed.written)

@@ -1,9 +1,11 @@
 // Finds the command, runs it, and turns its result into the exit status.
 #include "base/diag.h"
+#include "base/file.h"
 #include "base/json.h"
+#include "base/path.h"
 #include "cli/command_line.h"
-#include "cli/folder_choice.h"
-#include "cli/upward.h"
+#include "workspace/folder_choice.h"
+#include "workspace/upward.h"
 
 #include <stdio.h>
 
@@ -29,6 +31,45 @@ static int finish(bool ok)
     return FAILURE;
 }
 
+static bool looks_upward(const CommandInfo *command, const Options *options)
+{
+    if (command->traits & STAYS_HERE)
+        return false;
+    return !(command->traits & RUNS_OWN_BUILD) || !options->command.count;
+}
+
+static bool works_on_wrapper(const CommandInfo *command, const Options *options)
+{
+    if (command->traits & READS_BUILD_WITHOUT_TARGET)
+        return !options->operands.count;
+    return (command->traits & (SELECTS_PTX | READS_BUILD)) || options->stop;
+}
+
+static bool run_in_chosen_folders(const CommandInfo *command, Options options)
+{
+    const bool prints_paths = command->traits & PRINTS_PATHS;
+    StrList folders = {0};
+    if (!folders_choose(&options.query, prints_paths, &folders))
+        return false;
+    if (!folders.count)
+        return command->run(&options);
+    const char *start = path_cwd();
+    bool ok = true;
+    EACH (folder, folders) {
+        if (!folder_enter(start))
+            return false;
+        if (folders.count > 1 && !prints_paths)
+            note("in %s:", path_local(start, *folder));
+        options.query.wrapper = *folder;
+        if (!command->run(&options)) {
+            error_print();
+            ok = false;
+        }
+        fflush(stdout);
+    }
+    return ok || fail_quietly();
+}
+
 static int run(const CommandInfo *command, int argc, char **argv)
 {
     Options options;
@@ -41,9 +82,10 @@ static int run(const CommandInfo *command, int argc, char **argv)
         command_line_print_help(command);
         return finish(true);
     }
-    upward_search(command, &options);
+    if (looks_upward(command, &options))
+        upward_search(&options.query, works_on_wrapper(command, &options));
     if (command->traits & SELECTS_PTX)
-        return finish(run_in_chosen_folders(command, &options));
+        return finish(run_in_chosen_folders(command, options));
     return finish(command->run(&options));
 }
 

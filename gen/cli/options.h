@@ -2,10 +2,7 @@
 #pragma once
 
 #include "run/folder/backend.h"
-#include "run/folder/generate.h"
-
-#define DEFAULT_DESCRIPTION "cuninja.json"
-#define DEFAULT_BUILD "build"
+#include "workspace/query.h"
 
 typedef struct {
     bool is_given;
@@ -13,23 +10,18 @@ typedef struct {
 } OptionNumber;
 
 typedef struct {
-    const char *file, *build;             // NULL where not given
-    const char *found_file, *found_build; // what stands for them in a sub-folder; else NULL
+    Query query;
     StrList defines, undefines;
     const char *backend;
     OptionNumber jobs, runs, max_registers;
-    const char *target, *arch, *variant;
-    const char *kernel, *new_name, *from;
+    const char *new_name, *from;
     const char *filter;
     const char *against, *prefix, *destdir;
     bool verbose, keep_going, diff, json, check, no_spills, regenerate, audit, help;
-    bool changes_files; // the command does, so it must be told which
     StrList operands;
     StrList command; // the words after "--", for watch, time and run
     const char *run; // these two are watch's
     bool stop;
-    const char *wrapper; // the folder of the nvcc wrapper's that has been chosen; NULL for a description's
-    bool is_quiet;       // the folder is only being looked at
 } Options;
 
 typedef bool Command(const Options *options);
@@ -42,11 +34,5 @@ Command command_ptx_pin, command_ptx_unpin, command_ptx_reset, command_ptx_keep,
 // Takes a whole command line, since it holds those of other programs.
 bool command_step(StrList arguments);
 
-// Both are given from the folder in which the command was given.
-const char *options_description(const Options *options);
-const char *options_build(const Options *options);
-
 GenRequest options_gen_request(const Options *options);
 BackendRun options_backend_run(const Options *options, StrList targets);
-// Whether "compute_90" or "sm_90" is what --arch asks for.
-bool arch_is_wanted(const Options *options, const char *arch);

@@ -1,17 +1,18 @@
 // `cuninja ptx path` and `diff`.
 #include "base/file.h"
-#include "cli/difference.h"
-#include "cli/selection.h"
+#include "cli/options.h"
 #include "edits/guard/stale.h"
 #include "edits/merge/rebase.h"
 #include "formats/binary/demangle.h"
+#include "workspace/difference.h"
+#include "workspace/selection.h"
 
 #include <stdio.h>
 
 bool command_ptx_path(const Options *options)
 {
     Selection selection;
-    if (!selection_open(options, &selection) || !selection_require(&selection))
+    if (!selection_open(&options->query, &selection) || !selection_require(&selection))
         return false;
     StrList missing = {0};
     EACH (selected, selection.files)
@@ -134,7 +135,7 @@ static bool diff_file(const Selection *selection, Editable *editable, void *cont
 bool command_ptx_diff(const Options *options)
 {
     Selection selection;
-    if (!selection_open(options, &selection) || !selection_require(&selection))
+    if (!selection_open(&options->query, &selection) || !selection_require(&selection))
         return false;
     selection_keep_touched(&selection);
     return selection_refresh(&selection) && selection_match_kernel(&selection, (Orphans){0}) &&

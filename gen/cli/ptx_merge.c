@@ -11,6 +11,7 @@
 
 typedef struct {
     MergeOrigin origin; // what --from names, as the build spells it
+    const char *new_name;
     bool acted;
     StrList faults;
 } Merging;
@@ -49,8 +50,8 @@ static void report(const Selection *selection, const Editable *editable, const M
 static bool merge_file(const Selection *selection, Editable *editable, void *context)
 {
     Merging *merging = context;
-    MergeRequest request = {merging->origin, .new_name = selection->options->new_name,
-                            .kernel = selection->options->kernel, .match = selection->match};
+    MergeRequest request = {merging->origin, .new_name = merging->new_name,
+                            .kernel = selection->query->kernel, .match = selection->match};
     Merged merged;
     MergeResults results;
     if (editable->unit.frozen)
@@ -74,7 +75,7 @@ static bool merge_file(const Selection *selection, Editable *editable, void *con
 
 static bool open_with_origin(const Options *options, Selection *selection, MergeOrigin *origin)
 {
-    if (!selection_open(options, selection) || !selection_require(selection))
+    if (!selection_open(&options->query, selection) || !selection_require(selection))
         return false;
     if (!selection->operand)
         return fail("--from needs the SOURCE to carry it into");
@@ -100,7 +101,7 @@ static bool drop_origin(const Selection *selection, const Merging *merging)
 {
     const char *copy = NULL;
     const Orphan *orphan = merging->origin.orphan;
-    if (!orphan || !orphan->is_edit || selection->options->kernel || merging->faults.count)
+    if (!orphan || !orphan->is_edit || selection->query->kernel || merging->faults.count)
         return true;
     return edits_reset_orphan(selection->search.layout, orphan->path, &copy);
 }
@@ -108,9 +109,9 @@ static bool drop_origin(const Selection *selection, const Merging *merging)
 bool command_ptx_merge(const Options *options)
 {
     Selection selection;
-    Merging merging = {0};
+    Merging merging = {.new_name = options->new_name};
     const bool is_open = options->from ? open_with_origin(options, &selection, &merging.origin)
-                                       : open_touched(options, &selection);
+                                       : selection_open_touched(&options->query, &selection);
     if (!is_open || !selection_each(&selection, merge_file, &merging) || !drop_origin(&selection, &merging))
         return false;
     fflush(stdout);
@@ -120,6 +121,6 @@ bool command_ptx_merge(const Options *options)
         note("the result is a hand edit: review it with `%s`, and then pin it",
              ptx_command(selection.search.layout, LIST("diff")));
     else
-        note("%s has no stale edit or pin", subject_of(options));
+        note("%s has no stale edit or pin", query_subject(&options->query));
     return true;
 }

@@ -8,15 +8,15 @@ typedef struct {
     bool has_found_any, has_changed_any;
 } Pinning;
 
-static bool names_one_compile(const Options *options)
+static bool names_one_compile(const Query *query)
 {
-    return options->target || options->variant;
+    return query->target || query->variant;
 }
 
 // `unit` is NULL for an orphan.
 static PinRequest request_for(const Selection *selection, const Unit *unit)
 {
-    return (PinRequest){filter_of(selection), names_one_compile(selection->options),
+    return (PinRequest){selection_as_filter(selection), names_one_compile(selection->query),
                         unit && selection_shares_source(selection, unit)};
 }
 
@@ -42,14 +42,14 @@ bool command_ptx_pin(const Options *options)
 {
     Selection selection;
     Pinning pinning = {0};
-    if (!open_touched(options, &selection) || !selection_each(&selection, check_one, &(Map){0}) ||
-        !selection_each(&selection, pin_one, &pinning))
+    if (!selection_open_touched(&options->query, &selection) ||
+        !selection_each(&selection, check_one, &(Map){0}) || !selection_each(&selection, pin_one, &pinning))
         return false;
     if (pinning.has_found_any && !pinning.has_changed_any)
-        note("%s has no new hand edit, so its pins stay as they are", subject_of(options));
+        note("%s has no new hand edit, so its pins stay as they are", query_subject(&options->query));
     if (pinning.has_found_any)
         return true;
-    fail("%s has no hand edit to pin", subject_of(options));
+    fail("%s has no hand edit to pin", query_subject(&options->query));
     if (options->operands.count)
         return hint("`%s` names the files to edit",
                     ptx_command(selection.search.layout, LIST("path", options->operands.items[0])));
@@ -92,7 +92,7 @@ static bool splits_shared_file(const Selection *selection)
 bool command_ptx_unpin(const Options *options)
 {
     Selection selection;
-    if (!selection_open(options, &selection))
+    if (!selection_open(&options->query, &selection))
         return false;
     const OrphanSearch found = selection_orphans(&selection);
     Orphans others = found.orphans;
@@ -109,7 +109,7 @@ bool command_ptx_unpin(const Options *options)
                     unpin_orphans(&selection, others, &events);
     print_pin_events(&selection, events);
     if (ok && !events.count)
-        note("%s has no pin%s", subject_of(options),
-             names_one_compile(options) ? " for that target alone" : "");
+        note("%s has no pin%s", query_subject(&options->query),
+             names_one_compile(&options->query) ? " for that target alone" : "");
     return ok;
 }

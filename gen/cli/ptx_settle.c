@@ -83,7 +83,7 @@ static bool reset_orphans(const Selection *selection, Orphans orphans, bool *act
 bool command_ptx_reset(const Options *options)
 {
     Selection selection;
-    if (!selection_open(options, &selection))
+    if (!selection_open(&options->query, &selection))
         return false;
     const Orphans orphans = selection_orphans(&selection).orphans;
     if (!orphans.count && !selection_require(&selection))
@@ -93,13 +93,13 @@ bool command_ptx_reset(const Options *options)
     if (!selection_match_kernel(&selection, orphans) || !selection_each(&selection, list_edited, &compiles))
         return false;
     if (compiles.count > 1)
-        return fail("%s is compiled more than once, and edited in several", subject_of(options)) ||
+        return fail("%s is compiled more than once, and edited in several", query_subject(&options->query)) ||
                hint("choose one: %s", list_join(compiles, "; "));
     bool acted = false;
     if (!selection_each(&selection, reset_file, &acted) || !reset_orphans(&selection, orphans, &acted))
         return false;
     if (!acted)
-        note("%s has no hand edit", subject_of(options));
+        note("%s has no hand edit", query_subject(&options->query));
     return true;
 }
 
@@ -164,9 +164,10 @@ bool command_ptx_keep(const Options *options)
 {
     Selection selection;
     bool acted = false;
-    if (!open_touched(options, &selection) || !selection_each(&selection, keep_file, &acted))
+    if (!selection_open_touched(&options->query, &selection) ||
+        !selection_each(&selection, keep_file, &acted))
         return false;
     if (!acted)
-        note("%s has no stale edit or pin", subject_of(options));
+        note("%s has no stale edit or pin", query_subject(&options->query));
     return true;
 }

@@ -3,7 +3,8 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "base/shell.h"
-#include "cli/one_function.h"
+#include "cli/options.h"
+#include "workspace/one_function.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -20,7 +21,7 @@ static size_t line_of(const Occurrence *occurrence)
 bool command_ptx_show(const Options *options)
 {
     OneFunction found;
-    if (!one_function_find(options, &found))
+    if (!one_function_find(&options->query, &found))
         return false;
     EACH (occurrence, found.occurrences) {
         const Bytes text = line_trim(occurrence->item->text);
@@ -100,7 +101,7 @@ static bool run_editor(const char *path, size_t line)
 bool command_ptx_edit(const Options *options)
 {
     OneFunction found;
-    if (!one_function_find(options, &found))
+    if (!one_function_find(&options->query, &found))
         return false;
     const Occurrence *chosen = choose_file(&found);
     const Workspace *workspace = &found.selection.workspace;

@@ -23,7 +23,7 @@ static void print_rows(const Status *status)
 bool command_ptx_status(const Options *options)
 {
     Selection selection;
-    if (!selection_open(options, &selection))
+    if (!selection_open(&options->query, &selection))
         return false;
     const OrphanSearch found = selection_orphans(&selection);
     if (!found.orphans.count && !found.spares.count && !selection_require(&selection))
@@ -32,7 +32,7 @@ bool command_ptx_status(const Options *options)
     if (!selection_refresh(&selection) || !selection_match_kernel(&selection, found.orphans))
         return false;
     Status status = {selection.search.layout, selection.workspace.units, selection.workspace.start,
-                     .filter = filter_of(&selection)};
+                     .filter = selection_as_filter(&selection)};
     const bool ok = selection_each(&selection, add_file, &status);
     status_add_orphans(&status, found);
     status_add_ignored_pins(&status);

@@ -4,10 +4,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/terminal.h"
-#include "cli/workspace.h"
+#include "cli/options.h"
 #include "inspect/report/checks.h"
 #include "inspect/report/spills.h"
 #include "inspect/report/table.h"
+#include "workspace/workspace.h"
 
 #include <stdio.h>
 
@@ -18,7 +19,7 @@ void report_print_table(ReportRows rows)
 
 static ReportFilter filter_of(const Options *options)
 {
-    return (ReportFilter){options->operands, options->filter, options->arch};
+    return (ReportFilter){options->operands, options->filter, options->query.arch};
 }
 
 // With a `prefix` for its targets, or NULL.
@@ -38,7 +39,7 @@ static ReportRows rows_of(const Workspace *workspace, const char *prefix)
 static bool gather(const Options *options, bool is_one_of_many, ReportRows *all, StrList *targets)
 {
     Workspace workspace;
-    if (!workspace_open(options, false, &workspace))
+    if (!workspace_open(&options->query, false, &workspace))
         return false;
     const char *prefix = is_one_of_many ? path_relative(workspace.folder.layout.root, workspace.start) : NULL;
     EACH (unit, workspace.units)
@@ -60,10 +61,10 @@ static bool gather(const Options *options, bool is_one_of_many, ReportRows *all,
 
 static bool gather_all(const Options *options, ReportRows *all, StrList *targets)
 {
-    const StrList folders = workspace_wrapper_folders(options);
+    const StrList folders = workspace_wrapper_folders(&options->query);
     EACH (folder, folders) {
         Options narrowed = *options;
-        narrowed.wrapper = *folder;
+        narrowed.query.wrapper = *folder;
         if (!gather(&narrowed, folders.count > 1, all, targets))
             return false;
     }

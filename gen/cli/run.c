@@ -2,7 +2,8 @@
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "cli/building.h"
+#include "cli/options.h"
+#include "workspace/building.h"
 
 #include <stdio.h>
 
@@ -10,7 +11,7 @@ bool command_run(const Options *options)
 {
     BuildFolder folder;
     BuiltTargets programs = {0};
-    if (!building_prepare(options, &folder) ||
+    if (!building_prepare(options_gen_request(options), &folder) ||
         !building_choose(&folder.layout, WANT_PROGRAM, options->operands, &programs))
         return false;
     if (programs.count > 1)

@@ -3,11 +3,12 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
-#include "cli/difference.h"
-#include "cli/one_function.h"
+#include "cli/options.h"
 #include "edits/changes/affected.h"
 #include "model/toolchain/toolchain.h"
 #include "run/step/usage.h"
+#include "workspace/difference.h"
+#include "workspace/one_function.h"
 
 #include <stdio.h>
 
@@ -158,9 +159,9 @@ static bool print_difference(const Subject *subject, const Editable *editable, c
            print_change(subject, label, &before, &now);
 }
 
-static bool print_subject(const Selection *selection, const Subject *subject)
+static bool print_subject(const Selection *selection, const Subject *subject, bool as_diff)
 {
-    if (!selection->options->diff)
+    if (!as_diff)
         return print_code(subject);
     const Selected *file = &subject->occurrence->file;
     Editable editable;
@@ -171,7 +172,7 @@ static bool print_subject(const Selection *selection, const Subject *subject)
     return ok && print_difference(subject, &editable, &merged);
 }
 
-static bool print_all(const OneFunction *found, const char *folder)
+static bool print_all(const OneFunction *found, const char *folder, bool as_diff)
 {
     size_t count = 0;
     EACH (occurrence, found->occurrences) {
@@ -180,7 +181,7 @@ static bool print_all(const OneFunction *found, const char *folder)
                 continue;
             if (count++)
                 putchar('\n');
-            if (!print_subject(&found->selection, &(Subject){occurrence, call, folder}))
+            if (!print_subject(&found->selection, &(Subject){occurrence, call, folder}, as_diff))
                 return false;
         }
     }
@@ -196,14 +197,14 @@ static bool print_all(const OneFunction *found, const char *folder)
 bool command_sass(const Options *options)
 {
     OneFunction found;
-    if (!one_function_find(options, &found))
+    if (!one_function_find(&options->query, &found))
         return false;
     if (!found.is_current)
         return fail_quietly();
     const char *folder = folder_make_temporary();
     if (!folder)
         return false;
-    const bool ok = print_all(&found, folder);
+    const bool ok = print_all(&found, folder, options->diff);
     folder_remove(folder);
     return ok;
 }

@@ -2,8 +2,9 @@
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/terminal.h"
-#include "cli/building.h"
+#include "cli/options.h"
 #include "ship/test/runner.h"
+#include "workspace/building.h"
 
 #include <stdio.h>
 
@@ -76,7 +77,7 @@ bool command_test(const Options *options)
 {
     BuildFolder folder;
     BuiltTargets tests = {0};
-    if (!building_prepare(options, &folder) ||
+    if (!building_prepare(options_gen_request(options), &folder) ||
         !building_choose(&folder.layout, WANT_TEST, options->operands, &tests))
         return false;
     if (!tests.count)

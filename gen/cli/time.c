@@ -3,10 +3,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/terminal.h"
-#include "cli/building.h"
 #include "cli/time_against.h"
-#include "cli/tools.h"
 #include "inspect/timing/history.h"
+#include "workspace/building.h"
 
 #include <stdio.h>
 
@@ -101,12 +100,13 @@ static bool time_targets(const Options *options)
     BuildFolder folder;
     BuiltTargets programs = {0};
     Recorder recorder;
-    if (!building_prepare(options, &folder) ||
+    if (!building_prepare(options_gen_request(options), &folder) ||
         !building_choose(&folder.layout, WANT_PROGRAM, options->operands, &programs))
         return hint("for any other command: cuninja time -- COMMAND");
     if (options->against && programs.count > 1)
         return fail("--against times one program, and these are %zu", programs.count);
-    if (!folder_enter(folder.layout.start) || !tools_find_recorder(options, &recorder) ||
+    if (!folder_enter(folder.layout.start) ||
+        !tools_find_recorder(&options->query, options->defines, &recorder) ||
         !folder_enter(folder.layout.root))
         return false;
     BackendRun build = options_backend_run(options, building_needs(programs));
@@ -126,5 +126,6 @@ bool command_time(const Options *options)
     if (options->operands.count)
         return time_targets(options);
     Recorder recorder;
-    return tools_find_recorder(options, &recorder) && time_command(options, &recorder, options->command);
+    return tools_find_recorder(&options->query, options->defines, &recorder) &&
+           time_command(options, &recorder, options->command);
 }

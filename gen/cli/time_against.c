@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/template.h"
 #include "base/terminal.h"
-#include "cli/workspace.h"
 #include "inspect/timing/helper.h"
+#include "workspace/workspace.h"
 
 #include <stdio.h>
 
@@ -22,16 +22,17 @@ static bool build_edits(const Options *options, const Workspace *workspace)
 
 static bool add_swaps(Options options, const char *wrapper, const char *scratch, Swaps *swaps)
 {
-    options.wrapper = wrapper;
+    options.query.wrapper = wrapper;
     Workspace workspace;
-    return workspace_open(&options, true, &workspace) && (wrapper || build_edits(&options, &workspace)) &&
+    return workspace_open(&options.query, true, &workspace) &&
+           (wrapper || build_edits(&options, &workspace)) &&
            baseline_add(&workspace.folder.layout, workspace.units, scratch, swaps) &&
            folder_enter(workspace.start);
 }
 
 static bool find_swaps(const Options *options, const char *scratch, Swaps *swaps)
 {
-    const StrList folders = workspace_wrapper_folders(options);
+    const StrList folders = workspace_wrapper_folders(&options->query);
     EACH (folder, folders)
         if (!add_swaps(*options, *folder, scratch, swaps))
             return false;

@@ -21,9 +21,10 @@ static const char *watch_description(const void *context)
 {
     const Options *options = context;
     BuildFolder folder;
-    if (!options->file && build_folder_load(options_build(options), &folder) && folder.description)
+    if (!options->query.file && build_folder_load(query_build(&options->query), &folder) &&
+        folder.description)
         return folder.description;
-    const char *given = options_description(options);
+    const char *given = query_description(&options->query);
     return path_join(path_real(path_folder(given)), path_name(given));
 }
 
@@ -31,11 +32,12 @@ static Layouts watch_layouts(const Options *options, bool of_wrapper)
 {
     Layouts layouts = {0};
     if (!of_wrapper) {
-        PUSH(&layouts, layout_for_build(path_folder(watch_description(options)), options_build(options)));
+        PUSH(&layouts,
+             layout_for_build(path_folder(watch_description(options)), query_build(&options->query)));
         return layouts;
     }
     StrList places = command_places(options->command);
-    ADD(&places, options->build, environment_get("CUNINJA_DIR"));
+    ADD(&places, options->query.build, environment_get("CUNINJA_DIR"));
     Found found = {0};
     EACH (place, places)
         search_below(*place, &found);
@@ -87,7 +89,7 @@ static bool check_start(const Options *options)
         return program_on_path(options->command.items[0]) ||
                fail("cannot find %s", options->command.items[0]);
     return file_exists(watch_description(options)) ||
-           fail("there is no description at %s", options_description(options)) ||
+           fail("there is no description at %s", query_description(&options->query)) ||
            hint("`cuninja init` writes one, and `cuninja watch -- make` watches your own build");
 }
 

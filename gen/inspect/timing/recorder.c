@@ -8,6 +8,7 @@
 #include "base/template.h"
 #include "inspect/timing/helper.h"
 #include "model/toolchain/archs.h"
+#include "workspace/tools.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -201,4 +202,13 @@ bool timed_run_check_launches(const TimedRun *run)
     if (!recording->launches.count)
         return explain_no_launch(run);
     return !recording->refusals.count || explain_refusal(recording);
+}
+
+bool tools_find_recorder(const Query *query, StrList defines, Recorder *recorder)
+{
+    const char *cache = timing_cache_folder();
+    BuildFolder folder;
+    Toolchain toolchain;
+    return cache && tools_find(query, defines, cache, &folder, &toolchain) &&
+           recorder_prepare(&toolchain, recorder);
 }

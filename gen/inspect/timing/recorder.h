@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "inspect/timing/cupti.h"
 #include "inspect/timing/launches.h"
+#include "workspace/query.h"
 
 typedef struct {
     Toolchain toolchain;
@@ -33,3 +34,5 @@ bool timed_run_check_launches(const TimedRun *run);
 bool timed_run_check_status(const TimedRun *run);
 // Whether it has failed for a cause that no other program would escape.
 bool timed_run_rules_out_others(const TimedRun *run);
+// The same with the toolchain of that project, as `defines` choose it.
+bool tools_find_recorder(const Query *query, StrList defines, Recorder *recorder);

@@ -1,10 +1,11 @@
 // The editable files, and the functions in them, that a `cuninja ptx` command is about.
 #pragma once
 
-#include "cli/workspace.h"
 #include "edits/guard/editable.h"
+#include "edits/pins/change_filter.h"
 #include "edits/pins/orphans.h"
 #include "formats/ptx/kernel_name.h"
+#include "workspace/workspace.h"
 
 typedef struct {
     const Unit *unit;
@@ -14,7 +15,7 @@ typedef struct {
 typedef VEC(Selected) SelectedFiles;
 
 typedef struct {
-    const Options *options;
+    const Query *query;
     Workspace workspace;
     PinSearch search;
     const char *operand; // SOURCE as an absolute path, or NULL
@@ -30,7 +31,9 @@ typedef struct {
 // Opens the workspace, and finds the files that SOURCE, --target, --variant and --arch name. SOURCE may also
 // be an editable file, a pin, or a header, which stands for the functions that it names in all that include
 // it.
-bool selection_open(const Options *options, Selection *selection);
+bool selection_open(const Query *query, Selection *selection);
+// Selects the files that have an edit or a pin, with the compiler's PTX up to date.
+bool selection_open_touched(const Query *query, Selection *selection);
 // Fails, and says why, if there is no such file.
 bool selection_require(const Selection *selection);
 // Drops the files that have no pin, and are known to be as the compiler made them.
@@ -39,7 +42,7 @@ void selection_keep_touched(Selection *selection);
 void selection_drop_dead_outputs(Selection *selection);
 // Brings the compiler's PTX up to date.
 bool selection_refresh(const Selection *selection);
-bool unit_is_wanted(const Options *options, const Unit *unit);
+bool unit_is_wanted(const Query *query, const Unit *unit);
 bool selection_is_operand(const Selection *selection, const char *path);
 // Whether SOURCE stands for this file. True if there is no SOURCE.
 bool selection_names_file(Selection *selection, const Unit *unit, const UnitFile *ptx);
@@ -67,3 +70,4 @@ bool selection_is_by_function(const Selection *selection);
 bool selection_chooses(const Selection *selection, const char *symbol);
 // Where SOURCE is a pin, that leaves its own changes and the hand edits of its items.
 Changes selection_filter(const Selection *selection, Changes changes);
+ChangeFilter selection_as_filter(const Selection *selection);

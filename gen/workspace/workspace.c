@@ -1,4 +1,4 @@
-#include "cli/workspace.h"
+#include "workspace/workspace.h"
 
 #include "adopt/wrapper/folder.h"
 #include "adopt/wrapper/make_rules.h"
@@ -15,20 +15,20 @@
 #include "run/folder/generate.h"
 
 // With -B, the folder alone decides. Without it, a description comes first.
-static bool means_description(const Options *options)
+static bool means_description(const Query *query)
 {
     BuildFolder folder;
-    if (options->file || !build_folder_load(options_build(options), &folder) || folder.description)
+    if (query->file || !build_folder_load(query_build(query), &folder) || folder.description)
         return true;
-    return !options->build && file_exists(options_description(options));
+    return !query->build && file_exists(query_description(query));
 }
 
-StrList workspace_tops(const Options *options, const char *source)
+StrList workspace_tops(const Query *query, const char *source)
 {
-    if (means_description(options))
+    if (means_description(query))
         return (StrList){0};
-    if (options->build)
-        return LIST(options->build);
+    if (query->build)
+        return LIST(query->build);
     StrList tops = LIST(path_cwd());
     list_extend(&tops, search_tops(path_cwd()));
     if (source && file_exists(source))
@@ -36,71 +36,70 @@ StrList workspace_tops(const Options *options, const char *source)
     return list_unique(tops);
 }
 
-StrList workspace_folders_below(const Options *options, const char *top)
+StrList workspace_folders_below(const Query *query, const char *top)
 {
     Found found = {0};
-    const Layout own = wrapper_layout_at(str_or(options->build, wrapper_layout().build));
+    const Layout own = wrapper_layout_at(str_or(query->build, wrapper_layout().build));
     if (file_exists(path_join(own.root, manifest_path(&own, "."))))
         ADD(&found.folders, own.build);
     // One that -B names is meant alone.
-    if (options->build && found.folders.count)
+    if (query->build && found.folders.count)
         return found.folders;
-    if (!options->build && environment_get("CUNINJA_DIR"))
+    if (!query->build && environment_get("CUNINJA_DIR"))
         search_below(environment_get("CUNINJA_DIR"), &found);
     search_below(top, &found);
     return found.folders;
 }
 
-StrList workspace_wrapper_folders(const Options *options)
+StrList workspace_wrapper_folders(const Query *query)
 {
     StrList folders = {0};
-    const StrList tops = workspace_tops(options, NULL);
+    const StrList tops = workspace_tops(query, NULL);
     EACH (top, tops)
         if (!folders.count)
-            folders = workspace_folders_below(options, *top);
+            folders = workspace_folders_below(query, *top);
     return folders;
 }
 
-static void look_after_wrapper(const Options *options, const Workspace *workspace)
+static void look_after_wrapper(const Query *query, const Workspace *workspace)
 {
     const Layout *layout = &workspace->folder.layout;
     // A folder that cannot be written to can still be looked at.
     (void)wrapper_prune(layout);
-    if (!options->is_quiet && make_rules_seem_unread(layout))
+    if (!query->is_quiet && make_rules_seem_unread(layout))
         note("Make sees a PTX edit only if it reads deps.mk: run it as `cuninja exec -- make`, or add "
              "`-include %s` to the Makefile",
              make_rules_head(*layout));
 }
 
-bool workspace_open(const Options *options, bool generate_first, Workspace *workspace)
+bool workspace_open(const Query *query, bool generate_first, Workspace *workspace)
 {
-    *workspace = (Workspace){.start = path_cwd(), .is_wrapper = options->wrapper};
+    *workspace = (Workspace){.start = path_cwd(), .is_wrapper = query->wrapper};
     BuildFolder *folder = &workspace->folder;
     build_id_start();
-    if (!build_folder_load(options_build(options), folder))
+    if (!build_folder_load(query_build(query), folder))
         return false;
     if (workspace->is_wrapper) {
-        folder->layout = wrapper_layout_at(options->wrapper);
-    } else if (generate_first && !means_description(options) && !file_exists(options_description(options))) {
+        folder->layout = wrapper_layout_at(query->wrapper);
+    } else if (generate_first && !means_description(query) && !file_exists(query_description(query))) {
         return fail("there is no description at %s, and no build here has been through the nvcc wrapper",
-                    options_description(options)) ||
+                    query_description(query)) ||
                hint("`cuninja init` writes one, and -f names another file") ||
                hint("or clean your own build, and run it under `cuninja exec`");
     } else if (generate_first) {
-        const GenRequest given = options_gen_request(options);
-        if (!generate(&(GenRequest){.description = given.description, .build = given.build}, GEN_IF_NEEDED,
-                      folder))
+        const GenRequest given = query_gen_request(query);
+        if (!generate(&given, GEN_IF_NEEDED, folder))
             return false;
     } else if (!folder->description) {
-        return fail("nothing has been built in %s", options_build(options)) ||
+        return fail("nothing has been built in %s", query_build(query)) ||
                hint("run `cuninja build`, or your own build under `cuninja exec`; -B names another folder");
     } else {
-        folder->layout = layout_for_build(path_folder(folder->description), options_build(options));
+        folder->layout = layout_for_build(path_folder(folder->description), query_build(query));
     }
     if (!folder_enter(folder->layout.root))
         return false;
     if (workspace->is_wrapper)
-        look_after_wrapper(options, workspace);
+        look_after_wrapper(query, workspace);
     workspace->units = manifest_read(&folder->layout, NULL);
     return true;
 }

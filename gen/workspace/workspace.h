@@ -1,9 +1,9 @@
 // What `cuninja ptx` and `cuninja report` work on: a build folder, or the nvcc wrapper's.
 #pragma once
 
-#include "cli/options.h"
 #include "model/unit/unit.h"
 #include "run/folder/build_folder.h"
+#include "workspace/query.h"
 
 typedef struct {
     BuildFolder folder;
@@ -14,13 +14,13 @@ typedef struct {
 
 // Where to look for the nvcc wrapper's folders, until one place has what is wanted. None if a description is
 // meant. `source` may be NULL.
-StrList workspace_tops(const Options *options, const char *source);
-StrList workspace_folders_below(const Options *options, const char *top);
+StrList workspace_tops(const Query *query, const char *source);
+StrList workspace_folders_below(const Query *query, const char *top);
 // All in the nearest place that has any; none if a description is meant.
-StrList workspace_wrapper_folders(const Options *options);
+StrList workspace_wrapper_folders(const Query *query);
 // Leaves the process in the project's root. With `generate_first`, a build folder's rules are brought up to
 // date.
-bool workspace_open(const Options *options, bool generate_first, Workspace *workspace);
+bool workspace_open(const Query *query, bool generate_first, Workspace *workspace);
 // Builds these files if there are rules for them.
 bool workspace_build(const Workspace *workspace, StrList paths);
 // `path` as the user would write it.

@@ -1,11 +1,12 @@
 // What the commands that build, and then use what they have built, share.
 #pragma once
 
-#include "cli/options.h"
 #include "model/unit/products.h"
+#include "run/folder/backend.h"
+#include "run/folder/generate.h"
 
 // Brings the rules up to date, and leaves the process in the project's root.
-bool building_prepare(const Options *options, BuildFolder *folder);
+bool building_prepare(GenRequest request, BuildFolder *folder);
 // Runs the back end, and names the edits in use and the orphans.
 bool building_run(const BuildFolder *folder, BackendRun run);
 

@@ -1,4 +1,4 @@
-#include "cli/one_function.h"
+#include "workspace/one_function.h"
 
 #include "base/file.h"
 #include "base/shell.h"
@@ -40,7 +40,7 @@ static bool drop_frozen(Selection *selection)
 // Only these are built, so that one kernel does not cost the whole project. False if there are none.
 static bool keep_files_with_kernel(Selection *selection)
 {
-    if (!selection->options->kernel || !selection_match_kernel(selection, (Orphans){0}))
+    if (!selection->query->kernel || !selection_match_kernel(selection, (Orphans){0}))
         return false;
     Selection narrowed = *selection;
     narrowed.files = (SelectedFiles){0};
@@ -66,7 +66,7 @@ static bool add_occurrences(OneFunction *found, const Selected *selected)
         return false;
     EACH (item, module->items) {
         const bool is_candidate =
-            item->kind == ITEM_FUNCTION && (item->is_kernel || selection->options->kernel);
+            item->kind == ITEM_FUNCTION && (item->is_kernel || selection->query->kernel);
         if (is_candidate && selection_chooses(selection, item->name))
             PUSH(&found->occurrences, {*selected, module, item});
     }
@@ -88,26 +88,26 @@ static bool check_unambiguous(const OneFunction *found)
     }
     if (titles.count <= 1)
         return true;
-    const Options *options = found->selection.options;
+    const Query *query = found->selection.query;
     Buffer choices = {0};
     const StrList names = short_names(titles, NAME_WIDTH);
     for (size_t i = 0; i < names.count && i < MOST_CHOICES; i++)
         buffer_format(&choices, "\n  %s", names.items[i]);
     if (names.count > MOST_CHOICES)
         buffer_format(&choices, "\n  and %zu more", names.count - MOST_CHOICES);
-    if (options->kernel)
-        fail("\"%s\" fits %zu functions:%s", options->kernel, names.count, buffer_text(&choices));
+    if (query->kernel)
+        fail("\"%s\" fits %zu functions:%s", query->kernel, names.count, buffer_text(&choices));
     else
-        fail("%s has %zu kernels:%s", options->operands.items[0], names.count, buffer_text(&choices));
+        fail("%s has %zu kernels:%s", query->source, names.count, buffer_text(&choices));
     return hint("choose one by any part of its name that no other has, as with --kernel %s",
                 shell_quote(distinct_name(symbols.items[0], symbols)));
 }
 
-bool one_function_find(const Options *options, OneFunction *found)
+bool one_function_find(const Query *query, OneFunction *found)
 {
     *found = (OneFunction){0};
     Selection *selection = &found->selection;
-    if (!selection_open(options, selection) || !selection_require(selection) || !drop_frozen(selection))
+    if (!selection_open(query, selection) || !selection_require(selection) || !drop_frozen(selection))
         return false;
     selection_drop_dead_outputs(selection);
     const Selection all = *selection;
@@ -133,10 +133,9 @@ bool one_function_find(const Options *options, OneFunction *found)
         return check_unambiguous(found);
     if (!found->is_current)
         return fail_quietly();
-    if (options->kernel)
-        return fail("\"%s\" names no function with a body", options->kernel);
-    return fail("%s defines no kernel", options->operands.items[0]) ||
-           hint("--kernel names any other function");
+    if (query->kernel)
+        return fail("\"%s\" names no function with a body", query->kernel);
+    return fail("%s defines no kernel", query->source) || hint("--kernel names any other function");
 }
 
 const char *occurrence_label(const Occurrence *occurrence)

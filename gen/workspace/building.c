@@ -1,4 +1,4 @@
-#include "cli/building.h"
+#include "workspace/building.h"
 
 #include "base/diag.h"
 #include "base/glob.h"
@@ -6,9 +6,8 @@
 #include "edits/guard/in_use.h"
 #include "edits/pins/orphans.h"
 
-bool building_prepare(const Options *options, BuildFolder *folder)
+bool building_prepare(GenRequest request, BuildFolder *folder)
 {
-    const GenRequest request = options_gen_request(options);
     build_id_start();
     return generate(&request, GEN_IF_NEEDED, folder);
 }

@@ -1,5 +1,5 @@
 // Which functions of the selected files --kernel, a header or a pin stands for.
-#include "cli/selection.h"
+#include "workspace/selection.h"
 
 #include "base/arena.h"
 #include "base/file.h"
@@ -24,7 +24,7 @@ static NameMatch match_in_file(const Selection *selection, const Unit *unit, con
             EACH (item, module->items)
                 if (!item->is_generated && item->kind != ITEM_DEBUG)
                     ADD(&names, key_symbol(item->key));
-        const NameMatch match = names_match(names, selection->options->kernel);
+        const NameMatch match = names_match(names, selection->query->kernel);
         arena_scratch_end();
         if (match > best)
             best = match;
@@ -34,7 +34,7 @@ static NameMatch match_in_file(const Selection *selection, const Unit *unit, con
 
 bool selection_has_kernel(const Selection *selection, const Selected *selected)
 {
-    return !selection->options->kernel ||
+    return !selection->query->kernel ||
            match_in_file(selection, selected->unit, &selected->ptx) == selection->match;
 }
 
@@ -42,7 +42,7 @@ static void match_orphan(Selection *selection, const Orphan *orphan)
 {
     const Changes changes = orphan_changes(selection->search.layout, orphan);
     EACH (change, changes) {
-        const NameMatch match = name_match(key_symbol(change->key), selection->options->kernel);
+        const NameMatch match = name_match(key_symbol(change->key), selection->query->kernel);
         if (match > selection->match)
             selection->match = match;
     }
@@ -50,14 +50,14 @@ static void match_orphan(Selection *selection, const Orphan *orphan)
 
 bool selection_match_kernel(Selection *selection, Orphans orphans)
 {
-    const Options *options = selection->options;
-    if (!options->kernel)
+    const Query *query = selection->query;
+    if (!query->kernel)
         return true;
     selection->match = MATCH_NONE;
     // An exact match wins even where there is nothing to do for it.
     EACH (unit, selection->workspace.units) {
         EACH (ptx, unit->ptx) {
-            if (!unit_is_wanted(options, unit) || !arch_is_wanted(options, ptx->arch) ||
+            if (!unit_is_wanted(query, unit) || !arch_is_wanted(query, ptx->arch) ||
                 !selection_names_file(selection, unit, ptx))
                 continue;
             const NameMatch match = match_in_file(selection, unit, ptx);
@@ -68,18 +68,18 @@ bool selection_match_kernel(Selection *selection, Orphans orphans)
     EACH (orphan, orphans)
         match_orphan(selection, orphan);
     return selection->match != MATCH_NONE ||
-           fail("no function is called \"%s\", or has that in its name", options->kernel) ||
+           fail("no function is called \"%s\", or has that in its name", query->kernel) ||
            hint("after a build, `cuninja report` lists the kernels");
 }
 
 bool selection_is_by_function(const Selection *selection)
 {
-    return selection->options->kernel || selection->header;
+    return selection->query->kernel || selection->header;
 }
 
 bool selection_chooses(const Selection *selection, const char *symbol)
 {
-    const char *wanted = selection->options->kernel;
+    const char *wanted = selection->query->kernel;
     if (wanted)
         return name_match(symbol, wanted) >= selection->match;
     return !selection->header || text_defines(selection->header, symbol);
@@ -101,4 +101,14 @@ Changes selection_filter(const Selection *selection, Changes changes)
         if (fits_operand(selection, change) && selection_chooses(selection, key_symbol(change->key)))
             changes_add(&chosen, change);
     return chosen;
+}
+
+static Changes choose(const void *selection, Changes changes)
+{
+    return selection_filter(selection, changes);
+}
+
+ChangeFilter selection_as_filter(const Selection *selection)
+{
+    return (ChangeFilter){choose, selection};
 }

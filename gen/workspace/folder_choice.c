@@ -1,12 +1,10 @@
-#include "cli/folder_choice.h"
+#include "workspace/folder_choice.h"
 
 #include "adopt/wrapper/folder.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
-#include "cli/selection.h"
-
-#include <stdio.h>
+#include "workspace/selection.h"
 
 // The best last.
 typedef enum { FIT_NONE, FIT_ORPHANS, FIT_FILES } Fit;
@@ -20,16 +18,10 @@ typedef struct {
 
 typedef VEC(Candidate) Candidates;
 
-static Options in_folder(const Options *options, const char *folder)
+static Candidate examine(const Query *query, const char *folder)
 {
-    Options changed = *options;
-    changed.wrapper = folder;
-    return changed;
-}
-
-static Candidate examine(const Options *options, const char *folder)
-{
-    Options narrowed = in_folder(options, folder);
+    Query narrowed = *query;
+    narrowed.wrapper = folder;
     narrowed.is_quiet = true;
     Candidate candidate = {.folder = folder};
     Selection selection;
@@ -48,14 +40,14 @@ static Candidate examine(const Options *options, const char *folder)
     return candidate;
 }
 
-static bool names_something(const Options *options)
+static bool names_something(const Query *query)
 {
-    return options->operands.count || options->kernel || options->target;
+    return query->source || query->kernel || query->target;
 }
 
-static int compare(const Options *options, const Candidate *a, const Candidate *b)
+static int compare(const Query *query, const Candidate *a, const Candidate *b)
 {
-    if (!names_something(options))
+    if (!names_something(query))
         return 0;
     if (a->match != b->match)
         return a->match > b->match ? 1 : -1;
@@ -64,14 +56,14 @@ static int compare(const Options *options, const Candidate *a, const Candidate *
     return 0;
 }
 
-static bool best_of(const Options *options, StrList folders, Candidates *best)
+static bool best_of(const Query *query, StrList folders, Candidates *best)
 {
     const char *start = path_cwd();
     EACH (folder, folders) {
-        const Candidate candidate = examine(options, *folder);
+        const Candidate candidate = examine(query, *folder);
         if (!folder_enter(start))
             return false;
-        const int order = best->count ? compare(options, &candidate, best->items) : 0;
+        const int order = best->count ? compare(query, &candidate, best->items) : 0;
         if (candidate.fit == FIT_NONE || order < 0)
             continue;
         if (order > 0)
@@ -81,78 +73,58 @@ static bool best_of(const Options *options, StrList folders, Candidates *best)
     return true;
 }
 
-static StrList narrow(const CommandInfo *command, const Options *options, Candidates best)
+static StrList narrow(const Query *query, bool wants_all, Candidates best)
 {
     StrList all = {0};
     StrList with_work = {0};
     EACH (candidate, best) {
         // The working folder's own comes before any other build of the same source.
-        if (options->operands.count && str_equal(candidate->folder, wrapper_layout().build))
+        if (query->source && str_equal(candidate->folder, wrapper_layout().build))
             return LIST(candidate->folder);
         ADD(&all, candidate->folder);
         if (candidate->has_work)
             ADD(&with_work, candidate->folder);
     }
-    if (command->traits & PRINTS_PATHS)
+    if (wants_all)
         return all;
     return with_work.count ? with_work : LIST(best.items[0].folder);
 }
 
-static bool choose(const CommandInfo *command, const Options *options, StrList *chosen)
+static bool choose(const Query *query, bool wants_all, StrList *chosen)
 {
-    const char *source = options->operands.count ? options->operands.items[0] : NULL;
+    const char *source = query->source;
     StrList seen = {0};
     Candidates best = {0};
-    const StrList tops = workspace_tops(options, source);
+    const StrList tops = workspace_tops(query, source);
     EACH (top, tops) {
-        const StrList folders = workspace_folders_below(options, *top);
+        const StrList folders = workspace_folders_below(query, *top);
         list_extend(&seen, folders);
         // With one folder there is nothing to weigh, unless a better one may lie further out.
         const bool is_last_hope = top == &LAST(tops) && list_unique(seen).count == 1;
-        if (!is_last_hope && !best_of(options, folders, &best))
+        if (!is_last_hope && !best_of(query, folders, &best))
             return false;
         if (best.count)
             break;
     }
     // The command itself says what is wrong with the options.
     if (best.count)
-        *chosen = narrow(command, options, best);
+        *chosen = narrow(query, wants_all, best);
     else if (seen.count)
         *chosen = LIST(seen.items[0]);
     return true;
 }
 
-static bool refuse_many(const Options *options, StrList folders)
+static bool refuse_many(const Query *query, StrList folders)
 {
-    const char *subject = options->operands.count ? options->operands.items[0] : "the project";
-    fail("%s has edits or pins in more than one build", str_or(options->kernel, subject));
+    const char *subject = str_or(query->source, "the project");
+    fail("%s has edits or pins in more than one build", str_or(query->kernel, subject));
     EACH (folder, folders)
         hint("choose with -B %s", shell_quote(path_local(path_cwd(), *folder)));
     return false;
 }
 
-bool run_in_chosen_folders(const CommandInfo *command, const Options *options)
+bool folders_choose(const Query *query, bool wants_all, StrList *folders)
 {
-    StrList folders = {0};
-    if (!choose(command, options, &folders))
-        return false;
-    if (!folders.count)
-        return command->run(options);
-    if (folders.count > 1 && options->changes_files)
-        return refuse_many(options, folders);
-    const char *start = path_cwd();
-    bool ok = true;
-    EACH (folder, folders) {
-        if (!folder_enter(start))
-            return false;
-        if (folders.count > 1 && !(command->traits & PRINTS_PATHS))
-            note("in %s:", path_local(start, *folder));
-        const Options narrowed = in_folder(options, *folder);
-        if (!command->run(&narrowed)) {
-            error_print();
-            ok = false;
-        }
-        fflush(stdout);
-    }
-    return ok || fail_quietly();
+    return choose(query, wants_all, folders) &&
+           (folders->count <= 1 || !query->changes_files || refuse_many(query, *folders));
 }

@@ -1,7 +1,7 @@
 // The one function that `ptx show`, `ptx edit` and `sass` are about, in each file that has it.
 #pragma once
 
-#include "cli/selection.h"
+#include "workspace/selection.h"
 
 typedef struct {
     Selected file;
@@ -16,6 +16,6 @@ typedef struct {
 } OneFunction;
 
 // Brings its files up to date, as far as that goes. Fails with the choices if the options fit several.
-bool one_function_find(const Options *options, OneFunction *found);
+bool one_function_find(const Query *query, OneFunction *found);
 // "app: src/k.cu"
 const char *occurrence_label(const Occurrence *occurrence);

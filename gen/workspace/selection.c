@@ -1,4 +1,4 @@
-#include "cli/selection.h"
+#include "workspace/selection.h"
 
 #include "adopt/wrapper/wrapper.h"
 #include "base/arena.h"
@@ -27,10 +27,10 @@ static void read_named_pin(Selection *selection)
             map_add(&selection->pinned_keys, change->key);
 }
 
-bool unit_is_wanted(const Options *options, const Unit *unit)
+bool unit_is_wanted(const Query *query, const Unit *unit)
 {
-    return unit->source && (!options->target || str_equal(options->target, unit->target)) &&
-           (!options->variant || str_equal(options->variant, unit->variant));
+    return unit->source && (!query->target || str_equal(query->target, unit->target)) &&
+           (!query->variant || str_equal(query->variant, unit->variant));
 }
 
 static const char *compilers_record(const Selection *selection, const UnitFile *ptx)
@@ -57,9 +57,8 @@ static bool compile_unknown_files(const Selection *selection)
     StrList paths = {0};
     EACH (unit, selection->workspace.units)
         EACH (ptx, unit->ptx)
-            if (unit_is_wanted(selection->options, unit) && !unit->frozen &&
-                arch_is_wanted(selection->options, ptx->arch) &&
-                !file_exists(compilers_record(selection, ptx)))
+            if (unit_is_wanted(selection->query, unit) && !unit->frozen &&
+                arch_is_wanted(selection->query, ptx->arch) && !file_exists(compilers_record(selection, ptx)))
                 ADD(&paths, compiled_ptx_path(ptx->path));
     return workspace_build(&selection->workspace, paths);
 }
@@ -107,15 +106,15 @@ static void drop_variants(Selection *selection)
     selection->files.count = count;
 }
 
-bool selection_open(const Options *options, Selection *selection)
+bool selection_open(const Query *query, Selection *selection)
 {
-    *selection = (Selection){.options = options};
+    *selection = (Selection){.query = query};
     Workspace *workspace = &selection->workspace;
-    if (!workspace_open(options, true, workspace))
+    if (!workspace_open(query, true, workspace))
         return false;
     selection->search.layout = &workspace->folder.layout;
-    if (options->operands.count) {
-        const char *written = options->operands.items[0];
+    if (query->source) {
+        const char *written = query->source;
         const char *from_start = path_join(workspace->start, written);
         selection->operand =
             path_real(file_exists(from_start) || !file_exists(written) ? from_start : written);
@@ -128,28 +127,28 @@ bool selection_open(const Options *options, Selection *selection)
     EACH (unit, workspace->units) {
         ADD(&targets, unit->target);
         // The nvcc wrapper keeps the units of sources that have gone.
-        if (!unit_is_wanted(options, unit) || (workspace->is_wrapper && !file_exists(unit->source)))
+        if (!unit_is_wanted(query, unit) || (workspace->is_wrapper && !file_exists(unit->source)))
             continue;
         EACH (ptx, unit->ptx)
-            if (arch_is_wanted(options, ptx->arch) && selection_names_file(selection, unit, ptx))
+            if (arch_is_wanted(query, ptx->arch) && selection_names_file(selection, unit, ptx))
                 PUSH(&selection->files, {unit, *ptx});
     }
-    if (options->changes_files && options->target && selection->operand)
+    if (query->changes_files && query->target && selection->operand)
         drop_variants(selection);
-    return !options->target || list_has(targets, options->target) ||
-           fail("there is no target \"%s\" with CUDA sources", options->target) ||
-           hint_nearest(list_unique(targets), options->target);
+    return !query->target || list_has(targets, query->target) ||
+           fail("there is no target \"%s\" with CUDA sources", query->target) ||
+           hint_nearest(list_unique(targets), query->target);
 }
 
-static bool refuse_unit(const Options *options, const char *source, const Unit *unit)
+static bool refuse_unit(const Query *query, const char *source, const Unit *unit)
 {
     if (unit->frozen)
         return fail("the PTX of %s cannot be edited: %s", source, unit->frozen);
     StrList known = {0};
     EACH (ptx, unit->ptx)
         ADD(&known, ptx->arch);
-    if (options->arch)
-        fail("%s has no editable PTX for the architecture %s", source, options->arch);
+    if (query->arch)
+        fail("%s has no editable PTX for the architecture %s", source, query->arch);
     else
         fail("%s has no editable PTX", source);
     return hint("it has: %s", known.count ? list_join(known, ", ") : "none");
@@ -157,23 +156,23 @@ static bool refuse_unit(const Options *options, const char *source, const Unit *
 
 bool selection_require(const Selection *selection)
 {
-    const Options *options = selection->options;
+    const Query *query = selection->query;
     if (selection->files.count || !selection->operand)
         return true;
-    const char *source = options->operands.items[0];
+    const char *source = query->source;
     StrList known = {0};
     EACH (unit, selection->workspace.units) {
         ADD(&known, unit->source);
-        if (unit_is_wanted(options, unit) && str_equal(path_real(unit->source), selection->operand))
-            return refuse_unit(options, source, unit);
+        if (unit_is_wanted(query, unit) && str_equal(path_real(unit->source), selection->operand))
+            return refuse_unit(query, source, unit);
     }
-    const char *whole = options->target ? str_format("target \"%s\"", options->target) : "this build";
-    if (options->variant)
-        return fail("%s is no CUDA source of %s with the variant \"%s\"", source, whole, options->variant);
+    const char *whole = query->target ? str_format("target \"%s\"", query->target) : "this build";
+    if (query->variant)
+        return fail("%s is no CUDA source of %s with the variant \"%s\"", source, whole, query->variant);
     if (source_is_header(source) && selection->header)
         return fail("no CUDA source of %s included %s when it was last compiled", whole, source);
     fail("%s is no CUDA source of %s", source, whole);
-    return !options->target && hint_nearest(list_unique(known), source);
+    return !query->target && hint_nearest(list_unique(known), source);
 }
 
 void selection_keep_touched(Selection *selection)
@@ -220,8 +219,8 @@ bool selection_refresh(const Selection *selection)
 
 static bool names_orphan(const Selection *selection, const Orphan *orphan)
 {
-    const Options *options = selection->options;
-    if (options->target || !arch_is_wanted(options, str_or(orphan->arch, "")))
+    const Query *query = selection->query;
+    if (query->target || !arch_is_wanted(query, str_or(orphan->arch, "")))
         return false;
     return !selection->operand || selection_is_operand(selection, orphan->path) ||
            (orphan->source && selection_is_operand(selection, orphan->source));
@@ -270,4 +269,12 @@ bool settle_if_possible(Editable *editable)
         note("the next build will still stop; `%s` says why",
              ptx_command(editable->store.layout, LIST("status")));
     return file_touch(editable->store.path);
+}
+
+bool selection_open_touched(const Query *query, Selection *selection)
+{
+    if (!selection_open(query, selection) || !selection_require(selection))
+        return false;
+    selection_keep_touched(selection);
+    return selection_refresh(selection) && selection_match_kernel(selection, (Orphans){0});
 }

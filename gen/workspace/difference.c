@@ -1,4 +1,4 @@
-#include "cli/difference.h"
+#include "workspace/difference.h"
 
 #include "base/file.h"
 #include "base/path.h"

@@ -1,0 +1,24 @@
+#include "workspace/tools.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "model/project/shape.h"
+
+bool tools_find(const Query *query, StrList defines, const char *cache_folder, BuildFolder *folder,
+                Toolchain *toolchain)
+{
+    if (!build_folder_load(query_build(query), folder))
+        return false;
+    const StrList fresh = defines_apply(folder->defines, defines, (StrList){0});
+    const char *path = query_description(query);
+    if (!query->file && !file_exists(path))
+        return tools_choose(NULL, folder->defines, cache_folder, toolchain);
+    const char *start = path_cwd();
+    Document document;
+    folder->layout = layout_for_build(path_folder(path), query_build(query));
+    Scope scope = {&document, &folder->layout, .remembered = cJSON_CreateObject()};
+    const bool ok = document_read(path, path, &document) && shape_check(&document) &&
+                    folder_enter(folder->layout.root) && scope_declare(&scope, folder->defines, fresh) &&
+                    tools_choose(&scope, folder->defines, cache_folder, toolchain);
+    return folder_enter(start) && ok;
+}
