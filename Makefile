@@ -1,5 +1,5 @@
 # `make` builds bin/cuninja and bin/cuninja-nvcc, and installs nothing. docs/contributing.md lists the other targets.
-VERSION := 0.1.0
+VERSION := 0.3.0
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 BIN ?= bin
