@@ -162,3 +162,12 @@ int main() {}' > k.cu
     "${no_flock[@]}" cuninja-nvcc -c k.cu
     grep -q INJECTED ../calls
 }
+
+# bats test_tags=once
+@test "clang in place of nvcc is refused in one line" {
+    needs clang++
+    tag_program
+    run -1 cuninja gen -D tools.nvcc=clang++
+    says 'is clang, and cuninja compiles CUDA only with nvcc'
+    lacks 'clang: error' 'hint:'
+}

@@ -218,7 +218,7 @@ static const PlanStep *ask_for_probe(Toolchain *toolchain)
     const PlanStep *step = plan_host_step(&toolchain->probe);
     if (step && argv_value(step->argv, "-D__CUDACC_VER_MAJOR__"))
         return step;
-    fail("%s does not plan as nvcc does", planner->nvcc);
+    fail("%s is not nvcc, the only CUDA compiler that cuninja supports", planner->nvcc);
     return NULL;
 }
 
@@ -228,10 +228,20 @@ static const char *identify(Toolchain *toolchain, Program program)
     return compiler ? planner_identify(&toolchain->planner, compiler) : "";
 }
 
+static bool is_clang(const char *program)
+{
+    return strstr(process_run(LIST(program, "--version"), NULL, OUTPUT_CAPTURE_BOTH).output, "clang version");
+}
+
 static bool probe(Toolchain *toolchain, Program *culprit)
 {
     toolchain->planner.compiler_identity = identify(toolchain, PROGRAM_CXX);
     const PlanStep *step = ask_for_probe(toolchain);
+    if (!step && is_clang(toolchain->programs[PROGRAM_NVCC])) {
+        *culprit = PROGRAM_NVCC;
+        return fail("%s is clang, and cuninja compiles CUDA only with nvcc; clang can be tools.cxx",
+                    toolchain->programs[PROGRAM_NVCC]);
+    }
     if (!step) {
         *culprit = preprocesses(toolchain->programs[PROGRAM_CXX]) ? PROGRAM_NVCC : PROGRAM_CXX;
         // That question may have replaced nvcc's error with its own.
