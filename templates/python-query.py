@@ -14,7 +14,7 @@ def python() -> "dict[str, object]":
     paths = sysconfig.get_paths()
     header = os.path.join(paths["include"], "Python.h")
     if not os.path.exists(header):
-        return {"error": "has no " + header, "cure": "install its headers, such as Debian's python3-dev"}
+        return {"error": "has no " + header, "fix": "install its headers, such as Debian's python3-dev"}
     return {
         "suffix": sysconfig.get_config_var("EXT_SUFFIX"),
         "system_includes": [paths["include"], paths["platinclude"]],
@@ -64,5 +64,5 @@ subject = sys.argv[1]
 try:
     answer = {"python": python, "pybind11": pybind11, "torch": torch}[subject]()
 except (ImportError, OSError) as error:
-    answer = {"error": "cannot import %s: %s" % (subject, error), "cure": "install the package"}
+    answer = {"error": "cannot import %s: %s" % (subject, error), "fix": "install the package"}
 print("\ncuninja-answer:" + json.dumps(answer))

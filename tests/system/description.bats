@@ -155,7 +155,7 @@ int main(void) { return !(FROM_PC == 7 && MADE == 5 && image_size > 100 && image
     "header": { "type": "command", "run": ["${build}/tool", "", "${build}/gen/made.h"], "outputs": ["${build}/gen/made.h"] } } }
 EOF
     PKG_CONFIG_PATH=$PWD/pc run -0 gen
-    says '"ptxas_flags" of target "ray" reach no ptxas'
+    says '"ptxas_flags" of target "ray" have no effect'
     touch cuninja.json
     plain_build
     build/bin/program

@@ -111,7 +111,7 @@ int twice() { return 2 * sum_of_terms(4); }' > twice.cpp
     prints 'sum 12042'
 }
 
-@test "gpu: native, hand-written PTX, the shared runtime and whole nvcc" {
+@test "gpu: native, hand-written PTX, the shared runtime and plain nvcc" {
     needs_sm90
     copy_from tests/data/hand-written
     build -D archs=native

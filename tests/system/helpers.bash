@@ -44,7 +44,7 @@ clean() {
     if [ "$BACKEND" = ninja ]; then ninja -C build -t clean; else make -C build clean; fi
 }
 
-STEP_NAMES='PTX|CUDAFE|GUARD|CUBIN|CHECK|FATBIN|HOST|MERGE|DLINK|LINK|AR|CC|CXX|NVCC|COPY|EMBED|RUN|SASS'
+STEP_NAMES='PTX|CUDAFE|GUARD|CUBIN|CHECK|FATBIN|HOST|OBJECT|DLINK|LINK|AR|CC|CXX|NVCC|COPY|EMBED|RUN|SASS'
 
 # The steps in $output, sorted, with | between them. A gen is no step.
 steps() {

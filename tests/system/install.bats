@@ -190,7 +190,7 @@ EOF
     echo 'int f(void) { return 0; }' > f.c
     describe 'type: "static", sources: ["f.c"]'
     run -1 cuninja install --prefix ../prefix
-    says 'marks nothing'
+    says 'no target is marked'
     describe 'type: "static", sources: ["f.c"], public: {includes: ["include", "other"]}, install: true'
     cuninja install --prefix ../prefix
     local before

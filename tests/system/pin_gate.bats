@@ -10,13 +10,13 @@ load pinning
     mv k.cu moved.cu
     sed -i s/k.cu/moved.cu/ cuninja.json
     plain_build_fails
-    says 'pin of void a<64>' 'reaches no compile: its source is gone'
-    [ "$(grep -c 'reaches no compile' <<< "$output")" = 1 ]
+    says 'pin of void a<64>' 'is unused: its source is gone'
+    [ "$(grep -c 'is unused' <<< "$output")" = 1 ]
     build_fails
     follow 'carry it over'
     [ ! -e ptx/k.cu.pins ]
     plain_build
-    lacks 'reaches no compile'
+    lacks 'is unused'
     holds "$CUBIN" 77777777
     check
 }
@@ -40,12 +40,12 @@ load pinning
     tune a
     sed -i 's/"app"/"core"/' cuninja.json
     plain_build_fails
-    says 'hand edit of void a<64>' "$PTX reaches no compile: its target \"app\" is gone"
+    says 'hand edit of void a<64>' "$PTX is unused: its target \"app\" is gone"
     check_fails
-    says 'unused edit' 'reach no compile: 1'
+    says 'unused edit' 'unused edits and pins: 1'
     follow 'carry it over'
     build
-    lacks 'reaches no compile'
+    lacks 'is unused'
     holds build/core.cubin 77777777
 }
 
@@ -90,10 +90,10 @@ END
     pinned a k.cu --target extra
     tune b k.cu --target extra
     build -D extra=off
-    says 'pin of void a<64>' 'hand edit of b(' 'reaches no compile'
+    says 'pin of void a<64>' 'hand edit of b(' 'is unused'
     build -B fresh -D extra=off
     build -B fresh -D extra=on
-    lacks 'reaches no compile'
+    lacks 'is unused'
     holds fresh/made.cubin 77777777
 }
 
@@ -110,7 +110,7 @@ END
     output=$said
     follow 'carry it over'
     build
-    lacks 'reaches no compile'
+    lacks 'is unused'
     holds_all "$CUBIN" 77777777 31323334
     # The pin is still of use to builds for its own architecture.
     pins_are 'a a'
@@ -237,7 +237,7 @@ END
     wrapper_makefile moved.cu
     run -2 make
     run -2 make
-    says 'reaches no compile: its source is gone'
+    says 'is unused: its source is gone'
     check_fails
     follow 'carry it over'
     make

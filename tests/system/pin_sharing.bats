@@ -141,7 +141,7 @@ two_targets() {
         build
         holds_all "$CUBIN" 77777777 66666666
         check
-        says 'other pin' 'these make no such kernel'
+        says 'other pin' 'flags make no such kernel'
     done
 }
 
@@ -276,7 +276,7 @@ holds_stored_edits() {
     compiler_changes s/3003/3001/
     mv ptx/app ptx/old
     build_fails app-ptx
-    says 'ptx/old/k.cu/compute_80.ptx reaches no compile'
+    says 'ptx/old/k.cu/compute_80.ptx is unused'
     follow 'carry it over'
     pins_are 'caller each hidden'
     [ ! -e ptx/old ]

@@ -6,12 +6,12 @@ load helpers
     tag_program 'archs: ["80-real", "90"]'
     log_tools
     plain_build
-    ran 'CUBIN k.cu sm_80|CUBIN k.cu sm_90|CUDAFE k.cu|FATBIN k.cu|GUARD k.cu compute_80|GUARD k.cu compute_90|HOST k.cu|LINK app|MERGE k.cu|PTX k.cu compute_80|PTX k.cu compute_90'
+    ran 'CUBIN k.cu sm_80|CUBIN k.cu sm_90|CUDAFE k.cu|FATBIN k.cu|GUARD k.cu compute_80|GUARD k.cu compute_90|HOST k.cu|LINK app|OBJECT k.cu|PTX k.cu compute_80|PTX k.cu compute_90'
     tools_ran 'cicc cicc host ptxas ptxas'
     is_settled
     edit_ptx 77777777
     plain_build
-    ran 'CUBIN k.cu sm_90|FATBIN k.cu|LINK app|MERGE k.cu'
+    ran 'CUBIN k.cu sm_90|FATBIN k.cu|LINK app|OBJECT k.cu'
     says 'k.cu compute_90 uses the hand edit of tag(int*); compute_80 still runs'
     tools_ran ptxas
     holds build/app 77777777
@@ -46,7 +46,7 @@ load helpers
     build "$UNIT/k.fatbin"
     ran 'FATBIN k.cu'
     build app app-fatbin
-    ran 'LINK app|MERGE k.cu'
+    ran 'LINK app|OBJECT k.cu'
 }
 
 # bats test_tags=toolkits
@@ -178,7 +178,7 @@ load helpers
     grep -q '\.loc' "$PTX"
 }
 
-@test "an unknown step means whole nvcc, said once, and no PTX edits" {
+@test "an unknown step means plain nvcc, said once, and no PTX edits" {
     lean_headers
     copy_from tests/cases/define-quoting
     build
@@ -186,7 +186,7 @@ load helpers
     nvcc_with_new_step
     sed -i 's/ret;/exit;/' build/app.dir/main.cu.dir/main.compute_90.ptx
     build_fails -D tools.nvcc=future-nvcc
-    [ "$(grep -c 'tileiras.*whole nvcc' <<< "$output")" = 1 ]
+    [ "$(grep -c 'tileiras.*plain nvcc' <<< "$output")" = 1 ]
     says 'cannot take effect'
     cuninja ptx reset main.cu
     build
@@ -194,7 +194,7 @@ load helpers
     same_text <(strings -n 3 split | grep -E 'one two|say|a,b|4,5|HOME|dir.new|it.s|#1' | sort -u) \
         <(strings -n 3 build/app | grep -E 'one two|say|a,b|4,5|HOME|dir.new|it.s|#1' | sort -u)
     run -1 cuninja ptx path main.cu
-    says 'whole nvcc'
+    says 'plain nvcc'
     is_settled
     echo >> show.h
     build

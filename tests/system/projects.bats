@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Descriptions that take in others, and a third party's CMake build.
+# Subprojects, and a third party's CMake build.
 load helpers
 
 # vendor/m has the rdc library core, whose function gives 41424344 + SCALE.
@@ -72,7 +72,7 @@ CORE=build/m.project/core.dir/core.cu.dir
     cuninja ptx status --check
 }
 
-@test "one that is taken in twice is built once, at any depth" {
+@test "a subproject that is named twice is built once, at any depth" {
     library_in vendor/m
     mkdir -p vendor/a vendor/b
     echo 'int a(void) { return 0; }' | tee vendor/a/a.c > vendor/b/a.c

@@ -112,11 +112,11 @@ was_whole() {
     # A warning about one kernel is said again when another is edited.
     sed '/entry _Z6second/,/^{/s/^{/.minnctapersm 1000\n.maxntid 1024\n{/' ../good.ptx > "$PTX"
     build -v
-    was_whole 'ptxas has something to say'
+    was_whole 'ptxas prints a message'
     says minnctapersm
     edit_ptx 51525354
     build -v
-    was_whole 'ptxas had something to say last time'
+    was_whole 'ptxas printed a message last time'
     says minnctapersm
 }
 

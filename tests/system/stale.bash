@@ -1,4 +1,4 @@
-# A small program whose host and device code both depend on the macro N, behind any front door: $DOOR is ninja, make or
+# A small program whose host and device code both depend on the macro N, in any kind of build: $DOOR is ninja, make or
 # wrapper. Loaded after helpers.bash.
 DOOR=$BACKEND
 

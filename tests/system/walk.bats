@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # bats file_tags=once
-# A short random walk on each front door. CUNINJA_SEED chooses another, and CUNINJA_STEPS a longer one.
+# A short random walk for Ninja, Make and the nvcc wrapper. CUNINJA_SEED chooses another, and CUNINJA_STEPS a longer one.
 load helpers
 
 # walk DOOR OFFSET: the offset gives each door a walk of its own.

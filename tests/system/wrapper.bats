@@ -157,7 +157,7 @@ EOF
     tag_program
     nvcc_with_new_step
     run -0 cuninja-nvcc future-nvcc "${ARCH[@]}" -MMD -c k.cu
-    says 'whole nvcc'
+    says 'plain nvcc'
     holds k.o 41424344
     grep -q 'k.o : k.cu' k.d
 }

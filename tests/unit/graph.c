@@ -119,8 +119,9 @@ TEST(a_ptx_edit_reaches_no_front_end_and_no_host_compiler)
     assert_list(
         steps_after(&graph, "k.cu"),
         "CUBIN k.cu sm_80|CUBIN k.cu sm_90|CUDAFE k.cu|FATBIN k.cu|GUARD k.cu compute_80|"
-        "GUARD k.cu compute_90|HOST k.cu|LINK app|MERGE k.cu|PTX k.cu compute_80|PTX k.cu compute_90");
-    assert_list(steps_after(&graph, K ".compute_80.ptx"), "CUBIN k.cu sm_80|FATBIN k.cu|LINK app|MERGE k.cu");
+        "GUARD k.cu compute_90|HOST k.cu|LINK app|OBJECT k.cu|PTX k.cu compute_80|PTX k.cu compute_90");
+    assert_list(steps_after(&graph, K ".compute_80.ptx"),
+                "CUBIN k.cu sm_80|FATBIN k.cu|LINK app|OBJECT k.cu");
     assert_list(graph.defaults, "build/app");
 }
 
@@ -254,7 +255,7 @@ TEST(a_pin_is_watched_and_reaches_only_its_own_source)
     const Graph graph = graph_of(&resolved);
     assert_true(list_has(resolved.watched, path_folder(pin)));
     assert_list(steps_after(&graph, pin),
-                "CUBIN a.cu sm_90|FATBIN a.cu|GUARD a.cu compute_90|LINK app|MERGE a.cu");
+                "CUBIN a.cu sm_90|FATBIN a.cu|GUARD a.cu compute_90|LINK app|OBJECT a.cu");
 }
 
 TEST(what_cannot_be_built_is_refused)

@@ -29,7 +29,7 @@ def check_contents(project: Project, door: Door) -> None:
 def is_named(tuning: Tuning, is_orphan: bool, log: str) -> bool:
     words = [f"{'pin' if isinstance(tuning, Pin) else 'edit'} of {tuning.kernel}(",
              tuning.path if is_orphan else f"{tuning.source} compute_{tuning.arch}"]
-    lines = re.findall("(?m)^.*(?:reaches no compile|does not get|skipped).*$", log)
+    lines = re.findall("(?m)^.*(?:is unused|does not get|skipped).*$", log)
     return any(all(word in line for word in words) for line in lines)
 
 
@@ -41,8 +41,8 @@ def check_names(project: Project, door: Door, log: str) -> None:
         if not is_named(tuning, tuning in orphans, log) and tuning.path not in project.named:
             raise Fault(f"this is not in the output, and the build did not say so: {tuning}")
     project.named = {tuning.path for tuning in left_out}
-    if re.search("warning: .*reaches no compile", log.rpartition("cuninja: error:")[2]) and not orphans:
-        raise Fault("the build warned of an edit or a pin that reaches no compile, but there is none")
+    if re.search("warning: .*is unused", log.rpartition("cuninja: error:")[2]) and not orphans:
+        raise Fault("the build warned of an edit or a pin that is unused, but there is none")
 
 
 def check_gate(project: Project, must_pass: bool) -> str:

@@ -145,7 +145,7 @@ def fix_orphan(turn: Turn, orphan: Tuning, log: str) -> str:
 
 def fix_lost(turn: Turn, lost: list[Tuning], log: str, note: Note) -> bool:
     """Mends one of those that the failed build has named. False if it has named none."""
-    named = [orphan for orphan in lost if re.search(rf"error: .* in {re.escape(orphan.path)} reaches no compile", log)]
+    named = [orphan for orphan in lost if re.search(rf"error: .* in {re.escape(orphan.path)} is unused", log)]
     if named:
         orphan = turn.pick(named)
         note(f"a lost {type(orphan).__name__.lower()}", fix_orphan(turn, orphan, log).strip("`"))

@@ -81,7 +81,7 @@ def stops(state: State, units: list[Unit]) -> list[tuple[Unit, Tuning]]:
 
 
 def orphans(state: State, units: list[Unit]) -> list[Tuning]:
-    """What reaches no compile. A pin for another architecture is none if its kernel has one for this build's."""
+    """What no compile uses. A pin for another architecture is none if its kernel has one for this build's."""
     served = {(pin.source, pin.kernel) for unit in units for pin in pins_of(state, unit)}
     paths = {unit.path for unit in units}
     return [*(edit for edit in state.edits.values() if edit.path not in paths),

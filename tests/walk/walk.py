@@ -36,7 +36,7 @@ class Walk:
         self.project.run(GIT_INIT)
         self.history: list[str] = []
         self.counts = Counter({change.name: 0 for change in changes})
-        self.cured: Counter[str] = Counter()  # how builds that stopped were set going
+        self.fixed: Counter[str] = Counter()  # how builds that stopped were set going
         self.log = ""  # what the last step's builds printed
 
     def step(self, number: int) -> None:
@@ -132,7 +132,7 @@ class Walk:
             time.sleep(TICK)
 
     def note_fix(self, kind: str, command: str) -> None:
-        self.cured[kind] += 1
+        self.fixed[kind] += 1
         self.note(f"`{command}`")
 
     def start_over(self, number: int) -> None:

@@ -122,7 +122,8 @@ static const char *reason_to_leave_out(const char *path)
 {
     for (const char *folder = path_folder(path); !str_equal(folder, "."); folder = path_folder(folder))
         if (file_exists(path_join(folder, "cuninja.json")))
-            return str_format("%s: it has a description of its own, which \"projects\" can take in", folder);
+            return str_format(
+                "%s: it has a description of its own, so name it as a subproject in \"projects\"", folder);
     const char *text = str_or(file_text(path), "");
     if (str_matches(text, PYTHON_MODULE))
         return str_format("%s: it needs a target of the type \"python\"", path);

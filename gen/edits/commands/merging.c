@@ -77,7 +77,7 @@ static const char *merge_function(const Merger *merger, const Change *change, Ch
     const char *refusal = find_target(merger, change, &target);
     if (refusal || rebase(change, compiled, target, carried))
         return refusal;
-    return "it and the compiler's new code differ too much to be set side by side";
+    return "it and the compiler's new code differ too much to be compared";
 }
 
 static bool replaces_pin(const Merger *merger, const Change *change)

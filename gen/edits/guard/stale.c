@@ -28,7 +28,8 @@ const char *stale_cause(const Merged *merged, const Change *change)
     if (!is_same || !lost.count)
         return "the compiler's PTX for it, or for data that it names, has changed";
     if (dependency_is_twins(lost.items))
-        return "a lambda with the same code has come, gone or moved, so its name may now be another's";
+        return "a lambda with the same code has come, gone or moved, so its name may now belong to another "
+               "lambda";
     return str_format("%s, which it uses, has changed", demangle(key_symbol(lost.items->key)));
 }
 

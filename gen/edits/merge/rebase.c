@@ -177,7 +177,7 @@ bool rebase(const Change *change, const PtxModule *compiled, const PtxItem *targ
     const PtxModule *module = ptx_parse(compiled->path, str_concat(buffer_text(&data.text), text));
     const PtxItem *item = module ? ptx_find(module, target->key) : NULL;
     if (!item || item + 1 != &LAST(module->items))
-        return fail("the edit of %s and the compiler's new code differ too much to be set side by side",
+        return fail("the edit of %s and the compiler's new code differ too much to be compared",
                     change->title);
     *rebased = (Change){target->key, ptx_item_title(target), module, item, change->comment, .old = compiled};
     return true;

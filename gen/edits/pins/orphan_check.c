@@ -65,8 +65,8 @@ static StrList messages_for(const Layout *layout, Orphans orphans)
         StrList fixes = LIST(str_concat("see the fix:  ", ptx_command(layout, LIST("status"))));
         if (messages.count < MOST_WITH_FIXES)
             fixes = orphan_fixes(layout, units, orphan);
-        ADD(&messages, str_format("%s reaches no compile: %s\nhint: %s", orphan_title(layout, orphan),
-                                  orphan->cause, list_join(fixes, "\nhint: ")));
+        ADD(&messages, str_format("%s is unused: %s\nhint: %s", orphan_title(layout, orphan), orphan->cause,
+                                  list_join(fixes, "\nhint: ")));
     }
     return messages;
 }

@@ -1,4 +1,4 @@
-// Pins and edits that reach no compile any more.
+// Pins and edits that no compile uses any more.
 #pragma once
 
 #include "edits/guard/editable.h"

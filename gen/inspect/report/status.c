@@ -15,7 +15,7 @@
 static const char *const fault_names[FAULT_COUNT] = {
     [FAULT_UNPINNED] = "unpinned edits",
     [FAULT_STALE] = "stale pins",
-    [FAULT_ORPHANED] = "edits and pins that reach no compile",
+    [FAULT_ORPHANED] = "unused edits and pins",
     [FAULT_IGNORED] = "pins that git ignores",
     [FAULT_UNUSED] = "pinned kernels that are built with none of their pins",
     [FAULT_UNBUILT] = "pins that an output does not hold yet",
@@ -135,7 +135,7 @@ static void list_edits(const Look *look)
     }
     const Changes reverted = changes_chosen(look->status->filter, merged->reverted);
     EACH (change, reverted) {
-        add_change(look, "edited", change, "back to the compiler's code, which beats the pin");
+        add_change(look, "edited", change, "back to the compiler's code, which overrides the pin");
         count_fault(look->status, FAULT_UNPINNED);
     }
     const Changes stale = changes_chosen(look->status->filter, merged->stale_edits);
@@ -172,7 +172,7 @@ static void list_unused_pins(const Look *look)
     EACH (change, stale) {
         const bool is_replaced = !changes_find(merged->stale_pins, change->key);
         add_change(look, "stale pin", change,
-                   is_replaced ? "a hand edit stands in for it" : stale_cause(merged, change));
+                   is_replaced ? "a hand edit is used in its place" : stale_cause(merged, change));
         if (count_fault(look->status, FAULT_STALE) && !is_replaced)
             add_fix(look, "see why a pin is stale", change, "diff");
     }
@@ -185,7 +185,7 @@ static void list_unused_pins(const Look *look)
         const bool is_made = ptx_find(merged->compiled, change->key) || editable->unit.frozen;
         const char *cause = skipped_pin_cause(change->pin);
         add_change(look, "skipped pin", change,
-                   is_made ? cause : str_concat(cause, "; these make no such kernel"));
+                   is_made ? cause : str_concat(cause, "; this build's flags make no such kernel"));
         const char *fix = NULL;
         if (change->old && !editable->unit.frozen)
             fix = str_concat("carry a pin over to these flags: ",

@@ -1,10 +1,10 @@
-// One description among those that make up a build: the outermost, or one that "projects" takes in. Tools run
+// One description among those that make up a build: the outermost, or a subproject. Tools run
 // in the outermost one's folder, so the paths of all others are rewritten to start there.
 #pragma once
 
 #include "base/layout.h"
 
-// Of the folder, in the build folder, that holds the files of a project that is taken in.
+// Of the folder, in the build folder, that holds the files of a subproject.
 #define PROJECT_ENDING ".project"
 
 typedef struct {

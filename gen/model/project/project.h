@@ -4,5 +4,5 @@
 
 #include "model/project/settings.h"
 
-// With all that it takes in. `given` and `fresh` are as for scope_declare.
+// With all its subprojects. `given` and `fresh` are as for scope_declare.
 bool project_resolve(Scope *scope, const cJSON *given, StrList fresh, Project *project);

@@ -122,7 +122,7 @@ static bool check_agreement(const Taker *taker, Scope *scope, const cJSON *entry
             continue;
         return fail_at(scope->document, member, "%s is built once, and its option \"%s\" is \"%s\" already",
                        taken->document->path, member->string, chosen) ||
-               hint("it is also taken in at %s; give both the same value, or decide with -D %s=VALUE",
+               hint("it is also a subproject at %s; give both the same value, or decide with -D %s=VALUE",
                     place_text(
                         document_key_place(scope->document, map_get(&taker->entries, taken->part->prefix))),
                     full_name);
@@ -158,9 +158,8 @@ static bool refuse_cycle(const Taker *taker, const cJSON *entry, const Scope *ag
     EACH (scope, taker->path)
         if (paths.count || *scope == again)
             ADD(&paths, (*scope)->document->path);
-    return fail_at(again->document, json_get(entry, "path"),
-                   "the projects take each other in, in a cycle: %s -> %s", list_join(paths, " -> "),
-                   again->document->path) ||
+    return fail_at(again->document, json_get(entry, "path"), "the subprojects form a cycle: %s -> %s",
+                   list_join(paths, " -> "), again->document->path) ||
            hint("move what they share into a project of its own");
 }
 
@@ -193,7 +192,7 @@ static bool check_defines(const Taker *taker, StrList fresh)
     }
     EACH (name, fresh)
         if (option_is_of_project(*name) && json_get(taker->given, *name) && !list_has(known, *name))
-            return fail("-D %s: no project that %s takes in has such an option", *name,
+            return fail("-D %s: no subproject of %s has such an option", *name,
                         taker->outermost->document->path) ||
                    hint_nearest(known, *name);
     return true;

@@ -7,7 +7,7 @@ typedef VEC(Scope *) Scopes;
 
 typedef struct {
     Scopes from_outside; // `outermost` first, and each other after the one that gave it its name
-    Scopes from_inside;  // each after all that it takes in
+    Scopes from_inside;  // each after all its subprojects
 } Family;
 
 // Reads and declares each once, and fills the scopes' `taken`. `given` and `fresh` are as for scope_declare.

@@ -1,4 +1,4 @@
-// The flags that shape a source's PTX, spelled the same by every front door, toolkit and checkout.
+// The flags that shape a source's PTX, spelled the same by every kind of build, toolkit and checkout.
 #pragma once
 
 #include "model/toolchain/cicc_call.h"

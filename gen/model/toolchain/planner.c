@@ -270,9 +270,9 @@ bool planner_ask(Planner *planner, StrList flags, Plan *plan)
     *plan = plan_parse(result.output);
     const bool refused = result.status || (!plan->steps.count && !plan->unknown);
     if (refused && !plan->remarks.count)
-        return fail("%s gives no plan: it printed nothing", planner->nvcc);
+        return fail("%s --dryrun printed nothing", planner->nvcc);
     if (refused)
-        return fail("%s gives no plan: %s", planner->nvcc, list_join(plan->remarks, "\n"));
+        return fail("%s --dryrun failed: %s", planner->nvcc, list_join(plan->remarks, "\n"));
     EACH (remark, plan->remarks)
         if (!planner->quiet)
             note("%s", *remark);

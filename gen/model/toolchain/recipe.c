@@ -56,7 +56,7 @@ static StrList question_for(const Request *request, StrList *hidden)
 bool nvcc_carries_path(const char *path)
 {
     return !strpbrk(path, "\"$`\\,") ||
-           fail("nvcc cannot carry the path \"%s\", and this file must be compiled by whole nvcc", path) ||
+           fail("nvcc cannot carry the path \"%s\", and this file must be compiled by plain nvcc", path) ||
            hint("use a name with none of \" $ ` \\ ,");
 }
 

@@ -275,7 +275,7 @@ static void rewrite_step(Rewriter *rewriter, const PlanStep *planned)
     rewriter->planned = planned->argv;
     step.argv = rewrite_argv(rewriter, &step, planned->argv);
     if (step.tool == TOOL_HOST_COMPILER) {
-        // Host LTO would hide the fatbin's wrapper from the merge and from nvlink.
+        // Host LTO would hide the fatbin's wrapper from the partial link and from nvlink.
         ADD(&step.argv, "-fno-lto");
         if (rewriter->used_stub)
             PUSH(&step.inputs, recipe_file(recipe, FILE_STUB));

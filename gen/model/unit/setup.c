@@ -24,7 +24,7 @@ static const Bindings *bind(const Layout *layout, const Unit *unit, const char *
 static const char *why_frozen(const Recipe *recipe)
 {
     if (recipe->unknown)
-        return "whole nvcc compiles it, since its plan has a step that cuninja does not know";
+        return "plain nvcc compiles it, since its plan has a step that cuninja does not know";
     if (recipe->lto)
         return "under LTO the device link reads the LTO IR and ignores the PTX";
     return NULL;
@@ -132,7 +132,7 @@ static const char *flags_of(UnitSetup *setup, const Unit *unit)
 static bool check_whole(UnitSetup *setup, const Unit *unit, const char *folder)
 {
     if (map_add(&setup->announced, unit->recipe->unknown))
-        note("nvcc's plan has a step that cuninja does not know (%s): falling back to whole nvcc for %s and "
+        note("nvcc's plan has a step that cuninja does not know (%s): falling back to plain nvcc for %s and "
              "all that is built like it, with no PTX edits",
              unit->recipe->unknown, unit->bindings->values[BLANK_SOURCE]);
     return nvcc_carries_path(folder) && (!unit->source || nvcc_carries_path(unit->source));

@@ -1,4 +1,4 @@
-// Where the projects lie that a build takes in, on disk: their pins are their own.
+// Where a build's subprojects lie, on disk: their pins are their own.
 #pragma once
 
 #include "base/layout.h"

@@ -22,7 +22,7 @@ typedef struct {
     const char *variant;
     const char *object;     // NULL if it has no host code
     const char *output;     // where a product other than an object goes
-    const char *own_target; // its name in a project that is taken in; else NULL
+    const char *own_target; // its name in a subproject; else NULL
     const char *module_id;
     const char *pin_folder; // for format 1
     const char *options;    // the project's, as those pins record them
@@ -65,7 +65,7 @@ bool unit_parse(Bytes json, Unit *unit);
 const char *unit_arch_of(const Unit *unit, const char *editable);
 // NULL if it is not known.
 const CiccCall *unit_cicc_call(const Unit *unit, const char *arch);
-// As its pins name it, wherever its project is taken in.
+// As its pins name it, also when its project is a subproject.
 const char *unit_pin_target(const Unit *unit);
 // Of its pin of format 1.
 const char *unit_pin_path(const Unit *unit, const char *arch);

@@ -1,4 +1,4 @@
-// "Must this run?", for every front door. The records give the answer. The nvcc wrapper asks for it. Ninja
+// "Must this run?", for every kind of build. The records give the answer. The nvcc wrapper asks for it. Ninja
 // and Make are told by a stamp, without which a step runs; see audit.h.
 #pragma once
 

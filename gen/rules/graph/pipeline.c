@@ -256,7 +256,7 @@ static void add_merge(const RuleWriter *writer)
                        .scratch = LIST(assembly, data),
                        .tools = plan->fingerprint,
                        .merge = {fatbin_kind(writer->recipe), LIST(plan->assembler, assembly, "-o", data)}};
-    add(writer, (Rule){step, .label = label("MERGE", NULL)});
+    add(writer, (Rule){step, .label = label("OBJECT", NULL)});
 }
 
 static void add_copy(const RuleWriter *writer)

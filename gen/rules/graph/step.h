@@ -7,7 +7,7 @@
 typedef enum {
     STEP_FRONTEND, // cicc or cudafe++, behind its preprocessor
     STEP_HOST,     // the host half of a CUDA source
-    STEP_COMPILE,  // C, C++, or whole nvcc
+    STEP_COMPILE,  // C, C++, or plain nvcc
     STEP_GUARD,
     STEP_PTXAS,
     STEP_FATBIN,

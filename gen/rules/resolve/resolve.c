@@ -120,8 +120,7 @@ static void note_idle_ptxas_flags(const ResolvedTarget *resolved)
         if (compile->unit && compile->unit->recipe->lto)
             remark = ", and under LTO the final target's flags count";
     }
-    note("the \"ptxas_flags\" of target \"%s\" reach no ptxas that makes code: it builds no cubin%s",
-         target->name, remark);
+    note("the \"ptxas_flags\" of target \"%s\" have no effect: it builds no cubin%s", target->name, remark);
 }
 
 // An installed archive stands alone, and an installed binary looks for its libraries in the prefix.

@@ -74,7 +74,7 @@ static LineChanges unmoved(LineChanges lines)
 // kernels, and the new excerpt's from the old. So whatever it does not understand, it has left as it must be.
 static const char *splice_excerpt(const SpliceJob *job, const Excerpt *excerpt, Bytes *cubin)
 {
-    static const char has_message[] = "ptxas has something to say";
+    static const char has_message[] = "ptxas prints a message";
     Bytes before = cached(job, excerpt->before);
     Bytes after;
     if (!job->at_any_cost && !is_faster(job, excerpt, before.size ? 1 : 2))

@@ -80,7 +80,7 @@ static const char *prepare(Run *run, const Assembly *assembly, SpliceJob *job)
     if (why_not)
         return why_not;
     if (last->had_messages)
-        return "ptxas had something to say last time";
+        return "ptxas printed a message last time";
     job->before = ptx_with_hash(run, last->ptx);
     if (!job->before)
         return "the PTX of the last cubin is gone";

@@ -13,7 +13,7 @@
 // The linker keeps a property, such as branch protection, only if every object has it.
 #define PROPERTY_SECTION ".note.gnu.property"
 #define START_PROPERTIES "\t.section " PROPERTY_SECTION ", \"a\", %note\n\t.balign 8\n"
-// A host object that asks for a symbol with this prefix gets it from the merge.
+// A host object that asks for a symbol with this prefix gets it from the partial link.
 #define FATBIN_SYMBOL "__cuninja_fatbin"
 
 static const char *fatbin_section(FatbinKind kind)

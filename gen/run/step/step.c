@@ -117,7 +117,7 @@ static bool run_until_settled(Run *run)
             return true;
     }
     return fail("%s keeps changing while it is being read", changed) ||
-           hint("build again once it is at rest");
+           hint("build again once nothing writes to it");
 }
 
 // Fails while another Ninja is building in the folder: two would write one log, and take each other's

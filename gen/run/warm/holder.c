@@ -19,7 +19,7 @@
 #define IDLE_VARIABLE "CUNINJA_WARM_IDLE"
 #define IDLE_SECONDS "900"
 #define NUMBER "^[0-9]{1,9}$"
-// These differ from build to build, or between the front doors, and no compiler reads them.
+// These differ from build to build, or between Ninja, Make and the nvcc wrapper, and no compiler reads them.
 #define PASSING_VARIABLES                                                                                    \
     "_ OLDPWD SHLVL MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES MAKE_TERMOUT MAKE_TERMERR LD_PRELOAD "          \
     "ASAN_OPTIONS"

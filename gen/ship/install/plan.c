@@ -42,7 +42,7 @@ InstallPlan install_plan_read(const Layout *layout)
 bool install_plan_check(const Layout *layout, const InstallPlan *plan, const char *prefix)
 {
     if (!plan->entries.count)
-        return fail("the description marks nothing to install") ||
+        return fail("no target is marked for installation") ||
                hint("give a program or a library \"install\": true");
     if (plan->obstacles.count)
         return fail("%s", plan->obstacles.items[0]) ||
