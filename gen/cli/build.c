@@ -1,7 +1,6 @@
 // `cuninja build`, `gen`, and `step`, which only the generated rules call.
 #include "base/diag.h"
 #include "base/file.h"
-#include "base/glob.h"
 #include "base/path.h"
 #include "base/program.h"
 #include "cli/options.h"
@@ -16,48 +15,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// A file may be named from here as well as from the build folder.
-static const char *target_from_build(const char *typed, const char *build)
-{
-    const char *inside = path_below(path_real(typed), build);
-    if (!inside || str_equal(inside, ".") || str_equal(path_cwd(), build))
-        return typed;
-    // Below the build folder, a target's name reads like a file there too.
-    const StrList outputs = file_lines(path_join(build, STATE_FOLDER "/" OUTPUTS_LIST));
-    const bool is_file = list_has(outputs, inside) || str_ends(typed, ".ptx");
-    if (path_below(path_cwd(), build) && !is_file)
-        return typed;
-    return inside;
-}
-
-// Its own name may hold a wildcard, and so may a file's: what matches no target stays as it is.
-static StrList matching_targets(const Layout *layout, const char *typed)
-{
-    if (!glob_has_wildcard(typed))
-        return LIST(typed);
-    const BuiltTargets all = products_read(layout);
-    StrList matches = {0};
-    EACH (target, all) {
-        if (str_equal(typed, target->name))
-            return LIST(typed);
-        if (glob_matches(typed, target->name))
-            ADD(&matches, target->name);
-    }
-    return matches.count ? matches : LIST(typed);
-}
-
 bool command_build(const Options *options)
 {
-    StrList names = {0};
-    EACH (operand, options->operands)
-        ADD(&names, target_from_build(*operand, path_real(query_build(&options->query))));
-    BuildFolder folder;
-    if (!building_prepare(options_gen_request(options), &folder))
-        return false;
-    StrList targets = {0};
-    EACH (name, names)
-        list_extend(&targets, matching_targets(&folder.layout, *name));
-    return building_run(&folder, options_backend_run(options, targets));
+    return building_by_name(options_gen_request(options), options_backend_run(options, options->operands));
 }
 
 // Plain Ninja and Make do not say where they were started, which is most often the project's root.

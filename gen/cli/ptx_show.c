@@ -1,21 +1,36 @@
-// `cuninja ptx show` and `edit`.
+// `cuninja ptx path`, `diff`, `show` and `edit`.
 #include "base/file.h"
 #include "base/path.h"
 #include "base/program.h"
-#include "base/shell.h"
 #include "cli/options.h"
+#include "workspace/difference.h"
 #include "workspace/one_function.h"
+#include "workspace/ptx_commands.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static size_t line_of(const Occurrence *occurrence)
+bool command_ptx_path(const Options *options)
 {
-    size_t line = 1;
-    for (const char *c = occurrence->module->text.data; c < occurrence->item->text.data; c++)
-        if (*c == '\n')
-            line++;
-    return line;
+    StrList paths = {0};
+    if (!selection_paths(&options->query, &paths))
+        return false;
+    EACH (path, paths)
+        puts(*path);
+    return true;
+}
+
+bool command_ptx_diff(const Options *options)
+{
+    PtxDifferences differences = {0};
+    const bool ok = ptx_diff(&options->query, &differences);
+    EACH (difference, differences) {
+        if (difference->remark)
+            puts(difference->remark);
+        else if (!difference_print(difference->labels, difference->old, difference->new))
+            return false;
+    }
+    return ok;
 }
 
 bool command_ptx_show(const Options *options)
@@ -28,55 +43,10 @@ bool command_ptx_show(const Options *options)
         if (occurrence > found.occurrences.items)
             putchar('\n');
         if (found.occurrences.count > 1)
-            printf("// %s:%zu\n", occurrence->module->path, line_of(occurrence));
+            printf("// %s:%zu\n", occurrence->module->path, occurrence_line(occurrence));
         printf("%.*s\n", (int)text.size, text.data);
     }
     return found.is_current || fail_quietly();
-}
-
-static const char *options_for(const OneFunction *found, const Occurrence *occurrence)
-{
-    const Selected *file = &occurrence->file;
-    StrList words = {0};
-    bool has_other_source = false;
-    bool has_other_target = false;
-    EACH (other, found->occurrences) {
-        has_other_source = has_other_source || !str_equal(other->file.unit->source, file->unit->source);
-        has_other_target = has_other_target || !str_equal(other->file.unit->target, file->unit->target);
-    }
-    if (has_other_source)
-        ADD(&words, workspace_shown(&found->selection.workspace, file->unit->source));
-    if (has_other_target)
-        ADD(&words, "--target", file->unit->target);
-    if (file->unit->variant)
-        ADD(&words, "--variant", file->unit->variant);
-    ADD(&words, "--arch", str_or(str_after(file->ptx.arch, "compute_"), file->ptx.arch));
-    return shell_join(words);
-}
-
-static bool is_touched(const OneFunction *found, const Occurrence *occurrence)
-{
-    return !store_is_pristine(&found->selection.workspace.folder.layout, occurrence->file.ptx.path);
-}
-
-// An edit of the wrong one would seem to do nothing, so there is no guess, but for where the work has begun.
-static const Occurrence *choose_file(const OneFunction *found)
-{
-    enum { MOST_CHOICES = 12 };
-    const Occurrence *touched = NULL;
-    size_t touched_count = 0;
-    EACH (occurrence, found->occurrences) {
-        if (found->occurrences.count == 1 || is_touched(found, occurrence)) {
-            touched = occurrence;
-            touched_count++;
-        }
-    }
-    if (touched_count == 1)
-        return touched;
-    fail("%s is in %zu PTX files", ptx_item_title(found->occurrences.items->item), found->occurrences.count);
-    for (size_t i = 0; i < found->occurrences.count && i < MOST_CHOICES; i++)
-        hint("choose one with %s", options_for(found, &found->occurrences.items[i]));
-    return NULL;
 }
 
 // The variable holds a shell command, as it does for git.
@@ -103,10 +73,10 @@ bool command_ptx_edit(const Options *options)
     OneFunction found;
     if (!one_function_find(&options->query, &found))
         return false;
-    const Occurrence *chosen = choose_file(&found);
+    const Occurrence *chosen = one_function_file(&found);
     const Workspace *workspace = &found.selection.workspace;
     if (!chosen || !folder_enter(workspace->start) ||
-        !run_editor(path_argument(chosen->module->path), line_of(chosen)))
+        !run_editor(path_argument(chosen->module->path), occurrence_line(chosen)))
         return false;
     if (workspace->is_wrapper) {
         note("your next build takes the edit%s", found.is_current ? "" : ", once the error above is settled");

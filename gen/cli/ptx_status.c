@@ -1,6 +1,7 @@
 // `cuninja ptx status`, and the gate for CI.
-#include "cli/ptx_common.h"
+#include "cli/options.h"
 #include "inspect/report/status.h"
+#include "workspace/selection.h"
 
 #include <stdio.h>
 

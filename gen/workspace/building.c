@@ -1,8 +1,10 @@
 #include "workspace/building.h"
 
 #include "base/diag.h"
+#include "base/file.h"
 #include "base/glob.h"
 #include "base/identity.h"
+#include "base/path.h"
 #include "edits/guard/in_use.h"
 #include "edits/pins/orphans.h"
 
@@ -24,6 +26,50 @@ bool building_run(const BuildFolder *folder, BackendRun run)
         in_use_announce(&folder->layout, (StrList){0});
     orphans_warn_of(&folder->layout, orphans);
     return ok;
+}
+
+// A file may be named from here as well as from the build folder.
+static const char *target_from_build(const char *typed, const char *build)
+{
+    const char *inside = path_below(path_real(typed), build);
+    if (!inside || str_equal(inside, ".") || str_equal(path_cwd(), build))
+        return typed;
+    // Below the build folder, a target's name reads like a file there too.
+    const StrList outputs = file_lines(path_join(build, STATE_FOLDER "/" OUTPUTS_LIST));
+    const bool is_file = list_has(outputs, inside) || str_ends(typed, ".ptx");
+    if (path_below(path_cwd(), build) && !is_file)
+        return typed;
+    return inside;
+}
+
+// Its own name may hold a wildcard, and so may a file's: what matches no target stays as it is.
+static StrList matching_targets(const Layout *layout, const char *typed)
+{
+    if (!glob_has_wildcard(typed))
+        return LIST(typed);
+    const BuiltTargets all = products_read(layout);
+    StrList matches = {0};
+    EACH (target, all) {
+        if (str_equal(typed, target->name))
+            return LIST(typed);
+        if (glob_matches(typed, target->name))
+            ADD(&matches, target->name);
+    }
+    return matches.count ? matches : LIST(typed);
+}
+
+bool building_by_name(GenRequest request, BackendRun run)
+{
+    StrList names = {0};
+    EACH (typed, run.targets)
+        ADD(&names, target_from_build(*typed, path_real(request.build)));
+    BuildFolder folder;
+    if (!building_prepare(request, &folder))
+        return false;
+    run.targets = (StrList){0};
+    EACH (name, names)
+        list_extend(&run.targets, matching_targets(&folder.layout, *name));
+    return building_run(&folder, run);
 }
 
 static bool is_wanted(const BuiltTarget *target, Wanted wanted)

@@ -9,6 +9,8 @@
 bool building_prepare(GenRequest request, BuildFolder *folder);
 // Runs the back end, and names the edits in use and the orphans.
 bool building_run(const BuildFolder *folder, BackendRun run);
+// Both, for targets as a user types them: names, patterns, and files from the working folder.
+bool building_by_name(GenRequest request, BackendRun run);
 
 typedef enum { WANT_PROGRAM, WANT_TEST } Wanted;
 

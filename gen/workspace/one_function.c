@@ -23,20 +23,6 @@ static bool bring_up_to_date(const Selection *selection)
     return workspace_build(&selection->workspace, paths);
 }
 
-static bool drop_frozen(Selection *selection)
-{
-    const Unit *frozen = NULL;
-    size_t count = 0;
-    EACH (selected, selection->files) {
-        if (selected->unit->frozen)
-            frozen = selected->unit;
-        else
-            selection->files.items[count++] = *selected;
-    }
-    selection->files.count = count;
-    return count || !frozen || fail("the PTX of %s cannot be edited: %s", frozen->source, frozen->frozen);
-}
-
 // Only these are built, so that one kernel does not cost the whole project. False if there are none.
 static bool keep_files_with_kernel(Selection *selection)
 {
@@ -107,7 +93,8 @@ bool one_function_find(const Query *query, OneFunction *found)
 {
     *found = (OneFunction){0};
     Selection *selection = &found->selection;
-    if (!selection_open(query, selection) || !selection_require(selection) || !drop_frozen(selection))
+    if (!selection_open(query, selection) || !selection_require(selection) ||
+        !selection_drop_frozen(selection))
         return false;
     selection_drop_dead_outputs(selection);
     const Selection all = *selection;
@@ -142,4 +129,58 @@ const char *occurrence_label(const Occurrence *occurrence)
 {
     const Unit *unit = occurrence->file.unit;
     return str_format("%s: %s", unit->target, unit_label(unit));
+}
+
+size_t occurrence_line(const Occurrence *occurrence)
+{
+    size_t line = 1;
+    for (const char *c = occurrence->module->text.data; c < occurrence->item->text.data; c++)
+        if (*c == '\n')
+            line++;
+    return line;
+}
+
+static const char *options_for(const OneFunction *found, const Occurrence *occurrence)
+{
+    const Selected *file = &occurrence->file;
+    StrList words = {0};
+    bool has_other_source = false;
+    bool has_other_target = false;
+    EACH (other, found->occurrences) {
+        has_other_source = has_other_source || !str_equal(other->file.unit->source, file->unit->source);
+        has_other_target = has_other_target || !str_equal(other->file.unit->target, file->unit->target);
+    }
+    if (has_other_source)
+        ADD(&words, workspace_shown(&found->selection.workspace, file->unit->source));
+    if (has_other_target)
+        ADD(&words, "--target", file->unit->target);
+    if (file->unit->variant)
+        ADD(&words, "--variant", file->unit->variant);
+    ADD(&words, "--arch", str_or(str_after(file->ptx.arch, "compute_"), file->ptx.arch));
+    return shell_join(words);
+}
+
+static bool is_touched(const OneFunction *found, const Occurrence *occurrence)
+{
+    return !store_is_pristine(&found->selection.workspace.folder.layout, occurrence->file.ptx.path);
+}
+
+// An edit of the wrong one would seem to do nothing, so there is no guess, but for where the work has begun.
+const Occurrence *one_function_file(const OneFunction *found)
+{
+    enum { MOST_CHOICES = 12 };
+    const Occurrence *touched = NULL;
+    size_t touched_count = 0;
+    EACH (occurrence, found->occurrences) {
+        if (found->occurrences.count == 1 || is_touched(found, occurrence)) {
+            touched = occurrence;
+            touched_count++;
+        }
+    }
+    if (touched_count == 1)
+        return touched;
+    fail("%s is in %zu PTX files", ptx_item_title(found->occurrences.items->item), found->occurrences.count);
+    for (size_t i = 0; i < found->occurrences.count && i < MOST_CHOICES; i++)
+        hint("choose one with %s", options_for(found, &found->occurrences.items[i]));
+    return NULL;
 }

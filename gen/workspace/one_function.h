@@ -19,3 +19,7 @@ typedef struct {
 bool one_function_find(const Query *query, OneFunction *found);
 // "app: src/k.cu"
 const char *occurrence_label(const Occurrence *occurrence);
+// Where its text begins.
+size_t occurrence_line(const Occurrence *occurrence);
+// The one to edit. Fails with the choices, and returns NULL, if that is not clear.
+const Occurrence *one_function_file(const OneFunction *found);

@@ -3,6 +3,7 @@
 #include "adopt/wrapper/wrapper.h"
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/glob.h"
 #include "base/path.h"
 #include "edits/guard/guard.h"
 #include "edits/guard/hints.h"
@@ -27,9 +28,15 @@ static void read_named_pin(Selection *selection)
             map_add(&selection->pinned_keys, change->key);
 }
 
+// A target's own name may hold a wildcard.
+static bool target_is_wanted(const Query *query, const char *target)
+{
+    return !query->target || str_equal(query->target, target) || glob_matches(query->target, target);
+}
+
 bool unit_is_wanted(const Query *query, const Unit *unit)
 {
-    return unit->source && (!query->target || str_equal(query->target, unit->target)) &&
+    return unit->source && target_is_wanted(query, unit->target) &&
            (!query->variant || str_equal(query->variant, unit->variant));
 }
 
@@ -135,8 +142,10 @@ bool selection_open(const Query *query, Selection *selection)
     }
     if (query->changes_files && query->target && selection->operand)
         drop_variants(selection);
-    return !query->target || list_has(targets, query->target) ||
-           fail("there is no target \"%s\" with CUDA sources", query->target) ||
+    EACH (target, targets)
+        if (target_is_wanted(query, *target))
+            return true;
+    return !query->target || fail("there is no target \"%s\" with CUDA sources", query->target) ||
            hint_nearest(list_unique(targets), query->target);
 }
 
@@ -183,6 +192,20 @@ void selection_keep_touched(Selection *selection)
             !store_is_pristine(selection->search.layout, selected->ptx.path))
             selection->files.items[count++] = *selected;
     selection->files.count = count;
+}
+
+bool selection_drop_frozen(Selection *selection)
+{
+    const Unit *frozen = NULL;
+    size_t count = 0;
+    EACH (selected, selection->files) {
+        if (selected->unit->frozen)
+            frozen = selected->unit;
+        else
+            selection->files.items[count++] = *selected;
+    }
+    selection->files.count = count;
+    return count || !frozen || fail("the PTX of %s cannot be edited: %s", frozen->source, frozen->frozen);
 }
 
 void selection_drop_dead_outputs(Selection *selection)
@@ -269,12 +292,4 @@ bool settle_if_possible(Editable *editable)
         note("the next build will still stop; `%s` says why",
              ptx_command(editable->store.layout, LIST("status")));
     return file_touch(editable->store.path);
-}
-
-bool selection_open_touched(const Query *query, Selection *selection)
-{
-    if (!selection_open(query, selection) || !selection_require(selection))
-        return false;
-    selection_keep_touched(selection);
-    return selection_refresh(selection) && selection_match_kernel(selection, (Orphans){0});
 }

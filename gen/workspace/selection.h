@@ -32,12 +32,12 @@ typedef struct {
 // be an editable file, a pin, or a header, which stands for the functions that it names in all that include
 // it.
 bool selection_open(const Query *query, Selection *selection);
-// Selects the files that have an edit or a pin, with the compiler's PTX up to date.
-bool selection_open_touched(const Query *query, Selection *selection);
 // Fails, and says why, if there is no such file.
 bool selection_require(const Selection *selection);
 // Drops the files that have no pin, and are known to be as the compiler made them.
 void selection_keep_touched(Selection *selection);
+// Drops the files whose PTX cannot be edited, and fails if that leaves none.
+bool selection_drop_frozen(Selection *selection);
 // Drops the files of the nvcc wrapper's outputs that are gone, where their source has one that is there.
 void selection_drop_dead_outputs(Selection *selection);
 // Brings the compiler's PTX up to date.
@@ -71,3 +71,7 @@ bool selection_chooses(const Selection *selection, const char *symbol);
 // Where SOURCE is a pin, that leaves its own changes and the hand edits of its items.
 Changes selection_filter(const Selection *selection, Changes changes);
 ChangeFilter selection_as_filter(const Selection *selection);
+// Selects the files that have an edit or a pin, with the compiler's PTX up to date.
+bool selection_open_touched(const Query *query, Selection *selection);
+// The editable files that the query names, made if need be, as the user would write their paths.
+bool selection_paths(const Query *query, StrList *paths);

@@ -112,3 +112,30 @@ ChangeFilter selection_as_filter(const Selection *selection)
 {
     return (ChangeFilter){choose, selection};
 }
+
+bool selection_open_touched(const Query *query, Selection *selection)
+{
+    if (!selection_open(query, selection) || !selection_require(selection))
+        return false;
+    selection_keep_touched(selection);
+    return selection_refresh(selection) && selection_match_kernel(selection, (Orphans){0});
+}
+
+bool selection_paths(const Query *query, StrList *paths)
+{
+    Selection selection;
+    if (!selection_open(query, &selection) || !selection_require(&selection) ||
+        !selection_drop_frozen(&selection))
+        return false;
+    StrList missing = {0};
+    EACH (selected, selection.files)
+        if (!file_exists(selected->ptx.path))
+            ADD(&missing, selected->ptx.path);
+    if (!workspace_build(&selection.workspace, missing) || !selection_match_kernel(&selection, (Orphans){0}))
+        return false;
+    selection_drop_dead_outputs(&selection);
+    EACH (selected, selection.files)
+        if (selection_has_kernel(&selection, selected))
+            ADD(paths, workspace_shown(&selection.workspace, selected->ptx.path));
+    return true;
+}

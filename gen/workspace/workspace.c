@@ -110,10 +110,18 @@ bool workspace_build(const Workspace *workspace, StrList paths)
         return true;
     // The commands that mend an orphan need the compiler's PTX, so it must not stop these steps.
     (void)orphans_are_news(&workspace->folder.layout);
-    BackendRun run = {.output = OUTPUT_CAPTURE_BOTH};
+    BackendRun run = {.keep_going = true, .output = OUTPUT_CAPTURE_BOTH};
     EACH (path, paths)
         ADD(&run.targets, layout_from_build(&workspace->folder.layout, *path));
     return backend_run(&workspace->folder, run);
+}
+
+bool workspace_has_built(const Workspace *workspace, const char *editable)
+{
+    // A step that has failed has no stamp, and need not fail again.
+    const Layout *layout = &workspace->folder.layout;
+    return file_exists(layout_step_file(layout, compiled_ptx_path(editable), STAMP_EXTENSION)) &&
+           workspace_build(workspace, LIST(editable));
 }
 
 const char *workspace_shown(const Workspace *workspace, const char *path)

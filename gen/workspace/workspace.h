@@ -21,7 +21,9 @@ StrList workspace_wrapper_folders(const Query *query);
 // Leaves the process in the project's root. With `generate_first`, a build folder's rules are brought up to
 // date.
 bool workspace_open(const Query *query, bool generate_first, Workspace *workspace);
-// Builds these files if there are rules for them.
+// Builds these files, or as many as it can, if there are rules for them.
 bool workspace_build(const Workspace *workspace, StrList paths);
+// After a build that has failed: whether this editable file is up to date all the same.
+bool workspace_has_built(const Workspace *workspace, const char *editable);
 // `path` as the user would write it.
 const char *workspace_shown(const Workspace *workspace, const char *path);

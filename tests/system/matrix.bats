@@ -24,3 +24,19 @@ load helpers
     [ "$(cd build && echo k??)" = 'k11 k12' ]
     [ "$(cuninja report --json 'k?2' | jq -r '.[].target')" = k12 ]
 }
+
+@test "sass takes a pattern, and shows the members that build, and no old code of one that does not" {
+    needs nvdisasm
+    tag_program
+    sed -i 's/41424344;/N; static_assert(N != 99, "too large");/' k.cu
+    jq '.targets = {"k${n}": (.targets.app + {matrix: {n: [11, 12, 21]}, defines: ["N=${n}"]})}' cuninja.json > new.json
+    mv new.json cuninja.json
+    gen
+    run -0 cuninja sass k.cu --target 'k1*'
+    says '// k11: k.cu' '// k12: k.cu'
+    lacks k21
+    sed -i 's/N != 99/N != 11/' k.cu
+    run -1 cuninja sass k.cu
+    says 'too large' '// k12: k.cu' '// k21: k.cu'
+    lacks '// k11: k.cu'
+}

@@ -1,12 +1,25 @@
 // `cuninja ptx pin` and `unpin`.
 #include "base/file.h"
-#include "cli/ptx_common.h"
 #include "edits/commands/pin_commands.h"
 #include "edits/guard/hints.h"
+#include "workspace/ptx_commands.h"
 
 typedef struct {
-    bool has_found_any, has_changed_any;
+    PtxOutcome *outcome;
+    bool has_found_any;
 } Pinning;
+
+void outcome_add_pins(PtxOutcome *outcome, const Workspace *workspace, PinEvents events)
+{
+    EACH (event, events) {
+        const char *path = workspace_shown(workspace, event->path);
+        if (event->copy)
+            PUSH(&outcome->events,
+                 {EVENT_UNPINNED, event->title, path, workspace_shown(workspace, event->copy)});
+        else
+            PUSH(&outcome->events, {EVENT_PINNED, event->title, .where = path});
+    }
+}
 
 static bool names_one_compile(const Query *query)
 {
@@ -31,28 +44,26 @@ static bool pin_one(const Selection *selection, Editable *editable, void *contex
     PinEvents events = {0};
     const bool ok =
         pin_file(editable, request_for(selection, &editable->unit), &pinning->has_found_any, &events);
-    print_pin_events(selection, events);
-    if (!ok || !events.count)
-        return ok;
-    pinning->has_changed_any = true;
-    return settle_if_possible(editable);
+    outcome_add_pins(pinning->outcome, &selection->workspace, events);
+    return ok && (!events.count || settle_if_possible(editable));
 }
 
-bool command_ptx_pin(const Options *options)
+bool ptx_pin(const Query *query, PtxOutcome *outcome)
 {
     Selection selection;
-    Pinning pinning = {0};
-    if (!selection_open_touched(&options->query, &selection) ||
-        !selection_each(&selection, check_one, &(Map){0}) || !selection_each(&selection, pin_one, &pinning))
+    Pinning pinning = {.outcome = outcome};
+    if (!selection_open_touched(query, &selection) || !selection_each(&selection, check_one, &(Map){0}) ||
+        !selection_each(&selection, pin_one, &pinning))
         return false;
-    if (pinning.has_found_any && !pinning.has_changed_any)
-        note("%s has no new hand edit, so its pins stay as they are", query_subject(&options->query));
+    if (pinning.has_found_any && !outcome->events.count)
+        outcome->remark =
+            str_format("%s has no new hand edit, so its pins stay as they are", query_subject(query));
     if (pinning.has_found_any)
         return true;
-    fail("%s has no hand edit to pin", query_subject(&options->query));
-    if (options->operands.count)
+    fail("%s has no hand edit to pin", query_subject(query));
+    if (query->source)
         return hint("`%s` names the files to edit",
-                    ptx_command(selection.search.layout, LIST("path", options->operands.items[0])));
+                    ptx_command(selection.search.layout, LIST("path", query->source)));
     return false;
 }
 
@@ -89,10 +100,10 @@ static bool splits_shared_file(const Selection *selection)
     return false;
 }
 
-bool command_ptx_unpin(const Options *options)
+bool ptx_unpin(const Query *query, PtxOutcome *outcome)
 {
     Selection selection;
-    if (!selection_open(&options->query, &selection))
+    if (!selection_open(query, &selection))
         return false;
     const OrphanSearch found = selection_orphans(&selection);
     Orphans others = found.orphans;
@@ -107,9 +118,9 @@ bool command_ptx_unpin(const Options *options)
     const bool ok = selection_match_kernel(&selection, others) &&
                     selection_each(&selection, unpin_one, &events) &&
                     unpin_orphans(&selection, others, &events);
-    print_pin_events(&selection, events);
+    outcome_add_pins(outcome, &selection.workspace, events);
     if (ok && !events.count)
-        note("%s has no pin%s", query_subject(&options->query),
-             names_one_compile(&options->query) ? " for that target alone" : "");
+        outcome->remark = str_format("%s has no pin%s", query_subject(query),
+                                     names_one_compile(query) ? " for that target alone" : "");
     return ok;
 }

@@ -1,32 +1,31 @@
 // `cuninja ptx merge`.
 #include "base/file.h"
 #include "base/path.h"
-#include "cli/ptx_common.h"
 #include "edits/commands/merging.h"
 #include "edits/commands/settle.h"
 #include "edits/guard/hints.h"
 #include "formats/ptx/module_id.h"
-
-#include <stdio.h>
+#include "workspace/ptx_commands.h"
 
 typedef struct {
     MergeOrigin origin; // what --from names, as the build spells it
     const char *new_name;
-    bool acted;
+    PtxOutcome *outcome;
     StrList faults;
 } Merging;
 
-// Prints a clean merge. All else is an error, for the end.
+// All but a clean merge is an error, for the end.
 static void report(const Selection *selection, const Editable *editable, const MergeResult *result,
-                   StrList *faults)
+                   Merging *merging)
 {
+    StrList *faults = &merging->faults;
     const char *path = workspace_shown(&selection->workspace, editable->store.path);
     const char *title = result->title;
     if (result->new_title)
         title = str_format("%s onto %s", title, result->new_title);
     switch (result->outcome) {
     case MERGE_CLEAN:
-        printf("merged %s in %s\n", title, editable_label(editable));
+        PUSH(&merging->outcome->events, {EVENT_MERGED, title, .where = editable_label(editable)});
         break;
     case MERGE_PROPOSAL:
         ADD(faults,
@@ -64,8 +63,7 @@ static bool merge_file(const Selection *selection, Editable *editable, void *con
         return false;
     bool is_written = false;
     EACH (result, results) {
-        report(selection, editable, result, &merging->faults);
-        merging->acted = true;
+        report(selection, editable, result, merging);
         is_written |= result->outcome != MERGE_REFUSED;
     }
     if (!is_written)
@@ -73,14 +71,14 @@ static bool merge_file(const Selection *selection, Editable *editable, void *con
     return merging->faults.count ? file_touch(editable->store.path) : settle_if_possible(editable);
 }
 
-static bool open_with_origin(const Options *options, Selection *selection, MergeOrigin *origin)
+static bool open_with_origin(const Query *query, const char *from, Selection *selection, MergeOrigin *origin)
 {
-    if (!selection_open(&options->query, selection) || !selection_require(selection))
+    if (!selection_open(query, selection) || !selection_require(selection))
         return false;
     if (!selection->operand)
         return fail("--from needs the SOURCE to carry it into");
     const Layout *layout = selection->search.layout;
-    const char *real = path_real(path_join(selection->workspace.start, options->from));
+    const char *real = path_real(path_join(selection->workspace.start, from));
     origin->path = path_local(layout->root, real);
     const Orphans orphans = orphans_find(layout, selection->workspace.units, true).orphans;
     Orphans named = {0};
@@ -106,21 +104,20 @@ static bool drop_origin(const Selection *selection, const Merging *merging)
     return edits_reset_orphan(selection->search.layout, orphan->path, &copy);
 }
 
-bool command_ptx_merge(const Options *options)
+bool ptx_merge(const Query *query, const char *from, const char *new_name, PtxOutcome *outcome)
 {
     Selection selection;
-    Merging merging = {.new_name = options->new_name};
-    const bool is_open = options->from ? open_with_origin(options, &selection, &merging.origin)
-                                       : selection_open_touched(&options->query, &selection);
+    Merging merging = {.new_name = new_name, .outcome = outcome};
+    const bool is_open = from ? open_with_origin(query, from, &selection, &merging.origin)
+                              : selection_open_touched(query, &selection);
     if (!is_open || !selection_each(&selection, merge_file, &merging) || !drop_origin(&selection, &merging))
         return false;
-    fflush(stdout);
     if (merging.faults.count)
         return fail("%s", list_join(merging.faults, "\ncuninja: error: "));
-    if (merging.acted)
-        note("the result is a hand edit: review it with `%s`, and then pin it",
-             ptx_command(selection.search.layout, LIST("diff")));
+    if (outcome->events.count)
+        outcome->remark = str_format("the result is a hand edit: review it with `%s`, and then pin it",
+                                     ptx_command(selection.search.layout, LIST("diff")));
     else
-        note("%s has no stale edit or pin", query_subject(&options->query));
+        outcome->remark = str_format("%s has no stale edit or pin", query_subject(query));
     return true;
 }

@@ -1,11 +1,10 @@
 // `cuninja ptx reset` and `keep`.
-#include "cli/ptx_common.h"
 #include "edits/commands/settle.h"
 #include "edits/guard/hints.h"
 #include "edits/guard/stale.h"
+#include "edits/pins/pinning.h"
 #include "formats/ptx/marks.h"
-
-#include <stdio.h>
+#include "workspace/ptx_commands.h"
 
 static Changes local_changes(const Selection *selection, const Merged *merged)
 {
@@ -44,6 +43,7 @@ static bool list_edited(const Selection *selection, Editable *editable, void *co
 
 static bool reset_file(const Selection *selection, Editable *editable, void *context)
 {
+    PtxOutcome *outcome = context;
     Merged merged;
     Changes chosen = {0};
     bool has_any = false;
@@ -52,17 +52,17 @@ static bool reset_file(const Selection *selection, Editable *editable, void *con
         return false;
     if (!has_any)
         return true;
-    *(bool *)context = true;
     if (!edits_reset(editable, chosen.count ? &merged : NULL, chosen, &copy))
         return false;
     const char *what = editable_label(editable);
     if (chosen.count)
         what = str_format("%s in %s", list_join(changes_titles(chosen), ", "), what);
-    printf("dropped the edit of %s; a copy is at %s\n", what, workspace_shown(&selection->workspace, copy));
+    PUSH(&outcome->events, {EVENT_DROPPED, str_concat("the edit of ", what),
+                            .copy = workspace_shown(&selection->workspace, copy)});
     return settle_if_possible(editable);
 }
 
-static bool reset_orphans(const Selection *selection, Orphans orphans, bool *acted)
+static bool reset_orphans(const Selection *selection, Orphans orphans, PtxOutcome *outcome)
 {
     const Layout *layout = selection->search.layout;
     EACH (orphan, orphans) {
@@ -74,16 +74,15 @@ static bool reset_orphans(const Selection *selection, Orphans orphans, bool *act
         const char *copy = NULL;
         if (!edits_reset_orphan(layout, orphan->path, &copy))
             return false;
-        printf("dropped %s; a copy is at %s\n", title, workspace_shown(&selection->workspace, copy));
-        *acted = true;
+        PUSH(&outcome->events, {EVENT_DROPPED, title, .copy = workspace_shown(&selection->workspace, copy)});
     }
     return true;
 }
 
-bool command_ptx_reset(const Options *options)
+bool ptx_reset(const Query *query, PtxOutcome *outcome)
 {
     Selection selection;
-    if (!selection_open(&options->query, &selection))
+    if (!selection_open(query, &selection))
         return false;
     const Orphans orphans = selection_orphans(&selection).orphans;
     if (!orphans.count && !selection_require(&selection))
@@ -93,13 +92,12 @@ bool command_ptx_reset(const Options *options)
     if (!selection_match_kernel(&selection, orphans) || !selection_each(&selection, list_edited, &compiles))
         return false;
     if (compiles.count > 1)
-        return fail("%s is compiled more than once, and edited in several", query_subject(&options->query)) ||
+        return fail("%s is compiled more than once, and edited in several", query_subject(query)) ||
                hint("choose one: %s", list_join(compiles, "; "));
-    bool acted = false;
-    if (!selection_each(&selection, reset_file, &acted) || !reset_orphans(&selection, orphans, &acted))
+    if (!selection_each(&selection, reset_file, outcome) || !reset_orphans(&selection, orphans, outcome))
         return false;
-    if (!acted)
-        note("%s has no hand edit", query_subject(&options->query));
+    if (!outcome->events.count)
+        outcome->remark = str_format("%s has no hand edit", query_subject(query));
     return true;
 }
 
@@ -128,10 +126,12 @@ static bool keep_edits(Editable *editable, const Merged *merged, Changes edits)
 
 static bool keep_file(const Selection *selection, Editable *editable, void *context)
 {
+    PtxOutcome *outcome = context;
     if (!editable->state.base && editable->text && editable->compiled) {
-        *(bool *)context = true;
-        printf("kept the edit of %s against the compiler's new PTX\n", editable_label(editable));
-        return edits_accept_file(editable) && settle_if_possible(editable);
+        if (!edits_accept_file(editable))
+            return false;
+        PUSH(&outcome->events, {EVENT_KEPT, .what = str_concat("the edit of ", editable_label(editable))});
+        return settle_if_possible(editable);
     }
     Merged merged;
     if (!editable_merge(editable, &merged))
@@ -143,31 +143,28 @@ static bool keep_file(const Selection *selection, Editable *editable, void *cont
         return refuse_conflict(editable, &merged);
     if (!edits.count && !pins.count)
         return true;
-    *(bool *)context = true;
     PinEvents events = {0};
     const bool ok =
         check_one_pin_each(editable, &merged, pins, "keep") && check_keepable(editable, &merged, edits) &&
         check_keepable(editable, &merged, pins) && keep_edits(editable, &merged, edits) &&
         (!pins.count ||
          pins_keep(editable, &merged, pins, selection_shares_source(selection, &editable->unit), &events));
-    print_pin_events(selection, events);
+    outcome_add_pins(outcome, &selection->workspace, events);
     if (!ok)
         return false;
     StrList titles = changes_titles(edits);
     list_extend(&titles, changes_titles(pins));
-    printf("kept %s of %s against the compiler's new PTX\n", list_join(titles, ", "),
-           editable_label(editable));
+    PUSH(&outcome->events,
+         {EVENT_KEPT, .what = str_format("%s of %s", list_join(titles, ", "), editable_label(editable))});
     return settle_if_possible(editable);
 }
 
-bool command_ptx_keep(const Options *options)
+bool ptx_keep(const Query *query, PtxOutcome *outcome)
 {
     Selection selection;
-    bool acted = false;
-    if (!selection_open_touched(&options->query, &selection) ||
-        !selection_each(&selection, keep_file, &acted))
+    if (!selection_open_touched(query, &selection) || !selection_each(&selection, keep_file, outcome))
         return false;
-    if (!acted)
-        note("%s has no stale edit or pin", query_subject(&options->query));
+    if (!outcome->events.count)
+        outcome->remark = str_format("%s has no stale edit or pin", query_subject(query));
     return true;
 }

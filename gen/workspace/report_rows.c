@@ -1,0 +1,57 @@
+#include "workspace/report_rows.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "inspect/report/spills.h"
+#include "workspace/workspace.h"
+
+// With a `prefix` for its targets, or NULL.
+static ReportRows rows_of(const Workspace *workspace, const char *prefix)
+{
+    const ReportRows rows = report_rows(&workspace->folder.layout, workspace->units);
+    if (!prefix)
+        return rows;
+    EACH (row, rows) {
+        row->target = path_join(prefix, row->target);
+        row->source_target = path_join(prefix, str_or(row->source_target, "."));
+    }
+    return rows;
+}
+
+// Adds to `all` and `targets`. Where there are several folders, targets are named from the working one.
+static bool gather(const Query *query, const ReportFilter *filter, bool is_one_of_many, ReportRows *all,
+                   StrList *targets)
+{
+    Workspace workspace;
+    if (!workspace_open(query, false, &workspace))
+        return false;
+    const char *prefix = is_one_of_many ? path_relative(workspace.folder.layout.root, workspace.start) : NULL;
+    EACH (unit, workspace.units)
+        ADD(targets, prefix ? path_join(prefix, unit->target) : unit->target);
+    ReportRows rows = rows_of(&workspace, prefix);
+    StrList uncounted = {0};
+    const ReportRows wanted = report_filter(rows, filter);
+    EACH (row, wanted)
+        list_extend(&uncounted, row->uncounted);
+    if (!spills_count(list_unique(uncounted)))
+        return false;
+    if (uncounted.count)
+        rows = rows_of(&workspace, prefix);
+    EACH (row, rows)
+        PUSH(all, *row);
+    return folder_enter(workspace.start);
+}
+
+bool report_gather(const Query *query, const ReportFilter *filter, ReportRows *all)
+{
+    StrList targets = {0};
+    const StrList folders = workspace_wrapper_folders(query);
+    EACH (folder, folders) {
+        Query narrowed = *query;
+        narrowed.wrapper = *folder;
+        if (!gather(&narrowed, filter, folders.count > 1, all, &targets))
+            return false;
+    }
+    return (folders.count || gather(query, filter, false, all, &targets)) &&
+           report_check_targets(filter, targets);
+}
