@@ -20,13 +20,14 @@ typedef struct Block {
     alignas(max_align_t) char bytes[];
 } Block;
 
-typedef struct {
+typedef struct Arena {
+    struct Arena *outer;
     LIST_HEAD(, Block) blocks;
     char *shared;
     size_t shared_left;
 } Arena;
 
-static Arena lasting, scratch;
+static Arena lasting;
 static Arena *arena = &lasting;
 
 void arena_out_of_memory(void)
@@ -49,7 +50,7 @@ void *arena_alloc(size_t size)
         return adopt(calloc(1, sizeof(Block) + size));
     size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (size >= arena->shared_left) {
-        arena->shared_left = arena == &scratch ? OWN_BLOCK_SIZE : SHARED_BLOCK_SIZE;
+        arena->shared_left = arena->outer ? OWN_BLOCK_SIZE : SHARED_BLOCK_SIZE;
         arena->shared = adopt(calloc(1, sizeof(Block) + arena->shared_left));
     }
     arena->shared += size;
@@ -68,7 +69,7 @@ void *arena_grow(void *old, size_t old_size, size_t new_size)
     return old_size ? memcpy(grown, old, old_size) : grown;
 }
 
-static void release(Arena *released)
+static void free_blocks(Arena *released)
 {
     for (Block *block = LIST_FIRST(&released->blocks), *next = NULL; block; block = next) {
         next = LIST_NEXT(block, link);
@@ -79,16 +80,27 @@ static void release(Arena *released)
 
 void arena_reset(void)
 {
-    release(&lasting);
+    free_blocks(&lasting);
 }
 
-void arena_scratch_begin(void)
+ArenaMark *arena_mark(void)
 {
-    release(&scratch);
-    arena = &scratch;
+    Arena *inner = calloc(1, sizeof *inner);
+    if (!inner)
+        arena_out_of_memory();
+    inner->outer = arena;
+    arena = inner;
+    return inner;
 }
 
-void arena_scratch_end(void)
+void arena_keep(const ArenaMark *mark)
 {
-    arena = &lasting;
+    arena = mark->outer;
+}
+
+void arena_release(ArenaMark *mark)
+{
+    arena_keep(mark);
+    free_blocks(mark);
+    free(mark);
 }

@@ -47,14 +47,14 @@ static const char *compilers_record(const Selection *selection, const UnitFile *
 
 static bool includes_operand(const Selection *selection, const UnitFile *ptx)
 {
-    arena_scratch_begin();
+    ArenaMark *mark = arena_mark();
     const Record record = record_read(compilers_record(selection, ptx));
     bool includes = false;
     EACH (seen, record.seen)
         if ((seen->kind == SEEN_HEADER || seen->kind == SEEN_INPUT) &&
             selection_is_operand(selection, seen->name))
             includes = true;
-    arena_scratch_end();
+    arena_release(mark);
     return includes;
 }
 

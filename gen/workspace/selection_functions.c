@@ -15,7 +15,7 @@ static NameMatch match_in_file(const Selection *selection, const Unit *unit, con
     ADD(&paths, compiled_ptx_path(ptx->path), ptx->path);
     NameMatch best = MATCH_NONE;
     for (size_t i = 0; i < paths.count; i++) {
-        arena_scratch_begin();
+        ArenaMark *mark = arena_mark();
         const char *text = text_from_any_editor(str_or(file_text(paths.items[i]), ""));
         const PtxModule *module =
             ptx_parse(ptx->path, i < pin_count ? with_module_id(text, unit->module_id) : text);
@@ -25,7 +25,7 @@ static NameMatch match_in_file(const Selection *selection, const Unit *unit, con
                 if (!item->is_generated && item->kind != ITEM_DEBUG)
                     ADD(&names, key_symbol(item->key));
         const NameMatch match = names_match(names, selection->query->kernel);
-        arena_scratch_end();
+        arena_release(mark);
         if (match > best)
             best = match;
     }

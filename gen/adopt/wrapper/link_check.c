@@ -103,7 +103,7 @@ static bool take_by_fatbin(Folders folders, const char *fatbin, const char *memb
 // For an archive, or an object that the build has renamed.
 static void take_by_content(Folders folders, const char *path)
 {
-    arena_scratch_begin();
+    ArenaMark *mark = arena_mark();
     LinkInput input = {0};
     // The linker has the right words for a file that cannot be read.
     (void)link_input_read(path, &input);
@@ -113,7 +113,7 @@ static void take_by_content(Folders folders, const char *path)
             if (!take_by_fatbin(folders, *fatbin, member->label))
                 take_by_fatbin(folders, *fatbin, NULL);
     }
-    arena_scratch_end();
+    arena_release(mark);
 }
 
 static void take_inputs(Folders folders, StrList inputs, const char *output)

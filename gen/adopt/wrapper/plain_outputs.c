@@ -107,9 +107,9 @@ PlainOutputs plain_outputs(PinnedSources sources, StrList folders, int64_t since
         const StrList names = sources.count && !holds_pins ? folder_names(*folder) : (StrList){0};
         EACH (name, names) {
             const char *path = path_join(*folder, *name);
-            arena_scratch_begin();
+            ArenaMark *mark = arena_mark();
             const PinnedSource *source = source_of(path, sources, since);
-            arena_scratch_end();
+            arena_release(mark);
             if (source)
                 PUSH(&outputs, {path, source});
         }

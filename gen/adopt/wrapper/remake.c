@@ -86,10 +86,11 @@ bool may_be_replaced(const Unit *unit)
 {
     if (!file_exists(unit->delivered) || delivery_is_intact(unit))
         return true;
-    arena_scratch_begin();
+    ArenaMark *mark = arena_mark();
     const char *content = str_or(file_text(unit->delivered), "");
-    arena_scratch_end();
-    return unit->object && (str_starts(content, "\177ELF") || str_starts(content, "!<"));
+    const bool is_object = str_starts(content, "\177ELF") || str_starts(content, "!<");
+    arena_release(mark);
+    return unit->object && is_object;
 }
 
 void remake_unit(Remake *remake, const Layout *layout, const Unit *unit)

@@ -44,9 +44,9 @@ static bool may_clash(const LinkedFile *edited, const LinkedFile *other)
 static StrList changed_kernels_in(const char *path, const Map *owners)
 {
     StrList keys = {0};
-    arena_scratch_begin();
+    ArenaMark *mark = arena_mark();
     const char *text = str_or(file_text(path), "");
-    arena_scratch_end();
+    arena_keep(mark);
     for (text = strstr(text, ".entry"); text; text = strstr(text, ".entry")) {
         text += strlen(".entry");
         text += strspn(text, " \t\r\n");
@@ -54,6 +54,7 @@ static StrList changed_kernels_in(const char *path, const Map *owners)
         if (map_get_bytes(owners, name))
             ADD(&keys, str_concat("function ", str_copy(name.data, name.size)));
     }
+    arena_release(mark);
     return keys;
 }
 

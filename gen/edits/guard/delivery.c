@@ -67,9 +67,9 @@ bool delivery_is_intact(const Unit *unit)
         return true;
     const char *fatbin = unit_fatbin_hash(unit);
     Bytes content = {0};
-    arena_scratch_begin();
+    ArenaMark *mark = arena_mark();
     const bool holds_fatbin =
         file_read(unit->delivered, &content) && list_has(fatbin_hashes(content), fatbin);
-    arena_scratch_end();
+    arena_release(mark);
     return holds_fatbin;
 }

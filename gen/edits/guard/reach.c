@@ -38,9 +38,9 @@ static void add_reader(Reach *reach, const char *path, Reader reader)
 
 static void add_step(Reach *reach, const char *output)
 {
-    arena_scratch_begin();
+    ArenaMark *mark = arena_mark();
     const Record record = record_read(layout_record(reach->layout, output));
-    arena_scratch_end();
+    arena_keep(mark);
     Map editable = {0};
     EACH (seen, record.seen) {
         const char *space = strchr(seen->name, ' ');
@@ -52,6 +52,7 @@ static void add_step(Reach *reach, const char *output)
     EACH (seen, record.seen)
         if (seen->kind == SEEN_INPUT && !map_get(&editable, seen->name) && !path_is_installed(seen->name))
             add_reader(reach, seen->name, (Reader){kept(seen->value), output});
+    arena_release(mark);
 }
 
 Reach reach_open(const Layout *layout, Units units)

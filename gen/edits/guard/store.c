@@ -216,12 +216,12 @@ bool store_is_pristine(const Layout *layout, const char *path)
 {
     if (has_spare(layout, path))
         return false;
-    arena_scratch_begin();
+    ArenaMark *mark = arena_mark();
     Bytes file;
     const bool is_base = file_read(path, &file)
                              ? str_equal(file_text(store_base_path(path)), hash_bytes(file))
                              : errno == ENOENT;
-    arena_scratch_end();
+    arena_release(mark);
     return is_base;
 }
 

@@ -32,14 +32,14 @@ const char *orphan_title(const Layout *layout, const Orphan *orphan)
 // Before its first compile, only the source can tell.
 static bool makes(const Unit *unit, const UnitFile *ptx, const char *symbol)
 {
-    arena_scratch_begin();
+    ArenaMark *mark = arena_mark();
     const char *compiled = str_or(file_text(compiled_ptx_path(ptx->path)), file_text(ptx->path));
     bool found = false;
     if (compiled)
         found = strstr(compiled, str_concat(with_module_id(symbol, unit->module_id), "("));
     else
         found = strstr(str_or(file_text(unit->source), ""), plain_name(symbol));
-    arena_scratch_end();
+    arena_release(mark);
     return found;
 }
 
@@ -101,12 +101,14 @@ static const Unit *find_heir(Units all, const Orphan *orphan, const char *symbol
 // Before the first compile, only the mangled name is sure to mean no other function.
 static const char *name_in(const UnitFile *ptx, const char *symbol)
 {
-    arena_scratch_begin();
+    ArenaMark *mark = arena_mark();
     const char *text = file_text(compiled_ptx_path(ptx->path));
     const PtxModule *compiled = text ? ptx_parse(ptx->path, text) : NULL;
     const char *name = compiled ? distinct_name(symbol, ptx_functions(compiled)) : symbol;
-    arena_scratch_end();
-    return str_copy(name, strlen(name));
+    arena_keep(mark);
+    name = str_copy(name, strlen(name));
+    arena_release(mark);
+    return name;
 }
 
 static const Change *first_function(Changes changes)

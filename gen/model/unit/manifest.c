@@ -18,11 +18,12 @@ static Bytes text_of_units(Units units)
 {
     Buffer text = {0};
     EACH (unit, units) {
-        arena_scratch_begin();
+        ArenaMark *mark = arena_mark();
         const char *line = unit_json(unit);
-        arena_scratch_end();
+        arena_keep(mark);
         buffer_add(&text, line);
         buffer_add_char(&text, '\n');
+        arena_release(mark);
     }
     return buffer_bytes(&text);
 }

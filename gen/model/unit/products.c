@@ -28,10 +28,11 @@ bool products_write(const Layout *layout, BuiltTargets targets)
 {
     Buffer text = {0};
     EACH (target, targets) {
-        arena_scratch_begin();
+        ArenaMark *mark = arena_mark();
         const char *line = as_json(target);
-        arena_scratch_end();
+        arena_keep(mark);
         buffer_format(&text, "%s\n", line);
+        arena_release(mark);
     }
     return file_update(products_path(layout), buffer_bytes(&text));
 }

@@ -121,12 +121,13 @@ void emit_steps(const EmitInput *input, Emitted *files)
     EACH (edge, graph->edges) {
         if (!edge->rule)
             continue;
-        arena_scratch_begin();
+        ArenaMark *mark = arena_mark();
         const char *line = str_format("%s %s %s\n", layout_step_id(graph->layout, edge->outputs.items[0]),
                                       edge_fingerprint(edge),
                                       is_default[edge - graph->edges.items] ? DEFAULT_STEP_MARK : "other");
-        arena_scratch_end();
+        arena_keep(mark);
         buffer_add(&text, line);
+        arena_release(mark);
     }
     PUSH(files, {layout_in_state(graph->layout, STEPS_LIST), buffer_text(&text)});
 }

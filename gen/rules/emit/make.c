@@ -75,18 +75,20 @@ static const char *name_text(Writer *writer, const Edge *edge)
 
 static void write_edge(Writer *writer, const Edge *edge)
 {
-    arena_scratch_begin();
+    ArenaMark *mark = arena_mark();
     const char *text = edge->rule ? edge_text(writer, edge) : name_text(writer, edge);
-    arena_scratch_end();
+    arena_keep(mark);
     buffer_add(edge->public ? &writer->names : &writer->rules, text);
+    arena_release(mark);
 }
 
 static void write_paths_variable(Writer *writer, const char *target, const char *ending, StrList paths)
 {
-    arena_scratch_begin();
+    ArenaMark *mark = arena_mark();
     const char *line = str_format("%s_%s := %s\n", target, ending, paths_of(writer, paths));
-    arena_scratch_end();
+    arena_keep(mark);
     buffer_add(&writer->rules, line);
+    arena_release(mark);
 }
 
 static void write_export(Writer *writer, const Export *export)

@@ -40,35 +40,38 @@ static ListedSteps listed_steps(const Layout *layout)
     return steps;
 }
 
-static Record read_briefly(const char *path)
-{
-    arena_scratch_begin();
-    const Record record = record_read(path);
-    arena_scratch_end();
-    return record;
-}
-
-static bool audit_step(Auditor *auditor, const ListedStep *step)
+// Takes the stamp away unless `record` holds.
+static bool audit_record(Auditor *auditor, const ListedStep *step, CacheKey key, const Record *record,
+                         bool has_stamp)
 {
     Disk *disk = &auditor->disk;
-    const char *stem = str_concat(auditor->folder, step->id);
-    const char *stamp = str_concat(stem, STAMP_EXTENSION);
-    const char *path = str_concat(stem, RECORD_EXTENSION);
-    const bool has_stamp = file_exists(stamp);
-    const CacheKey key = {step->id, step->fingerprint, file_info(path)};
-    if (has_stamp && audit_cache_vouches(&auditor->cache, key))
-        return true;
-    const Record record = read_briefly(path);
     disk->subfolders.count = disk->matches.count = disk->dangling.count = 0;
-    if (has_stamp && str_equal(record.command, step->fingerprint) && disk_bears_out(disk, &record)) {
-        audit_cache_add(&auditor->cache, key, &record);
+    if (has_stamp && str_equal(record->command, step->fingerprint) && disk_bears_out(disk, record)) {
+        audit_cache_add(&auditor->cache, key, record);
         return true;
     }
     auditor->result->has_revoked |= has_stamp;
     auditor->result->is_settled &= !step->is_default;
+    const char *stem = str_concat(auditor->folder, step->id);
     // Make would stop at a depfile that is cut short.
-    return file_remove(stamp) && (disk_bears_out_kind(disk, &record, SEEN_NOTE) ||
-                                  file_remove(str_concat(stem, DEPFILE_EXTENSION)));
+    return file_remove(str_concat(stem, STAMP_EXTENSION)) &&
+           (disk_bears_out_kind(disk, record, SEEN_NOTE) || file_remove(str_concat(stem, DEPFILE_EXTENSION)));
+}
+
+static bool audit_step(Auditor *auditor, const ListedStep *step)
+{
+    const char *stem = str_concat(auditor->folder, step->id);
+    const char *path = str_concat(stem, RECORD_EXTENSION);
+    const bool has_stamp = file_exists(str_concat(stem, STAMP_EXTENSION));
+    const CacheKey key = {step->id, step->fingerprint, file_info(path)};
+    if (has_stamp && audit_cache_vouches(&auditor->cache, key))
+        return true;
+    ArenaMark *mark = arena_mark();
+    const Record record = record_read(path);
+    arena_keep(mark);
+    const bool ok = audit_record(auditor, step, key, &record, has_stamp);
+    arena_release(mark);
+    return ok;
 }
 
 bool audit(const Layout *layout, bool ignores_variables, AuditResult *result)
@@ -124,8 +127,11 @@ bool audit_expect(const Layout *layout, StrList files)
     const ListedSteps steps = listed_steps(layout);
     EACH (step, steps) {
         const char *stem = layout_in_state(layout, str_concat("steps/", step->id));
-        const Record record = read_briefly(str_concat(stem, RECORD_EXTENSION));
-        if (searches_for(&record, &names) && !file_remove(str_concat(stem, STAMP_EXTENSION)))
+        ArenaMark *mark = arena_mark();
+        const Record record = record_read(str_concat(stem, RECORD_EXTENSION));
+        const bool searches = searches_for(&record, &names);
+        arena_release(mark);
+        if (searches && !file_remove(str_concat(stem, STAMP_EXTENSION)))
             return false;
     }
     return true;

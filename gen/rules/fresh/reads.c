@@ -316,10 +316,11 @@ StrList probes_of_installed(StrList paths)
     EACH (path, paths) {
         if (!path_is_installed(*path))
             continue;
-        arena_scratch_begin();
+        ArenaMark *mark = arena_mark();
         const char *text = file_text(*path);
-        arena_scratch_end();
+        arena_keep(mark);
         find_probes(str_or(text, ""), &probes);
+        arena_release(mark);
     }
     return probes;
 }

@@ -57,15 +57,17 @@ static const char *rule_name(const Rule *rule)
 
 const Rule *graph_add_rule(Graph *graph, Rule rule)
 {
-    arena_scratch_begin();
+    ArenaMark *mark = arena_mark();
     const char *name = rule_name(&rule);
-    arena_scratch_end();
+    arena_keep(mark);
     const Rule *known = map_get(&graph->rules_by_name, name);
+    if (!known)
+        rule.name = str_copy(name, strlen(name));
+    arena_release(mark);
     if (known)
         return known;
     if (graph->launcher_is_remote && rule.step.launcher)
         rule.heavy = false;
-    rule.name = str_copy(name, strlen(name));
     rule.arguments = shortened(graph, step_arguments(&rule.step));
     for (size_t i = 0; i < BLANK_COUNT; i++) {
         rule.uses[i] = strchr(rule.label, ALL_BLANKS[i]);

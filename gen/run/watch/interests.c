@@ -128,9 +128,9 @@ static void add_seen(Interests *interests, const Layout *layout, const Seen *see
 static void add_step(Interests *interests, const Layout *layout, const char *path, Map *installed)
 {
     const bool is_of_last_build = file_info(path).changed >= interests->start;
-    arena_scratch_begin();
+    ArenaMark *mark = arena_mark();
     const Record record = record_read(path);
-    arena_scratch_end();
+    arena_keep(mark);
     EACH (seen, record.seen) {
         if (map_get(installed, seen->name))
             continue;
@@ -142,6 +142,7 @@ static void add_step(Interests *interests, const Layout *layout, const char *pat
         map_add(installed, kept(seen->name));
         map_add(&interests->names, kept(path_name(seen->name)));
     }
+    arena_release(mark);
 }
 
 static void add_rules(Interests *interests, const Layout *layout)

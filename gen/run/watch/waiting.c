@@ -22,19 +22,19 @@ static Event next_event(int signals, const Scanner *scanner, int timeout)
     (void)poll(sources, COUNT(sources), timeout);
     if (signals_ask_for_end(signals))
         return EVENT_END;
-    arena_scratch_begin();
+    ArenaMark *mark = arena_mark();
     const bool is_due = scanner && snapshot_is_due(scanner);
-    arena_scratch_end();
+    arena_release(mark);
     return is_due ? EVENT_FILES : EVENT_NONE;
 }
 
 // This may happen any number of times in a round, so it keeps no memory.
 static size_t count_changes(Scanner *scanner, const Snapshot *snapshot)
 {
-    arena_scratch_begin();
+    ArenaMark *mark = arena_mark();
     const Snapshot now = snapshot_take(scanner);
     const size_t count = snapshot_saves(scanner, snapshot, &now).count;
-    arena_scratch_end();
+    arena_release(mark);
     return count;
 }
 
