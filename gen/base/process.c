@@ -5,6 +5,8 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -13,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NO_RESULT = 127, KILLED = 128 };
+enum { NO_RESULT = NOT_FOUND_STATUS };
 
 static char *const *terminated(StrList argv)
 {
@@ -21,14 +23,20 @@ static char *const *terminated(StrList argv)
                   argv.count * sizeof *argv.items);
 }
 
-bool process_keep_statuses(void)
+static char *const *environment_with(StrList settings)
 {
-    struct sigaction action;
-    if (sigaction(SIGCHLD, NULL, &action) != 0)
-        return fail_system("cannot read the action for SIGCHLD");
-    if (action.sa_handler != SIG_IGN)
-        return true;
-    return signal(SIGCHLD, SIG_DFL) != SIG_ERR || fail_system("cannot stop ignoring SIGCHLD");
+    if (!settings.count)
+        return environ;
+    StrList all = list_copy(settings);
+    for (char **entry = environ; *entry; entry++) {
+        const char *start = str_copy(*entry, strcspn(*entry, "=") + 1);
+        bool is_replaced = false;
+        EACH (setting, settings)
+            is_replaced = is_replaced || str_starts(*setting, start);
+        if (!is_replaced)
+            ADD(&all, *entry);
+    }
+    return terminated(all);
 }
 
 bool process_wait(pid_t pid, int *wait_status)
@@ -43,99 +51,132 @@ int process_exit_status(int wait_status)
 {
     if (WIFEXITED(wait_status))
         return WEXITSTATUS(wait_status);
-    return KILLED + WTERMSIG(wait_status);
+    return KILLED_STATUS + WTERMSIG(wait_status);
 }
 
-// What is still buffered would come after the program's own output.
+// What is still buffered would come after the child's own output, or twice. While SIGCHLD is ignored, the
+// kernel throws children's statuses away.
 static bool prepare_to_start(void)
 {
-    return (fflush(NULL) == 0 || fail_system("cannot write the output")) && process_keep_statuses();
+    return (fflush(NULL) == 0 || fail_system("cannot write the output")) &&
+           (signal(SIGCHLD, SIG_DFL) != SIG_ERR || fail_system("cannot stop ignoring SIGCHLD"));
 }
 
 // Like the posix_spawn functions, these two return an errno value.
-static int add_actions(posix_spawn_file_actions_t *actions, const char *folder, OutputMode mode, int output)
+static int add_actions(posix_spawn_file_actions_t *actions, const ProcessSpec *spec)
 {
     int error = 0;
-    if (mode != OUTPUT_INHERIT)
-        error = posix_spawn_file_actions_adddup2(actions, output, STDOUT_FILENO);
-    if (!error && mode == OUTPUT_CAPTURE_BOTH)
-        error = posix_spawn_file_actions_adddup2(actions, output, STDERR_FILENO);
-    if (!error && folder)
-        error = posix_spawn_file_actions_addchdir_np(actions, folder);
+    if (spec->output)
+        error = posix_spawn_file_actions_adddup2(actions, spec->output, STDOUT_FILENO);
+    if (!error && spec->errors)
+        error = posix_spawn_file_actions_adddup2(actions, spec->errors, STDERR_FILENO);
+    if (!error && spec->folder)
+        error = posix_spawn_file_actions_addchdir_np(actions, spec->folder);
     return error;
 }
 
-static int spawn(StrList argv, const char *folder, OutputMode mode, int output, pid_t *pid)
+static int spawn(const ProcessSpec *spec, pid_t *pid)
 {
     posix_spawn_file_actions_t actions;
     int error = posix_spawn_file_actions_init(&actions);
     if (error)
         return error;
-    error = add_actions(&actions, folder, mode, output);
+    error = add_actions(&actions, spec);
     if (!error)
-        error = posix_spawnp(pid, argv.items[0], &actions, NULL, terminated(argv), environ);
+        error = posix_spawnp(pid, spec->argv.items[0], &actions, NULL, terminated(spec->argv),
+                             environment_with(spec->settings));
     posix_spawn_file_actions_destroy(&actions);
     return error;
 }
 
-static volatile sig_atomic_t awaited;
-
-void process_pass_signal(int number)
-{
-    if (awaited)
-        kill(awaited, number);
-}
-
-static int spawn_and_wait(StrList argv, const char *folder, OutputMode mode, int output)
+bool process_spawn(const ProcessSpec *spec, pid_t *pid)
 {
     if (!prepare_to_start())
-        return NO_RESULT;
-    pid_t pid = 0;
-    errno = spawn(argv, folder, mode, output, &pid);
-    if (errno) {
-        fail_system("cannot run %s", argv.items[0]);
-        return NO_RESULT;
-    }
+        return false;
+    errno = spawn(spec, pid);
+    return !errno || fail_system("cannot run %s", spec->argv.items[0]);
+}
+
+bool process_fork(ProcessBody *body, void *context, pid_t *pid)
+{
+    if (!prepare_to_start())
+        return false;
+    *pid = fork();
+    if (*pid)
+        return *pid > 0 || fail_system("cannot start a process");
+    fail_quietly();
+    const int status = body(context);
+    if (status)
+        error_print();
+    fflush(NULL);
+    _exit(status);
+}
+
+int process_finish(pid_t pid, const char *name)
+{
     int status = 0;
-    awaited = pid;
-    const bool has_ended = process_wait(pid, &status);
-    awaited = 0;
-    if (!has_ended)
+    if (!process_wait(pid, &status))
         return NO_RESULT;
     if (WIFSIGNALED(status))
-        fail("%s was stopped by a signal: %s", argv.items[0], strsignal(WTERMSIG(status)));
+        fail("%s was stopped by a signal: %s", name, strsignal(WTERMSIG(status)));
     else if (status)
         fail_quietly();
     return process_exit_status(status);
 }
 
-static ProcessResult run_to_end(StrList argv, const char *folder, OutputMode mode)
+static bool captures(OutputMode mode)
 {
-    if (mode == OUTPUT_INHERIT || mode == OUTPUT_TO_STDERR)
-        return (ProcessResult){spawn_and_wait(argv, folder, mode, STDERR_FILENO), ""};
+    return mode == OUTPUT_CAPTURE_STDOUT || mode == OUTPUT_CAPTURE_BOTH;
+}
+
+bool process_redirect(ProcessSpec *spec, OutputMode mode)
+{
+    if (mode == OUTPUT_TO_STDERR)
+        spec->output = STDERR_FILENO;
+    if (!captures(mode))
+        return true;
     // A file and not a pipe, which a server that the program starts would hold open for good.
-    const int output = memfd_create("output", MFD_CLOEXEC);
-    if (output < 0) {
-        fail_system("cannot make room for the output of %s", argv.items[0]);
-        return (ProcessResult){NO_RESULT, ""};
-    }
-    ProcessResult result = {spawn_and_wait(argv, folder, mode, output), ""};
+    const int file = memfd_create("output", MFD_CLOEXEC);
+    // Its number may be that of a standard stream which is closed.
+    spec->output = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (mode == OUTPUT_CAPTURE_BOTH)
+        spec->errors = spec->output;
+    const bool ok =
+        spec->output >= 0 || fail_system("cannot make room for the output of %s", spec->argv.items[0]);
+    close(file);
+    return ok;
+}
+
+ProcessResult process_output(const ProcessSpec *spec, OutputMode mode, int status)
+{
+    ProcessResult result = {status, ""};
+    if (!captures(mode))
+        return result;
     Bytes text;
-    if (lseek(output, 0, SEEK_SET) == 0 && file_read_descriptor(output, &text)) {
+    if (lseek(spec->output, 0, SEEK_SET) == 0 && file_read_descriptor(spec->output, &text)) {
         result.output = text.data;
     } else {
-        fail_system("cannot read the output of %s", argv.items[0]);
+        fail_system("cannot read the output of %s", spec->argv.items[0]);
         result.status = NO_RESULT;
     }
-    close(output);
+    close(spec->output);
     return result;
+}
+
+static ProcessResult run_to_end(ProcessSpec spec, OutputMode mode)
+{
+    if (!process_redirect(&spec, mode))
+        return (ProcessResult){NO_RESULT, ""};
+    pid_t pid = 0;
+    const int status = process_spawn(&spec, &pid) ? process_finish(pid, spec.argv.items[0]) : NO_RESULT;
+    return process_output(&spec, mode, status);
 }
 
 static int last_status;
 
 ProcessResult process_run(StrList argv, const char *folder, OutputMode mode)
 {
-    const ProcessResult result = run_to_end(argv, folder, mode);
+    const ProcessResult result = run_to_end((ProcessSpec){argv, .folder = folder}, mode);
     last_status = result.status;
     return result;
 }
@@ -145,17 +186,33 @@ int process_failure_status(void)
     return last_status ? last_status : 1;
 }
 
+int process_become(void *spec)
+{
+    const ProcessSpec *own = spec;
+    if (!prepare_to_start() || (own->folder && !folder_enter(own->folder)))
+        return CANNOT_RUN_STATUS;
+    if ((!own->output || dup2(own->output, STDOUT_FILENO) >= 0) &&
+        (!own->errors || dup2(own->errors, STDERR_FILENO) >= 0))
+        execvpe(own->argv.items[0], terminated(own->argv), environment_with(own->settings));
+    const int status = errno == ENOENT ? NOT_FOUND_STATUS : CANNOT_RUN_STATUS;
+    fail_system("cannot run %s", own->argv.items[0]);
+    return status;
+}
+
 bool process_replace(StrList argv)
 {
-    if (!prepare_to_start())
-        return false;
-    execvp(argv.items[0], terminated(argv));
-    return fail_system("cannot run %s", argv.items[0]);
+    return !process_become(&(ProcessSpec){.argv = argv});
 }
 
 const char *process_ending(int status)
 {
-    if (status > KILLED && status < KILLED + SIGRTMIN)
-        return str_concat("was ended by a signal: ", strsignal(status - KILLED));
+    if (status > KILLED_STATUS && status < KILLED_STATUS + SIGRTMIN)
+        return str_concat("was ended by a signal: ", strsignal(status - KILLED_STATUS));
     return str_format("exited with status %d", status);
+}
+
+size_t processor_count(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
 }

@@ -72,17 +72,13 @@ static bool resume(pid_t pid, int status, Call call, Calls *calls)
     return check_ptrace(ptrace(PTRACE_CONT, pid, NULL, passed_on));
 }
 
-static _Noreturn void become_build(StrList command)
+static int become_build(void *spec)
 {
-    // The build's output is a message, not the result.
-    if (dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
-        fail_system("cannot start %s", command.items[0]);
-    else if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) != 0)
+    if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) != 0)
         fail_system("cannot watch the build, since this system forbids ptrace");
     else if (raise(SIGSTOP) == 0)
-        process_replace(command);
-    error_print();
-    _exit(1);
+        process_become(spec);
+    return 1;
 }
 
 static bool wait_for(pid_t wanted, pid_t *pid, int *status)
@@ -114,16 +110,11 @@ static bool follow(pid_t build, Call blank, Calls *calls, int *status)
 bool trace_build(StrList command, Calls *calls)
 {
     const Call blank = {.build_start = file_clock_tick()};
-    // Where SIGCHLD is ignored, a child's status is thrown away, and the build would inherit that.
-    if (signal(SIGCHLD, SIG_DFL) == SIG_ERR)
-        return fail_system("cannot start %s", command.items[0]);
-    const pid_t build = fork();
-    if (build < 0)
-        return fail_system("cannot start %s", command.items[0]);
-    if (build == 0)
-        become_build(command);
+    // The build's output is a message, not the result.
+    ProcessSpec spec = {command, .output = STDERR_FILENO};
+    pid_t build = 0;
     int status = 0;
-    if (!follow(build, blank, calls, &status))
+    if (!process_fork(become_build, &spec, &build) || !follow(build, blank, calls, &status))
         return false;
     return status == 0 || fail("%s failed with status %d, so nothing was imported", command.items[0],
                                process_exit_status(status));

@@ -3,31 +3,28 @@
 #include "adopt/wrapper/idle_cores.h"
 #include "adopt/wrapper/jobserver.h"
 #include "base/diag.h"
-#include "base/process.h"
+#include "base/subprocess.h"
 #include "model/toolchain/names.h"
 #include "rules/fresh/retired.h"
 #include "run/step/step.h"
-
-#include <stdio.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 typedef enum { TASK_WAITING, TASK_RUNNING, TASK_DONE } TaskState;
 
 typedef struct {
     const Edge *edge;
     TaskState state;
-    pid_t pid;
+    const struct Executor *executor;
 } Task;
 
-typedef struct {
+typedef struct Executor {
     const Graph *graph;
     VEC(Task) tasks;
     Map producers; // Task by output
     Jobserver server;
     IdleCores cores;
     ExecuteOptions options;
-    size_t running, started;
+    SubprocessSet steps;
+    size_t started; // in this pass
     bool failed;
 } Executor;
 
@@ -108,76 +105,75 @@ static Task *next_task(Executor *executor)
     return NULL;
 }
 
+static int run_task(void *context)
+{
+    const Task *task = context;
+    const Edge *edge = task->edge;
+    Run run = {step_fill(&edge->rule->step, edge->bindings), *task->executor->graph->layout, DRIVER_WRAPPER,
+               edge_fingerprint(edge), .ptx_date = task->executor->options.ptx_date};
+    return step_run(&run) ? 0 : process_failure_status();
+}
+
 static void start(Executor *executor, Task *task)
 {
-    fflush(NULL);
-    task->pid = fork();
-    if (task->pid == 0) {
-        const Edge *edge = task->edge;
-        jobserver_release_signals();
-        Run run = {step_fill(&edge->rule->step, edge->bindings), *executor->graph->layout, DRIVER_WRAPPER,
-                   edge_fingerprint(edge), .ptx_date = executor->options.ptx_date};
-        const bool ok = step_run(&run);
-        if (!ok)
-            error_print();
-        _exit(ok ? 0 : process_failure_status());
-    }
-    if (task->pid < 0) {
-        fail_system("cannot start a step");
+    if (!subprocesses_start(&executor->steps, (SubprocessSpec){run_task, .context = task})) {
         executor->failed = true;
         return;
     }
-    executor->running++;
     executor->started++;
     task->state = TASK_RUNNING;
 }
 
-// Takes every child that has ended, since one signal may stand for several.
-static void reap(Executor *executor)
+static void finish(Executor *executor, const Subprocess *step)
 {
-    EACH (task, executor->tasks) {
-        if (task->state != TASK_RUNNING)
-            continue;
-        int status = 0;
-        const pid_t ended = waitpid(task->pid, &status, WNOHANG);
-        if (ended == 0)
-            continue;
-        task->state = TASK_DONE;
-        executor->running--;
-        if (ended < 0)
-            fail_system("cannot learn how a step ended");
-        else if (WIFSIGNALED(status))
-            fail("a step was killed by signal %d", WTERMSIG(status));
-        if (ended > 0 && status && WIFEXITED(status) && !executor->failed && executor->options.status)
-            *executor->options.status = WEXITSTATUS(status);
-        if (ended < 0 || status)
-            executor->failed = true;
+    Task *task = step->context;
+    task->state = TASK_DONE;
+    if (step->signal)
+        fail("a step was killed by signal %d", step->signal);
+    else if (step->status && !executor->failed && executor->options.status)
+        *executor->options.status = step->status;
+    if (step->status)
+        executor->failed = true;
+}
+
+// Until a step ends or, with `wants_room`, until there may be room for another.
+static void wait_for_steps(Executor *executor, bool wants_room)
+{
+    const bool samples_cores = wants_room && !executor->options.jobs;
+    const Interruption interruption =
+        subprocesses_wait(&executor->steps, wants_room ? executor->server.pipe : NO_DESCRIPTOR,
+                          samples_cores ? IDLE_SAMPLE_MILLISECONDS : NO_TIMEOUT);
+    if (interruption.signal) {
+        jobserver_keep(&executor->server, 0);
+        signals_die_of(interruption.signal);
     }
+    if (wants_room)
+        jobserver_take(&executor->server);
+    for (const Subprocess *step = NULL; (step = subprocesses_next_finished(&executor->steps));)
+        finish(executor, step);
 }
 
 static bool may_start(Executor *executor)
 {
     if (executor->options.jobs)
-        return executor->running < executor->options.jobs + executor->server.tokens.size;
-    return !executor->running || idle_cores_take(&executor->cores, executor->running);
+        return executor->steps.running < executor->options.jobs + executor->server.tokens.size;
+    return !executor->steps.running || idle_cores_take(&executor->cores, executor->steps.running);
 }
 
 static void run_pass(Executor *executor)
 {
-    const bool uses_idle_cores = !executor->options.jobs;
     Task *task = next_task(executor);
-    while (task || executor->running) {
+    while (task || executor->steps.running) {
         if (task && may_start(executor)) {
             start(executor, task);
             task = next_task(executor);
             continue;
         }
-        const size_t running = executor->running;
+        const size_t running = executor->steps.running;
         jobserver_keep(&executor->server, running - 1);
         idle_cores_keep(&executor->cores, running);
-        jobserver_wait(&executor->server, task, task && uses_idle_cores ? IDLE_SAMPLE_MILLISECONDS : 0);
-        reap(executor);
-        if (executor->running != running)
+        wait_for_steps(executor, task);
+        if (executor->steps.running != running)
             task = next_task(executor);
     }
 }
@@ -186,13 +182,15 @@ bool execute(const Graph *graph, ExecuteOptions options)
 {
     enum { MOST_PASSES = 5 };
     Executor executor = {.graph = graph, .server = jobserver_open(), .options = options};
+    if (!subprocesses_open(&executor.steps, HEED_UNLESS_IGNORED))
+        return false;
     if (executor.server.pipe >= 0)
         executor.options.jobs = 1;
     if (!executor.options.jobs)
         executor.cores = idle_cores_open(graph->layout);
     EACH (edge, graph->edges)
         if (edge->rule->step.kind != STEP_SASS)
-            PUSH(&executor.tasks, {.edge = edge});
+            PUSH(&executor.tasks, {edge, .executor = &executor});
     EACH (task, executor.tasks)
         EACH (output, task->edge->outputs)
             map_put(&executor.producers, *output, task);
@@ -212,6 +210,7 @@ bool execute(const Graph *graph, ExecuteOptions options)
         executor.options.is_forced = false;
     }
     idle_cores_keep(&executor.cores, 0);
-    jobserver_close(&executor.server);
+    jobserver_keep(&executor.server, 0);
+    subprocesses_close(&executor.steps);
     return !executor.failed;
 }

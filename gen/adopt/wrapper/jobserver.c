@@ -6,8 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -29,41 +27,6 @@ static const char *pipe_of(pid_t pid, const char *descriptors)
     return ends.items[0];
 }
 
-static const int held_signals[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-static struct sigaction old_actions[COUNT(held_signals)];
-static sigset_t old_mask;
-static volatile sig_atomic_t ending_signal;
-
-static void wake(int signal)
-{
-    if (signal != SIGCHLD)
-        ending_signal = signal;
-}
-
-// They are let in only during the wait, so that one which came just before it cuts it short too.
-static void hold_signals(void)
-{
-    sigset_t held;
-    sigemptyset(&held);
-    for (size_t i = 0; i < COUNT(held_signals); i++)
-        sigaddset(&held, held_signals[i]);
-    sigprocmask(SIG_BLOCK, &held, &old_mask);
-    for (size_t i = 0; i < COUNT(held_signals); i++) {
-        sigaction(held_signals[i], NULL, &old_actions[i]);
-        if (held_signals[i] == SIGCHLD || old_actions[i].sa_handler != SIG_IGN)
-            sigaction(held_signals[i], &(struct sigaction){.sa_handler = wake}, NULL);
-    }
-}
-
-void jobserver_release_signals(void)
-{
-    for (size_t i = 0; i < COUNT(held_signals); i++)
-        sigaction(held_signals[i], &old_actions[i], NULL);
-    // Even if it was ignored, or no child could be waited for.
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    sigprocmask(SIG_SETMASK, &old_mask, NULL);
-}
-
 // NULL without a jobserver.
 static const char *jobserver_path(void)
 {
@@ -81,7 +44,6 @@ static const char *jobserver_path(void)
 
 Jobserver jobserver_open(void)
 {
-    hold_signals();
     const char *path = jobserver_path();
     if (!path)
         return (Jobserver){.pipe = -1};
@@ -98,25 +60,9 @@ void jobserver_keep(Jobserver *server, size_t count)
     }
 }
 
-void jobserver_close(Jobserver *server)
+void jobserver_take(Jobserver *server)
 {
-    jobserver_keep(server, 0);
-    jobserver_release_signals();
-}
-
-void jobserver_wait(Jobserver *server, bool wants_token, long most_milliseconds)
-{
-    const struct timespec limit = {.tv_nsec = most_milliseconds * 1000000};
-    sigset_t open_mask = old_mask;
-    sigdelset(&open_mask, SIGCHLD);
-    struct pollfd watched = {.fd = wants_token ? server->pipe : -1, .events = POLLIN};
     char token = '\0';
-    // The read fails if another job was quicker, and the caller then waits again.
-    if (ppoll(&watched, 1, most_milliseconds ? &limit : NULL, &open_mask) > 0 &&
-        read(server->pipe, &token, 1) == 1)
+    if (server->pipe >= 0 && read(server->pipe, &token, 1) == 1)
         buffer_add_char(&server->tokens, token);
-    if (ending_signal) {
-        jobserver_close(server);
-        raise(ending_signal);
-    }
 }

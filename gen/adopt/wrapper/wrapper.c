@@ -185,23 +185,31 @@ static bool is_driven_from_elsewhere(const WrapperCall *call)
     return make_has_flag('w') || make_level() > 1 || !path_below(source, call->layout.root);
 }
 
-static bool repeat_call(const Layout *layout, const Unit *unit)
+typedef struct {
+    const Layout *layout;
+    const Unit *unit;
+} Repeat;
+
+static int repeat_call(void *context)
 {
+    const Repeat *repeat = context;
+    const Unit *unit = repeat->unit;
     const StrList names = list_split(CALL_VARIABLES, " ");
     EACH (name, names)
         unsetenv(*name);
     EACH (setting, unit->environment)
         putenv(str_copy(*setting, strlen(*setting)));
     setenv(TRIED_VARIABLE, unit->call.items[0], true);
-    WrapperCall call = {*layout, unit->call.items[0], .words = list_tail(unit->call, 1), .is_repeated = true};
+    WrapperCall call = {*repeat->layout, unit->call.items[0], .words = list_tail(unit->call, 1),
+                        .is_repeated = true};
     StrList words = {0};
     NvccArgs args = {0};
     Compiled compiled = {0};
     if (!read_arguments(&call, &words, &args))
-        return false;
+        return 1;
     replace_words(&call, words);
     call.invocation = invocation_read(args);
-    return wrapper_plan(&call, &compiled) && wrapper_make_ptx(&call, &compiled);
+    return !wrapper_plan(&call, &compiled) || !wrapper_make_ptx(&call, &compiled);
 }
 
 bool wrapper_refresh(const Layout *layout, const Unit *unit)
@@ -209,17 +217,10 @@ bool wrapper_refresh(const Layout *layout, const Unit *unit)
     // An earlier release did not note its calls.
     if (!unit->call.count)
         return true;
-    fflush(NULL);
-    const pid_t child = process_keep_statuses() ? fork() : -1;
-    if (child == 0) {
-        const bool ok = repeat_call(layout, unit);
-        if (!ok)
-            error_print();
-        _exit(!ok);
-    }
+    pid_t child = 0;
     int status = 0;
-    if (child < 0 || !process_wait(child, &status))
-        return fail_system("cannot compile %s", unit->source);
+    if (!process_fork(repeat_call, &(Repeat){layout, unit}, &child) || !process_wait(child, &status))
+        return false;
     return !status || fail("cannot bring the PTX of %s up to date", unit->source);
 }
 

@@ -4,12 +4,8 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
-#include "base/process.h"
+#include "base/subprocess.h"
 #include "run/step/usage.h"
-
-#include <sched.h>
-#include <stdio.h>
-#include <unistd.h>
 
 static bool count_in(const char *folder, const char *cubin, UsageRecord *record)
 {
@@ -29,49 +25,25 @@ static bool count_in(const char *folder, const char *cubin, UsageRecord *record)
     return usage_answer(cubin, record);
 }
 
-static bool count_one(const char *cubin)
+static int count_one(void *context)
 {
+    const char *cubin = *(const char **)context;
     UsageRecord record = usage_read(cubin);
     const char *folder = folder_make_temporary();
     if (!folder)
-        return false;
+        return 1;
     const bool ok = count_in(folder, cubin, &record);
     folder_remove(folder);
-    return ok;
-}
-
-static _Noreturn void count_share(StrList cubins, size_t first, size_t stride)
-{
-    for (size_t i = first; i < cubins.count; i += stride) {
-        if (!count_one(cubins.items[i])) {
-            error_print();
-            _exit(1);
-        }
-    }
-    _exit(0);
+    return !ok;
 }
 
 bool spills_count(StrList cubins)
 {
-    cpu_set_t allowed;
-    size_t workers = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
-    if (workers > cubins.count)
-        workers = cubins.count;
-    VEC(pid_t) children = {0};
-    bool ok = process_keep_statuses();
-    fflush(NULL);
-    for (size_t i = 0; ok && i < workers; i++) {
-        const pid_t child = fork();
-        if (child == 0)
-            count_share(cubins, i, workers);
-        ok = child > 0;
-        if (ok)
-            PUSH(&children, child);
-    }
-    EACH (child, children) {
-        int status = 0;
-        if (!process_wait(*child, &status) || status)
-            ok = false;
-    }
+    const Pool pool = {cubins.items, cubins.count, sizeof *cubins.items, processor_count(),
+                       .body = count_one};
+    Interruption interruption;
+    const bool ok = pool_run(pool, HEED_UNLESS_IGNORED, &interruption);
+    if (interruption.signal)
+        signals_die_of(interruption.signal);
     return ok || fail("cannot count the spills");
 }

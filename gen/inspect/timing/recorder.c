@@ -1,16 +1,15 @@
 #include "inspect/timing/recorder.h"
 
-#include "base/arena.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "base/subprocess.h"
 #include "base/template.h"
 #include "inspect/timing/helper.h"
 #include "model/toolchain/archs.h"
 #include "workspace/tools.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -34,48 +33,7 @@ bool recorder_prepare(const Toolchain *toolchain, Recorder *recorder)
            hint("check that the CUPTI in %s belongs to CUDA %s", cupti->include_folder, toolchain->version);
 }
 
-static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
-static const char *launch_file;
-static volatile sig_atomic_t was_interrupted;
-
-// The terminal sends Ctrl-C to the command too, and its launches so far are still worth showing.
-static void on_signal(int number)
-{
-    if (number == SIGINT && !was_interrupted) {
-        was_interrupted = true;
-        return;
-    }
-    process_pass_signal(number);
-    unlink(launch_file);
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-// A signal that the caller handles or ignores stays as it is.
-static void swap_handlers(sighandler_t from, sighandler_t to)
-{
-    for (size_t i = 0; i < COUNT(ending_signals); i++) {
-        struct sigaction action;
-        if (sigaction(ending_signals[i], NULL, &action) == 0 && action.sa_handler == from)
-            signal(ending_signals[i], to);
-    }
-}
-
-static char **environment_with(StrList settings)
-{
-    StrList all = list_copy(settings);
-    for (char **entry = environ; *entry; entry++) {
-        const char *start = str_copy(*entry, strcspn(*entry, "=") + 1);
-        bool is_replaced = false;
-        EACH (setting, settings)
-            is_replaced = is_replaced || str_starts(*setting, start);
-        if (!is_replaced)
-            ADD(&all, *entry);
-    }
-    return memcpy(arena_alloc((all.count + 1) * sizeof *all.items), all.items, all.count * sizeof *all.items);
-}
-
-static bool make_launch_file(void)
+static bool make_launch_file(const char **made)
 {
     const char *pattern =
         path_join(path_real(str_or(environment_get("TMPDIR"), "/tmp")), "cuninja-launches-XXXXXX");
@@ -84,7 +42,7 @@ static bool make_launch_file(void)
     if (file < 0)
         return fail_system("cannot make a file in %s", path_folder(pattern));
     close(file);
-    launch_file = path;
+    *made = path;
     return true;
 }
 
@@ -107,27 +65,55 @@ static bool check_command(StrList command)
     return false;
 }
 
+// The terminal sends Ctrl-C to the command too, and its launches so far are still worth showing. Returns the
+// signal of which this process must die, or 0.
+static int wait_for_command(SubprocessSet *set, const Subprocess *command, TimedRun *run)
+{
+    while (command->is_running) {
+        const int number = subprocesses_wait(set, NO_DESCRIPTOR, NO_TIMEOUT).signal;
+        if (number == SIGINT && !run->was_interrupted) {
+            run->was_interrupted = true;
+        } else if (number) {
+            subprocesses_end(set, command, number);
+            return number;
+        }
+    }
+    return 0;
+}
+
+static bool run_recorded(ProcessSpec spec, OutputMode mode, TimedRun *run, Bytes *launches)
+{
+    SubprocessSet set;
+    const char *path = NULL;
+    if (!process_redirect(&spec, mode) || !subprocesses_open(&set, HEED_UNLESS_IGNORED))
+        return false;
+    const Subprocess *command = NULL;
+    if (make_launch_file(&path)) {
+        ADD(&spec.settings, str_concat("CUNINJA_LAUNCHES=", path));
+        command = subprocesses_start(&set, (SubprocessSpec){process_become, &spec, .orphan_signal = SIGKILL});
+    }
+    const int fatal_signal = command ? wait_for_command(&set, command, run) : 0;
+    run->process = process_output(&spec, mode, command ? command->status : 1);
+    const bool ok = command && file_load(path, launches);
+    if (path)
+        unlink(path);
+    if (fatal_signal)
+        signals_die_of(fatal_signal);
+    subprocesses_close(&set);
+    return ok;
+}
+
 bool recorder_run(const Recorder *recorder, StrList command, StrList environment, OutputMode mode,
                   TimedRun *run)
 {
     *run = (TimedRun){.command = command};
-    if (!check_command(command) || !make_launch_file())
+    if (!check_command(command))
         return false;
     StrList settings = LIST(str_concat(INJECTION_VARIABLE "=", recorder->library),
-                            str_concat("CUNINJA_LIBCUPTI=", recorder->cupti.library),
-                            str_concat("CUNINJA_LAUNCHES=", launch_file));
+                            str_concat("CUNINJA_LIBCUPTI=", recorder->cupti.library));
     list_extend(&settings, environment);
-    char **own_environment = environ;
-    environ = environment_with(settings);
-    was_interrupted = false;
-    swap_handlers(SIG_DFL, on_signal);
-    run->process = process_run(command, NULL, mode);
-    environ = own_environment;
     Bytes text;
-    const bool ok = file_load(launch_file, &text) && file_remove(launch_file);
-    swap_handlers(on_signal, SIG_DFL);
-    run->was_interrupted = was_interrupted;
-    if (!ok)
+    if (!run_recorded((ProcessSpec){command, .settings = settings}, mode, run, &text))
         return false;
     run->recording = recording_parse(text);
     if (!run->recording.launches.count && !run->recording.modules.count)

@@ -7,7 +7,6 @@
 #include "rules/fresh/audit.h"
 #include "run/folder/relay.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -35,11 +34,10 @@ static bool audit_for_ninja(const Layout *layout, BackendRun run, StrList *argv)
 static StrList command_line(const BuildFolder *folder, StrList argv, BackendRun run)
 {
     const bool is_make = folder->backend == BACKEND_MAKE;
-    cpu_set_t processors;
     // Make runs one job at a time unless it is told otherwise, or is part of an outer Make.
     const bool needs_jobs = is_make && !run.jobs && !environment_get("MAKELEVEL");
-    if (needs_jobs && sched_getaffinity(0, sizeof processors, &processors) == 0)
-        run.jobs = str_format("%d", CPU_COUNT(&processors));
+    if (needs_jobs)
+        run.jobs = str_format("%zu", processor_count());
     if (is_make)
         ADD(&argv, "--no-print-directory");
     if (run.verbose)

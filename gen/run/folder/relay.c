@@ -1,11 +1,8 @@
 #include "run/folder/relay.h"
 
-#include "base/diag.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -16,6 +13,7 @@
 
 typedef struct {
     int reader, writer;
+    int destination;
 } Channel;
 
 static bool tells_of_failure(Bytes line)
@@ -58,7 +56,7 @@ static void copy_window_size(int from, int to)
 }
 
 // It is nobody's controlling terminal, so Ctrl-C and Ctrl-Z still come from the real one.
-static bool open_terminal(int like, Channel *channel)
+static bool open_terminal(Channel *channel)
 {
     channel->reader = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
     if (channel->reader < 0)
@@ -72,18 +70,18 @@ static bool open_terminal(int like, Channel *channel)
     }
     cfmakeraw(&modes);
     tcsetattr(channel->writer, TCSANOW, &modes);
-    copy_window_size(like, channel->writer);
+    copy_window_size(channel->destination, channel->writer);
     return true;
 }
 
-static bool open_channel(int destination, Channel *channel)
+static bool open_channel(Channel *channel)
 {
-    if (isatty(destination))
-        return open_terminal(destination, channel);
+    if (isatty(channel->destination))
+        return open_terminal(channel);
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return false;
-    *channel = (Channel){ends[0], ends[1]};
+    *channel = (Channel){ends[0], ends[1], channel->destination};
     return true;
 }
 
@@ -100,8 +98,9 @@ static void pass_on(int destination, Bytes text)
 }
 
 // Lasts as long as Ninja, which still has something to say after a signal.
-static _Noreturn void relay(Channel channel, int destination)
+static int relay(void *context)
 {
+    const Channel channel = *(const Channel *)context;
     enum { PIECE_SIZE = 65536 };
     static char piece[PIECE_SIZE];
     signal(SIGINT, SIG_IGN);
@@ -109,12 +108,12 @@ static _Noreturn void relay(Channel channel, int destination)
     close(channel.writer);
     CommandFilter filter = {0};
     for (ssize_t size = 0; (size = read(channel.reader, piece, sizeof piece)) > 0;) {
-        pass_on(destination, command_filter(&filter, (Bytes){piece, (size_t)size}));
-        copy_window_size(destination, channel.reader);
+        pass_on(channel.destination, command_filter(&filter, (Bytes){piece, (size_t)size}));
+        copy_window_size(channel.destination, channel.reader);
     }
     if (filter.follows_failure)
-        pass_on(destination, buffer_bytes(&filter.line));
-    _exit(0);
+        pass_on(channel.destination, buffer_bytes(&filter.line));
+    return 0;
 }
 
 static bool are_one_file(int first, int second)
@@ -122,26 +121,6 @@ static bool are_one_file(int first, int second)
     struct stat a;
     struct stat b;
     return fstat(first, &a) == 0 && fstat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-static ProcessResult run_into(StrList ninja, int writer, bool with_errors)
-{
-    const int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    const int errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    ProcessResult result = {1, ""};
-    if (output < 0 || errors < 0) {
-        fail_system("cannot redirect Ninja's output");
-        return result;
-    }
-    dup2(writer, STDOUT_FILENO);
-    if (with_errors)
-        dup2(writer, STDERR_FILENO);
-    result = process_run(ninja, NULL, OUTPUT_INHERIT);
-    dup2(output, STDOUT_FILENO);
-    dup2(errors, STDERR_FILENO);
-    close(output);
-    close(errors);
-    return result;
 }
 
 static ProcessResult run_captured(StrList ninja, OutputMode mode)
@@ -158,24 +137,23 @@ ProcessResult relay_run(StrList ninja, OutputMode mode)
         return run_captured(ninja, mode);
     const int destination = mode == OUTPUT_TO_STDERR ? STDERR_FILENO : STDOUT_FILENO;
     const bool has_streams = fcntl(STDOUT_FILENO, F_GETFD) >= 0 && fcntl(STDERR_FILENO, F_GETFD) >= 0;
-    Channel channel;
+    Channel channel = {.destination = destination};
     // A long line is no reason to refuse a build.
-    if (!has_streams || !open_channel(destination, &channel))
+    if (!has_streams || !open_channel(&channel))
         return process_run(ninja, NULL, mode);
-    fflush(NULL);
-    const pid_t child = process_keep_statuses() ? fork() : -1;
-    if (child == 0)
-        relay(channel, destination);
-    ProcessResult result = {1, ""};
-    if (child < 0)
-        fail_system("cannot start a process");
-    close(channel.reader);
+    ProcessSpec spec = {ninja, .output = channel.writer};
     // Where Ninja's errors and its output meet, they must keep their order.
-    if (child > 0)
-        result = run_into(ninja, channel.writer, are_one_file(destination, STDERR_FILENO));
+    if (are_one_file(destination, STDERR_FILENO))
+        spec.errors = channel.writer;
+    pid_t relayer = 0;
+    pid_t builder = 0;
+    const bool has_relay = process_fork(relay, &channel, &relayer);
+    close(channel.reader);
+    const bool has_started = has_relay && process_spawn(&spec, &builder);
     close(channel.writer);
+    ProcessResult result = {has_started ? process_finish(builder, ninja.items[0]) : 1, ""};
     int status = 0;
-    if (child > 0 && !process_wait(child, &status))
+    if (has_relay && !process_wait(relayer, &status))
         result.status = 1;
     return result;
 }

@@ -1,6 +1,5 @@
 #include "run/warm/launch.h"
 
-#include "base/arena.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "run/warm/protocol.h"
@@ -9,11 +8,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 __asm__(".pushsection .rodata\n.globl preload_start, preload_end\npreload_start:\n"
@@ -97,25 +94,6 @@ static int library_open(void)
     return -1;
 }
 
-static char *const *terminated(StrList list)
-{
-    return memcpy(arena_alloc((list.count + 1) * sizeof *list.items), list.items,
-                  list.count * sizeof *list.items);
-}
-
-static bool spawn(StrList argv, StrList environment, const Channels *channels, pid_t *pid)
-{
-    posix_spawn_file_actions_t actions;
-    if (!process_keep_statuses() || posix_spawn_file_actions_init(&actions) != 0)
-        return false;
-    const bool ok =
-        posix_spawn_file_actions_adddup2(&actions, channels->descriptors[SENT_STDOUT], STDOUT_FILENO) == 0 &&
-        posix_spawn_file_actions_adddup2(&actions, channels->descriptors[SENT_STDERR], STDERR_FILENO) == 0 &&
-        posix_spawnp(pid, argv.items[0], &actions, NULL, terminated(argv), terminated(environment)) == 0;
-    posix_spawn_file_actions_destroy(&actions);
-    return ok;
-}
-
 Outcome launch_new(StrList argv, StrList settings)
 {
     Channels channels;
@@ -125,14 +103,12 @@ Outcome launch_new(StrList argv, StrList settings)
     ADD(&environment, str_format("LD_PRELOAD=/proc/self/fd/%d", library),
         str_format(HOLD_REPORT "=%d", channels.descriptors[SENT_REPORT]),
         str_concat(HOLD_TERMINAL "=", launch_terminals()));
-    for (char **setting = environ; *setting; setting++)
-        if (!str_starts(*setting, "LD_PRELOAD="))
-            ADD(&environment, *setting);
+    const ProcessSpec spec = {argv, .settings = environment, channels.descriptors[SENT_STDOUT],
+                              channels.descriptors[SENT_STDERR]};
     Outcome outcome = lost("it cannot be started");
     pid_t pid = 0;
     int status = 0;
-    if (has_channels && library >= 0 && spawn(argv, environment, &channels, &pid) &&
-        process_wait(pid, &status))
+    if (has_channels && library >= 0 && process_spawn(&spec, &pid) && process_wait(pid, &status))
         outcome = outcome_of(&channels, status);
     if (library >= 0)
         close(library);

@@ -2,11 +2,8 @@
 
 #include "base/arena.h"
 
-#include <poll.h>
-
 // In milliseconds.
 enum {
-    FOR_EVER = -1,
     AFTER_ONE_FILE = 30, // an editor's save is several events
     AFTER_MANY_FILES = 250,
     LONGEST_BURST = 5000,
@@ -15,15 +12,12 @@ enum {
 
 typedef enum { EVENT_NONE, EVENT_FILES, EVENT_END } Event;
 
-static Event next_event(int signals, const Scanner *scanner, int timeout)
+static Event next_event(SubprocessSet *jobs, const Scanner *scanner, int64_t timeout)
 {
-    struct pollfd sources[] = {{signals, POLLIN, 0}, {scanner ? scanner->inotify : -1, POLLIN, 0}};
-    // Whatever it returns, both are read.
-    (void)poll(sources, COUNT(sources), timeout);
-    if (signals_ask_for_end(signals))
+    if (subprocesses_wait(jobs, scanner->inotify, timeout).signal)
         return EVENT_END;
     ArenaMark *mark = arena_mark();
-    const bool is_due = scanner && snapshot_is_due(scanner);
+    const bool is_due = snapshot_is_due(scanner);
     arena_release(mark);
     return is_due ? EVENT_FILES : EVENT_NONE;
 }
@@ -38,35 +32,32 @@ static size_t count_changes(Scanner *scanner, const Snapshot *snapshot)
     return count;
 }
 
-Waking wait_for_job(int signals, Job *job)
+Waking wait_for_job(SubprocessSet *jobs)
 {
-    for (job_collect(job); job->is_running; job_collect(job))
-        if (next_event(signals, NULL, FOR_EVER) == EVENT_END)
+    while (!subprocesses_next_finished(jobs))
+        if (subprocesses_wait(jobs, NO_DESCRIPTOR, NO_TIMEOUT).signal)
             return WOKEN_TO_END;
     return WOKEN_BY_JOB;
 }
 
-Waking wait_for_save(int signals, Job *job, Scanner *scanner, const Snapshot *snapshot)
+Waking wait_for_save(SubprocessSet *jobs, Scanner *scanner, const Snapshot *snapshot)
 {
-    const bool was_running = job->is_running;
-    for (;;) {
-        const Event event = next_event(signals, scanner, scanner->trouble ? WITHOUT_INOTIFY : FOR_EVER);
+    while (!subprocesses_next_finished(jobs)) {
+        const Event event = next_event(jobs, scanner, scanner->trouble ? WITHOUT_INOTIFY : NO_TIMEOUT);
         if (event == EVENT_END)
             return WOKEN_TO_END;
         if ((event == EVENT_FILES || scanner->trouble) && count_changes(scanner, snapshot))
             return WOKEN_BY_SAVE;
-        job_collect(job);
-        if (was_running && !job->is_running)
-            return WOKEN_BY_JOB;
     }
+    return WOKEN_BY_JOB;
 }
 
-static bool wait_for_quiet(int signals, const Scanner *scanner, int64_t quiet)
+static bool wait_for_quiet(SubprocessSet *jobs, const Scanner *scanner, int64_t quiet)
 {
     int64_t now = milliseconds_now();
     const int64_t latest = now + LONGEST_BURST;
     for (int64_t end = now + quiet; now < end && now < latest; now = milliseconds_now()) {
-        const Event event = next_event(signals, scanner, (int)(end - now));
+        const Event event = next_event(jobs, scanner, end - now);
         if (event == EVENT_END)
             return false;
         if (event == EVENT_FILES)
@@ -75,16 +66,16 @@ static bool wait_for_quiet(int signals, const Scanner *scanner, int64_t quiet)
     return true;
 }
 
-Waking wait_for_rest(int signals, Scanner *scanner, const Snapshot *snapshot, Snapshot *rested)
+Waking wait_for_rest(SubprocessSet *jobs, Scanner *scanner, const Snapshot *snapshot, Snapshot *rested)
 {
-    if (!wait_for_quiet(signals, scanner, AFTER_ONE_FILE))
+    if (!wait_for_quiet(jobs, scanner, AFTER_ONE_FILE))
         return WOKEN_TO_END;
     *rested = snapshot_take(scanner);
     const StrList changes = snapshot_changes(snapshot, rested);
     // A file that is gone is most often about to be written anew.
     if (changes.count == 1 && map_get(&rested->signatures, changes.items[0]))
         return WOKEN_BY_SAVE;
-    if (!wait_for_quiet(signals, scanner, AFTER_MANY_FILES))
+    if (!wait_for_quiet(jobs, scanner, AFTER_MANY_FILES))
         return WOKEN_TO_END;
     *rested = snapshot_take(scanner);
     return WOKEN_BY_SAVE;

@@ -2,10 +2,10 @@
 // of many days takes no more memory than one of a minute.
 #include "run/watch/watch.h"
 
+#include "base/arena.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "base/program.h"
 #include "run/warm/warm.h"
 #include "run/watch/changed_rows.h"
@@ -14,14 +14,11 @@
 #include "run/watch/waiting.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 typedef enum { ROUND_AGAIN, ROUND_BROKEN, ROUND_LAST } RoundEnd;
@@ -38,7 +35,7 @@ typedef struct {
     const Watched *watched;
     const char *home;
     pid_t pid;
-    int signals;
+    SubprocessSet *jobs; // of the round
     int inotify, inotify_error;
     int signature_notes, kernel_notes;
     History *history;
@@ -91,21 +88,26 @@ static const char *new_log(const Watch *watch)
 
 typedef struct {
     const Watch *watch;
+    const Subprocess *job;
     const char *log; // for its writes, or NULL
     int64_t start;   // by the clock that dates files
 } Launch;
 
-static bool launch(const Watch *watch, bool is_logged, JobBody *body, Launch *launched, Job *job)
+static bool launch(const Watch *watch, bool is_logged, ProcessBody *body, Launch *launched)
 {
-    *launched = (Launch){watch, is_logged ? new_log(watch) : NULL, file_clock_tick()};
-    return (launched->log || !is_logged) && job_start(job, body, launched);
+    *launched = (Launch){watch, .log = is_logged ? new_log(watch) : NULL};
+    if (is_logged && !launched->log)
+        return false;
+    launched->start = file_clock_tick();
+    launched->job = subprocesses_start(watch->jobs, (SubprocessSpec){body, launched, .has_group = true});
+    return launched->job;
 }
 
-static bool become_run(const void *context)
+static int become_run(void *context)
 {
     const Launch *run = context;
-    return (!run->log || accesses_start(run->log, LOG_WRITES)) &&
-           process_replace(LIST("/bin/sh", "-c", run->watch->watched->run));
+    return (run->log && !accesses_start(run->log, LOG_WRITES)) ||
+           !process_replace(LIST("/bin/sh", "-c", run->watch->watched->run));
 }
 
 static void say_changes(const Watch *watch, StrList changes)
@@ -120,16 +122,16 @@ static void say_changes(const Watch *watch, StrList changes)
 }
 
 // A write of the run may be seen a moment before it is logged.
-static Waking wait_for_persons_save(const Watch *watch, Job *run, Scanner *scanner, const Snapshot *snapshot,
+static Waking wait_for_persons_save(const Watch *watch, Scanner *scanner, const Snapshot *snapshot,
                                     Snapshot *rested)
 {
     for (;;) {
-        const bool was_running = run->is_running;
-        Waking waking = wait_for_save(watch->signals, run, scanner, snapshot);
+        const bool was_running = watch->jobs->running;
+        Waking waking = wait_for_save(watch->jobs, scanner, snapshot);
         if (waking != WOKEN_BY_SAVE)
             return waking;
         watch->history->logs_runs = watch->history->logs_runs || was_running;
-        waking = wait_for_rest(watch->signals, scanner, snapshot, rested);
+        waking = wait_for_rest(watch->jobs, scanner, snapshot, rested);
         if (waking != WOKEN_BY_SAVE || !scanner->run_log || snapshot_saves(scanner, snapshot, rested).count)
             return waking;
     }
@@ -137,23 +139,23 @@ static Waking wait_for_persons_save(const Watch *watch, Job *run, Scanner *scann
 
 static RoundEnd await_save(const Watch *watch, Scanner *scanner, const Snapshot *snapshot, Snapshot *rested)
 {
-    Job run = {0};
-    Launch launched = {0};
+    Launch run = {0};
     if (watch->watched->run && !scanner->interests->has_failed &&
-        !launch(watch, watch->history->logs_runs, become_run, &launched, &run))
+        !launch(watch, watch->history->logs_runs, become_run, &run))
         return ROUND_BROKEN;
-    scanner->run_log = launched.log;
-    scanner->run_start = launched.start;
+    scanner->run_log = run.log;
+    scanner->run_start = run.start;
     Waking waking = WOKEN_BY_JOB;
-    if (run.is_running)
-        waking = wait_for_persons_save(watch, &run, scanner, snapshot, rested);
+    if (run.job)
+        waking = wait_for_persons_save(watch, scanner, snapshot, rested);
     if (waking == WOKEN_BY_JOB) {
-        if (run.status)
-            say(str_format("the run ended with status %d", run.status));
+        if (run.job && run.job->status)
+            say(str_format("the run ended with status %d", run.job->status));
         say("waiting for a save");
-        waking = wait_for_persons_save(watch, &run, scanner, snapshot, rested);
+        waking = wait_for_persons_save(watch, scanner, snapshot, rested);
     }
-    job_end(&run);
+    if (run.job)
+        subprocesses_end(watch->jobs, run.job, SIGTERM);
     if (waking == WOKEN_TO_END)
         return ROUND_LAST;
     say_changes(watch, snapshot_saves(scanner, snapshot, rested));
@@ -175,12 +177,12 @@ static RoundEnd follow_build(const Watch *watch, const Interests *interests, con
     say_changes(watch, missed);
     if (!missed.count)
         end = await_save(watch, &scanner, &snapshot, &rested);
-    else if (wait_for_rest(watch->signals, &scanner, &snapshot, &rested) == WOKEN_TO_END)
+    else if (wait_for_rest(watch->jobs, &scanner, &snapshot, &rested) == WOKEN_TO_END)
         end = ROUND_LAST;
     return notes_write(watch->signature_notes, &rested.signatures) ? end : ROUND_BROKEN;
 }
 
-static bool become_build(const void *context)
+static int become_build(void *context)
 {
     const double millisecond = 1e-3;
     const Launch *build = context;
@@ -194,23 +196,23 @@ static bool become_build(const void *context)
                    (double)(milliseconds_now() - start) * millisecond));
     if (!folder_enter(watch->home) || !changed_rows_print(watch->watched, build->start, watch->kernel_notes))
         error_print();
-    return ok || fail_quietly();
+    fail_quietly();
+    return !ok;
 }
 
 static RoundEnd play_round(const Watch *watch)
 {
     Launch build;
     const int failures = failures_listen();
-    Job job = {0};
     // The user's own build writes files that no record knows of.
     const bool is_logged = watch->history->logs_builds || watch->watched->command.count;
-    if (failures < 0 || !launch(watch, is_logged, become_build, &build, &job))
+    if (failures < 0 || !launch(watch, is_logged, become_build, &build))
         return ROUND_BROKEN;
-    if (wait_for_job(watch->signals, &job) == WOKEN_TO_END) {
-        job_end(&job);
+    if (wait_for_job(watch->jobs) == WOKEN_TO_END) {
+        subprocesses_end(watch->jobs, build.job, SIGTERM);
         return ROUND_LAST;
     }
-    Interests interests = {build.start, .has_failed = job.status != 0,
+    Interests interests = {build.start, .has_failed = build.job->status != 0,
                            .is_users_build = watch->watched->command.count};
     if (!gather_interests(watch, failures_read(failures), &interests))
         return ROUND_BROKEN;
@@ -218,42 +220,41 @@ static RoundEnd play_round(const Watch *watch)
     return follow_build(watch, &interests, &writes);
 }
 
-static _Noreturn void become_round(const Watch *watch, pid_t parent)
+static int become_round(void *context)
 {
-    // Even a watch that is killed takes its build and its run along.
-    if (prctl(PR_SET_PDEATHSIG, SIGTERM) != 0 || getppid() != parent)
-        _exit(ROUND_LAST);
-    const RoundEnd end = play_round(watch);
-    if (end == ROUND_BROKEN)
-        error_print();
-    _exit((int)end);
+    Watch *watch = context;
+    watch->jobs = NEW(SubprocessSet);
+    const RoundEnd end =
+        subprocesses_open(watch->jobs, HEED_EVEN_IF_IGNORED) ? play_round(watch) : ROUND_BROKEN;
+    if (end != ROUND_BROKEN)
+        fail_quietly();
+    return (int)end;
 }
 
-static bool play_rounds(const Watch *watch)
+static bool play_rounds(Watch *watch)
 {
-    const pid_t self = getpid();
+    SubprocessSet rounds;
+    if (!subprocesses_open(&rounds, HEED_EVEN_IF_IGNORED))
+        return false;
     for (bool goes_on = true; goes_on;) {
         // Another folder may have taken the name, as after a fresh clone.
         if (!folder_enter(watch->home))
             return false;
-        const pid_t round = fork();
-        if (round < 0)
-            return fail_system("cannot start a process");
-        if (round == 0)
-            become_round(watch, self);
-        int status = 0;
-        while (waitpid(round, &status, WNOHANG) == 0) {
-            (void)poll(&(struct pollfd){watch->signals, POLLIN, 0}, 1, -1);
-            if (signals_ask_for_end(watch->signals)) {
-                goes_on = false;
-                kill(round, SIGTERM);
-            }
+        // Even a watch that is killed takes its build and its run along.
+        const Subprocess *round =
+            subprocesses_start(&rounds, (SubprocessSpec){become_round, watch, .orphan_signal = SIGTERM});
+        if (!round)
+            return false;
+        while (wait_for_job(&rounds) == WOKEN_TO_END) {
+            goes_on = false;
+            if (round->is_running)
+                kill(round->pid, SIGTERM);
         }
-        if (WIFSIGNALED(status))
-            return fail("the watch was stopped by a signal: %s", strsignal(WTERMSIG(status)));
-        if (WEXITSTATUS(status) == ROUND_BROKEN)
+        if (round->signal && goes_on)
+            return fail("the watch was stopped by a signal: %s", strsignal(round->signal));
+        if (round->status == ROUND_BROKEN)
             return fail_quietly();
-        goes_on = goes_on && WEXITSTATUS(status) == ROUND_AGAIN;
+        goes_on = goes_on && round->status == ROUND_AGAIN;
     }
     return true;
 }
@@ -276,14 +277,9 @@ static bool ask_for_warm_compilers(void)
 
 static bool open_watch(const Watched *watched, Watch *watch)
 {
-    *watch = (Watch){watched,
-                     path_cwd(),
-                     getpid(),
-                     .signals = signals_take_over(),
-                     .signature_notes = notes_create(),
-
+    *watch = (Watch){watched, path_cwd(), getpid(), .signature_notes = notes_create(),
                      .kernel_notes = notes_create()};
-    if (watch->signals < 0 || watch->signature_notes < 0 || watch->kernel_notes < 0)
+    if (watch->signature_notes < 0 || watch->kernel_notes < 0)
         return false;
     // One for all rounds, since closing it takes the kernel many milliseconds.
     watch->inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);

@@ -5,11 +5,11 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "base/signals.h"
 #include "formats/binary/elf.h"
 #include "model/project/files.h"
 #include "model/project/sources.h"
 
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -186,11 +186,10 @@ bool install_entries(InstallEntries entries, const char *prefix, Installed *resu
         if (!check_place(prefix, path_join(prefix, file->to)))
             return false;
     // An interrupt waits for the end, and a limit on the size of files is an error like a full disk.
-    sigset_t held;
-    sigset_t before;
-    sigfillset(&held);
+    HeldSignals held;
+    if (!signals_hold(&held, HEED_UNLESS_IGNORED))
+        return false;
     signal(SIGXFSZ, SIG_IGN);
-    sigprocmask(SIG_BLOCK, &held, &before);
     // Others must be able to enter the folders.
     const mode_t mask = umask(S_IWGRP | S_IWOTH);
     const bool ok = write_all(files, prefix, result);
@@ -198,6 +197,6 @@ bool install_entries(InstallEntries entries, const char *prefix, Installed *resu
         if (!ok)
             unlink(draft_of(*path));
     umask(mask);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    signals_release(&held);
     return ok;
 }
