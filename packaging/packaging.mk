@@ -1,5 +1,8 @@
 # Installing and shipping.
 DIST ?= dist
+# By their patterns, which leave out what a build in the checkout has made.
+EXAMPLES := $(wildcard $(addprefix examples/*/,Makefile *.json *.cu *.c *.cpp *.py *.txt include/* src/* ptx/*/*))
+MANUAL := README.md CHANGELOG.md $(wildcard docs/*.md) examples/README.md $(EXAMPLES)
 # Each is SOURCE:DESTINATION, the latter below PREFIX.
 INSTALLED_PROGRAMS := $(BIN)/cuninja:bin/cuninja $(BIN)/cuninja-nvcc:bin/cuninja-nvcc
 INSTALLED_DATA := packaging/cuninja.1:share/man/man1/cuninja.1 \
@@ -7,7 +10,7 @@ INSTALLED_DATA := packaging/cuninja.1:share/man/man1/cuninja.1 \
                   packaging/completion.zsh:share/zsh/site-functions/_cuninja \
                   packaging/cuninja.schema.json:share/cuninja/cuninja.schema.json \
                   LICENSE:share/doc/cuninja/copyright \
-                  $(foreach page,README.md $(wildcard docs/*.md),$(page):share/doc/cuninja/$(page))
+                  $(foreach page,$(MANUAL),$(page):share/doc/cuninja/$(page))
 installed_at = "$(DESTDIR)$(PREFIX)/$(word 2,$(subst :, ,$(1)))"
 install_each = $(foreach pair,$(2),install -D -m $(1) $(word 1,$(subst :, ,$(pair))) $(call installed_at,$(pair)) &&) true
 
@@ -19,7 +22,7 @@ install: all
 
 uninstall:
 	rm -f $(foreach pair,$(INSTALLED_PROGRAMS) $(INSTALLED_DATA),$(call installed_at,$(pair)))
-	rmdir "$(DESTDIR)$(PREFIX)"/share/doc/cuninja/docs "$(DESTDIR)$(PREFIX)"/share/doc/cuninja "$(DESTDIR)$(PREFIX)"/share/cuninja 2> /dev/null || true
+	find "$(DESTDIR)$(PREFIX)"/share/doc/cuninja "$(DESTDIR)$(PREFIX)"/share/cuninja -type d -empty -delete 2> /dev/null || true
 
 dist:
 	@mkdir -p "$(DIST)"

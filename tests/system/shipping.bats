@@ -5,7 +5,7 @@ load helpers
 # A copy of the sources, which the test deletes before it uses what was installed.
 copy_sources() {
     mkdir ../sources
-    cp -a "$ROOT"/{Makefile,README.md,LICENSE,gen,templates,scripts,packaging,docs} ../sources
+    cp -a "$ROOT"/{Makefile,README.md,CHANGELOG.md,LICENSE,gen,templates,scripts,packaging,docs,examples} ../sources
     # Objects that are up to date save a compile, and the others need no optimiser.
     export CFLAGS=-O0
     [ ! -d "$ROOT/obj/gen" ] || { mkdir ../sources/obj && cp -a "$ROOT/obj/gen" ../sources/obj; }
@@ -26,10 +26,22 @@ builds_example() {
     [ -x ../stage/opt/c/bin/cuninja ]
     make -s -C ../sources uninstall PREFIX=/opt/c "DESTDIR=$PWD/../stage"
     [ -z "$(find ../stage -type f)" ]
+    [ ! -e ../stage/opt/c/share/doc/cuninja ]
     rm -r ../sources
     builds_example ../prefix
     ls ../prefix/share/{man/man1/cuninja.1,cuninja/cuninja.schema.json,bash-completion/completions/cuninja,zsh/site-functions/_cuninja}
-    ../prefix/bin/cuninja --version | grep -E '^cuninja [0-9]+\.'
+    "$ROOT/tests/doc-links" ../prefix/share/doc/cuninja
+    ../prefix/bin/cuninja gen -f ../prefix/share/doc/cuninja/examples/rdc-library/cuninja.json -B library
+    [ -n "$(find ../prefix/share/doc/cuninja/examples/pinned-kernel -name '*.ptx')" ]
+    [ "$(../prefix/bin/cuninja --version)" = "cuninja $(sed -n '/^## /{s///p;q}' "$ROOT/CHANGELOG.md")" ]
+}
+
+@test "the manual's links and anchors lead somewhere" {
+    "$ROOT/tests/doc-links" "$ROOT"
+    cp -a "$ROOT"/{README.md,CHANGELOG.md,docs,examples} .
+    echo '[a](docs/pins.md#none) [b](none.md) examples/none' >> README.md
+    run -1 "$ROOT/tests/doc-links" .
+    says 'docs/pins.md#none leads' ' none.md leads' 'examples/none leads'
 }
 
 @test "so do those of the Debian package" {
