@@ -4,60 +4,39 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
+#include "formats/host_flags.h"
 #include "model/toolchain/archs.h"
 #include "model/toolchain/nvcc_syntax.h"
 
+#include <assert.h>
 #include <string.h>
-
-#define VALUED_HOST_FLAGS                                                                                    \
-    "-o -x -D -U -I -isystem -iquote -idirafter -include -imacros -l -L -MF -MT -MQ -Xlinker -Xassembler "   \
-    "-Xpreprocessor -u -T -z --param"
-
-static NvccRole host_role(const char *flag)
-{
-    static const struct {
-        const char *flags;
-        NvccRole role;
-    } roles[] = {{"-o", NVCC_OUTPUT},
-                 {"-x", NVCC_LANGUAGE},
-                 {"-c", NVCC_COMPILE},
-                 {"-shared", NVCC_SHARED},
-                 {"-D -U", NVCC_DEFINE},
-                 {"-I", NVCC_INCLUDE},
-                 {"-isystem", NVCC_SYSTEM_INCLUDE},
-                 {"-l", NVCC_LIBRARY},
-                 {"-L", NVCC_LIBRARY_FOLDER},
-                 {"-std=", NVCC_STD},
-                 {"-MD -MMD -MP -MF -MT -MQ", NVCC_DEPS},
-                 {"-E -S -M -MM -r -fsyntax-only", NVCC_UNSPLIT_MODE}};
-    for (size_t i = 0; i < COUNT(roles); i++)
-        if (str_among(flag, roles[i].flags))
-            return roles[i].role;
-    return *flag == '-' ? NVCC_OTHER : NVCC_INPUT;
-}
 
 // A host compiler's command line, in the roles of nvcc's.
 static NvccArgs host_args_parse(StrList words)
 {
+    static const NvccRole roles[HOST_ROLE_COUNT] = {[HOST_INPUT] = NVCC_INPUT,
+                                                    [HOST_OUTPUT] = NVCC_OUTPUT,
+                                                    [HOST_LANGUAGE] = NVCC_LANGUAGE,
+                                                    [HOST_STD] = NVCC_STD,
+                                                    [HOST_COMPILE] = NVCC_COMPILE,
+                                                    [HOST_SHARED] = NVCC_SHARED,
+                                                    [HOST_OTHER_MODE] = NVCC_UNSPLIT_MODE,
+                                                    [HOST_DEFINE] = NVCC_DEFINE,
+                                                    [HOST_UNDEFINE] = NVCC_DEFINE,
+                                                    [HOST_INCLUDE] = NVCC_INCLUDE,
+                                                    [HOST_SYSTEM_INCLUDE] = NVCC_SYSTEM_INCLUDE,
+                                                    [HOST_LIBRARY] = NVCC_LIBRARY,
+                                                    [HOST_LIBRARY_FOLDER] = NVCC_LIBRARY_FOLDER,
+                                                    [HOST_DEPS] = NVCC_DEPS,
+                                                    [HOST_DEPFILE] = NVCC_DEPS,
+                                                    [HOST_DEP_OPTION] = NVCC_DEPS,
+                                                    [HOST_RESPONSE_FILE] = NVCC_INPUT};
+    static_assert(NVCC_OTHER == 0, "the role of all the rest");
     NvccArgs args = {0};
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        if (str_among(word, VALUED_HOST_FLAGS) && i + 1 < words.count) {
-            PUSH(&args, {host_role(word), words.items[i + 1], LIST(word, words.items[i + 1])});
-            i++;
-            continue;
-        }
-        size_t name_size = strlen(word);
-        const StrList joined =
-            LIST("-isystem", "-std=", "-MF", "-MT", "-D", "-U", "-I", "-l", "-L", "-o", "-x");
-        EACH (prefix, joined)
-            if (str_starts(word, *prefix))
-                name_size = strlen(*prefix);
-        if (*word == '-')
-            PUSH(&args, {host_role(str_copy(word, name_size)), word + name_size, LIST(word)});
-        else
-            PUSH(&args, {NVCC_INPUT, word, LIST(word)});
-    }
+    const HostFlags flags = host_flags_parse(words);
+    EACH (flag, flags)
+        PUSH(&args, {roles[flag->role], flag->role == HOST_RESPONSE_FILE ? flag->words.items[0] : flag->value,
+                     flag->words});
     return args;
 }
 
@@ -123,19 +102,13 @@ static bool add_common(const Imported *imported, NvccRole role, const char *valu
 static void add_host_flag(const Imported *imported, StrList words, const char *key, ImportedFlags *compile,
                           LinkItems *line)
 {
-    const char *flag = words.items[0];
-    if (words.count == 2 && str_among(flag, "-include -imacros -iquote -idirafter") &&
-        file_exists(words.items[1]))
+    const HostFlag flag = host_flag(words.items[0]);
+    const bool names_headers = flag.role == HOST_FORCED_HEADER || host_role_is_header_folder(flag.role);
+    if (words.count == 2 && names_headers && file_exists(words.items[1]))
         words.items[1] = import_path(imported, words.items[1]);
-    const bool only_links = str_starts(flag, "-Wl,") || str_starts(flag, "-static") ||
-                            str_starts(flag, "-fuse-ld") ||
-                            str_among(flag, "-Xlinker -rdynamic -pie -no-pie -s -u -T -z");
-    const bool also_links = str_starts(flag, "-fopenmp") || str_starts(flag, "-fsanitize") ||
-                            str_starts(flag, "-flto") || str_starts(flag, "-fprofile") ||
-                            str_among(flag, "-pthread -pg --coverage -ffast-math -Ofast");
-    if (only_links || also_links)
+    if (flag.traits & (HOST_ONLY_LINKS | HOST_ALSO_LINKS))
         link_items_add(line, words);
-    if (!only_links)
+    if (!(flag.traits & HOST_ONLY_LINKS))
         PUSH(compile, {key, words});
 }
 

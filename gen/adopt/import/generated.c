@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "formats/host_flags.h"
 #include "model/project/settings.h"
 #include "model/project/sources.h"
 #include "rules/fresh/reads.h"
@@ -22,10 +23,10 @@ typedef struct {
     Map followed; // each file once for each search path
     StrList folders;
     const char *folders_key;
-} Search;
+} IncludeSearch;
 
 // By the change time, which `cp -p` and tar cannot set back. A new link to an old file counts too.
-static bool is_new(const Search *search, const char *path)
+static bool is_new(const IncludeSearch *search, const char *path)
 {
     struct stat link;
     const bool is_new_name =
@@ -34,7 +35,7 @@ static bool is_new(const Search *search, const char *path)
     return is_new_name || file_info(path).changed >= search->build_start;
 }
 
-static void note_if_new(const Search *search, const char *path)
+static void note_if_new(const IncludeSearch *search, const char *path)
 {
     if (is_new(search, path))
         list_add_unique(&search->imported->lost,
@@ -42,7 +43,7 @@ static void note_if_new(const Search *search, const char *path)
                                    path_local(search->imported->root, path)));
 }
 
-static const Includes *includes_of(Search *search, const char *path)
+static const Includes *includes_of(IncludeSearch *search, const char *path)
 {
     Includes *includes = map_get(&search->includes, path);
     if (includes)
@@ -54,7 +55,7 @@ static const Includes *includes_of(Search *search, const char *path)
     return includes;
 }
 
-static void note_new_headers(const Search *search, const char *folder)
+static void note_new_headers(const IncludeSearch *search, const char *folder)
 {
     const StrList names = folder_names(folder);
     EACH (name, names)
@@ -63,7 +64,7 @@ static void note_new_headers(const Search *search, const char *folder)
 }
 
 // Conditions and the order of the search are not followed: a header too many does no harm here.
-static void follow(Search *search, const char *path)
+static void follow(IncludeSearch *search, const char *path)
 {
     if (!file_info(path).is_regular || !map_add(&search->followed, str_concat(search->folders_key, path)))
         return;
@@ -79,7 +80,7 @@ static void follow(Search *search, const char *path)
     }
 }
 
-static void follow_source(Search *search, const ImportedSource *source)
+static void follow_source(IncludeSearch *search, const ImportedSource *source)
 {
     const char *root = search->imported->root;
     StrList forced = {0};
@@ -87,11 +88,13 @@ static void follow_source(Search *search, const ImportedSource *source)
     EACH (flag, source->flags) {
         if (!flag->words.count)
             continue;
-        const char *first = flag->words.items[0];
-        if (str_ends(flag->key, "includes") || str_among(first, "-iquote -idirafter"))
+        const HostFlag first = host_flags_parse(flag->words).items[0];
+        if (str_ends(flag->key, "includes"))
             ADD(&search->folders, path_join(root, LAST(flag->words)));
-        else if (str_among(first, "-include --pre-include -imacros"))
-            ADD(&forced, LAST(flag->words));
+        else if (host_role_is_header_folder(first.role))
+            ADD(&search->folders, path_join(root, first.value));
+        else if (first.role == HOST_FORCED_HEADER)
+            ADD(&forced, first.value);
     }
     search->folders_key = hash_list(search->folders);
     follow(search, path_join(root, source->path));
@@ -104,7 +107,7 @@ static void follow_source(Search *search, const ImportedSource *source)
 
 void note_generated_inputs(Imported *imported, int64_t build_start)
 {
-    Search search = {.imported = imported, .build_start = build_start};
+    IncludeSearch search = {.imported = imported, .build_start = build_start};
     EACH (product, imported->products) {
         EACH (source, (*product)->sources)
             follow_source(&search, *source);

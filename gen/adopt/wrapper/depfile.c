@@ -8,6 +8,7 @@
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "formats/host_flags.h"
 #include "model/unit/pin_places.h"
 #include "rules/emit/depfiles.h"
 #include "rules/fresh/disk.h"
@@ -49,17 +50,11 @@ static SearchFolders search_folders(const Layout *layout, const CompiledSource *
     SearchFolders folders = {0};
     add_folder(layout, str_copy(source->source, (size_t)(path_name(source->source) - source->source)), false,
                &folders);
-    const StrList argv = host_arguments(source);
-    const StrList options = LIST("-I", "-iquote", "-isystem", "-idirafter");
-    EACH (word, argv) {
-        EACH (option, options) {
-            const char *written = str_after(*word, *option);
-            if (written && !*written && word != &LAST(argv))
-                written = word[1];
-            if (written)
-                add_folder(layout, written, str_among(*option, "-isystem -idirafter"), &folders);
-        }
-    }
+    const HostFlags flags = host_flags_parse(host_arguments(source));
+    EACH (flag, flags)
+        if (host_role_is_header_folder(flag->role))
+            add_folder(layout, flag->value,
+                       flag->role == HOST_SYSTEM_INCLUDE || flag->role == HOST_LATE_INCLUDE, &folders);
     const StrList user = environment_list("CPATH", ":");
     const StrList system = environment_list("CPLUS_INCLUDE_PATH", ":");
     EACH (written, user)

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/program.h"
+#include "formats/host_flags.h"
 #include "model/toolchain/launcher.h"
 #include "model/toolchain/nvcc_args.h"
 
@@ -93,13 +94,10 @@ static const char *search_path(const Plan *plan)
 static StrList target_flags(StrList argv)
 {
     StrList flags = {0};
-    EACH (word, argv) {
-        if (str_among(*word, "-target -B") && word != &LAST(argv))
-            ADD(&flags, *word, word[1]);
-        else if (str_starts(*word, "--target=") || str_starts(*word, "--gcc-toolchain=") ||
-                 str_starts(*word, "-B"))
-            ADD(&flags, *word);
-    }
+    const HostFlags parsed = host_flags_parse(argv);
+    EACH (flag, parsed)
+        if (flag->traits & HOST_PICKS_TOOLS)
+            list_extend(&flags, flag->words);
     return flags;
 }
 

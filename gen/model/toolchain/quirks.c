@@ -2,36 +2,13 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "formats/host_flags.h"
 
-#include <fnmatch.h>
 #include <string.h>
-
-// Patterns as in a shell.
-static const char *const place_flags[] = {
-    // Debug information. cicc's -generate-line-info is among the first.
-    "-g", "-g[!0]*", "--debug*", "--gdwarf*", "--gstabs*", "--gen-debug", "-Wa*,-g*", "-Wa*,--g*",
-    // Counters and checks that report where they stand.
-    "-coverage*", "--coverage*", "-f*coverage*", "-fprofile*", "-fcs-profile*", "-fauto-prof*",
-    "-fbranch-probabilities", "-fsanitize*", "-sanitize*", "--sanitize*", "-fcontracts*",
-    // Reports beside the object.
-    "-fstack-usage*", "-fcallgraph-info*", "-fdump-*", "-fopt-info*", "-fsave-optimization-record*",
-    // Intermediate code, which keeps places for later messages: the host's, and then cicc's.
-    "-flto*", "-lto", "-olto", "--emit-optix-ir",
-    // clang names a lambda or an unnamed type after its place. This tells cudafe++ and cicc that it is the
-    // host's.
-    "--clang",
-    // These can hide any of the above.
-    "@*", "-specs*", "--specs*", "-fplugin*"};
 
 bool flags_record_places(StrList argv)
 {
-    if (argv.count && strstr(path_name(argv.items[0]), "clang"))
-        return true;
-    EACH (argument, argv)
-        for (size_t i = 0; i < COUNT(place_flags); i++)
-            if (fnmatch(place_flags[i], *argument, 0) == 0)
-                return true;
-    return false;
+    return (argv.count && strstr(path_name(argv.items[0]), "clang")) || host_flags_have(argv, HOST_PLACES);
 }
 
 bool marker_shows_recorded_places(Bytes marker)

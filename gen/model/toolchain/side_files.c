@@ -2,56 +2,23 @@
 
 #include "base/file.h"
 #include "base/path.h"
-
-#include <fnmatch.h>
-#include <string.h>
-
-// Patterns as in a shell.
-#define DUMP_FLAGS "-fdump-* -da -fsave-optimization-record* -fcompare-debug*"
-#define COUNTER_FLAGS "-fprofile* -fbranch-probabilities"
-// These write files whose names only the compiler knows, or can hide a flag that does.
-static const char opaque_flags[] =
-    DUMP_FLAGS " -ftime-trace* -save-temps* --save-temps* -save-stats* -fopt-info*=* -aux-info* -MJ* "
-               "-Wa*,-a*=* -fdiagnostics-format=*-file --serialize-diagnostics @* -specs* --specs* -fplugin*";
-
-static const struct {
-    const char *extension, *flags;
-} beside_output[] = {{".gcno", "-coverage --coverage -ftest-coverage"},
-                     {".dwo", "-gsplit-dwarf*"},
-                     {".su", "-fstack-usage"},
-                     {".ci", "-fcallgraph-info*"}};
-
-static bool has_any(StrList argv, const char *patterns)
-{
-    const StrList list = list_split(patterns, " ");
-    EACH (word, argv)
-        EACH (pattern, list)
-            if (fnmatch(*pattern, *word, 0) == 0)
-                return true;
-    return false;
-}
+#include "formats/host_flags.h"
 
 // How many of `words`, from `at` on, are one flag about the depfile. To the preprocessor itself, -MD has a
 // value.
 static size_t take_flag(StrList words, size_t at, bool is_preprocessors, DepfileFlags *flags)
 {
-    const char *word = words.items[at];
+    const HostFlag flag = host_flag(words.items[at]);
     const char *next = at + 1 < words.count ? words.items[at + 1] : NULL;
-    if (str_among(word, "-MD -MMD --write-dependencies --write-user-dependencies")) {
-        flags->is_asked = true;
-        if (!is_preprocessors)
-            return 1;
-        flags->path = next;
-        return 2;
-    }
-    if (str_equal(word, "-MP"))
-        return 1;
-    if (!str_starts(word, "-MF") && !str_starts(word, "-MT") && !str_starts(word, "-MQ"))
+    if (flag.role != HOST_DEPS && flag.role != HOST_DEPFILE && flag.role != HOST_DEP_OPTION)
         return 0;
-    const char *joined = word + strlen("-MF");
-    if (str_starts(word, "-MF"))
-        flags->path = *joined ? joined : next;
-    return *joined ? 1 : 2;
+    const bool names_path = flag.role == HOST_DEPS && is_preprocessors;
+    const bool takes_next = flag.awaits_value || names_path;
+    if (flag.role == HOST_DEPS)
+        flags->is_asked = true;
+    if (flag.role == HOST_DEPFILE || names_path)
+        flags->path = takes_next ? next : flag.value;
+    return takes_next ? 2 : 1;
 }
 
 // What is left of "-Wp,…", or NULL.
@@ -91,12 +58,13 @@ DepfileFlags flags_for_depfile(StrList argv)
             i += taken;
             continue;
         }
-        if (*word == '@')
+        const HostFlag flag = host_flag(word);
+        if (flag.role == HOST_RESPONSE_FILE)
             flags.is_asked = true;
         ADD(&flags.others, str_starts(word, "-Wp,") ? take_passed_flags(word, &flags) : word);
         i++;
         // Its value is for another tool, whatever it looks like.
-        if (i < argv.count && str_among(word, "-Xcompiler -Xassembler -Xclang -Xpreprocessor"))
+        if (i < argv.count && flag.role == HOST_FORWARD && flag.awaits_value)
             ADD(&flags.others, argv.items[i++]);
     }
     return flags;
@@ -105,9 +73,11 @@ DepfileFlags flags_for_depfile(StrList argv)
 static StrList known_side_files(StrList argv, const char *output)
 {
     StrList paths = {0};
-    for (size_t i = 0; i < COUNT(beside_output); i++)
-        if (has_any(argv, beside_output[i].flags))
-            ADD(&paths, path_with_extension(output, beside_output[i].extension));
+    EACH (word, argv) {
+        const char *extension = host_flag(*word).side_file;
+        if (extension)
+            ADD(&paths, path_with_extension(output, extension));
+    }
     const DepfileFlags depfile = flags_for_depfile(argv);
     if (depfile.is_asked)
         ADD(&paths, str_or(depfile.path, path_with_extension(output, ".d")));
@@ -116,13 +86,13 @@ static StrList known_side_files(StrList argv, const char *output)
 
 bool flags_have_side_files(StrList argv)
 {
-    return has_any(argv, COUNTER_FLAGS) || has_any(argv, opaque_flags) ||
+    return host_flags_have(argv, HOST_COUNTERS | HOST_UNKNOWN_OUTPUTS) ||
            known_side_files(argv, "output").count;
 }
 
 bool flags_have_dumps(StrList argv)
 {
-    return has_any(argv, DUMP_FLAGS);
+    return host_flags_have(argv, HOST_DUMPS);
 }
 
 bool side_files_are_there(StrList argv, const char *output)
@@ -131,5 +101,5 @@ bool side_files_are_there(StrList argv, const char *output)
     EACH (path, paths)
         if (!file_exists(*path))
             return false;
-    return !has_any(argv, opaque_flags);
+    return !host_flags_have(argv, HOST_UNKNOWN_OUTPUTS);
 }

@@ -4,92 +4,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
+#include "formats/host_flags.h"
 #include "model/toolchain/nvcc_syntax.h"
-#include "model/toolchain/plan.h"
 #include "rules/fresh/disk.h"
 
 #include <string.h>
-
-typedef enum {
-    NAMES_NO_INPUT, // its value is written, or is no file at all
-    DEFINES_MACRO,
-    NAMES_FORCED_HEADER,
-    NAMES_HEADER_FOLDER,
-    NAMES_LIBRARY_FOLDER,
-    NAMES_LIBRARY,
-    NAMES_PROFILE,
-    NEVER_SKIP,
-} Effect;
-
-// By their starts; the first match counts. With `takes_word`, the option alone is followed by its value.
-typedef struct {
-    const char *start;
-    Effect effect;
-    bool takes_word;
-} Option;
-
-static const Option options[] = {
-    // Other programs run inside the compiler.
-    {"-fplugin", NEVER_SKIP, false},
-    {"-fpass-plugin", NEVER_SKIP, false},
-    {"-load", NEVER_SKIP, false},
-    {"-wrapper", NEVER_SKIP, false},
-    {"-B", NEVER_SKIP, false},
-    // These name further files in their turn.
-    {"-specs", NEVER_SKIP, false},
-    {"--specs", NEVER_SKIP, false},
-    {"--config", NEVER_SKIP, false},
-    {"-fmodule", NEVER_SKIP, false},
-    {"-fprebuilt-module", NEVER_SKIP, false},
-    // The compiler picks the profile's files by itself. These are never skipped either.
-    {"-fprofile-use", NAMES_PROFILE, false},
-    {"-fprofile-dir", NAMES_PROFILE, false},
-    {"-fprofile-instr-use", NAMES_PROFILE, false},
-    {"-fprofile-sample-use", NAMES_PROFILE, false},
-    {"-fauto-profile", NAMES_PROFILE, false},
-    {"-fbranch-probabilities", NAMES_PROFILE, false},
-
-    {"-include-pch", NAMES_FORCED_HEADER, true},
-    {"-include", NAMES_FORCED_HEADER, true},
-    {"-I", NAMES_HEADER_FOLDER, true},
-    {"-iquote", NAMES_HEADER_FOLDER, true},
-    {"-isystem", NAMES_HEADER_FOLDER, true},
-    {"-idirafter", NAMES_HEADER_FOLDER, true},
-    {"-L", NAMES_LIBRARY_FOLDER, true},
-    {"-l", NAMES_LIBRARY, true},
-    {"--include-directory-after", NAMES_HEADER_FOLDER, true},
-    {"--include-directory", NAMES_HEADER_FOLDER, true},
-    {"--library-directory", NAMES_LIBRARY_FOLDER, true},
-    {"--library-path", NAMES_LIBRARY_FOLDER, true},
-    {"--library", NAMES_LIBRARY, true},
-
-    {"-D", DEFINES_MACRO, true},
-    {"-U", NAMES_NO_INPUT, true},
-    {"-x", NAMES_NO_INPUT, true},
-    {"-MF", NAMES_NO_INPUT, true},
-    {"-MJ", NAMES_NO_INPUT, true},
-    {"-MQ", NAMES_NO_INPUT, true},
-    {"-MT", NAMES_NO_INPUT, true},
-    {"-Map", NAMES_NO_INPUT, true},
-    {"--Map", NAMES_NO_INPUT, true},
-    {"--MD", NAMES_NO_INPUT, true},
-    {"--dependency-file", NAMES_NO_INPUT, true},
-    {"-soname", NAMES_NO_INPUT, true},
-    {"-aux-info", NAMES_NO_INPUT, true},
-    {"-fdump", NAMES_NO_INPUT, false},
-    {"-fopt-info", NAMES_NO_INPUT, false},
-    {"-ftime-trace", NAMES_NO_INPUT, false},
-    {"--ident", NAMES_NO_INPUT, false},
-    {"--cmdline", NAMES_NO_INPUT, false},
-};
-
-static const Option *find_option(const char *word)
-{
-    for (size_t i = 0; i < COUNT(options); i++)
-        if (str_starts(word, options[i].start))
-            return &options[i];
-    return NULL;
-}
 
 static void flatten(StrList words, StrList *flat, StrList *files);
 
@@ -110,21 +29,19 @@ static void read_options_file(const char *path, bool is_nvidias, StrList *flat, 
 // The arguments as the innermost tool gets them.
 static void flatten(StrList words, StrList *flat, StrList *files)
 {
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        const StrList pair = list_from(words.items + i, i + 1 < words.count ? 2 : 1);
-        const bool names_options = str_starts(word, "--options-file") || str_starts(word, "-optf");
-        if (str_starts(word, "-Wl,") || str_starts(word, "-Wa,") || str_starts(word, "-Wp,")) {
-            flatten(list_tail(list_split(word, ","), 1), flat, files);
-        } else if (*word == '@') {
-            read_options_file(word + 1, false, flat, files);
-        } else if (names_options) {
-            const char *value = argv_value(pair, str_copy(word, strcspn(word, "=")));
-            const StrList paths = list_split(str_or(value, ""), ",");
+    EACH (word, words) {
+        const HostFlag flag = host_flag(*word);
+        if (flag.role == HOST_FORWARD_LIST) {
+            flatten(list_split(flag.value, ","), flat, files);
+        } else if (flag.role == HOST_RESPONSE_FILE) {
+            read_options_file(flag.value, false, flat, files);
+        } else if (flag.role == HOST_OPTIONS_FILE) {
+            const bool is_next = flag.awaits_value && word != &LAST(words);
+            const StrList paths = list_split(is_next ? word[1] : flag.value, ",");
             EACH (path, paths)
                 read_options_file(*path, true, flat, files);
-        } else if (!str_among(word, "-Xlinker -Xassembler -Xpreprocessor -Xclang -Xcompiler -Xptxas")) {
-            ADD(flat, word);
+        } else if (flag.role != HOST_FORWARD || !flag.awaits_value) {
+            ADD(flat, *word);
         }
     }
 }
@@ -134,20 +51,16 @@ static void add_named_files(const char *word, StrList *files)
     StrList candidates = LIST(word);
     if (strpbrk(word, "=,"))
         list_extend(&candidates, list_split(word, "=,"));
-    if (str_starts(word, "-T"))
-        ADD(&candidates, word + strlen("-T"));
     EACH (path, candidates)
         if (**path != '-' && file_info(*path).is_regular)
             ADD(files, *path);
 }
 
-static void add_profile(const char *value, ArgumentReads *reads)
+static void add_profile(const char *path, ArgumentReads *reads)
 {
     reads->uses_profile = true;
-    reads->never_skip = true;
-    if (*value != '=')
+    if (!*path)
         return;
-    const char *path = value + 1;
     ADD(&reads->files, path);
     const StrList names = folder_names(path);
     EACH (name, names)
@@ -166,37 +79,40 @@ static void add_header_names(const char *line, StrList *names)
     }
 }
 
-static void take_option(const Option *option, const char *value, ArgumentReads *reads)
+static void take_flag(const HostFlag *flag, ArgumentReads *reads)
 {
-    switch (option->effect) {
-    case NAMES_NO_INPUT:
+    const char *value = flag->value;
+    switch (flag->role) {
+    case HOST_NO_INPUT:
+    case HOST_UNDEFINE:
+    case HOST_LANGUAGE:
+    case HOST_DEPFILE:
+    case HOST_DEP_OPTION:
         break;
-    case DEFINES_MACRO:
+    case HOST_DEFINE:
         add_header_names(value, &reads->probes);
         break;
-    case NAMES_FORCED_HEADER:
+    case HOST_FORCED_HEADER:
         ADD(&reads->forced_headers, value);
         add_named_files(value, &reads->files);
         break;
-    case NAMES_HEADER_FOLDER:
-        ADD(&reads->header_folders, value);
-        break;
-    case NAMES_LIBRARY_FOLDER:
+    case HOST_LIBRARY_FOLDER:
         ADD(&reads->library_folders, value);
         break;
-    case NAMES_LIBRARY:
+    case HOST_LIBRARY:
         if (*value == ':')
             ADD(&reads->libraries, value + 1);
         else
             ADD(&reads->libraries, str_format("lib%s.so", value), str_format("lib%s.a", value));
         break;
-    case NAMES_PROFILE:
+    case HOST_PROFILE:
         add_profile(value, reads);
         break;
-    case NEVER_SKIP:
-        reads->never_skip = true;
-        add_named_files(value, &reads->files);
-        break;
+    default:
+        if (host_role_is_header_folder(flag->role))
+            ADD(&reads->header_folders, value);
+        else
+            add_named_files(*value ? value : flag->name, &reads->files);
     }
 }
 
@@ -205,21 +121,13 @@ ArgumentReads reads_of_arguments(StrList argv)
     ArgumentReads reads = {0};
     StrList words = {0};
     flatten(list_tail(argv, 1), &words, &reads.files);
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        const Option *option = find_option(word);
-        if (str_starts(word, "-m") && str_ends(word, "=native"))
+    const HostFlags flags = host_flags_parse(words);
+    EACH (flag, flags) {
+        if (flag->traits & HOST_NATIVE)
             reads.targets_this_processor = true;
-        if (!option) {
-            add_named_files(word, &reads.files);
-            continue;
-        }
-        const char *value = word + strlen(option->start);
-        if (!*value && option->takes_word && i + 1 < words.count)
-            value = words.items[++i];
-        else if (*value == '=' && option->takes_word && str_starts(word, "--"))
-            value++;
-        take_option(option, value, &reads);
+        if (flag->traits & HOST_UNKNOWN_INPUTS)
+            reads.never_skip = true;
+        take_flag(flag, &reads);
     }
     return reads;
 }
