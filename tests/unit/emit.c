@@ -111,7 +111,7 @@ TEST(a_long_command_is_spilled_into_a_file)
 
 TEST(depfile_text_is_exact)
 {
-    assert_string_equal(ninja_depfile(LIST("a b.h", "/c.h")), "x: a\\ b.h /c.h\n");
+    assert_string_equal(ninja_depfile(LIST("a b.h", "/c.h")), "x: a\\ b.h \\\n    /c.h\n");
     assert_string_equal(make_depfile("s", LIST("a b.h", "/usr/c.h")),
                         "$(cuninja_b)s: $(cuninja_b)a\\ b.h /usr/c.h\n$(cuninja_b)a\\ b.h /usr/c.h:\n");
     assert_false(ninja_depfile_holds("a#b.h"));

@@ -1,7 +1,6 @@
 #include "unit.h"
 
 #include "model/toolchain/quirks.h"
-#include "run/step/depfile.h"
 #include "run/step/digest.h"
 
 #define LIBRARY(text) "# 1 \"/usr/include/c++/12/x\" 1 3\n" text "\n# 2 \"k.cu\" 2\n"
@@ -96,13 +95,6 @@ TEST(places_matter_where_they_are_really_used)
     assert_false(flags_record_places(LIST("g++", "-g0", "-O3", "--gnu_version=1")));
 }
 
-TEST(depfiles_are_read_with_their_escapes)
-{
-    assert_list(depfile_parse("x : a\\ b.h \\\n  c$$.h d\\#.h e\\f.h g:h\\\\\\ i\nother:\n"),
-                "a b.h|c$.h|d#.h|e\\f.h|g:h\\ i");
-    assert_list(depfile_parse(""), "");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -111,7 +103,6 @@ int main(void)
         cmocka_unit_test(all_else_does),
         cmocka_unit_test(a_space_counts_where_it_parts_tokens),
         cmocka_unit_test(places_matter_to_clang_and_in_intermediate_code),
-        cmocka_unit_test(places_matter_where_they_are_really_used),
-        cmocka_unit_test(depfiles_are_read_with_their_escapes)};
+        cmocka_unit_test(places_matter_where_they_are_really_used)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

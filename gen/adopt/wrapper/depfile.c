@@ -8,9 +8,10 @@
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "formats/depfile.h"
 #include "formats/host_flags.h"
+#include "formats/system_headers.h"
 #include "model/unit/pin_places.h"
-#include "rules/emit/depfiles.h"
 #include "rules/fresh/disk.h"
 #include "rules/fresh/record.h"
 
@@ -85,20 +86,12 @@ static const SearchFolder *folder_of(SearchFolders folders, const char *header)
     return deepest;
 }
 
-static bool is_compilers_own(const char *header)
-{
-    return *header == '/' &&
-           (str_starts(header, "/usr/include/") || str_starts(header, "/usr/local/include/") ||
-            strstr(header, "/lib/gcc/") || strstr(header, "/lib/clang/") || strstr(header, "/include/c++/") ||
-            strstr(header, "/include/cccl/"));
-}
-
-static bool is_system_header(const SearchFolder *folder, const char *header)
+static bool is_found_as_system(const SearchFolder *folder, const char *header)
 {
     if (!folder)
-        return is_compilers_own(header);
+        return is_system_header(header);
     // -I/usr/include changes nothing, but -I/usr/include/eigen3 names a folder of the user's.
-    return folder->is_system || (is_compilers_own(header) && !is_compilers_own(folder->path));
+    return folder->is_system || (is_system_header(header) && !is_system_header(folder->path));
 }
 
 // The host compile's are left out, as by nvcc: it reads only what the toolkit has made.
@@ -138,7 +131,7 @@ static void add_read_files(const WrapperCall *call, const Compiled *compiled, co
         const SearchFolder *folder = folder_of(folders, *header);
         const char *forced = forced_spelling(&call->layout, forced_headers, *header);
         if (str_equal(*header, source_in_records) ||
-            (user_only && !forced && is_system_header(folder, *header)))
+            (user_only && !forced && is_found_as_system(folder, *header)))
             continue;
         if (forced)
             ADD(files, forced);
@@ -220,8 +213,8 @@ static StrList folders_awaiting_pins(const Unit *unit)
 }
 
 // For all the sources that share the depfile of `first`.
-static const char *depfile_text(const WrapperCall *call, const Compiled *compiled,
-                                const CompiledSource *first)
+static const char *shared_depfile(const WrapperCall *call, const Compiled *compiled,
+                                  const CompiledSource *first)
 {
     const Invocation *invocation = &call->invocation;
     StrList files = {0};
@@ -247,16 +240,12 @@ static const char *depfile_text(const WrapperCall *call, const Compiled *compile
         first_with_rule = 1;
     EACH (path, device_files)
         ADD(&files, path_join(call->layout.root, *path));
-    EACH (path, files)
-        *path = depfile_word(*path);
-    Buffer text = {0};
-    buffer_format(&text, "%s : %s\n", depfile_target(invocation->args, first), list_join(files, " \\\n    "));
-    for (size_t i = first_with_rule; i < files.count; i++)
-        buffer_format(&text, "\n%s:\n", files.items[i]);
+    // nvcc puts a space before the colon.
+    const char *target = str_concat(depfile_target(invocation->args, first), " ");
+    const char *text = depfile_text((Depfile){target, files}, first_with_rule);
     if (pin_folders.count)
-        buffer_format(&text, "\n%s :%s\n", depfile_target(invocation->args, first),
-                      make_rules_pins_in(pin_folders));
-    return buffer_text(&text);
+        return str_format("%s\n%s:%s\n", text, target, make_rules_pins_in(pin_folders));
+    return text;
 }
 
 bool wrapper_nvcc_overwrites_depfile(const WrapperCall *call, const Compiled *compiled)
@@ -275,7 +264,7 @@ bool wrapper_write_depfiles(const WrapperCall *call, const Compiled *compiled, b
         const char *path = depfile_path(&call->invocation, source);
         if (!path || !map_add(&written, path))
             continue;
-        const char *text = depfile_text(call, compiled, source);
+        const char *text = shared_depfile(call, compiled, source);
         // As in -MF /dev/stdout.
         if (file_exists(path) && !file_info(path).is_regular) {
             if (!keep_nvccs && !file_write(path, bytes_of(text)))

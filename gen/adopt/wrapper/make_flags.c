@@ -4,27 +4,25 @@
 #include "base/hash.h"
 #include "base/identity.h"
 #include "base/program.h"
+#include "formats/make_args.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-// The variables of the command line follow a "--".
-static StrList options(void)
+static MakeArgs options(void)
 {
-    StrList words = environment_list("MAKEFLAGS", " ");
-    words.count = list_find(words, "--");
-    return words;
+    return make_args_inherited(str_or(environment_get("MAKEFLAGS"), ""));
 }
 
 bool make_has_flag(char letter)
 {
-    const StrList words = options();
-    return words.count && !strpbrk(words.items[0], "-=") && strchr(words.items[0], letter);
+    const MakeArgs args = options();
+    return strchr(buffer_text(&args.switches), letter);
 }
 
 const char *make_option(const char *name)
 {
-    const StrList words = options();
+    const StrList words = options().long_options;
     const char *value = NULL;
     EACH (word, words)
         value = str_or(str_after(*word, str_format("--%s=", name)), value);

@@ -7,6 +7,7 @@
 #include "base/shell.h"
 #include "edits/guard/store.h"
 #include "formats/ptx/module.h"
+#include "formats/ptx/scan.h"
 
 // The hashes of what the build may have left there. They outlast a failed step, as its record does not.
 static const char *hashes_path(const Layout *layout, const char *output)
@@ -17,7 +18,7 @@ static const char *hashes_path(const Layout *layout, const char *output)
 // As a full disk or a crash leaves it: no PTX at all, or cut off in the middle of an item.
 static bool is_damaged(const char *output, const char *text, Bytes content)
 {
-    if (!bytes_contain(bytes_of(text), ".version"))
+    if (!ptx_has_version(text))
         return true;
     return bytes_start(content, text) && (!str_ends(text, "\n") || !ptx_parse(output, text));
 }

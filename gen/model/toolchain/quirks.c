@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "formats/host_flags.h"
+#include "formats/ptx/scan.h"
 
 #include <string.h>
 
@@ -43,15 +44,10 @@ Bytes stub_mended(Bytes stub)
 
 StrList ptx_dated_sources(const char *ptx)
 {
-    static const char directive[] = "\n\t.file\t";
     StrList paths = {0};
-    for (const char *at = strstr(ptx, directive); at; at = strstr(at + 1, directive)) {
-        const char *quote = strchr(at, '"');
-        if (!quote)
-            break;
-        const char *path = str_copy(quote + 1, strcspn(quote + 1, "\""));
-        if (file_exists(path))
-            ADD(&paths, path_real(path));
-    }
+    const StrList named = ptx_source_files(ptx);
+    EACH (path, named)
+        if (file_exists(*path))
+            ADD(&paths, path_real(*path));
     return paths;
 }

@@ -1,6 +1,6 @@
 #include "rules/emit/depfiles.h"
 
-#include "rules/emit/emit.h"
+#include "formats/depfile.h"
 #include "rules/emit/make_syntax.h"
 
 #include <ctype.h>
@@ -17,10 +17,7 @@ bool ninja_depfile_holds(const char *name)
 
 const char *ninja_depfile(StrList names)
 {
-    StrList words = {0};
-    EACH (name, names)
-        ADD(&words, depfile_word(*name));
-    return str_format("x: %s\n", list_join(words, " "));
+    return depfile_text((Depfile){"x", names}, names.count);
 }
 
 // Under an including Makefile's .SECONDEXPANSION, a dollar sign would be expanded after all.
@@ -36,11 +33,4 @@ const char *make_depfile(const char *stamp, StrList names)
     const char *list = make_build_paths(names);
     // The second rule lets Make go on when a header is gone.
     return str_format("%s: %s\n%s:\n", make_build_path(stamp), list, list);
-}
-
-const char *depfile_word(const char *path)
-{
-    Buffer word = {0};
-    buffer_add_escaped(&word, double_dollars(path), " #", '\\');
-    return buffer_text(&word);
 }

@@ -7,6 +7,3 @@ bool ninja_depfile_holds(const char *name);
 const char *ninja_depfile(StrList names);
 bool make_depfile_holds(const char *name);
 const char *make_depfile(const char *stamp, StrList names);
-
-// `path` as a compiler's own depfile spells it.
-const char *depfile_word(const char *path);

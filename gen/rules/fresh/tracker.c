@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "formats/system_headers.h"
 #include "rules/fresh/aliases.h"
 #include "rules/fresh/disk.h"
 #include "rules/fresh/reads.h"
@@ -146,8 +147,7 @@ void tracker_add_headers(Tracker *tracker, StrList headers)
     EACH (header, headers)
         if (is_built(tracker, *header))
             ADD(&tracker->found.names[SEEN_FOLDER], path_folder(*header));
-    StrList folders = LIST("/usr/local/include", "/usr/include", "/usr/include/x86_64-linux-gnu",
-                           "/usr/include/aarch64-linux-gnu");
+    StrList folders = system_include_folders();
     const StrList variables = LIST("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH");
     EACH (variable, variables)
         list_extend(&folders, environment_list(*variable, ":"));

@@ -2,6 +2,7 @@
 
 #include "base/identity.h"
 #include "base/path.h"
+#include "formats/make_args.h"
 
 // Where the back end may have been started. Not every program that changes its folder keeps PWD right.
 static StrList starting_folders(pid_t driver)
@@ -15,17 +16,6 @@ static StrList starting_folders(pid_t driver)
     return folders;
 }
 
-// Any word may be the value of -C: one that leads to the folder is.
-static StrList named_folders(pid_t driver)
-{
-    StrList names = {0};
-    const StrList words = process_strings(driver, "cmdline");
-    EACH (word, words)
-        ADD(&names, *word, str_after(*word, "-C"), str_after(*word, "--directory="));
-    ADD(&names, ".");
-    return names;
-}
-
 const char *folder_as_called(const char *build)
 {
     const pid_t driver = build_driver();
@@ -33,7 +23,8 @@ const char *folder_as_called(const char *build)
         return build;
     const char *here = path_cwd();
     const StrList starts = starting_folders(driver);
-    const StrList names = named_folders(driver);
+    StrList names = make_args_parse(process_strings(driver, "cmdline")).folders;
+    ADD(&names, ".");
     EACH (start, starts) {
         EACH (name, names) {
             const char *named = path_join(*start, *name);

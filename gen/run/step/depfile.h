@@ -3,8 +3,6 @@
 
 #include "run/step/run.h"
 
-// The prerequisites of a depfile's first rule.
-StrList depfile_parse(const char *text);
 // Where a compiler is told to list its headers.
 const char *headers_path(const Run *run) NEVER_NULL;
 // Adds the flags that make a compiler list its headers.

@@ -2,18 +2,13 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "formats/system_headers.h"
 #include "model/toolchain/quirks.h"
 
 #include <ctype.h>
 #include <string.h>
 
 #define PLACE_WORDS "__builtin_LINE __builtin_COLUMN __builtin_FILE __builtin_source_location source_location"
-
-// What a line marker says of the text after it. Of its flags, only "system header" lasts.
-typedef struct {
-    Bytes name; // empty for a line that is no marker, or names no file
-    bool is_system;
-} MarkedFile;
 
 typedef struct {
     const char *start, *at, *end;
@@ -23,7 +18,7 @@ typedef struct {
     const char *exact_from;
     StrList portable;     // hashes of the stretches of `tokens` between the names of files
     size_t portable_from; // in `tokens`
-    MarkedFile file, file_written;
+    LineMarker file, file_written;
     bool spaced, after_number;
     bool compiler_records_places;
     StrList place_words;
@@ -59,20 +54,6 @@ static bool is_library(Bytes file)
            bytes_contain(file, "/include/cuda/std/") || bytes_contain(file, "/include/cuda/__");
 }
 
-static bool is_marker(Bytes line)
-{
-    return line.size > 2 && line.data[1] == ' ' && isdigit((unsigned char)line.data[2]);
-}
-
-static MarkedFile marked_file(Bytes line)
-{
-    const char *open = memchr(line.data, '"', line.size);
-    if (!open || !is_marker(line))
-        return (MarkedFile){{"", 0}, false};
-    const char *close = memrchr(line.data, '"', line.size);
-    return (MarkedFile){span(open, close), bytes_contain(span(close, line.data + line.size), "3")};
-}
-
 // The function in whose parameter list `at` stands, or NULL.
 static const char *enclosing_function(const char *start, const char *at)
 {
@@ -101,7 +82,7 @@ static void scan_library(Scanner *scanner)
     const char *at = start;
     while ((at = find(at, scanner->end, "\n# ")) < scanner->end) {
         at++;
-        const Bytes file = marked_file(span(at, line_end(at, scanner->end))).name;
+        const Bytes file = line_marker_parse(span(at, line_end(at, scanner->end))).name;
         if (file.size && !is_library(file))
             break;
     }
@@ -164,7 +145,7 @@ static void scan_directive(Scanner *scanner)
             return;
         }
     }
-    const MarkedFile file = marked_file(line);
+    const LineMarker file = line_marker_parse(line);
     if (file.name.size) {
         scanner->file = file;
         if (marker_shows_recorded_places(line))
@@ -174,7 +155,7 @@ static void scan_directive(Scanner *scanner)
         scan_library(scanner);
         return;
     }
-    if (!is_marker(line))
+    if (!line_is_marker(line))
         buffer_format(&scanner->tokens, "\n%.*s\n", (int)line.size, line.data);
     scanner->at += line.size;
 }
@@ -283,8 +264,8 @@ static void write_path(Scanner *scanner, Bytes text)
 
 static void write_file_change(Scanner *scanner)
 {
-    const MarkedFile file = scanner->file;
-    const MarkedFile written = scanner->file_written;
+    const LineMarker file = scanner->file;
+    const LineMarker written = scanner->file_written;
     if (file.name.data == written.name.data)
         return;
     if (file.is_system != written.is_system || !bytes_equal(file.name, written.name))
@@ -300,8 +281,8 @@ static void scan_token(Scanner *scanner)
         buffer_add_char(&scanner->tokens, ' ');
     const char *end = source_token_end(scanner->at, scanner->end);
     scanner->after_number = isdigit((unsigned char)*scanner->at);
-    // What __FILE__ gives is the name in the last marker, which lacks the closing quote.
-    if (*scanner->at == '"' && bytes_equal(span(scanner->at, end - 1), scanner->file.name)) {
+    // What __FILE__ gives is the name in the last marker.
+    if (*scanner->at == '"' && bytes_equal(span(scanner->at, end), scanner->file.name)) {
         const char *slash = memrchr(scanner->at, '/', (size_t)(end - scanner->at));
         const char *name = slash ? slash + 1 : scanner->at + 1;
         write_path(scanner, span(scanner->at, name));

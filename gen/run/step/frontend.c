@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "edits/guard/compile_log.h"
+#include "formats/ptx/scan.h"
 #include "model/toolchain/cicc_call.h"
 #include "model/toolchain/names.h"
 #include "model/toolchain/plan.h"
@@ -135,13 +136,12 @@ static bool log_compile(const Run *run, const Digest *digest)
     const Step *step = &run->step;
     const char *output = step->outputs.items[0];
     const char *ptx = str_equal(output, compiled_ptx_path(output)) ? file_text(layout_draft(output)) : NULL;
-    const char *version = ptx ? strstr(ptx, "\n.version") : NULL;
-    if (!version)
+    const char *banner = ptx_banner(str_or(ptx, ""));
+    if (!banner)
         return true;
     StrList input =
         cicc_call_options(&(CiccCall){.preprocess = step->frontend.preprocess, .command = step->command});
-    // The first lines name the compiler's build.
-    ADD(&input, str_copy(ptx, (size_t)(version - ptx)), digest->portable);
+    ADD(&input, banner, digest->portable);
     return compile_log_add(&run->layout, output, ptx, hash_list(input));
 }
 

@@ -6,6 +6,7 @@
 #include "edits/guard/in_use.h"
 #include "edits/guard/reach.h"
 #include "formats/ptx/marks.h"
+#include "formats/ptx/scan.h"
 #include "model/toolchain/names.h"
 #include "run/step/tools.h"
 
@@ -53,17 +54,15 @@ bool guard_leftovers(Run *run)
 // For PTX that no ptxas step reads.
 static bool check_edit(const Run *run, const char *path, const char *usable)
 {
-    static const char directive[] = "\n.target ";
     const char *compiled = compiled_ptx_path(path);
     const char *text = str_or(file_text(compiled), "");
-    const char *target = strstr(text, directive);
+    const char *target = ptx_target(text);
     if (!target || str_equal(file_text(usable), without_marks(text, MARK_LAMBDA_SOURCE)))
         return true;
     const char *ptxas = program_on_path("ptxas");
     if (!ptxas)
         return true;
-    target += strlen(directive);
-    const char *arch = str_concat("-arch=", str_copy(target, strcspn(target, ", \n")));
+    const char *arch = str_concat("-arch=", target);
     const char *draft = layout_draft(run->step.outputs.items[0]);
     // ptxas refuses some sound PTX, such as OptiX's, so the compiler's own must pass for the check to count.
     if (process_run(LIST(ptxas, arch, "-c", "-O0", compiled, "-o", draft), NULL, OUTPUT_CAPTURE_BOTH).status)

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "edits/changes/dependencies.h"
 #include "formats/ptx/marks.h"
+#include "formats/system_headers.h"
 #include "run/step/digest.h"
 
 #include <ctype.h>
@@ -21,20 +22,15 @@ typedef VEC(Definition) Definitions;
 
 typedef struct {
     Bytes rest;
-    Bytes file; // in the last line marker, with its quotes
-    bool is_system;
+    LineMarker marker; // the last
     Bytes last, before_last;
 } Reader;
 
 static void read_directive(Reader *reader)
 {
-    const Bytes line = line_trim(line_next(&reader->rest));
-    const char *open = memchr(line.data, '"', line.size);
-    if (!open || !isdigit((unsigned char)line.data[2]))
-        return;
-    const char *after = (const char *)memrchr(line.data, '"', line.size) + 1;
-    reader->file = (Bytes){open, (size_t)(after - open)};
-    reader->is_system = memchr(after, '3', (size_t)(line.data + line.size - after));
+    const LineMarker marker = line_marker_parse(line_trim(line_next(&reader->rest)));
+    if (marker.name.size)
+        reader->marker = marker;
 }
 
 // Empty at the end.
@@ -69,8 +65,8 @@ static bool starts_lambda(Bytes token, Bytes last)
 // What `__FILE__` and a `__LINE__` after it give, as in a macro that checks for errors.
 static bool is_place(const Reader *reader, Bytes token)
 {
-    return bytes_equal(token, reader->file) ||
-           (isdigit((unsigned char)*token.data) && bytes_equal(reader->before_last, reader->file));
+    return bytes_equal(token, reader->marker.name) ||
+           (isdigit((unsigned char)*token.data) && bytes_equal(reader->before_last, reader->marker.name));
 }
 
 static void read_heading(Definition *definition, const Reader *reader, Bytes token)
@@ -87,7 +83,7 @@ static void add_token(Definition *definition, const Reader *reader, Bytes token)
 {
     if (!definition->is_past_heading)
         read_heading(definition, reader, token);
-    if (reader->is_system || is_place(reader, token))
+    if (reader->marker.is_system || is_place(reader, token))
         return;
     definition->has_lambda |= starts_lambda(token, reader->last);
     buffer_add_bytes(&definition->tokens, token.data, token.size);
@@ -105,7 +101,8 @@ static Definitions definitions_with_lambdas(Bytes source)
 {
     Definitions found = {0};
     Definition definition = {0};
-    Reader reader = {source, .file = bytes_of("\"\""), .last = bytes_of(""), .before_last = bytes_of("")};
+    Reader reader = {source, .marker.name = bytes_of("\"\""), .last = bytes_of(""),
+                     .before_last = bytes_of("")};
     size_t depth = 0;
     for (Bytes token = next_token(&reader); token.size; token = next_token(&reader)) {
         const char sign = *token.data;
