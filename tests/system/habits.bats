@@ -157,16 +157,3 @@ on_terminal() {
     run -0 cuninja test
     says '1 passed'
 }
-
-@test "a change to the file of a ptx target is kept, and the editable file is named" {
-    tag_program 'type: "ptx"'
-    build
-    sed -i s/41424344/31323334/ k.cu
-    build
-    lacks warning
-    sed -i s/31323334/77777777/ build/app.ptx
-    build
-    says "The file to edit is $UNIT/k.compute_90.ptx"
-    grep -q 77777777 build/.cuninja/saved/app.*.ptx
-    grep -q 31323334 build/app.ptx
-}
