@@ -47,7 +47,7 @@ static const OptionInfo option_table[OPTION_COUNT] = {
                      "carry over this pin, or this PTX file that is no longer built"},
     [OPTION_DIFF] = {"--diff", VALUE_NONE, FIELD(diff), NULL, "show what the edit changed in it"},
     [OPTION_AGAINST] = {"--against", VALUE_CHOICE, FIELD(against), "compiler",
-                        "also run the compiler's own code, in turns"},
+                        "compare with the compiler's code, in alternating runs"},
     [OPTION_RUNS] = {"--runs", VALUE_NUMBER, FIELD(runs), "N", "run each program N times"},
     [OPTION_PREFIX] = {"--prefix", VALUE_TEXT, FIELD(prefix), "DIR",
                        "where it will be used (default: /usr/local)"},

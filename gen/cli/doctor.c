@@ -73,7 +73,7 @@ static void check_compile(Doctor *doctor, Toolchain *toolchain)
         show("nvcc's plan", "known: PTX can be edited");
     } else {
         if (recipe)
-            fail("a step is unknown (%s), so whole nvcc compiles each file and PTX cannot be edited",
+            fail("a step is unknown (%s), so plain nvcc compiles each file and PTX cannot be edited",
                  recipe->unknown);
         show_error(doctor, "nvcc's plan", !recipe);
     }

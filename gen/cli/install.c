@@ -32,7 +32,7 @@ static bool build_plan(const Options *options, const char *prefix, InstallPlan *
 bool command_install(const Options *options)
 {
     if (str_starts(str_or(options->prefix, ""), "~"))
-        return fail("the shell has left the ~ in \"%s\"", options->prefix) ||
+        return fail("the shell has not expanded the ~ in \"%s\"", options->prefix) ||
                hint("write --prefix ~/… without the =");
     const char *prefix = destination(options);
     Credentials own = {0};

@@ -79,7 +79,7 @@ bool command_ptx_edit(const Options *options)
         !run_editor(path_argument(chosen->module->path), occurrence_line(chosen)))
         return false;
     if (workspace->is_wrapper) {
-        note("your next build takes the edit%s", found.is_current ? "" : ", once the error above is settled");
+        note("your next build takes the edit%s", found.is_current ? "" : ", once the error above is fixed");
         return true;
     }
     Options build = *options;

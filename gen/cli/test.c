@@ -67,9 +67,8 @@ static bool refuse_without_tests(const Layout *layout)
     fail("the description has no test");
     EACH (target, all)
         if (target->test.count)
-            return hint(
-                "those of projects that it takes in, such as \"%s\", run when named: cuninja test '*'",
-                target->name);
+            return hint("the tests of subprojects, such as \"%s\", run when named: cuninja test '*'",
+                        target->name);
     return hint("give a program \"test\": true, or add a target of the type \"test\"");
 }
 

@@ -50,7 +50,8 @@ static void add_dependencies(const Differ *differ, const Change *change)
     EACH (dependency, lost) {
         const PtxItem *then = dependency_holds(dependency, old) ? ptx_find(old, dependency->key) : NULL;
         if (dependency_is_twins(dependency))
-            add_remark(differ, str_concat(change->title, ": the lambdas with the same code are others now"));
+            add_remark(differ,
+                       str_concat(change->title, ": the set of lambdas with the same code has changed"));
         else if (!then)
             add_remark(differ, str_format("%s uses %s, which has changed", change->title,
                                           demangle(key_symbol(dependency->key))));
