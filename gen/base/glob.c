@@ -29,7 +29,7 @@ struct Entry {
 typedef struct {
     Globber *globber;
     StrList parts, found;
-} Search;
+} GlobSearch;
 
 bool glob_has_wildcard(const char *text)
 {
@@ -87,7 +87,7 @@ static bool part_matches(const char *part, const char *name)
 }
 
 // Compares the first `limit` bytes of two strings, or the last.
-typedef int Comparison(const char *a, const char *b, size_t limit);
+typedef int GlobComparison(const char *a, const char *b, size_t limit);
 
 static int compare_ends(const char *a, const char *b, size_t limit)
 {
@@ -109,7 +109,7 @@ static int order_by_end(const void *a, const void *b)
 }
 
 // The position of the first name whose comparison with `text` is at least `least`.
-static size_t bisect(StrList sorted, Comparison *compare, Bytes text, int least)
+static size_t bisect(StrList sorted, GlobComparison *compare, Bytes text, int least)
 {
     size_t low = 0;
     size_t high = sorted.count;
@@ -123,7 +123,7 @@ static size_t bisect(StrList sorted, Comparison *compare, Bytes text, int least)
     return low;
 }
 
-static StrList equal_range(StrList sorted, Comparison *compare, Bytes text)
+static StrList equal_range(StrList sorted, GlobComparison *compare, Bytes text)
 {
     const size_t first = bisect(sorted, compare, text, 0);
     return (StrList){sorted.items + first, bisect(sorted, compare, text, 1) - first, 0};
@@ -209,10 +209,10 @@ static void list_subfolders(Globber *globber, Entry *folder)
     }
 }
 
-static void walk(Search *search, Entry *entry, size_t depth);
+static void walk(GlobSearch *search, Entry *entry, size_t depth);
 
 // Needs no listing, which a folder that can only be passed through does not give.
-static void walk_plain_part(Search *search, Entry *folder, size_t depth)
+static void walk_plain_part(GlobSearch *search, Entry *folder, size_t depth)
 {
     Entry *child = child_named(search->globber, folder, search->parts.items[depth]);
     // A folder that goes is noticed by its own watch, or by that of one below it.
@@ -222,7 +222,7 @@ static void walk_plain_part(Search *search, Entry *folder, size_t depth)
     walk(search, child, depth + 1);
 }
 
-static void walk(Search *search, Entry *entry, size_t depth)
+static void walk(GlobSearch *search, Entry *entry, size_t depth)
 {
     if (depth == search->parts.count) {
         if (entry->is_regular)
@@ -273,7 +273,7 @@ static StrList pattern_parts(const char *pattern)
 
 StrList glob_search(Globber *globber, const char *pattern)
 {
-    Search search = {globber, pattern_parts(pattern), {0}};
+    GlobSearch search = {globber, pattern_parts(pattern), {0}};
     walk(&search, entry_at(globber, *pattern == '/' ? "/" : "."), 0);
     list_sort(&search.found);
     return list_unique(search.found);

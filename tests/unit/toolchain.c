@@ -111,7 +111,7 @@ static const char *suited(FatbinEntry entry)
     const StrList archs = LIST("80", "86", "87", "90", "90a", "100", "100a", "100f", "103", "103a", "120");
     StrList found = {0};
     EACH (arch, archs) {
-        const Fit fit = device_code_fit(&code, str_concat("sm_", *arch));
+        const ArchFit fit = device_code_fit(&code, str_concat("sm_", *arch));
         if (fit != FIT_NONE)
             ADD(&found, str_concat(*arch, fit == FIT_UNSURE ? "?" : ""));
     }

@@ -267,9 +267,9 @@ static void read_nvcc_arg(Imported *imported, const NvccArg *arg, CallFlags *fla
 }
 
 // Whatever the order of its arguments, nvcc hands them to the host compiler in this one.
-typedef enum { TURN_HOST_FLAGS, TURN_OTHERS, TURN_LINKER_FLAGS, TURN_LIBRARIES, TURN_COUNT } Turn;
+typedef enum { TURN_HOST_FLAGS, TURN_OTHERS, TURN_LINKER_FLAGS, TURN_LIBRARIES, TURN_COUNT } FlagOrder;
 
-static Turn turn_of(NvccRole role)
+static FlagOrder turn_of(NvccRole role)
 {
     switch (role) {
     case NVCC_HOST_FLAGS:
@@ -288,7 +288,7 @@ static void read_nvcc_args(Imported *imported, NvccArgs args, CallFlags *flags)
     read_archs(imported, args, flags);
     if (flags->invocation.relocatable)
         add(&flags->cuda, "rdc", "true");
-    for (Turn turn = 0; turn < TURN_COUNT; turn++)
+    for (FlagOrder turn = 0; turn < TURN_COUNT; turn++)
         EACH (arg, args)
             if (turn_of(arg->role) == turn)
                 read_nvcc_arg(imported, arg, flags);

@@ -44,16 +44,16 @@ typedef struct {
     GlobIndex files;
     StrList queue; // the sources, and each header that they reach
     Map queued;
-} Reader;
+} IncludeScanner;
 
-static void enqueue(Reader *reader, const char *path)
+static void enqueue(IncludeScanner *reader, const char *path)
 {
     if (map_add(&reader->queued, path))
         ADD(&reader->queue, path);
 }
 
 // Of several, the one nearest to the file that asks. NULL if there is none.
-static const char *folder_with(Reader *reader, const char *name, const char *includer)
+static const char *folder_with(IncludeScanner *reader, const char *name, const char *includer)
 {
     const char *best = NULL;
     size_t shortest = 0;
@@ -72,7 +72,7 @@ static const char *folder_with(Reader *reader, const char *name, const char *inc
     return best;
 }
 
-static void follow(Reader *reader, const char *includer, const char *name, bool is_quoted)
+static void follow(IncludeScanner *reader, const char *includer, const char *name, bool is_quoted)
 {
     SourceScan *scan = reader->scan;
     for (size_t i = 0; i < COUNT(toolkit_libraries); i++) {
@@ -98,7 +98,7 @@ static void follow(Reader *reader, const char *includer, const char *name, bool 
     enqueue(reader, path_join(folder, name));
 }
 
-static void read_includes(Reader *reader, const char *path, const char *text)
+static void read_includes(IncludeScanner *reader, const char *path, const char *text)
 {
     for (Bytes rest = bytes_of(text); rest.size;) {
         const Bytes line = line_trim(line_next(&rest));
@@ -141,7 +141,7 @@ SourceScan scan_sources(void)
 {
     SourceScan scan = {0};
     Globber globber = {.skip = is_foreign_folder, .watched = &(StrList){0}};
-    Reader reader = {&scan, .files.names = glob_search(&globber, "**")};
+    IncludeScanner reader = {&scan, .files.names = glob_search(&globber, "**")};
     if (file_info("include").is_folder)
         ADD(&scan.includes, "include");
     size_t cuda_sources = 0;

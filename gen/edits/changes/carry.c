@@ -18,7 +18,7 @@ typedef struct {
     Map written;    // the keys of the additions written so far
     size_t passed;  // how many changes have been searched for additions without a name
     bool has_all_additions;
-} Writer;
+} ModuleWriter;
 
 typedef struct {
     Map data;
@@ -147,7 +147,7 @@ static const char *line_info_transfer(Bytes edited, Bytes model)
 
 // The base's names for the paths of sources that the edit left alone, by their content in the edit's
 // checkout.
-static Map own_paths(const Writer *writer, const Change *change, const PtxItem *replaced)
+static Map own_paths(const ModuleWriter *writer, const Change *change, const PtxItem *replaced)
 {
     Map names = {0};
     if (!replaced || !change_old_item(change))
@@ -164,7 +164,8 @@ static Map own_paths(const Writer *writer, const Change *change, const PtxItem *
 
 // Data that the module has under any name is shared, if possible under the same. Other data gets a name made
 // of its content.
-static void write_data(Writer *writer, const Change *change, const PtxItem *replaced, Renaming *renaming)
+static void write_data(ModuleWriter *writer, const Change *change, const PtxItem *replaced,
+                       Renaming *renaming)
 {
     const Map paths = own_paths(writer, change, replaced);
     const PtxItems data = generated_data(change->module, change->item);
@@ -184,7 +185,7 @@ static void write_data(Writer *writer, const Change *change, const PtxItem *repl
     }
 }
 
-static void write_change(Writer *writer, const Change *change, const PtxItem *replaced)
+static void write_change(ModuleWriter *writer, const Change *change, const PtxItem *replaced)
 {
     if (!change->item)
         return;
@@ -202,14 +203,14 @@ static void write_change(Writer *writer, const Change *change, const PtxItem *re
         buffer_add_char(&writer->out, '\n');
 }
 
-static const Change *find_addition(const Writer *writer, const char *kind, const char *name)
+static const Change *find_addition(const ModuleWriter *writer, const char *kind, const char *name)
 {
     const char *key = str_concat(kind, name);
     return ptx_find(writer->base, key) ? NULL : changes_find(writer->changes, key);
 }
 
 // A function that has a declaration may be defined later.
-static const Change *addition_called(const Writer *writer, const char *name)
+static const Change *addition_called(const ModuleWriter *writer, const char *name)
 {
     const Change *found = find_addition(writer, "variable ", name);
     if (!found)
@@ -219,11 +220,11 @@ static const Change *addition_called(const Writer *writer, const char *name)
     return found;
 }
 
-static void write_addition(Writer *writer, const Change *addition);
+static void write_addition(ModuleWriter *writer, const Change *addition);
 
 // PTX wants each name declared before its use. An addition may in turn name all that precedes its first user,
 // so it goes just there, whatever order the pins come in.
-static void write_additions_named_by(Writer *writer, const Change *change)
+static void write_additions_named_by(ModuleWriter *writer, const Change *change)
 {
     Bytes rest = change->item->text;
     for (Bytes token = token_next(&rest); token.size; token = token_next(&rest)) {
@@ -233,7 +234,7 @@ static void write_additions_named_by(Writer *writer, const Change *change)
     }
 }
 
-static void write_addition(Writer *writer, const Change *addition)
+static void write_addition(ModuleWriter *writer, const Change *addition)
 {
     if (!addition->item || !map_add(&writer->written, addition->key))
         return;
@@ -242,7 +243,7 @@ static void write_addition(Writer *writer, const Change *addition)
 }
 
 // What has no name, such as a pragma, goes ahead of the change that followed it.
-static void write_additions_before(Writer *writer, const Change *change)
+static void write_additions_before(ModuleWriter *writer, const Change *change)
 {
     for (; writer->changes.items + writer->passed < change; writer->passed++) {
         const Change *earlier = &writer->changes.items[writer->passed];
@@ -252,7 +253,7 @@ static void write_additions_before(Writer *writer, const Change *change)
     write_additions_named_by(writer, change);
 }
 
-static void write_other_additions(Writer *writer)
+static void write_other_additions(ModuleWriter *writer)
 {
     if (writer->has_all_additions)
         return;
@@ -266,7 +267,7 @@ const char *changes_apply(const PtxModule *base, Changes changes)
 {
     if (!changes.count)
         return base->text.data;
-    Writer writer = {base, .changes = changes};
+    ModuleWriter writer = {base, .changes = changes};
     EACH (change, changes)
         if (change->item && !ptx_find(base, change->key))
             map_put(&writer.additions, change->item->name, addition_called(&writer, change->item->name));

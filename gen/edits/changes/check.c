@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static bool has_same_storage(const Declared *old, const Declared *now)
+static bool has_same_storage(const PtxVariable *old, const PtxVariable *now)
 {
     return old->size == now->size && old->is_managed == now->is_managed && old->is_extern == now->is_extern &&
            str_equal(old->space, now->space) && str_equal(old->opaque_type, now->opaque_type);
@@ -47,7 +47,7 @@ static bool is_registered_data(const PtxItem *item)
         return false;
     if (str_starts(item->name, "__cudart_") || str_starts(item->name, "__const_"))
         return false;
-    const Declared variable = variables_of(item).items[0];
+    const PtxVariable variable = variables_of(item).items[0];
     return !str_equal(variable.space, "shared") && !variable.is_extern;
 }
 
@@ -67,8 +67,8 @@ static bool check_variable(const PtxModule *compiled, const PtxModule *edited, c
     const PtxItem *other = ptx_find(edited, item->key);
     if (!other)
         return refuse_missing(compiled, edited, item);
-    const Declared old = variables_of(item).items[0];
-    const Declared now = variables_of(other).items[0];
+    const PtxVariable old = variables_of(item).items[0];
+    const PtxVariable now = variables_of(other).items[0];
     if (!has_same_storage(&old, &now))
         return fail("the type and size of %s no longer match the host stub", ptx_item_title(item)) ||
                hint("the host code relies on them, so change them in the source") ||

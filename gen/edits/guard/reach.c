@@ -14,9 +14,9 @@
 typedef struct {
     const char *saw; // the signature of the file, or the digest of an editable one
     const char *output;
-} Reader;
+} ReadingStep;
 
-typedef VEC(Reader) Readers;
+typedef VEC(ReadingStep) ReadingSteps;
 
 const char *reach_note(const char *path, const char *digest)
 {
@@ -28,11 +28,11 @@ static const char *kept(const char *text)
     return str_copy(text, strlen(text));
 }
 
-static void add_reader(Reach *reach, const char *path, Reader reader)
+static void add_reader(Reach *reach, const char *path, ReadingStep reader)
 {
     if (!map_get(&reach->readers, path))
-        map_put(&reach->readers, kept(path), NEW(Readers));
-    Readers *readers = map_get(&reach->readers, path);
+        map_put(&reach->readers, kept(path), NEW(ReadingSteps));
+    ReadingSteps *readers = map_get(&reach->readers, path);
     PUSH(readers, reader);
 }
 
@@ -47,11 +47,11 @@ static void add_step(Reach *reach, const char *output)
         if (seen->kind != SEEN_EDITS || !space)
             continue;
         map_add(&editable, space + 1);
-        add_reader(reach, space + 1, (Reader){kept(seen->name), output});
+        add_reader(reach, space + 1, (ReadingStep){kept(seen->name), output});
     }
     EACH (seen, record.seen)
         if (seen->kind == SEEN_INPUT && !map_get(&editable, seen->name) && !path_is_installed(seen->name))
-            add_reader(reach, seen->name, (Reader){kept(seen->value), output});
+            add_reader(reach, seen->name, (ReadingStep){kept(seen->value), output});
     arena_release(mark);
 }
 
@@ -70,7 +70,7 @@ Reach reach_open(const Layout *layout, Units units)
 // `saw` is what an up-to-date reader of `path` has noted; NULL if none is.
 static void follow(Reach *reach, const char *path, const char *saw, Map *seen, Arrival *arrival)
 {
-    const Readers *readers = map_get(&reach->readers, path);
+    const ReadingSteps *readers = map_get(&reach->readers, path);
     if (!readers || !map_add(seen, str_format("%d%s", saw != NULL, path)))
         return;
     EACH (reader, *readers) {

@@ -7,7 +7,7 @@ enum { MOST_ROUNDS = 12 };
 
 typedef struct {
     Statement *start, *end;
-} Span;
+} StatementRange;
 
 void make_twins(Statement *first, Statement *second)
 {
@@ -22,8 +22,8 @@ static int compare_numbers(uint64_t a, uint64_t b)
 
 static int compare_candidates(const void *left, const void *right)
 {
-    const Candidate *a = left;
-    const Candidate *b = right;
+    const KeyedStatement *a = left;
+    const KeyedStatement *b = right;
     if (a->key != b->key)
         return compare_numbers(a->key, b->key);
     if (a->is_second != b->is_second)
@@ -45,7 +45,7 @@ static bool rule_allows(KeyRule rule, size_t firsts, size_t seconds)
 
 void pair_candidates(Aligner *aligner, KeyRule rule)
 {
-    Candidate *items = aligner->candidates.items;
+    KeyedStatement *items = aligner->candidates.items;
     const size_t count = aligner->candidates.count;
     aligner->candidates.count = 0;
     aligner->pairs.count = 0;
@@ -72,7 +72,8 @@ void pair_all(Aligner *aligner, KeyOf *key, KeyRule rule)
     pair_candidates(aligner, rule);
 }
 
-static void pair_single_ones(Aligner *aligner, Span first, Span second, KeyOf *key, KeyRule rule)
+static void pair_single_ones(Aligner *aligner, StatementRange first, StatementRange second, KeyOf *key,
+                             KeyRule rule)
 {
     for (Statement *statement = first.start; statement < first.end; statement++)
         if (!statement->twin)
@@ -83,9 +84,9 @@ static void pair_single_ones(Aligner *aligner, Span first, Span second, KeyOf *k
     pair_candidates(aligner, rule);
 }
 
-static Span whole(const Listing *listing)
+static StatementRange whole(const Listing *listing)
 {
-    return (Span){listing->statements.items, listing->statements.items + listing->statements.count};
+    return (StatementRange){listing->statements.items, listing->statements.items + listing->statements.count};
 }
 
 void align_anywhere(Aligner *aligner, KeyOf *key, KeyRule rule)
@@ -130,7 +131,7 @@ static bool join_if_equal(Statement *first, Statement *second, KeyOf *key)
 }
 
 // Returns whether another round may find more.
-static bool align_gap(Aligner *aligner, Span first, Span second, KeyOf *key)
+static bool align_gap(Aligner *aligner, StatementRange first, StatementRange second, KeyOf *key)
 {
     static const KeyRule rules[] = {KEYS_UNIQUE, KEYS_BALANCED, KEYS_ALL};
     for (size_t i = 0; i < COUNT(rules) && first.start < first.end && second.start < second.end; i++) {
@@ -169,8 +170,8 @@ void align_in_order(Aligner *aligner, KeyOf *key)
         has_more = false;
         Pair start = {aligner->first->statements.items, aligner->second->statements.items};
         EACH (anchor, aligner->anchors) {
-            if (align_gap(aligner, (Span){start.first, anchor->first}, (Span){start.second, anchor->second},
-                          key))
+            if (align_gap(aligner, (StatementRange){start.first, anchor->first},
+                          (StatementRange){start.second, anchor->second}, key))
                 has_more = true;
             start = (Pair){anchor->first + 1, anchor->second + 1};
         }

@@ -14,7 +14,7 @@ typedef struct {
     uint64_t key;
     Statement *statement;
     bool is_second;
-} Candidate;
+} KeyedStatement;
 
 // Which keys give pairs. The statements of one key pair up in their order.
 typedef enum { KEYS_UNIQUE, KEYS_BALANCED, KEYS_ALL } KeyRule;
@@ -24,7 +24,7 @@ typedef VEC(Pair) Pairs;
 // Set `first` and `second`. The rest is room to work in, which is used again and again.
 typedef struct {
     Listing *first, *second;
-    VEC(Candidate) candidates;
+    VEC(KeyedStatement) candidates;
     Pairs pairs, anchors;
     VEC(size_t) tails, previous;
 } Aligner;

@@ -84,11 +84,11 @@ static const char *translated(Bytes text, const Map *names, const char *from, co
 typedef struct {
     Buffer text;
     Map names;
-} Definitions;
+} DefinitionText;
 
 // The item under the name `name`, with its generated data named by content.
 static const char *comparable(const PtxModule *module, const PtxItem *item, const char *name,
-                              Definitions *data)
+                              DefinitionText *data)
 {
     Map names = {0};
     const PtxItems variables = generated_data(module, item);
@@ -165,7 +165,7 @@ static const char *lambda_mix_up(const Change *change, const PtxModule *compiled
 
 bool rebase(const Change *change, const PtxModule *compiled, const PtxItem *target, Change *rebased)
 {
-    Definitions data = {0};
+    DefinitionText data = {0};
     const char *now = comparable(compiled, target, target->name, &data);
     const char *edit = comparable(change->module, change->item, target->name, &data);
     const char *before = comparable(change->old, change_old_item(change), target->name, &data);
@@ -188,11 +188,11 @@ const char *item_in_terms_of(const PtxModule *module, const PtxItem *item, const
 {
     if (!item)
         return "";
-    Definitions data = {0};
+    DefinitionText data = {0};
     const char *name = model ? model->name : item->name;
     const char *text = comparable(module, item, name, &data);
     if (model && item != model && item->kind == ITEM_FUNCTION)
         text = renumbered_like(bytes_of(text),
-                               bytes_of(comparable(model_module, model, name, &(Definitions){0})));
+                               bytes_of(comparable(model_module, model, name, &(DefinitionText){0})));
     return str_format("%s%s\n", buffer_text(&data.text), text);
 }

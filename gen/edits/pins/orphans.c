@@ -21,11 +21,11 @@ typedef struct {
     Units units;
     bool is_complete;
     PinSearch search;
-    Map by_folder;                // the Units that look for pins there
-    Map compiled;                 // the absolute paths of the sources
-    Map elsewhere;                // the same for other wrapper folders, once they have been read
-    StrList roots, foreign_roots; // of pins; the latter hold those of sources outside the project's root
-    const Declared *declared;     // NULL until it is needed
+    Map by_folder;                 // the Units that look for pins there
+    Map compiled;                  // the absolute paths of the sources
+    Map elsewhere;                 // the same for other wrapper folders, once they have been read
+    StrList roots, foreign_roots;  // of pins; the latter hold those of sources outside the project's root
+    const DeclaredNames *declared; // NULL until it is needed
     OrphanSearch found;
 } Census;
 
@@ -52,10 +52,10 @@ static const Pin *read_pin(const char *path)
     return pin_parse(path, str_or(file_text(path), ""), NEUTRAL_MODULE_ID);
 }
 
-static const Declared *declared_of(Census *census)
+static const DeclaredNames *declared_of(Census *census)
 {
     if (!census->declared) {
-        Declared *declared = NEW(Declared);
+        DeclaredNames *declared = NEW(DeclaredNames);
         *declared = declared_read(census->layout);
         census->declared = declared;
     }

@@ -45,7 +45,7 @@ DeviceCode device_code_read(Bytes object)
     return code;
 }
 
-static Fit entry_fit(const FatbinEntry *entry, unsigned number, char suffix)
+static ArchFit entry_fit(const FatbinEntry *entry, unsigned number, char suffix)
 {
     const bool is_same = entry->arch == number && (entry->suffix != 'a' || suffix == 'a');
     const bool is_of_family = entry->arch <= number && entry->arch / 10 == number / 10;
@@ -62,13 +62,13 @@ static Fit entry_fit(const FatbinEntry *entry, unsigned number, char suffix)
     return entry->arch < number ? FIT_SURE : FIT_NONE;
 }
 
-Fit device_code_fit(const DeviceCode *code, const char *arch)
+ArchFit device_code_fit(const DeviceCode *code, const char *arch)
 {
     char *suffix = NULL;
     const unsigned number = (unsigned)strtoul(arch + strcspn(arch, "0123456789"), &suffix, 10);
-    Fit best = FIT_NONE;
+    ArchFit best = FIT_NONE;
     EACH (entry, code->entries) {
-        const Fit fit = entry_fit(entry, number, *suffix);
+        const ArchFit fit = entry_fit(entry, number, *suffix);
         if (fit == FIT_SURE)
             return fit;
         if (fit == FIT_UNSURE)

@@ -23,11 +23,11 @@ typedef enum {
     FIT_NONE,
     FIT_UNSURE, // it depends on nvlink's version
     FIT_SURE,
-} Fit;
+} ArchFit;
 
 DeviceCode device_code_read(Bytes object);
 // Whether a device link for `arch`, such as "sm_90", can use any of the entries.
-Fit device_code_fit(const DeviceCode *code, const char *arch);
+ArchFit device_code_fit(const DeviceCode *code, const char *arch);
 // "sm_80, compute_80"
 const char *device_code_describe(const DeviceCode *code);
 // nvlink leaves out the code that a device link's object says it has linked. This copy of such an object does

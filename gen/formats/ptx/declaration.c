@@ -10,7 +10,7 @@ enum { BITS_IN_BYTE = 8, DECIMAL = 10, MOST_SPELLED_OUT = 1024 };
 
 // What comes before the names: linkage, state space, attributes, alignment and type.
 typedef struct {
-    Declared common;
+    PtxVariable common;
     size_t type_size, lanes;
     bool is_pointer; // what follows describes the memory pointed at
     bool awaits_alignment;
@@ -46,7 +46,7 @@ static size_t size_of_type(const char *word)
 
 static void read_specifier(Specifiers *specifiers, const char *word)
 {
-    Declared *common = &specifiers->common;
+    PtxVariable *common = &specifiers->common;
     if (specifiers->is_pointer)
         return;
     if (specifiers->awaits_alignment)
@@ -107,9 +107,9 @@ static Declarator read_declarator(Bytes *rest)
     return declarator;
 }
 
-static Declared declared_by(const Specifiers *specifiers, Declarator declarator)
+static PtxVariable declared_by(const Specifiers *specifiers, Declarator declarator)
 {
-    Declared declared = specifiers->common;
+    PtxVariable declared = specifiers->common;
     const size_t element_size = specifiers->type_size * specifiers->lanes;
     declared.name = str_copy(declarator.name.data, declarator.name.size);
     declared.size = element_size * declarator.elements;
@@ -124,7 +124,7 @@ DeclaredList variables_of(const PtxItem *item)
     Bytes rest = item->text;
     const Specifiers specifiers = read_specifiers(&rest);
     do {
-        const Declared variable = declared_by(&specifiers, read_declarator(&rest));
+        const PtxVariable variable = declared_by(&specifiers, read_declarator(&rest));
         PUSH(&variables, variable);
     } while (bytes_are(token_next(&rest), ","));
     return variables;
@@ -141,7 +141,7 @@ DeclaredList parameters_of(const PtxItem *kernel)
         return parameters;
     do {
         const Specifiers specifiers = read_specifiers(&rest);
-        const Declared parameter = declared_by(&specifiers, read_declarator(&rest));
+        const PtxVariable parameter = declared_by(&specifiers, read_declarator(&rest));
         PUSH(&parameters, parameter);
     } while (bytes_are(token_next(&rest), ","));
     return parameters;

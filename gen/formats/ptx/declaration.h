@@ -9,9 +9,9 @@ typedef struct {
     size_t size, alignment;
     const char *opaque_type; // such as "texref", which has no size; or NULL
     bool is_extern, is_managed;
-} Declared;
+} PtxVariable;
 
-typedef VEC(Declared) DeclaredList;
+typedef VEC(PtxVariable) DeclaredList;
 
 // Each name that a variable's item declares.
 DeclaredList variables_of(const PtxItem *item);

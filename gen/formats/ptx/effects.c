@@ -88,7 +88,7 @@ static bool read_access(Effects *effects)
 
 static bool may_leave(Bytes rest)
 {
-    for (Piece piece = piece_next(&rest); piece.text.size; piece = piece_next(&rest))
+    for (RawStatement piece = piece_next(&rest); piece.text.size; piece = piece_next(&rest))
         if (opcode_among(piece.opcode, "ret exit trap"))
             return true;
     return false;

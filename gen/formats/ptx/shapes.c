@@ -140,7 +140,7 @@ static bool is_pure(Bytes opcode)
 // As are those in which the toolkit's headers convert and compute with 16-bit floats.
 static bool is_pure_block(Bytes rest)
 {
-    for (Piece piece = piece_next(&rest); piece.text.size; piece = piece_next(&rest)) {
+    for (RawStatement piece = piece_next(&rest); piece.text.size; piece = piece_next(&rest)) {
         const bool is_brace = piece.kind == STATEMENT_OPEN || piece.kind == STATEMENT_CLOSE;
         if (!is_brace && !opcode_among(piece.opcode, ".reg") && !is_pure(piece.opcode))
             return false;

@@ -87,33 +87,33 @@ static const char *take_through_semicolon(Bytes *rest)
     }
 }
 
-Piece piece_next(Bytes *rest)
+RawStatement piece_next(Bytes *rest)
 {
     Bytes after = *rest;
     const Bytes first = token_next(&after);
     const Bytes no_opcode = {first.data, 0};
     if (!first.size || bytes_are(first, "}")) {
         *rest = after;
-        return (Piece){STATEMENT_CLOSE, first, no_opcode};
+        return (RawStatement){STATEMENT_CLOSE, first, no_opcode};
     }
     if (bytes_are(first, "{")) {
         *rest = after;
-        return (Piece){STATEMENT_OPEN, first, no_opcode};
+        return (RawStatement){STATEMENT_OPEN, first, no_opcode};
     }
     const Bytes second = token_next(&after);
     if (bytes_are(second, ":") && !bytes_start(after, ":")) {
         *rest = after;
-        return (Piece){STATEMENT_LABEL, between(first.data, end_of(second)), no_opcode};
+        return (RawStatement){STATEMENT_LABEL, between(first.data, end_of(second)), no_opcode};
     }
     const Bytes text = between(first.data, take_through_semicolon(rest));
     const Bytes opcode = opcode_of(text);
     if (opcode_among(opcode, ".reg .local .shared .param .const .global"))
-        return (Piece){STATEMENT_DECLARATION, text, opcode};
-    return (Piece){STATEMENT_INSTRUCTION, text, opcode};
+        return (RawStatement){STATEMENT_DECLARATION, text, opcode};
+    return (RawStatement){STATEMENT_INSTRUCTION, text, opcode};
 }
 
 // Takes `piece` off `rest`, with what comes before it and any comment that ends its line.
-static void add(Listing *listing, Bytes *rest, Piece piece)
+static void add(Listing *listing, Bytes *rest, RawStatement piece)
 {
     const char *end = end_of(piece.text);
     Bytes after = between(end, end_of(*rest));
@@ -129,7 +129,7 @@ static void add(Listing *listing, Bytes *rest, Piece piece)
 }
 
 // Through the parameters, or the name if there are none.
-static Piece heading_of(Bytes rest)
+static RawStatement heading_of(Bytes rest)
 {
     const char *start = peek(rest).data;
     const char *end = start;
@@ -146,10 +146,10 @@ static Piece heading_of(Bytes rest)
             has_name = true;
         end = end_of(token);
     }
-    return (Piece){STATEMENT_HEADING, between(start, end), {start, 0}};
+    return (RawStatement){STATEMENT_HEADING, between(start, end), {start, 0}};
 }
 
-static Piece directive_of(Bytes rest)
+static RawStatement directive_of(Bytes rest)
 {
     const Bytes first = token_next(&rest);
     const char *end = end_of(first);
@@ -158,17 +158,17 @@ static Piece directive_of(Bytes rest)
             break;
         end = end_of(token);
     }
-    return (Piece){STATEMENT_DIRECTIVE, between(first.data, end), first};
+    return (RawStatement){STATEMENT_DIRECTIVE, between(first.data, end), first};
 }
 
-static Piece body_statement_of(Bytes rest)
+static RawStatement body_statement_of(Bytes rest)
 {
-    Piece piece = piece_next(&rest);
+    RawStatement piece = piece_next(&rest);
     if (piece.kind != STATEMENT_OPEN)
         return piece;
     piece.kind = STATEMENT_BLOCK;
     for (size_t depth = 1; depth;) {
-        const Piece inner = piece_next(&rest);
+        const RawStatement inner = piece_next(&rest);
         if (!inner.text.size)
             break;
         if (inner.kind == STATEMENT_OPEN)
@@ -187,8 +187,8 @@ Listing statements_split(Bytes function)
     add(&listing, &rest, heading_of(rest));
     while (peek(rest).size && !bytes_are(peek(rest), "{"))
         add(&listing, &rest, directive_of(rest));
-    add(&listing, &rest, (Piece){STATEMENT_OPEN, peek(rest), {rest.data, 0}});
-    Piece piece = body_statement_of(rest);
+    add(&listing, &rest, (RawStatement){STATEMENT_OPEN, peek(rest), {rest.data, 0}});
+    RawStatement piece = body_statement_of(rest);
     while (piece.kind != STATEMENT_CLOSE) {
         add(&listing, &rest, piece);
         piece = body_statement_of(rest);

@@ -8,9 +8,9 @@ typedef struct {
     StatementKind kind;
     Bytes text; // empty at the end
     Bytes opcode;
-} Piece;
+} RawStatement;
 
-Piece piece_next(Bytes *rest);
+RawStatement piece_next(Bytes *rest);
 // Fills in only the kinds and the texts.
 Listing statements_split(Bytes function);
 // The opcode up to its first dot.

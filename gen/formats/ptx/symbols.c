@@ -21,7 +21,7 @@ typedef struct {
     VEC(size_t) open;
     size_t opened;
     VEC(Mention) mentions;
-} Resolver;
+} SymbolResolver;
 
 static size_t number_of(Bytes digits)
 {
@@ -65,14 +65,14 @@ static PtxSymbol *add_symbol(Listing *listing, SymbolKind kind, Bytes name, size
     return symbol;
 }
 
-static PtxSymbol *declare(Resolver *resolver, SymbolKind kind, Bytes name)
+static PtxSymbol *declare(SymbolResolver *resolver, SymbolKind kind, Bytes name)
 {
     PtxSymbol *symbol = add_symbol(resolver->listing, kind, name, resolver->open.count - 1);
     PUSH(&resolver->scopes.items[LAST(resolver->open)], symbol);
     return symbol;
 }
 
-static void declare_all(Resolver *resolver, Piece piece)
+static void declare_all(SymbolResolver *resolver, RawStatement piece)
 {
     const SymbolKind kind = opcode_among(piece.opcode, ".reg") ? SYMBOL_REGISTER : SYMBOL_VARIABLE;
     Bytes rest = piece.text;
@@ -88,9 +88,9 @@ static void declare_all(Resolver *resolver, Piece piece)
     }
 }
 
-static void collect_declarations(Resolver *resolver, Bytes rest)
+static void collect_declarations(SymbolResolver *resolver, Bytes rest)
 {
-    for (Piece piece = piece_next(&rest); piece.text.size; piece = piece_next(&rest)) {
+    for (RawStatement piece = piece_next(&rest); piece.text.size; piece = piece_next(&rest)) {
         if (piece.kind == STATEMENT_OPEN) {
             PUSH(&resolver->open, resolver->scopes.count);
             PUSH(&resolver->scopes, {0});
@@ -110,7 +110,7 @@ static Map *map_for(Listing *listing, const PtxSymbol *symbol)
     return symbol->kind == SYMBOL_RANGE ? &listing->ranges : &listing->names;
 }
 
-static void enter_scope(Resolver *resolver)
+static void enter_scope(SymbolResolver *resolver)
 {
     PUSH(&resolver->open, resolver->opened++);
     EACH (symbol, resolver->scopes.items[LAST(resolver->open)]) {
@@ -120,7 +120,7 @@ static void enter_scope(Resolver *resolver)
     }
 }
 
-static void leave_scope(Resolver *resolver)
+static void leave_scope(SymbolResolver *resolver)
 {
     const SymbolScope scope = resolver->scopes.items[LAST(resolver->open)];
     for (size_t i = scope.count; i--;)
@@ -159,7 +159,7 @@ static PtxSymbol *look_up(Listing *listing, Bytes name)
     return member;
 }
 
-static void add_mention(Resolver *resolver, Bytes name, Mention mention)
+static void add_mention(SymbolResolver *resolver, Bytes name, Mention mention)
 {
     Listing *listing = resolver->listing;
     if (!mention.symbol) {
@@ -177,7 +177,7 @@ static void add_mention(Resolver *resolver, Bytes name, Mention mention)
     }
 }
 
-static bool writes_first_operand(Piece piece)
+static bool writes_first_operand(RawStatement piece)
 {
     if (opcode_among(piece.opcode, "bar barrier"))
         return bytes_contain(piece.opcode, ".red");
@@ -185,7 +185,7 @@ static bool writes_first_operand(Piece piece)
            !bytes_start(piece.opcode, "tcgen05.dealloc");
 }
 
-static void resolve_piece(Resolver *resolver, Statement *statement, Piece piece)
+static void resolve_piece(SymbolResolver *resolver, Statement *statement, RawStatement piece)
 {
     const bool declares = piece.kind != STATEMENT_INSTRUCTION;
     bool in_result = false;
@@ -239,11 +239,11 @@ static void record_mention(Mention *mention)
         symbol->definition = mention->statement;
 }
 
-static void resolve_statement(Resolver *resolver, Statement *statement)
+static void resolve_statement(SymbolResolver *resolver, Statement *statement)
 {
     resolver->mentions.count = 0;
     Bytes rest = statement->text;
-    for (Piece piece = piece_next(&rest); piece.text.size; piece = piece_next(&rest)) {
+    for (RawStatement piece = piece_next(&rest); piece.text.size; piece = piece_next(&rest)) {
         if (piece.kind == STATEMENT_OPEN && resolver->opened < resolver->scopes.count)
             enter_scope(resolver);
         else if (piece.kind == STATEMENT_CLOSE && resolver->open.count > 1)
@@ -271,7 +271,7 @@ static bool is_in_body(const Statement *statement)
 
 void symbols_resolve(Listing *listing)
 {
-    Resolver resolver = {.listing = listing};
+    SymbolResolver resolver = {.listing = listing};
     PUSH(&resolver.scopes, {0});
     PUSH(&resolver.open, 0);
     EACH (statement, listing->statements)

@@ -14,9 +14,9 @@ typedef struct {
     const char *text;
     unsigned long address;
     bool is_label;
-} Line;
+} SassLine;
 
-typedef VEC(Line) Lines;
+typedef VEC(SassLine) SassLines;
 
 // Each name that is `prefix` and a number becomes what `names` has for it, or else the bare prefix.
 static const char *with_names(const char *text, const char *prefix, const Map *names)
@@ -46,9 +46,9 @@ static const char *label_of(const char *line)
     return str_starts(line, LABEL) ? str_copy(line, strcspn(line, ":")) : NULL;
 }
 
-static Lines read_section(const char *listing, const char *symbol)
+static SassLines read_section(const char *listing, const char *symbol)
 {
-    Lines lines = {0};
+    SassLines lines = {0};
     const char *start = strstr(listing, str_format("\n.text.%s:\n", symbol));
     Bytes rest = bytes_of(str_or(start, ""));
     while (rest.size && !bytes_start(rest, "//---")) {
@@ -66,7 +66,7 @@ static Lines read_section(const char *listing, const char *symbol)
 }
 
 // ptxas ends a function with a jump to itself, and fills it up with NOPs.
-static void drop_padding(Lines *lines)
+static void drop_padding(SassLines *lines)
 {
     while (lines->count && (LAST(*lines).is_label || str_equal(LAST(*lines).text, "NOP")))
         lines->count--;
@@ -76,14 +76,14 @@ static void drop_padding(Lines *lines)
 }
 
 // A call's return address and an indirect jump's own are plain numbers.
-static const char *without_addresses(Lines lines, const Line *line)
+static const char *without_addresses(SassLines lines, const SassLine *line)
 {
     enum { INSTRUCTION_SIZE = 16 };
     if (strstr(line->text, "BRX"))
         return str_replace(line->text, str_format(" -0x%lx", line->address + INSTRUCTION_SIZE), "");
     if (!strstr(line->text, "MOV"))
         return line->text;
-    for (const Line *later = line; later <= &LAST(lines) && !later->is_label; later++) {
+    for (const SassLine *later = line; later <= &LAST(lines) && !later->is_label; later++) {
         if (!strstr(later->text, "CALL"))
             continue;
         const char *address = str_format(" 0x%lx", later->address + INSTRUCTION_SIZE);
@@ -96,7 +96,7 @@ static const char *without_addresses(Lines lines, const Line *line)
 
 StrList sass_lines(const char *listing, const char *symbol)
 {
-    Lines lines = read_section(listing, symbol);
+    SassLines lines = read_section(listing, symbol);
     drop_padding(&lines);
     StrList texts = {0};
     Map names = {0};

@@ -19,9 +19,9 @@ typedef struct {
     const Settings *defaults;
     Progress *progress; // by the targets' index
     Needs path;
-} Search;
+} CycleSearch;
 
-static void add_files(const Search *search, const Target *target, StrList files, const cJSON *origin,
+static void add_files(const CycleSearch *search, const Target *target, StrList files, const cJSON *origin,
                       Needs *needs)
 {
     EACH (file, files) {
@@ -31,13 +31,14 @@ static void add_files(const Search *search, const Target *target, StrList files,
     }
 }
 
-static void add_inputs(const Search *search, const Target *target, const Settings *settings, Needs *needs)
+static void add_inputs(const CycleSearch *search, const Target *target, const Settings *settings,
+                       Needs *needs)
 {
     add_files(search, target, settings->lists[INPUTS], settings->origins[INPUTS], needs);
 }
 
 // An inherited input comes first with the place that names it.
-static Needs needs_of(const Search *search, const Target *target)
+static Needs needs_of(const CycleSearch *search, const Target *target)
 {
     Needs needs = {0};
     EACH (dep, target->deps)
@@ -62,7 +63,7 @@ static Needs needs_of(const Search *search, const Target *target)
 }
 
 // "deps" alone form no cycle by now, so some need on it has a file.
-static bool refuse_cycle(const Search *search)
+static bool refuse_cycle(const CycleSearch *search)
 {
     const Need *blamed = &LAST(search->path);
     const Need *first = blamed;
@@ -83,7 +84,7 @@ static bool refuse_cycle(const Search *search)
                 blamed->needed->name, fix);
 }
 
-static bool visit(Search *search, const Target *target)
+static bool visit(CycleSearch *search, const Target *target)
 {
     Progress *progress = &search->progress[target->index];
     if (*progress == FINISHED)
@@ -104,8 +105,8 @@ static bool visit(Search *search, const Target *target)
 
 bool cycles_check(const Document *document, const Project *project, Targets own, const Settings *defaults)
 {
-    Search search = {document, project, defaults,
-                     .progress = arena_alloc(project->targets.count * sizeof(Progress))};
+    CycleSearch search = {document, project, defaults,
+                          .progress = arena_alloc(project->targets.count * sizeof(Progress))};
     // Those of other projects come first, and have been checked with their own defaults.
     for (size_t i = 0; i + own.count < project->targets.count; i++)
         search.progress[i] = FINISHED;

@@ -19,7 +19,7 @@ typedef VEC(Match) Matches;
 typedef struct {
     Source source;
     bool by_glob_only;
-} Candidate;
+} ListedSource;
 
 typedef struct {
     Scope *scope;
@@ -28,7 +28,7 @@ typedef struct {
     Map excluded; // files and folders
     StrList excluded_globs;
     Map by_name;
-    VEC(Candidate *) candidates;
+    VEC(ListedSource *) candidates;
 } Collector;
 
 Language source_language(const char *path)
@@ -222,11 +222,11 @@ static bool add_entry(Collector *collector, const cJSON *entry)
         const char *name = found->path;
         if (variant)
             name = str_format("%s\n%s", found->path, variant);
-        Candidate *candidate = map_get(&collector->by_name, name);
+        ListedSource *candidate = map_get(&collector->by_name, name);
         if (!candidate) {
-            candidate = NEW(Candidate);
-            *candidate =
-                (Candidate){{found->path, variant, LANGUAGE_UNSET, &collector->target->settings, path}, true};
+            candidate = NEW(ListedSource);
+            *candidate = (ListedSource){
+                {found->path, variant, LANGUAGE_UNSET, &collector->target->settings, path}, true};
             map_put(&collector->by_name, name, candidate);
             PUSH(&collector->candidates, candidate);
         }
@@ -244,7 +244,7 @@ static bool add_entry(Collector *collector, const cJSON *entry)
     return true;
 }
 
-static bool accept(const Collector *collector, const Candidate *candidate, Target *target)
+static bool accept(const Collector *collector, const ListedSource *candidate, Target *target)
 {
     const Document *document = collector->scope->document;
     Source source = candidate->source;

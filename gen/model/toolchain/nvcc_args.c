@@ -13,11 +13,11 @@ enum { DEEPEST_OPTIONS_FILE = 15, MOST_OPTIONS_FILES = 1000 };
 typedef struct {
     const char *names;
     NvccRole role;
-} Option;
+} NvccOption;
 
 // The options of CUDA 12.0 to 13.2, and the hidden ones that builds use. One with the role NVCC_OTHER is safe
 // to split: all that it does shows in the plan.
-static const Option switches[] = {
+static const NvccOption switches[] = {
     {"-c --compile", NVCC_COMPILE},
     {"-dc --device-c", NVCC_COMPILE_RELOCATABLE},
     {"-dw --device-w", NVCC_COMPILE_WHOLE},
@@ -61,7 +61,7 @@ static const Option switches[] = {
      NVCC_OTHER},
 };
 
-static const Option valued[] = {
+static const NvccOption valued[] = {
     {"-o --output-file", NVCC_OUTPUT},
     {"-odir --output-directory", NVCC_OUTPUT_FOLDER},
     {"-optf --options-file", NVCC_OPTIONS_FILE},
@@ -127,7 +127,7 @@ static const Group groups[NVCC_ROLE_COUNT] = {
     [NVCC_CUDART] = GROUP_LINK,
 };
 
-static const Option *find_option(const Option *options, size_t count, const char *name)
+static const NvccOption *find_option(const NvccOption *options, size_t count, const char *name)
 {
     for (size_t i = 0; i < count; i++)
         if (str_among(name, options[i].names))
@@ -148,7 +148,7 @@ static NvccArg read_word(const char *word)
 {
     if (*word != '-')
         return (NvccArg){NVCC_INPUT, word, LIST(word)};
-    const Option *option = find_option(switches, COUNT(switches), word);
+    const NvccOption *option = find_option(switches, COUNT(switches), word);
     if (option)
         return (NvccArg){option->role, "", LIST(word)};
     const size_t name_size = strcspn(word, "=");

@@ -294,9 +294,9 @@ static void rewrite_step(Rewriter *rewriter, const PlanStep *planned)
 
 // The host compile waits for the stub's cicc and for cudafe++, and is as slow as either: those three start
 // first.
-typedef enum { TURN_STUB, TURN_CUDAFE, TURN_HOST, TURN_OTHER_CICC, TURN_REST, TURN_COUNT } Turn;
+typedef enum { TURN_STUB, TURN_CUDAFE, TURN_HOST, TURN_OTHER_CICC, TURN_REST, TURN_COUNT } StepOrder;
 
-static Turn turn_of(const RecipeStep *step)
+static StepOrder turn_of(const RecipeStep *step)
 {
     if (step->tool == TOOL_CICC)
         return files_find(step->outputs, FILE_STUB) ? TURN_STUB : TURN_OTHER_CICC;
@@ -309,7 +309,7 @@ static void sort_steps(Recipe *recipe)
 {
     const Recipe unsorted = *recipe;
     memset(&recipe->steps, 0, sizeof recipe->steps);
-    for (Turn turn = 0; turn < TURN_COUNT; turn++)
+    for (StepOrder turn = 0; turn < TURN_COUNT; turn++)
         EACH (step, unsorted.steps)
             if (turn_of(step) == turn)
                 PUSH(&recipe->steps, *step);

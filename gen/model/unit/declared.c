@@ -38,25 +38,25 @@ static bool has_varying_sources(const cJSON *target)
     return strstr(list_join(paths, " "), "${");
 }
 
-static Declared read_makefile(void)
+static DeclaredNames read_makefile(void)
 {
     const char *text = str_or(file_text("GNUmakefile"), str_or(file_text("makefile"), file_text("Makefile")));
-    Declared declared = {.targets = LIST("*"), .varying = LIST("*")};
+    DeclaredNames declared = {.targets = LIST("*"), .varying = LIST("*")};
     const StrList lines = list_split(str_or(text, ""), "\n");
     EACH (line, lines)
         list_extend(&declared.words, list_split(str_copy(*line, strcspn(*line, "#")), " \t\r:;=|"));
     return declared;
 }
 
-Declared declared_read(const Layout *layout)
+DeclaredNames declared_read(const Layout *layout)
 {
     if (layout_is_wrappers(layout))
         return read_makefile();
     const char *path = json_string(json_load(layout_in_state(layout, "folder.json")), "description");
     Document document;
     if (!path || !document_read(path_name(path), path, &document))
-        return (Declared){.targets = LIST("*"), .varying = LIST("*")};
-    Declared declared = {0};
+        return (DeclaredNames){.targets = LIST("*"), .varying = LIST("*")};
+    DeclaredNames declared = {0};
     EACH_MEMBER (target, json_get(document.root, "targets")) {
         StrList outputs = {0};
         add_strings(json_get(target, "outputs"), &outputs);
@@ -78,17 +78,17 @@ static bool matches_any(StrList patterns, const char *name)
     return false;
 }
 
-bool declares_target(const Declared *declared, const char *name)
+bool declares_target(const DeclaredNames *declared, const char *name)
 {
     return matches_any(declared->targets, name);
 }
 
-bool declares_fixed_sources(const Declared *declared, const char *target)
+bool declares_fixed_sources(const DeclaredNames *declared, const char *target)
 {
     return declares_target(declared, target) && !matches_any(declared->varying, target);
 }
 
-bool declares_file(const Declared *declared, const char *path)
+bool declares_file(const DeclaredNames *declared, const char *path)
 {
     return matches_any(declared->outputs, path_name(path)) || list_has(declared->words, path) ||
            list_has(declared->words, str_concat("./", path));

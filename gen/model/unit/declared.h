@@ -10,12 +10,12 @@ typedef struct {
     StrList varying; // the targets whose sources depend on a condition or a variable
     StrList outputs; // the names of the files that the build writes, without their folders
     StrList words;   // all that could be a path
-} Declared;
+} DeclaredNames;
 
 // From the description or, under the wrapper, from the Makefile in its working folder.
-Declared declared_read(const Layout *layout);
-bool declares_target(const Declared *declared, const char *name);
+DeclaredNames declared_read(const Layout *layout);
+bool declares_target(const DeclaredNames *declared, const char *name);
 // Whether it has the same sources under all options.
-bool declares_fixed_sources(const Declared *declared, const char *target);
+bool declares_fixed_sources(const DeclaredNames *declared, const char *target);
 // Whether the build may write this file, or expects it under some condition. `path` is from the root.
-bool declares_file(const Declared *declared, const char *path);
+bool declares_file(const DeclaredNames *declared, const char *path);

@@ -16,9 +16,9 @@ typedef struct {
     const char *id; // sets this file's variables apart from those of another build folder
     Buffer rules, names;
     const char *refused; // a path from the graph
-} Writer;
+} MakeWriter;
 
-static const char *paths_of(Writer *writer, StrList paths)
+static const char *paths_of(MakeWriter *writer, StrList paths)
 {
     StrList names = {0};
     EACH (path, paths) {
@@ -30,7 +30,7 @@ static const char *paths_of(Writer *writer, StrList paths)
 }
 
 // The blanks are the first arguments of the $(call), and the stamp's text is the last.
-static void write_rule(Writer *writer, const Rule *rule)
+static void write_rule(MakeWriter *writer, const Rule *rule)
 {
     Bindings blanks;
     for (size_t i = 0; i < BLANK_COUNT; i++)
@@ -46,7 +46,7 @@ static void write_rule(Writer *writer, const Rule *rule)
 
 // A stamp takes the recipe, so that an output which comes out the same keeps its time, as under Ninja's
 // restat.
-static const char *edge_text(Writer *writer, const Edge *edge)
+static const char *edge_text(MakeWriter *writer, const Edge *edge)
 {
     Buffer text = {0};
     const char *stamp = make_build_path(layout_from_build(
@@ -67,13 +67,13 @@ static const char *edge_text(Writer *writer, const Edge *edge)
     return buffer_text(&text);
 }
 
-static const char *name_text(Writer *writer, const Edge *edge)
+static const char *name_text(MakeWriter *writer, const Edge *edge)
 {
     const char *name = paths_of(writer, edge->outputs);
     return str_format(".PHONY: %s\n%s: %s\n", name, name, paths_of(writer, edge->inputs));
 }
 
-static void write_edge(Writer *writer, const Edge *edge)
+static void write_edge(MakeWriter *writer, const Edge *edge)
 {
     ArenaMark *mark = arena_mark();
     const char *text = edge->rule ? edge_text(writer, edge) : name_text(writer, edge);
@@ -82,7 +82,7 @@ static void write_edge(Writer *writer, const Edge *edge)
     arena_release(mark);
 }
 
-static void write_paths_variable(Writer *writer, const char *target, const char *ending, StrList paths)
+static void write_paths_variable(MakeWriter *writer, const char *target, const char *ending, StrList paths)
 {
     ArenaMark *mark = arena_mark();
     const char *line = str_format("%s_%s := %s\n", target, ending, paths_of(writer, paths));
@@ -91,7 +91,7 @@ static void write_paths_variable(Writer *writer, const char *target, const char 
     arena_release(mark);
 }
 
-static void write_export(Writer *writer, const Export *export)
+static void write_export(MakeWriter *writer, const Export *export)
 {
     char *name = str_copy(export->name, strlen(export->name));
     for (char *c = name; *c; c++)
@@ -114,7 +114,7 @@ static const char *watched_name(const Layout *layout, const char *name)
 bool emit_make(const EmitInput *input, Emitted *files)
 {
     const Graph *graph = input->graph;
-    Writer writer = {
+    MakeWriter writer = {
         .input = input, .layout = graph->layout, .id = str_copy(hash_name(graph->layout->build), 8)};
     const StrList common =
         LIST("mark", RULES_MARK, "version", RULES_VERSION, "id", writer.id, "program",

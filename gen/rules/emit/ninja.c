@@ -13,9 +13,9 @@ typedef struct {
     const Layout *layout;
     Buffer text;
     const char *refused;
-} Writer;
+} NinjaWriter;
 
-static void write_name(Writer *writer, const char *name)
+static void write_name(NinjaWriter *writer, const char *name)
 {
     // Ninja's log has a tab between its fields.
     if (strchr(name, '\t') || str_has_control(name))
@@ -30,7 +30,7 @@ static void write_name(Writer *writer, const char *name)
     }
 }
 
-static void write_paths(Writer *writer, const char *before, StrList paths)
+static void write_paths(NinjaWriter *writer, const char *before, StrList paths)
 {
     if (paths.count)
         buffer_add(&writer->text, before);
@@ -44,7 +44,7 @@ static bool is_generator(const Rule *rule)
     return rule && (rule->protected || rule->step.kind == STEP_COMMAND);
 }
 
-static void write_rule(Writer *writer, const Rule *rule)
+static void write_rule(NinjaWriter *writer, const Rule *rule)
 {
     Bindings blanks;
     for (size_t i = 0; i < BLANK_COUNT; i++)
@@ -61,14 +61,14 @@ static void write_rule(Writer *writer, const Rule *rule)
                                   pattern_spell(rule->label, &blanks, double_dollars), "more", more)));
 }
 
-static void write_variable(Writer *writer, const char *name, const char *value)
+static void write_variable(NinjaWriter *writer, const char *name, const char *value)
 {
     const char *const parts[] = {"  ", name, " = ", value, "\n"};
     for (size_t i = 0; i < COUNT(parts); i++)
         buffer_add(&writer->text, parts[i]);
 }
 
-static void write_build(Writer *writer, StrList outputs, const char *rule, StrList inputs, StrList after)
+static void write_build(NinjaWriter *writer, StrList outputs, const char *rule, StrList inputs, StrList after)
 {
     write_paths(writer, "build", outputs);
     buffer_add(&writer->text, ": ");
@@ -78,7 +78,7 @@ static void write_build(Writer *writer, StrList outputs, const char *rule, StrLi
     buffer_add_char(&writer->text, '\n');
 }
 
-static void write_edge(Writer *writer, const Edge *edge, Emitted *files)
+static void write_edge(NinjaWriter *writer, const Edge *edge, Emitted *files)
 {
     StrList inputs = edge->inputs;
     for (size_t i = 0; edge->urgent && i < RANK_LINKS; i++) {
@@ -107,7 +107,7 @@ static void write_edge(Writer *writer, const Edge *edge, Emitted *files)
 }
 
 // The input that is always missing has the audit run each time, before Ninja looks at anything else.
-static void write_audit(Writer *writer, StrList made_inputs)
+static void write_audit(NinjaWriter *writer, StrList made_inputs)
 {
     const char *always = layout_in_state(writer->layout, "always");
     StrList inputs = LIST(always);
@@ -125,7 +125,7 @@ bool emit_ninja(const EmitInput *input, Emitted *files)
     if (!made_inputs.count)
         PUSH(files, {layout_in_state(graph->layout, AUDITED_RULES), "include build.ninja\n"});
     PUSH(files, {layout_in_state(graph->layout, IDLE_RULES), "builddir = " STATE_FOLDER "\n"});
-    Writer writer = {.layout = graph->layout};
+    NinjaWriter writer = {.layout = graph->layout};
     buffer_add(&writer.text,
                template_fill(template_ninja_head, LIST("mark", RULES_MARK, "version", RULES_VERSION,
                                                        "program", emit_shell_word(input->program), "root",

@@ -42,7 +42,7 @@ bool tracker_start(Tracker *tracker)
 {
     const Record *known = tracker->tries++ ? &tracker->next : &tracker->last;
     tracker->before = (Map){0};
-    tracker->found = (Findings){0};
+    tracker->found = (TrackedFiles){0};
     if (!file_system_time(tracker->path, &tracker->start))
         return false;
     EACH (seen, known->seen)
@@ -76,7 +76,7 @@ static void add_folders(Tracker *tracker, StrList folders)
 
 StrList tracker_will_run(Tracker *tracker, StrList argv, StrList own)
 {
-    Findings *found = &tracker->found;
+    TrackedFiles *found = &tracker->found;
     const ArgumentReads reads = reads_of_arguments(argv);
     StrList named = reads.files;
     EACH (folder, reads.library_folders)
@@ -186,7 +186,7 @@ static const char *outputs_hash(const Tracker *tracker)
 bool tracker_can_skip(Tracker *tracker, const char *key)
 {
     const Record *last = &tracker->last;
-    Findings *found = &tracker->found;
+    TrackedFiles *found = &tracker->found;
     Disk disk = {.layout = tracker->layout};
     found->key = key;
     if (found->never_skip || !str_equal(last->key, key) ||
@@ -297,7 +297,7 @@ bool tracker_save(Tracker *tracker, const char *command)
 {
     static const SeenKind kinds[] = {SEEN_VARIABLE,  SEEN_OUTPUT, SEEN_EDITABLE,
                                      SEEN_SIDE_FILE, SEEN_NOTE,   SEEN_EDITS};
-    const Findings *found = &tracker->found;
+    const TrackedFiles *found = &tracker->found;
     Record *record = &tracker->next;
     Disk disk = {.layout = tracker->layout};
     disk_observe(&disk, record, SEEN_PLACE, ".");

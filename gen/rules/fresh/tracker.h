@@ -16,7 +16,7 @@ typedef struct {
     const char *key;
     bool never_skip, skipped;
     bool targets_this_processor;
-} Findings;
+} TrackedFiles;
 
 typedef struct {
     const Layout *layout;
@@ -25,7 +25,7 @@ typedef struct {
     int64_t start;
     size_t tries;
     Map before; // signatures by path
-    Findings found;
+    TrackedFiles found;
 } Tracker;
 
 Tracker tracker_open(const Layout *layout, const char *record_path);

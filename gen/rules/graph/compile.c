@@ -120,7 +120,7 @@ static void add_unit(const Compiler *compiler, const Unit *unit, const char *end
     list_extend(&files->listings, outputs.listings);
 }
 
-static void add_host(const Compiler *compiler, const Compile *compile, const Rule *rule)
+static void add_host(const Compiler *compiler, const ResolvedSource *compile, const Rule *rule)
 {
     Bindings *bindings = NEW(Bindings);
     bindings->values[BLANK_SOURCE] = compile->source->path;
@@ -131,7 +131,7 @@ static void add_host(const Compiler *compiler, const Compile *compile, const Rul
     ADD(&compiler->files->objects, edge->outputs.items[0]);
 }
 
-static void add_source(Compiler *compiler, const Compile *compile)
+static void add_source(Compiler *compiler, const ResolvedSource *compile)
 {
     const Source *source = compile->source;
     const char *ending = label_ending(compiler, source);

@@ -8,7 +8,7 @@ static const ResolvedTarget *resolved_of(const Resolver *resolver, const Target 
     return &resolver->resolved->targets.items[target->index];
 }
 
-static bool is_relocatable(const Compile *compile)
+static bool is_relocatable(const ResolvedSource *compile)
 {
     return compile->unit && compile->unit->relocatable;
 }

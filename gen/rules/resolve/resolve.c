@@ -71,7 +71,7 @@ static const Recipe *shared_recipe(const ResolvedTarget *resolved, const Source 
 {
     if (!resolved->compiles.count)
         return NULL;
-    const Compile *last = &LAST(resolved->compiles);
+    const ResolvedSource *last = &LAST(resolved->compiles);
     if (last->source->settings != source->settings || last->source->language != source->language)
         return NULL;
     return last->unit->recipe;
@@ -81,7 +81,7 @@ static bool resolve_source(Resolver *resolver, ResolvedTarget *resolved, const S
 {
     const Target *target = resolved->target;
     const char *name = folder_name(target->part, source);
-    Compile compile = {source, target_file(target, name), NULL};
+    ResolvedSource compile = {source, target_file(target, name), NULL};
     if (!check_source(resolver, target, source))
         return false;
     if (!is_host_source(source)) {

@@ -33,11 +33,11 @@ typedef struct {
     const Source *source;
     const char *folder; // for its files
     const Unit *unit;   // NULL for C and C++
-} Compile;
+} ResolvedSource;
 
 typedef struct {
     const Target *target;
-    VEC(Compile) compiles;
+    VEC(ResolvedSource) compiles;
     Closure closure;            // if it is linked, here or by a Makefile
     const Unit *device_link;    // or NULL
     bool device_link_is_unsure; // it takes only files that the build has yet to make

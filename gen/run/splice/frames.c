@@ -9,9 +9,9 @@ enum { LENGTH_AT = 4, COMMON_AT = 12, LONG = 8 };
 
 typedef struct {
     uint64_t start, end;
-} Span;
+} AddressRange;
 
-static bool is_inside(Span span, uint64_t offset)
+static bool is_inside(AddressRange span, uint64_t offset)
 {
     return offset >= span.start && offset < span.end;
 }
@@ -31,9 +31,9 @@ static size_t section_of_symbol(const GraftSide *side, const Elf64_Rela *relocat
 }
 
 // From the first to the last place in `section` that points into the function's code.
-static Span mentions(const GraftSide *side, const ElfSection *section)
+static AddressRange mentions(const GraftSide *side, const ElfSection *section)
 {
-    Span span = {UINT64_MAX, 0};
+    AddressRange span = {UINT64_MAX, 0};
     EACH (each, side->cubin.elf.sections) {
         if (!relocates(side, each, section))
             continue;
@@ -60,7 +60,7 @@ static Elf64_Rela moved(Elf64_Rela relocation, uint64_t distance)
 typedef struct {
     ElfSection *to;
     const ElfSection *from;
-    Span old, new; // in `to`, and in `from`
+    AddressRange old, new; // in `to`, and in `from`
 } Exchange;
 
 static uint64_t growth(const Exchange *exchange)
@@ -126,10 +126,10 @@ static bool is_common_part(Bytes frames, uint64_t offset)
 }
 
 // The function and each of its helpers have a common part, and then a record with their address.
-static bool frames_span(const GraftSide *side, const ElfSection *section, Span *span)
+static bool frames_span(const GraftSide *side, const ElfSection *section, AddressRange *span)
 {
-    const Span named = mentions(side, section);
-    *span = (Span){0};
+    const AddressRange named = mentions(side, section);
+    *span = (AddressRange){0};
     for (uint64_t at = 0; at < named.end; at = span->end) {
         if (at <= named.start && is_common_part(section->content, at))
             span->start = at;

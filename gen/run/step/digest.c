@@ -22,7 +22,7 @@ typedef struct {
     bool spaced, after_number;
     bool compiler_records_places;
     StrList place_words;
-} Scanner;
+} TokenScanner;
 
 static Bytes span(const char *from, const char *to)
 {
@@ -76,7 +76,7 @@ static const char *enclosing_function(const char *start, const char *at)
 }
 
 // A library function with a place among its default arguments gets its caller's, so its name counts as a use.
-static void scan_library(Scanner *scanner)
+static void scan_library(TokenScanner *scanner)
 {
     const char *start = scanner->at;
     const char *at = start;
@@ -117,7 +117,7 @@ static const char *dead_block_end(const char *at, const char *end)
     return NULL;
 }
 
-static void skip_dead_block(Scanner *scanner, const char *dead_end)
+static void skip_dead_block(TokenScanner *scanner, const char *dead_end)
 {
     size_t lines = 0;
     for (const char *c = scanner->at; c < dead_end; c++)
@@ -127,7 +127,7 @@ static void skip_dead_block(Scanner *scanner, const char *dead_end)
     scanner->at = scanner->exact_from = dead_end;
 }
 
-static bool starts_line(const Scanner *scanner)
+static bool starts_line(const TokenScanner *scanner)
 {
     const char *at = scanner->at;
     while (at > scanner->start && isblank((unsigned char)at[-1]))
@@ -135,7 +135,7 @@ static bool starts_line(const Scanner *scanner)
     return at == scanner->start || at[-1] == '\n';
 }
 
-static void scan_directive(Scanner *scanner)
+static void scan_directive(TokenScanner *scanner)
 {
     const Bytes line = span(scanner->at, line_end(scanner->at, scanner->end));
     if (bytes_are(line, "#if 0")) {
@@ -242,7 +242,7 @@ static bool joins_signs(char c)
     return strchr("+-*/%&|^<>=!?:.#[]", c) != NULL;
 }
 
-static bool space_separates(const Scanner *scanner)
+static bool space_separates(const TokenScanner *scanner)
 {
     if (!scanner->tokens.size)
         return false;
@@ -253,7 +253,7 @@ static bool space_separates(const Scanner *scanner)
 }
 
 // Adds to `tokens` what depends on where the files lie.
-static void write_path(Scanner *scanner, Bytes text)
+static void write_path(TokenScanner *scanner, Bytes text)
 {
     const Bytes tokens = buffer_bytes(&scanner->tokens);
     ADD(&scanner->portable,
@@ -262,7 +262,7 @@ static void write_path(Scanner *scanner, Bytes text)
     scanner->portable_from = scanner->tokens.size;
 }
 
-static void write_file_change(Scanner *scanner)
+static void write_file_change(TokenScanner *scanner)
 {
     const LineMarker file = scanner->file;
     const LineMarker written = scanner->file_written;
@@ -274,7 +274,7 @@ static void write_file_change(Scanner *scanner)
     scanner->file_written = file;
 }
 
-static void scan_token(Scanner *scanner)
+static void scan_token(TokenScanner *scanner)
 {
     write_file_change(scanner);
     if (scanner->spaced && space_separates(scanner))
@@ -304,13 +304,13 @@ static bool uses_word(Bytes text, const char *word)
 
 Digest digest_source(Bytes text)
 {
-    Scanner scanner = {.start = text.data,
-                       .at = text.data,
-                       .end = text.data + text.size,
-                       .exact_from = text.data,
-                       .file = {{"", 0}, false},
-                       .file_written = {{"", 0}, false},
-                       .place_words = list_split(PLACE_WORDS, " ")};
+    TokenScanner scanner = {.start = text.data,
+                            .at = text.data,
+                            .end = text.data + text.size,
+                            .exact_from = text.data,
+                            .file = {{"", 0}, false},
+                            .file_written = {{"", 0}, false},
+                            .place_words = list_split(PLACE_WORDS, " ")};
     while (scanner.at < scanner.end) {
         if (isspace((unsigned char)*scanner.at)) {
             scanner.spaced = true;

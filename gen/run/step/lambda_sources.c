@@ -24,9 +24,9 @@ typedef struct {
     Bytes rest;
     LineMarker marker; // the last
     Bytes last, before_last;
-} Reader;
+} TokenReader;
 
-static void read_directive(Reader *reader)
+static void read_directive(TokenReader *reader)
 {
     const LineMarker marker = line_marker_parse(line_trim(line_next(&reader->rest)));
     if (marker.name.size)
@@ -34,7 +34,7 @@ static void read_directive(Reader *reader)
 }
 
 // Empty at the end.
-static Bytes next_token(Reader *reader)
+static Bytes next_token(TokenReader *reader)
 {
     Bytes *rest = &reader->rest;
     while (rest->size) {
@@ -63,13 +63,13 @@ static bool starts_lambda(Bytes token, Bytes last)
 }
 
 // What `__FILE__` and a `__LINE__` after it give, as in a macro that checks for errors.
-static bool is_place(const Reader *reader, Bytes token)
+static bool is_place(const TokenReader *reader, Bytes token)
 {
     return bytes_equal(token, reader->marker.name) ||
            (isdigit((unsigned char)*token.data) && bytes_equal(reader->before_last, reader->marker.name));
 }
 
-static void read_heading(Definition *definition, const Reader *reader, Bytes token)
+static void read_heading(Definition *definition, const TokenReader *reader, Bytes token)
 {
     const Bytes last = reader->last;
     if (is_word(last) && strchr("(<={:", *token.data))
@@ -79,7 +79,7 @@ static void read_heading(Definition *definition, const Reader *reader, Bytes tok
         bytes_are(token, "namespace") || (bytes_are(token, "{") && bytes_are(reader->before_last, "extern"));
 }
 
-static void add_token(Definition *definition, const Reader *reader, Bytes token)
+static void add_token(Definition *definition, const TokenReader *reader, Bytes token)
 {
     if (!definition->is_past_heading)
         read_heading(definition, reader, token);
@@ -91,7 +91,7 @@ static void add_token(Definition *definition, const Reader *reader, Bytes token)
 }
 
 // After a member's initialiser in braces, the constructor goes on.
-static bool is_continued(Reader reader)
+static bool is_continued(TokenReader reader)
 {
     const Bytes next = next_token(&reader);
     return bytes_are(next, "{") || bytes_are(next, ",");
@@ -101,8 +101,8 @@ static Definitions definitions_with_lambdas(Bytes source)
 {
     Definitions found = {0};
     Definition definition = {0};
-    Reader reader = {source, .marker.name = bytes_of("\"\""), .last = bytes_of(""),
-                     .before_last = bytes_of("")};
+    TokenReader reader = {source, .marker.name = bytes_of("\"\""), .last = bytes_of(""),
+                          .before_last = bytes_of("")};
     size_t depth = 0;
     for (Bytes token = next_token(&reader); token.size; token = next_token(&reader)) {
         const char sign = *token.data;

@@ -59,7 +59,7 @@ static bool check_fit(const Run *run, const Member *member, const DeviceCode *co
     const char *arch = argv_value(run->step.command, "--arch");
     if (!arch || !code->entries.count)
         return true;
-    const Fit fit = device_code_fit(code, arch);
+    const ArchFit fit = device_code_fit(code, arch);
     bool fits = fit != FIT_NONE;
     if (fit == FIT_UNSURE && map_add(accepted, device_code_describe(code)) &&
         !ask_nvlink(run, member, arch, &fits))

@@ -17,7 +17,7 @@ typedef enum {
     LINE_LAGS,
     LINE_MISSES,
     LINE_HASHES
-} Line;
+} LeaseLine;
 
 const char *lease_folder(const Layout *layout)
 {

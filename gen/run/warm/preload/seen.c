@@ -12,13 +12,13 @@ typedef struct {
     int64_t error, device, inode, size, modified, changed;
 } Signature;
 
-typedef struct Seen {
-    const struct Seen *next;
+typedef struct OpenedFile {
+    const struct OpenedFile *next;
     Signature signature;
     char path[];
-} Seen;
+} OpenedFile;
 
-static const Seen *all;
+static const OpenedFile *all;
 
 static int64_t nanoseconds(struct timespec time)
 {
@@ -56,7 +56,7 @@ void seen_add(const char *path)
         return;
     const int cause = errno;
     const size_t size = strlen(path) + 1;
-    Seen *seen = resized(NULL, sizeof *seen + size);
+    OpenedFile *seen = resized(NULL, sizeof *seen + size);
     seen->next = all;
     seen->signature = signature_of(path);
     memcpy(seen->path, path, size);
@@ -69,7 +69,7 @@ void seen_add(const char *path)
 
 void seen_check(void)
 {
-    for (const Seen *seen = all; seen; seen = seen->next) {
+    for (const OpenedFile *seen = all; seen; seen = seen->next) {
         const Signature now = signature_of(seen->path);
         if (memcmp(&now, &seen->signature, sizeof now) != 0)
             give_up(EXIT_STALE, seen->path, "has changed");
