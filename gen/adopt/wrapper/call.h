@@ -48,7 +48,7 @@ bool wrapper_claim_units(const WrapperCall *call, const Compiled *compiled);
 bool wrapper_retire(const WrapperCall *call, const Compiled *compiled);
 // deps.c. Writes the part of deps.mk for each output, and the depfile that the call asks for.
 bool wrapper_write_deps(const WrapperCall *call, const Compiled *compiled);
-// The editable PTX files and the pins.
+// names.c. The editable PTX files and the pins.
 StrList wrapper_device_files(const Unit *unit);
 // depfile.c. With `keep_nvccs`, what the real nvcc has just written there stays.
 bool wrapper_write_depfiles(const WrapperCall *call, const Compiled *compiled, bool keep_nvccs);

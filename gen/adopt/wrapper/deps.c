@@ -15,16 +15,6 @@ typedef struct {
     MakeRules rules;
 } Dependencies;
 
-StrList wrapper_device_files(const Unit *unit)
-{
-    StrList files = {0};
-    EACH (ptx, unit->ptx)
-        if (file_exists(ptx->path))
-            ADD(&files, ptx->path);
-    list_extend(&files, files_paths(unit->pins));
-    return files;
-}
-
 static void add_step(const Layout *layout, const Edge *edge, Dependencies *found)
 {
     if (edge->rule->step.kind == STEP_SASS)

@@ -13,3 +13,5 @@ const char *make_target_for(const Layout *layout, const char *output);
 // Has Make remake the recipe's target once one of `files` changes. They are for `source`, and `key` stands
 // for this compile of it.
 bool make_target_watch(const Layout *layout, const char *key, const char *source, StrList files);
+// Where the Make that has read deps.mk runs; NULL if there is none.
+const char *makes_folder(void);

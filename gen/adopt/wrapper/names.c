@@ -1,5 +1,6 @@
 #include "adopt/wrapper/names.h"
 
+#include "adopt/wrapper/call.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "model/unit/manifest.h"
@@ -48,4 +49,14 @@ bool wrapper_sweep(const Layout *layout)
         if (!file_remove(*path))
             return false;
     return file_write(mark, bytes_of(""));
+}
+
+StrList wrapper_device_files(const Unit *unit)
+{
+    StrList files = {0};
+    EACH (ptx, unit->ptx)
+        if (file_exists(ptx->path))
+            ADD(&files, ptx->path);
+    list_extend(&files, files_paths(unit->pins));
+    return files;
 }

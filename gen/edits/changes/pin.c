@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
-#include "edits/changes/pin_format_1.h"
+#include "edits/changes/pin_sections.h"
 #include "formats/binary/demangle.h"
 #include "formats/ptx/kernel_name.h"
 #include "formats/ptx/marks.h"
@@ -66,7 +66,8 @@ bool pin_refuse(Place place)
     return fail_place(place);
 }
 
-bool pin_read_change(const PinSection *section, const char *key, Change *change)
+// Reads a section "change" or "remove".
+static bool pin_read_change(const PinSection *section, const char *key, Change *change)
 {
     *change = (Change){.key = key, .module = ptx_parse(section->place.file, section->body)};
     if (!change->module)
@@ -104,7 +105,8 @@ static void add_comments(Bytes text, Pin *pin)
             ADD(&pin->comments, str_trim(str_copy(token.data, token.size)));
 }
 
-bool pin_read_heading(const PinSection *section, const char *known_kinds, Pin *pin)
+// For any other section, under which only comments may stand.
+static bool pin_read_heading(const PinSection *section, const char *known_kinds, Pin *pin)
 {
     Bytes rest = bytes_of(section->body);
     add_comments(rest, pin);
@@ -198,6 +200,39 @@ static const char *first_line(const char *text, Pin *pin)
     return NULL;
 }
 
+// In format 1, each change's line is "FINGERPRINT KEY".
+static bool read_format_1_change(const PinSection *section, Pin *pin)
+{
+    const size_t size = strcspn(section->value, " ");
+    Change change;
+    if (!pin_read_change(section, str_trim(section->value + size), &change))
+        return false;
+    change.fingerprint = str_copy(section->value, size);
+    change.pin = pin;
+    changes_add(&pin->changes, &change);
+    return true;
+}
+
+// Gives one Pin for the whole file, without a key.
+static bool read_format_1(PinSections sections, Pin *pin)
+{
+    pin->options = "{}";
+    pin->shares_file = true;
+    EACH (section, sections) {
+        if (str_among(section->kind, "change remove")) {
+            if (!read_format_1_change(section, pin))
+                return false;
+        } else if (!pin_read_heading(section, "pin toolkit options module about end", pin)) {
+            return false;
+        }
+        if (str_equal(section->kind, "toolkit"))
+            pin->toolkit = section->value;
+        if (str_equal(section->kind, "options"))
+            pin->options = section->value;
+    }
+    return true;
+}
+
 static bool read_pin(const char *text, Pin *pin)
 {
     const Place start = {pin->path, bytes_of(text), 0};
@@ -217,7 +252,7 @@ static bool read_pin(const char *text, Pin *pin)
     if (!split(text, line, pin, &sections))
         return false;
     if (str_equal(number, "1"))
-        return pin_read_format_1(sections, pin);
+        return read_format_1(sections, pin);
     // Format 3 only adds a line to format 2.
     return read_sections(sections, start, pin);
 }
@@ -250,4 +285,10 @@ const char *pin_base_digest(const Pin *pin)
     EACH (dependency, pin->dependencies)
         ADD(&parts, dependency->digest);
     return hash_name(with_module_id(list_join(parts, " "), NEUTRAL_MODULE_ID));
+}
+
+bool pin_is_for(const Pin *pin, const Unit *unit)
+{
+    return !pin->target ||
+           (str_equal(pin->target, unit_pin_target(unit)) && str_equal(pin->variant, unit->variant));
 }

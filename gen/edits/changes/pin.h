@@ -3,6 +3,7 @@
 #pragma once
 
 #include "edits/changes/change.h"
+#include "model/unit/unit.h"
 
 struct Pin {
     const char *path;
@@ -38,3 +39,5 @@ typedef VEC(Pin) NewPins;
 NewPins pins_of_changes(const PtxModule *base, Changes changes);
 // Those of `changes` that are chosen, and the helpers that no other needs.
 Changes with_own_helpers(const PtxModule *base, Changes changes, Changes chosen);
+// Whether the pin is for all targets, or for this unit's.
+bool pin_is_for(const Pin *pin, const Unit *unit);

@@ -9,38 +9,6 @@
 
 #include <string.h>
 
-// Each change's line is "FINGERPRINT KEY".
-static bool read_change(const PinSection *section, Pin *pin)
-{
-    const size_t size = strcspn(section->value, " ");
-    Change change;
-    if (!pin_read_change(section, str_trim(section->value + size), &change))
-        return false;
-    change.fingerprint = str_copy(section->value, size);
-    change.pin = pin;
-    changes_add(&pin->changes, &change);
-    return true;
-}
-
-bool pin_read_format_1(PinSections sections, Pin *pin)
-{
-    pin->options = "{}";
-    pin->shares_file = true;
-    EACH (section, sections) {
-        if (str_among(section->kind, "change remove")) {
-            if (!read_change(section, pin))
-                return false;
-        } else if (!pin_read_heading(section, "pin toolkit options module about end", pin)) {
-            return false;
-        }
-        if (str_equal(section->kind, "toolkit"))
-            pin->toolkit = section->value;
-        if (str_equal(section->kind, "options"))
-            pin->options = section->value;
-    }
-    return true;
-}
-
 bool fingerprint_matches(const Change *change, const PtxModule *base)
 {
     return base && str_equal(change->fingerprint,

@@ -4,9 +4,6 @@
 
 #include "edits/changes/pin_sections.h"
 
-// Gives one Pin for the whole file, without a key.
-bool pin_read_format_1(PinSections sections, Pin *pin);
-
 typedef struct {
     Pins fitting; // with their bases
     Pins unfit;   // without; and without flags if the file was made under other options

@@ -154,12 +154,6 @@ bool editable_path_is_edited(const Layout *layout, const char *path)
     return !is_readable || editable_is_edited(&editable);
 }
 
-bool pin_is_for(const Pin *pin, const Unit *unit)
-{
-    return !pin->target ||
-           (str_equal(pin->target, unit_pin_target(unit)) && str_equal(pin->variant, unit->variant));
-}
-
 static Map marked_bases(const Editable *editable, const char *text)
 {
     Map bases = {0};
@@ -233,9 +227,4 @@ bool editable_load(const Layout *layout, const char *path, const Unit *unit, Edi
                     editable_merge(editable, merged);
     store_close(&editable->store);
     return ok;
-}
-
-const char *editable_label(const Editable *editable)
-{
-    return str_format("%s %s", unit_label(&editable->unit), editable->arch);
 }

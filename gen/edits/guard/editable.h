@@ -37,6 +37,7 @@ bool editable_load(const Layout *layout, const char *path, const Unit *unit, Edi
 // Whether it is no edit, but old code that an old copy of the file has brought back. Such a change is stale.
 bool change_is_outdated(const Change *change);
 // "src/k.cu compute_90"
-const char *editable_label(const Editable *editable);
-// Whether the pin is for all targets, or for this unit's.
-bool pin_is_for(const Pin *pin, const Unit *unit);
+static inline const char *editable_label(const Editable *editable)
+{
+    return str_format("%s %s", unit_label(&editable->unit), editable->arch);
+}

@@ -275,3 +275,11 @@ bool document_read(const char *path, const char *shown_path, Document *document)
         return fail_system("cannot read %s", shown_path);
     return document_parse(shown_path, text, document);
 }
+
+StrList member_names(const cJSON *object)
+{
+    StrList names = {0};
+    EACH_MEMBER (member, object)
+        ADD(&names, member->string);
+    return names;
+}

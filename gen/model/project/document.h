@@ -36,3 +36,4 @@ bool member_is_ignored(const cJSON *member);
     for (const cJSON *member = first_member(parent); member; member = skip_ignored((member)->next))
 const cJSON *first_member(const cJSON *parent);
 const cJSON *skip_ignored(const cJSON *member);
+StrList member_names(const cJSON *object);

@@ -3,6 +3,8 @@
 #include "base/path.h"
 #include "model/project/keys.h"
 
+#include <string.h>
+
 bool path_is_projects(const char *path)
 {
     return *path != '/';
@@ -70,4 +72,16 @@ Targets project_makers(const Project *project, const Part *part, StrList texts)
         }
     }
     return makers;
+}
+
+bool lib_is_path(const char *lib)
+{
+    return *lib != ':' &&
+           (strchr(lib, '/') || str_among(path_extension(lib), ".a .so .o") || strstr(lib, ".so."));
+}
+
+const char *lib_path(const Part *part, const char *written)
+{
+    const char *path = part_path(part, written);
+    return strchr(path, '/') ? path : str_concat("./", path);
 }

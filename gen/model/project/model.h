@@ -148,3 +148,7 @@ const char *target_type_name(TargetType type);
 const char *target_standard_output(const char *name, TargetType type);
 // The targets whose outputs these arguments of one of `part`'s commands name.
 Targets project_makers(const Project *project, const Part *part, StrList texts);
+// Whether an item of "libs" names a file.
+bool lib_is_path(const char *lib);
+// The one spelling of such an item.
+const char *lib_path(const Part *part, const char *written);

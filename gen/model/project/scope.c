@@ -1,11 +1,7 @@
 #include "model/project/scope.h"
 
 #include "base/arena.h"
-#include "base/file.h"
-#include "base/hash.h"
-#include "base/process.h"
 #include "model/project/files.h"
-#include "model/project/limits.h"
 
 #include <string.h>
 
@@ -14,14 +10,6 @@
 static StrList *boxed(StrList values)
 {
     return memcpy(NEW(StrList), &values, sizeof values);
-}
-
-static StrList member_names(const cJSON *object)
-{
-    StrList names = {0};
-    EACH_MEMBER (member, object)
-        ADD(&names, member->string);
-    return names;
 }
 
 bool scope_check_name(const Scope *scope, const cJSON *member)
@@ -115,115 +103,4 @@ bool scope_declare(Scope *scope, const cJSON *given, StrList fresh)
     map_put(&scope->values, "root", boxed(LIST(scope->part->layout.root)));
     map_put(&scope->values, "build", boxed(LIST(scope->part->layout.build)));
     return true;
-}
-
-static bool command_signature(Scope *scope, const cJSON *var, const char *command, const char **signature)
-{
-    StrList patterns = {0};
-    if (!expand_list(scope, json_get(var, "inputs"), &patterns))
-        return false;
-    // The command runs in the root, and may print a path or write into the build folder.
-    StrList parts = LIST(command, scope->part->layout.root, scope->part->layout.build);
-    EACH (pattern, patterns) {
-        const char *path = part_path(scope->part, *pattern);
-        StrList paths = LIST(path);
-        if (glob_is_pattern(path))
-            paths = glob_search(&scope->globber, path);
-        EACH (input, paths) {
-            glob_watch(*input, &scope->watched);
-            ADD(&parts, *input, file_signature(*input));
-        }
-    }
-    *signature = hash_list(parts);
-    return true;
-}
-
-static bool run_command_var(Scope *scope, const cJSON *var, StrList *values)
-{
-    const char *command = NULL;
-    const char *signature = NULL;
-    if (!expand_command(scope, json_get(var, "command"), &command) ||
-        !command_signature(scope, var, command, &signature))
-        return false;
-    const bool always = json_bool(var, "always");
-    if (always)
-        scope->has_always = true;
-    cJSON *record = json_section(scope->remembered, var->string);
-    if ((always && scope->repeat_always) || !str_equal(json_string(record, "signature"), signature)) {
-        if (part_is_subproject(scope->part) && !folder_make(scope->part->build))
-            return false;
-        const ProcessResult result =
-            process_run(LIST("/bin/sh", "-c", command), scope->part->folder, OUTPUT_CAPTURE_STDOUT);
-        if (result.status)
-            return fail_at(scope->document, json_get(var, "command"),
-                           "the command of the var \"%s\" failed with status %d", var->string,
-                           result.status) ||
-                   hint("it ran in %s: %s", scope->part->layout.root, command);
-        // The command may have made files.
-        scope->globber = project_globber(&scope->watched);
-        json_set_string(record, "signature", signature);
-        json_set_string(record, "output",
-                        str_copy(result.output, strlen(result.output) - str_ends(result.output, "\n")));
-    }
-    const char *output = json_string(record, "output");
-    if (json_bool(var, "split"))
-        *values = list_split(str_or(output, ""), " \t\r\n");
-    else
-        *values = LIST(output);
-    return true;
-}
-
-static bool evaluate_var(Scope *scope, const cJSON *var, StrList *values)
-{
-    if (cJSON_IsObject(var))
-        return run_command_var(scope, var, values);
-    if (cJSON_IsArray(var))
-        return expand_list(scope, var, values);
-    return expand_items(scope, var, values);
-}
-
-// A var is worked out when it is first used, so a command under a false condition never runs.
-bool scope_lookup(Scope *scope, const char *name, const cJSON *at, const StrList **values)
-{
-    static const StrList being_evaluated;
-    *values = map_get(&scope->locals, name);
-    if (*values)
-        return true;
-    *values = map_get(&scope->values, name);
-    if (*values == &being_evaluated)
-        return fail_at(scope->document, at, "the var \"%s\" is defined by itself", name) ||
-               hint("break the cycle");
-    if (*values)
-        return true;
-    const cJSON *var = json_get(json_get(scope->document->root, "vars"), name);
-    if (!var || member_is_ignored(var))
-        return true;
-    if (scope->depth == MOST_VARIABLE_DEPTH)
-        return fail_at(scope->document, at, "vars are nested deeper than the limit of %d",
-                       MOST_VARIABLE_DEPTH);
-    StrList *evaluated = NEW(StrList);
-    const Map locals = scope->locals;
-    map_put(&scope->values, name, &being_evaluated);
-    scope->locals = (Map){0};
-    scope->depth++;
-    const bool ok = evaluate_var(scope, var, evaluated);
-    scope->depth--;
-    scope->locals = locals;
-    map_put(&scope->values, name, evaluated);
-    *values = evaluated;
-    return ok;
-}
-
-bool scope_refuse_name(const Scope *scope, const char *name, Place place)
-{
-    StrList known = member_names(json_get(scope->document->root, "options"));
-    list_extend(&known, member_names(json_get(scope->document->root, "vars")));
-    ADD(&known, "root", "build");
-    for (size_t i = 0; i < scope->locals.capacity; i++)
-        ADD(&known, scope->locals.slots[i].key);
-    fail("there is no option or var \"%s\"", name);
-    fail_place(place);
-    if (str_among(name, "file stem"))
-        return hint("it exists only in a target with \"foreach\"");
-    return hint_nearest(known, name);
 }

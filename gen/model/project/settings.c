@@ -30,18 +30,6 @@ const char *list_setting_key(ListSetting setting)
     return keys[setting];
 }
 
-bool lib_is_path(const char *lib)
-{
-    return *lib != ':' &&
-           (strchr(lib, '/') || str_among(path_extension(lib), ".a .so .o") || strstr(lib, ".so."));
-}
-
-const char *lib_path(const Part *part, const char *written)
-{
-    const char *path = part_path(part, written);
-    return strchr(path, '/') ? path : str_concat("./", path);
-}
-
 static void extend_list(Settings *settings, ListSetting setting, SettingsLayers layers)
 {
     StrList *list = &settings->lists[setting];

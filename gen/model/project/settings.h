@@ -13,7 +13,3 @@ void settings_apply(Settings *settings, const Settings *over);
 // The same for each in turn, with one copy of each list.
 void settings_apply_all(Settings *settings, SettingsLayers layers);
 const char *list_setting_key(ListSetting setting);
-// Whether an item of "libs" names a file.
-bool lib_is_path(const char *lib);
-// The one spelling of such an item.
-const char *lib_path(const Part *part, const char *written);

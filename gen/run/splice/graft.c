@@ -40,14 +40,6 @@ static bool translate(const Graft *pair, uint64_t number, uint32_t *translated)
     return symbols_translate(&pair->donor.symbols, &pair->target.symbols, number, translated);
 }
 
-bool translate_relocation(const Graft *pair, Elf64_Rela *relocation)
-{
-    uint32_t symbol = 0;
-    const bool is_known = translate(pair, ELF64_R_SYM(relocation->r_info), &symbol);
-    relocation->r_info = ELF64_R_INFO(symbol, ELF64_R_TYPE(relocation->r_info));
-    return is_known;
-}
-
 static bool graft_attributes(const Graft *pair, ElfSection *to, const ElfSection *from)
 {
     const NvAttributes old = nv_attributes(to->content);
