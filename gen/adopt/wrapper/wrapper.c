@@ -190,26 +190,33 @@ typedef struct {
     const Unit *unit;
 } Repeat;
 
-static int repeat_call(void *context)
+bool wrapper_repeat(const Layout *layout, const Unit *unit, Units *made)
 {
-    const Repeat *repeat = context;
-    const Unit *unit = repeat->unit;
     const StrList names = list_split(CALL_VARIABLES, " ");
     EACH (name, names)
         unsetenv(*name);
     EACH (setting, unit->environment)
         putenv(str_copy(*setting, strlen(*setting)));
     setenv(TRIED_VARIABLE, unit->call.items[0], true);
-    WrapperCall call = {*repeat->layout, unit->call.items[0], .words = list_tail(unit->call, 1),
-                        .is_repeated = true};
+    WrapperCall call = {*layout, unit->call.items[0], .words = list_tail(unit->call, 1), .is_repeated = true};
     StrList words = {0};
     NvccArgs args = {0};
     Compiled compiled = {0};
     if (!read_arguments(&call, &words, &args))
-        return 1;
+        return false;
     replace_words(&call, words);
     call.invocation = invocation_read(args);
-    return !wrapper_plan(&call, &compiled) || !wrapper_make_ptx(&call, &compiled);
+    if (!wrapper_plan(&call, &compiled) || !wrapper_make_ptx(&call, &compiled))
+        return false;
+    EACH (source, compiled.sources)
+        PUSH(made, source->unit);
+    return true;
+}
+
+static int repeat_call(void *context)
+{
+    const Repeat *repeat = context;
+    return !wrapper_repeat(repeat->layout, repeat->unit, &(Units){0});
 }
 
 bool wrapper_refresh(const Layout *layout, const Unit *unit)

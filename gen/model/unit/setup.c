@@ -76,7 +76,7 @@ static void list_calls(const UnitSetup *setup, Unit *unit)
         unit->spare_ptxas = str_or(setup->ptxas, program_find("ptxas", str_or(search, "")));
 }
 
-static void list_cicc_calls(Unit *unit)
+void unit_list_cicc_calls(Unit *unit)
 {
     EACH (step, unit->recipe->steps)
         if (step->tool == TOOL_CICC)
@@ -172,7 +172,7 @@ bool unit_set_up(UnitSetup *setup, Unit *unit, const char *folder, const char *m
         if (unit->use_pins && unit->ptx.count)
             find_pins(setup, unit);
         if (unit->pins.count || layout_is_wrappers(setup->layout))
-            list_cicc_calls(unit);
+            unit_list_cicc_calls(unit);
     }
     return !unit->recipe->unknown || check_whole(setup, unit, folder);
 }

@@ -18,3 +18,5 @@ typedef struct {
 
 // The unit's recipe, target, source, variant and output must be set. Its files go into `folder`.
 bool unit_set_up(UnitSetup *setup, Unit *unit, const char *folder, const char *module_seed);
+// That leaves them out where they would only make the manifest larger.
+void unit_list_cicc_calls(Unit *unit);

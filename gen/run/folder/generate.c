@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "model/project/shape.h"
+#include "model/unit/setup.h"
 #include "rules/emit/emit.h"
 #include "rules/fresh/audit.h"
 #include "rules/fresh/verdict.h"
@@ -221,6 +222,30 @@ bool generate(const GenRequest *given, GenMode mode, BuildFolder *folder)
         folder->backend = backend_named(request.backend);
     return generate_locked(&gen, changed || backend != folder->backend ||
                                      !cJSON_Compare(cJSON_Parse(before), folder->defines, true));
+}
+
+bool generate_units(const BuildFolder *folder, Units *units)
+{
+    BuildFolder *copy = NEW(BuildFolder);
+    *copy = *folder;
+    const Gen gen = {GEN_IF_NEEDED, copy, .shown_path = folder->description};
+    cJSON *vars = json_load(layout_in_state(&copy->layout, "vars.json"));
+    if (!cJSON_IsObject(vars))
+        vars = cJSON_CreateObject();
+    Document *document = NEW(Document);
+    Scope scope = {document, &copy->layout, json_section(vars, "outputs"), .repeat_always = false};
+    Resolved resolved = {.layout = &copy->layout};
+    const cJSON *own_environment = environment_capture();
+    environment_restore(copy->environment);
+    const bool ok = read_description(&gen, document) && resolve_description(&gen, &scope, &resolved);
+    environment_restore(own_environment);
+    if (!ok)
+        return false;
+    *units = resolved_units(&resolved);
+    EACH (unit, *units)
+        if (!unit->cicc.count)
+            unit_list_cicc_calls(unit);
+    return true;
 }
 
 bool audit_for_make(const char *build, RulesState *state)

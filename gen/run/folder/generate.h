@@ -1,6 +1,7 @@
 // From a description to the rules in a build folder. Nothing there changes unless all of it succeeds.
 #pragma once
 
+#include "model/unit/unit.h"
 #include "run/folder/build_folder.h"
 
 typedef struct {
@@ -18,6 +19,9 @@ typedef enum {
 
 // Leaves the process in the project's root.
 bool generate(const GenRequest *request, GenMode mode, BuildFolder *folder);
+
+// The units of a folder whose rules are current, each with its calls of cicc. Call it in the project's root.
+bool generate_units(const BuildFolder *folder, Units *units);
 
 typedef enum {
     RULES_OUTDATED,

@@ -1,0 +1,28 @@
+// The cubins of a git revision. Its build is set up in a snapshot, and there only the sources are compiled
+// whose files, flags or pins differ from the checkout's.
+#pragma once
+
+#include "inspect/sides/side.h"
+#include "inspect/sides/snapshot.h"
+
+bool revision_cubins(const SideScope *scope, const char *name, SideCubins present, SideCubins *cubins);
+
+// What the two kinds of build share.
+typedef struct {
+    const SideScope *scope;
+    Snapshot snapshot;
+    Workspace *copy; // the revision's workspace
+    StrList own;     // see snapshot_link
+    Map one_sided;   // the names of the files that only one side has
+    Map same;        // the identities of the units that need no compile
+    SideCubins made; // those of the others
+} Revision;
+
+// The absolute paths of what cicc has read for the unit; none if that is not known.
+StrList revision_inputs(const Workspace *workspace, const Unit *unit);
+// Whether the revision has the same source, headers and pins for this unit of the checkout.
+bool revision_has_same_files(Revision *revision, const Unit *unit);
+
+// These set `same` and `made`, and may leave the process in any folder.
+bool revision_build_description(Revision *revision);
+bool revision_build_calls(Revision *revision);
