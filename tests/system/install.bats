@@ -233,3 +233,21 @@ EOF
     cuninja install --prefix ../prefix
     [ -z "$(find . ! -uid 65534)" ]
 }
+
+# bats test_tags=once
+@test "the .pc file gives a late standard, and lets plain nvcc link relocatable code" {
+    needs pkg-config
+    lean_headers
+    mkdir include
+    echo 'template <class T> concept Any = true; __device__ int number();' > include/number.h
+    echo '__device__ int number() { return 41424344; }' > number.cu
+    describe 'type: "static", rdc: true, sources: ["number.cu"], public: {includes: ["include"], std: "c++20"}, install: true'
+    cuninja install --prefix ../prefix
+    cd ..
+    echo '#include <number.h>
+__global__ void k(int *out) { *out = number(); } int main() { k<<<1, 1>>>(0); }' > use.cu
+    export PKG_CONFIG_PATH=$PWD/prefix/lib/pkgconfig
+    [ "$(pkg-config --variable=std app)" = c++20 ]
+    eval "'$NVCC' -arch=sm_90 -rdc=true -forward-unknown-to-host-compiler use.cu -o use $(pkg-config --cflags --libs app)"
+    holds use 41424344
+}

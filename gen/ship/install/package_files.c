@@ -55,6 +55,22 @@ static const char *with_mode(LinkMode mode, const char *library)
     return str_format("%s,%s,--pop-state", link_mode_enclose(mode, library).items[0], library);
 }
 
+// The flag would also override a consumer's own later standard, so one that compilers default to is left out.
+static bool needs_std_flag(const char *std)
+{
+    return std && str_matches(std, "^(c|gnu)\\+\\+[2-8][0-9a-z]$");
+}
+
+static bool has_shared_namesake(const Resolved *resolved, const Consumer *library)
+{
+    const char *namesake = path_with_extension(path_name(library->link_name), ".so");
+    EACH (other, resolved->targets)
+        if (other->target->type == TARGET_SHARED &&
+            str_equal(path_name(consumer_of(other).link_name), namesake))
+            return true;
+    return false;
+}
+
 const char *pkg_config_text(const Resolved *resolved, const Consumer *library)
 {
     const Toolchain *toolchain = resolved->toolchain;
@@ -63,6 +79,8 @@ const char *pkg_config_text(const Resolved *resolved, const Consumer *library)
     add_prefixed(&cflags, "-I", library->includes);
     add_prefixed(&cflags, "-I", toolkit_includes(toolchain));
     add_prefixed(&cflags, "-D", library->defines);
+    if (needs_std_flag(library->std))
+        ADD(&cflags, str_concat("-std=", library->std));
     list_extend(&cflags, library->cxx_flags);
 
     StrList folders = LIST(PREFIX_MARK "/lib");
@@ -75,16 +93,21 @@ const char *pkg_config_text(const Resolved *resolved, const Consumer *library)
         if (!folder_holds_stubs(*folder))
             ADD(&libs, str_concat("-Wl,-rpath,", *folder));
     // A static library may have a shared one of the same name beside it.
-    const char *own = as_option(str_concat(PREFIX_MARK "/", library->link_name));
+    const char *plain = as_option(str_concat(PREFIX_MARK "/", library->link_name));
+    const char *own = plain;
     if (library->target->type == TARGET_STATIC)
         own = str_concat("-l:", path_name(library->link_name));
     ADD(&libs, with_mode((LinkMode){.whole_archive = library->is_whole}, own));
+    // nvlink finds relocatable code by this form alone.
+    if (!str_equal(own, plain) && !has_shared_namesake(resolved, library))
+        ADD(&libs, plain);
     EACH (group, library->libraries)
         EACH (word, group->words)
             ADD(&libs, with_mode(group->mode, as_option(*word)));
-    return template_fill(template_package_pc, LIST("name", library->target->name, "project", project->name,
-                                                   "version", str_or(project->version, "0"), "cflags",
-                                                   pkg_config_words(cflags), "libs", pkg_config_words(libs)));
+    return template_fill(template_package_pc,
+                         LIST("name", library->target->name, "project", project->name, "version",
+                              str_or(project->version, "0"), "std", str_or(library->std, ""), "cflags",
+                              pkg_config_words(cflags), "libs", pkg_config_words(libs)));
 }
 
 // One argument, and one item of a list.
