@@ -125,11 +125,11 @@ finds_the_doubling() {
     edit_ptx 77777777 41424344 "$(cuninja ptx path number.cu)"
     finds_the_doubling app
     cuninja ptx reset number.cu
-    sed -i s/-lineinfo/-G/ cuninja.json
+    # pretend.c cannot unpack a fatbin.
+    sed -i 's/"-lineinfo"/"-G", "--no-compress"/' cuninja.json
     build
     edit_ptx 77777777 41424344 "$(cuninja ptx path number.cu)"
-    run -1 cuninja time --against compiler app
-    says 'has -G'
+    finds_the_doubling app
 }
 
 # bats test_tags=once

@@ -9,10 +9,12 @@
 #include "formats/binary/elf.h"
 #include "formats/binary/fatbin.h"
 #include "inspect/report/rows.h"
+#include "rules/fresh/disk.h"
 
 #include <string.h>
 
 typedef struct {
+    const Layout *layout;
     Swaps relocatable;
     const char *scratch;
     size_t files;
@@ -126,6 +128,24 @@ static bool link_fatbin(Linker *linker, const Unit *link, StrList inputs, Bytes 
     return run_tool(argv) && file_load(output, fatbin);
 }
 
+// The build's own result, if the records show that it was made of the inputs as they are now; else empty.
+static Bytes built_fatbin(const Layout *layout, const Unit *link)
+{
+    Bytes fatbin = {"", 0};
+    if (!link->object)
+        return fatbin;
+    const char *path = path_with_extension(link->object, ".fatbin");
+    StrList outputs = files_paths(link->cubins);
+    ADD(&outputs, path);
+    EACH (output, outputs) {
+        const Record record = record_read(layout_record(layout, *output));
+        if (!record.command || !disk_bears_out(&(Disk){layout, .ignores_variables = true}, &record))
+            return fatbin;
+    }
+    (void)file_read(path, &fatbin);
+    return fatbin;
+}
+
 static bool add_link(Linker *linker, const Unit *link, ReportRows rows, Swaps *swaps)
 {
     linker->edited_inputs = linker->compilers_inputs = linker->functions = (StrList){0};
@@ -146,9 +166,12 @@ static bool add_link(Linker *linker, const Unit *link, ReportRows rows, Swaps *s
     Swap swap = {str_format("the device link of %s", link->target), .functions = linker->functions};
     // nvlink then notes its file names in the cubin, so that a second link never equals the first.
     if (list_has(link->link_call, "-G") || list_has(link->link_call, "--device-debug"))
-        swap.why_not = "it has -G";
-    else if (!link_fatbin(linker, link, linker->edited_inputs, &swap.edited) ||
-             !link_fatbin(linker, link, linker->compilers_inputs, &swap.compilers))
+        swap.edited = built_fatbin(linker->layout, link);
+    else if (!link_fatbin(linker, link, linker->edited_inputs, &swap.edited))
+        return false;
+    if (!swap.edited.size)
+        swap.why_not = "it has -G, and the build folder does not hold its present result";
+    else if (!link_fatbin(linker, link, linker->compilers_inputs, &swap.compilers))
         return false;
     PUSH(swaps, swap);
     return true;
@@ -158,7 +181,7 @@ bool baseline_add_links(const Layout *layout, Units units, Swaps relocatable, co
                         Swaps *swaps)
 {
     const char *folder = str_format("%s/links%zu", scratch, folder_names(scratch).count);
-    Linker linker = {relocatable, .scratch = folder};
+    Linker linker = {layout, relocatable, .scratch = folder};
     const ReportRows rows = report_rows(layout, units);
     if (!folder_make(folder))
         return false;
