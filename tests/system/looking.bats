@@ -175,3 +175,15 @@ void f() { gemm<<<1, 1>>>(Tile<Tile<float, 128>, 64>(), Tile<double, 1>()); gemm
     cuninja ptx pin --kernel pull
     cuninja ptx status --check
 }
+
+# bats test_tags=once
+@test "an edit of one copy of a relocatable template leaves the report's constant bytes as they were" {
+    lean_headers
+    copy_from tests/data/two-copies
+    build
+    local before
+    before=$(cuninja report --json | jq -c '[.[].constant] | unique')
+    edit_ptx 77777777 41424344 "$(cuninja ptx path b.cu)"
+    build
+    [ "$(cuninja report --json | jq -c '[.[].constant] | unique')" = "$before" ]
+}

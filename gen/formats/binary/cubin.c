@@ -122,6 +122,24 @@ static size_t count_older_instructions(Bytes code)
     return count;
 }
 
+// Where two copies of a template differ, nvlink keeps one's code but both banks of parameters, end to end.
+static size_t parameter_bank_size(const Map *sections, const char *name, CubinMaker maker)
+{
+    const size_t size = section_size(sections, ".nv.constant0.", name);
+    const ElfSection *info = map_get(sections, str_concat(".nv.info.", name));
+    if (maker != MADE_BY_NVLINK || !info)
+        return size;
+    const NvAttributes attributes = nv_attributes(info->content);
+    EACH (attribute, attributes) {
+        // A symbol, and the parameters' offset and size.
+        const Bytes value = binary_slice(info->content, attribute->offset, attribute->size);
+        const size_t end = binary_number(value, NV_WORD, 2) + binary_number(value, NV_WORD + 2, 2);
+        if (attribute->id == NV_PARAMETER_BANK && end && size >= 2 * end)
+            return end;
+    }
+    return size;
+}
+
 static void read_code(Bytes cubin, const Map *sections, FunctionUsage *function)
 {
     const ElfSection *code = map_get(sections, str_concat(".text.", function->name));
@@ -162,7 +180,7 @@ CubinUsage cubin_usage(Bytes cubin, CubinMaker maker)
         function.figures[USAGE_SHARED] = section_size(&sections, ".nv.shared.", function.name);
         if (has_system_part && function.figures[USAGE_SHARED] >= SYSTEM_SHARED_BYTES)
             function.figures[USAGE_SHARED] -= SYSTEM_SHARED_BYTES;
-        function.figures[USAGE_CONSTANT] = section_size(&sections, ".nv.constant0.", function.name) +
+        function.figures[USAGE_CONSTANT] = parameter_bank_size(&sections, function.name, maker) +
                                            section_size(&sections, ".nv.constant3", "");
         read_code(cubin, &sections, &function);
         PUSH(&usage.functions, function);
