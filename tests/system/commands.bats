@@ -76,6 +76,46 @@ made() { [ "$(cat build/made)" = "$1" ] || die "made: $(cat build/made), expecte
     made 'new a22 b22 c22'
 }
 
+@test "a file that a command has looked for in vain is an input, and so are the names in a folder that it lists" {
+    mkdir parts tools deep
+    echo a > parts/a.txt
+    echo 'import part; print(part.word)' > tools/main.py
+    echo 'word = "module"' > tools/part.py
+    script make.sh 'word=default; [ ! -f local.sh ] || . ./local.sh
+        echo $word $(cat conf/extra 2> /dev/null) $(cat parts/*.txt) $(find deep -type f) $(python3 tools/main.py) > build/made'
+    command_is ./make.sh
+    build
+    touch unrelated parts/.a.txt.swp parts/a.txt~
+    is_settled
+    echo word=local > local.sh
+    plain_build
+    made 'local a module'
+    mkdir conf && echo extra > conf/extra
+    plain_build
+    made 'local extra a module'
+    echo b > parts/b.txt
+    plain_build
+    made 'local extra a b module'
+    touch deep/c
+    plain_build
+    made 'local extra a b deep/c module'
+    mkdir tools/part && echo 'word = "package"' > tools/part/__init__.py
+    plain_build
+    made 'local extra a b deep/c package'
+    is_settled
+}
+
+@test "a file that arrives just after a command has listed its folder is not missed" {
+    mkdir parts
+    echo a > parts/a.txt
+    # Without the library, the write is another program's.
+    script make.sh 'echo $(cat parts/*) > build/made; sleep 0.05
+        LD_PRELOAD= sh -c "[ -e parts/b.txt ] || echo b > parts/b.txt"'
+    command_is ./make.sh
+    build
+    made 'a b'
+}
+
 @test "each shared library that a command loads is an input, built here or not" {
     echo 'int own(void) { return 1; }' > own.c
     echo 'int plugin(void) { return 1; }' > ../plugin.c

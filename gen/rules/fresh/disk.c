@@ -63,6 +63,23 @@ bool is_precompiled_folder(const char *path)
     return str_ends(path, ".gch") && file_info(path).is_folder;
 }
 
+bool name_is_scratch(const char *name)
+{
+    // Vim tries out a folder with a file named 4913.
+    return strchr(".#", *name) || str_ends(name, "~") || str_ends(name, "___") || str_equal(name, "4913") ||
+           str_among(path_extension(name), ".swp .swx .tmp .bak .orig .kate-swp");
+}
+
+StrList names_that_count(const char *folder)
+{
+    const StrList all = folder_names(folder);
+    StrList names = {0};
+    EACH (name, all)
+        if (!name_is_scratch(*name) && !str_equal(*name, "__pycache__"))
+            ADD(&names, *name);
+    return names;
+}
+
 // The caches outlive the records whose names they are asked for.
 static const char *kept(const char *name)
 {
@@ -157,6 +174,8 @@ const char *disk_value_now(const Layout *layout, SeenKind kind, const char *name
         return hash_name(str_or(environment_get(name), ""));
     case SEEN_WRAPPER:
         return launcher_identity(name);
+    case SEEN_LISTING:
+        return hash_list(names_that_count(name));
     case SEEN_EDITABLE:
         return file_exists(name) ? "present" : NO_VALUE;
     case SEEN_SIDE_FILE:

@@ -25,3 +25,7 @@ bool disk_bears_out_kind(Disk *disk, const Record *record, SeenKind kind);
 bool path_is_installed(const char *path);
 // A compiler tries each file in a folder NAME.gch as the precompiled form of NAME.
 bool is_precompiled_folder(const char *path);
+// Whether it is hidden, or an editor's swap file or backup.
+bool name_is_scratch(const char *name);
+// The names in `folder`, without those and Python's cache, which come and go.
+StrList names_that_count(const char *folder);

@@ -19,6 +19,7 @@ typedef enum {
     SEEN_TARGET,    // the name by which a user's Makefile knows the result
     SEEN_EDITS,     // what an editable file held of edits and pins when it was read
     SEEN_WRAPPER,   // what a compiler's wrapper says that it runs
+    SEEN_LISTING,   // a folder whose names a command has read
     SEEN_KIND_COUNT
 } SeenKind;
 

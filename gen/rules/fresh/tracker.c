@@ -295,8 +295,8 @@ const char *tracker_finish(Tracker *tracker)
 
 bool tracker_save(Tracker *tracker, const char *command)
 {
-    static const SeenKind kinds[] = {SEEN_VARIABLE,  SEEN_OUTPUT, SEEN_EDITABLE,
-                                     SEEN_SIDE_FILE, SEEN_NOTE,   SEEN_EDITS};
+    static const SeenKind kinds[] = {SEEN_VARIABLE, SEEN_OUTPUT, SEEN_EDITABLE, SEEN_SIDE_FILE,
+                                     SEEN_NOTE,     SEEN_EDITS,  SEEN_LISTING};
     const TrackedFiles *found = &tracker->found;
     Record *record = &tracker->next;
     Disk disk = {.layout = tracker->layout};

@@ -13,6 +13,8 @@ typedef enum { LOG_ALL = 'a', LOG_WRITES = 'w' } AccessScope;
 typedef enum {
     ACCESS_RUN, // a program, a script or a shared library
     ACCESS_READ,
+    ACCESS_MISSED,     // looked for, and not there
+    ACCESS_LISTED,     // a folder
     ACCESS_WILL_WRITE, // with the version that the process has found
     ACCESS_HAS_WRITTEN // with the version that it has left, and no path
 } AccessKind;

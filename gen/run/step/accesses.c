@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "rules/fresh/disk.h"
 #include "run/warm/warm.h"
 
 #include <fcntl.h>
@@ -62,6 +63,14 @@ static void add_event(Accesses *accesses, AccessEvent event, const char *path)
         ADD(&accesses->run, path);
     if (event.kind == ACCESS_READ)
         ADD(&accesses->read, path);
+    if (event.kind == ACCESS_MISSED)
+        ADD(&accesses->missed, path);
+    if (event.kind == ACCESS_LISTED && !map_get(&accesses->listed_at, path)) {
+        int64_t *changed = NEW(int64_t);
+        *changed = event.changed;
+        map_put(&accesses->listed_at, path, changed);
+        ADD(&accesses->listed, path);
+    }
     if (event.kind == ACCESS_HAS_WRITTEN)
         map_add(&accesses->left, version_name(event.inode, event.changed));
     if (event.kind != ACCESS_WILL_WRITE)
@@ -89,6 +98,7 @@ Accesses accesses_read(const char *log)
     }
     accesses.run = list_unique(accesses.run);
     accesses.read = list_unique(accesses.read);
+    accesses.missed = list_unique(accesses.missed);
     return accesses;
 }
 
@@ -101,6 +111,19 @@ static bool is_their_version(const Accesses *accesses, const char *path)
 bool accesses_wrote(const Accesses *accesses, const char *path)
 {
     return map_get(&accesses->written, path_real(path)) || is_their_version(accesses, path);
+}
+
+bool accesses_listing_is_outdated(const Accesses *accesses, const char *folder)
+{
+    const int64_t *listed = map_get(&accesses->listed_at, folder);
+    const StrList names = file_info(folder).changed == *listed ? (StrList){0} : names_that_count(folder);
+    EACH (name, names) {
+        const char *path = path_join(folder, *name);
+        const FileInfo info = file_info(path);
+        if (info.is_regular && info.changed > *listed && !accesses_wrote(accesses, path))
+            return true;
+    }
+    return false;
 }
 
 bool accesses_explain(const Accesses *accesses, const char *path, int64_t start)

@@ -12,6 +12,8 @@
 typedef struct {
     StrList run; // programs, scripts that were started as such, and shared libraries
     StrList read;
+    StrList missed, listed; // the files that they looked for in vain, and the folders whose names they read
+    Map listed_at;          // by folder: its change time when they first did so
     Map written; // by real path: the change time of the latest version that they found, and had not made
     Map left;    // the versions that they made
 } Accesses;
@@ -22,5 +24,7 @@ bool accesses_start(const char *log, AccessScope scope);
 Accesses accesses_read(const char *log);
 // Whether they have changed the file.
 bool accesses_wrote(const Accesses *accesses, const char *path);
+// Whether another program may have added a name to a folder since they listed it.
+bool accesses_listing_is_outdated(const Accesses *accesses, const char *folder);
 // Whether they alone have made all changes to it since `start`, by the clock that dates files.
 bool accesses_explain(const Accesses *accesses, const char *path, int64_t start);

@@ -127,12 +127,16 @@ static const char *source_of(const char *path)
     return str_format("%s/%.*s.py", path_folder(folder), (int)strcspn(name, "."), name);
 }
 
+static bool is_among_sources(const Run *run, const char *path)
+{
+    return *path != '/' && !path_below(path, "..") && !is_in_build(run, path);
+}
+
 // Other data, such as a cache in the home folder or a tool's state in the build folder, changes with other
 // programs' runs.
 static bool counts_if_read(const Run *run, const char *path)
 {
-    const bool is_in_project = *path != '/' && !path_below(path, "..");
-    return !is_in_build(run, path) && (is_in_project || str_among(path_extension(path), SCRIPT_EXTENSIONS));
+    return is_among_sources(run, path) || (!is_in_build(run, path) && str_among(path_extension(path), SCRIPT_EXTENSIONS));
 }
 
 static bool is_output(const Run *run, const char *path)
@@ -168,6 +172,35 @@ static void add_inputs(Run *run, const Accesses *accesses, bool is_other_command
     list_extend(&run->tracker.found.guessed, inputs);
 }
 
+static bool counts_if_sought(const Run *run, const char *path)
+{
+    return is_among_sources(run, path) && !str_has_control(path) && !is_output(run, path) &&
+           !strstr(path, "__pycache__");
+}
+
+// A new file changes the result too, if the command has asked for it or has listed its folder.
+static void add_searches(Run *run, const Accesses *accesses)
+{
+    StrList inputs = {0};
+    EACH (path, accesses->missed) {
+        const char *file = layout_file(&run->layout, *path);
+        if (counts_if_sought(run, file) && !file_info(file).is_folder && !accesses_wrote(accesses, file))
+            ADD(&inputs, file);
+    }
+    EACH (path, accesses->listed) {
+        const char *folder = layout_file(&run->layout, *path);
+        // Git's own folders change with each of its commands.
+        if (!counts_if_sought(run, folder) || strstr(str_format("/%s/", folder), "/.git/"))
+            continue;
+        tracker_add(&run->tracker, SEEN_LISTING, LIST(folder));
+        // As an input that has changed, it has the step start over.
+        if (accesses_listing_is_outdated(accesses, *path))
+            ADD(&inputs, folder);
+    }
+    tracker_add(&run->tracker, SEEN_INPUT, inputs);
+    list_extend(&run->tracker.found.guessed, inputs);
+}
+
 // A copy can bring an old date along, and its readers would not run.
 static bool date_output(const Run *run, const char *output)
 {
@@ -190,6 +223,7 @@ bool run_command(Run *run)
     const Accesses accesses = accesses_read(log);
     // After a failure too, for `cuninja watch`.
     add_inputs(run, &accesses, is_other_command);
+    add_searches(run, &accesses);
     if (!file_remove(log) || !ok)
         return false;
     EACH (output, step->outputs) {

@@ -15,13 +15,6 @@
 #define BUILD_FILES MAKEFILES " CMakeLists.txt meson.build setup.py pyproject.toml Cargo.toml build.rs"
 #define BUILD_EXTENSIONS ".mk .mak .make .cmake .f .f90 .F90 .rs"
 
-bool name_is_scratch(const char *name)
-{
-    // Vim tries out a folder with a file named 4913.
-    return strchr(".#", *name) || str_ends(name, "~") || str_ends(name, "___") || str_equal(name, "4913") ||
-           str_among(path_extension(name), ".swp .swx .tmp .bak .orig .kate-swp");
-}
-
 static const char *pattern_for(const char *folder, const char *name)
 {
     return str_format("%s/*%s", folder, path_extension(name));
@@ -87,6 +80,15 @@ static void add_recorded(Interests *interests, const char *path, const Seen *see
         input->was_overtaken = true;
 }
 
+// A command that lists a folder is after more files of the kinds that it holds.
+static void add_patterns(Interests *interests, const char *folder)
+{
+    const StrList names = names_that_count(folder);
+    EACH (name, names)
+        if (*path_extension(*name))
+            map_add(&interests->globbed, pattern_for(folder, *name));
+}
+
 static void add_seen(Interests *interests, const Layout *layout, const Seen *seen, bool is_of_last_build)
 {
     const char *path = path_join(layout->root, seen->name);
@@ -114,6 +116,10 @@ static void add_seen(Interests *interests, const Layout *layout, const Seen *see
     case SEEN_FOLDER:
         if (!is_built)
             ADD(&interests->folders, kept(path));
+        break;
+    case SEEN_LISTING:
+        ADD(&interests->folders, kept(path));
+        add_patterns(interests, path);
         break;
     case SEEN_INPUT:
     case SEEN_HEADER:

@@ -36,7 +36,5 @@ StrList command_places(StrList command);
 // The scripts and Makefiles that a command names or implies.
 void interests_add_command(Interests *interests, StrList command);
 
-// Swap files, backups and the like.
-bool name_is_scratch(const char *name);
 // Whether a file that no record names could be read by the next build, if it were new.
 bool interests_cover(const Interests *interests, const char *folder, const char *name);

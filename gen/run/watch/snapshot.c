@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "rules/fresh/disk.h"
 #include "run/step/accesses.h"
 
 #include <dirent.h>

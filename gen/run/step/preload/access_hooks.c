@@ -1,7 +1,8 @@
-// Preloaded into a user's command and all that it starts, to log which files they run, read and write. A hook
-// may be called after vfork or in a signal handler, so logging takes no memory from the heap.
+// Preloaded into a user's command and all that it starts, to log which files they run, read and write, and
+// which they look for. A hook may be called after vfork or in a signal handler, so logging takes no memory from the heap.
 #include "run/step/access_event.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -43,11 +44,12 @@ static void append(AccessEvent event, char *path)
     }
 }
 
-// Whether it is a regular file. An empty `path` stands for the descriptor itself.
+// Whether it is of the type that the event is for. An empty `path` stands for the descriptor itself.
 static bool read_version(int descriptor, const char *path, AccessEvent *event)
 {
     struct stat status;
-    if (syscall(SYS_newfstatat, descriptor, path, &status, AT_EMPTY_PATH) != 0 || !S_ISREG(status.st_mode))
+    if (syscall(SYS_newfstatat, descriptor, path, &status, AT_EMPTY_PATH) != 0 ||
+        (status.st_mode & S_IFMT) != (event->kind == ACCESS_LISTED ? S_IFDIR : S_IFREG))
         return false;
     event->inode = status.st_ino;
     event->changed = (int64_t)status.st_ctim.tv_sec * NANOSECONDS + status.st_ctim.tv_nsec;
@@ -77,10 +79,17 @@ static void log_path(AccessKind kind, int folder, const char *path)
     const int error = errno;
     char absolute[PATH_MAX];
     AccessEvent event = {.kind = kind};
-    if (*logs && path && *path && (read_version(folder, path, &event) || kind == ACCESS_WILL_WRITE) &&
+    if (*logs && path && *path &&
+        (kind == ACCESS_MISSED || read_version(folder, path, &event) || kind == ACCESS_WILL_WRITE) &&
         make_absolute(folder, path, absolute))
         append(event, absolute);
     errno = error;
+}
+
+static void log_if_missed(bool has_failed, int folder, const char *path)
+{
+    if (has_failed && errno == ENOENT)
+        log_path(ACCESS_MISSED, folder, path);
 }
 
 static void log_written(int folder, const char *path)
@@ -155,8 +164,9 @@ static void log_opening(int folder, const char *path, int flags)
 }
 
 // Emptying a file makes a version too, which the next to open it may find.
-static void log_opened(int descriptor, int flags)
+static void log_opened(int descriptor, int folder, const char *path, int flags)
 {
+    log_if_missed(descriptor < 0, folder, path);
     if (descriptor >= 0 && (flags & O_ACCMODE) != O_RDONLY)
         log_written(descriptor, "");
 }
@@ -189,7 +199,6 @@ static void find_original(const char *name, void *function_pointer)
         after;                                                                                               \
         return result;                                                                                       \
     }
-// NOLINTEND(bugprone-macro-parentheses)
 
 #define READ_MODE                                                                                            \
     va_list rest;                                                                                            \
@@ -200,20 +209,45 @@ static void find_original(const char *name, void *function_pointer)
 // With the forms that programs call which were built for large files, or with _FORTIFY_SOURCE.
 #define OPEN_HOOKS(bits)                                                                                     \
     HOOK(int, open##bits, (const char *path, int flags, ...), (path, flags, mode), READ_MODE;                \
-         log_opening(AT_FDCWD, path, flags), log_opened(result, flags))                                      \
+         log_opening(AT_FDCWD, path, flags), log_opened(result, AT_FDCWD, path, flags))                                      \
     HOOK(int, openat##bits, (int folder, const char *path, int flags, ...), (folder, path, flags, mode),     \
          READ_MODE;                                                                                          \
-         log_opening(folder, path, flags), log_opened(result, flags))                                        \
+         log_opening(folder, path, flags), log_opened(result, folder, path, flags))                                        \
     HOOK(int, __open##bits##_2, (const char *path, int flags), (path, flags),                                \
-         log_opening(AT_FDCWD, path, flags), log_opened(result, flags))                                      \
+         log_opening(AT_FDCWD, path, flags), log_opened(result, AT_FDCWD, path, flags))                                      \
     HOOK(int, __openat##bits##_2, (int folder, const char *path, int flags), (folder, path, flags),          \
-         log_opening(folder, path, flags), log_opened(result, flags))                                        \
+         log_opening(folder, path, flags), log_opened(result, folder, path, flags))                                        \
     HOOK(int, creat##bits, (const char *path, mode_t mode), (path, mode),                                    \
-         log_opening(AT_FDCWD, path, O_WRONLY), log_opened(result, O_WRONLY))                                \
+         log_opening(AT_FDCWD, path, O_WRONLY), log_opened(result, AT_FDCWD, path, O_WRONLY))                                \
     HOOK(FILE *, fopen##bits, (const char *path, const char *mode), (path, mode),                            \
-         log_opening(AT_FDCWD, path, flags_of(mode)), )                                                      \
+         log_opening(AT_FDCWD, path, flags_of(mode)), log_if_missed(!result, AT_FDCWD, path)) \
     HOOK(FILE *, freopen##bits, (const char *path, const char *mode, FILE *file), (path, mode, file),        \
-         log_opening(AT_FDCWD, path, flags_of(mode)), )
+         log_opening(AT_FDCWD, path, flags_of(mode)), log_if_missed(!result, AT_FDCWD, path))
+
+// For a call that asks after a file.
+#define LOOK_HOOK(name, parameters, arguments, folder) \
+    HOOK(int, name, parameters, arguments, , log_if_missed(result != 0, folder, path))
+
+// Programs that were linked before glibc 2.33 call these. Later releases hide theirs from dlsym.
+#define OLD_STAT_HOOK(name, parameters, arguments, folder, flags) \
+    int hook_##name parameters __asm__(#name) __attribute__((visibility("default"))); \
+    int hook_##name parameters \
+    { \
+        static int (*original) parameters; \
+        if (!original) \
+            find_original(#name, (void *)&original); \
+        const int result = original ? original arguments : (int)syscall(SYS_newfstatat, folder, path, status, flags); \
+        log_if_missed(result != 0, folder, path); \
+        return result; \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define STAT_HOOKS(bits) \
+    LOOK_HOOK(stat##bits, (const char *path, void *status), (path, status), AT_FDCWD) \
+    LOOK_HOOK(lstat##bits, (const char *path, void *status), (path, status), AT_FDCWD) \
+    LOOK_HOOK(fstatat##bits, (int folder, const char *path, void *status, int flags), (folder, path, status, flags), folder) \
+    OLD_STAT_HOOK(__xstat##bits, (int version, const char *path, void *status), (version, path, status), AT_FDCWD, 0) \
+    OLD_STAT_HOOK(__lxstat##bits, (int version, const char *path, void *status), (version, path, status), AT_FDCWD, AT_SYMLINK_NOFOLLOW)
 
 // For a call that changes a file by its name.
 #define CHANGE_HOOK(name, parameters, arguments, folder)                                                     \
@@ -240,6 +274,15 @@ static void log_held(int held)
 
 OPEN_HOOKS()
 OPEN_HOOKS(64)
+STAT_HOOKS()
+STAT_HOOKS(64)
+LOOK_HOOK(statx, (int folder, const char *path, int flags, unsigned mask, void *status), (folder, path, flags, mask, status), folder)
+LOOK_HOOK(access, (const char *path, int mode), (path, mode), AT_FDCWD)
+LOOK_HOOK(eaccess, (const char *path, int mode), (path, mode), AT_FDCWD)
+LOOK_HOOK(euidaccess, (const char *path, int mode), (path, mode), AT_FDCWD)
+LOOK_HOOK(faccessat, (int folder, const char *path, int mode, int flags), (folder, path, mode, flags), folder)
+HOOK(DIR *, opendir, (const char *path), (path), log_path(ACCESS_LISTED, AT_FDCWD, path), log_if_missed(!result, AT_FDCWD, path))
+HOOK(DIR *, fdopendir, (int folder), (folder), log_path(ACCESS_LISTED, folder, "."), )
 CHANGE_HOOK(rename, (const char *from, const char *path), (from, path), AT_FDCWD)
 CHANGE_HOOK(renameat, (int at, const char *from, int folder, const char *path), (at, from, folder, path),
             folder)
