@@ -179,6 +179,109 @@ EOF
     grep -q mine k.ptx
 }
 
+# Links without the runtime, which is slow to link.
+LINK='g++ -shared -o $@'
+COMPILE='nvcc -arch=sm_90 -Xcompiler -fPIC -c k.cu -o k.o'
+WHOLE='-Wl,--whole-archive libk.a -Wl,--no-whole-archive'
+
+@test "a program whose rule does not name its archive is linked again, whichever command compiled the edit" {
+    project
+    touch other
+    local link
+    for link in "$LINK $WHOLE" "$LINK.new $WHOLE && mv \$@.new \$@"; do
+        printf '%s\n' "k.so: other | libk.a; $link" 'libk.a: k.o; ar rc $@ $^' "k.o: k.cu; $COMPILE" > Makefile
+        rm -rf .cuninja k.o
+        cuninja exec -- make -B
+        edit
+        run -0 cuninja exec -- make k.o
+        says 'did not link k.so'
+        cuninja exec -- make
+        holds k.so 77777777
+        cuninja exec -- make -q
+    done
+    cuninja ptx reset k.cu
+    cuninja exec -- make libk.a
+    cuninja exec -- make
+    holds k.so 41424344
+
+    # Neither a change of the source alone, nor a copy that the build never linked, is a missing edit.
+    sed -i s/41424344/41424345/ k.cu
+    run -0 cuninja exec -- make k.o
+    lacks 'did not'
+    edit 77777777 41424345
+    cuninja exec -- make
+    cp k.so kept.so
+    sed -i 's/^k.so: other/k.so:/' Makefile
+    edit 55555555 77777777
+    run -1 cuninja exec -- make
+    says 'k.so lacks the latest PTX of k.cu' 'rm k.so'
+    lacks kept.so
+}
+
+@test "behind a stamp, each command that wants the program fails and names the stamp" {
+    project
+    touch install
+    printf '%s\n' 'libk.a: k.o; ar rc $@ $^' "k.o: k.cu; $COMPILE" > sub.mk
+    printf '%s\n' '.PHONY: install' 'install: ; $(MAKE) k.so' "k.so: stamp; $LINK $WHOLE" \
+        'stamp: k.cu; $(MAKE) -f sub.mk && touch $@' 'docs: ;' > Makefile
+    cuninja exec -- make
+    edit
+    run -1 cuninja exec -- make
+    says '`rm stamp`'
+    run -1 cuninja exec -- make -j2 k.so
+    says 'k.so lacks the hand edit of k.cu' '`rm stamp`'
+    cuninja exec -- make docs
+    cuninja exec -- make -f sub.mk k.o
+    run -1 cuninja exec -- make
+    says 'k.so lacks the latest PTX' '`rm stamp`'
+    rm stamp
+    cuninja exec -- make
+    holds k.so 77777777
+
+    edit 55555555 77777777
+    cuninja exec -- make -f sub.mk
+    cuninja exec -- make
+    holds k.so 55555555
+
+    # With no program to tell by, any command may have wanted the archive.
+    rm -r .cuninja stamp k.o k.so
+    cuninja exec -- make stamp
+    edit
+    run -1 cuninja exec -- make -j2 stamp
+    says '`rm stamp`'
+}
+
+@test "an edit of an output whose name changes with each build fails, and its pin arrives" {
+    project
+    echo 'k.bin: k.cu; nvcc -arch=sm_90 -cubin k.cu -o tmp$$$$.cubin && mv tmp$$$$.cubin $@' > Makefile
+    cuninja exec -- make
+    edit
+    run -1 cuninja exec -- make
+    says 'the hand edit of k.cu is for the output tmp'
+    eval "${output##*any name: }"
+    cuninja exec -- make
+    holds k.bin 77777777
+    run -0 cuninja exec -- make -q
+    lacks 'did not build'
+}
+
+@test "a fatbin, a cubin or PTX that plain nvcc has made again gets its edit back" {
+    project
+    local kind
+    for kind in fatbin cubin ptx; do
+        echo "out: k.cu; nvcc -arch=sm_90 -$kind k.cu -o out" > Makefile
+        rm -rf .cuninja out
+        cuninja exec -- make
+        edit
+        cuninja exec -- make
+        cp out ../edited
+        make -B
+        run -1 cmp -s out ../edited
+        cuninja exec -- make
+        cmp out ../edited
+    done
+}
+
 @test "what plain nvcc has made fails --check, and is made again with its pin" {
     project
     echo 'int main() {}' >> k.cu

@@ -8,6 +8,7 @@
 #include "adopt/wrapper/make_flags.h"
 #include "adopt/wrapper/module_seed.h"
 #include "adopt/wrapper/names.h"
+#include "adopt/wrapper/versions.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
@@ -140,7 +141,8 @@ bool wrapper_compile(const WrapperCall *call, Compiled *compiled)
     if (!wrapper_write_deps(call, compiled))
         return false;
     EACH (source, compiled->sources)
-        if (!history_note_compile(&call->layout, &source->unit))
+        if (!history_note_compile(&call->layout, &source->unit) ||
+            !version_note(&call->layout, &source->unit))
             return false;
     if (invocation_links(&call->invocation))
         return wrapper_retire(call, compiled);

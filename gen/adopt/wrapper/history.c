@@ -12,10 +12,12 @@
 #include "edits/guard/delivery.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 // Holds a folder of the user's cache, with a note for each of the wrapper's folders.
 #define COMMAND_VARIABLE "CUNINJA_COMMAND"
 #define ORIGIN "origin"
+#define STAMPS "stamps"
 #define LINKS "links"
 
 static const char *const builder_names[] = {
@@ -47,6 +49,28 @@ StrList history_folders(void)
     return folders;
 }
 
+static const char *folder_of(pid_t process)
+{
+    return path_real(str_format("/proc/%d/cwd", (int)process));
+}
+
+// Each Make has told the process that it started.
+static StrList targets_above(pid_t child)
+{
+    StrList targets = {0};
+    for (pid_t parent = process_parent(child); parent > 1; child = parent, parent = process_parent(child)) {
+        if (!str_among(process_name(parent), "make gmake"))
+            continue;
+        const StrList variables = process_strings(child, "environ");
+        EACH (variable, variables) {
+            const char *colon = str_starts(*variable, "CUNINJA_RECIPE=") ? strchr(*variable, ':') : NULL;
+            if (colon && colon[1])
+                ADD(&targets, path_join(folder_of(parent), colon + 1));
+        }
+    }
+    return targets;
+}
+
 static Origin present_origin(void)
 {
     Origin origin = {.command = history_command()};
@@ -61,7 +85,8 @@ static Origin present_origin(void)
         return origin;
     origin.builder = str_starts(process_name(driver), "ninja") ? BUILDER_NINJA : BUILDER_MAKE;
     origin.program = path_real(str_format("/proc/%d/exe", (int)driver));
-    origin.folder = path_real(str_format("/proc/%d/cwd", (int)driver));
+    origin.folder = folder_of(driver);
+    origin.outer_targets = targets_above(driver);
     if (origin.builder == BUILDER_MAKE && make_recipe_target())
         origin.target = path_join(origin.folder, make_recipe_target());
     return origin;
@@ -75,6 +100,7 @@ static bool write_origin(const Unit *unit, Origin origin)
     json_set_string(note, "program", origin.program);
     json_set_string(note, "folder", origin.folder);
     json_set_string(note, "target", origin.target);
+    json_set_strings(note, "outer_targets", origin.outer_targets);
     cJSON_AddBoolToObject(note, "intermediate", origin.is_intermediate);
     return file_replace(delivery_file(unit, ORIGIN), bytes_of(json_text(note)));
 }
@@ -102,12 +128,34 @@ Origin history_origin(const Unit *unit)
                      .program = json_string(note, "program"),
                      .folder = json_string(note, "folder"),
                      .target = json_string(note, "target"),
+                     .outer_targets = json_strings(note, "outer_targets"),
                      .is_intermediate = json_bool(note, "intermediate"),
                      .date = file_info(path).modified};
     for (size_t i = 0; origin.folder && i < COUNT(builder_names); i++)
         if (str_equal(builder_names[i], json_string(note, "builder")))
             origin.builder = (Builder)i;
     return origin;
+}
+
+bool history_note_stamps(const Unit *unit, StrList stamps)
+{
+    cJSON *note = cJSON_CreateObject();
+    // Relative, so that a copy of the project does not name the original's.
+    StrList paths = {0};
+    EACH (stamp, stamps)
+        ADD(&paths, path_relative(*stamp, path_cwd()));
+    json_set_strings(note, STAMPS, paths);
+    return file_update(delivery_file(unit, STAMPS), bytes_of(json_text(note)));
+}
+
+StrList history_stamps(const Unit *unit)
+{
+    const StrList paths = json_strings(json_load(delivery_file(unit, STAMPS)), STAMPS);
+    StrList stamps = {0};
+    EACH (path, paths)
+        if (file_exists(*path))
+            ADD(&stamps, *path);
+    return stamps;
 }
 
 bool history_note_link(const Layout *layout, Link link)
@@ -118,18 +166,36 @@ bool history_note_link(const Layout *layout, Link link)
     cJSON *note = cJSON_CreateObject();
     json_set_string(note, "output", path_relative(link.output, layout->root));
     json_set_strings(note, "targets", link.targets);
+    const Origin origin = present_origin();
+    json_set_string(note, "command", origin.command);
+    if (origin.target)
+        json_set_string(note, "recipe_target", path_relative(origin.target, layout->root));
     return file_update(path, bytes_of(json_text(note)));
 }
 
-StrList history_links_of(const Layout *layout, const char *target)
+Links history_links(const Layout *layout, const char *target)
 {
-    StrList outputs = {0};
+    Links links = {0};
     const char *folder = layout_in_state(layout, LINKS);
     const StrList names = folder_names(folder);
     EACH (name, names) {
         const cJSON *note = json_load(path_join(folder, *name));
-        if (json_string(note, "output") && list_has(json_strings(note, "targets"), target))
-            ADD(&outputs, path_join(layout->root, json_string(note, "output")));
+        Link link = {.targets = json_strings(note, "targets"), .command = json_string(note, "command")};
+        if (!json_string(note, "output") || !list_has(link.targets, target))
+            continue;
+        link.output = path_join(layout->root, json_string(note, "output"));
+        if (json_string(note, "recipe_target"))
+            link.recipe_target = path_join(layout->root, json_string(note, "recipe_target"));
+        PUSH(&links, link);
     }
+    return links;
+}
+
+StrList history_links_of(const Layout *layout, const char *target)
+{
+    const Links links = history_links(layout, target);
+    StrList outputs = {0};
+    EACH (link, links)
+        ADD(&outputs, link->output);
     return outputs;
 }

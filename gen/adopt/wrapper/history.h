@@ -15,6 +15,7 @@ typedef struct {
     Builder builder;
     const char *program, *folder; // Make or Ninja, and where it ran; or the OUT_DIR of Cargo's build script
     const char *target;           // of Make's recipe, or NULL
+    StrList outer_targets;        // of the recipes that have led to that Make
     bool is_intermediate;         // the build itself has moved or deleted the output
     int64_t date;                 // 0 if nothing is noted
 } Origin;
@@ -23,7 +24,10 @@ typedef struct {
 typedef struct {
     const char *output;
     StrList targets;
+    const char *command, *recipe_target; // as in an Origin; only in what is read back
 } Link;
+
+typedef VEC(Link) Links;
 
 // Gives the command its name in the environment.
 bool history_start_command(StrList command);
@@ -36,6 +40,11 @@ StrList history_folders(void);
 bool history_note_compile(const Layout *layout, const Unit *unit);
 bool history_note_intermediate(const Unit *unit);
 Origin history_origin(const Unit *unit);
+// Stamps are files that keep an outer Make from starting the Make that compiles the unit.
+bool history_note_stamps(const Unit *unit, StrList stamps);
+// Those that exist.
+StrList history_stamps(const Unit *unit);
 bool history_note_link(const Layout *layout, Link link);
-// The outputs of the links that have taken `target`.
+// The links that have taken `target`, and their outputs.
+Links history_links(const Layout *layout, const char *target);
 StrList history_links_of(const Layout *layout, const char *target);

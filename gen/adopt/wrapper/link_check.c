@@ -5,6 +5,7 @@
 #include "adopt/wrapper/make_flags.h"
 #include "adopt/wrapper/remake.h"
 #include "adopt/wrapper/search.h"
+#include "adopt/wrapper/versions.h"
 #include "base/arena.h"
 #include "base/diag.h"
 #include "base/file.h"
@@ -28,6 +29,7 @@ typedef struct {
     const Unit *unit;
     const char *output; // its real path
     const char *fatbin; // its hash
+    StrList versions;   // those of all its fatbins so far
     bool is_taken;
 } Candidate;
 
@@ -79,10 +81,16 @@ static Folders open_folders(StrList paths)
         const Units units = manifest_read(&folder.layout, NULL);
         EACH (unit, units)
             if (unit->object && unit->delivered)
-                PUSH(&folder.candidates, {unit, path_real(unit->delivered), unit_fatbin_hash(unit), false});
+                PUSH(&folder.candidates,
+                     {unit, path_real(unit->delivered), unit_fatbin_hash(unit), versions_all(unit), false});
         PUSH(&folders, folder);
     }
     return folders;
+}
+
+static bool has_name_of(const Candidate *candidate, const char *member)
+{
+    return str_ends(member, str_format("(%s)", path_name(candidate->output)));
 }
 
 // Two sources can have the same device code, so a member's name comes first.
@@ -93,11 +101,20 @@ static bool take_by_fatbin(Folders folders, const char *fatbin, const char *memb
         EACH (candidate, folder->candidates) {
             if (!str_equal(candidate->fatbin, fatbin))
                 continue;
-            if (!member || str_ends(member, str_format("(%s)", path_name(candidate->output))))
+            if (!member || has_name_of(candidate, member))
                 has_taken = candidate->is_taken = true;
         }
     }
     return has_taken;
+}
+
+// An archive may be older than its objects.
+static void take_by_former_fatbin(Folders folders, const char *fatbin, const char *member)
+{
+    EACH (folder, folders)
+        EACH (candidate, folder->candidates)
+            if (list_has(candidate->versions, fatbin) && has_name_of(candidate, member))
+                candidate->is_taken = true;
 }
 
 // For an archive, or an object that the build has renamed.
@@ -110,8 +127,8 @@ static void take_by_content(Folders folders, const char *path)
     EACH (member, input.members) {
         const StrList fatbins = fatbin_hashes(member->content);
         EACH (fatbin, fatbins)
-            if (!take_by_fatbin(folders, *fatbin, member->label))
-                take_by_fatbin(folders, *fatbin, NULL);
+            if (!take_by_fatbin(folders, *fatbin, member->label) && !take_by_fatbin(folders, *fatbin, NULL))
+                take_by_former_fatbin(folders, *fatbin, member->label);
     }
     arena_release(mark);
 }
@@ -154,7 +171,7 @@ bool link_check(StrList argv, const char *output, bool is_final)
     take_inputs(folders, inputs, output);
     LinkedFiles files = {0};
     EACH (folder, folders) {
-        Link link = {output, {0}};
+        Link link = {.output = output};
         Units units = {0};
         EACH (candidate, folder->candidates) {
             if (!candidate->is_taken)

@@ -1,7 +1,9 @@
 #include "adopt/wrapper/remake.h"
 
+#include "adopt/wrapper/versions.h"
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/json.h"
 #include "base/path.h"
 #include "base/process.h"
@@ -10,6 +12,8 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#define FATBIN_MAGIC "\x50\xed\x55\xba"
 
 // In seconds. To Ninja, a file of the date 0 is missing.
 enum { LONG_AGO = 1 };
@@ -89,8 +93,10 @@ bool may_be_replaced(const Unit *unit)
     ArenaMark *mark = arena_mark();
     const char *content = str_or(file_text(unit->delivered), "");
     const bool is_object = str_starts(content, "\177ELF") || str_starts(content, "!<");
+    const bool is_fatbin = str_starts(content, FATBIN_MAGIC);
     arena_release(mark);
-    return unit->object && is_object;
+    return (unit->object && is_object) || is_fatbin ||
+           list_has(versions_all(unit), hash_file(unit->delivered));
 }
 
 void remake_unit(Remake *remake, const Layout *layout, const Unit *unit)

@@ -18,7 +18,8 @@ typedef struct {
 
 // These do what they can: what they could not do shows in the outputs afterwards.
 void remake_file(Remake *remake, const char *path);
-// Objects, archives and programs come from tools. Any other output that has changed may be a person's work.
+// Objects, archives, programs and fatbins come from tools. Any other output may be a person's work, unless a
+// compile has once given just that.
 bool may_be_replaced(const Unit *unit);
 // Call in the layout's root.
 void remake_unit(Remake *remake, const Layout *layout, const Unit *unit);

@@ -4,6 +4,7 @@
 #include "adopt/wrapper/folder.h"
 #include "adopt/wrapper/prune.h"
 #include "adopt/wrapper/search.h"
+#include "adopt/wrapper/stale_programs.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -11,20 +12,8 @@
 #include "base/shell.h"
 #include "edits/guard/delivery.h"
 #include "edits/guard/editable.h"
-#include "edits/guard/reach.h"
+#include "edits/guard/hints.h"
 #include "edits/pins/orphans.h"
-#include "model/unit/manifest.h"
-
-// One compile that the wrapper has made. Paths are real.
-typedef struct {
-    Layout layout;
-    const Unit *unit;
-    const char *source, *output;
-    Origin origin;
-    MissingPart missing;
-} Compile;
-
-typedef VEC(Compile) Compiles;
 
 typedef struct {
     StrList problems, fixes;
@@ -54,58 +43,6 @@ static Found search_around(StrList command)
     return found;
 }
 
-// A file that is the compiler's again counts too, if the output may still have its edit.
-static bool may_lack_something(const Compile *compile)
-{
-    const Unit *unit = compile->unit;
-    const int64_t date = compile->origin.date ? compile->origin.date : file_info(unit->delivered).modified;
-    EACH (ptx, unit->ptx)
-        if (file_info(ptx->path).modified > date || !store_is_pristine(&compile->layout, ptx->path) ||
-            unit_pins(&(PinSearch){.layout = &compile->layout}, unit, ptx->arch).count)
-            return true;
-    return false;
-}
-
-// What has become of an output in the build that compiled it is that build's doing.
-static void note_outcome(Compile *compile)
-{
-    const Unit *unit = compile->unit;
-    // A failure only leaves the review with less to go by.
-    if (!file_exists(unit->delivered)) {
-        compile->origin.is_intermediate = true;
-        (void)history_note_intermediate(unit);
-    } else if (!unit->object && !delivery_is_intact(unit)) {
-        (void)delivery_note(unit);
-    }
-}
-
-static bool is_of_this_command(const Compile *compile)
-{
-    return str_equal(compile->origin.command, history_command());
-}
-
-// Those that this command has made `since` then get their outcome noted.
-static Compiles compiles_in(StrList folders, int64_t since)
-{
-    Compiles compiles = {0};
-    EACH (folder, folders) {
-        const Layout layout = wrapper_layout_at(*folder);
-        const Units units = folder_enter(layout.root) ? manifest_read(&layout, NULL) : (Units){0};
-        EACH (unit, units) {
-            if (!unit->source || !unit->delivered || !file_exists(unit->source))
-                continue;
-            Compile compile = {
-                layout, unit, path_real(unit->source), path_real(unit->delivered), history_origin(unit), {0}};
-            if (compile.origin.date >= since && is_of_this_command(&compile))
-                note_outcome(&compile);
-            if (!unit->frozen && may_lack_something(&compile))
-                compile.missing = reach_missing_part(&layout, unit);
-            PUSH(&compiles, compile);
-        }
-    }
-    return compiles;
-}
-
 static bool is_known(Compiles compiles, const char *source)
 {
     EACH (compile, compiles)
@@ -123,6 +60,50 @@ static PlainOutputs find_plain_outputs(const Found *found, Compiles compiles, in
     return plain_outputs(sources, found->searched, since);
 }
 
+static const char *call_without_output(const Compile *compile)
+{
+    return str_replace(list_join(compile->unit->call, "\n"), path_name(compile->output), "");
+}
+
+// The later compile of its source, if the recipe names nvcc's output anew each time, as with mktemp; or NULL.
+static const Compile *successor_of(const Compile *old, Compiles compiles)
+{
+    if (!old->origin.is_intermediate)
+        return NULL;
+    const Compile *last = old;
+    EACH (other, compiles)
+        if (other->origin.is_intermediate && str_equal(other->source, old->source) &&
+            str_equal(other->origin.command, old->origin.command) &&
+            str_equal(other->origin.target, old->origin.target) && other->origin.date > last->origin.date &&
+            str_equal(call_without_output(other), call_without_output(old)) && !other->missing.what)
+            last = other;
+    return last == old ? NULL : last;
+}
+
+// NULL if it has none.
+static const char *edited_file(const Compile *compile)
+{
+    EACH (ptx, compile->unit->ptx)
+        if (editable_path_is_edited(&compile->layout, ptx->path))
+            return ptx->path;
+    return NULL;
+}
+
+// A pin has reached the successor, so only a hand edit keeps such a compile of interest.
+static bool is_bygone(const Compile *compile, Compiles compiles)
+{
+    return successor_of(compile, compiles) && !edited_file(compile);
+}
+
+static void remake_compile(Remake *remake, const Compile *compile, Compiles compiles)
+{
+    if (compile->missing.what && !is_bygone(compile, compiles))
+        remake_unit(remake, &compile->layout, compile->unit);
+    const Links programs = stale_programs(compile, compiles);
+    EACH (program, programs)
+        remake_file(remake, program->output);
+}
+
 bool review_before(StrList command, Review *review)
 {
     *review = (Review){.command = command, .start = path_cwd()};
@@ -131,8 +112,8 @@ bool review_before(StrList command, Review *review)
     const Found found = search_around(command);
     const Compiles compiles = compiles_in(found.folders, INT64_MAX);
     EACH (compile, compiles)
-        if (compile->missing.what && folder_enter(compile->layout.root))
-            remake_unit(&review->remake, &compile->layout, compile->unit);
+        if (folder_enter(compile->layout.root))
+            remake_compile(&review->remake, compile, compiles);
     review->plain = find_plain_outputs(&found, compiles, 0);
     // PTX is text, and may be a person's work.
     EACH (output, review->plain)
@@ -151,8 +132,8 @@ static const char *shown(const Review *review, const char *path)
 static bool is_superseded(const Compile *old, Compiles compiles)
 {
     EACH (other, compiles)
-        if (str_equal(other->source, old->source) && is_of_this_command(other) && !other->missing.what &&
-            other->origin.date > old->origin.date)
+        if (str_equal(other->source, old->source) && compile_is_of_this_command(other) &&
+            !other->missing.what && other->origin.date > old->origin.date)
             return true;
     return false;
 }
@@ -161,7 +142,7 @@ static bool is_superseded(const Compile *old, Compiles compiles)
 static bool is_taken_over(const Compile *old, Compiles compiles)
 {
     EACH (other, compiles)
-        if (str_equal(other->output, old->output) && is_of_this_command(other) &&
+        if (str_equal(other->output, old->output) && compile_is_of_this_command(other) &&
             other->origin.date > old->origin.date)
             return true;
     return false;
@@ -173,7 +154,7 @@ static const char *holder_of(const Review *review, const Compile *compile)
     const Unit *unit = compile->unit;
     if (file_exists(unit->delivered))
         return shown(review, unit->delivered);
-    if (!is_of_this_command(compile))
+    if (!compile_is_of_this_command(compile))
         return NULL;
     const StrList links = history_links_of(&compile->layout, unit->target);
     EACH (link, links)
@@ -192,6 +173,13 @@ static const char *fix_for(const Review *review, const Compile *compile, bool is
         return str_format("%s did not come from the nvcc wrapper: have the build call nvcc, and keep the "
                           "environment that `cuninja exec` gives it",
                           output);
+    StrList stamps = history_stamps(unit);
+    EACH (stamp, stamps)
+        *stamp = shell_quote(shown(review, *stamp));
+    if (stamps.count)
+        return str_format("Make did not start the sub-build that compiles it: run `rm %s`, or clean the "
+                          "build, and build again",
+                          list_join(stamps, " "));
     if (file_exists(unit->delivered))
         return str_format(
             "the build did not compile it again: run `rm %s`, or clean the build, and build again", output);
@@ -200,25 +188,78 @@ static const char *fix_for(const Review *review, const Compile *compile, bool is
         shell_quote(shown(review, unit->source)));
 }
 
+// Make, Ninja and Cargo remake what is out of date, if the command asks for it at all. Behind a stamp they do
+// not get to see it, and only a program that they link again shows that it was asked for.
+static bool is_remade_on_request(const Compile *compile)
+{
+    const Unit *unit = compile->unit;
+    return compile->origin.builder != BUILDER_UNKNOWN && may_be_replaced(unit) &&
+           (!history_stamps(unit).count || history_links(&compile->layout, unit->target).count);
+}
+
+static bool judge_renamed(const Review *review, const Compile *compile, Compiles compiles, Findings *findings)
+{
+    const Compile *successor = successor_of(compile, compiles);
+    const char *edited = edited_file(compile);
+    if (!successor || !edited || !compile_is_of_this_command(successor))
+        return false;
+    ADD(&findings->problems,
+        str_format("the hand edit of %s is for the output %s, and the build has gone on to %s",
+                   shown(review, compile->unit->source), shown(review, compile->output),
+                   shown(review, successor->output)));
+    ADD(&findings->fixes, str_format("a pin reaches an output of any name: %s",
+                                     ptx_command(&compile->layout, LIST("pin", edited))));
+    return true;
+}
+
 static void judge(const Review *review, const Compile *compile, Compiles compiles, Findings *findings)
 {
     const Unit *unit = compile->unit;
     const char *holder = holder_of(review, compile);
-    if (!holder || is_taken_over(compile, compiles))
+    if (!holder || is_taken_over(compile, compiles) || is_bygone(compile, compiles) ||
+        judge_renamed(review, compile, compiles, findings))
         return;
     const char *problem = str_format("%s lacks %s of %s %s", holder, compile->missing.what,
                                      shown(review, unit->source), compile->missing.arch);
     const bool is_rewritten = file_info(unit->delivered).modified >= review->date;
-    const bool is_for_another = !is_of_this_command(compile) || is_superseded(compile, compiles);
-    // Make, Ninja and Cargo remake what is out of date, if the command asks for it at all.
-    const bool is_unasked = compile->origin.builder != BUILDER_UNKNOWN && may_be_replaced(unit);
-    if (is_for_another && !is_rewritten && (is_unasked || !file_exists(unit->delivered))) {
+    const bool is_for_another = !compile_is_of_this_command(compile) || is_superseded(compile, compiles);
+    if (is_for_another && !is_rewritten && (is_remade_on_request(compile) || !file_exists(unit->delivered))) {
         note("this command did not build %s, which lacks %s of %s", holder, compile->missing.what,
              shown(review, unit->source));
         return;
     }
     ADD(&findings->problems, problem);
     ADD(&findings->fixes, fix_for(review, compile, is_rewritten && !delivery_is_intact(unit)));
+}
+
+static void judge_programs(const Review *review, const Compile *compile, Compiles compiles,
+                           Findings *findings)
+{
+    const Unit *unit = compile->unit;
+    const char *source = shown(review, unit->source);
+    const Links programs = stale_programs(compile, compiles);
+    EACH (program, programs) {
+        const char *path = shown(review, program->output);
+        const bool is_relinked = file_info(program->output).modified >= review->date;
+        if (!is_relinked && !str_equal(program->command, history_command())) {
+            if (!compile->missing.what)
+                note("this command did not link %s, which lacks the latest PTX of %s", path, source);
+            continue;
+        }
+        ADD(&findings->problems,
+            str_format("%s lacks %s of %s", path, str_or(compile->missing.what, "the latest PTX"), source));
+        if (compile->missing.what || (is_relinked && history_stamps(unit).count))
+            ADD(&findings->fixes, fix_for(review, compile, false));
+        else if (is_relinked)
+            ADD(&findings->fixes, str_format("the link took an old copy of %s, as from an archive: remove "
+                                             "that, or clean the build, and build again",
+                                             shown(review, unit->delivered)));
+        else
+            ADD(&findings->fixes,
+                str_format(
+                    "the build did not link it again: run `rm %s`, or clean the build, and build again",
+                    shell_quote(path)));
+    }
 }
 
 static void judge_plain_outputs(const Review *review, PlainOutputs outputs, Compiles compiles,
@@ -270,9 +311,15 @@ bool review_after(const Review *review, bool has_passed)
     }
     const Compiles compiles = compiles_in(found.folders, review->date);
     Findings findings = {0};
-    EACH (compile, compiles)
-        if (compile->missing.what && folder_enter(compile->layout.root))
+    EACH (compile, compiles) {
+        if (!folder_enter(compile->layout.root))
+            continue;
+        const size_t known = findings.problems.count;
+        if (compile->missing.what)
             judge(review, compile, compiles, &findings);
+        if (findings.problems.count == known && !is_taken_over(compile, compiles))
+            judge_programs(review, compile, compiles, &findings);
+    }
     judge_plain_outputs(review, review->plain, compiles, &findings);
     judge_plain_outputs(review, find_plain_outputs(&found, compiles, review->date), compiles, &findings);
     return report(&findings);

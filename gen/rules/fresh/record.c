@@ -14,7 +14,7 @@ static const char *const kind_names[SEEN_KIND_COUNT] = {
     [SEEN_HEADER] = "header", [SEEN_PROBE] = "probe",       [SEEN_FOLDER] = "folder",
     [SEEN_OUTPUT] = "output", [SEEN_EDITABLE] = "editable", [SEEN_SIDE_FILE] = "side",
     [SEEN_NOTE] = "note",     [SEEN_STEP] = "step",         [SEEN_TARGET] = "target",
-    [SEEN_EDITS] = "edits",   [SEEN_WRAPPER] = "wrapper", [SEEN_LISTING] = "listing"};
+    [SEEN_EDITS] = "edits",   [SEEN_WRAPPER] = "wrapper",   [SEEN_LISTING] = "listing"};
 
 static bool read_line(char *line, Seen *seen)
 {

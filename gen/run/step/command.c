@@ -136,7 +136,8 @@ static bool is_among_sources(const Run *run, const char *path)
 // programs' runs.
 static bool counts_if_read(const Run *run, const char *path)
 {
-    return is_among_sources(run, path) || (!is_in_build(run, path) && str_among(path_extension(path), SCRIPT_EXTENSIONS));
+    return is_among_sources(run, path) ||
+           (!is_in_build(run, path) && str_among(path_extension(path), SCRIPT_EXTENSIONS));
 }
 
 static bool is_output(const Run *run, const char *path)

@@ -1,5 +1,6 @@
 // Preloaded into a user's command and all that it starts, to log which files they run, read and write, and
-// which they look for. A hook may be called after vfork or in a signal handler, so logging takes no memory from the heap.
+// which they look for. A hook may be called after vfork or in a signal handler, so logging takes no memory
+// from the heap.
 #include "run/step/access_event.h"
 
 #include <dirent.h>
@@ -209,45 +210,49 @@ static void find_original(const char *name, void *function_pointer)
 // With the forms that programs call which were built for large files, or with _FORTIFY_SOURCE.
 #define OPEN_HOOKS(bits)                                                                                     \
     HOOK(int, open##bits, (const char *path, int flags, ...), (path, flags, mode), READ_MODE;                \
-         log_opening(AT_FDCWD, path, flags), log_opened(result, AT_FDCWD, path, flags))                                      \
+         log_opening(AT_FDCWD, path, flags), log_opened(result, AT_FDCWD, path, flags))                      \
     HOOK(int, openat##bits, (int folder, const char *path, int flags, ...), (folder, path, flags, mode),     \
          READ_MODE;                                                                                          \
-         log_opening(folder, path, flags), log_opened(result, folder, path, flags))                                        \
+         log_opening(folder, path, flags), log_opened(result, folder, path, flags))                          \
     HOOK(int, __open##bits##_2, (const char *path, int flags), (path, flags),                                \
-         log_opening(AT_FDCWD, path, flags), log_opened(result, AT_FDCWD, path, flags))                                      \
+         log_opening(AT_FDCWD, path, flags), log_opened(result, AT_FDCWD, path, flags))                      \
     HOOK(int, __openat##bits##_2, (int folder, const char *path, int flags), (folder, path, flags),          \
-         log_opening(folder, path, flags), log_opened(result, folder, path, flags))                                        \
+         log_opening(folder, path, flags), log_opened(result, folder, path, flags))                          \
     HOOK(int, creat##bits, (const char *path, mode_t mode), (path, mode),                                    \
-         log_opening(AT_FDCWD, path, O_WRONLY), log_opened(result, AT_FDCWD, path, O_WRONLY))                                \
+         log_opening(AT_FDCWD, path, O_WRONLY), log_opened(result, AT_FDCWD, path, O_WRONLY))                \
     HOOK(FILE *, fopen##bits, (const char *path, const char *mode), (path, mode),                            \
-         log_opening(AT_FDCWD, path, flags_of(mode)), log_if_missed(!result, AT_FDCWD, path)) \
+         log_opening(AT_FDCWD, path, flags_of(mode)), log_if_missed(!result, AT_FDCWD, path))                \
     HOOK(FILE *, freopen##bits, (const char *path, const char *mode, FILE *file), (path, mode, file),        \
          log_opening(AT_FDCWD, path, flags_of(mode)), log_if_missed(!result, AT_FDCWD, path))
 
 // For a call that asks after a file.
-#define LOOK_HOOK(name, parameters, arguments, folder) \
+#define LOOK_HOOK(name, parameters, arguments, folder)                                                       \
     HOOK(int, name, parameters, arguments, , log_if_missed(result != 0, folder, path))
 
 // Programs that were linked before glibc 2.33 call these. Later releases hide theirs from dlsym.
-#define OLD_STAT_HOOK(name, parameters, arguments, folder, flags) \
-    int hook_##name parameters __asm__(#name) __attribute__((visibility("default"))); \
-    int hook_##name parameters \
-    { \
-        static int (*original) parameters; \
-        if (!original) \
-            find_original(#name, (void *)&original); \
-        const int result = original ? original arguments : (int)syscall(SYS_newfstatat, folder, path, status, flags); \
-        log_if_missed(result != 0, folder, path); \
-        return result; \
+#define OLD_STAT_HOOK(name, parameters, arguments, folder, flags)                                            \
+    int hook_##name parameters __asm__(#name) __attribute__((visibility("default")));                        \
+    int hook_##name parameters                                                                               \
+    {                                                                                                        \
+        static int(*original) parameters;                                                                    \
+        if (!original)                                                                                       \
+            find_original(#name, (void *)&original);                                                         \
+        const int result =                                                                                   \
+            original ? original arguments : (int)syscall(SYS_newfstatat, folder, path, status, flags);       \
+        log_if_missed(result != 0, folder, path);                                                            \
+        return result;                                                                                       \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define STAT_HOOKS(bits) \
-    LOOK_HOOK(stat##bits, (const char *path, void *status), (path, status), AT_FDCWD) \
-    LOOK_HOOK(lstat##bits, (const char *path, void *status), (path, status), AT_FDCWD) \
-    LOOK_HOOK(fstatat##bits, (int folder, const char *path, void *status, int flags), (folder, path, status, flags), folder) \
-    OLD_STAT_HOOK(__xstat##bits, (int version, const char *path, void *status), (version, path, status), AT_FDCWD, 0) \
-    OLD_STAT_HOOK(__lxstat##bits, (int version, const char *path, void *status), (version, path, status), AT_FDCWD, AT_SYMLINK_NOFOLLOW)
+#define STAT_HOOKS(bits)                                                                                     \
+    LOOK_HOOK(stat##bits, (const char *path, void *status), (path, status), AT_FDCWD)                        \
+    LOOK_HOOK(lstat##bits, (const char *path, void *status), (path, status), AT_FDCWD)                       \
+    LOOK_HOOK(fstatat##bits, (int folder, const char *path, void *status, int flags),                        \
+              (folder, path, status, flags), folder)                                                         \
+    OLD_STAT_HOOK(__xstat##bits, (int version, const char *path, void *status), (version, path, status),     \
+                  AT_FDCWD, 0)                                                                               \
+    OLD_STAT_HOOK(__lxstat##bits, (int version, const char *path, void *status), (version, path, status),    \
+                  AT_FDCWD, AT_SYMLINK_NOFOLLOW)
 
 // For a call that changes a file by its name.
 #define CHANGE_HOOK(name, parameters, arguments, folder)                                                     \
@@ -276,12 +281,14 @@ OPEN_HOOKS()
 OPEN_HOOKS(64)
 STAT_HOOKS()
 STAT_HOOKS(64)
-LOOK_HOOK(statx, (int folder, const char *path, int flags, unsigned mask, void *status), (folder, path, flags, mask, status), folder)
+LOOK_HOOK(statx, (int folder, const char *path, int flags, unsigned mask, void *status),
+          (folder, path, flags, mask, status), folder)
 LOOK_HOOK(access, (const char *path, int mode), (path, mode), AT_FDCWD)
 LOOK_HOOK(eaccess, (const char *path, int mode), (path, mode), AT_FDCWD)
 LOOK_HOOK(euidaccess, (const char *path, int mode), (path, mode), AT_FDCWD)
 LOOK_HOOK(faccessat, (int folder, const char *path, int mode, int flags), (folder, path, mode, flags), folder)
-HOOK(DIR *, opendir, (const char *path), (path), log_path(ACCESS_LISTED, AT_FDCWD, path), log_if_missed(!result, AT_FDCWD, path))
+HOOK(DIR *, opendir, (const char *path), (path), log_path(ACCESS_LISTED, AT_FDCWD, path),
+     log_if_missed(!result, AT_FDCWD, path))
 HOOK(DIR *, fdopendir, (int folder), (folder), log_path(ACCESS_LISTED, folder, "."), )
 CHANGE_HOOK(rename, (const char *from, const char *path), (from, path), AT_FDCWD)
 CHANGE_HOOK(renameat, (int at, const char *from, int folder, const char *path), (at, from, folder, path),

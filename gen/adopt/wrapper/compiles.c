@@ -1,0 +1,82 @@
+#include "adopt/wrapper/compiles.h"
+
+#include "adopt/wrapper/folder.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "edits/guard/delivery.h"
+#include "edits/guard/store.h"
+#include "model/unit/manifest.h"
+#include "model/unit/pin_places.h"
+
+// A file that is the compiler's again counts too, if the output may still have its edit.
+static bool may_lack_something(const Compile *compile)
+{
+    const Unit *unit = compile->unit;
+    const int64_t date = compile->origin.date ? compile->origin.date : file_info(unit->delivered).modified;
+    EACH (ptx, unit->ptx)
+        if (file_info(ptx->path).modified > date || !store_is_pristine(&compile->layout, ptx->path) ||
+            unit_pins(&(PinSearch){.layout = &compile->layout}, unit, ptx->arch).count)
+            return true;
+    return false;
+}
+
+// A target that the build has not written is phony, and a file of that name is the user's. A program is made
+// again like any other.
+static void note_stamps(const Compile *compile)
+{
+    const StrList programs = history_links_of(&compile->layout, compile->unit->target);
+    StrList stamps = {0};
+    EACH (target, compile->origin.outer_targets) {
+        const FileInfo info = file_info(*target);
+        if (info.is_regular && info.modified >= compile->origin.date &&
+            !list_has(programs, path_real(*target)))
+            ADD(&stamps, *target);
+    }
+    if (stamps.count)
+        (void)history_note_stamps(compile->unit, stamps);
+}
+
+// What has become of an output in the build that compiled it is that build's doing.
+static void note_outcome(Compile *compile)
+{
+    const Unit *unit = compile->unit;
+    // A failure only leaves the review with less to go by.
+    note_stamps(compile);
+    if (!file_exists(unit->delivered)) {
+        compile->origin.is_intermediate = true;
+        (void)history_note_intermediate(unit);
+    } else if (!unit->object && !delivery_is_intact(unit)) {
+        (void)delivery_note(unit);
+    }
+}
+
+bool compile_is_of_this_command(const Compile *compile)
+{
+    return str_equal(compile->origin.command, history_command());
+}
+
+Compiles compiles_in(StrList folders, int64_t since)
+{
+    Compiles compiles = {0};
+    EACH (folder, folders) {
+        const Layout layout = wrapper_layout_at(*folder);
+        const Units units = folder_enter(layout.root) ? manifest_read(&layout, NULL) : (Units){0};
+        EACH (unit, units) {
+            if (!unit->source || !unit->delivered || !file_exists(unit->source))
+                continue;
+            Compile compile = {layout,
+                               unit,
+                               path_real(unit->source),
+                               path_real(unit->delivered),
+                               unit_fatbin_hash(unit),
+                               history_origin(unit),
+                               {0}};
+            if (compile.origin.date >= since && compile_is_of_this_command(&compile))
+                note_outcome(&compile);
+            if (!unit->frozen && may_lack_something(&compile))
+                compile.missing = reach_missing_part(&layout, unit);
+            PUSH(&compiles, compile);
+        }
+    }
+    return compiles;
+}
