@@ -108,17 +108,6 @@ const char *layout_change_marker(const Layout *layout, const char *output)
     return str_format("%s/" CHANGE_MARKERS "/%s", layout->state, layout_step_id(layout, output));
 }
 
-StrList layout_old_depfiles(const Layout *layout)
-{
-    const char *folder = layout_in_state(layout, "steps");
-    const StrList names = folder_names(folder);
-    StrList paths = {0};
-    EACH (name, names)
-        if (str_ends(*name, ".d") && str_matches(*name, "^[0-9a-f]{16}\\.d$"))
-            ADD(&paths, str_format("%s/%s", folder, *name));
-    return paths;
-}
-
 const char *layout_draft(const char *output)
 {
     return str_concat(output, "_tmp");

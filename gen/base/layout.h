@@ -55,7 +55,5 @@ const char *layout_step_id(const Layout *layout, const char *output) NEVER_NULL;
 // A file that gets a new date whenever a command changes this output of its own. The output may not: it can
 // be a link to an older file, or a folder.
 const char *layout_change_marker(const Layout *layout, const char *output) NEVER_NULL;
-// Those that the first release wrote for its steps.
-StrList layout_old_depfiles(const Layout *layout);
 // What a tool writes in place of `output`. It keeps the stem, after which compilers name their side files.
 const char *layout_draft(const char *output) NEVER_NULL;

@@ -136,3 +136,19 @@ make_is_settled() { make -q; }
 @test "after an upgrade, the nvcc wrapper carries on with the edit and the pin" {
     for_each_release stood_in
 }
+
+# bats test_tags=once
+@test "the nvcc wrapper's folder of another version is made again, once, and keeps its edit" {
+    tag_program
+    rm cuninja.json
+    printf '%s\n' 'k.o: k.cu; cuninja-nvcc -arch=sm_90 -c k.cu' '-include .cuninja/deps.mk' > Makefile
+    make
+    edit_ptx 77777777 41424344 "$(cuninja ptx path k.cu)"
+    make
+    make -q
+    echo 0 > .cuninja/steps/version
+    run -1 make -q
+    make
+    holds k.o 77777777
+    make -q
+}

@@ -126,8 +126,7 @@ bool wrapper_compile(const WrapperCall *call, Compiled *compiled)
     // Ninja 1.12 reruns a command whose depfile names a file newer than the command's start.
     if (nvcc_args_find(args, NVCC_DEPS) || nvcc_args_find(args, NVCC_USER_DEPS))
         options.ptx_date = time(NULL) - MARGIN_SECONDS;
-    if (!wrapper_sweep(&call->layout) || !add_jobs(call, compiled) ||
-        !write_manifests(&call->layout, compiled))
+    if (!add_jobs(call, compiled) || !write_manifests(&call->layout, compiled))
         return false;
     // The fixes that it names need these units in the manifest, and the output must stay out of date.
     if (!wrapper_claim_units(call, compiled) || (compiled->sources.count && !orphans_check(&call->layout)))

@@ -7,11 +7,14 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "edits/pins/orphans.h"
+#include "model/unit/manifest.h"
+#include "rules/fresh/version.h"
 
 #include <unistd.h>
 
 // Holds the way from the folder to its owner.
 #define OWNER "owner"
+#define OWNER_LOCK "steps/owner.lock"
 
 // NULL if there is none, or it has moved away.
 static const char *owner_of(const char *folder)
@@ -45,9 +48,40 @@ Layout wrapper_layout_at(const char *folder)
     return layout_for_wrapper(str_or(owner_of(folder), "."), folder);
 }
 
+// A Makefile's `find` would take them. Only names that cuninja made: CUNINJA_DIR may hold the user's files
+// too.
+static bool remove_objects(Units units)
+{
+    EACH (unit, units) {
+        if (!unit->object || !str_ends(unit->object, ".o"))
+            continue;
+        const char *folder = path_folder(unit->object);
+        if (!file_remove(unit->object) || !file_remove(path_with_extension(unit->object, ".host.o")) ||
+            !file_remove(path_join(folder, STUB_NAME)) ||
+            !file_remove(path_join(folder, FATBIN_WRAPPER_NAME)))
+            return false;
+    }
+    return true;
+}
+
+static bool take_this_version(const Layout *layout)
+{
+    if (folder_has_this_version(layout))
+        return true;
+    const int lock = file_lock(layout_in_state(layout, OWNER_LOCK));
+    if (lock < 0)
+        return false;
+    const bool ok =
+        folder_has_this_version(layout) ||
+        (remove_objects(manifest_read(layout, NULL)) && remove_objects(manifest_dropped(layout)) &&
+         make_rules_take_over(layout) && folder_take_this_version(layout));
+    close(lock);
+    return ok;
+}
+
 static bool claim(const Layout *layout)
 {
-    const int lock = file_lock(layout_in_state(layout, "steps/owner.lock"));
+    const int lock = file_lock(layout_in_state(layout, OWNER_LOCK));
     if (lock < 0)
         return false;
     const bool ok = has_other_owner(layout) ||
@@ -63,7 +97,7 @@ bool wrapper_prepare_folder(Layout *layout)
     const char *start = layout->start;
     *layout = wrapper_layout();
     layout->start = start;
-    if (!claim(layout) || !make_rules_write_head(layout))
+    if (!claim(layout) || !take_this_version(layout) || !make_rules_write_head(layout))
         return false;
     return !str_equal(path_name(layout->build), STATE_FOLDER) ||
            file_update(layout_in_state(layout, ".gitignore"), bytes_of("*\n"));
@@ -81,7 +115,8 @@ bool wrapper_audit(const char *folder)
     const Layout layout = wrapper_layout_at(folder);
     bool has_changes = false;
     // A source that goes is a change, so a Make with nothing to do does not look for any.
-    return folder_enter(layout.root) && make_rules_audit(&layout, &has_changes) &&
+    return folder_enter(layout.root) && take_this_version(&layout) &&
+           make_rules_audit(&layout, &has_changes) &&
            (!has_changes || (wrapper_prune(&layout) && stop_for_lost_orphans(&layout)));
 }
 

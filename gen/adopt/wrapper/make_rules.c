@@ -14,11 +14,9 @@
 #include "rules/fresh/disk.h"
 
 #include <string.h>
-#include <unistd.h>
 
-// Not .mk, as in release 0.1: a Makefile may include all of those that `find` sees.
+// Not .mk: a Makefile may include all of those that `find` sees.
 #define RULES ".rules"
-#define OLD_RULES ".mk"
 #define MARKER ".seen"
 #define UNREAD "unread"
 
@@ -32,28 +30,6 @@ static const char *stem_for(const Layout *layout, const char *target)
     return str_format("%s/%s", deps_folder(layout), hash_name(target));
 }
 
-// The record names the rules, and must go on holding.
-static bool rename_rules(const char *stem)
-{
-    const char *path = str_concat(stem, RECORD_EXTENSION);
-    Record record = record_read(path);
-    EACH (seen, record.seen)
-        if (str_equal(seen->name, str_concat(stem, OLD_RULES)))
-            seen->name = str_concat(stem, RULES);
-    return (!record.command || record_write(path, &record)) &&
-           file_rename(str_concat(stem, OLD_RULES), str_concat(stem, RULES));
-}
-
-static bool rename_old_rules(const Layout *layout)
-{
-    const StrList names = folder_names(deps_folder(layout));
-    EACH (name, names)
-        if (str_ends(*name, OLD_RULES) &&
-            !rename_rules(str_format("%s/%s", deps_folder(layout), path_stem(*name))))
-            return false;
-    return true;
-}
-
 const char *make_rules_head(Layout layout)
 {
     return layout_in_state(&layout, "deps.mk");
@@ -63,22 +39,12 @@ bool make_rules_write_head(const Layout *layout)
 {
     const StrList values =
         LIST("program", emit_shell_word(program_self()), "audit", AUDIT_ARGUMENT, "rules", RULES);
-    const Bytes text = bytes_of(template_fill(template_wrapper_deps, values));
-    if (file_holds(make_rules_head(*layout), text))
-        return true;
-    const int lock = file_lock(layout_in_state(layout, "steps/owner.lock"));
-    if (lock < 0)
-        return false;
-    const bool ok = rename_old_rules(layout) && file_update(make_rules_head(*layout), text);
-    close(lock);
-    return ok;
+    return file_update(make_rules_head(*layout), bytes_of(template_fill(template_wrapper_deps, values)));
 }
 
-// Until the next compile, an earlier release's deps.mk looks for the old names.
 static const char *rules_path(const char *stem)
 {
-    const char *old = str_concat(stem, OLD_RULES);
-    return file_exists(old) ? old : str_concat(stem, RULES);
+    return str_concat(stem, RULES);
 }
 
 static bool is_plain(const char *path)
@@ -287,6 +253,17 @@ bool make_rules_remake_all(const Layout *layout)
         if (str_ends(*name, MARKER) && !file_remove(path_join(deps_folder(layout), *name)))
             return false;
     return true;
+}
+
+bool make_rules_take_over(const Layout *layout)
+{
+    const StrList names = folder_names(deps_folder(layout));
+    EACH (name, names) {
+        const char *path = path_join(deps_folder(layout), *name);
+        if (str_ends(path, ".mk") && !file_rename(path, path_with_extension(path, RULES)))
+            return false;
+    }
+    return make_rules_remake_all(layout);
 }
 
 bool make_rules_audit(const Layout *layout, bool *has_changes)

@@ -36,6 +36,8 @@ bool make_rules_can_search(StrList folders);
 // Has Make remake each output for which a step must run.
 bool make_rules_audit(const Layout *layout, bool *has_changes);
 bool make_rules_remake_all(const Layout *layout);
+// The same, with the rules that another version wrote, which serve until then.
+bool make_rules_take_over(const Layout *layout);
 bool make_rules_remove(const Layout *layout, const char *target);
 // Whether a Make has called the nvcc wrapper with no sign of reading deps.mk or a depfile. Call in the root.
 bool make_rules_seem_unread(const Layout *layout);

@@ -6,5 +6,3 @@
 
 // The folder for `name`, a target or "TARGET.dir/SOURCE".
 const char *wrapper_files_folder(const Layout *layout, const char *name);
-// Removes what the first release left under such names.
-bool wrapper_sweep(const Layout *layout);

@@ -23,7 +23,7 @@ typedef struct {
     bool is_kernel;
     size_t figures[USAGE_COUNT];
     StrList callees;
-    const char *code; // a hash of its machine code; NULL in the records of earlier releases
+    const char *code; // a hash of its machine code
 } FunctionUsage;
 
 typedef struct {

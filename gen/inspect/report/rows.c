@@ -23,21 +23,6 @@ typedef struct {
 
 typedef VEC(Cubin) Cubins;
 
-// An earlier release counted no instructions.
-static void add_missing_counts(Cubin *cubin)
-{
-    CubinUsage *now = &cubin->record.now;
-    Bytes content;
-    if (!now->functions.count || now->functions.items[0].code || !file_read(cubin->path, &content))
-        return;
-    const CubinUsage counted = cubin_usage(content, MADE_BY_PTXAS);
-    EACH (function, now->functions) {
-        const FunctionUsage *found = usage_find(&counted, function->name);
-        if (found)
-            function->figures[USAGE_INSTRUCTIONS] = found->figures[USAGE_INSTRUCTIONS];
-    }
-}
-
 static Cubins read_cubins(Units units)
 {
     Cubins cubins = {0};
@@ -48,7 +33,6 @@ static Cubins read_cubins(Units units)
                            .time = file_info(usage_path(file->path)).changed};
             if (!cubin.record.build)
                 continue;
-            add_missing_counts(&cubin);
             if (cubin.time > latest.time)
                 latest = cubin;
             PUSH(&cubins, cubin);
@@ -72,10 +56,6 @@ static const FunctionUsage *figures_of(const Cubin *cubin, const char *name, boo
     if (cubin->record.spills_were_unknown) {
         shown->figures[USAGE_SPILL_STORES] = now->figures[USAGE_SPILL_STORES];
         shown->figures[USAGE_SPILL_LOADS] = now->figures[USAGE_SPILL_LOADS];
-    }
-    if (!before->code) {
-        shown->figures[USAGE_INSTRUCTIONS] = now->figures[USAGE_INSTRUCTIONS];
-        shown->code = now->code;
     }
     return shown;
 }
@@ -216,9 +196,7 @@ static bool is_made_of(const Cubin *cubin, const UnitFile *ptx)
     EACH (call, cubin->unit->ptxas)
         if (str_equal(call->cubin, cubin->path))
             return str_equal(call->ptx, ptx->path);
-    // An earlier release noted no calls.
-    return unit_arch_of(cubin->unit, ptx->path) &&
-           str_equal(arch_number(cubin->arch), arch_number(ptx->arch));
+    return false;
 }
 
 // What the file would hold after the next build; NULL if that would stop. Marks the functions of its cubins.

@@ -151,7 +151,5 @@ bool sass_rows(const OneFunction *found, bool as_diff, SassRows *rows)
         return ok;
     const Occurrence *first = found->occurrences.items;
     fail("the build makes no machine code of %s %s", occurrence_label(first), first->file.ptx.arch);
-    if (first->file.unit->cubins.count && !first->file.unit->ptxas.count)
-        return hint("an earlier release compiled it: compile it again");
     return hint("build it for a real architecture, such as \"90\"");
 }

@@ -10,6 +10,7 @@
 #include "rules/emit/emit.h"
 #include "rules/fresh/audit.h"
 #include "rules/fresh/record.h"
+#include "rules/fresh/version.h"
 #include "rules/graph/targets.h"
 #include "rules/resolve/resolve.h"
 #include "run/folder/ignore.h"
@@ -95,15 +96,6 @@ static bool remove_unused_arguments(const Graph *graph)
     return true;
 }
 
-static bool remove_old_depfiles(const Layout *layout)
-{
-    const StrList paths = layout_old_depfiles(layout);
-    EACH (path, paths)
-        if (!file_remove(*path))
-            return false;
-    return true;
-}
-
 static StrList command_outputs(const Resolved *resolved)
 {
     StrList outputs = {0};
@@ -185,7 +177,7 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool resta
         !subproject_roots_write(layout, subprojects) || !install_plan_write(layout, &plan) ||
         !products_write(layout, resolved_products(resolved)) || !remove_other_backend(folder))
         return false;
-    if (!remove_old_depfiles(layout) || !remove_abandoned_outputs(resolved))
+    if (!folder_take_this_version(layout) || !remove_abandoned_outputs(resolved))
         return false;
     if (emit_made_inputs(&input).count && !file_remove(layout_in_state(layout, AUDITED_RULES)))
         return false;

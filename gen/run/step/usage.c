@@ -75,6 +75,10 @@ UsageRecord usage_read(const char *cubin)
         json_bool(record, "spills_were_unknown"),
         {json_string(record, "setup"), json_string(record, "from"), json_string(record, "cubin"),
          json_bool(record, "had_messages")}};
+    // A record that lacks a field is made again, like one that is missing.
+    EACH (function, read.now.functions)
+        if (!function->code)
+            return (UsageRecord){0};
     return with_answer(cubin, read);
 }
 
