@@ -75,12 +75,13 @@ carries_on() {
     program_holds 66666666 77777777
     cp -r ptx ../pins
 
+    # The release's rules go by the program's date, so an old one leaves them in force, with nothing to do.
+    # But Make asks the program whenever it reads rules that have an audit.
+    local keeps_rules=false
+    [ "$1 $date" != 'plain_build old' ] || grep -qs -e --audit build/cuninja.mk || keeps_rules=true
     upgrade
     "$1"
     program_holds 66666666 77777777
-    # The release's rules go by the program's date, so an old one leaves them in force, with nothing to do.
-    local keeps_rules=false
-    [ "$1 $date" != 'plain_build old' ] || keeps_rules=true
     if $keeps_rules; then ran ''; else "$2"; fi
     # In the file that the user has open.
     edit_ptx 55555555 77777777 "$ptx"
