@@ -133,7 +133,7 @@ Origin history_origin(const Unit *unit)
                      .date = file_info(path).modified};
     for (size_t i = 0; origin.folder && i < COUNT(builder_names); i++)
         if (str_equal(builder_names[i], json_string(note, "builder")))
-            origin.builder = (Builder)i;
+            origin.builder = (BuildTool)i;
     return origin;
 }
 

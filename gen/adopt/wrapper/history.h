@@ -7,12 +7,12 @@
 
 #include <stdint.h>
 
-typedef enum { BUILDER_UNKNOWN, BUILDER_MAKE, BUILDER_NINJA, BUILDER_CARGO } Builder;
+typedef enum { BUILDER_UNKNOWN, BUILDER_MAKE, BUILDER_NINJA, BUILDER_CARGO } BuildTool;
 
 // Of a unit's last compile. Paths are absolute.
 typedef struct {
     const char *command; // stands for that of `cuninja exec`; NULL without it
-    Builder builder;
+    BuildTool builder;
     const char *program, *folder; // Make or Ninja, and where it ran; or the OUT_DIR of Cargo's build script
     const char *target;           // of Make's recipe, or NULL
     StrList outer_targets;        // of the recipes that have led to that Make

@@ -14,9 +14,9 @@
 typedef struct {
     const char *text;
     const StrList *values;
-} Piece;
+} StringSegment;
 
-typedef VEC(Piece) Pieces;
+typedef VEC(StringSegment) StringSegments;
 
 const char *value_text(const cJSON *value)
 {
@@ -38,7 +38,7 @@ const char *as_literal(const char *text)
     return str_replace(text, "${", "$${");
 }
 
-static bool split_pieces(Scope *scope, const cJSON *value, Pieces *pieces)
+static bool split_pieces(Scope *scope, const cJSON *value, StringSegments *pieces)
 {
     const char *rest = value_text(value);
     for (const char *open = strstr(rest, "${"); open; open = strstr(rest, "${")) {
@@ -73,7 +73,7 @@ static bool spend(Scope *scope, const cJSON *value, size_t size)
                    MOST_EXPANDED_MIB);
 }
 
-static bool combine(Scope *scope, const cJSON *value, Piece piece, StrList *results)
+static bool combine(Scope *scope, const cJSON *value, StringSegment piece, StrList *results)
 {
     StrList endings = LIST("");
     if (piece.values)
@@ -92,7 +92,7 @@ static bool combine(Scope *scope, const cJSON *value, Piece piece, StrList *resu
 
 bool expand_items(Scope *scope, const cJSON *value, StrList *items)
 {
-    Pieces pieces = {0};
+    StringSegments pieces = {0};
     if (!split_pieces(scope, value, &pieces))
         return false;
     StrList results = LIST(value_text(value));
@@ -183,7 +183,7 @@ static char quote_after(const char *text, char quote)
 
 bool expand_command(Scope *scope, const cJSON *value, const char **command)
 {
-    Pieces pieces = {0};
+    StringSegments pieces = {0};
     if (!split_pieces(scope, value, &pieces))
         return false;
     Buffer line = {0};

@@ -18,7 +18,7 @@
 typedef struct {
     const char *real_path;
     Map names;
-} Listing;
+} FolderListing;
 
 // The name that follows `prefix` in `path`, or "".
 static const char *name_after(const char *path, const char *prefix)
@@ -96,12 +96,12 @@ static const char *signature_of(Disk *disk, const char *path)
     return signature;
 }
 
-static const Listing *listing_of(Disk *disk, const char *folder)
+static const FolderListing *listing_of(Disk *disk, const char *folder)
 {
-    Listing *listing = map_get(&disk->listings, folder);
+    FolderListing *listing = map_get(&disk->listings, folder);
     if (listing)
         return listing;
-    listing = NEW(Listing);
+    listing = NEW(FolderListing);
     listing->real_path = path_real(folder);
     const StrList names = folder_names(folder);
     EACH (name, names)
