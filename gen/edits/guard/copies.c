@@ -6,6 +6,7 @@
 #include "edits/guard/in_use.h"
 #include "formats/binary/demangle.h"
 #include "formats/ptx/kernel_name.h"
+#include "formats/ptx/scan.h"
 #include "formats/ptx/token.h"
 #include "model/unit/manifest.h"
 
@@ -47,13 +48,9 @@ static StrList changed_kernels_in(const char *path, const Map *owners)
     ArenaMark *mark = arena_mark();
     const char *text = str_or(file_text(path), "");
     arena_keep(mark);
-    for (text = strstr(text, ".entry"); text; text = strstr(text, ".entry")) {
-        text += strlen(".entry");
-        text += strspn(text, " \t\r\n");
-        const Bytes name = {text, strcspn(text, "( \t\r\n")};
+    for (Bytes name = ptx_next_kernel(&text); name.data; name = ptx_next_kernel(&text))
         if (map_get_bytes(owners, name))
             ADD(&keys, str_concat("function ", str_copy(name.data, name.size)));
-    }
     arena_release(mark);
     return keys;
 }

@@ -142,7 +142,6 @@ void reach_follow_source(Reach *reach, const char *path)
 {
     const char *compiled = compiled_ptx_path(path);
     const Record record = record_read(layout_record(reach->layout, compiled));
-    // A folder that an earlier release has built has no such records.
     if (!record.command)
         return;
     const bool is_current = disk_bears_out(&(Disk){reach->layout, .ignores_variables = true}, &record);

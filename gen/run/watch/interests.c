@@ -3,6 +3,8 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "formats/make_args.h"
+#include "model/toolchain/plan.h"
 #include "model/unit/manifest.h"
 #include "rules/fresh/disk.h"
 #include "rules/fresh/reads.h"
@@ -238,13 +240,12 @@ static void add_makefile(Interests *interests, const char *folder, const char *n
 StrList command_places(StrList command)
 {
     StrList places = LIST(path_cwd());
-    EACH (word, command) {
-        const char *folder = str_or(str_after(*word, "--directory="), str_after(*word, "-C"));
-        if (word > command.items && str_among(word[-1], "-C --directory --build"))
-            folder = *word;
-        if (folder && *folder)
-            list_add_unique(&places, path_real(folder));
-    }
+    StrList folders = make_args_parse(command).folders;
+    // CMake's.
+    ADD(&folders, argv_value(command, "--build"));
+    EACH (folder, folders)
+        if (**folder)
+            list_add_unique(&places, path_real(*folder));
     return places;
 }
 
@@ -252,14 +253,11 @@ void interests_add_command(Interests *interests, StrList command)
 {
     const StrList folders = command_places(command);
     StrList makefiles = list_split(MAKEFILES, " ");
+    list_extend(&makefiles, make_args_parse(command).makefiles);
     StrList scripts = {0};
-    EACH (word, command) {
-        ADD(&makefiles, str_after(*word, "--file="));
-        if (word > command.items && str_among(word[-1], "-f --file"))
-            ADD(&makefiles, *word);
+    EACH (word, command)
         if (str_among(path_extension(*word), ".sh .py"))
             ADD(&scripts, *word);
-    }
     EACH (folder, folders) {
         ADD(&interests->trees, *folder);
         EACH (name, makefiles)
