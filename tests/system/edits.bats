@@ -282,6 +282,19 @@ void step(int *small, int *large) {
     cmp plain build/app
 }
 
+# bats test_tags=once
+@test "a comment may hold any character, in an edit or a pin" {
+    edited_program
+    sed -i 's|77777777;|& // √(2/π) /* \xe9 */|' "$PTX"
+    build
+    holds build/app 77777777
+    cuninja ptx pin k.cu
+    rm -r build
+    build
+    holds build/app 77777777
+    grep -qF '√(2/π)' "$PTX"
+}
+
 @test "a ptx target takes an edit, too" {
     tag_program 'type: "ptx"'
     build

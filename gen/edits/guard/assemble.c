@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "edits/changes/carry.h"
 #include "edits/changes/extract.h"
+#include "formats/ptx/token.h"
 #include "model/toolchain/names.h"
 
 #include <stdlib.h>
@@ -41,7 +42,7 @@ Assembled assemble_text(StrList command, const char *text)
     StrList argv = list_copy(command);
     ADD(&argv, input, "-o", output);
     Assembled assembled = {.messages = ""};
-    if (file_write(input, bytes_of(text))) {
+    if (file_write(input, bytes_of(with_ascii_comments(text)))) {
         const ProcessResult result = process_run(argv, NULL, OUTPUT_CAPTURE_BOTH);
         assembled.messages = str_replace(result.output, str_concat(input, ", "), "");
         if (!result.status)

@@ -9,6 +9,7 @@
 #include "edits/guard/in_use.h"
 #include "edits/guard/stale.h"
 #include "formats/ptx/marks.h"
+#include "formats/ptx/token.h"
 #include "model/unit/manifest.h"
 
 #include <unistd.h>
@@ -102,7 +103,7 @@ static bool update_substitute(const char *path, const char *text, const char *on
     return file_remove(substitute_path(path));
 }
 
-// nvlink keeps the first copy of a weak function, edited or not, and ptxas takes no byte-order mark.
+// nvlink keeps the first copy of a weak function, edited or not, and ptxas takes only ASCII.
 static bool write_substitute(const Editable *editable, const Merged *merged, const char *on_disk)
 {
     Changes changes = {0};
@@ -110,7 +111,7 @@ static bool write_substitute(const Editable *editable, const Merged *merged, con
     changes_extend(&changes, merged->pinned);
     const char *text =
         editable->unit.relocatable ? with_strong_edits(merged->result, changes) : merged->result->text.data;
-    return update_substitute(editable->store.path, text, on_disk);
+    return update_substitute(editable->store.path, with_ascii_comments(text), on_disk);
 }
 
 static bool file_can_stay(const Editable *editable, const char *text)

@@ -1,6 +1,7 @@
 #include "formats/ptx/token.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <string.h>
 
 static bool is_word_char(char c)
@@ -103,6 +104,27 @@ void add_without_debug_lines(Buffer *out, Bytes text)
         if (!line_is_debug(line))
             buffer_add_bytes(out, line.data, line.size);
     }
+}
+
+static bool is_ascii(char c)
+{
+    return (unsigned char)c <= SCHAR_MAX;
+}
+
+const char *with_ascii_comments(const char *text)
+{
+    const char *first = text;
+    while (*first && is_ascii(*first))
+        first++;
+    if (!*first)
+        return text;
+    Bytes rest = bytes_of(text);
+    char *plain = str_copy(text, rest.size);
+    for (Bytes token = token_next_any(&rest); token.size; token = token_next_any(&rest))
+        for (size_t i = 0; i < token.size && token_is_comment(token); i++)
+            if (!is_ascii(token.data[i]))
+                plain[(size_t)(token.data - text) + i] = '?';
+    return plain;
 }
 
 const char *text_from_any_editor(const char *text)

@@ -21,5 +21,7 @@ bool tokens_equal(Bytes a, Bytes b);
 // Line information, and the labels that only debug sections use.
 bool line_is_debug(Bytes line);
 void add_without_debug_lines(Buffer *out, Bytes text);
+// With a question mark for each byte of a comment that is not ASCII, which ptxas refuses even there.
+const char *with_ascii_comments(const char *text);
 // Without a byte-order mark and carriage returns.
 const char *text_from_any_editor(const char *text);
