@@ -77,6 +77,35 @@ int main() { local<<<1, 1>>>(0); generic<int><<<1, 1>>>(0); }' > k.cu
     grep -q 41424344 "$PTX"
 }
 
+# bats test_tags=once
+@test "an old buffer neither drops a pin that was made here, nor brings back one that is gone" {
+    tag_program
+    build
+    cp "$PTX" before
+    sed -i 's|^.visible .entry _Z3tag|// why\n&|' "$PTX"
+    pinned_program
+    build
+    cp "$PTX" pinned
+    cp before "$PTX"
+    build_fails
+    says 'had not reloaded it'
+    cuninja ptx merge
+    build
+    holds build/app 77777777
+    rm -r ptx
+    build
+    cp pinned "$PTX"
+    build_fails
+    says 'had not reloaded it'
+    cuninja ptx merge
+    build
+    holds build/app 41424344
+    cp pinned "$PTX"
+    cuninja ptx keep k.cu
+    build
+    holds build/app 77777777
+}
+
 @test "a local edit beats a pin, and reset goes back to the pin" {
     tag_program
     pinned_program

@@ -13,8 +13,9 @@
 // Entries follow, each a line "SUBJECT ID SIZE PACKED-SIZE" and its text in zlib's format. The subject is the
 // hash of an item's key, or one of the words below.
 #define FORMAT_LINE "cuninja-edit-history 1\n"
-#define VERSION "version"   // its text is the ids of its items
-#define REPLACED "replaced" // it has no text
+#define VERSION "version"       // its text is the ids of its items
+#define REPLACED "replaced"     // it has no text
+#define PIN_CHANGE "pin-change" // nor has this
 
 static void index_entry(History *history, const char *subject, HistoryEntry read)
 {
@@ -95,19 +96,35 @@ void history_add_version(History *history, const PtxModule *base)
     add_entry(history, VERSION, hash_name(text), bytes_of(text));
 }
 
-static const char *replaced_id(const PtxItem *item)
+static const char *replaced_id(Bytes text)
 {
-    return hash_name(with_module_id(comment_words(item->text), NEUTRAL_MODULE_ID));
+    return hash_name(with_module_id(comment_words(text), NEUTRAL_MODULE_ID));
 }
 
 void history_add_replaced(History *history, const PtxItem *item)
 {
-    add_entry(history, REPLACED, replaced_id(item), bytes_of(""));
+    add_entry(history, REPLACED, replaced_id(item->text), bytes_of(""));
+    add_entry(history, REPLACED, replaced_id(item_with_lead(item)), bytes_of(""));
 }
 
-bool history_has_replaced(const History *history, const PtxItem *item)
+bool history_has_replaced(const History *history, const PtxItem *item, bool has_comment)
 {
-    return map_get(&history->by_id, replaced_id(item));
+    return map_get(&history->by_id, replaced_id(has_comment ? item_with_lead(item) : item->text));
+}
+
+static const char *pin_change_id(const char *base)
+{
+    return hash_name(str_concat(PIN_CHANGE, hash_name(base)));
+}
+
+void history_add_pin_change(History *history, const char *base)
+{
+    add_entry(history, PIN_CHANGE, pin_change_id(base), bytes_of(""));
+}
+
+bool history_has_pin_change(const History *history, const char *base)
+{
+    return map_get(&history->by_id, pin_change_id(base));
 }
 
 static HistoryEntries entries_of(const History *history, const char *subject)

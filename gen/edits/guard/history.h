@@ -24,9 +24,13 @@ History history_read(const char *path);
 bool history_write(const History *history);
 
 void history_add_version(History *history, const PtxModule *base);
-// Notes that cuninja has taken this item out of the file, for a pin.
+// Notes that cuninja has taken this item out of the file, as a pin came, changed or went.
 void history_add_replaced(History *history, const PtxItem *item);
-bool history_has_replaced(const History *history, const PtxItem *item);
+// With `has_comment`, the comments above the item must be the same too.
+bool history_has_replaced(const History *history, const PtxItem *item, bool has_comment);
+// Notes that the pins have changed while the compiler's PTX was `base`.
+void history_add_pin_change(History *history, const char *base);
+bool history_has_pin_change(const History *history, const char *base);
 
 // The versions of one item, oldest first.
 HistoryEntries history_of_item(const History *history, const char *key);

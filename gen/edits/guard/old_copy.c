@@ -197,10 +197,15 @@ static void add_outdated(const Versions *versions, Change change, const char *na
     changes_add(edits, &change);
 }
 
-static bool undoes_new_pin(const Search *search, const Change *change)
+// A buffer from before both a pin's removal and a change of the source shows that by its other items. Without
+// such signs, the user has made the same edit again.
+static bool undoes_pin_change(const Search *search, const Change *change)
 {
-    return change->item && !*change->comment && is_pinned(search->versions, change->key) &&
-           !is_accepted(search, change->key) && history_has_replaced(&search->history, change->item);
+    const Versions *versions = search->versions;
+    return change->item && !is_accepted(search, change->key) &&
+           history_has_replaced(&search->history, change->item, *change->comment) &&
+           (is_pinned(versions, change->key) ||
+            history_has_pin_change(&search->history, versions->base->text.data));
 }
 
 static bool was_edited_under_mark(const Versions *versions, const Change *change)
@@ -220,7 +225,7 @@ static bool add_marked(Search *search, Change change, Changes *edits)
     if (typed && typed->item) {
         change.comment = with_mark(without_marks(typed->comment, MARK_ABSORBED), MARK_STALE, origin->name);
         changes_add(edits, &change);
-    } else if (!typed && (origin || undoes_new_pin(search, &change))) {
+    } else if (!typed && (origin || undoes_pin_change(search, &change))) {
         add_outdated(versions, change, origin ? origin->name : store_copy_name(old->text.data), edits);
     } else if (was_edited_under_mark(versions, &change)) {
         change.comment = with_mark_in_place_of(change.comment, MARK_STALE, MARK_OUTDATED);

@@ -179,9 +179,40 @@ static bool adopt(EditStore *store, EditState state)
     return store_mend(store);
 }
 
+// The items that go as a pin comes, changes or goes.
+static void add_replaced_by_pins(History *history, const EditStore *store, const char *next_written)
+{
+    const PtxModule *written = ptx_parse(store->path, store->state.written);
+    const PtxModule *next = ptx_parse(store->path, next_written);
+    if (!written || !next)
+        return;
+    EACH (item, written->items) {
+        const PtxItem *successor = ptx_find(next, item->key);
+        if (successor && !tokens_equal(item->text, successor->text))
+            history_add_replaced(history, item);
+    }
+}
+
+// An editor may hold the outgoing text for any length of time.
+static bool add_to_history(const EditStore *store, EditState next)
+{
+    const EditState *old = &store->state;
+    if (!old->base || str_equal(old->written, next.written))
+        return true;
+    History history = history_read(store_history_path(store));
+    const PtxModule *base = str_equal(old->base, next.base) ? NULL : ptx_parse(store->path, old->base);
+    if (base)
+        history_add_version(&history, base);
+    else
+        history_add_pin_change(&history, next.base);
+    if (!str_equal(old->written, old->base) || !str_equal(next.written, next.base))
+        add_replaced_by_pins(&history, store, next.written);
+    return history_write(&history);
+}
+
 bool store_remember(EditStore *store, EditState state)
 {
-    return write_state(store, ".state", state) && adopt(store, state);
+    return add_to_history(store, state) && write_state(store, ".state", state) && adopt(store, state);
 }
 
 const char *store_copy_name(const char *text)
@@ -245,38 +276,6 @@ static bool secure(const EditStore *store, const char *seen)
 const char *store_history_path(const EditStore *store)
 {
     return kept(store, ".history");
-}
-
-// The items that a pin takes the place of, where they were not edited.
-static void add_replaced_by_pins(History *history, const EditStore *store, const char *next_written)
-{
-    const PtxModule *written = ptx_parse(store->path, store->state.written);
-    const PtxModule *text = ptx_parse(store->path, store->state.text);
-    const PtxModule *next = ptx_parse(store->path, next_written);
-    if (!written || !text || !next)
-        return;
-    EACH (item, written->items) {
-        const PtxItem *shown = ptx_find(text, item->key);
-        const PtxItem *successor = ptx_find(next, item->key);
-        if (shown && successor && tokens_equal(item->text, shown->text) &&
-            !tokens_equal(item->text, successor->text))
-            history_add_replaced(history, item);
-    }
-}
-
-// An editor may hold the outgoing text for any length of time.
-static bool add_to_history(const EditStore *store, EditState next)
-{
-    const EditState *old = &store->state;
-    if (!old->base || str_equal(old->written, next.written))
-        return true;
-    History history = history_read(store_history_path(store));
-    const PtxModule *base = str_equal(old->base, next.base) ? NULL : ptx_parse(store->path, old->base);
-    if (base)
-        history_add_version(&history, base);
-    if (!str_equal(next.written, next.base))
-        add_replaced_by_pins(&history, store, next.written);
-    return history_write(&history);
 }
 
 bool store_commit(EditStore *store, EditState state, const char *seen)
