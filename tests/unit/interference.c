@@ -200,6 +200,16 @@ TEST(a_new_copy_would_lack_the_edit)
     assert_proposal(drop_mask, ((Rewrite){"$L__BB0_3:", "and.b32 %r9, %r1, 255;\n$L__BB0_3:"}));
 }
 
+TEST(the_marker_names_the_statement_that_meets_the_edit)
+{
+    const Rewrite far_use = {"$L__BB0_3:",
+                             "add.s64 %rd6, %rd5, %rd3;\nst.global.f32 [%rd6], %f6;\n$L__BB0_3:"};
+    assert_string_equal(unproven(approximate, far_use, NULL), "`st.global.f32 [%rd6], %f6` is new");
+    const Rewrite clamp = {"st.shared.f32 [%r4], %f4;",
+                           "mov.f32 %f9, 0f41200000;\nmin.f32 %f10, %f4, %f9;\nst.shared.f32 [%r4], %f10;"};
+    assert_holds(unproven(approximate, clamp, NULL), "`min.f32 %f10, %f4, %f9` is new");
+}
+
 TEST(the_marker_is_one_line_that_counts_as_a_conflict)
 {
     const char *marked = with_proposal_marker(kernel, "`a` is new");
@@ -207,6 +217,8 @@ TEST(the_marker_is_one_line_that_counts_as_a_conflict)
     assert_non_null(conflict_marker(bytes_of(marked)));
     assert_string_equal(proposal_reason(bytes_of(marked)), "`a` is new");
     assert_string_equal(without_proposal_markers(bytes_of(marked)), kernel);
+    assert_string_equal(proposal_reason(bytes_of(str_replace(marked, "\n<<<", "\n\t<<<"))), "`a` is new");
+    assert_non_null(conflict_marker(bytes_of(str_replace(marked, "\n<<<", " <<<"))));
     assert_null(proposal_reason(bytes_of(kernel)));
     assert_null(proposal_reason(bytes_of(str_replace(marked, "ret;", "=======\nret;"))));
 }
@@ -224,6 +236,7 @@ int main(void)
         cmocka_unit_test(a_parameter_that_only_the_edit_reads_must_keep_its_meaning),
         cmocka_unit_test(inline_assembly_is_arithmetic_if_all_in_it_is),
         cmocka_unit_test(a_new_copy_would_lack_the_edit),
+        cmocka_unit_test(the_marker_names_the_statement_that_meets_the_edit),
         cmocka_unit_test(the_marker_is_one_line_that_counts_as_a_conflict)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -169,6 +169,36 @@ TEST(what_cannot_be_placed_conflicts)
     assert_conflict(moved, other_constant(base), "both sides changed it");
 }
 
+TEST(what_the_edit_removed_comes_back_if_new_code_reads_it)
+{
+    const char *chain = "mov.u32 %r4, 9;\nshl.b32 %r0, %r4, 2;\n";
+    const char *old = with(base, "mul.lo.s32 %r2, %r1, 3;", str_concat(chain, "mul.lo.s32 %r2, %r1, %r0;"));
+    const char *edit = with(with(old, chain, ""), "%r1, %r0;", "%r1, 36;");
+    const ThreeWay result = merge(old, edit, with(old, "%r1, 77", "%r1, %r0"));
+    assert_string_equal(result.text, with(with(old, "%r1, %r0;", "%r1, 36;"), "%r1, 77", "%r1, %r0"));
+    assert_non_null(result.unproven);
+    assert_string_equal(merge(old, edit, other_constant(old)).text, other_constant(edit));
+}
+
+TEST(a_removed_load_that_new_code_reads_is_a_conflict)
+{
+    const char *load = "ld.global.u32 %r4, [%rd1+8];\n";
+    const char *old = with(base, "mul.lo.s32 %r2, %r1, 3;", str_concat(load, "mul.lo.s32 %r2, %r1, %r4;"));
+    const char *edit = with(with(old, load, ""), "%r1, %r4;", "%r1, 36;");
+    assert_holds(merge(old, edit, with(old, "%r1, 77", "%r1, %r4")).text,
+                 "not merged: the compiler's new code reads %r4");
+}
+
+TEST(a_write_that_nothing_reads_any_more_is_a_conflict)
+{
+    const char *old = after(base, "%r1, 3;", "add.s64 %rd0, %rd1, 4;");
+    const char *edit = after(old, "%rd1, 4;", "max.s32 %r2, %r2, 0;");
+    const char *now = with(after(old, "%r1, 3;", "neg.s32 %r4, %r2;"), "4], %r2", "4], %r4");
+    assert_holds(merge(old, edit, now).text, "no longer reads %r2 after this");
+    now = with(after(old, "%rd1, 4;", "neg.s32 %r4, %r2;"), "4], %r2", "4], %r4");
+    assert_holds(merge(old, edit, now).text, "max.s32 %r2, %r2, 0;\nneg.s32 %r4, %r2;");
+}
+
 TEST(any_part_of_a_function_can_be_read)
 {
     for (size_t size = 0; size < sizeof base; size++) {
@@ -205,17 +235,21 @@ TEST(a_long_function_merges)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(an_edit_follows_the_numbering),
-                                       cmocka_unit_test(changes_of_different_instructions_merge),
-                                       cmocka_unit_test(white_space_is_no_change_and_comments_stay),
-                                       cmocka_unit_test(a_hint_is_placed_on_another_offset),
-                                       cmocka_unit_test(the_edits_own_names_do_not_collide),
-                                       cmocka_unit_test(a_range_is_declared_once_and_as_long_as_it_is_needed),
-                                       cmocka_unit_test(directives_merge_as_statements),
-                                       cmocka_unit_test(a_conflict_is_whole_lines_with_the_new_names),
-                                       cmocka_unit_test(a_conflict_takes_whole_blocks),
-                                       cmocka_unit_test(what_cannot_be_placed_conflicts),
-                                       cmocka_unit_test(any_part_of_a_function_can_be_read),
-                                       cmocka_unit_test(a_long_function_merges)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_edit_follows_the_numbering),
+        cmocka_unit_test(changes_of_different_instructions_merge),
+        cmocka_unit_test(white_space_is_no_change_and_comments_stay),
+        cmocka_unit_test(a_hint_is_placed_on_another_offset),
+        cmocka_unit_test(the_edits_own_names_do_not_collide),
+        cmocka_unit_test(a_range_is_declared_once_and_as_long_as_it_is_needed),
+        cmocka_unit_test(directives_merge_as_statements),
+        cmocka_unit_test(a_conflict_is_whole_lines_with_the_new_names),
+        cmocka_unit_test(a_conflict_takes_whole_blocks),
+        cmocka_unit_test(what_cannot_be_placed_conflicts),
+        cmocka_unit_test(what_the_edit_removed_comes_back_if_new_code_reads_it),
+        cmocka_unit_test(a_removed_load_that_new_code_reads_is_a_conflict),
+        cmocka_unit_test(a_write_that_nothing_reads_any_more_is_a_conflict),
+        cmocka_unit_test(any_part_of_a_function_can_be_read),
+        cmocka_unit_test(a_long_function_merges)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

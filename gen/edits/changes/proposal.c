@@ -23,7 +23,7 @@ const char *without_proposal_markers(Bytes text)
     Buffer kept = {0};
     while (text.size) {
         const Bytes line = line_next(&text);
-        if (!bytes_start(line, OPENING))
+        if (!bytes_start(line_trim(line), OPENING))
             buffer_add_bytes(&kept, line.data, line.size);
     }
     return buffer_text(&kept);

@@ -34,6 +34,17 @@ static bool is_in(const Slice *slice, const Statement *statement)
            &listing->statements.items[statement->index] == statement;
 }
 
+// cicc loads some constants into a register first, and that says nothing of what they are for.
+static const Statement *past_move(const Statement *statement)
+{
+    if (statement->twin || !opcode_among(statement->opcode, "mov") || statement->mentions.count != 1)
+        return statement;
+    EACH (mention, statement->mentions.items[0].symbol->mentions)
+        if (!(*mention)->is_write && !(*mention)->statement->twin)
+            return (*mention)->statement;
+    return statement;
+}
+
 static const char *cause_text(const Differences *differences, const Statement *cause)
 {
     const char *name = name_among(cause, differences->changed_names);
@@ -43,7 +54,7 @@ static const char *cause_text(const Differences *differences, const Statement *c
         return str_format("%s has changed", demangle(name));
     const bool is_old = is_in(&differences->old, cause);
     if (!cause->twin)
-        return str_format("%s is %s", quoted(cause), is_old ? "gone" : "new");
+        return str_format("%s is %s", quoted(past_move(cause)), is_old ? "gone" : "new");
     const char *before = quoted(is_old ? cause : cause->twin);
     const char *after = quoted(is_old ? cause->twin : cause);
     if (!str_equal(before, after))

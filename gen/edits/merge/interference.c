@@ -114,6 +114,13 @@ static bool is_internal(const Proof *proof, const PtxSymbol *old)
     return true;
 }
 
+// A new statement that meets the edit tells more than the first new one that it is computed from.
+static const Statement *nearest_cause(const Slice *changed, const Statement *statement)
+{
+    const Statement *cause = changed->causes[statement->index];
+    return cause && !statement->twin ? statement : cause;
+}
+
 static void trace_symbol(Proof *proof, const PtxSymbol *old, const Statement *cause)
 {
     if (!old || proof->is_traced[old->index])
@@ -124,7 +131,7 @@ static void trace_symbol(Proof *proof, const PtxSymbol *old, const Statement *ca
         return;
     if (old->twin && is_internal(proof, old)) {
         EACH (mention, old->twin->mentions)
-            refute(proof, proof->differences->now.causes[(*mention)->statement->index]);
+            refute(proof, nearest_cause(&proof->differences->now, (*mention)->statement));
         return;
     }
     Influence *influence = is_in_time && keeps_number(&proof->rough, old) ? &proof->rough : &proof->exact;
@@ -268,7 +275,7 @@ static void require_apart(Proof *proof, const Slice *influenced, const Slice *ch
         const bool is_harmless = numbering == NUMBERING_ROUGH && !has_say &&
                                  is_same_use(influenced, *member) && has_same_place(changed, *member);
         if (!is_harmless && !declares_registers(*member))
-            refute(proof, changed->causes[(*member)->index]);
+            refute(proof, nearest_cause(changed, *member));
     }
 }
 

@@ -1,10 +1,11 @@
 // The steps: shapes.h reads the three functions, pairing.h matches them, placing.h lays the edit over the new
-// base, conflicts.h finds what cannot go there, interference.h tries to prove the rest right, and this file
-// writes the result.
+// base, conflicts.h finds what cannot go there, interference.h tries to prove the rest right, def_use.h
+// keeps each read with its write, and this file writes the result.
 #include "edits/merge/three_way.h"
 
 #include "base/arena.h"
 #include "edits/merge/conflicts.h"
+#include "edits/merge/def_use.h"
 #include "edits/merge/difference_text.h"
 #include "edits/merge/edit_pairing.h"
 #include "edits/merge/pairing.h"
@@ -209,6 +210,8 @@ ThreeWay three_way_merge(Bytes old_base, Bytes edit, Bytes new_base, const Map *
         conflicts_find(edited, now, &rows);
     const Differences differences = differences_find(old, now, changed_names);
     const Causes causes = interference_find(&differences, edited, &rows);
+    if (!is_only_renumbered)
+        def_use_repair(&rows);
     renaming_choose(edited, now);
     renaming_choose_for_old(old);
     ThreeWay result = write_rows(&rows, is_only_renumbered);

@@ -52,12 +52,13 @@ const char *with_mark_in_place_of(const char *comment, Mark mark, Mark old)
     return values.count ? with_mark(without_marks(comment, old), mark, values.items[0]) : comment;
 }
 
-// By tokens, since a comment may well hold a line of such signs.
+// By tokens, since a comment may well hold a line of such signs. An editor may have indented a marker, or
+// joined its line to another.
 const char *conflict_marker(Bytes text)
 {
     Bytes rest = text;
     for (Bytes token = token_next(&rest); token.size; token = token_next(&rest)) {
-        if (token.data != text.data && token.data[-1] != '\n')
+        if (!strchr("<|=>", *token.data))
             continue;
         const Bytes line = {token.data, token.size + rest.size};
         if (bytes_start(line, "<<<<<<<") || bytes_start(line, "|||||||") || bytes_start(line, "=======") ||
