@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "edits/changes/check.h"
-#include "edits/changes/limits.h"
+#include "edits/changes/compose.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

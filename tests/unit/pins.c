@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "edits/changes/carry.h"
 #include "edits/changes/check.h"
-#include "edits/changes/limits.h"
+#include "edits/changes/compose.h"
 #include "edits/merge/rebase.h"
 #include "formats/ptx/kernel_name.h"
 #include "formats/ptx/marks.h"

@@ -56,3 +56,6 @@ bool wrapper_write_depfiles(const WrapperCall *call, const Compiled *compiled, b
 bool wrapper_nvcc_overwrites_depfile(const WrapperCall *call, const Compiled *compiled);
 // link.c. Runs what is left of the call, and returns the exit status.
 int wrapper_finish(const WrapperCall *call, const Compiled *compiled);
+
+// module_seed.c. What the module id is made of. The unit's recipe, source and target must be set.
+const char *module_seed(const Layout *layout, const Unit *unit);

@@ -6,8 +6,6 @@
 #include "adopt/wrapper/history.h"
 #include "adopt/wrapper/link_check.h"
 #include "adopt/wrapper/make_flags.h"
-#include "adopt/wrapper/module_seed.h"
-#include "adopt/wrapper/names.h"
 #include "adopt/wrapper/versions.h"
 #include "base/file.h"
 #include "base/hash.h"

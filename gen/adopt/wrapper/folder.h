@@ -13,3 +13,6 @@ bool wrapper_prepare_folder(Layout *layout);
 bool wrapper_audit(const char *folder);
 // The name under which the nvcc wrapper keeps what goes into `output`.
 const char *wrapper_target(const Layout *layout, const char *output);
+
+// names.c. The folder for `name`, a target or "TARGET.dir/SOURCE".
+const char *wrapper_files_folder(const Layout *layout, const char *name);

@@ -3,7 +3,6 @@
 
 #include "adopt/wrapper/folder.h"
 #include "adopt/wrapper/link_check.h"
-#include "adopt/wrapper/names.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"

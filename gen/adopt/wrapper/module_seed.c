@@ -1,4 +1,6 @@
-#include "adopt/wrapper/module_seed.h"
+// What the nvcc wrapper makes a module id of. The id is in global symbols, so no two objects of a program may
+// share it. It is the same in every checkout of a repository, and no edit of the source changes it.
+#include "adopt/wrapper/call.h"
 
 #include "base/file.h"
 #include "base/path.h"

@@ -1,4 +1,6 @@
-#include "adopt/wrapper/names.h"
+// Makefiles search their trees with `find`, so no name in the nvcc wrapper's folder may be one that they look
+// for.
+#include "adopt/wrapper/folder.h"
 
 #include "adopt/wrapper/call.h"
 #include "base/file.h"

@@ -1,4 +1,5 @@
-#include "edits/changes/affected.h"
+// Which functions an edit bears on.
+#include "edits/changes/change.h"
 
 static bool reaches_change(const PtxModule *module, const PtxItem *function, Changes changes)
 {

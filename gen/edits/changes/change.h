@@ -36,3 +36,7 @@ const PtxItem *change_old_item(const Change *change);
 bool change_is_kernel(const Change *change);
 // The item with the generated data that it names, and without line information.
 const char *item_for_reading(const PtxModule *module, const PtxItem *item, const char *comment);
+
+// affected.c. Adds the names of the functions of `module` that are among `changes`, or use what is, however
+// indirectly.
+void functions_affected(const PtxModule *module, Changes changes, Map *names);

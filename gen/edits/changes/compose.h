@@ -32,3 +32,6 @@ const char *merged_text(const Merged *merged, Changes edits);
 const char *merged_digest(const Merged *merged);
 // The value of the mark by which an edit replaces this pinned change.
 const char *replaced_pin_name(const Change *change);
+
+// limits.c. A warning for each edit or pin of the result that cannot take effect, or only in part.
+StrList limits_of_changes(const Merged *merged, bool is_relocatable);

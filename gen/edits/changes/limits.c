@@ -1,4 +1,5 @@
-#include "edits/changes/limits.h"
+// Edits that assemble, and yet may not do what their author means.
+#include "edits/changes/compose.h"
 
 #include <string.h>
 

@@ -25,3 +25,7 @@ void linked_files_add(LinkedFiles *files, const Layout *layout, Units units);
 bool copies_agree(LinkedFiles edited, LinkedFiles others, MayMeet *may_meet);
 // The same for all files of `targets`.
 bool copies_check(const Layout *layout, StrList targets);
+
+// variants.c. Fails if two compiles of one source, in `targets`, give a kernel different code under one weak
+// symbol.
+bool variants_check(const Layout *layout, StrList targets);

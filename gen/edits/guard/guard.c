@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "edits/changes/check.h"
-#include "edits/changes/limits.h"
+#include "edits/changes/compose.h"
 #include "edits/guard/hints.h"
 #include "edits/guard/in_use.h"
 #include "edits/guard/stale.h"

@@ -1,4 +1,5 @@
-#include "edits/guard/variants.h"
+// Whether a link keeps the code of each variant of a source.
+#include "edits/guard/copies.h"
 
 #include "base/diag.h"
 #include "base/file.h"

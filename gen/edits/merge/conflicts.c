@@ -1,4 +1,5 @@
-#include "edits/merge/conflicts.h"
+// The changes of the edit that cannot be written into the new base at all.
+#include "edits/merge/placing.h"
 
 #include "edits/merge/pairing.h"
 #include "formats/ptx/statements.h"

@@ -1,4 +1,5 @@
-#include "edits/merge/difference_text.h"
+// Saying what the compiler changed, for the marker of a proposal.
+#include "edits/merge/interference.h"
 
 #include "edits/merge/renaming.h"
 #include "formats/binary/demangle.h"

@@ -11,3 +11,7 @@ typedef VEC(const Statement *) Causes;
 // The statements of either base that stand in the way of the proof, each once. A statement of the edit is one
 // if it uses a changed name. MergeRows in conflict are left to the user.
 Causes interference_find(const Differences *differences, const Listing *edit, const MergeRows *rows);
+
+// difference_text.c. What the compiler changed, in one line, with the registers' names in the result. Call it
+// once renaming.h has chosen those.
+const char *difference_text(const Differences *differences, Causes causes);

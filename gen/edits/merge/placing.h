@@ -28,3 +28,6 @@ bool row_is_edited(const MergeRow *row);
 bool row_is_carried(const MergeRow *row);
 // Whether the edit changed nothing but cache hints, which leave all values as they are.
 bool row_is_hint(const MergeRow *row);
+
+// conflicts.c. Sets `conflict` and `is_agreed` in the rows that the edit changed.
+void conflicts_find(const Listing *edit, const Listing *new_base, MergeRows *rows);

@@ -4,11 +4,11 @@
 #include "edits/merge/three_way.h"
 
 #include "base/arena.h"
-#include "edits/merge/conflicts.h"
 #include "edits/merge/def_use.h"
-#include "edits/merge/difference_text.h"
 #include "edits/merge/edit_pairing.h"
+#include "edits/merge/interference.h"
 #include "edits/merge/pairing.h"
+#include "edits/merge/placing.h"
 #include "edits/merge/renaming.h"
 #include "formats/ptx/shapes.h"
 #include "formats/ptx/symbols.h"

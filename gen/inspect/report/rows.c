@@ -3,7 +3,7 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/map.h"
-#include "edits/changes/affected.h"
+#include "edits/changes/change.h"
 #include "edits/guard/editable.h"
 #include "edits/guard/reach.h"
 #include "formats/binary/demangle.h"

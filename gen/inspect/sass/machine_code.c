@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/process.h"
-#include "edits/changes/affected.h"
+#include "edits/changes/change.h"
 #include "inspect/report/sass.h"
 #include "model/toolchain/toolchain.h"
 #include "run/step/usage.h"

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/process.h"
-#include "edits/changes/affected.h"
+#include "edits/changes/change.h"
 #include "edits/guard/editable.h"
 #include "edits/guard/guard.h"
 #include "run/step/usage.h"

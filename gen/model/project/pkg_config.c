@@ -1,4 +1,6 @@
-#include "model/project/pkg_config.h"
+// What pkg-config says of a package, as settings. Each question is asked once in a scope, and the files
+// behind the answer are watched.
+#include "model/project/settings.h"
 
 #include "base/file.h"
 #include "base/glob.h"
@@ -8,7 +10,6 @@
 #include "base/shell.h"
 #include "model/project/link_mode.h"
 #include "model/project/macros.h"
-#include "model/project/settings.h"
 
 #include <string.h>
 

@@ -5,7 +5,6 @@
 #include "model/project/flag_paths.h"
 #include "model/project/keys.h"
 #include "model/project/link_mode.h"
-#include "model/project/pkg_config.h"
 #include "model/toolchain/nvcc_args.h"
 
 #include <string.h>

@@ -13,3 +13,6 @@ void settings_apply(Settings *settings, const Settings *over);
 // The same for each in turn, with one copy of each list.
 void settings_apply_all(Settings *settings, SettingsLayers layers);
 const char *list_setting_key(ListSetting setting);
+
+// pkg_config.c. Adds what pkg-config says. `packages` is the value of "pkg_config", or NULL.
+bool pkg_config_add(Scope *scope, const cJSON *packages, Settings *settings);

@@ -1,4 +1,5 @@
-#include "model/toolchain/clangd.h"
+// Flags with which clangd reads CUDA source.
+#include "model/toolchain/toolchain.h"
 
 #include "model/toolchain/nvcc_args.h"
 #include "model/toolchain/nvcc_syntax.h"

@@ -51,3 +51,8 @@ const char *toolkit_program(const char *bin_path, const char *name);
 
 // The files and folders to watch. Folders that hold `root` are left out.
 StrList toolchain_watched(const Toolchain *toolchain, const char *root);
+
+// clangd.c. Flags with which clangd reads CUDA source. `prelude` is where the text of template_clangd_prelude
+// is written. Only flags that change the meaning of the source are kept.
+StrList clangd_cuda_flags(const Toolchain *toolchain, const char *prelude, const char *arch,
+                          StrList nvcc_flags, StrList host_flags);

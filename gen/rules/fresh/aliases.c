@@ -1,4 +1,6 @@
-#include "rules/fresh/aliases.h"
+// GCC reports a header in a system folder by its real path, if that is shorter. The link through which it
+// found the header is an input too, since it may be repointed.
+#include "rules/fresh/reads.h"
 
 #include "base/file.h"
 #include "base/map.h"

@@ -1,7 +1,7 @@
 // What a tool reads without reporting it: from its arguments, and from the text of its sources.
 #pragma once
 
-#include "base/list.h"
+#include "base/layout.h"
 
 // The variables of the environment that compilers and linkers act on.
 #define COMPILER_VARIABLES                                                                                   \
@@ -39,3 +39,7 @@ StrList includes_of_source(const char *path);
 StrList includes_of_linker_script(const char *path);
 // Stands for what -march=native finds.
 const char *processor_description(void);
+
+// aliases.c. The paths in `folders` that lead through a link to one of `headers`. `spellings`
+// are the operands of #include, as far as they are known.
+StrList header_aliases(const Layout *layout, StrList headers, StrList folders, StrList spellings);

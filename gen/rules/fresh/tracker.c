@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "formats/system_headers.h"
-#include "rules/fresh/aliases.h"
 #include "rules/fresh/disk.h"
 #include "rules/fresh/reads.h"
 #include "rules/fresh/retired.h"

@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 #include "base/path.h"
-#include "model/toolchain/clangd.h"
+#include "model/toolchain/toolchain.h"
 
 // What sources with the same settings and language have in common.
 typedef struct {

@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "edits/guard/copies.h"
 #include "edits/guard/in_use.h"
-#include "edits/guard/variants.h"
 #include "formats/binary/archive.h"
 #include "formats/binary/elf.h"
 #include "formats/binary/fatbin.h"
