@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     if (!check_against_stub(merged.compiled, merged.result))
         fuzz_require(*error_text());
-    limits_of_changes(&merged, size % 2);
+    warnings_of_changes(&merged, size % 2);
     const NewPins pins = pins_of_changes(merged.compiled, changes_between(merged.compiled, merged.result));
     EACH (pin, pins)
         fuzz_require(*pin_text(pin) && *pin_base_digest(pin));

@@ -382,7 +382,7 @@ TEST(a_stale_mark_holds_until_its_base_is_back)
 static const char *limits(const char *base, const char *edited, bool is_relocatable)
 {
     const Merged merged = with_edit(base, edited, base);
-    return list_join(limits_of_changes(&merged, is_relocatable), "|");
+    return list_join(warnings_of_changes(&merged, is_relocatable), "|");
 }
 
 TEST(edits_that_cannot_take_effect_are_named)

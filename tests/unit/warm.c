@@ -1,8 +1,8 @@
 // Where a warm compiler is held, and what its lease keeps.
 #include "sandbox.h"
 
+#include "run/warm/hold_points.h"
 #include "run/warm/lease.h"
-#include "run/warm/points.h"
 
 #define SOURCE "#include \"a.h\"\n#include <stdio.h>\nint k;\n"
 

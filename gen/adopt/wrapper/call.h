@@ -42,10 +42,10 @@ bool wrapper_uses_pins(void);
 bool wrapper_compile(const WrapperCall *call, Compiled *compiled);
 // Runs only what makes the compiler's PTX.
 bool wrapper_make_ptx(const WrapperCall *call, Compiled *compiled);
-// retire.c. Before its steps run, a call makes sure of its units' files; after it has delivered, it deletes
+// evict.c. Before its steps run, a call makes sure of its units' files; after it has delivered, it deletes
 // the large ones that it can do without.
 bool wrapper_claim_units(const WrapperCall *call, const Compiled *compiled);
-bool wrapper_retire(const WrapperCall *call, const Compiled *compiled);
+bool wrapper_evict(const WrapperCall *call, const Compiled *compiled);
 // deps.c. Writes the part of deps.mk for each output, and the depfile that the call asks for.
 bool wrapper_write_deps(const WrapperCall *call, const Compiled *compiled);
 // names.c. The editable PTX files and the pins.

@@ -142,7 +142,7 @@ bool wrapper_compile(const WrapperCall *call, Compiled *compiled)
             !version_note(&call->layout, &source->unit))
             return false;
     if (invocation_links(&call->invocation))
-        return wrapper_retire(call, compiled);
+        return wrapper_evict(call, compiled);
     EACH (source, compiled->sources) {
         Bytes content;
         // The assembler replaces a link, and nvcc's own tools write through one.
@@ -150,7 +150,7 @@ bool wrapper_compile(const WrapperCall *call, Compiled *compiled)
         if (!file_load(source->result, &content) || !file_replace(path, content))
             return false;
     }
-    return wrapper_retire(call, compiled) && check_copies(call, compiled);
+    return wrapper_evict(call, compiled) && check_copies(call, compiled);
 }
 
 bool wrapper_make_ptx(const WrapperCall *call, Compiled *compiled)

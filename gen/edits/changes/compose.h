@@ -33,5 +33,5 @@ const char *merged_digest(const Merged *merged);
 // The value of the mark by which an edit replaces this pinned change.
 const char *replaced_pin_name(const Change *change);
 
-// limits.c. A warning for each edit or pin of the result that cannot take effect, or only in part.
-StrList limits_of_changes(const Merged *merged, bool is_relocatable);
+// warnings.c. A warning for each edit or pin of the result that cannot take effect, or only in part.
+StrList warnings_of_changes(const Merged *merged, bool is_relocatable);

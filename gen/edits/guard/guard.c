@@ -63,7 +63,7 @@ static bool refuse_frozen(const Editable *editable, const Merged *merged)
 
 static void warn_of_limits(const Editable *editable, const Merged *merged)
 {
-    const StrList limits = limits_of_changes(merged, editable->unit.relocatable || !editable->unit.object);
+    const StrList limits = warnings_of_changes(merged, editable->unit.relocatable || !editable->unit.object);
     EACH (limit, limits)
         warn("%s: %s", editable_label(editable), *limit);
 }

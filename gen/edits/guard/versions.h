@@ -12,9 +12,10 @@ typedef struct {
     bool is_marked; // whether they have been altered since
 } Versions;
 
-// old_copy.c. Finds the edits that come from an editor which still held an earlier version of the file. What
-// was typed there is marked as stale, made on that version, and the old code that came with it as outdated.
+// outdated_save.c. Finds the edits that come from an editor which still held an earlier version of the file.
+// What was typed there is marked as stale, made on that version, and the old code that came with it as
+// outdated.
 bool mark_old_copy(Versions *versions);
-// absorbed.c. Marks each edit that the compiler has caught up with, so that it outlasts the source's change,
-// and gives it its own base back when the compiler's code changes again.
+// redundant_edits.c. Marks each edit that the compiler has caught up with, so that it outlasts the source's
+// change, and gives it its own base back when the compiler's code changes again.
 bool mark_absorbed_edits(Versions *versions);

@@ -40,6 +40,6 @@ StrList includes_of_linker_script(const char *path);
 // Stands for what -march=native finds.
 const char *processor_description(void);
 
-// aliases.c. The paths in `folders` that lead through a link to one of `headers`. `spellings`
+// header_links.c. The paths in `folders` that lead through a link to one of `headers`. `spellings`
 // are the operands of #include, as far as they are known.
-StrList header_aliases(const Layout *layout, StrList headers, StrList folders, StrList spellings);
+StrList header_links(const Layout *layout, StrList headers, StrList folders, StrList spellings);

@@ -158,7 +158,7 @@ void tracker_add_headers(Tracker *tracker, StrList headers)
     EACH (header, headers)
         if (!path_is_installed(*header))
             ADD(&folders, path_folder(*header));
-    tracker_add(tracker, SEEN_INPUT, header_aliases(tracker->layout, headers, folders, reads.includes));
+    tracker_add(tracker, SEEN_INPUT, header_links(tracker->layout, headers, folders, reads.includes));
 }
 
 const char *tracker_key(const Tracker *tracker, StrList parts, StrList files)

@@ -1,9 +1,9 @@
 // One tool's server, as its step manages it. No trouble here fails the step: it goes into the log.
 #pragma once
 
+#include "run/warm/hold_points.h"
 #include "run/warm/launch.h"
 #include "run/warm/lease.h"
-#include "run/warm/points.h"
 #include "run/warm/warm.h"
 
 typedef struct {

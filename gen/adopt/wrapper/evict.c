@@ -15,7 +15,7 @@ bool wrapper_claim_units(const WrapperCall *call, const Compiled *compiled)
         ADD(&folders, path_folder(source->result));
     folders = list_unique(folders);
     list_sort(&folders);
-    // Held until the process ends, since another call could retire what this one's steps are reading.
+    // Held until the process ends, since another call could evict what this one's steps are reading.
     EACH (folder, folders)
         if (file_lock(layout_step_file(&call->layout, *folder, ".lock")) < 0)
             return false;
@@ -57,7 +57,7 @@ static StrList spent_files(const Graph *graph)
     return files;
 }
 
-bool wrapper_retire(const WrapperCall *call, const Compiled *compiled)
+bool wrapper_evict(const WrapperCall *call, const Compiled *compiled)
 {
     StrList files = spent_files(&compiled->graph);
     EACH (source, compiled->sources)

@@ -34,7 +34,7 @@ static bool changes_initial_value(const Change *change, const PtxModule *compile
     return !str_equal(initial_value(compiled, old), initial_value(change->module, change->item));
 }
 
-StrList limits_of_changes(const Merged *merged, bool is_relocatable)
+StrList warnings_of_changes(const Merged *merged, bool is_relocatable)
 {
     Changes used = {0};
     changes_extend(&used, merged->edited);

@@ -31,7 +31,7 @@ static void search(const Layout *layout, const char *folder, StrList spellings, 
     }
 }
 
-StrList header_aliases(const Layout *layout, StrList headers, StrList folders, StrList spellings)
+StrList header_links(const Layout *layout, StrList headers, StrList folders, StrList spellings)
 {
     Map reported = {0};
     spellings = list_copy(spellings);

@@ -1,4 +1,4 @@
-#include "run/warm/points.h"
+#include "run/warm/hold_points.h"
 
 #include "base/file.h"
 #include "base/hash.h"
