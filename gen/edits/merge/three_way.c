@@ -18,7 +18,7 @@ typedef struct {
     Buffer text;
     bool must_break; // the line ends in a comment or a marker
     bool prefers_edit;
-} Writer;
+} MergeWriter;
 
 static bool starts_line(Bytes lead)
 {
@@ -36,7 +36,7 @@ static bool ends_in_comment(Bytes text)
     return bytes_start(last, "//");
 }
 
-static void write_lead(Writer *writer, Bytes lead, const Statement *statement)
+static void write_lead(MergeWriter *writer, Bytes lead, const Statement *statement)
 {
     const bool is_empty = !lead.size && !statement->text.size;
     if (writer->must_break && !starts_line(lead) && !is_empty)
@@ -45,13 +45,13 @@ static void write_lead(Writer *writer, Bytes lead, const Statement *statement)
     writer->must_break = ends_in_comment(statement->text);
 }
 
-static void write_statement(Writer *writer, const Statement *statement, const Statement *like)
+static void write_statement(MergeWriter *writer, const Statement *statement, const Statement *like)
 {
     write_lead(writer, statement->lead, statement);
     add_renamed(&writer->text, statement, like);
 }
 
-static void write_line(Writer *writer, const char *start, Bytes rest)
+static void write_line(MergeWriter *writer, const char *start, Bytes rest)
 {
     if (writer->text.size)
         buffer_add_char(&writer->text, '\n');
@@ -71,7 +71,7 @@ static bool has_own_comments(const MergeRow *row)
 }
 
 // For a statement whose text does not come from the edit.
-static void rescue_comments(Writer *writer, const MergeRow *row)
+static void rescue_comments(MergeWriter *writer, const MergeRow *row)
 {
     if (!has_own_comments(row))
         return;
@@ -86,7 +86,7 @@ static void rescue_comments(Writer *writer, const MergeRow *row)
             write_line(writer, "\t", token);
 }
 
-static void write_with_opcode(Writer *writer, const Statement *now, Bytes opcode)
+static void write_with_opcode(MergeWriter *writer, const Statement *now, Bytes opcode)
 {
     const char *after = now->opcode.data + now->opcode.size;
     write_lead(writer, now->lead, now);
@@ -109,7 +109,7 @@ static bool is_needed_range(const Statement *statement)
     return false;
 }
 
-static void write_row(Writer *writer, const MergeRow *row)
+static void write_row(MergeWriter *writer, const MergeRow *row)
 {
     const bool is_changed = row_is_edited(row) && !row->is_agreed;
     const bool is_same = row->old && row->old->is_same;
@@ -130,7 +130,7 @@ static void write_row(Writer *writer, const MergeRow *row)
     }
 }
 
-static void write_conflict(Writer *writer, const MergeRow *start, const MergeRow *end)
+static void write_conflict(MergeWriter *writer, const MergeRow *start, const MergeRow *end)
 {
     write_line(writer, "<<<<<<< ", bytes_of("your edit"));
     for (const MergeRow *row = start; row < end; row++)
@@ -177,7 +177,7 @@ static void widen_conflicts(MergeRows *rows, bool *in_conflict)
 
 static ThreeWay write_rows(MergeRows *rows, bool prefers_edit)
 {
-    Writer writer = {.prefers_edit = prefers_edit};
+    MergeWriter writer = {.prefers_edit = prefers_edit};
     size_t conflicts = 0;
     rows_sort(rows);
     bool *in_conflict = arena_alloc(rows->rows.count * sizeof *in_conflict);
@@ -226,7 +226,7 @@ const char *renumbered_like(Bytes function, Bytes model)
     Listing *target = listing_read(model);
     pair_bases(target, listing);
     renaming_choose(listing, target);
-    Writer writer = {0};
+    MergeWriter writer = {0};
     EACH (statement, listing->statements)
         write_statement(&writer, statement, statement->twin);
     return buffer_text(&writer.text);
