@@ -59,6 +59,19 @@ TEST(a_contender_that_fails_gets_no_time_and_ends_no_sweep)
     assert_false(experiment_enter_contender(&refused, &contender, &output));
 }
 
+TEST(a_contender_whose_launches_may_be_missing_is_not_ranked)
+{
+    Contender contender = {0};
+    const char *output = NULL;
+    const Experiment cut_short = script("report 'start app'; launch k 500", 0);
+    assert_true(experiment_enter_contender(&cut_short, &contender, &output));
+    assert_string_equal(contender.fault, "has launches without a time");
+    contender = (Contender){0};
+    const Experiment whole = script("report 'start app'; launch k 500; report end", 0);
+    assert_true(experiment_enter_contender(&whole, &contender, &output));
+    assert_null(contender.fault);
+}
+
 TEST(the_sides_take_turns_and_the_edit_runs_last)
 {
     Comparison result;
@@ -100,6 +113,7 @@ int main(void)
         IN_SANDBOX(runs_are_pooled_until_one_fails),
         IN_SANDBOX(dropped_records_give_no_figures),
         IN_SANDBOX(a_contender_that_fails_gets_no_time_and_ends_no_sweep),
+        IN_SANDBOX(a_contender_whose_launches_may_be_missing_is_not_ranked),
         IN_SANDBOX(the_sides_take_turns_and_the_edit_runs_last),
         IN_SANDBOX(no_verdict_comes_of_an_edit_that_is_in_both_runs_or_in_neither),
     };

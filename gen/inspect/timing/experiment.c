@@ -23,6 +23,7 @@ bool experiment_measure(const Experiment *experiment, OutputMode mode, Measureme
             return false;
         EACH (launch, last->recording.launches)
             PUSH(&launches, *launch);
+        result->is_partial |= last->recording.untimed || last->recording.ended < last->recording.started;
         list_extend(&result->modules, last->recording.modules);
     } while (++result->runs < experiment->runs && !last->process.status && !last->was_interrupted);
     result->times = kernel_times(launches);
@@ -52,6 +53,13 @@ bool experiment_enter_contender(const Experiment *experiment, Contender *contend
         const int status = result.last.process.status;
         contender->fault = status ? process_ending(status) : "launched no such kernel";
         return !timed_run_rules_out_others(&result.last);
+    }
+    // Its sum would lack the launches that are missing, and could win by that.
+    if (result.is_partial) {
+        fail("%s cannot be ranked without all its launches", experiment->command.items[0]);
+        hint("wait for them with cudaDeviceSynchronize(), check its result, and end with exit()");
+        contender->fault = "has launches without a time";
+        return true;
     }
     contender->times = result.times;
     EACH (time, result.times)

@@ -18,6 +18,7 @@ typedef struct {
     size_t runs;
     KernelTimes times; // of all runs together, and not filtered
     StrList modules;
+    bool is_partial; // some launches may be missing
 } Measurement;
 
 // Stops at the first run that fails, which still counts.
