@@ -4,6 +4,8 @@ cuninja_letters := $(firstword -$(MAKEFLAGS))
 ifeq ($(filter-out all,$(MAKECMDGOALS))$(findstring B,$(cuninja_letters))$(findstring p,$(cuninja_letters)),)
 ifeq ($(words $(MAKEFILE_LIST)),1)
 cuninja_{{id}}_idle_if := cuninja_settled
+# The audit counts the steps of the default targets.
+cuninja_{{id}}_count := --count steps
 endif
 endif
 MAKEFLAGS += --no-builtin-rules

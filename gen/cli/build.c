@@ -6,6 +6,7 @@
 #include "cli/options.h"
 #include "edits/pins/orphans.h"
 #include "model/toolchain/plan.h"
+#include "rules/fresh/progress.h"
 #include "run/folder/backend.h"
 #include "run/folder/generate.h"
 #include "run/folder/rules.h"
@@ -62,12 +63,13 @@ bool command_step(StrList arguments)
                .driver = str_equal(argv_value(head, "--for"), "make") ? DRIVER_MAKE : DRIVER_NINJA,
                .command = str_or(argv_value(head, "--stamp"), "ninja"),
                .slots = slots ? strtoul(slots, NULL, 10) : 0};
-    if (argv_value(head, "--say")) {
-        puts(argv_value(head, "--say"));
-        fflush(stdout);
-    }
     if (!folder_enter(run.layout.root))
         return false;
+    if (argv_value(head, "--say")) {
+        printf("%s%s\n", argv_value(head, "--count") ? progress_next(&run.layout) : "",
+               argv_value(head, "--say"));
+        fflush(stdout);
+    }
     set_start_for_rules(&run.layout);
     if (!str_equal(run.command, NESTED_STEP) &&
         !rules_check_version(&run.layout, argv_value(head, "--rules")))

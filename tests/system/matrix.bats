@@ -40,3 +40,13 @@ load helpers
     says 'too large' '// k12: k.cu' '// k21: k.cu'
     lacks '// k11: k.cu'
 }
+
+@test "progress counts the steps that a build has to run" {
+    tag_program
+    build -j 1
+    [[ ${lines[-1]} =~ ^\[([0-9]+)/([0-9]+)\]\ LINK ]]
+    [ "${BASH_REMATCH[1]}" = "${BASH_REMATCH[2]}" ]
+    rm build/app
+    build
+    says '[1/1] LINK app'
+}

@@ -35,7 +35,7 @@ TEST(ninja_text_is_exact)
 TEST(make_text_is_exact)
 {
     const char *text = emitted(emit_make, "a $b#(,.cu");
-    assert_holds(text, " --slots 0 --say 'COPY '$(1) copy --in $(1) --out build/o:ut\nendef\n");
+    assert_holds(text, " --say 'COPY '$(1) copy --in $(1) --out build/o:ut\nendef\n");
     assert_holds(text, "\n$(cuninja_b)o\\:ut: $(cuninja_b).cuninja/steps/");
     assert_holds(text, ".stamp: $(cuninja_b)../a\\ $$b\\#(,.cu $(call cuninja.changed,");
     assert_holds(text, ",'a $$b#${cuninja_28}${cuninja_2c}.cu',,,,,");

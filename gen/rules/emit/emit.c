@@ -92,13 +92,22 @@ StrList emit_made_inputs(const EmitInput *input)
     return made;
 }
 
-// For each edge, whether `goals` need it.
-static const bool *needed_edges(const Graph *graph, StrList goals)
+// The edge that makes each file.
+static Map makers_of(const Graph *graph)
 {
     Map makers = {0};
     EACH (edge, graph->edges)
         EACH (output, edge->outputs)
             map_put(&makers, *output, edge);
+    return makers;
+}
+
+// For each edge, whether a build of the default targets needs it.
+static const bool *default_edges(const EmitInput *input, Map makers)
+{
+    const Graph *graph = input->graph;
+    StrList goals = emit_made_inputs(input);
+    list_extend(&goals, graph->defaults);
     bool *is_needed = arena_alloc(graph->edges.count * sizeof *is_needed);
     while (goals.count) {
         const Edge *edge = map_get(&makers, goals.items[--goals.count]);
@@ -114,9 +123,7 @@ static const bool *needed_edges(const Graph *graph, StrList goals)
 void emit_steps(const EmitInput *input, Emitted *files)
 {
     const Graph *graph = input->graph;
-    StrList goals = emit_made_inputs(input);
-    list_extend(&goals, graph->defaults);
-    const bool *is_default = needed_edges(graph, goals);
+    const bool *is_default = default_edges(input, makers_of(graph));
     Buffer text = {0};
     EACH (edge, graph->edges) {
         if (!edge->rule)
@@ -130,4 +137,23 @@ void emit_steps(const EmitInput *input, Emitted *files)
         arena_release(mark);
     }
     PUSH(files, {layout_in_state(graph->layout, STEPS_LIST), buffer_text(&text)});
+}
+
+void emit_edge_list(const EmitInput *input, Emitted *files)
+{
+    const Graph *graph = input->graph;
+    const Map makers = makers_of(graph);
+    const bool *is_default = default_edges(input, makers);
+    Buffer text = {0};
+    EACH (edge, graph->edges) {
+        const bool is_counted = edge->rule && is_default[edge - graph->edges.items];
+        buffer_add(&text, is_counted ? layout_step_id(graph->layout, edge->outputs.items[0]) : "-");
+        EACH (path, edge->inputs) {
+            const Edge *maker = map_get(&makers, *path);
+            if (maker)
+                buffer_format(&text, " %td", maker - graph->edges.items);
+        }
+        buffer_add_char(&text, '\n');
+    }
+    PUSH(files, {layout_in_state(graph->layout, EDGE_LIST), buffer_text(&text)});
 }

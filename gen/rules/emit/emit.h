@@ -17,6 +17,8 @@
 // rules with nothing to do. The former is absent if Ninja must first make a file that gen reads.
 #define AUDITED_RULES "audited.ninja"
 #define IDLE_RULES "idle.ninja"
+// There too, for a back end that does not count its steps.
+#define EDGE_LIST "edge-list"
 
 typedef struct {
     const Graph *graph;
@@ -34,6 +36,9 @@ bool emit_make(const EmitInput *input, Emitted *files);
 void emit_outputs(const Graph *graph, Emitted *files);
 // For each step a line: its id, the fingerprint of its command, and DEFAULT_STEP_MARK or "other".
 void emit_steps(const EmitInput *input, Emitted *files);
+// For each edge a line: its id if it is a step of the default targets, or else "-"; and the numbers of the
+// lines of those that make its inputs.
+void emit_edge_list(const EmitInput *input, Emitted *files);
 void emit_compile_commands(const Graph *graph, Emitted *files);
 
 // With the change markers, if it runs a command.

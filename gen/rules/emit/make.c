@@ -136,6 +136,7 @@ bool emit_make(const EmitInput *input, Emitted *files)
     ADD(&values, "watched", make_build_paths(watched), "defaults", paths_of(&writer, graph->defaults),
         "names", buffer_text(&writer.names));
     buffer_add(&writer.rules, template_fill(template_make_tail, values));
+    emit_edge_list(input, files);
     PUSH(files, {layout_in_build(graph->layout, "Makefile"), template_fill(template_make_top, values)});
     PUSH(files, {layout_in_build(graph->layout, "cuninja.mk"), buffer_text(&writer.rules)});
     return !writer.refused || make_refuse(layout_from_build(graph->layout, writer.refused));

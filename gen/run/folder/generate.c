@@ -10,6 +10,7 @@
 #include "model/unit/setup.h"
 #include "rules/emit/emit.h"
 #include "rules/fresh/audit.h"
+#include "rules/fresh/progress.h"
 #include "rules/fresh/verdict.h"
 #include "rules/resolve/resolve.h"
 #include "run/folder/build_folder.h"
@@ -261,6 +262,8 @@ bool audit_for_make(const char *build, RulesState *state)
     AuditResult result;
     if (!folder_enter(layout.root) || !audit(&layout, true, &result))
         return false;
+    if (!result.is_settled)
+        progress_start(&layout);
     if (rules_are_current(&layout))
         *state = result.is_settled ? RULES_SETTLED : RULES_CURRENT;
     return true;
