@@ -105,6 +105,22 @@ made() { [ "$(cat build/made)" = "$1" ] || die "made: $(cat build/made), expecte
     is_settled
 }
 
+@test "data outside the project is an input, but a hidden cache is not" {
+    mkdir ../data ../.cache
+    echo a > ../data/a
+    echo 1 > ../.cache/count
+    command_is 'cat ../.cache/count; echo $(cat ../data/*) > build/made'
+    build
+    echo 2 > ../.cache/count
+    is_settled
+    echo aa > ../data/a
+    plain_build
+    made aa
+    echo b > ../data/b
+    plain_build
+    made 'aa b'
+}
+
 @test "a file that arrives just after a command has listed its folder is not missed" {
     mkdir parts
     echo a > parts/a.txt

@@ -294,6 +294,23 @@ EOF
 }
 
 # bats test_tags=once
+@test "a new file that a command has asked for, or that its glob matches, starts a build" {
+    c_program 'deps: ["config"]'
+    mkdir parts
+    touch parts/a.txt
+    script gen.sh 'n=$(ls parts/*.txt | wc -l); [ ! -f local.conf ] || . ./local.conf; echo "#define N $n" > inc/n.h'
+    rm inc/n.h
+    jq '.targets.config = {type: "command", run: ["./gen.sh"], outputs: ["inc/n.h"]}' cuninja.json > new
+    mv new cuninja.json
+    launch --run build/app
+    wait_until has_printed 'value 1'
+    touch parts/b.txt
+    wait_until has_printed 'value 2'
+    echo n=3 > local.conf
+    wait_until has_printed 'value 3'
+}
+
+# bats test_tags=once
 @test "wrong uses are refused, and --stop needs no build" {
     run -1 cuninja watch
     says 'there is no description'

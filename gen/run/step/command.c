@@ -4,12 +4,14 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "rules/fresh/disk.h"
 #include "run/step/accesses.h"
 #include "run/step/generated.h"
 #include "run/step/kinds.h"
 
 #include <string.h>
 
+#define SYSTEM_FOLDERS "/dev /etc /proc /run /sys /usr/share /var"
 #define SCRIPT_EXTENSIONS ".sh .bash .py .pl .pm .rb .lua .js .jl .R .tcl .awk .sed .m4 .cmake .mk .jar"
 
 static bool is_in_build(const Run *run, const char *path)
@@ -127,16 +129,27 @@ static const char *source_of(const char *path)
     return str_format("%s/%.*s.py", path_folder(folder), (int)strcspn(name, "."), name);
 }
 
-static bool is_among_sources(const Run *run, const char *path)
+// In the project or elsewhere. A tool's state in the build folder, the system's files and hidden ones, such
+// as a cache in the home folder, change with other programs' runs.
+static bool is_users_data(const Run *run, const char *path)
 {
-    return *path != '/' && !path_below(path, "..") && !is_in_build(run, path);
+    const char *root = run->layout.root;
+    if (is_in_build(run, path))
+        return false;
+    if (*path != '/' && !path_below(path, ".."))
+        return true;
+    const char *absolute = path_join(root, path);
+    const StrList folders = list_split(SYSTEM_FOLDERS, " ");
+    EACH (folder, folders)
+        if (path_below(absolute, *folder) && !path_below(root, *folder))
+            return false;
+    return !path_is_installed(absolute) && !path_below(root, absolute) &&
+           !str_matches(path_relative(absolute, root), "(^|/)\\.[^.]");
 }
 
-// Other data, such as a cache in the home folder or a tool's state in the build folder, changes with other
-// programs' runs.
 static bool counts_if_read(const Run *run, const char *path)
 {
-    return is_among_sources(run, path) ||
+    return is_users_data(run, path) ||
            (!is_in_build(run, path) && str_among(path_extension(path), SCRIPT_EXTENSIONS));
 }
 
@@ -175,7 +188,7 @@ static void add_inputs(Run *run, const Accesses *accesses, bool is_other_command
 
 static bool counts_if_sought(const Run *run, const char *path)
 {
-    return is_among_sources(run, path) && !str_has_control(path) && !is_output(run, path) &&
+    return is_users_data(run, path) && !str_has_control(path) && !is_output(run, path) &&
            !strstr(path, "__pycache__");
 }
 
