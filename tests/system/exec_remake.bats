@@ -218,6 +218,17 @@ WHOLE='-Wl,--whole-archive libk.a -Wl,--no-whole-archive'
     lacks kept.so
 }
 
+@test "a program that is linked again is a whole second newer, for tools that copy by dates" {
+    project
+    printf '%s\n' "k.so: k.o; $LINK \$^" "k.o: k.cu; $COMPILE" > Makefile
+    cuninja exec -- make
+    edit
+    touch k.so && touch -r k.so ../linked
+    cuninja exec -- sh -c 'touch ../started; make'
+    holds k.so 77777777
+    (($(date -r ../started +%s%N) - $(date -r ../linked +%s%N) >= 1000000000))
+}
+
 @test "behind a stamp, each command that wants the program fails and names the stamp" {
     project
     touch install
@@ -323,6 +334,23 @@ WHOLE='-Wl,--whole-archive libk.a -Wl,--no-whole-archive'
     make
     holds k.o 77777777
     make -q
+}
+
+@test "without exec, a later folder of a recursive Make sees that a template of its own is pinned elsewhere" {
+    project
+    mkdir one two
+    echo 'template <class T> __global__ void tag(T *out) { *out = 41424344; }' > tag.cuh
+    local name
+    for name in one two; do
+        printf '%s\n' '#include "../tag.cuh"' "void *$name() { return (void *)tag<int>; }" > $name/k.cu
+        echo 'k.o: k.cu; cuninja-nvcc -arch=sm_90 -c k.cu' > $name/Makefile
+    done
+    echo 'all: ; $(MAKE) -C one && $(MAKE) -C two' > Makefile
+    make -C one
+    (cd one && edit && cuninja ptx pin k.cu && rm -r k.o .cuninja)
+    run -2 make
+    says 'if no program links both'
+    [ ! -e two/k.o ]
 }
 
 @test "a program with AddressSanitizer starts, and a user's LD_PRELOAD stays" {

@@ -9,6 +9,7 @@
 #include "base/arena.h"
 #include "base/diag.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/shell.h"
@@ -23,6 +24,9 @@
 #include "rules/fresh/reads.h"
 
 #include <string.h>
+
+// At the top of a recursive Make: a note for each folder that has edited or pinned a template kernel.
+#define CHANGED_TEMPLATES "changed-templates"
 
 // A unit, and whether the link takes it.
 typedef struct {
@@ -270,18 +274,52 @@ static bool has_changes(LinkedFiles files)
     return false;
 }
 
-// A recursive Make, such as CMake's, has a folder of the wrapper's wherever it compiles.
-static StrList other_folders_of_make(const Layout *layout)
+static const char *top_of_make(const Layout *layout)
 {
-    Found found = {0};
-    const unsigned long level = make_level();
     const StrList tops = search_tops(layout->root);
     const char *top = layout->root;
     EACH (folder, tops)
-        if (level > 1 && !file_exists(path_join(top, "CMakeCache.txt")) && search_has_makefile(*folder))
+        if (make_level() > 1 && !file_exists(path_join(top, "CMakeCache.txt")) &&
+            search_has_makefile(*folder))
             top = *folder;
-    if (level)
-        search_below(top, &found);
+    return top;
+}
+
+// Call in the top folder. A build need not be able to write there.
+static void announce_at_top(const Layout *layout)
+{
+    Layout top = wrapper_layout();
+    if (str_equal(top.build, layout->build) || !wrapper_prepare_folder(&top))
+        return;
+    const char *way = path_relative(layout->build, top.root);
+    (void)file_update(layout_in_state(&top, path_join(CHANGED_TEMPLATES, hash_name(way))), bytes_of(way));
+}
+
+// The same.
+static void add_announced(Found *found)
+{
+    const Layout top = wrapper_layout();
+    const char *notes = layout_in_state(&top, CHANGED_TEMPLATES);
+    const StrList names = folder_names(notes);
+    EACH (name, names)
+        search_add(str_or(file_text(path_join(notes, *name)), top.build), found);
+    if (in_use_files(&top).count)
+        search_add(top.build, found);
+}
+
+// A recursive Make, such as CMake's, has a folder of the wrapper's wherever it compiles. A compile that has
+// changed a template searches them all, and leaves a note at the top for those that come later. Changes the
+// working folder.
+static StrList other_folders_of_make(const Layout *layout, bool has_changed_template)
+{
+    if (!make_level() || !folder_enter(top_of_make(layout)))
+        return (StrList){0};
+    Found found = {0};
+    if (has_changed_template) {
+        announce_at_top(layout);
+        search_below(".", &found);
+    }
+    add_announced(&found);
     StrList others = {0};
     EACH (folder, found.folders)
         if (!str_equal(*folder, layout->build))
@@ -291,11 +329,16 @@ static StrList other_folders_of_make(const Layout *layout)
 
 bool link_check_ahead(const Layout *layout, Units compiled)
 {
-    if (history_command() || !compiled.count || !in_use_files(layout).count)
+    if (history_command() || !compiled.count)
         return true;
+    const bool has_edits = in_use_files(layout).count;
     const LinkedFiles own = objects_with_templates(layout, compiled);
+    const StrList folders = other_folders_of_make(layout, has_changes(own));
+    if (!folder_enter(layout->root))
+        return false;
+    if (!has_edits && !folders.count)
+        return true;
     LinkedFiles all = objects_with_templates(layout, manifest_read(layout, NULL));
-    const StrList folders = has_changes(own) ? other_folders_of_make(layout) : (StrList){0};
     EACH (folder, folders) {
         Layout *other = NEW(Layout);
         *other = wrapper_layout_at(*folder);

@@ -12,6 +12,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 
 #define FATBIN_MAGIC "\x50\xed\x55\xba"
 
@@ -28,6 +29,17 @@ void remake_file(Remake *remake, const char *path)
     const FileInfo info = file_info(path);
     if (info.is_regular && !is_backdated(path) && file_set_date(path, LONG_AGO))
         PUSH(&remake->files, {path_real(path), info.modified});
+}
+
+// setuptools and `cmake --install` copy a program only if its date has changed by a whole second.
+void remake_program(Remake *remake, const char *path)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const int64_t age = now.tv_sec * NANOSECONDS + now.tv_nsec - file_info(path).modified;
+    remake_file(remake, path);
+    if (age > 0 && age < NANOSECONDS)
+        nanosleep(&(struct timespec){.tv_nsec = NANOSECONDS - age}, NULL);
 }
 
 void remake_restore(const Remake *remake)
@@ -104,7 +116,10 @@ void remake_unit(Remake *remake, const Layout *layout, const Unit *unit)
     if (!may_be_replaced(unit))
         return;
     const Origin origin = history_origin(unit);
-    remake_file(remake, unit->delivered);
+    if (unit->is_linked_at_once)
+        remake_program(remake, unit->delivered);
+    else
+        remake_file(remake, unit->delivered);
     if (origin.target)
         remake_file(remake, origin.target);
     if (origin.builder == BUILDER_NINJA)
@@ -114,5 +129,5 @@ void remake_unit(Remake *remake, const Layout *layout, const Unit *unit)
     // setuptools, for one, compares only the linked file with the sources.
     const StrList links = history_links_of(layout, unit->target);
     EACH (link, links)
-        remake_file(remake, *link);
+        remake_program(remake, *link);
 }

@@ -18,6 +18,8 @@ typedef struct {
 
 // These do what they can: what they could not do shows in the outputs afterwards.
 void remake_file(Remake *remake, const char *path);
+// For a program or a shared library. It may wait, for a second at most.
+void remake_program(Remake *remake, const char *path);
 // Objects, archives, programs and fatbins come from tools. Any other output may be a person's work, unless a
 // compile has once given just that.
 bool may_be_replaced(const Unit *unit);

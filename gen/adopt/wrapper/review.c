@@ -101,7 +101,7 @@ static void remake_compile(Remake *remake, const Compile *compile, Compiles comp
         remake_unit(remake, &compile->layout, compile->unit);
     const Links programs = stale_programs(compile, compiles);
     EACH (program, programs)
-        remake_file(remake, program->output);
+        remake_program(remake, program->output);
 }
 
 bool review_before(StrList command, Review *review)
