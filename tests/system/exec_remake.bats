@@ -264,7 +264,7 @@ WHOLE='-Wl,--whole-archive libk.a -Wl,--no-whole-archive'
 
 @test "an edit of an output whose name changes with each build fails, and its pin arrives" {
     project
-    echo 'k.bin: k.cu; nvcc -arch=sm_90 -cubin k.cu -o tmp$$$$.cubin && mv tmp$$$$.cubin $@' > Makefile
+    echo 'k.bin: k.cu; d=$$(mktemp -d ./tmpXXXX) && nvcc -arch=sm_90 -cubin k.cu -o $$d/k && mv $$d/k $@' > Makefile
     cuninja exec -- make
     edit
     run -1 cuninja exec -- make

@@ -62,7 +62,7 @@ static PlainOutputs find_plain_outputs(const Found *found, Compiles compiles, in
 
 static const char *call_without_output(const Compile *compile)
 {
-    return str_replace(list_join(compile->unit->call, "\n"), path_name(compile->output), "");
+    return str_replace(list_join(compile->unit->call, "\n"), compile->unit->delivered, "");
 }
 
 // The later compile of its source, if the recipe names nvcc's output anew each time, as with mktemp; or NULL.
@@ -89,10 +89,10 @@ static const char *edited_file(const Compile *compile)
     return NULL;
 }
 
-// A pin has reached the successor, so only a hand edit keeps such a compile of interest.
+// The successor has made the same target with the same pins, so only a hand edit is still of interest.
 static bool is_bygone(const Compile *compile, Compiles compiles)
 {
-    return successor_of(compile, compiles) && !edited_file(compile);
+    return compile->origin.target && successor_of(compile, compiles) && !edited_file(compile);
 }
 
 static void remake_compile(Remake *remake, const Compile *compile, Compiles compiles)
