@@ -14,6 +14,7 @@ typedef struct {
     const Editable *editable;
     const Merged *merged;
     MergeRequest request;
+    Evidence *evidence;
     Changes settled, carried;
 } Merger;
 
@@ -62,8 +63,7 @@ static const char *merge_function(const Merger *merger, const Change *change, Ch
     const PtxModule *compiled = merger->merged->compiled;
     if (change->item && conflict_marker(change->item->text))
         return "it still has the markers of an earlier merge; resolve those first, or reset it";
-    if (!merger->request.new_name &&
-        change_applies(change, compiled, pin_context(merger->editable).evidence)) {
+    if (!merger->request.new_name && change_applies(change, compiled, merger->evidence)) {
         *carried = *change;
         carried->pin = NULL;
         return NULL;
@@ -175,7 +175,7 @@ static Changes pins_among(Changes changes)
 
 bool edits_merge(Editable *editable, const Merged *merged, const MergeRequest *request, MergeResults *results)
 {
-    Merger merger = {editable, merged, *request, .settled = {0}};
+    Merger merger = {editable, merged, *request, .evidence = pin_context(editable).evidence};
     *results = (MergeResults){0};
     if (!request->origin.path && !check_one_pin_each(editable, merged, pins_among(request->chosen), "merge"))
         return false;
