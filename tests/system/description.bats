@@ -314,6 +314,31 @@ void f() { k<float><<<1, dim3(2, 2)>>>(nullptr); }' > k.cu
 }
 
 # bats test_tags=once
+@test "variants that give an inline launcher or device function two bodies stop the link" {
+    lean_headers
+    cat > k.cu << 'END'
+inline __device__ __noinline__ int called(int x) { return x * x + CALLED; }
+inline __device__ int inlined() { return INLINED; }
+__global__ void KERNEL(int *p) { *p = called(*p) + inlined(); }
+inline void LAUNCH() { KERNEL<<<1, 1>>>(0); }
+void KERNEL() { LAUNCH(); }
+END
+    echo 'int main(void) { return 0; }' > main.c
+    with() {
+        describe "rdc: true, sources: [\"main.c\", {path: \"k.cu\", defines: [\"KERNEL=a\", \"INLINED=1\", \"CALLED=1\", \"LAUNCH=go\"]},
+            {path: \"k.cu\", variant: \"b\", defines: [\"KERNEL=b\", \"INLINED=2\", \"CALLED=$1\", \"LAUNCH=$2\"]}]"
+    }
+    with 1 run
+    build
+    with 2 run
+    build_fails
+    says 'has other code for called(int)'
+    with 1 go
+    build_fails
+    says 'has other code for go()'
+}
+
+# bats test_tags=once
 @test "variants that give one template kernel two bodies stop the link" {
     lean_headers
     echo 'template <int N> __global__ void k(int *p) { *p = VALUE; } void NAME() { k<ARG><<<1, 1>>>(0); }' > k.cu
