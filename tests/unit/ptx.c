@@ -183,6 +183,9 @@ TEST(a_lambda_rests_on_the_definition_that_holds_it)
     assert_string_equal(digest_with(source, ", 3);", ", 4); // why"), digest);
     assert_string_not_equal(
         digest_with(source, "small[0]++; }); each([=] { large", "large[0]++; }); each([=] { small"), digest);
+    const char *library = str_replace(source, "k.cu\"\n", "k.cu\" 3\n");
+    assert_string_equal(digest_with(library, "5", "6"), digest_with(library, "5", "5"));
+    assert_string_not_equal(digest_with(library, "small", "large"), digest_with(library, "5", "5"));
     // Without the name, no definition can be ruled out.
     source = str_replace(source, "Step", "Alias");
     assert_string_not_equal(digest_with(source, "5", "6"), digest_with(source, "5", "5"));

@@ -15,6 +15,7 @@ typedef struct {
     Buffer tokens;
     StrList names; // any of which may be its own, as a mangled name spells them
     bool has_lambda, is_operator;
+    bool is_system; // all its tokens so far are from system headers
     bool opens_scope, is_past_heading;
 } Definition;
 
@@ -83,7 +84,12 @@ static void add_token(Definition *definition, const TokenReader *reader, Bytes t
 {
     if (!definition->is_past_heading)
         read_heading(definition, reader, token);
-    if (reader->marker.is_system || is_place(reader, token))
+    // A system header's macro may differ between machines, so it is no part of the user's definition.
+    if (definition->is_system && !reader->marker.is_system) {
+        definition->is_system = definition->has_lambda = false;
+        definition->tokens = (Buffer){0};
+    }
+    if (reader->marker.is_system != definition->is_system || is_place(reader, token))
         return;
     definition->has_lambda |= starts_lambda(token, reader->last);
     buffer_add_bytes(&definition->tokens, token.data, token.size);
@@ -100,7 +106,7 @@ static bool is_continued(TokenReader reader)
 static Definitions definitions_with_lambdas(Bytes source)
 {
     Definitions found = {0};
-    Definition definition = {0};
+    Definition definition = {.is_system = true};
     TokenReader reader = {source, .marker.name = bytes_of("\"\""), .last = bytes_of(""),
                           .before_last = bytes_of("")};
     size_t depth = 0;
@@ -119,7 +125,7 @@ static Definitions definitions_with_lambdas(Bytes source)
             continue;
         if (definition.has_lambda)
             PUSH(&found, definition);
-        definition = (Definition){0};
+        definition = (Definition){.is_system = true};
     }
     return found;
 }
@@ -132,14 +138,17 @@ static bool is_named_in(const Definition *definition, const char *symbol)
     return false;
 }
 
-// Where no name tells, all count.
+// Where no name of the user's tells, all of theirs count, and those that it names in system headers.
 static const char *digest_for(Definitions definitions, const char *symbol)
 {
     StrList all = {0};
     StrList chosen = {0};
     bool is_named = false;
     EACH (definition, definitions) {
-        ADD(&all, buffer_text(&definition->tokens));
+        if (!definition->is_system || is_named_in(definition, symbol))
+            ADD(&all, buffer_text(&definition->tokens));
+        if (definition->is_system)
+            continue;
         is_named |= is_named_in(definition, symbol);
         if (definition->is_operator || is_named_in(definition, symbol))
             ADD(&chosen, LAST(all));
