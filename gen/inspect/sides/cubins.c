@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "edits/guard/guard.h"
 #include "formats/ptx/marks.h"
+#include "formats/ptx/token.h"
 #include "inspect/sides/parallel.h"
 #include "run/step/usage.h"
 
@@ -90,7 +91,7 @@ static bool version_text(const SideCubin *cubin, PtxVersion version, const char 
     const char *const texts[] = {[PTX_COMPILED] = editable.compiled,
                                  [PTX_PINNED] = merged_text(&merged, (Changes){0}),
                                  [PTX_EDITED] = merged.result->text.data};
-    *text = without_marks(texts[version], MARK_LAMBDA_SOURCE);
+    *text = with_ascii_comments(without_marks(texts[version], MARK_LAMBDA_SOURCE));
     return true;
 }
 
