@@ -254,6 +254,27 @@ bool folder_enter(const char *path)
     return chdir(path) == 0 || fail_system("cannot enter %s", path);
 }
 
+FolderVisit folder_visit(const char *path)
+{
+    const int origin = open(".", O_PATH | O_CLOEXEC);
+    if (origin < 0)
+        return (FolderVisit){fail_system("cannot open the working folder"), origin};
+    return (FolderVisit){folder_enter(path), origin};
+}
+
+void folder_return(const FolderVisit *visit)
+{
+    if (visit->origin < 0)
+        return;
+    // Every relative path would name another file from here on.
+    if (fchdir(visit->origin) != 0) {
+        fail_system("cannot return to the working folder");
+        error_print();
+        exit(1);
+    }
+    close(visit->origin);
+}
+
 const char *folder_make_temporary(void)
 {
     static const char pattern[] = P_tmpdir "/cuninja-XXXXXX";

@@ -57,8 +57,20 @@ bool file_set_date(const char *path, int64_t date);
 bool file_sync(const char *path);
 
 bool folder_make(const char *path);
-// Makes it the working folder.
+// Makes it the working folder for good, so only the start of a command does this; tests/layers has the list.
 bool folder_enter(const char *path);
+
+typedef struct {
+    bool is_inside; // if not, an error is recorded
+    int origin;
+} FolderVisit;
+
+// Makes `path` the working folder until the end of the block, which goes back whatever was entered meanwhile.
+#define FOLDER_VISIT(name, path)                                                                             \
+    const FolderVisit name __attribute__((cleanup(folder_return))) = folder_visit(path)
+FolderVisit folder_visit(const char *path);
+void folder_return(const FolderVisit *visit);
+
 // NULL on failure.
 const char *folder_make_temporary(void);
 // Sorted names, without "." and "..".

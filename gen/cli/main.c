@@ -56,7 +56,8 @@ static bool run_in_chosen_folders(const CommandInfo *command, Options options)
     const char *start = path_cwd();
     bool ok = true;
     EACH (folder, folders) {
-        if (!folder_enter(start))
+        FOLDER_VISIT(visit, start);
+        if (!visit.is_inside)
             return false;
         if (folders.count > 1 && !prints_paths)
             note("in %s:", path_local(start, *folder));

@@ -75,7 +75,8 @@ bool command_ptx_edit(const Options *options)
         return false;
     const Occurrence *chosen = one_function_file(&found);
     const Workspace *workspace = &found.selection.workspace;
-    if (!chosen || !folder_enter(workspace->start) ||
+    FOLDER_VISIT(visit, workspace->start);
+    if (!chosen || !visit.is_inside ||
         !run_editor(path_argument(chosen->module->path), occurrence_line(chosen)))
         return false;
     if (workspace->is_wrapper) {

@@ -1,11 +1,8 @@
 // `cuninja run`.
 #include "base/diag.h"
-#include "base/file.h"
 #include "base/path.h"
 #include "cli/options.h"
 #include "workspace/building.h"
-
-#include <stdio.h>
 
 bool command_run(const Options *options)
 {
@@ -24,6 +21,5 @@ bool command_run(const Options *options)
         return false;
     StrList command = LIST(path_join(folder.layout.root, programs.items[0].output));
     list_extend(&command, options->command);
-    fflush(NULL);
-    return folder_enter(folder.layout.start) && process_replace(command);
+    return !process_become(&(ProcessSpec){command, .folder = folder.layout.start});
 }

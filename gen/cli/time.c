@@ -77,7 +77,8 @@ static bool sweep(const Options *options, const Recorder *recorder, const BuildF
     EACH (program, programs)
         PUSH(&contenders,
              {program->name, .fault = all_are_built || is_built(folder, program) ? NULL : "does not build"});
-    if (!folder_enter(folder->layout.start))
+    FOLDER_VISIT(visit, folder->layout.start);
+    if (!visit.is_inside)
         return false;
     EACH (contender, contenders) {
         const StrList command =
@@ -95,6 +96,12 @@ static bool sweep(const Options *options, const Recorder *recorder, const BuildF
     return true;
 }
 
+static bool find_recorder(const Options *options, const Layout *layout, Recorder *recorder)
+{
+    FOLDER_VISIT(visit, layout->start);
+    return visit.is_inside && tools_find_recorder(&options->query, options->defines, recorder);
+}
+
 static bool time_targets(const Options *options)
 {
     BuildFolder folder;
@@ -105,9 +112,7 @@ static bool time_targets(const Options *options)
         return hint("for any other command: cuninja time -- COMMAND");
     if (options->against && programs.count > 1)
         return fail("--against times one program, and these are %zu", programs.count);
-    if (!folder_enter(folder.layout.start) ||
-        !tools_find_recorder(&options->query, options->defines, &recorder) ||
-        !folder_enter(folder.layout.root))
+    if (!find_recorder(options, &folder.layout, &recorder))
         return false;
     BackendRun build = options_backend_run(options, building_needs(programs));
     build.keep_going = true;
@@ -118,7 +123,8 @@ static bool time_targets(const Options *options)
         (programs.count > 1 || !str_equal(programs.items->name, options->operands.items[0])))
         return sweep(options, &recorder, &folder, programs, ok);
     const StrList command = command_of(options, &folder.layout, programs.items);
-    return ok && folder_enter(folder.layout.start) && time_command(options, &recorder, command);
+    FOLDER_VISIT(visit, folder.layout.start);
+    return ok && visit.is_inside && time_command(options, &recorder, command);
 }
 
 bool command_time(const Options *options)

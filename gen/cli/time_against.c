@@ -23,11 +23,12 @@ static bool build_edits(const Options *options, const Workspace *workspace)
 static bool add_swaps(Options options, const char *wrapper, const char *scratch, Swaps *swaps)
 {
     options.query.wrapper = wrapper;
+    // A workspace enters its root.
+    FOLDER_VISIT(visit, ".");
     Workspace workspace;
-    return workspace_open(&options.query, true, &workspace) &&
+    return visit.is_inside && workspace_open(&options.query, true, &workspace) &&
            (wrapper || build_edits(&options, &workspace)) &&
-           baseline_add(&workspace.folder.layout, workspace.units, scratch, swaps) &&
-           folder_enter(workspace.start);
+           baseline_add(&workspace.folder.layout, workspace.units, scratch, swaps);
 }
 
 static bool find_swaps(const Options *options, const char *scratch, Swaps *swaps)

@@ -58,11 +58,12 @@ static int compare(const Query *query, const Candidate *a, const Candidate *b)
 
 static bool best_of(const Query *query, StrList folders, Candidates *best)
 {
-    const char *start = path_cwd();
     EACH (folder, folders) {
-        const Candidate candidate = examine(query, *folder);
-        if (!folder_enter(start))
+        // A workspace enters its root.
+        FOLDER_VISIT(visit, ".");
+        if (!visit.is_inside)
             return false;
+        const Candidate candidate = examine(query, *folder);
         const int order = best->count ? compare(query, &candidate, best->items) : 0;
         if (candidate.fit == FIT_NONE || order < 0)
             continue;

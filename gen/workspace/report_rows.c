@@ -22,8 +22,10 @@ static ReportRows rows_of(const Workspace *workspace, const char *prefix)
 static bool gather(const Query *query, const ReportFilter *filter, bool is_one_of_many, ReportRows *all,
                    StrList *targets)
 {
+    // A workspace enters its root.
+    FOLDER_VISIT(visit, ".");
     Workspace workspace;
-    if (!workspace_open(query, false, &workspace))
+    if (!visit.is_inside || !workspace_open(query, false, &workspace))
         return false;
     const char *prefix = is_one_of_many ? path_relative(workspace.folder.layout.root, workspace.start) : NULL;
     EACH (unit, workspace.units)
@@ -39,7 +41,7 @@ static bool gather(const Query *query, const ReportFilter *filter, bool is_one_o
         rows = rows_of(&workspace, prefix);
     EACH (row, rows)
         PUSH(all, *row);
-    return folder_enter(workspace.start);
+    return true;
 }
 
 bool report_gather(const Query *query, const ReportFilter *filter, ReportRows *all)

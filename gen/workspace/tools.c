@@ -13,12 +13,12 @@ bool tools_find(const Query *query, StrList defines, const char *cache_folder, B
     const char *path = query_description(query);
     if (!query->file && !file_exists(path))
         return tools_choose(NULL, folder->defines, cache_folder, toolchain);
-    const char *start = path_cwd();
     Document document;
     folder->layout = layout_for_build(path_folder(path), query_build(query));
     Scope scope = {&document, &folder->layout, .remembered = cJSON_CreateObject()};
-    const bool ok = document_read(path, path, &document) && shape_check(&document) &&
-                    folder_enter(folder->layout.root) && scope_declare(&scope, folder->defines, fresh) &&
-                    tools_choose(&scope, folder->defines, cache_folder, toolchain);
-    return folder_enter(start) && ok;
+    if (!document_read(path, path, &document) || !shape_check(&document))
+        return false;
+    FOLDER_VISIT(visit, folder->layout.root);
+    return visit.is_inside && scope_declare(&scope, folder->defines, fresh) &&
+           tools_choose(&scope, folder->defines, cache_folder, toolchain);
 }

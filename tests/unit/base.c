@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "base/file.h"
 #include "base/glob.h"
 #include "base/layout.h"
 #include "base/path.h"
@@ -108,6 +109,23 @@ TEST(a_wait_outlasts_a_signal_and_reports_a_lost_child)
     assert_holds(error_text(), "cannot wait for process");
 }
 
+static const char *folder_during_visit(const char *path)
+{
+    FOLDER_VISIT(visit, path);
+    const char *folder = visit.is_inside ? path_cwd() : error_text();
+    assert_true(folder_enter("/dev"));
+    return folder;
+}
+
+TEST(a_visit_comes_back_from_wherever_it_ends)
+{
+    const char *start = path_cwd();
+    assert_string_equal(folder_during_visit("/"), "/");
+    assert_string_equal(path_cwd(), start);
+    assert_holds(folder_during_visit("/dev/null"), "cannot enter /dev/null");
+    assert_string_equal(path_cwd(), start);
+}
+
 TEST(an_index_narrows_a_pattern_down_and_loses_no_match)
 {
     GlobIndex index = {.names =
@@ -134,6 +152,7 @@ int main(void)
                                        cmocka_unit_test(an_error_quotes_its_line),
                                        cmocka_unit_test(a_status_survives_an_ignored_sigchld),
                                        cmocka_unit_test(a_wait_outlasts_a_signal_and_reports_a_lost_child),
+                                       cmocka_unit_test(a_visit_comes_back_from_wherever_it_ends),
                                        cmocka_unit_test(an_index_narrows_a_pattern_down_and_loses_no_match)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,7 +9,6 @@
 #include "model/project/sources.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #define IMPLIED_LIBS "cudadevrt cudart_static rt pthread dl stdc++ m"
 
@@ -275,9 +274,9 @@ Imported import_calls(Calls calls, const char *root)
 {
     Imported imported = {.root = root};
     Importer importer = {.imported = &imported};
-    const char *start = path_cwd();
     EACH (call, calls) {
-        if (chdir(call->folder) != 0 || call->kind == CALL_OTHER_TOOL)
+        FOLDER_VISIT(visit, call->folder);
+        if (!visit.is_inside || call->kind == CALL_OTHER_TOOL)
             ADD(&imported.lost, str_concat("the call ", shell_join(call->argv)));
         else if (call->kind == CALL_AR)
             import_archiver_call(&importer, call);
@@ -301,7 +300,5 @@ Imported import_calls(Calls calls, const char *root)
             PUSH(&imported.products, *product);
     if (calls.count)
         note_generated_inputs(&imported, calls.items[0].build_start);
-    if (chdir(start) != 0)
-        imported.products.count = 0;
     return imported;
 }

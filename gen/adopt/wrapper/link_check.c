@@ -80,7 +80,8 @@ static Folders open_folders(StrList paths)
     Folders folders = {0};
     EACH (path, paths) {
         Folder folder = {wrapper_layout_at(*path), {0}};
-        if (!folder_enter(folder.layout.root))
+        FOLDER_VISIT(visit, folder.layout.root);
+        if (!visit.is_inside)
             continue;
         const Units units = manifest_read(&folder.layout, NULL);
         EACH (unit, units)
@@ -166,7 +167,6 @@ static bool compile_again(LinkedFiles files)
 
 bool link_check(StrList argv, const char *output, bool is_final)
 {
-    const char *start = path_cwd();
     output = path_real(output);
     const StrList inputs = inputs_of(argv, output);
     const Folders folders = open_folders(folders_near(inputs));
@@ -183,14 +183,15 @@ bool link_check(StrList argv, const char *output, bool is_final)
             PUSH(&units, *candidate->unit);
             ADD(&link.targets, candidate->unit->target);
         }
-        if (!folder_enter(folder->layout.root))
+        FOLDER_VISIT(visit, folder->layout.root);
+        if (!visit.is_inside)
             return false;
         linked_files_add(&files, &folder->layout, units);
         // The objects may lie in a tree that is another user's.
         if (is_final)
             (void)history_note_link(&folder->layout, link);
     }
-    return folder_enter(start) && (copies_agree(files, files, NULL) || compile_again(files));
+    return copies_agree(files, files, NULL) || compile_again(files);
 }
 
 // A compiler passes a long command line in a response file.
@@ -227,7 +228,8 @@ typedef struct {
 static Side side_of(const LinkedFile *file)
 {
     const Unit *unit = file->unit;
-    if (!folder_enter(file->layout->root))
+    FOLDER_VISIT(visit, file->layout->root);
+    if (!visit.is_inside)
         return (Side){0};
     return (Side){path_real(unit->source), history_links_of(file->layout, unit->target),
                   file_exists(unit->delivered) && !reach_missing_part(file->layout, unit).what};
@@ -235,7 +237,6 @@ static Side side_of(const LinkedFile *file)
 
 static bool may_meet(const LinkedFile *first, const LinkedFile *second)
 {
-    const char *start = path_cwd();
     const Side a = side_of(first);
     const Side b = side_of(second);
     bool is_apart = a.links.count && b.links.count;
@@ -243,8 +244,7 @@ static bool may_meet(const LinkedFile *first, const LinkedFile *second)
         if (list_has(b.links, *link))
             is_apart = false;
     // Outputs of one source are for other configurations.
-    return !folder_enter(start) ||
-           (!is_apart && !str_equal(a.source, b.source) && a.is_up_to_date && b.is_up_to_date);
+    return !is_apart && !str_equal(a.source, b.source) && a.is_up_to_date && b.is_up_to_date;
 }
 
 // The linker itself refuses two kernels of one name, unless they come from a template.
@@ -342,13 +342,12 @@ bool link_check_ahead(const Layout *layout, Units compiled)
     EACH (folder, folders) {
         Layout *other = NEW(Layout);
         *other = wrapper_layout_at(*folder);
-        const Units units = folder_enter(other->root) ? manifest_read(other, NULL) : (Units){0};
+        FOLDER_VISIT(visit, other->root);
+        const Units units = visit.is_inside ? manifest_read(other, NULL) : (Units){0};
         const LinkedFiles files = objects_with_templates(other, units);
         EACH (file, files)
             PUSH(&all, *file);
     }
-    if (!folder_enter(layout->root))
-        return false;
     return (copies_agree(own, all, may_meet) && copies_agree(all, own, may_meet)) ||
            hint("if no program links both, build under `cuninja exec`, which sees the links");
 }

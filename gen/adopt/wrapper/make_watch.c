@@ -20,10 +20,11 @@ bool make_target_watch(const Layout *layout, const char *key, const char *source
     if (str_equal(makes_folder(), layout->root))
         return make_rules_write_indirect(layout, &rules);
     // nvcc needs nothing of Make's folder, so a failure there is not the compile's.
-    if (!folder_enter(makes_folder()))
+    FOLDER_VISIT(visit, makes_folder());
+    if (!visit.is_inside)
         return true;
     Layout makes = wrapper_layout();
     if (wrapper_prepare_folder(&makes))
         (void)make_rules_write_indirect(&makes, &rules);
-    return folder_enter(layout->root);
+    return true;
 }

@@ -27,7 +27,8 @@ static const char *function_of(const char *path)
 
 static void add_sources(const char *root, PinnedSources *sources)
 {
-    if (!folder_enter(root) || file_exists("cuninja.json"))
+    FOLDER_VISIT(visit, root);
+    if (!visit.is_inside || file_exists("cuninja.json"))
         return;
     const Layout layout = layout_for_wrapper(root, STATE_FOLDER);
     Globber globber = {.watched = &(StrList){0}};

@@ -20,7 +20,7 @@ typedef struct {
 
 typedef VEC(PlainOutput) PlainOutputs;
 
-// Those that exist, for each ptx/ in `pin_folders`. Changes the working folder.
+// Those that exist, for each ptx/ in `pin_folders`.
 PinnedSources pinned_sources(StrList pin_folders);
 // Among the files directly in `folders` that have changed `since` then.
 PlainOutputs plain_outputs(PinnedSources sources, StrList folders, int64_t since);

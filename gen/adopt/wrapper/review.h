@@ -16,5 +16,5 @@ typedef struct {
 // Asks the build to remake each output that lacks something.
 bool review_before(StrList command, Review *review);
 // Takes back what the build has not acted on. If the command `has_passed`, fails for an output that still
-// lacks something. Changes the working folder.
+// lacks something.
 bool review_after(const Review *review, bool has_passed);

@@ -40,7 +40,8 @@ bool changed_rows_print(const Watched *watched, int64_t start, int kernel_notes)
     const Map known = notes_read(kernel_notes);
     Map kernels = {0};
     EACH (layout, layouts) {
-        if (!file_exists(layout->build) || !folder_enter(layout->root))
+        FOLDER_VISIT(visit, layout->root);
+        if (!file_exists(layout->build) || !visit.is_inside)
             continue;
         ReportRows rows = changed_rows(start, layout, &known, &kernels);
         StrList uncounted = {0};

@@ -6,5 +6,5 @@
 #include <stdint.h>
 
 // `start` is the build's, by the clock that dates files. `kernel_notes` holds the kernels of the build
-// before, and gets this one's. Changes the working folder.
+// before, and gets this one's.
 bool changed_rows_print(const Watched *watched, int64_t start, int kernel_notes);

@@ -186,7 +186,8 @@ void interests_add_build(Interests *interests, const Layout *layout)
         if (str_ends(*name, RECORD_EXTENSION))
             add_step(interests, layout, path_join(steps, *name), &installed);
     add_rules(interests, layout);
-    if (!layout_is_wrappers(layout) || !folder_enter(layout->root))
+    FOLDER_VISIT(visit, layout->root);
+    if (!layout_is_wrappers(layout) || !visit.is_inside)
         return;
     const Units units = manifest_read(layout, NULL);
     EACH (unit, units)

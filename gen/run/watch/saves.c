@@ -7,7 +7,8 @@
 static bool guard_has_seen(const Input *input)
 {
     const Layout *layout = input->editable_in;
-    if (!folder_enter(layout->root))
+    FOLDER_VISIT(visit, layout->root);
+    if (!visit.is_inside)
         return false;
     const char *path = layout_path(layout, input->path);
     if (store_is_pristine(layout, path))

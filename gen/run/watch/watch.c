@@ -47,7 +47,7 @@ static void say(const char *text)
     fflush(stdout);
 }
 
-static bool gather_interests(const Watch *watch, Failures failures, Interests *interests)
+static void gather_interests(const Watch *watch, Failures failures, Interests *interests)
 {
     const Watched *watched = watch->watched;
     const Layouts layouts = watched->layouts(watched->context);
@@ -62,7 +62,6 @@ static bool gather_interests(const Watch *watch, Failures failures, Interests *i
         interests_add_build(interests, layout);
     EACH (failure, failures)
         interests_add_failure(interests, failure);
-    return folder_enter(watch->home);
 }
 
 static void warn_of_polling(const Watch *watch, const Scanner *scanner)
@@ -170,8 +169,6 @@ static RoundEnd follow_build(const Watch *watch, const Interests *interests, con
     const Map before = notes_read(watch->signature_notes);
     const StrList missed = saves_during_build(interests, &before, &snapshot, writes);
     watch->history->logs_builds = watch->history->logs_builds || missed.count;
-    if (!folder_enter(watch->home))
-        return ROUND_BROKEN;
     Snapshot rested = snapshot;
     RoundEnd end = ROUND_AGAIN;
     say_changes(watch, missed);
@@ -182,19 +179,24 @@ static RoundEnd follow_build(const Watch *watch, const Interests *interests, con
     return notes_write(watch->signature_notes, &rested.signatures) ? end : ROUND_BROKEN;
 }
 
+static bool build_at_home(const Watch *watch)
+{
+    FOLDER_VISIT(visit, watch->home);
+    return visit.is_inside && watch->watched->build(watch->watched->context);
+}
+
 static int become_build(void *context)
 {
     const double millisecond = 1e-3;
     const Launch *build = context;
     const Watch *watch = build->watch;
     const int64_t start = milliseconds_now();
-    const bool ok = (!build->log || accesses_start(build->log, LOG_WRITES)) &&
-                    watch->watched->build(watch->watched->context);
+    const bool ok = (!build->log || accesses_start(build->log, LOG_WRITES)) && build_at_home(watch);
     if (!ok)
         error_print();
     say(str_format("%s %.2f s", ok ? "built in" : "the build failed after",
                    (double)(milliseconds_now() - start) * millisecond));
-    if (!folder_enter(watch->home) || !changed_rows_print(watch->watched, build->start, watch->kernel_notes))
+    if (!changed_rows_print(watch->watched, build->start, watch->kernel_notes))
         error_print();
     fail_quietly();
     return !ok;
@@ -214,8 +216,7 @@ static RoundEnd play_round(const Watch *watch)
     }
     Interests interests = {build.start, .has_failed = build.job->status != 0,
                            .is_users_build = watch->watched->command.count};
-    if (!gather_interests(watch, failures_read(failures), &interests))
-        return ROUND_BROKEN;
+    gather_interests(watch, failures_read(failures), &interests);
     const Accesses writes = build.log ? accesses_read(build.log) : (Accesses){0};
     return follow_build(watch, &interests, &writes);
 }
@@ -261,9 +262,13 @@ static bool play_rounds(Watch *watch)
 
 bool watch_stop_compilers(Layouts layouts, size_t *count)
 {
-    EACH (layout, layouts)
-        if (file_exists(layout->build) && !(folder_enter(layout->root) && warm_stop_all(layout, count)))
+    EACH (layout, layouts) {
+        if (!file_exists(layout->build))
+            continue;
+        FOLDER_VISIT(visit, layout->root);
+        if (!visit.is_inside || !warm_stop_all(layout, count))
             return false;
+    }
     return true;
 }
 
