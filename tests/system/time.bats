@@ -65,8 +65,10 @@ finds_the_doubling() {
     says 'no CUPTI'
     CUNINJA_CUPTI=$PWD run cuninja doctor
     says 'no CUPTI'
-    run -143 cuninja time -- sh -c 'trap "echo passed on; exit" TERM; sleep 0.5; kill $PPID; for n in $(seq 100); do sleep 0.1; done'
+    run -143 cuninja time -- sh -c 'trap "echo passed on; exit" TERM; kill $PPID; for n in $(seq 100); do sleep 0.1; done'
     says 'passed on'
+    TMPDIR=$BATS_TEST_TMPDIR run -137 cuninja time -- sh -c 'echo $$ > pid; kill -9 $PPID; exec sleep 300 >&- 2>&- 3>&-'
+    wait_until sh -c '! pgrep --pidfile pid --runstates D,R,S'
     run -1 cuninja time -- no-such-program
     says 'cannot find the program'
     run -2 cuninja time

@@ -81,17 +81,19 @@ esac; exec g++ "$@"'
 
 most_at_once() { sort -n "$TOOL_LOG" | tail -n 1; }
 
-idle_ticks() { awk '/^cpu / { print $5 }' /proc/stat; }
+# with_cores idle|busy COMMAND...: /proc/stat tells it that, whatever else this machine is doing.
+with_cores() {
+    cc -shared -fPIC "-DIDLE=$([ "$1" = idle ] && echo 1 || echo 0)" "$ROOT/tests/data/fake_stat.c" -o ../fake_stat.so
+    LD_PRELOAD=$BATS_TEST_TMPDIR/fake_stat.so ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}verify_asan_link_order=0 "${@:2}"
+}
 
-@test "without a jobserver, a lone compile uses an idle core" {
+@test "without a jobserver, a lone compile uses an idle core, and no busy one" {
     [ "$(nproc)" -gt 1 ] || skip "one core"
     tag_source
     count_preprocessors
-    local before
-    before=$(idle_ticks)
-    compile -ccbin count-c++ -c k.cu
-    # Its own preprocessors sleep for two seconds in all.
-    [ "$(most_at_once)" = 2 ] || [ $(($(idle_ticks) - before)) -gt $((150 * ($(nproc) - 1))) ] || skip "no core was idle"
+    with_cores busy compile -ccbin count-c++ -c k.cu
+    [ "$(most_at_once)" = 1 ]
+    with_cores idle compile -ccbin count-c++ -c k.cu
     [ "$(most_at_once)" = 2 ]
 }
 
