@@ -13,6 +13,7 @@
 #include "base/program.h"
 #include "cli/options.h"
 #include "cli/report.h"
+#include "run/watch/changed_rows.h"
 #include "run/watch/interests.h"
 
 #include <stdio.h>
@@ -67,6 +68,11 @@ static bool build_once(const void *context)
     return options->command.count ? run_users_build(options->command) : command_build(options);
 }
 
+static bool print_changed_rows(Layouts layouts, int64_t start, int notes)
+{
+    return changed_rows_print(layouts, start, notes, report_print_table);
+}
+
 static bool stop_all_compilers(const Options *options)
 {
     Layouts layouts = watch_layouts(options, true);
@@ -104,6 +110,6 @@ bool command_watch(const Options *options)
                              .layouts = built_layouts,
                              .description = watch_description,
                              .cache = toolkit_folders_home,
-                             .print_rows = report_print_table};
+                             .report = print_changed_rows};
     return check_start(options) && watch_until_stopped(&watched);
 }

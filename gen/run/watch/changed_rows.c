@@ -34,9 +34,8 @@ static ReportRows changed_rows(int64_t start, const Layout *layout, const Map *k
     return rows;
 }
 
-bool changed_rows_print(const Watched *watched, int64_t start, int kernel_notes)
+bool changed_rows_print(Layouts layouts, int64_t start, int kernel_notes, void (*print)(ReportRows rows))
 {
-    const Layouts layouts = watched->layouts(watched->context);
     const Map known = notes_read(kernel_notes);
     Map kernels = {0};
     EACH (layout, layouts) {
@@ -49,7 +48,7 @@ bool changed_rows_print(const Watched *watched, int64_t start, int kernel_notes)
             list_extend(&uncounted, row->uncounted);
         if (uncounted.count && spills_count(list_unique(uncounted)))
             rows = changed_rows(start, layout, &known, &kernels);
-        watched->print_rows(rows);
+        print(rows);
     }
     return notes_write(kernel_notes, &kernels);
 }

@@ -8,7 +8,6 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "run/warm/warm.h"
-#include "run/watch/changed_rows.h"
 #include "run/watch/notes.h"
 #include "run/watch/saves.h"
 #include "run/watch/waiting.h"
@@ -37,7 +36,7 @@ typedef struct {
     pid_t pid;
     SubprocessSet *jobs; // of the round
     int inotify, inotify_error;
-    int signature_notes, kernel_notes;
+    int signature_notes, report_notes;
     History *history;
 } Watch;
 
@@ -196,7 +195,8 @@ static int become_build(void *context)
         error_print();
     say(str_format("%s %.2f s", ok ? "built in" : "the build failed after",
                    (double)(milliseconds_now() - start) * millisecond));
-    if (!changed_rows_print(watch->watched, build->start, watch->kernel_notes))
+    const Watched *watched = watch->watched;
+    if (!watched->report(watched->layouts(watched->context), build->start, watch->report_notes))
         error_print();
     fail_quietly();
     return !ok;
@@ -283,8 +283,8 @@ static bool ask_for_warm_compilers(void)
 static bool open_watch(const Watched *watched, Watch *watch)
 {
     *watch = (Watch){watched, path_cwd(), getpid(), .signature_notes = notes_create(),
-                     .kernel_notes = notes_create()};
-    if (watch->signature_notes < 0 || watch->kernel_notes < 0)
+                     .report_notes = notes_create()};
+    if (watch->signature_notes < 0 || watch->report_notes < 0)
         return false;
     // One for all rounds, since closing it takes the kernel many milliseconds.
     watch->inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/layout.h"
-#include "inspect/report/rows.h"
+
+#include <stdint.h>
 
 typedef VEC(Layout) Layouts;
 
@@ -15,7 +16,8 @@ typedef struct {
     Layouts (*layouts)(const void *context);         // the build folders, whether or not they exist
     const char *(*description)(const void *context); // its absolute path
     const char *(*cache)(void); // a folder in the user's cache; the logs go beside it. NULL on failure
-    void (*print_rows)(ReportRows rows);
+    // Tells what has changed since `start`, by the clock that dates files. `notes` last from build to build.
+    bool (*report)(Layouts layouts, int64_t start, int notes);
 } Watched;
 
 // Until a signal asks for the end.
