@@ -3,8 +3,8 @@
 #include "base/diag.h"
 #include "base/terminal.h"
 #include "cli/options.h"
+#include "inspect/report/gather.h"
 #include "inspect/report/table.h"
-#include "workspace/report_rows.h"
 
 #include <stdio.h>
 

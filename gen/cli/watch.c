@@ -13,7 +13,7 @@
 #include "base/program.h"
 #include "cli/options.h"
 #include "cli/report.h"
-#include "run/watch/changed_rows.h"
+#include "inspect/report/changed_rows.h"
 #include "run/watch/interests.h"
 
 #include <stdio.h>

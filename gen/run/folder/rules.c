@@ -12,10 +12,10 @@
 #include "rules/fresh/record.h"
 #include "rules/fresh/version.h"
 #include "rules/graph/targets.h"
+#include "rules/package/contents.h"
 #include "rules/resolve/resolve.h"
 #include "run/folder/ignore.h"
 #include "run/step/generated.h"
-#include "ship/install/contents.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 // were.
 #pragma once
 
-#include "ship/install/plan.h"
+#include "rules/package/plan.h"
 
 typedef struct {
     StrList written, unchanged; // absolute

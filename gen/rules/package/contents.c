@@ -1,8 +1,8 @@
-#include "ship/install/contents.h"
+#include "rules/package/contents.h"
 
 #include "base/path.h"
 #include "model/project/sources.h"
-#include "ship/install/consumer.h"
+#include "rules/package/consumer.h"
 
 static void add_binary(const ResolvedTarget *resolved, InstallPlan *plan)
 {

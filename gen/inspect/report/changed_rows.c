@@ -1,4 +1,4 @@
-#include "run/watch/changed_rows.h"
+#include "inspect/report/changed_rows.h"
 
 #include "base/file.h"
 #include "inspect/report/spills.h"

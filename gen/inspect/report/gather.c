@@ -1,4 +1,4 @@
-#include "workspace/report_rows.h"
+#include "inspect/report/gather.h"
 
 #include "base/file.h"
 #include "base/path.h"

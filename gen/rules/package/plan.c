@@ -1,4 +1,4 @@
-#include "ship/install/plan.h"
+#include "rules/package/plan.h"
 
 #include "base/diag.h"
 #include "base/file.h"

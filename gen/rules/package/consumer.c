@@ -1,4 +1,4 @@
-#include "ship/install/consumer.h"
+#include "rules/package/consumer.h"
 
 #include "base/file.h"
 #include "base/path.h"

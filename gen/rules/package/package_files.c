@@ -1,5 +1,5 @@
 // The pkg-config file and the CMake package. Both find the prefix from their own place.
-#include "ship/install/consumer.h"
+#include "rules/package/consumer.h"
 
 #include "base/file.h"
 #include "base/path.h"
