@@ -1,12 +1,10 @@
 #include "adopt/wrapper/idle_cores.h"
 
 #include "base/file.h"
+#include "base/subprocess.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <sys/file.h>
-#include <time.h>
-#include <unistd.h>
 
 Ticks ticks_of(const char *text, const cpu_set_t *processors)
 {
@@ -34,17 +32,10 @@ bool core_was_idle(Ticks before, Ticks after, size_t count)
     return 3 * count * (after.idle - before.idle) >= 2 * (after.total - before.total);
 }
 
-static int64_t milliseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 static void sample(IdleCores *cores)
 {
     cores->sampled = ticks_of(str_or(file_text("/proc/stat"), ""), &cores->allowed);
-    cores->sampled_at = milliseconds();
+    cores->sampled_at = milliseconds_now();
 }
 
 static bool lock_core(IdleCores *cores)
@@ -73,7 +64,7 @@ bool idle_cores_take(IdleCores *cores, size_t running)
 {
     if (cores->locks.count > running)
         return true;
-    if (milliseconds() - cores->sampled_at < IDLE_SAMPLE_MILLISECONDS)
+    if (milliseconds_now() - cores->sampled_at < IDLE_SAMPLE_MILLISECONDS)
         return false;
     const Ticks before = cores->sampled;
     sample(cores);
@@ -83,10 +74,6 @@ bool idle_cores_take(IdleCores *cores, size_t running)
 
 void idle_cores_keep(IdleCores *cores, size_t count)
 {
-    while (cores->locks.count > count) {
-        const int lock = cores->locks.items[--cores->locks.count];
-        // The steps that were forked meanwhile hold the descriptor too.
-        flock(lock, LOCK_UN);
-        close(lock);
-    }
+    while (cores->locks.count > count)
+        file_unlock(cores->locks.items[--cores->locks.count]);
 }
