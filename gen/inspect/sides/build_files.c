@@ -131,7 +131,7 @@ bool build_changes_find(Revision *revision, BuildChanges *changes)
         return false;
     const bool ok = list_both(revision, &system, changed, path_real(prefix), changes);
     folder_remove(prefix);
-    return folder_enter(changes->workspace->folder.layout.root) && ok;
+    return ok;
 }
 
 // Of a source's calls, the one with that output, or else the only one.

@@ -14,7 +14,8 @@
 static void add_call(const char *prefix, const char *folder, StrList words, ListedCalls *calls)
 {
     NvccArgs args = {0};
-    if (!folder_enter(folder) || !nvcc_args_parse(words, &args, &(StrList){0}))
+    FOLDER_VISIT(visit, folder);
+    if (!visit.is_inside || !nvcc_args_parse(words, &args, &(StrList){0}))
         return;
     EACH (arg, args) {
         arg->value = str_replace(arg->value, prefix, "");

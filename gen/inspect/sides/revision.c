@@ -150,9 +150,9 @@ static bool build_once(Revision *revision)
     const Workspace *workspace = revision->scope->workspace;
     revision->same = (Map){0};
     revision->made = (SideCubins){0};
-    const bool ok =
-        workspace->is_wrapper ? revision_build_calls(revision) : revision_build_description(revision);
-    return folder_enter(workspace->folder.layout.root) && ok;
+    FOLDER_VISIT(visit, workspace->folder.layout.root);
+    return visit.is_inside &&
+           (workspace->is_wrapper ? revision_build_calls(revision) : revision_build_description(revision));
 }
 
 static bool build(Revision *revision)

@@ -80,7 +80,10 @@ static bool compile(Revision *revision, Units calls)
     const Layout *own = &revision->scope->workspace->folder.layout;
     const char *root = snapshot_path(&revision->snapshot, own->root);
     Workspace *copy = revision->copy;
-    if (!folder_make(root) || !folder_enter(root))
+    if (!folder_make(root))
+        return false;
+    FOLDER_VISIT(visit, root);
+    if (!visit.is_inside)
         return false;
     *copy = (Workspace){.is_wrapper = true, .start = root};
     copy->folder.layout = layout_for_wrapper(root, snapshot_path(&revision->snapshot, own->build));

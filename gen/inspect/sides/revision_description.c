@@ -98,7 +98,10 @@ bool revision_build_description(Revision *revision)
         if (now && unit->cicc.count && str_equal(commands_of(revision, now), commands_of(revision, unit)))
             PUSH(&candidates, *now);
     }
-    if (!build_generated(revision, candidates) || !folder_enter(own.layout.root))
+    if (!build_generated(revision, candidates))
+        return false;
+    FOLDER_VISIT(checkout, own.layout.root);
+    if (!checkout.is_inside)
         return false;
     EACH (unit, candidates)
         if (revision_has_same_files(revision, unit))
@@ -107,5 +110,6 @@ bool revision_build_description(Revision *revision)
     EACH (cubin, cubins)
         if (!map_get(&revision->same, unit_identity(cubin->unit)))
             PUSH(&revision->made, *cubin);
-    return folder_enter(revision->copy->folder.layout.root) && cubins_build(revision->copy, revision->made);
+    FOLDER_VISIT(copy, revision->copy->folder.layout.root);
+    return copy.is_inside && cubins_build(revision->copy, revision->made);
 }
