@@ -60,7 +60,8 @@ Compiles compiles_in(StrList folders, int64_t since)
     Compiles compiles = {0};
     EACH (folder, folders) {
         const Layout layout = wrapper_layout_at(*folder);
-        const Units units = folder_enter(layout.root) ? manifest_read(&layout, NULL) : (Units){0};
+        FOLDER_VISIT(visit, layout.root);
+        const Units units = visit.is_inside ? manifest_read(&layout, NULL) : (Units){0};
         EACH (unit, units) {
             if (!unit->source || !unit->delivered || !file_exists(unit->source))
                 continue;

@@ -16,6 +16,6 @@ typedef struct {
 
 typedef VEC(Compile) Compiles;
 
-// Those that this command has made `since` then get their outcome noted. Changes the working folder.
+// Those that this command has made `since` then get their outcome noted.
 Compiles compiles_in(StrList folders, int64_t since);
 bool compile_is_of_this_command(const Compile *compile);

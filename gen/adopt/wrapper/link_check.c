@@ -308,11 +308,13 @@ static void add_announced(Found *found)
 }
 
 // A recursive Make, such as CMake's, has a folder of the wrapper's wherever it compiles. A compile that has
-// changed a template searches them all, and leaves a note at the top for those that come later. Changes the
-// working folder.
+// changed a template searches them all, and leaves a note at the top for those that come later.
 static StrList other_folders_of_make(const Layout *layout, bool has_changed_template)
 {
-    if (!make_level() || !folder_enter(top_of_make(layout)))
+    if (!make_level())
+        return (StrList){0};
+    FOLDER_VISIT(visit, top_of_make(layout));
+    if (!visit.is_inside)
         return (StrList){0};
     Found found = {0};
     if (has_changed_template) {
@@ -334,8 +336,6 @@ bool link_check_ahead(const Layout *layout, Units compiled)
     const bool has_edits = in_use_files(layout).count;
     const LinkedFiles own = objects_with_templates(layout, compiled);
     const StrList folders = other_folders_of_make(layout, has_changes(own));
-    if (!folder_enter(layout->root))
-        return false;
     if (!has_edits && !folders.count)
         return true;
     LinkedFiles all = objects_with_templates(layout, manifest_read(layout, NULL));

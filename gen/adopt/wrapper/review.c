@@ -111,16 +111,18 @@ bool review_before(StrList command, Review *review)
         return false;
     const Found found = search_around(command);
     const Compiles compiles = compiles_in(found.folders, INT64_MAX);
-    EACH (compile, compiles)
-        if (folder_enter(compile->layout.root))
+    EACH (compile, compiles) {
+        FOLDER_VISIT(visit, compile->layout.root);
+        if (visit.is_inside)
             remake_compile(&review->remake, compile, compiles);
+    }
     review->plain = find_plain_outputs(&found, compiles, 0);
     // PTX is text, and may be a person's work.
     EACH (output, review->plain)
         if (!str_ends(output->path, ".ptx"))
             remake_file(&review->remake, output->path);
     review->date = file_clock_tick();
-    return folder_enter(review->start);
+    return true;
 }
 
 static const char *shown(const Review *review, const char *path)
@@ -302,7 +304,8 @@ bool review_after(const Review *review, bool has_passed)
     const Found found = search_around(review->command);
     EACH (folder, found.folders) {
         const Layout layout = wrapper_layout_at(*folder);
-        if (!folder_enter(layout.root))
+        FOLDER_VISIT(visit, layout.root);
+        if (!visit.is_inside)
             continue;
         // Tidying up must not fail a build that has passed.
         (void)wrapper_prune(&layout);
@@ -312,7 +315,8 @@ bool review_after(const Review *review, bool has_passed)
     const Compiles compiles = compiles_in(found.folders, review->date);
     Findings findings = {0};
     EACH (compile, compiles) {
-        if (!folder_enter(compile->layout.root))
+        FOLDER_VISIT(visit, compile->layout.root);
+        if (!visit.is_inside)
             continue;
         const size_t known = findings.problems.count;
         if (compile->missing.what)

@@ -23,6 +23,6 @@ StrList revision_inputs(const Workspace *workspace, const Unit *unit);
 // Whether the revision has the same source, headers and pins for this unit of the checkout.
 bool revision_has_same_files(Revision *revision, const Unit *unit);
 
-// These set `same` and `made`, and may leave the process in any folder.
+// These set `same` and `made`. The first generates rules, and so enters the snapshot.
 bool revision_build_description(Revision *revision);
 bool revision_build_calls(Revision *revision);
