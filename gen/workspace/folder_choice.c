@@ -7,23 +7,23 @@
 #include "workspace/selection.h"
 
 // The best last.
-typedef enum { FIT_NONE, FIT_ORPHANS, FIT_FILES } Fit;
+typedef enum { FIT_NONE, FIT_ORPHANS, FIT_FILES } FolderMatch;
 
 typedef struct {
     const char *folder;
-    Fit fit;
+    FolderMatch fit;
     NameMatch match;
     bool has_work; // an edit or a pin
-} Candidate;
+} FolderCandidate;
 
-typedef VEC(Candidate) Candidates;
+typedef VEC(FolderCandidate) FolderCandidates;
 
-static Candidate examine(const Query *query, const char *folder)
+static FolderCandidate examine(const Query *query, const char *folder)
 {
     Query narrowed = *query;
     narrowed.wrapper = folder;
     narrowed.is_quiet = true;
-    Candidate candidate = {.folder = folder};
+    FolderCandidate candidate = {.folder = folder};
     Selection selection;
     if (!selection_open(&narrowed, &selection))
         return candidate;
@@ -45,7 +45,7 @@ static bool names_something(const Query *query)
     return query->source || query->kernel || query->target;
 }
 
-static int compare(const Query *query, const Candidate *a, const Candidate *b)
+static int compare(const Query *query, const FolderCandidate *a, const FolderCandidate *b)
 {
     if (!names_something(query))
         return 0;
@@ -56,14 +56,14 @@ static int compare(const Query *query, const Candidate *a, const Candidate *b)
     return 0;
 }
 
-static bool best_of(const Query *query, StrList folders, Candidates *best)
+static bool best_of(const Query *query, StrList folders, FolderCandidates *best)
 {
     EACH (folder, folders) {
         // A workspace enters its root.
         FOLDER_VISIT(visit, ".");
         if (!visit.is_inside)
             return false;
-        const Candidate candidate = examine(query, *folder);
+        const FolderCandidate candidate = examine(query, *folder);
         const int order = best->count ? compare(query, &candidate, best->items) : 0;
         if (candidate.fit == FIT_NONE || order < 0)
             continue;
@@ -74,7 +74,7 @@ static bool best_of(const Query *query, StrList folders, Candidates *best)
     return true;
 }
 
-static StrList narrow(const Query *query, bool wants_all, Candidates best)
+static StrList narrow(const Query *query, bool wants_all, FolderCandidates best)
 {
     StrList all = {0};
     StrList with_work = {0};
@@ -95,7 +95,7 @@ static bool choose(const Query *query, bool wants_all, StrList *chosen)
 {
     const char *source = query->source;
     StrList seen = {0};
-    Candidates best = {0};
+    FolderCandidates best = {0};
     const StrList tops = workspace_tops(query, source);
     EACH (top, tops) {
         const StrList folders = workspace_folders_below(query, *top);

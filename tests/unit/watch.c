@@ -6,7 +6,7 @@
 #include "run/watch/saves.h"
 
 static Interests interests;
-static Scanner scanner;
+static FolderScanner scanner;
 static Snapshot before;
 
 static const char *log_path(void)
@@ -20,7 +20,7 @@ static void start_build(bool is_users)
     put(log_path(), "");
     interests = (Interests){file_clock_tick(), .is_users_build = is_users};
     interests_add_command(&interests, LIST("make"));
-    scanner = (Scanner){-1, .interests = &interests};
+    scanner = (FolderScanner){-1, .interests = &interests};
     before = snapshot_take(&scanner);
 }
 

@@ -10,7 +10,7 @@ typedef struct {
     const Unit *unit;
     const char *source, *output;
     const char *fatbin; // its hash, or NULL
-    Origin origin;
+    CompileOrigin origin;
     MissingPart missing;
 } Compile;
 

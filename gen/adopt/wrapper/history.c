@@ -71,9 +71,9 @@ static StrList targets_above(pid_t child)
     return targets;
 }
 
-static Origin present_origin(void)
+static CompileOrigin present_origin(void)
 {
-    Origin origin = {.command = history_command()};
+    CompileOrigin origin = {.command = history_command()};
     // A build script may run Make in turn, but Cargo decides whether it does.
     if (environment_get("CARGO_MANIFEST_DIR") && environment_get("OUT_DIR")) {
         origin.builder = BUILDER_CARGO;
@@ -92,7 +92,7 @@ static Origin present_origin(void)
     return origin;
 }
 
-static bool write_origin(const Unit *unit, Origin origin)
+static bool write_origin(const Unit *unit, CompileOrigin origin)
 {
     cJSON *note = cJSON_CreateObject();
     json_set_string(note, "command", origin.command);
@@ -115,22 +115,22 @@ bool history_note_compile(const Layout *layout, const Unit *unit)
 
 bool history_note_intermediate(const Unit *unit)
 {
-    Origin origin = history_origin(unit);
+    CompileOrigin origin = history_origin(unit);
     origin.is_intermediate = true;
     return write_origin(unit, origin);
 }
 
-Origin history_origin(const Unit *unit)
+CompileOrigin history_origin(const Unit *unit)
 {
     const char *path = delivery_file(unit, ORIGIN);
     const cJSON *note = json_load(path);
-    Origin origin = {.command = json_string(note, "command"),
-                     .program = json_string(note, "program"),
-                     .folder = json_string(note, "folder"),
-                     .target = json_string(note, "target"),
-                     .outer_targets = json_strings(note, "outer_targets"),
-                     .is_intermediate = json_bool(note, "intermediate"),
-                     .date = file_info(path).modified};
+    CompileOrigin origin = {.command = json_string(note, "command"),
+                            .program = json_string(note, "program"),
+                            .folder = json_string(note, "folder"),
+                            .target = json_string(note, "target"),
+                            .outer_targets = json_strings(note, "outer_targets"),
+                            .is_intermediate = json_bool(note, "intermediate"),
+                            .date = file_info(path).modified};
     for (size_t i = 0; origin.folder && i < COUNT(builder_names); i++)
         if (str_equal(builder_names[i], json_string(note, "builder")))
             origin.builder = (BuildTool)i;
@@ -166,7 +166,7 @@ bool history_note_link(const Layout *layout, Link link)
     cJSON *note = cJSON_CreateObject();
     json_set_string(note, "output", path_relative(link.output, layout->root));
     json_set_strings(note, "targets", link.targets);
-    const Origin origin = present_origin();
+    const CompileOrigin origin = present_origin();
     json_set_string(note, "command", origin.command);
     if (origin.target)
         json_set_string(note, "recipe_target", path_relative(origin.target, layout->root));

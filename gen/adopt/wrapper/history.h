@@ -18,7 +18,7 @@ typedef struct {
     StrList outer_targets;        // of the recipes that have led to that Make
     bool is_intermediate;         // the build itself has moved or deleted the output
     int64_t date;                 // 0 if nothing is noted
-} Origin;
+} CompileOrigin;
 
 // A program or shared library, and the wrapper's targets that its last link took.
 typedef struct {
@@ -39,7 +39,7 @@ StrList history_folders(void);
 // Call these in the layout's root.
 bool history_note_compile(const Layout *layout, const Unit *unit);
 bool history_note_intermediate(const Unit *unit);
-Origin history_origin(const Unit *unit);
+CompileOrigin history_origin(const Unit *unit);
 // Stamps are files that keep an outer Make from starting the Make that compiles the unit.
 bool history_note_stamps(const Unit *unit, StrList stamps);
 // Those that exist.

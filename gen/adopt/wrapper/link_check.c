@@ -35,11 +35,11 @@ typedef struct {
     const char *fatbin; // its hash
     StrList versions;   // those of all its fatbins so far
     bool is_taken;
-} Candidate;
+} LinkCandidate;
 
 typedef struct {
     Layout layout;
-    VEC(Candidate) candidates;
+    VEC(LinkCandidate) candidates;
 } Folder;
 
 typedef VEC(Folder) Folders;
@@ -93,7 +93,7 @@ static Folders open_folders(StrList paths)
     return folders;
 }
 
-static bool has_name_of(const Candidate *candidate, const char *member)
+static bool has_name_of(const LinkCandidate *candidate, const char *member)
 {
     return str_ends(member, str_format("(%s)", path_name(candidate->output)));
 }

@@ -52,7 +52,7 @@ void remake_restore(const Remake *remake)
     }
 }
 
-static const cJSON *ninja_edges(Remake *remake, const Origin *origin)
+static const cJSON *ninja_edges(Remake *remake, const CompileOrigin *origin)
 {
     if (!map_get(&remake->ninja_edges, origin->folder)) {
         const ProcessResult list =
@@ -63,7 +63,7 @@ static const cJSON *ninja_edges(Remake *remake, const Origin *origin)
 }
 
 // The edge's output need not be nvcc's: its command may go on to embed or to rename that.
-static StrList ninja_outputs(Remake *remake, const Origin *origin, const Unit *unit)
+static StrList ninja_outputs(Remake *remake, const CompileOrigin *origin, const Unit *unit)
 {
     const char *own = path_local(origin->folder, path_join(path_cwd(), unit->delivered));
     if (strstr(str_or(file_text(path_join(origin->folder, ".ninja_log")), ""), str_format("\t%s\t", own)))
@@ -79,7 +79,7 @@ static StrList ninja_outputs(Remake *remake, const Origin *origin, const Unit *u
 }
 
 // For a rule with `restat`, as custom commands are, Ninja takes the date from its log.
-static void remake_with_ninja(Remake *remake, const Origin *origin, const Unit *unit)
+static void remake_with_ninja(Remake *remake, const CompileOrigin *origin, const Unit *unit)
 {
     const StrList outputs = ninja_outputs(remake, origin, unit);
     StrList restat = LIST(origin->program, "-t", "restat");
@@ -92,7 +92,7 @@ static void remake_with_ninja(Remake *remake, const Origin *origin, const Unit *
 }
 
 // Without the log that it keeps beside OUT_DIR, Cargo runs a build script again, and all that depends on it.
-static void remake_with_cargo(const Origin *origin)
+static void remake_with_cargo(const CompileOrigin *origin)
 {
     if (file_exists(path_join(origin->folder, "../invoked.timestamp")))
         (void)file_remove(path_join(origin->folder, "../output"));
@@ -115,7 +115,7 @@ void remake_unit(Remake *remake, const Layout *layout, const Unit *unit)
 {
     if (!may_be_replaced(unit))
         return;
-    const Origin origin = history_origin(unit);
+    const CompileOrigin origin = history_origin(unit);
     if (unit->is_linked_at_once)
         remake_program(remake, unit->delivered);
     else

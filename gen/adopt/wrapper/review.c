@@ -17,7 +17,7 @@
 
 typedef struct {
     StrList problems, fixes;
-} Findings;
+} ReviewProblems;
 
 // Where to look: the working folder, any other that the command names, and what its last runs have shown.
 static Found search_around(StrList command)
@@ -199,7 +199,8 @@ static bool is_remade_on_request(const Compile *compile)
            (!history_stamps(unit).count || history_links(&compile->layout, unit->target).count);
 }
 
-static bool judge_renamed(const Review *review, const Compile *compile, Compiles compiles, Findings *findings)
+static bool judge_renamed(const Review *review, const Compile *compile, Compiles compiles,
+                          ReviewProblems *findings)
 {
     const Compile *successor = successor_of(compile, compiles);
     const char *edited = edited_file(compile);
@@ -214,7 +215,7 @@ static bool judge_renamed(const Review *review, const Compile *compile, Compiles
     return true;
 }
 
-static void judge(const Review *review, const Compile *compile, Compiles compiles, Findings *findings)
+static void judge(const Review *review, const Compile *compile, Compiles compiles, ReviewProblems *findings)
 {
     const Unit *unit = compile->unit;
     const char *holder = holder_of(review, compile);
@@ -235,7 +236,7 @@ static void judge(const Review *review, const Compile *compile, Compiles compile
 }
 
 static void judge_programs(const Review *review, const Compile *compile, Compiles compiles,
-                           Findings *findings)
+                           ReviewProblems *findings)
 {
     const Unit *unit = compile->unit;
     const char *source = shown(review, unit->source);
@@ -265,7 +266,7 @@ static void judge_programs(const Review *review, const Compile *compile, Compile
 }
 
 static void judge_plain_outputs(const Review *review, PlainOutputs outputs, Compiles compiles,
-                                Findings *findings)
+                                ReviewProblems *findings)
 {
     EACH (output, outputs) {
         const bool is_new = file_info(output->path).modified >= review->date;
@@ -285,7 +286,7 @@ static void judge_plain_outputs(const Review *review, PlainOutputs outputs, Comp
     }
 }
 
-static bool report(const Findings *findings)
+static bool report(const ReviewProblems *findings)
 {
     if (!findings->problems.count)
         return true;
@@ -313,7 +314,7 @@ bool review_after(const Review *review, bool has_passed)
             return false;
     }
     const Compiles compiles = compiles_in(found.folders, review->date);
-    Findings findings = {0};
+    ReviewProblems findings = {0};
     EACH (compile, compiles) {
         FOLDER_VISIT(visit, compile->layout.root);
         if (!visit.is_inside)

@@ -50,7 +50,7 @@ static BuildSystem build_system_of(const Revision *revision)
     const Workspace *workspace = revision->scope->workspace;
     BuildSystem system = {OTHER_FILES, .cmake_folder = cmake_folder_above(workspace->folder.layout.root)};
     EACH (unit, workspace->units) {
-        const Origin origin = unit->source ? history_origin(unit) : (Origin){0};
+        const CompileOrigin origin = unit->source ? history_origin(unit) : (CompileOrigin){0};
         if (origin.builder != BUILDER_MAKE)
             continue;
         system.make = origin.program;

@@ -16,7 +16,7 @@
 #define BARREN_FOLDERS "node_modules site-packages __pycache__ CMakeFiles meson-private"
 
 typedef struct {
-    Scanner *scanner;
+    FolderScanner *scanner;
     Snapshot snapshot;
     Map watched, passed, listed;
 } Walk;
@@ -29,7 +29,7 @@ static void watch(Walk *walk, const char *folder);
 static void watch_way(Walk *walk, const char *path)
 {
     const uint32_t events = IN_MOVE_SELF | IN_DELETE_SELF | IN_DONT_FOLLOW | IN_MASK_ADD;
-    Scanner *scanner = walk->scanner;
+    FolderScanner *scanner = walk->scanner;
     for (; scanner->inotify >= 0 && map_add(&walk->passed, path); path = path_folder(path)) {
         const int error = inotify_add_watch(scanner->inotify, path, events) < 0 ? errno : 0;
         if (error == ENOSPC)
@@ -48,7 +48,7 @@ static void watch(Walk *walk, const char *folder)
     // Not IN_MODIFY: a file is half written until it is closed.
     const uint32_t events =
         IN_CLOSE_WRITE | IN_ATTRIB | IN_CREATE | IN_DELETE | IN_MOVE | IN_MOVE_SELF | IN_DELETE_SELF;
-    Scanner *scanner = walk->scanner;
+    FolderScanner *scanner = walk->scanner;
     if (scanner->inotify < 0 || !map_add(&walk->watched, folder))
         return;
     watch_way(walk, folder);
@@ -95,7 +95,7 @@ static void add_found(Walk *walk, const char *folder, const char *name)
 }
 
 // A folder that has come since the build began may hold what a pattern matches, or pins.
-static bool is_new_folder(Scanner *scanner, const char *path)
+static bool is_new_folder(FolderScanner *scanner, const char *path)
 {
     if (scanner->has_snapshot)
         return !map_get(&scanner->old_folders, path);
@@ -136,7 +136,7 @@ static void list_folder(Walk *walk, const char *folder, bool is_tree)
         list_folder(walk, *subfolder, is_tree);
 }
 
-Snapshot snapshot_take(Scanner *scanner)
+Snapshot snapshot_take(FolderScanner *scanner)
 {
     const Interests *interests = scanner->interests;
     Walk walk = {.scanner = scanner};
@@ -171,7 +171,7 @@ StrList snapshot_changes(const Snapshot *before, const Snapshot *now)
     return changes;
 }
 
-StrList snapshot_saves(const Scanner *scanner, const Snapshot *before, const Snapshot *now)
+StrList snapshot_saves(const FolderScanner *scanner, const Snapshot *before, const Snapshot *now)
 {
     const StrList changes = snapshot_changes(before, now);
     if (!scanner->run_log || !changes.count)
@@ -196,7 +196,7 @@ static bool is_of_interest(const Interests *interests, const struct inotify_even
            interests_cover(interests, "/" PINS_FOLDER, event->name);
 }
 
-bool snapshot_is_due(const Scanner *scanner)
+bool snapshot_is_due(const FolderScanner *scanner)
 {
     enum { EVENTS_AT_ONCE = 64 };
     alignas(struct inotify_event) char events[EVENTS_AT_ONCE * (sizeof(struct inotify_event) + NAME_MAX + 1)];

@@ -12,7 +12,7 @@ typedef struct {
     bool has_snapshot;
     const char *run_log; // of what the program that is running writes, or NULL
     int64_t run_start;   // by the clock that dates files
-} Scanner;
+} FolderScanner;
 
 typedef struct {
     StrList paths;
@@ -21,9 +21,9 @@ typedef struct {
 } Snapshot;
 
 // Watches each folder before it looks into it.
-Snapshot snapshot_take(Scanner *scanner);
+Snapshot snapshot_take(FolderScanner *scanner);
 StrList snapshot_changes(const Snapshot *before, const Snapshot *now);
 // Those of the changes that are not the running program's own.
-StrList snapshot_saves(const Scanner *scanner, const Snapshot *before, const Snapshot *now);
+StrList snapshot_saves(const FolderScanner *scanner, const Snapshot *before, const Snapshot *now);
 // Empties the queue of events. True if one of them may be of interest.
-bool snapshot_is_due(const Scanner *scanner);
+bool snapshot_is_due(const FolderScanner *scanner);

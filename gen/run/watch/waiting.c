@@ -12,7 +12,7 @@ enum {
 
 typedef enum { EVENT_NONE, EVENT_FILES, EVENT_END } Event;
 
-static Event next_event(SubprocessSet *jobs, const Scanner *scanner, int64_t timeout)
+static Event next_event(SubprocessSet *jobs, const FolderScanner *scanner, int64_t timeout)
 {
     if (subprocesses_wait(jobs, scanner->inotify, timeout).signal)
         return EVENT_END;
@@ -23,7 +23,7 @@ static Event next_event(SubprocessSet *jobs, const Scanner *scanner, int64_t tim
 }
 
 // This may happen any number of times in a round, so it keeps no memory.
-static size_t count_changes(Scanner *scanner, const Snapshot *snapshot)
+static size_t count_changes(FolderScanner *scanner, const Snapshot *snapshot)
 {
     ArenaMark *mark = arena_mark();
     const Snapshot now = snapshot_take(scanner);
@@ -40,7 +40,7 @@ Waking wait_for_job(SubprocessSet *jobs)
     return WOKEN_BY_JOB;
 }
 
-Waking wait_for_save(SubprocessSet *jobs, Scanner *scanner, const Snapshot *snapshot)
+Waking wait_for_save(SubprocessSet *jobs, FolderScanner *scanner, const Snapshot *snapshot)
 {
     while (!subprocesses_next_finished(jobs)) {
         const Event event = next_event(jobs, scanner, scanner->trouble ? WITHOUT_INOTIFY : NO_TIMEOUT);
@@ -52,7 +52,7 @@ Waking wait_for_save(SubprocessSet *jobs, Scanner *scanner, const Snapshot *snap
     return WOKEN_BY_JOB;
 }
 
-static bool wait_for_quiet(SubprocessSet *jobs, const Scanner *scanner, int64_t quiet)
+static bool wait_for_quiet(SubprocessSet *jobs, const FolderScanner *scanner, int64_t quiet)
 {
     int64_t now = milliseconds_now();
     const int64_t latest = now + LONGEST_BURST;
@@ -66,7 +66,7 @@ static bool wait_for_quiet(SubprocessSet *jobs, const Scanner *scanner, int64_t 
     return true;
 }
 
-Waking wait_for_rest(SubprocessSet *jobs, Scanner *scanner, const Snapshot *snapshot, Snapshot *rested)
+Waking wait_for_rest(SubprocessSet *jobs, FolderScanner *scanner, const Snapshot *snapshot, Snapshot *rested)
 {
     if (!wait_for_quiet(jobs, scanner, AFTER_ONE_FILE))
         return WOKEN_TO_END;

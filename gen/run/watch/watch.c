@@ -28,7 +28,7 @@ typedef struct {
     // A file has changed during a build, or a run. From then on their writes are logged, which tells whose
     // the changes are.
     bool logs_builds, logs_runs;
-} History;
+} WatchState;
 
 typedef struct {
     const Watched *watched;
@@ -37,7 +37,7 @@ typedef struct {
     SubprocessSet *jobs; // of the round
     int inotify, inotify_error;
     int signature_notes, report_notes;
-    History *history;
+    WatchState *history;
 } Watch;
 
 static void say(const char *text)
@@ -63,7 +63,7 @@ static void gather_interests(const Watch *watch, Failures failures, Interests *i
         interests_add_failure(interests, failure);
 }
 
-static void warn_of_polling(const Watch *watch, const Scanner *scanner)
+static void warn_of_polling(const Watch *watch, const FolderScanner *scanner)
 {
     if (watch->history->has_warned || !scanner->trouble)
         return;
@@ -89,11 +89,11 @@ typedef struct {
     const Subprocess *job;
     const char *log; // for its writes, or NULL
     int64_t start;   // by the clock that dates files
-} Launch;
+} JobStart;
 
-static bool launch(const Watch *watch, bool is_logged, ProcessBody *body, Launch *launched)
+static bool launch(const Watch *watch, bool is_logged, ProcessBody *body, JobStart *launched)
 {
-    *launched = (Launch){watch, .log = is_logged ? new_log(watch) : NULL};
+    *launched = (JobStart){watch, .log = is_logged ? new_log(watch) : NULL};
     if (is_logged && !launched->log)
         return false;
     launched->start = file_clock_tick();
@@ -103,7 +103,7 @@ static bool launch(const Watch *watch, bool is_logged, ProcessBody *body, Launch
 
 static int become_run(void *context)
 {
-    const Launch *run = context;
+    const JobStart *run = context;
     return (run->log && !accesses_start(run->log, LOG_WRITES)) ||
            !process_replace(LIST("/bin/sh", "-c", run->watch->watched->run));
 }
@@ -120,7 +120,7 @@ static void say_changes(const Watch *watch, StrList changes)
 }
 
 // A write of the run may be seen a moment before it is logged.
-static Waking wait_for_persons_save(const Watch *watch, Scanner *scanner, const Snapshot *snapshot,
+static Waking wait_for_persons_save(const Watch *watch, FolderScanner *scanner, const Snapshot *snapshot,
                                     Snapshot *rested)
 {
     for (;;) {
@@ -135,9 +135,10 @@ static Waking wait_for_persons_save(const Watch *watch, Scanner *scanner, const 
     }
 }
 
-static RoundEnd await_save(const Watch *watch, Scanner *scanner, const Snapshot *snapshot, Snapshot *rested)
+static RoundEnd await_save(const Watch *watch, FolderScanner *scanner, const Snapshot *snapshot,
+                           Snapshot *rested)
 {
-    Launch run = {0};
+    JobStart run = {0};
     if (watch->watched->run && !scanner->interests->has_failed &&
         !launch(watch, watch->history->logs_runs, become_run, &run))
         return ROUND_BROKEN;
@@ -162,7 +163,7 @@ static RoundEnd await_save(const Watch *watch, Scanner *scanner, const Snapshot 
 
 static RoundEnd follow_build(const Watch *watch, const Interests *interests, const Accesses *writes)
 {
-    Scanner scanner = {watch->inotify, interests, .trouble = watch->inotify_error};
+    FolderScanner scanner = {watch->inotify, interests, .trouble = watch->inotify_error};
     const Snapshot snapshot = snapshot_take(&scanner);
     warn_of_polling(watch, &scanner);
     const Map before = notes_read(watch->signature_notes);
@@ -187,7 +188,7 @@ static bool build_at_home(const Watch *watch)
 static int become_build(void *context)
 {
     const double millisecond = 1e-3;
-    const Launch *build = context;
+    const JobStart *build = context;
     const Watch *watch = build->watch;
     const int64_t start = milliseconds_now();
     const bool ok = (!build->log || accesses_start(build->log, LOG_WRITES)) && build_at_home(watch);
@@ -204,7 +205,7 @@ static int become_build(void *context)
 
 static RoundEnd play_round(const Watch *watch)
 {
-    Launch build;
+    JobStart build;
     const int failures = failures_listen();
     // The user's own build writes files that no record knows of.
     const bool is_logged = watch->history->logs_builds || watch->watched->command.count;
@@ -290,7 +291,8 @@ static bool open_watch(const Watched *watched, Watch *watch)
     watch->inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
     if (watch->inotify < 0)
         watch->inotify_error = errno;
-    watch->history = mmap(NULL, sizeof(History), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    watch->history =
+        mmap(NULL, sizeof(WatchState), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     return watch->history != MAP_FAILED || fail_system("cannot make room for notes");
 }
 
