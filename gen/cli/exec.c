@@ -1,6 +1,6 @@
 // `cuninja exec`. It ends as its command does, unless that has left out an edit or a pin.
-#include "adopt/wrapper/redirect.h"
 #include "adopt/wrapper/review.h"
+#include "adopt/wrapper/toolkit_folder.h"
 #include "base/subprocess.h"
 #include "cli/options.h"
 

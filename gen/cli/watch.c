@@ -2,7 +2,6 @@
 #include "run/watch/watch.h"
 
 #include "adopt/wrapper/folder.h"
-#include "adopt/wrapper/redirect.h"
 #include "adopt/wrapper/review.h"
 #include "adopt/wrapper/search.h"
 #include "adopt/wrapper/toolkit_folder.h"

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "model/project/shape.h"
+#include "model/project/document.h"
 
 bool tools_find(const Query *query, StrList defines, const char *cache_folder, BuildFolder *folder,
                 Toolchain *toolchain)

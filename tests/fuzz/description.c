@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
+#include "model/project/document.h"
 #include "model/project/project.h"
-#include "model/project/shape.h"
 
 #include <string.h>
 

@@ -3,9 +3,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "model/project/condition.h"
+#include "model/project/document.h"
 #include "model/project/files.h"
 #include "model/project/project.h"
-#include "model/project/shape.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "sandbox.h"
 
 #include "base/arena.h"
-#include "model/project/shape.h"
+#include "model/project/document.h"
 #include "rules/emit/emit.h"
 #include "rules/graph/targets.h"
 #include "rules/resolve/resolve.h"

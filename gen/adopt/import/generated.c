@@ -1,4 +1,5 @@
-#include "adopt/import/generated.h"
+// The files that a build makes by other means than a compiler. Its description lacks their rules.
+#include "adopt/import/imported.h"
 
 #include "base/arena.h"
 #include "base/file.h"

@@ -1,7 +1,7 @@
 #include "adopt/import/import.h"
 
 #include "adopt/import/flags.h"
-#include "adopt/import/generated.h"
+#include "adopt/import/imported.h"
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"

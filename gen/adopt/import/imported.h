@@ -35,3 +35,6 @@ typedef struct {
     const char *cc, *cxx; // NULL for the usual ones
     StrList lost;
 } Imported;
+
+// generated.c. Lists as lost the sources, headers and libraries that were made after `build_start`.
+void note_generated_inputs(Imported *imported, int64_t build_start);

@@ -1,7 +1,7 @@
-#include "adopt/wrapper/redirect.h"
+// The environment in which every way to find nvcc leads to the nvcc wrapper.
+#include "adopt/wrapper/toolkit_folder.h"
 
 #include "adopt/wrapper/preload/intercept.h"
-#include "adopt/wrapper/toolkit_folder.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"

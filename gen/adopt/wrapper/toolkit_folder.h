@@ -16,3 +16,6 @@ const char *wrapper_program(void);
 const char *toolkit_folder_for(const char *nvcc);
 // The same for a folder with one program, which passes all but the nvcc wrapper's calls to `sccache`.
 const char *toolkit_folder_for_sccache(const char *sccache);
+
+// redirect.c. Changes this process's. A variable that names a toolkit still means that one afterwards.
+bool redirect_to_wrapper(void);

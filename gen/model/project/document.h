@@ -37,3 +37,6 @@ bool member_is_ignored(const cJSON *member);
 const cJSON *first_member(const cJSON *parent);
 const cJSON *skip_ignored(const cJSON *member);
 StrList member_names(const cJSON *object);
+
+// shape.c.
+bool shape_check(const Document *document);

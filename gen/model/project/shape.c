@@ -1,4 +1,6 @@
-#include "model/project/shape.h"
+// Holds a whole description to the key table, the parts that no condition selects included. What passes can
+// be read without a check of its JSON types.
+#include "model/project/document.h"
 
 #include "base/map.h"
 #include "model/project/keys.h"

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "model/project/condition.h"
+#include "model/project/document.h"
 #include "model/project/limits.h"
-#include "model/project/shape.h"
 
 #define DESCRIPTION "cuninja.json"
 

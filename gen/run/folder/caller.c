@@ -1,4 +1,6 @@
-#include "run/folder/caller.h"
+// How the user named the build folder to Ninja or Make. Both follow a link to it before they run anything,
+// and the copies of a project may all have a link to one folder. Only the link tells which of them is meant.
+#include "run/folder/build_folder.h"
 
 #include "base/identity.h"
 #include "base/path.h"

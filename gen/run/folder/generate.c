@@ -6,7 +6,7 @@
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/program.h"
-#include "model/project/shape.h"
+#include "model/project/document.h"
 #include "model/unit/setup.h"
 #include "rules/emit/emit.h"
 #include "rules/fresh/audit.h"
@@ -14,7 +14,6 @@
 #include "rules/fresh/verdict.h"
 #include "rules/resolve/resolve.h"
 #include "run/folder/build_folder.h"
-#include "run/folder/caller.h"
 #include "run/folder/ignore.h"
 #include "run/folder/rules.h"
 
