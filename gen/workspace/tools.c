@@ -16,7 +16,7 @@ bool tools_find(const Query *query, StrList defines, const char *cache_folder, B
     Document document;
     folder->layout = layout_for_build(path_folder(path), query_build(query));
     Scope scope = {&document, &folder->layout, .remembered = cJSON_CreateObject()};
-    if (!document_read(path, path, &document) || !shape_check(&document))
+    if (!document_read(path, path, &document) || !document_validate(&document))
         return false;
     FOLDER_VISIT(visit, folder->layout.root);
     return visit.is_inside && scope_declare(&scope, folder->defines, fresh) &&

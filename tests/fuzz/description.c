@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Document document;
     Project project;
     Scope scope = {&document, &layout, cJSON_CreateObject(), .cuda = "13.0.1"};
-    const bool ok = document_parse("cuninja.json", text, &document) && shape_check(&document) &&
+    const bool ok = document_parse("cuninja.json", text, &document) && document_validate(&document) &&
                     (!is_harmless(document.root) || (scope_declare(&scope, NULL, (StrList){0}) &&
                                                      project_resolve(&scope, NULL, (StrList){0}, &project)));
     // Every refusal names its place.

@@ -4,8 +4,8 @@
 
 #include "formats/binary/elf.h"
 #include "run/splice/addresses.h"
-#include "run/splice/compared.h"
 #include "run/splice/excerpt.h"
+#include "run/splice/supported.h"
 
 static void graft_halves(Bytes input)
 {

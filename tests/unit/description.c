@@ -23,7 +23,7 @@ static const Project *resolve_in(const char *build, cJSON *remembered, const cha
     layout = layout_for_build(".", build);
     scope = (Scope){&document, &layout, remembered, .cuda = "12.10.5"};
     const bool ok = document_parse("d", bytes_of(str_replace(text, "'", "\"")), &document) &&
-                    shape_check(&document) && scope_declare(&scope, NULL, (StrList){0}) &&
+                    document_validate(&document) && scope_declare(&scope, NULL, (StrList){0}) &&
                     project_resolve(&scope, NULL, (StrList){0}, &project);
     return ok ? &project : NULL;
 }

@@ -33,8 +33,8 @@ static bool try_to_resolve(const char *targets, Resolved *resolved)
     Scope scope = {document, &layout, cJSON_CreateObject(), .cuda = "13.0.88"};
     Program culprit = PROGRAM_COUNT;
     *resolved = (Resolved){.layout = &layout};
-    return document_parse("d", bytes_of(str_replace(text, "'", "\"")), document) && shape_check(document) &&
-           scope_declare(&scope, NULL, (StrList){0}) &&
+    return document_parse("d", bytes_of(str_replace(text, "'", "\"")), document) &&
+           document_validate(document) && scope_declare(&scope, NULL, (StrList){0}) &&
            toolchain_find(chosen, layout_in_state(&layout, "plans"), toolchain, &culprit) &&
            project_resolve(&scope, NULL, (StrList){0}, project) &&
            resolve(&scope, project, toolchain, &native, resolved);

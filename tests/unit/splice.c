@@ -1,9 +1,9 @@
 // What is handed to ptxas for a splice, and what is refused before it runs. splice.bats tests the cubins.
 #include "unit.h"
 
-#include "run/splice/compared.h"
 #include "run/splice/cubin_editor.h"
 #include "run/splice/excerpt.h"
+#include "run/splice/supported.h"
 
 static const char module[] = ".version 8.0\n.target sm_90\n"
                              ".global .u32 used;\n.global .u32 other;\n.shared .u32 common;\n"

@@ -15,7 +15,7 @@
 #include "model/toolchain/side_files.h"
 #include "model/unit/manifest.h"
 #include "model/unit/setup.h"
-#include "rules/fresh/retired.h"
+#include "rules/fresh/evicted.h"
 #include "rules/graph/pipeline.h"
 
 #include <string.h>

@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "edits/guard/store.h"
 #include "model/toolchain/names.h"
-#include "rules/fresh/retired.h"
+#include "rules/fresh/evicted.h"
 
 bool wrapper_claim_units(const WrapperCall *call, const Compiled *compiled)
 {
@@ -22,7 +22,7 @@ bool wrapper_claim_units(const WrapperCall *call, const Compiled *compiled)
     EACH (source, compiled->sources) {
         EACH (ptx, source->unit.ptx) {
             const char *path = compiled_ptx_path(ptx->path);
-            if (file_is_retired(path) && !store_has_base(&call->layout, ptx->path) && !file_recall(path))
+            if (file_is_evicted(path) && !store_has_base(&call->layout, ptx->path) && !file_recall(path))
                 return false;
         }
     }
@@ -64,7 +64,7 @@ bool wrapper_evict(const WrapperCall *call, const Compiled *compiled)
         if (!invocation_links(&call->invocation))
             ADD(&files, source->result);
     EACH (path, files)
-        if (!file_retire(*path))
+        if (!file_evict(*path))
             return false;
     return true;
 }

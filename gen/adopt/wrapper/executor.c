@@ -5,7 +5,7 @@
 #include "base/diag.h"
 #include "base/subprocess.h"
 #include "model/toolchain/names.h"
-#include "rules/fresh/retired.h"
+#include "rules/fresh/evicted.h"
 #include "run/step/step.h"
 
 typedef enum { TASK_WAITING, TASK_RUNNING, TASK_DONE } TaskState;
@@ -67,7 +67,7 @@ static bool is_forced(const Executor *executor, const Edge *edge)
     return !record_read(layout_record(executor->graph->layout, edge->outputs.items[0])).key;
 }
 
-// Sends back the tasks whose retired outputs `task` reads. Returns whether there were any.
+// Sends back the tasks whose evicted outputs `task` reads. Returns whether there were any.
 static bool recall_inputs(Executor *executor, const Task *task)
 {
     bool has_recalled = false;
@@ -77,7 +77,7 @@ static bool recall_inputs(Executor *executor, const Task *task)
         ADD(&step_inputs, compiled_ptx_path(*path));
     EACH (input, step_inputs) {
         Task *producer = map_get(&executor->producers, *input);
-        if (!producer || !file_is_retired(*input))
+        if (!producer || !file_is_evicted(*input))
             continue;
         if (!file_recall(*input))
             executor->failed = true;

@@ -17,5 +17,6 @@ const char *toolkit_folder_for(const char *nvcc);
 // The same for a folder with one program, which passes all but the nvcc wrapper's calls to `sccache`.
 const char *toolkit_folder_for_sccache(const char *sccache);
 
-// redirect.c. Changes this process's. A variable that names a toolkit still means that one afterwards.
+// redirect.c. Makes every way to find nvcc, in this process's environment, lead to the nvcc wrapper. A
+// variable that names a toolkit still means that one afterwards.
 bool redirect_to_wrapper(void);

@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "edits/guard/delivery.h"
+#include "rules/fresh/evicted.h"
 #include "rules/fresh/record.h"
-#include "rules/fresh/retired.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "formats/binary/elf.h"
-#include "rules/fresh/retired.h"
+#include "rules/fresh/evicted.h"
 
 #include <string.h>
 

@@ -7,7 +7,7 @@
 #include "edits/guard/editable.h"
 #include "model/toolchain/names.h"
 #include "rules/fresh/disk.h"
-#include "rules/fresh/retired.h"
+#include "rules/fresh/evicted.h"
 
 #include <string.h>
 
@@ -74,7 +74,7 @@ static void follow(Reach *reach, const char *path, const char *saw, Map *seen, A
     if (!readers || !map_add(seen, str_format("%d%s", saw != NULL, path)))
         return;
     EACH (reader, *readers) {
-        const bool exists = file_exists(reader->output) || file_is_retired(reader->output);
+        const bool exists = file_exists(reader->output) || file_is_evicted(reader->output);
         const bool is_current = str_equal(reader->saw, saw);
         if (is_current && exists)
             arrival->is_built = true;

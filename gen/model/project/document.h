@@ -38,5 +38,5 @@ const cJSON *first_member(const cJSON *parent);
 const cJSON *skip_ignored(const cJSON *member);
 StrList member_names(const cJSON *object);
 
-// shape.c.
-bool shape_check(const Document *document);
+// validate.c. What passes can be read without a check of its JSON types.
+bool document_validate(const Document *document);

@@ -1,5 +1,5 @@
 // From a description to a Project, with its conditions, variables and globs worked out. The document must
-// have passed shape_check; what the result depends on goes into the scope's `watched`.
+// have passed document_validate; what the result depends on goes into the scope's `watched`.
 #pragma once
 
 #include "model/project/settings.h"

@@ -92,7 +92,7 @@ static Scope *open_project(Taker *taker, Scope *scope, const cJSON *entry, const
     Part *part = part_of_subproject(scope->part, entry->string, path_folder(description));
     const char *shown =
         path_join(path_folder(outermost->document->path), path_join(part->folder, path_name(description)));
-    if (!document_read(description, shown, document) || !shape_check(document))
+    if (!document_read(description, shown, document) || !document_validate(document))
         return NULL;
     document_join(outermost->document, document);
     Scope *taken = NEW(Scope);

@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "model/toolchain/launcher.h"
-#include "rules/fresh/retired.h"
+#include "rules/fresh/evicted.h"
 
 #include <ctype.h>
 #include <inttypes.h>

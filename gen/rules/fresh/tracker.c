@@ -6,8 +6,8 @@
 #include "base/program.h"
 #include "formats/system_headers.h"
 #include "rules/fresh/disk.h"
+#include "rules/fresh/evicted.h"
 #include "rules/fresh/reads.h"
-#include "rules/fresh/retired.h"
 
 #include <unistd.h>
 

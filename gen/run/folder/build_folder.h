@@ -45,5 +45,5 @@ bool tools_choose(Scope *scope, const cJSON *defines, const char *cache_folder, 
 // Lays -D and -U over `defines`, and gives the names that were set.
 StrList defines_apply(cJSON *defines, StrList settings, StrList forgotten);
 
-// caller.c. The user's path for the folder `build` if that goes through a link, or else `build`.
+// called_path.c. The user's path for the folder `build` if that goes through a link, or else `build`.
 const char *folder_as_called(const char *build) NEVER_NULL;

@@ -61,7 +61,7 @@ static bool rules_are_current(const Layout *layout)
 
 static bool read_description(const Gen *gen, Document *document)
 {
-    return document_read(gen->folder->description, gen->shown_path, document) && shape_check(document);
+    return document_read(gen->folder->description, gen->shown_path, document) && document_validate(document);
 }
 
 static bool resolve_once(const Gen *gen, cJSON *vars, Tracker *tracker, Resolved *resolved)

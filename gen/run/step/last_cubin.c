@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "edits/guard/store.h"
-#include "run/splice/compared.h"
+#include "run/splice/supported.h"
 
 #define COPY_EXTENSION ".from"
 #define CACHE_EXTENSION ".part"

@@ -4,11 +4,11 @@
 
 #include "base/str.h"
 
-bool file_retire(const char *path);
-bool file_is_retired(const char *path);
+bool file_evict(const char *path);
+bool file_is_evicted(const char *path);
 // From now on it counts as missing.
 bool file_recall(const char *path);
-// Its signature, or the one that it had when it was retired.
+// Its signature, or the one that it had when it was evicted.
 const char *standing_signature(const char *path) NEVER_NULL;
 // The same for the hash of its content.
 const char *standing_hash(const char *path) NEVER_NULL;

@@ -1,4 +1,4 @@
-#include "rules/fresh/retired.h"
+#include "rules/fresh/evicted.h"
 
 #include "base/file.h"
 #include "base/hash.h"
@@ -11,7 +11,7 @@ static const char *note_path(const char *path)
     return str_concat(path, "-retired");
 }
 
-// Empty unless the file is retired.
+// Empty unless the file is evicted.
 static StrList read_note(const char *path)
 {
     const StrList lines = file_exists(path) ? (StrList){0} : file_lines(note_path(path));
@@ -20,7 +20,7 @@ static StrList read_note(const char *path)
     return (StrList){0};
 }
 
-bool file_retire(const char *path)
+bool file_evict(const char *path)
 {
     if (!file_exists(path))
         return true;
@@ -28,7 +28,7 @@ bool file_retire(const char *path)
     return file_write(note_path(path), bytes_of(note)) && file_remove(path);
 }
 
-bool file_is_retired(const char *path)
+bool file_is_evicted(const char *path)
 {
     return read_note(path).count;
 }

@@ -1,4 +1,4 @@
-#include "run/splice/compared.h"
+#include "run/splice/supported.h"
 
 #include "formats/binary/nv_info.h"
 

@@ -180,7 +180,7 @@ static bool check_section(const Document *document, const cJSON *object, Section
     return true;
 }
 
-bool shape_check(const Document *document)
+bool document_validate(const Document *document)
 {
     return check_section(document, document->root, IN_TOP);
 }
