@@ -4,6 +4,8 @@
 
 #include "model/project/project.h"
 
+#include <stdint.h>
+
 // One item of a setting. The words of a flag that has several stay together.
 typedef struct {
     const char *key;
