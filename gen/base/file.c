@@ -189,6 +189,11 @@ bool file_update(const char *path, Bytes content)
     return file_holds(path, content) || file_replace(path, content);
 }
 
+bool file_update_lines(const char *path, StrList lines)
+{
+    return file_update(path, bytes_of(lines.count ? str_concat(list_join(lines, "\n"), "\n") : ""));
+}
+
 bool file_is_new(const char *path)
 {
     struct stat status;

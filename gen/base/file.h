@@ -34,7 +34,7 @@ bool file_load(const char *path, Bytes *content);
 bool file_read_descriptor(int descriptor, Bytes *content);
 // NULL if the file cannot be read.
 const char *file_text(const char *path);
-// Empty if the file cannot be read.
+// Without the empty ones. None if the file cannot be read.
 StrList file_lines(const char *path);
 bool file_holds(const char *path, Bytes content);
 
@@ -44,6 +44,8 @@ bool file_write(const char *path, Bytes content);
 bool file_replace(const char *path, Bytes content);
 // Leaves a file that already has this content untouched.
 bool file_update(const char *path, Bytes content);
+// The same for a small state file, which holds one item on each line. file_lines gives them back.
+bool file_update_lines(const char *path, StrList lines);
 // For a file that is the user's from then on: both fail if it is there already.
 bool file_is_new(const char *path);
 bool file_create(const char *path, Bytes content);

@@ -42,12 +42,12 @@ bool version_note(const Layout *layout, const Unit *unit)
         return true;
     const char *path = delivery_file(unit, VERSIONS);
     const StrList lines = file_lines(path);
-    Buffer text = {0};
+    StrList kept = {0};
     EACH (line, lines)
         if (!str_equal(first_word(*line), version))
-            buffer_format(&text, "%s\n", *line);
-    buffer_format(&text, "%s %s\n", version, edits_read(layout, unit));
-    return file_update(path, buffer_bytes(&text));
+            ADD(&kept, *line);
+    ADD(&kept, str_format("%s %s", version, edits_read(layout, unit)));
+    return file_update_lines(path, kept);
 }
 
 StrList versions_all(const Unit *unit)

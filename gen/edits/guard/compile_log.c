@@ -24,8 +24,8 @@ bool compile_log_add(const Layout *layout, const char *compiled, const char *ptx
     for (size_t i = old.count >= MOST_LINES ? 1 : 0; i < old.count; i++)
         if (!str_equal(old.items[i], line))
             ADD(&lines, old.items[i]);
-    ADD(&lines, line, "");
-    return file_update(log_path(layout, compiled), bytes_of(list_join(lines, "\n")));
+    ADD(&lines, line);
+    return file_update_lines(log_path(layout, compiled), lines);
 }
 
 StrList compile_log_inputs(const Layout *layout, const char *compiled, const char *ptx)

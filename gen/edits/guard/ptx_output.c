@@ -33,7 +33,7 @@ static bool refuse_edit(const Layout *layout, const char *output, const char *ed
 
 static bool note_written(const Layout *layout, const char *output, StrList hashes)
 {
-    return file_update(hashes_path(layout, output), bytes_of(list_join(hashes, "\n")));
+    return file_update_lines(hashes_path(layout, output), hashes);
 }
 
 static bool check_replaceable(const Layout *layout, const char *output, const char *editable, Bytes found,

@@ -11,12 +11,11 @@ const char *subproject_roots_path(const Layout *layout)
 
 bool subproject_roots_write(const Layout *layout, const Subprojects *projects)
 {
-    Buffer text = {0};
+    StrList lines = {0};
     EACH (project, *projects)
-        buffer_format(&text, "%s\n%s\n", path_relative(project->root, layout->root),
-                      path_relative(project->build, layout->build));
-    return projects->count ? file_update(subproject_roots_path(layout), buffer_bytes(&text))
-                           : file_remove(subproject_roots_path(layout));
+        ADD(&lines, path_relative(project->root, layout->root), path_relative(project->build, layout->build));
+    return lines.count ? file_update_lines(subproject_roots_path(layout), lines)
+                       : file_remove(subproject_roots_path(layout));
 }
 
 const Subprojects *subproject_roots_read(const Layout *layout)

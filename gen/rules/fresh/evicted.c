@@ -3,9 +3,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 
-// A note's lines: the signature, the hash, and this.
-#define LAST_LINE "end"
-
+// A note's lines are the signature and the hash.
 static const char *note_path(const char *path)
 {
     return str_concat(path, "-retired");
@@ -15,17 +13,15 @@ static const char *note_path(const char *path)
 static StrList read_note(const char *path)
 {
     const StrList lines = file_exists(path) ? (StrList){0} : file_lines(note_path(path));
-    if (lines.count == 3 && str_equal(LAST(lines), LAST_LINE))
-        return lines;
-    return (StrList){0};
+    return lines.count >= 2 ? lines : (StrList){0};
 }
 
 bool file_evict(const char *path)
 {
     if (!file_exists(path))
         return true;
-    const char *note = list_join(LIST(file_signature(path), hash_file(path), LAST_LINE), "\n");
-    return file_write(note_path(path), bytes_of(note)) && file_remove(path);
+    return file_update_lines(note_path(path), LIST(file_signature(path), hash_file(path))) &&
+           file_remove(path);
 }
 
 bool file_is_evicted(const char *path)

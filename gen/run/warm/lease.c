@@ -52,7 +52,7 @@ bool lease_write(const char *path, const Lease *lease)
                          str_or(lease->point_hash, NONE), str_format("%zu", lease->offset),
                          str_format("%zu", lease->lags), str_format("%zu", lease->misses));
     list_extend(&lines, lease->hashes);
-    return file_update(path, bytes_of(list_join(lines, "\n")));
+    return file_update_lines(path, lines);
 }
 
 const char *lease_socket(const Layout *layout, const char *path, const Lease *lease)
