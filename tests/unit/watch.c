@@ -7,7 +7,7 @@
 
 static Interests interests;
 static FolderScanner scanner;
-static Snapshot before;
+static WatchSnapshot before;
 
 static const char *log_path(void)
 {
@@ -46,7 +46,7 @@ static const char *names_of(StrList paths)
 
 static const char *missed(void)
 {
-    const Snapshot now = snapshot_take(&scanner);
+    const WatchSnapshot now = snapshot_take(&scanner);
     const Accesses writes = accesses_read(log_path());
     return names_of(saves_during_build(&interests, &before.signatures, &now, &writes));
 }
@@ -107,10 +107,10 @@ TEST(a_commands_output_is_watched_also_in_the_build_folder)
     put(generated_ledger(&layout, "build/config.h"), "");
     record_step(SEEN_OUTPUT, "build/config.h");
     interests_add_build(&interests, &layout);
-    const Snapshot built = snapshot_take(&scanner);
+    const WatchSnapshot built = snapshot_take(&scanner);
     put("build/config.h", "mine");
     put("build/other.h", "");
-    const Snapshot now = snapshot_take(&scanner);
+    const WatchSnapshot now = snapshot_take(&scanner);
     assert_string_equal(names_of(snapshot_changes(&built, &now)), "config.h");
 }
 

@@ -9,7 +9,7 @@
 #include "model/unit/pin_places.h"
 
 // A file that is the compiler's again counts too, if the output may still have its edit.
-static bool may_lack_something(const Compile *compile)
+static bool may_lack_something(const WrappedCompile *compile)
 {
     const Unit *unit = compile->unit;
     const int64_t date = compile->origin.date ? compile->origin.date : file_info(unit->delivered).modified;
@@ -22,7 +22,7 @@ static bool may_lack_something(const Compile *compile)
 
 // A target that the build has not written is phony, and a file of that name is the user's. A program is made
 // again like any other.
-static void note_stamps(const Compile *compile)
+static void note_stamps(const WrappedCompile *compile)
 {
     const StrList programs = history_links_of(&compile->layout, compile->unit->target);
     StrList stamps = {0};
@@ -37,7 +37,7 @@ static void note_stamps(const Compile *compile)
 }
 
 // What has become of an output in the build that compiled it is that build's doing.
-static void note_outcome(Compile *compile)
+static void note_outcome(WrappedCompile *compile)
 {
     const Unit *unit = compile->unit;
     // A failure only leaves the review with less to go by.
@@ -50,14 +50,14 @@ static void note_outcome(Compile *compile)
     }
 }
 
-bool compile_is_of_this_command(const Compile *compile)
+bool compile_is_of_this_command(const WrappedCompile *compile)
 {
     return str_equal(compile->origin.command, history_command());
 }
 
-Compiles compiles_in(StrList folders, int64_t since)
+WrappedCompiles compiles_in(StrList folders, int64_t since)
 {
-    Compiles compiles = {0};
+    WrappedCompiles compiles = {0};
     EACH (folder, folders) {
         const Layout layout = wrapper_layout_at(*folder);
         FOLDER_VISIT(visit, layout.root);
@@ -65,13 +65,13 @@ Compiles compiles_in(StrList folders, int64_t since)
         EACH (unit, units) {
             if (!unit->source || !unit->delivered || !file_exists(unit->source))
                 continue;
-            Compile compile = {layout,
-                               unit,
-                               path_real(unit->source),
-                               path_real(unit->delivered),
-                               unit_fatbin_hash(unit),
-                               history_origin(unit),
-                               {0}};
+            WrappedCompile compile = {layout,
+                                      unit,
+                                      path_real(unit->source),
+                                      path_real(unit->delivered),
+                                      unit_fatbin_hash(unit),
+                                      history_origin(unit),
+                                      {0}};
             if (compile.origin.date >= since && compile_is_of_this_command(&compile))
                 note_outcome(&compile);
             if (!unit->frozen && may_lack_something(&compile))

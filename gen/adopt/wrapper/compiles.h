@@ -12,10 +12,10 @@ typedef struct {
     const char *fatbin; // its hash, or NULL
     CompileOrigin origin;
     MissingPart missing;
-} Compile;
+} WrappedCompile;
 
-typedef VEC(Compile) Compiles;
+typedef VEC(WrappedCompile) WrappedCompiles;
 
 // Those that this command has made `since` then get their outcome noted.
-Compiles compiles_in(StrList folders, int64_t since);
-bool compile_is_of_this_command(const Compile *compile);
+WrappedCompiles compiles_in(StrList folders, int64_t since);
+bool compile_is_of_this_command(const WrappedCompile *compile);

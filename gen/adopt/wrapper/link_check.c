@@ -223,22 +223,22 @@ typedef struct {
     const char *source;
     StrList links;
     bool is_up_to_date; // or it has yet to be compiled again, and will make the check then
-} Side;
+} LinkSide;
 
-static Side side_of(const LinkedFile *file)
+static LinkSide side_of(const LinkedFile *file)
 {
     const Unit *unit = file->unit;
     FOLDER_VISIT(visit, file->layout->root);
     if (!visit.is_inside)
-        return (Side){0};
-    return (Side){path_real(unit->source), history_links_of(file->layout, unit->target),
-                  file_exists(unit->delivered) && !reach_missing_part(file->layout, unit).what};
+        return (LinkSide){0};
+    return (LinkSide){path_real(unit->source), history_links_of(file->layout, unit->target),
+                      file_exists(unit->delivered) && !reach_missing_part(file->layout, unit).what};
 }
 
 static bool may_meet(const LinkedFile *first, const LinkedFile *second)
 {
-    const Side a = side_of(first);
-    const Side b = side_of(second);
+    const LinkSide a = side_of(first);
+    const LinkSide b = side_of(second);
     bool is_apart = a.links.count && b.links.count;
     EACH (link, a.links)
         if (list_has(b.links, *link))

@@ -43,7 +43,7 @@ static Found search_around(StrList command)
     return found;
 }
 
-static bool is_known(Compiles compiles, const char *source)
+static bool is_known(WrappedCompiles compiles, const char *source)
 {
     EACH (compile, compiles)
         if (str_equal(compile->source, source))
@@ -51,7 +51,7 @@ static bool is_known(Compiles compiles, const char *source)
     return false;
 }
 
-static PlainOutputs find_plain_outputs(const Found *found, Compiles compiles, int64_t since)
+static PlainOutputs find_plain_outputs(const Found *found, WrappedCompiles compiles, int64_t since)
 {
     const PinnedSources sources =
         wrapper_uses_pins() ? pinned_sources(found->pin_folders) : (PinnedSources){0};
@@ -60,17 +60,17 @@ static PlainOutputs find_plain_outputs(const Found *found, Compiles compiles, in
     return plain_outputs(sources, found->searched, since);
 }
 
-static const char *call_without_output(const Compile *compile)
+static const char *call_without_output(const WrappedCompile *compile)
 {
     return str_replace(list_join(compile->unit->call, "\n"), compile->unit->delivered, "");
 }
 
 // The later compile of its source, if the recipe names nvcc's output anew each time, as with mktemp; or NULL.
-static const Compile *successor_of(const Compile *old, Compiles compiles)
+static const WrappedCompile *successor_of(const WrappedCompile *old, WrappedCompiles compiles)
 {
     if (!old->origin.is_intermediate)
         return NULL;
-    const Compile *last = old;
+    const WrappedCompile *last = old;
     EACH (other, compiles)
         if (other->origin.is_intermediate && str_equal(other->source, old->source) &&
             str_equal(other->origin.command, old->origin.command) &&
@@ -81,7 +81,7 @@ static const Compile *successor_of(const Compile *old, Compiles compiles)
 }
 
 // NULL if it has none.
-static const char *edited_file(const Compile *compile)
+static const char *edited_file(const WrappedCompile *compile)
 {
     EACH (ptx, compile->unit->ptx)
         if (editable_path_is_edited(&compile->layout, ptx->path))
@@ -90,12 +90,12 @@ static const char *edited_file(const Compile *compile)
 }
 
 // The successor has made the same target with the same pins, so only a hand edit is still of interest.
-static bool is_bygone(const Compile *compile, Compiles compiles)
+static bool is_bygone(const WrappedCompile *compile, WrappedCompiles compiles)
 {
     return compile->origin.target && successor_of(compile, compiles) && !edited_file(compile);
 }
 
-static void remake_compile(Remake *remake, const Compile *compile, Compiles compiles)
+static void remake_compile(Remake *remake, const WrappedCompile *compile, WrappedCompiles compiles)
 {
     if (compile->missing.what && !is_bygone(compile, compiles))
         remake_unit(remake, &compile->layout, compile->unit);
@@ -110,7 +110,7 @@ bool review_before(StrList command, Review *review)
     if (!history_start_command(command))
         return false;
     const Found found = search_around(command);
-    const Compiles compiles = compiles_in(found.folders, INT64_MAX);
+    const WrappedCompiles compiles = compiles_in(found.folders, INT64_MAX);
     EACH (compile, compiles) {
         FOLDER_VISIT(visit, compile->layout.root);
         if (visit.is_inside)
@@ -131,7 +131,7 @@ static const char *shown(const Review *review, const char *path)
 }
 
 // Whether this command has gone on to compile the source to another output.
-static bool is_superseded(const Compile *old, Compiles compiles)
+static bool is_superseded(const WrappedCompile *old, WrappedCompiles compiles)
 {
     EACH (other, compiles)
         if (str_equal(other->source, old->source) && compile_is_of_this_command(other) &&
@@ -141,7 +141,7 @@ static bool is_superseded(const Compile *old, Compiles compiles)
 }
 
 // Whether it has made the same output through another of the wrapper's folders, as CUNINJA_DIR may ask.
-static bool is_taken_over(const Compile *old, Compiles compiles)
+static bool is_taken_over(const WrappedCompile *old, WrappedCompiles compiles)
 {
     EACH (other, compiles)
         if (str_equal(other->output, old->output) && compile_is_of_this_command(other) &&
@@ -151,7 +151,7 @@ static bool is_taken_over(const Compile *old, Compiles compiles)
 }
 
 // The file that holds the old device code; NULL if the build has left none.
-static const char *holder_of(const Review *review, const Compile *compile)
+static const char *holder_of(const Review *review, const WrappedCompile *compile)
 {
     const Unit *unit = compile->unit;
     if (file_exists(unit->delivered))
@@ -167,7 +167,7 @@ static const char *holder_of(const Review *review, const Compile *compile)
     return NULL;
 }
 
-static const char *fix_for(const Review *review, const Compile *compile, bool is_rewritten)
+static const char *fix_for(const Review *review, const WrappedCompile *compile, bool is_rewritten)
 {
     const Unit *unit = compile->unit;
     const char *output = shell_quote(shown(review, unit->delivered));
@@ -192,17 +192,17 @@ static const char *fix_for(const Review *review, const Compile *compile, bool is
 
 // Make, Ninja and Cargo remake what is out of date, if the command asks for it at all. Behind a stamp they do
 // not get to see it, and only a program that they link again shows that it was asked for.
-static bool is_remade_on_request(const Compile *compile)
+static bool is_remade_on_request(const WrappedCompile *compile)
 {
     const Unit *unit = compile->unit;
     return compile->origin.builder != BUILDER_UNKNOWN && may_be_replaced(unit) &&
            (!history_stamps(unit).count || history_links(&compile->layout, unit->target).count);
 }
 
-static bool judge_renamed(const Review *review, const Compile *compile, Compiles compiles,
+static bool judge_renamed(const Review *review, const WrappedCompile *compile, WrappedCompiles compiles,
                           ReviewProblems *findings)
 {
-    const Compile *successor = successor_of(compile, compiles);
+    const WrappedCompile *successor = successor_of(compile, compiles);
     const char *edited = edited_file(compile);
     if (!successor || !edited || !compile_is_of_this_command(successor))
         return false;
@@ -215,7 +215,8 @@ static bool judge_renamed(const Review *review, const Compile *compile, Compiles
     return true;
 }
 
-static void judge(const Review *review, const Compile *compile, Compiles compiles, ReviewProblems *findings)
+static void judge(const Review *review, const WrappedCompile *compile, WrappedCompiles compiles,
+                  ReviewProblems *findings)
 {
     const Unit *unit = compile->unit;
     const char *holder = holder_of(review, compile);
@@ -235,7 +236,7 @@ static void judge(const Review *review, const Compile *compile, Compiles compile
     ADD(&findings->fixes, fix_for(review, compile, is_rewritten && !delivery_is_intact(unit)));
 }
 
-static void judge_programs(const Review *review, const Compile *compile, Compiles compiles,
+static void judge_programs(const Review *review, const WrappedCompile *compile, WrappedCompiles compiles,
                            ReviewProblems *findings)
 {
     const Unit *unit = compile->unit;
@@ -265,7 +266,7 @@ static void judge_programs(const Review *review, const Compile *compile, Compile
     }
 }
 
-static void judge_plain_outputs(const Review *review, PlainOutputs outputs, Compiles compiles,
+static void judge_plain_outputs(const Review *review, PlainOutputs outputs, WrappedCompiles compiles,
                                 ReviewProblems *findings)
 {
     EACH (output, outputs) {
@@ -313,7 +314,7 @@ bool review_after(const Review *review, bool has_passed)
         if (!orphans_refuse_lost(&layout, orphans_of_build(&layout)))
             return false;
     }
-    const Compiles compiles = compiles_in(found.folders, review->date);
+    const WrappedCompiles compiles = compiles_in(found.folders, review->date);
     ReviewProblems findings = {0};
     EACH (compile, compiles) {
         FOLDER_VISIT(visit, compile->layout.root);

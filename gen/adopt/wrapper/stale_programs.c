@@ -6,7 +6,7 @@
 #include "edits/guard/delivery.h"
 
 // Without regard to its output, which plain nvcc may have replaced.
-static bool has_yet_to_compile(const Compile *compile)
+static bool has_yet_to_compile(const WrappedCompile *compile)
 {
     Unit unit = *compile->unit;
     unit.delivered = NULL;
@@ -14,7 +14,7 @@ static bool has_yet_to_compile(const Compile *compile)
 }
 
 // Two compiles can give the same device code, and a member of an archive may then be of either.
-static bool is_another_compiles(const char *version, const Link *link, Compiles all)
+static bool is_another_compiles(const char *version, const Link *link, WrappedCompiles all)
 {
     EACH (other, all)
         if (!other->missing.what && str_equal(other->fatbin, version) &&
@@ -35,7 +35,7 @@ static bool holds_one_of(const char *path, StrList versions)
     return holds;
 }
 
-Links stale_programs(const Compile *compile, Compiles all)
+Links stale_programs(const WrappedCompile *compile, WrappedCompiles all)
 {
     const Unit *unit = compile->unit;
     Links stale = {0};

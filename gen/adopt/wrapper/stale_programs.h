@@ -5,4 +5,4 @@
 #include "adopt/wrapper/compiles.h"
 
 // Their content decides. Call in the root of the compile's layout.
-Links stale_programs(const Compile *compile, Compiles all);
+Links stale_programs(const WrappedCompile *compile, WrappedCompiles all);

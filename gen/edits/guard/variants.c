@@ -15,7 +15,7 @@ typedef struct {
     const PtxModule *module;
     const Elf *object;
     Map shared; // the functions of which the link keeps one copy, by name, each with a digest
-} Compile;
+} VariantCompile;
 
 static const PtxModule *compiled_module(const UnitFile *ptx)
 {
@@ -29,7 +29,7 @@ static Elf object_of(const Unit *unit)
     return file_read(unit->object, &content) ? elf_read(content) : (Elf){0};
 }
 
-static const PtxItem *kernel_named(const Compile *compile, const char *name)
+static const PtxItem *kernel_named(const VariantCompile *compile, const char *name)
 {
     const PtxItem *item = ptx_find(compile->module, str_concat("function ", name));
     return item && item->is_kernel ? item : NULL;
@@ -37,7 +37,7 @@ static const PtxItem *kernel_named(const Compile *compile, const char *name)
 
 // Since CUDA 13, the host function of a template kernel is local unless the code is relocatable. Each object
 // then launches its own copy.
-static void add_kernels(Compile *compile)
+static void add_kernels(VariantCompile *compile)
 {
     EACH (symbol, compile->object->symbols) {
         const PtxItem *kernel = kernel_named(compile, symbol->name);
@@ -47,7 +47,7 @@ static void add_kernels(Compile *compile)
 }
 
 // A copy that its callers have all inlined does no harm.
-static void add_device_functions(Compile *compile)
+static void add_device_functions(VariantCompile *compile)
 {
     const PtxModule *module = compile->module;
     Map seen = {0};
@@ -60,7 +60,7 @@ static void add_device_functions(Compile *compile)
             map_put(&compile->shared, (*item)->name, item_digest(module, *item));
 }
 
-static StrList kernels_in_relocations(const Compile *compile, Bytes table)
+static StrList kernels_in_relocations(const VariantCompile *compile, Bytes table)
 {
     const ElfSymbols symbols = compile->object->symbols;
     StrList kernels = {0};
@@ -75,7 +75,7 @@ static StrList kernels_in_relocations(const Compile *compile, Bytes table)
 }
 
 // The bytes of a host function differ with any optimisation flag, but the kernels that it launches do not.
-static void add_launchers(Compile *compile)
+static void add_launchers(VariantCompile *compile)
 {
     const Elf *object = compile->object;
     Map weak = {0};
@@ -94,7 +94,7 @@ static void add_launchers(Compile *compile)
 
 static Map shared_functions(const Unit *unit, const Elf *object, const char *arch)
 {
-    Compile compile = {compiled_module(files_find_arch(unit->ptx, arch)), object, {0}};
+    VariantCompile compile = {compiled_module(files_find_arch(unit->ptx, arch)), object, {0}};
     if (!compile.module)
         return compile.shared;
     add_kernels(&compile);

@@ -13,11 +13,11 @@ typedef struct {
     size_t index;
     const char *log;
     bool has_failed;
-} Task;
+} ParallelTask;
 
 static int run_task(void *context)
 {
-    const Task *task = context;
+    const ParallelTask *task = context;
     const int log = open(task->log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     if (log < 0 || dup2(log, STDOUT_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0)
         return !fail_system("cannot write %s", task->log);
@@ -26,7 +26,7 @@ static int run_task(void *context)
 
 static void note_end(const Subprocess *child)
 {
-    Task *task = child->context;
+    ParallelTask *task = child->context;
     task->has_failed = child->status;
 }
 
@@ -37,11 +37,11 @@ bool in_parallel(size_t count, IndexedJob *job, const void *context)
     const char *folder = folder_make_temporary();
     if (!folder)
         return false;
-    VEC(Task) tasks = {0};
+    VEC(ParallelTask) tasks = {0};
     for (size_t i = 0; i < count; i++)
         PUSH(&tasks, {job, context, i, .log = str_format("%s/%zu", folder, i)});
     Interruption interruption = {0};
-    const Pool pool = {tasks.items, count, sizeof(Task), processor_count(), run_task, note_end};
+    const Pool pool = {tasks.items, count, sizeof(ParallelTask), processor_count(), run_task, note_end};
     const bool ok = pool_run(pool, HEED_UNLESS_IGNORED, &interruption);
     EACH (task, tasks) {
         if (!task->has_failed)

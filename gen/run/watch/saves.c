@@ -29,7 +29,8 @@ static bool build_has_taken(const Interests *interests, const char *path)
            !interests->is_users_build;
 }
 
-static bool has_changed(const Interests *interests, const Map *before, const Snapshot *now, const char *path)
+static bool has_changed(const Interests *interests, const Map *before, const WatchSnapshot *now,
+                        const char *path)
 {
     const char *old = map_get(before, path);
     if (!map_get(&now->bystanders, path) && old)
@@ -40,7 +41,7 @@ static bool has_changed(const Interests *interests, const Map *before, const Sna
            interests_cover(interests, path_folder(path), path_name(path));
 }
 
-StrList saves_during_build(const Interests *interests, const Map *before, const Snapshot *now,
+StrList saves_during_build(const Interests *interests, const Map *before, const WatchSnapshot *now,
                            const Accesses *writes)
 {
     StrList saves = {0};

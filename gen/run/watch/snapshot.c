@@ -17,7 +17,7 @@
 
 typedef struct {
     FolderScanner *scanner;
-    Snapshot snapshot;
+    WatchSnapshot snapshot;
     Map watched, passed, listed;
 } Walk;
 
@@ -136,7 +136,7 @@ static void list_folder(Walk *walk, const char *folder, bool is_tree)
         list_folder(walk, *subfolder, is_tree);
 }
 
-Snapshot snapshot_take(FolderScanner *scanner)
+WatchSnapshot snapshot_take(FolderScanner *scanner)
 {
     const Interests *interests = scanner->interests;
     Walk walk = {.scanner = scanner};
@@ -157,7 +157,7 @@ Snapshot snapshot_take(FolderScanner *scanner)
     return walk.snapshot;
 }
 
-StrList snapshot_changes(const Snapshot *before, const Snapshot *now)
+StrList snapshot_changes(const WatchSnapshot *before, const WatchSnapshot *now)
 {
     StrList changes = {0};
     EACH (path, now->paths) {
@@ -171,7 +171,7 @@ StrList snapshot_changes(const Snapshot *before, const Snapshot *now)
     return changes;
 }
 
-StrList snapshot_saves(const FolderScanner *scanner, const Snapshot *before, const Snapshot *now)
+StrList snapshot_saves(const FolderScanner *scanner, const WatchSnapshot *before, const WatchSnapshot *now)
 {
     const StrList changes = snapshot_changes(before, now);
     if (!scanner->run_log || !changes.count)

@@ -18,12 +18,12 @@ typedef struct {
     StrList paths;
     Map signatures;
     Map bystanders; // those of which only the coming and going counts
-} Snapshot;
+} WatchSnapshot;
 
 // Watches each folder before it looks into it.
-Snapshot snapshot_take(FolderScanner *scanner);
-StrList snapshot_changes(const Snapshot *before, const Snapshot *now);
+WatchSnapshot snapshot_take(FolderScanner *scanner);
+StrList snapshot_changes(const WatchSnapshot *before, const WatchSnapshot *now);
 // Those of the changes that are not the running program's own.
-StrList snapshot_saves(const FolderScanner *scanner, const Snapshot *before, const Snapshot *now);
+StrList snapshot_saves(const FolderScanner *scanner, const WatchSnapshot *before, const WatchSnapshot *now);
 // Empties the queue of events. True if one of them may be of interest.
 bool snapshot_is_due(const FolderScanner *scanner);

@@ -23,10 +23,10 @@ static Event next_event(SubprocessSet *jobs, const FolderScanner *scanner, int64
 }
 
 // This may happen any number of times in a round, so it keeps no memory.
-static size_t count_changes(FolderScanner *scanner, const Snapshot *snapshot)
+static size_t count_changes(FolderScanner *scanner, const WatchSnapshot *snapshot)
 {
     ArenaMark *mark = arena_mark();
-    const Snapshot now = snapshot_take(scanner);
+    const WatchSnapshot now = snapshot_take(scanner);
     const size_t count = snapshot_saves(scanner, snapshot, &now).count;
     arena_release(mark);
     return count;
@@ -40,7 +40,7 @@ Waking wait_for_job(SubprocessSet *jobs)
     return WOKEN_BY_JOB;
 }
 
-Waking wait_for_save(SubprocessSet *jobs, FolderScanner *scanner, const Snapshot *snapshot)
+Waking wait_for_save(SubprocessSet *jobs, FolderScanner *scanner, const WatchSnapshot *snapshot)
 {
     while (!subprocesses_next_finished(jobs)) {
         const Event event = next_event(jobs, scanner, scanner->trouble ? WITHOUT_INOTIFY : NO_TIMEOUT);
@@ -66,7 +66,8 @@ static bool wait_for_quiet(SubprocessSet *jobs, const FolderScanner *scanner, in
     return true;
 }
 
-Waking wait_for_rest(SubprocessSet *jobs, FolderScanner *scanner, const Snapshot *snapshot, Snapshot *rested)
+Waking wait_for_rest(SubprocessSet *jobs, FolderScanner *scanner, const WatchSnapshot *snapshot,
+                     WatchSnapshot *rested)
 {
     if (!wait_for_quiet(jobs, scanner, AFTER_ONE_FILE))
         return WOKEN_TO_END;

@@ -120,8 +120,8 @@ static void say_changes(const Watch *watch, StrList changes)
 }
 
 // A write of the run may be seen a moment before it is logged.
-static Waking wait_for_persons_save(const Watch *watch, FolderScanner *scanner, const Snapshot *snapshot,
-                                    Snapshot *rested)
+static Waking wait_for_persons_save(const Watch *watch, FolderScanner *scanner, const WatchSnapshot *snapshot,
+                                    WatchSnapshot *rested)
 {
     for (;;) {
         const bool was_running = watch->jobs->running;
@@ -135,8 +135,8 @@ static Waking wait_for_persons_save(const Watch *watch, FolderScanner *scanner, 
     }
 }
 
-static RoundEnd await_save(const Watch *watch, FolderScanner *scanner, const Snapshot *snapshot,
-                           Snapshot *rested)
+static RoundEnd await_save(const Watch *watch, FolderScanner *scanner, const WatchSnapshot *snapshot,
+                           WatchSnapshot *rested)
 {
     JobStart run = {0};
     if (watch->watched->run && !scanner->interests->has_failed &&
@@ -164,12 +164,12 @@ static RoundEnd await_save(const Watch *watch, FolderScanner *scanner, const Sna
 static RoundEnd follow_build(const Watch *watch, const Interests *interests, const Accesses *writes)
 {
     FolderScanner scanner = {watch->inotify, interests, .trouble = watch->inotify_error};
-    const Snapshot snapshot = snapshot_take(&scanner);
+    const WatchSnapshot snapshot = snapshot_take(&scanner);
     warn_of_polling(watch, &scanner);
     const Map before = notes_read(watch->signature_notes);
     const StrList missed = saves_during_build(interests, &before, &snapshot, writes);
     watch->history->logs_builds = watch->history->logs_builds || missed.count;
-    Snapshot rested = snapshot;
+    WatchSnapshot rested = snapshot;
     RoundEnd end = ROUND_AGAIN;
     say_changes(watch, missed);
     if (!missed.count)
