@@ -112,7 +112,7 @@ static StrList present_edits(const Layout *layout, const char *path)
 // A function that the unit has its own edit of differs on purpose.
 static void warn_of_edit(const Layout *layout, const Unit *unit, const FileInUse *other)
 {
-    const char *arch = str_or(leftover_arch(path_name(other->path)), "");
+    const char *arch = other->arch;
     const UnitFile *own = files_find_arch(unit->ptx, arch);
     const StrList own_edits = own ? present_edits(layout, own->path) : (StrList){0};
     const StrList edits = present_edits(layout, other->path);

@@ -32,7 +32,7 @@ static StrList editable_files(const Unit *unit)
     EACH (ptx, unit->ptx)
         ADD(&paths, ptx->path);
     EACH (name, names)
-        if (leftover_arch(*name))
+        if (stored_ptx_arch(*name))
             list_add_unique(&paths, str_format("%s/%s", folder_of(unit), *name));
     return paths;
 }

@@ -166,10 +166,14 @@ FilesInUse in_use_files(const Layout *layout)
     const StrList names = folder_names(folder);
     EACH (name, names) {
         const cJSON *record = **name == '.' ? NULL : json_load(path_join(folder, *name));
-        const FileInUse file = {json_string(record, "ptx"), json_string(record, "source"),
-                                json_string(record, "target"), json_strings(record, "edited"),
-                                json_strings(record, "kernels")};
-        if (file.path && file.target)
+        const char *path = json_string(record, "ptx");
+        const FileInUse file = {path,
+                                json_string(record, "source"),
+                                json_string(record, "target"),
+                                json_strings(record, "edited"),
+                                json_strings(record, "kernels"),
+                                stored_ptx_arch(str_or(path, ""))};
+        if (file.arch && file.target)
             PUSH(&files, file);
     }
     return files;

@@ -22,6 +22,7 @@ typedef struct {
     const char *path, *source, *target;
     StrList edited;  // the titles of its hand edits
     StrList kernels; // the keys of the changed kernels that other files can have copies of
+    const char *arch;
 } FileInUse;
 
 typedef VEC(FileInUse) FilesInUse;

@@ -110,8 +110,8 @@ static bool source_has_changed_target(Census *census, const char *target, const 
 
 static Orphan *add_pin(Census *census, const char *path, const char *source, const char *cause)
 {
-    PUSH(&census->found.orphans, {path, path_local(census->layout->root, source),
-                                  leftover_arch(path_name(path)), cause, .pin = read_pin(path)});
+    PUSH(&census->found.orphans, {path, path_local(census->layout->root, source), stored_ptx_arch(path),
+                                  cause, .pin = read_pin(path)});
     return &LAST(census->found.orphans);
 }
 
@@ -139,7 +139,7 @@ static void check_folder(Census *census, const char *folder, const char *source,
     Pins unbuilt = {0};
     EACH (path, paths) {
         const Pin *pin = read_pin(*path);
-        const bool is_built = builds_arch(units, leftover_arch(path_name(*path)));
+        const bool is_built = builds_arch(units, stored_ptx_arch(*path));
         if (!pin || !pin->key) {
             if (!is_built)
                 add_pin(census, *path, source, "this build has no such architecture");
@@ -266,8 +266,9 @@ static void check_format_1(Census *census, const char *root)
     }
 }
 
-static void check_edit(Census *census, const char *path, const char *source, const char *target, Map *seen)
+static void check_edit(Census *census, UnitFile file, const char *source, const char *target, Map *seen)
 {
+    const char *path = file.path;
     // Every build comes here, so it does not read each file that an earlier one has left.
     if (!map_add(seen, path) || (!census->is_complete && store_seems_pristine(census->layout, path)) ||
         store_is_pristine(census->layout, path))
@@ -275,7 +276,7 @@ static void check_edit(Census *census, const char *path, const char *source, con
     Changes edits = {0};
     if (orphan_edits(census->layout, path, NEUTRAL_MODULE_ID, &edits) && !edits.count)
         return;
-    Orphan orphan = {path, source, leftover_arch(path_name(path)), .is_edit = true, .is_lost = true};
+    Orphan orphan = {path, source, file.arch, .is_edit = true, .is_lost = true};
     if (source && source_is_gone(census, source)) {
         orphan.cause = SOURCE_IS_GONE;
     } else if (source && target_is_gone(census, target, source)) {
@@ -297,17 +298,18 @@ static void check_edits(Census *census)
         const bool is_gone = layout_is_wrappers(census->layout) && unit->source && !file_exists(unit->source);
         EACH (ptx, unit->ptx) {
             if (is_gone)
-                check_edit(census, ptx->path, unit->source, unit->target, &seen);
+                check_edit(census, *ptx, unit->source, unit->target, &seen);
             map_add(&seen, ptx->path);
         }
     }
     const Units dropped = manifest_dropped(census->layout);
     EACH (unit, dropped)
         EACH (ptx, unit->ptx)
-            check_edit(census, ptx->path, unit->source, unit->target, &seen);
+            check_edit(census, *ptx, unit->source, unit->target, &seen);
     const FilesInUse files = in_use_files(census->layout);
     EACH (file, files)
-        check_edit(census, file->path, file->source, file->target, &seen);
+        check_edit(census, (UnitFile){FILE_EDITABLE_PTX, file->arch, file->path}, file->source, file->target,
+                   &seen);
 }
 
 OrphanSearch orphans_find(const Layout *layout, Units units, bool is_complete)

@@ -88,8 +88,9 @@ const char *listing_path(const char *cubin)
     return path_with_extension(cubin, ".sass");
 }
 
-const char *leftover_arch(const char *name)
+const char *stored_ptx_arch(const char *path)
 {
+    const char *name = path_name(path);
     if (!str_ends(name, extensions[FILE_EDITABLE_PTX]))
         return NULL;
     const StrList parts = list_split(name, ".");

@@ -56,8 +56,9 @@ StrList files_paths_of(UnitFiles files, FileRole role);
 const char *compiled_ptx_path(const char *editable);
 // From k.sm_90.cubin: k.sm_90.sass.
 const char *listing_path(const char *cubin);
-// The architecture of an editable file or a pin that an earlier build left on disk; NULL for any other name.
-const char *leftover_arch(const char *name);
+// Pins and editable files outlive every manifest, so their names store the architecture. NULL for any other
+// name. Where a unit is at hand, its files say it.
+const char *stored_ptx_arch(const char *path);
 // From "compute_90a" or "sm_90a": "90a". Any other text stays as it is.
 const char *arch_number(const char *arch);
 // In the form of nvcc's own, but the same for the same `seed`, wherever and whenever it is made.

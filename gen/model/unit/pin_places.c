@@ -188,7 +188,7 @@ StrList pins_in(StrList folders, const char *arch)
     EACH (folder, folders) {
         const StrList names = folder_names(*folder);
         EACH (name, names) {
-            const char *own = **name == '.' ? NULL : leftover_arch(*name);
+            const char *own = **name == '.' ? NULL : stored_ptx_arch(*name);
             if (own && (!arch || str_equal(own, arch)))
                 ADD(&pins, path_join(*folder, *name));
         }

@@ -94,7 +94,7 @@ static void find_leftovers(UnitSetup *setup, Unit *unit, const char *folder)
             list_extend(&names, folder_names(*pins));
     }
     EACH (name, names) {
-        const char *arch = leftover_arch(*name);
+        const char *arch = stored_ptx_arch(*name);
         if (!arch || files_find_arch(unit->ptx, arch))
             continue;
         PUSH(&unit->leftovers, unit_file(FILE_EDITABLE_PTX, arch));
