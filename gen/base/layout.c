@@ -12,6 +12,7 @@ Layout layout_for_wrapper(const char *root, const char *folder)
     layout.build_from_root = path_argument(path_relative(layout.build, layout.root));
     layout.root_from_build = path_relative(layout.root, layout.build);
     layout.state = layout.build_from_root;
+    layout.kind = (FolderKind){.lies_in_users_tree = true};
     return layout;
 }
 
@@ -19,12 +20,8 @@ Layout layout_for_build(const char *root, const char *build)
 {
     Layout layout = layout_for_wrapper(root, build);
     layout.state = layout_in_build(&layout, STATE_FOLDER);
+    layout.kind = (FolderKind){.knows_all_sources = true, .has_rules = true, .root_is_project = true};
     return layout;
-}
-
-bool layout_is_wrappers(const Layout *layout)
-{
-    return str_equal(layout->state, layout->build_from_root);
 }
 
 const char *layout_in_build(const Layout *layout, const char *name)

@@ -23,17 +23,29 @@
 // Hands a layout's `start` down to the steps of a build.
 #define START_VARIABLE "CUNINJA_START"
 
+// How a description's build folder differs from the nvcc wrapper's folder.
+typedef struct {
+    // Else they are learnt one call at a time, and nothing tells that one has gone.
+    bool knows_all_sources;
+    // Gen sees a new pin folder, and a back end can be asked for any file. Else calls have to be repeated.
+    bool has_rules;
+    // Else the root is wherever the user's build calls nvcc: its own build folder, or above the repository.
+    bool root_is_project;
+    // So its files must not look like the user's, and should take little room.
+    bool lies_in_users_tree;
+} FolderKind;
+
 typedef struct {
     const char *root, *build; // absolute, with no links in them
     const char *build_from_root, *root_from_build;
     const char *state;
     const char *start; // the folder in which the user gives commands; NULL if it is not known
+    FolderKind kind;
 } Layout;
 
 Layout layout_for_build(const char *root, const char *build);
 // The nvcc wrapper's folder is its build folder and its state folder at once.
 Layout layout_for_wrapper(const char *root, const char *folder);
-bool layout_is_wrappers(const Layout *layout);
 
 const char *layout_in_build(const Layout *layout, const char *name) NEVER_NULL;
 const char *layout_in_state(const Layout *layout, const char *name) NEVER_NULL;

@@ -79,7 +79,7 @@ bool command_ptx_edit(const Options *options)
     if (!chosen || !visit.is_inside ||
         !run_editor(path_argument(chosen->module->path), occurrence_line(chosen)))
         return false;
-    if (workspace->is_wrapper) {
+    if (!workspace->folder.layout.kind.has_rules) {
         note("your next build takes the edit%s", found.is_current ? "" : ", once the error above is fixed");
         return true;
     }

@@ -15,7 +15,7 @@ static bool guard_file(const Selection *selection, Editable *editable, void *con
 
 static bool bring_up_to_date(const Selection *selection)
 {
-    if (selection->workspace.is_wrapper)
+    if (!selection->workspace.folder.layout.kind.has_rules)
         return selection_refresh(selection) && selection_each(selection, guard_file, NULL);
     StrList paths = {0};
     EACH (selected, selection->files)

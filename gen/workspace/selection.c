@@ -134,7 +134,8 @@ bool selection_open(const Query *query, Selection *selection)
     EACH (unit, workspace->units) {
         ADD(&targets, unit->target);
         // The nvcc wrapper keeps the units of sources that have gone.
-        if (!unit_is_wanted(query, unit) || (workspace->is_wrapper && !file_exists(unit->source)))
+        if (!unit_is_wanted(query, unit) ||
+            (!workspace->folder.layout.kind.knows_all_sources && !file_exists(unit->source)))
             continue;
         EACH (ptx, unit->ptx)
             if (arch_is_wanted(query, ptx->arch) && selection_names_file(selection, unit, ptx))
@@ -233,7 +234,7 @@ bool selection_refresh(const Selection *selection)
         if (unit->frozen)
             continue;
         ADD(&compiled, compiled_ptx_path(selected->ptx.path));
-        if (workspace->is_wrapper && map_add(&called, unit->target) &&
+        if (!workspace->folder.layout.kind.has_rules && map_add(&called, unit->target) &&
             !wrapper_refresh(&workspace->folder.layout, unit))
             return false;
     }

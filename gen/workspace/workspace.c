@@ -74,12 +74,12 @@ static void look_after_wrapper(const Query *query, const Workspace *workspace)
 
 bool workspace_open(const Query *query, bool generate_first, Workspace *workspace)
 {
-    *workspace = (Workspace){.start = path_cwd(), .is_wrapper = query->wrapper};
+    *workspace = (Workspace){.start = path_cwd()};
     BuildFolder *folder = &workspace->folder;
     build_id_start();
     if (!build_folder_load(query_build(query), folder))
         return false;
-    if (workspace->is_wrapper) {
+    if (query->wrapper) {
         folder->layout = wrapper_layout_at(query->wrapper);
     } else if (generate_first && !means_description(query) && !file_exists(query_description(query))) {
         return fail("there is no description at %s, and no build here has been through the nvcc wrapper",
@@ -98,7 +98,7 @@ bool workspace_open(const Query *query, bool generate_first, Workspace *workspac
     }
     if (!folder_enter(folder->layout.root))
         return false;
-    if (workspace->is_wrapper)
+    if (query->wrapper)
         look_after_wrapper(query, workspace);
     workspace->units = manifest_read(&folder->layout, NULL);
     return true;
@@ -106,7 +106,7 @@ bool workspace_open(const Query *query, bool generate_first, Workspace *workspac
 
 bool workspace_build(const Workspace *workspace, StrList paths)
 {
-    if (workspace->is_wrapper || !paths.count)
+    if (!workspace->folder.layout.kind.has_rules || !paths.count)
         return true;
     // The commands that mend an orphan need the compiler's PTX, so it must not stop these steps.
     (void)orphans_are_news(&workspace->folder.layout);

@@ -7,7 +7,6 @@
 
 typedef struct {
     BuildFolder folder;
-    bool is_wrapper;
     const char *start; // the folder in which the command was given
     Units units;
 } Workspace;

@@ -59,7 +59,7 @@ static bool refuse_copy(const LinkedFile *edited, const char *key, const LinkedF
 {
     // A user's build may link in any folder.
     const char *path =
-        layout_is_wrappers(other->layout) ? other->path : path_local(other->layout->root, other->path);
+        other->layout->kind.root_is_project ? path_local(other->layout->root, other->path) : other->path;
     return fail("%s is edited in %s, but %s (target \"%s\") has its own copy of it, and the linker may pick "
                 "either",
                 demangle(key_symbol(key)), unit_label(edited->unit), unit_label(other->unit),

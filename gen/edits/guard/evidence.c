@@ -152,7 +152,7 @@ static bool has_compile_of_its_own(const Editable *editable, const Pin *pin)
 {
     const Layout *layout = editable->store.layout;
     const Units units =
-        layout_is_wrappers(layout) ? (Units){0} : manifest_read(layout, editable->unit.source);
+        layout->kind.knows_all_sources ? manifest_read(layout, editable->unit.source) : (Units){0};
     EACH (unit, units)
         if (str_equal(unit->source, editable->unit.source) && list_has(pin->flags, unit->flags) &&
             !unit->frozen && pin_is_for(pin, unit) && files_find_arch(unit->ptx, editable->arch))

@@ -11,7 +11,7 @@ static const char *folder_word(const Layout *layout)
 {
     if (!str_equal(layout->start, layout->root))
         return layout->build;
-    if (!layout_is_wrappers(layout))
+    if (!layout->kind.lies_in_users_tree)
         return str_equal(layout->build_from_root, "build") ? NULL : layout->build_from_root;
     const bool has_rival = file_exists("cuninja.json") || file_exists("build/" STATE_FOLDER);
     if (str_equal(layout->build_from_root, STATE_FOLDER) && !has_rival)

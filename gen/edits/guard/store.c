@@ -72,7 +72,7 @@ static bool write_state(const EditStore *store, const char *extension, EditState
     const bool is_untouched =
         !*state.checked && str_equal(state.base, state.written) && str_equal(state.base, state.text);
     // The nvcc wrapper's folder is large, and nearly all of its files are never edited.
-    if (is_untouched && layout_is_wrappers(store->layout))
+    if (is_untouched && store->layout->kind.lies_in_users_tree)
         return pack_state(path, state.base);
     Buffer file = {0};
     const StrList fields =

@@ -46,7 +46,7 @@ Orphans orphans_of_build(const Layout *layout)
     const Units units = manifest_read(layout, NULL);
     bool uses_pins = !units.count || units.items->use_pins;
     // The wrapper's units are those of earlier calls, too.
-    if (layout_is_wrappers(layout))
+    if (!layout->kind.knows_all_sources)
         uses_pins = !str_equal(environment_get("CUNINJA_PINS"), "false");
     const Orphans all = orphans_find(layout, units, false).orphans;
     Orphans orphans = {0};
@@ -122,7 +122,7 @@ bool orphans_check(const Layout *layout)
     const Orphans orphans = orphans_of_build(layout);
     if (!orphans_refuse_lost(layout, orphans)) {
         // A Makefile may go on after a failed call, so the next must fail as well.
-        if (layout_is_wrappers(layout))
+        if (!layout->kind.has_rules)
             news_forget(layout, TOPIC);
         return false;
     }

@@ -69,7 +69,7 @@ static bool source_is_gone(Census *census, const char *source)
     const char *path = path_join(layout->root, source);
     if (file_exists(path) || declares_file(declared_of(census), path_local(layout->root, path)))
         return false;
-    if (!layout_is_wrappers(layout))
+    if (layout->kind.knows_all_sources)
         return !source_is_generated(&census->search, path) || !source_is_subprojects(&census->search, path);
     return !source_is_generated(&census->search, path) && !git_ignores(path);
 }
@@ -133,7 +133,7 @@ static bool reaches_any(const Pin *pin, Units units)
 
 static void check_folder(Census *census, const char *folder, const char *source, Units units)
 {
-    const bool knows_all_targets = census->is_complete || !layout_is_wrappers(census->layout);
+    const bool knows_all_targets = census->is_complete || census->layout->kind.knows_all_sources;
     const StrList paths = pins_in(LIST(folder), NULL);
     Map pinned = {0};
     Pins unbuilt = {0};
@@ -199,7 +199,7 @@ static const char *why_unreached(Census *census, const char *root, const char *s
         return NULL;
     if (source_is_gone(census, source))
         return SOURCE_IS_GONE;
-    if (!layout_is_wrappers(layout))
+    if (layout->kind.knows_all_sources)
         return is_inside ? "this build does not compile its source" : NULL;
     if (!census->is_complete || is_compiled_elsewhere(census, root, source))
         return NULL;
@@ -220,7 +220,7 @@ static void check_root(Census *census, const char *root)
         const char *source = pin_folder_source(&census->search, root, *folder);
         const Units *readers = map_get(&census->by_folder, *folder);
         // The wrapper keeps the units of sources that have gone.
-        if (readers && (!layout_is_wrappers(layout) || file_exists(readers->items->source))) {
+        if (readers && (layout->kind.knows_all_sources || file_exists(readers->items->source))) {
             check_folder(census, *folder, source, *readers);
             continue;
         }
@@ -249,9 +249,9 @@ static void check_format_1(Census *census, const char *root)
     Map reached = {0};
     EACH (unit, census->units)
         EACH (ptx, unit->ptx)
-            if (paths.count && (!layout_is_wrappers(census->layout) || file_exists(unit->source)))
+            if (paths.count && (census->layout->kind.knows_all_sources || file_exists(unit->source)))
                 map_add(&reached, unit_pin_path(unit, ptx->arch));
-    const bool knows_all = census->is_complete || !layout_is_wrappers(census->layout);
+    const bool knows_all = census->is_complete || census->layout->kind.knows_all_sources;
     EACH (path, paths) {
         if (map_get(&reached, *path) || str_ends(path_folder(*path), PINS_ENDING) || !read_pin(*path))
             continue;
@@ -295,7 +295,8 @@ static void check_edits(Census *census)
     Map seen = {0};
     EACH (unit, census->units) {
         // The nvcc wrapper is never told that a source has gone.
-        const bool is_gone = layout_is_wrappers(census->layout) && unit->source && !file_exists(unit->source);
+        const bool is_gone =
+            !census->layout->kind.knows_all_sources && unit->source && !file_exists(unit->source);
         EACH (ptx, unit->ptx) {
             if (is_gone)
                 check_edit(census, *ptx, unit->source, unit->target, &seen);

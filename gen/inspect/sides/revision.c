@@ -96,7 +96,7 @@ static bool link_surroundings(Revision *revision)
         bool is_tracked = false;
         EACH (file, snapshot->files)
             is_tracked = is_tracked || path_below(*file, folder);
-        if (!is_tracked && revision->scope->workspace->is_wrapper)
+        if (!is_tracked && !revision->scope->workspace->folder.layout.kind.has_rules)
             untracked = folder;
     }
     ADD(&paths, untracked, layout->build);
@@ -151,8 +151,8 @@ static bool build_once(Revision *revision)
     revision->same = (Map){0};
     revision->made = (SideCubins){0};
     FOLDER_VISIT(visit, workspace->folder.layout.root);
-    return visit.is_inside &&
-           (workspace->is_wrapper ? revision_build_calls(revision) : revision_build_description(revision));
+    return visit.is_inside && (workspace->folder.layout.kind.has_rules ? revision_build_description(revision)
+                                                                       : revision_build_calls(revision));
 }
 
 static bool build(Revision *revision)
@@ -171,7 +171,7 @@ static bool build(Revision *revision)
 static const char *folder_in_checkout(const SideScope *scope)
 {
     const Layout *layout = &scope->workspace->folder.layout;
-    if (scope->workspace->is_wrapper)
+    if (!scope->workspace->folder.layout.kind.has_rules)
         EACH (unit, scope->units)
             if (unit->source && file_exists(unit->source) &&
                 !path_below(path_real(unit->source), layout->root))

@@ -85,7 +85,7 @@ static bool compile(Revision *revision, Units calls)
     FOLDER_VISIT(visit, root);
     if (!visit.is_inside)
         return false;
-    *copy = (Workspace){.is_wrapper = true, .start = root};
+    *copy = (Workspace){.start = root};
     copy->folder.layout = layout_for_wrapper(root, snapshot_path(&revision->snapshot, own->build));
     const Layout *layout = &copy->folder.layout;
     if (!in_parallel(calls.count, repeat, &(Repeats){layout, calls}))

@@ -60,7 +60,7 @@ static bool present_under_wrapper(SideScope scope, SideCubins *present)
 
 bool side_present(const SideScope *scope, SideCubins *present)
 {
-    if (scope->workspace->is_wrapper)
+    if (!scope->workspace->folder.layout.kind.has_rules)
         return present_under_wrapper(*scope, present);
     *present = cubins_list(scope);
     return cubins_build(scope->workspace, *present);

@@ -50,7 +50,7 @@ static DeclaredNames read_makefile(void)
 
 DeclaredNames declared_read(const Layout *layout)
 {
-    if (layout_is_wrappers(layout))
+    if (!layout->kind.knows_all_sources)
         return read_makefile();
     const char *path = json_string(json_load(layout_in_state(layout, "folder.json")), "description");
     Document document;

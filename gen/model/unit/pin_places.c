@@ -69,7 +69,7 @@ static const char *home_of(const Layout *layout, const char *folder)
 {
     const char *repository = repository_of(folder);
     // The nvcc wrapper may run anywhere, even above the repository.
-    const bool root_is_projects = !layout_is_wrappers(layout) || !repository || repository_of(layout->root);
+    const bool root_is_projects = layout->kind.root_is_project || !repository || repository_of(layout->root);
     if (path_below(folder, layout->root) && root_is_projects)
         return layout->root;
     return str_or(repository, folder);
@@ -211,6 +211,12 @@ const char *pin_file_name(const char *function, const char *arch, const char *di
     return str_format("%.*s.%s.%.*s.ptx", LONGEST_NAME, str_identifier(function), arch, DIGITS, digest);
 }
 
+// Where generated sources lie.
+static const char *generated_home(const Layout *layout)
+{
+    return layout->kind.root_is_project ? layout->build : layout->root;
+}
+
 const char *pin_folder_source(PinSearch *search, const char *root, const char *folder)
 {
     const Layout *layout = search->layout;
@@ -218,8 +224,7 @@ const char *pin_folder_source(PinSearch *search, const char *root, const char *f
     name = str_copy(name, strlen(name) - strlen(PINS_ENDING));
     const char *generated = str_after(name, GENERATED "/");
     if (generated)
-        return path_join(layout_is_wrappers(layout) ? layout->root : owner_of(search, root)->build,
-                         generated);
+        return path_join(generated_home(owner_of(search, root)), generated);
     return path_join(root, name);
 }
 
@@ -231,7 +236,7 @@ const char *pin_flags(PinSearch *search, const char *source, StrList flags)
     // Wherever it is vendored.
     if (above->owner != layout)
         tree = above->owner->root;
-    const char *build = layout_is_wrappers(layout) ? layout->root : above->owner->build;
+    const char *build = generated_home(above->owner);
     cJSON *list = cJSON_CreateArray();
     EACH (flag, flags) {
         const char *portable = *flag;

@@ -162,7 +162,7 @@ bool unit_set_up(UnitSetup *setup, Unit *unit, const char *folder, const char *m
         unit->pin_folder = format_1_folder(setup->layout, unit);
         setup->search.layout = setup->layout;
         // The nvcc wrapper has no gen to notice a new ptx/, so its caller must look for each folder.
-        if (layout_is_wrappers(setup->layout))
+        if (!setup->layout->kind.has_rules)
             unit->pin_folders = pin_folders(&setup->search, unit->source);
         else
             unit->pin_folders = likely_pin_folders(&setup->search, unit->source);
@@ -171,7 +171,7 @@ bool unit_set_up(UnitSetup *setup, Unit *unit, const char *folder, const char *m
             find_leftovers(setup, unit, folder);
         if (unit->use_pins && unit->ptx.count)
             find_pins(setup, unit);
-        if (unit->pins.count || layout_is_wrappers(setup->layout))
+        if (unit->pins.count || !setup->layout->kind.has_rules)
             unit_list_cicc_calls(unit);
     }
     return !unit->recipe->unknown || check_whole(setup, unit, folder);

@@ -23,7 +23,7 @@ static const char *fatbin_section(FatbinKind kind)
 
 const char *fatbin_wrapper_path(const Run *run)
 {
-    const char *name = disguised_name(FATBIN_WRAPPER_NAME, layout_is_wrappers(&run->layout));
+    const char *name = disguised_name(FATBIN_WRAPPER_NAME, run->layout.kind.lies_in_users_tree);
     return path_join(path_folder(run->step.outputs.items[0]), name);
 }
 

@@ -187,7 +187,7 @@ void interests_add_build(Interests *interests, const Layout *layout)
             add_step(interests, layout, path_join(steps, *name), &installed);
     add_rules(interests, layout);
     FOLDER_VISIT(visit, layout->root);
-    if (!layout_is_wrappers(layout) || !visit.is_inside)
+    if (layout->kind.has_rules || !visit.is_inside)
         return;
     const Units units = manifest_read(layout, NULL);
     EACH (unit, units)
