@@ -16,7 +16,7 @@ static StrList *list_for(MakeArgs *args, const char *name)
 }
 
 // Returns whether the next word is its value.
-static bool take_option(MakeArgs *args, const char *word, const char *next)
+static bool take_option(MakeArgs *args, const char *word, const char *next_word)
 {
     const char *name = NULL;
     const char *value = NULL;
@@ -32,7 +32,7 @@ static bool take_option(MakeArgs *args, const char *word, const char *next)
     }
     StrList *list = list_for(args, name);
     if (list)
-        ADD(list, str_or(value, next));
+        ADD(list, value ? value : next_word);
     return list && !value;
 }
 
