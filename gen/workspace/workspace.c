@@ -2,7 +2,6 @@
 
 #include "adopt/wrapper/folder.h"
 #include "adopt/wrapper/make_rules.h"
-#include "adopt/wrapper/prune.h"
 #include "adopt/wrapper/search.h"
 #include "base/diag.h"
 #include "base/file.h"

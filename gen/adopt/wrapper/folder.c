@@ -1,7 +1,6 @@
 #include "adopt/wrapper/folder.h"
 
 #include "adopt/wrapper/make_rules.h"
-#include "adopt/wrapper/prune.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"

@@ -1,4 +1,5 @@
-#include "adopt/wrapper/prune.h"
+// The nvcc wrapper is never told that a source has gone.
+#include "adopt/wrapper/folder.h"
 
 #include "adopt/wrapper/make_rules.h"
 #include "base/file.h"

@@ -2,7 +2,6 @@
 
 #include "adopt/wrapper/call.h"
 #include "adopt/wrapper/folder.h"
-#include "adopt/wrapper/prune.h"
 #include "adopt/wrapper/search.h"
 #include "adopt/wrapper/stale_programs.h"
 #include "base/diag.h"

@@ -4,7 +4,7 @@
 #include "base/shell.h"
 #include "edits/changes/proposal.h"
 #include "edits/commands/settle.h"
-#include "edits/guard/evidence.h"
+#include "edits/guard/editable.h"
 #include "edits/guard/hints.h"
 #include "edits/guard/stale.h"
 #include "edits/merge/rebase.h"

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "edits/changes/carry.h"
-#include "edits/guard/evidence.h"
 #include "edits/guard/hints.h"
 #include "edits/guard/versions.h"
 #include "formats/ptx/declaration.h"

@@ -1,4 +1,6 @@
-#include "edits/guard/evidence.h"
+// Asks the toolkit what the text of the PTX cannot tell: whether a base has really changed, and what changed
+// it. The answers are kept in the build folder.
+#include "edits/guard/editable.h"
 
 #include "base/arena.h"
 #include "base/file.h"
