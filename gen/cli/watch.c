@@ -13,7 +13,7 @@
 #include "cli/options.h"
 #include "cli/report.h"
 #include "inspect/report/changed_rows.h"
-#include "run/watch/interests.h"
+#include "run/watch/watch_list.h"
 
 #include <stdio.h>
 

@@ -5,7 +5,7 @@
 #include "run/step/generated.h"
 #include "run/watch/saves.h"
 
-static Interests interests;
+static WatchList watch_list;
 static FolderScanner scanner;
 static WatchSnapshot before;
 
@@ -18,9 +18,9 @@ static void start_build(bool is_users)
 {
     put("n.h", "0");
     put(log_path(), "");
-    interests = (Interests){file_clock_tick(), .is_users_build = is_users};
-    interests_add_command(&interests, LIST("make"));
-    scanner = (FolderScanner){-1, .interests = &interests};
+    watch_list = (WatchList){file_clock_tick(), .is_users_build = is_users};
+    watch_list_add_command(&watch_list, LIST("make"));
+    scanner = (FolderScanner){-1, .watch_list = &watch_list};
     before = snapshot_take(&scanner);
 }
 
@@ -48,7 +48,7 @@ static const char *missed(void)
 {
     const WatchSnapshot now = snapshot_take(&scanner);
     const Accesses writes = accesses_read(log_path());
-    return names_of(saves_during_build(&interests, &before.signatures, &now, &writes));
+    return names_of(saves_during_build(&watch_list, &before.signatures, &now, &writes));
 }
 
 static void record_step(SeenKind kind, const char *path)
@@ -78,7 +78,7 @@ TEST(a_save_counts_before_or_after_the_builds_write_of_that_file)
 TEST(new_and_deleted_sources_count_and_other_files_do_not)
 {
     start_build(true);
-    interests_add_file(&interests, path_join(layout.root, "n.h"));
+    watch_list_add_file(&watch_list, path_join(layout.root, "n.h"));
     delete_file("n.h");
     put("src/k.cu", "");
     put("src/.k.cu.swp", "");
@@ -92,11 +92,11 @@ TEST(a_save_that_every_step_has_read_needs_no_further_build)
     start_build(false);
     put("n.h", "1");
     record_step(SEEN_HEADER, "n.h");
-    interests_add_build(&interests, &layout);
+    watch_list_add_build(&watch_list, &layout);
     assert_string_equal(missed(), "");
     put("n.h", "2");
-    interests = (Interests){.start = interests.start};
-    interests_add_build(&interests, &layout);
+    watch_list = (WatchList){.start = watch_list.start};
+    watch_list_add_build(&watch_list, &layout);
     assert_string_equal(missed(), "n.h");
 }
 
@@ -106,7 +106,7 @@ TEST(a_commands_output_is_watched_also_in_the_build_folder)
     put("build/config.h", "0");
     put(generated_ledger(&layout, "build/config.h"), "");
     record_step(SEEN_OUTPUT, "build/config.h");
-    interests_add_build(&interests, &layout);
+    watch_list_add_build(&watch_list, &layout);
     const WatchSnapshot built = snapshot_take(&scanner);
     put("build/config.h", "mine");
     put("build/other.h", "");

@@ -17,6 +17,6 @@ const char *wrapper_target(const Layout *layout, const char *output);
 // names.c. The folder for `name`, a target or "TARGET.dir/SOURCE".
 const char *wrapper_files_folder(const Layout *layout, const char *name);
 
-// prune.c. Removes all that the folder keeps for such sources, unless that holds an edit or has a pin. Call
-// in the root.
+// prune.c. Removes all that the folder keeps for sources that have gone, unless that holds an edit or has a
+// pin. Call in the root.
 bool wrapper_prune(const Layout *layout);

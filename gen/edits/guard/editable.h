@@ -42,5 +42,5 @@ static inline const char *editable_label(const Editable *editable)
     return str_format("%s %s", unit_label(&editable->unit), editable->arch);
 }
 
-// evidence.c. For a file that is open and described.
+// toolkit_queries.c. For a file that is open and described.
 PinContext pin_context(const Editable *editable);

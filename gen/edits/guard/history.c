@@ -17,7 +17,7 @@
 #define REPLACED "replaced"     // it has no text
 #define PIN_CHANGE "pin-change" // nor has this
 
-static void index_entry(History *history, const char *subject, HistoryEntry read)
+static void index_entry(PtxHistory *history, const char *subject, HistoryEntry read)
 {
     HistoryEntry *entry = NEW(HistoryEntry);
     *entry = read;
@@ -28,7 +28,7 @@ static void index_entry(History *history, const char *subject, HistoryEntry read
     PUSH(entries, entry);
 }
 
-static bool read_entry(History *history, Bytes *rest)
+static bool read_entry(PtxHistory *history, Bytes *rest)
 {
     enum { FIELDS = 4, DECIMAL = 10 };
     Bytes after = *rest;
@@ -45,9 +45,9 @@ static bool read_entry(History *history, Bytes *rest)
     return true;
 }
 
-History history_read(const char *path)
+PtxHistory history_read(const char *path)
 {
-    History history = {.path = path};
+    PtxHistory history = {.path = path};
     Bytes file;
     if (!file_read(path, &file) || !bytes_start(file, FORMAT_LINE))
         file = bytes_of(FORMAT_LINE);
@@ -59,12 +59,12 @@ History history_read(const char *path)
     return history;
 }
 
-bool history_write(const History *history)
+bool history_write(const PtxHistory *history)
 {
     return file_update(history->path, buffer_bytes(&history->file));
 }
 
-static void add_entry(History *history, const char *subject, const char *id, Bytes text)
+static void add_entry(PtxHistory *history, const char *subject, const char *id, Bytes text)
 {
     if (map_get(&history->by_id, id))
         return;
@@ -85,7 +85,7 @@ static const char *item_id(const PtxItem *item)
     return hash_name(str_concat(item->key, hash_bytes(text)));
 }
 
-void history_add_version(History *history, const PtxModule *base)
+void history_add_version(PtxHistory *history, const PtxModule *base)
 {
     StrList ids = {0};
     EACH (item, base->items) {
@@ -101,13 +101,13 @@ static const char *replaced_id(Bytes text)
     return hash_name(with_module_id(comment_words(text), NEUTRAL_MODULE_ID));
 }
 
-void history_add_replaced(History *history, const PtxItem *item)
+void history_add_replaced(PtxHistory *history, const PtxItem *item)
 {
     add_entry(history, REPLACED, replaced_id(item->text), bytes_of(""));
     add_entry(history, REPLACED, replaced_id(item_with_lead(item)), bytes_of(""));
 }
 
-bool history_has_replaced(const History *history, const PtxItem *item, bool has_comment)
+bool history_has_replaced(const PtxHistory *history, const PtxItem *item, bool has_comment)
 {
     return map_get(&history->by_id, replaced_id(has_comment ? item_with_lead(item) : item->text));
 }
@@ -117,23 +117,23 @@ static const char *pin_change_id(const char *base)
     return hash_name(str_concat(PIN_CHANGE, hash_name(base)));
 }
 
-void history_add_pin_change(History *history, const char *base)
+void history_add_pin_change(PtxHistory *history, const char *base)
 {
     add_entry(history, PIN_CHANGE, pin_change_id(base), bytes_of(""));
 }
 
-bool history_has_pin_change(const History *history, const char *base)
+bool history_has_pin_change(const PtxHistory *history, const char *base)
 {
     return map_get(&history->by_id, pin_change_id(base));
 }
 
-static HistoryEntries entries_of(const History *history, const char *subject)
+static HistoryEntries entries_of(const PtxHistory *history, const char *subject)
 {
     const HistoryEntries *entries = map_get(&history->by_subject, subject);
     return entries ? *entries : (HistoryEntries){0};
 }
 
-HistoryEntries history_of_item(const History *history, const char *key)
+HistoryEntries history_of_item(const PtxHistory *history, const char *key)
 {
     return entries_of(history, subject_of(key));
 }
@@ -152,7 +152,7 @@ static size_t count_among(StrList ids, const Map *set)
     return count;
 }
 
-const char *history_version(const History *history, const char *key, const HistoryEntry *item,
+const char *history_version(const PtxHistory *history, const char *key, const HistoryEntry *item,
                             const PtxModule *like)
 {
     Map liked = {0};

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     Versions *versions;
-    History history;
+    PtxHistory history;
     const char *module_id;
     Map by_key; // the origin that each item shows signs of
     const Origin *of_file;

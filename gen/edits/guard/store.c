@@ -180,7 +180,7 @@ static bool adopt(EditStore *store, EditState state)
 }
 
 // The items that go as a pin comes, changes or goes.
-static void add_replaced_by_pins(History *history, const EditStore *store, const char *next_written)
+static void add_replaced_by_pins(PtxHistory *history, const EditStore *store, const char *next_written)
 {
     const PtxModule *written = ptx_parse(store->path, store->state.written);
     const PtxModule *next = ptx_parse(store->path, next_written);
@@ -199,7 +199,7 @@ static bool add_to_history(const EditStore *store, EditState next)
     const EditState *old = &store->state;
     if (!old->base || str_equal(old->written, next.written))
         return true;
-    History history = history_read(store_history_path(store));
+    PtxHistory history = history_read(store_history_path(store));
     const PtxModule *base = str_equal(old->base, next.base) ? NULL : ptx_parse(store->path, old->base);
     if (base)
         history_add_version(&history, base);

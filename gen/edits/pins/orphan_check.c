@@ -8,7 +8,7 @@
 #include "formats/ptx/module_id.h"
 #include "model/unit/manifest.h"
 #include "model/unit/products.h"
-#include "rules/fresh/verdict.h"
+#include "rules/fresh/up_to_date.h"
 
 #define TOPIC "orphans"
 

@@ -11,7 +11,7 @@
 #include "rules/emit/emit.h"
 #include "rules/fresh/audit.h"
 #include "rules/fresh/progress.h"
-#include "rules/fresh/verdict.h"
+#include "rules/fresh/up_to_date.h"
 #include "rules/resolve/resolve.h"
 #include "run/folder/build_folder.h"
 #include "run/folder/ignore.h"

@@ -1,7 +1,7 @@
 // One step, as it runs.
 #pragma once
 
-#include "rules/fresh/verdict.h"
+#include "rules/fresh/up_to_date.h"
 #include "rules/graph/step.h"
 
 typedef struct {

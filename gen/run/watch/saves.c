@@ -19,39 +19,39 @@ static bool guard_has_seen(const Input *input)
     return has_seen;
 }
 
-static bool build_has_taken(const Interests *interests, const char *path)
+static bool build_has_taken(const WatchList *watch_list, const char *path)
 {
-    const Input *input = map_get(&interests->by_path, path);
+    const Input *input = map_get(&watch_list->by_path, path);
     if (input && input->editable_in)
-        return guard_has_seen(input) && (interests->has_failed || !input->was_overtaken);
+        return guard_has_seen(input) && (watch_list->has_failed || !input->was_overtaken);
     // The user's own build may have read it earlier, with another compiler.
-    return input && input->is_recorded && !input->is_behind && !interests->has_failed &&
-           !interests->is_users_build;
+    return input && input->is_recorded && !input->is_behind && !watch_list->has_failed &&
+           !watch_list->is_users_build;
 }
 
-static bool has_changed(const Interests *interests, const Map *before, const WatchSnapshot *now,
+static bool has_changed(const WatchList *watch_list, const Map *before, const WatchSnapshot *now,
                         const char *path)
 {
     const char *old = map_get(before, path);
     if (!map_get(&now->bystanders, path) && old)
         return !str_equal(old, map_get(&now->signatures, path));
-    if (old || file_info(path).changed < interests->start)
+    if (old || file_info(path).changed < watch_list->start)
         return false;
-    return map_get(&interests->by_path, path) ||
-           interests_cover(interests, path_folder(path), path_name(path));
+    return map_get(&watch_list->by_path, path) ||
+           watch_list_covers(watch_list, path_folder(path), path_name(path));
 }
 
-StrList saves_during_build(const Interests *interests, const Map *before, const WatchSnapshot *now,
+StrList saves_during_build(const WatchList *watch_list, const Map *before, const WatchSnapshot *now,
                            const Accesses *writes)
 {
     StrList saves = {0};
     EACH (path, now->paths)
-        if (has_changed(interests, before, now, *path) && !build_has_taken(interests, *path) &&
-            !accesses_explain(writes, *path, interests->start))
+        if (has_changed(watch_list, before, now, *path) && !build_has_taken(watch_list, *path) &&
+            !accesses_explain(writes, *path, watch_list->start))
             ADD(&saves, *path);
-    EACH (input, interests->inputs) {
+    EACH (input, watch_list->inputs) {
         const char *path = (*input)->path;
-        if (map_get(before, path) && !file_exists(path) && !build_has_taken(interests, path))
+        if (map_get(before, path) && !file_exists(path) && !build_has_taken(watch_list, path))
             ADD(&saves, path);
     }
     return saves;

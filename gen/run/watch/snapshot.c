@@ -60,10 +60,10 @@ static void watch(Walk *walk, const char *folder)
         scanner->trouble = errno;
 }
 
-static bool is_output(const Interests *interests, const char *path)
+static bool is_output(const WatchList *watch_list, const char *path)
 {
     for (; !str_among(path, "/ ."); path = path_folder(path))
-        if (map_get(&interests->outputs, path))
+        if (map_get(&watch_list->outputs, path))
             return true;
     return false;
 }
@@ -81,14 +81,14 @@ static void add_file(Walk *walk, const char *path, bool is_bystander)
 
 static void add_found(Walk *walk, const char *folder, const char *name)
 {
-    const Interests *interests = walk->scanner->interests;
+    const WatchList *watch_list = walk->scanner->watch_list;
     const char *path = path_join(folder, name);
-    if (map_get(&interests->outputs, path))
+    if (map_get(&watch_list->outputs, path))
         return;
-    const bool records_know_all = !interests->has_failed && !interests->is_users_build;
+    const bool records_know_all = !watch_list->has_failed && !watch_list->is_users_build;
     // A failure may be for want of any file.
-    const bool may_be_wanted = map_get(&interests->names, name) || interests->has_failed;
-    if (interests_cover(interests, folder, name))
+    const bool may_be_wanted = map_get(&watch_list->names, name) || watch_list->has_failed;
+    if (watch_list_covers(watch_list, folder, name))
         add_file(walk, path, records_know_all);
     else if (may_be_wanted && !name_is_scratch(name))
         add_file(walk, path, true);
@@ -99,7 +99,7 @@ static bool is_new_folder(FolderScanner *scanner, const char *path)
 {
     if (scanner->has_snapshot)
         return !map_get(&scanner->old_folders, path);
-    if (file_info(path).changed >= scanner->interests->start)
+    if (file_info(path).changed >= scanner->watch_list->start)
         return true;
     map_add(&scanner->old_folders, path);
     return false;
@@ -114,7 +114,7 @@ static bool is_barren(const char *folder)
 
 static void list_folder(Walk *walk, const char *folder, bool is_tree)
 {
-    if (is_output(walk->scanner->interests, folder) || !map_add(&walk->listed, folder))
+    if (is_output(walk->scanner->watch_list, folder) || !map_add(&walk->listed, folder))
         return;
     watch(walk, folder);
     DIR *listing = opendir(folder);
@@ -138,20 +138,20 @@ static void list_folder(Walk *walk, const char *folder, bool is_tree)
 
 WatchSnapshot snapshot_take(FolderScanner *scanner)
 {
-    const Interests *interests = scanner->interests;
+    const WatchList *watch_list = scanner->watch_list;
     Walk walk = {.scanner = scanner};
-    EACH (input, interests->inputs) {
+    EACH (input, watch_list->inputs) {
         const char *path = (*input)->path;
-        if (!(*input)->editable_in && !(*input)->is_generated && is_output(interests, path))
+        if (!(*input)->editable_in && !(*input)->is_generated && is_output(watch_list, path))
             continue;
         watch(&walk, path_folder(path));
         if (file_link_target(path))
             watch_way(&walk, path);
         add_file(&walk, path, false);
     }
-    EACH (tree, interests->trees)
+    EACH (tree, watch_list->trees)
         list_folder(&walk, *tree, true);
-    EACH (folder, interests->folders)
+    EACH (folder, watch_list->folders)
         list_folder(&walk, *folder, false);
     scanner->has_snapshot = true;
     return walk.snapshot;
@@ -184,16 +184,16 @@ StrList snapshot_saves(const FolderScanner *scanner, const WatchSnapshot *before
     return saves;
 }
 
-static bool is_of_interest(const Interests *interests, const struct inotify_event *event)
+static bool is_of_interest(const WatchList *watch_list, const struct inotify_event *event)
 {
     // An overflow of the queue has no name either.
-    if (!event->len || map_get(&interests->names, event->name))
+    if (!event->len || map_get(&watch_list->names, event->name))
         return true;
     if (name_is_scratch(event->name))
         return false;
     // The name alone cannot tell whether a pattern matches a new file.
     return (event->mask & (IN_CREATE | IN_MOVED_TO | IN_ISDIR)) ||
-           interests_cover(interests, "/" PINS_FOLDER, event->name);
+           watch_list_covers(watch_list, "/" PINS_FOLDER, event->name);
 }
 
 bool snapshot_is_due(const FolderScanner *scanner)
@@ -204,7 +204,7 @@ bool snapshot_is_due(const FolderScanner *scanner)
     for (ssize_t size = 0; (size = read(scanner->inotify, events, sizeof events)) > 0;) {
         for (size_t at = 0; at < (size_t)size;) {
             const struct inotify_event *event = (const void *)(events + at);
-            is_due = is_due || is_of_interest(scanner->interests, event);
+            is_due = is_due || is_of_interest(scanner->watch_list, event);
             at += sizeof *event + event->len;
         }
     }

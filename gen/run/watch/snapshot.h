@@ -2,11 +2,11 @@
 // only says when to take another. So a lost event, or a watch that was set late, loses no save.
 #pragma once
 
-#include "run/watch/interests.h"
+#include "run/watch/watch_list.h"
 
 typedef struct {
     int inotify; // -1 if there is none
-    const Interests *interests;
+    const WatchList *watch_list;
     int trouble;     // the errno for which a folder has no watch, or 0
     Map old_folders; // subfolders that were there all along, and that no record names
     bool has_snapshot;

@@ -46,21 +46,21 @@ static void say(const char *text)
     fflush(stdout);
 }
 
-static void gather_interests(const Watch *watch, Failures failures, Interests *interests)
+static void gather_watch_list(const Watch *watch, Failures failures, WatchList *watch_list)
 {
     const Watched *watched = watch->watched;
     const Layouts layouts = watched->layouts(watched->context);
-    if (interests->is_users_build) {
-        interests_add_command(interests, watched->command);
+    if (watch_list->is_users_build) {
+        watch_list_add_command(watch_list, watched->command);
     } else {
         const char *description = watched->description(watched->context);
-        interests_add_file(interests, description);
-        ADD(interests->has_failed ? &interests->trees : &interests->folders, path_folder(description));
+        watch_list_add_file(watch_list, description);
+        ADD(watch_list->has_failed ? &watch_list->trees : &watch_list->folders, path_folder(description));
     }
     EACH (layout, layouts)
-        interests_add_build(interests, layout);
+        watch_list_add_build(watch_list, layout);
     EACH (failure, failures)
-        interests_add_failure(interests, failure);
+        watch_list_add_failure(watch_list, failure);
 }
 
 static void warn_of_polling(const Watch *watch, const FolderScanner *scanner)
@@ -139,7 +139,7 @@ static RoundEnd await_save(const Watch *watch, FolderScanner *scanner, const Wat
                            WatchSnapshot *rested)
 {
     JobStart run = {0};
-    if (watch->watched->run && !scanner->interests->has_failed &&
+    if (watch->watched->run && !scanner->watch_list->has_failed &&
         !launch(watch, watch->history->logs_runs, become_run, &run))
         return ROUND_BROKEN;
     scanner->run_log = run.log;
@@ -161,13 +161,13 @@ static RoundEnd await_save(const Watch *watch, FolderScanner *scanner, const Wat
     return ROUND_AGAIN;
 }
 
-static RoundEnd follow_build(const Watch *watch, const Interests *interests, const Accesses *writes)
+static RoundEnd follow_build(const Watch *watch, const WatchList *watch_list, const Accesses *writes)
 {
-    FolderScanner scanner = {watch->inotify, interests, .trouble = watch->inotify_error};
+    FolderScanner scanner = {watch->inotify, watch_list, .trouble = watch->inotify_error};
     const WatchSnapshot snapshot = snapshot_take(&scanner);
     warn_of_polling(watch, &scanner);
     const Map before = notes_read(watch->signature_notes);
-    const StrList missed = saves_during_build(interests, &before, &snapshot, writes);
+    const StrList missed = saves_during_build(watch_list, &before, &snapshot, writes);
     watch->history->logs_builds = watch->history->logs_builds || missed.count;
     WatchSnapshot rested = snapshot;
     RoundEnd end = ROUND_AGAIN;
@@ -215,11 +215,11 @@ static RoundEnd play_round(const Watch *watch)
         subprocesses_end(watch->jobs, build.job, SIGTERM);
         return ROUND_LAST;
     }
-    Interests interests = {build.start, .has_failed = build.job->status != 0,
-                           .is_users_build = watch->watched->command.count};
-    gather_interests(watch, failures_read(failures), &interests);
+    WatchList watch_list = {build.start, .has_failed = build.job->status != 0,
+                            .is_users_build = watch->watched->command.count};
+    gather_watch_list(watch, failures_read(failures), &watch_list);
     const Accesses writes = build.log ? accesses_read(build.log) : (Accesses){0};
-    return follow_build(watch, &interests, &writes);
+    return follow_build(watch, &watch_list, &writes);
 }
 
 static int become_round(void *context)

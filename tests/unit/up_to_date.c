@@ -2,7 +2,7 @@
 #include "sandbox.h"
 
 #include "rules/fresh/audit.h"
-#include "rules/fresh/verdict.h"
+#include "rules/fresh/up_to_date.h"
 
 #include <stdlib.h>
 

@@ -24,17 +24,17 @@ typedef struct {
     Map outputs;            // files and folders that builds write
     Map globbed;            // FOLDER/*.EXTENSION, where a pattern may have found an input
     StrList folders, trees; // in which new files count; the latter with all below them
-} Interests;
+} WatchList;
 
-void interests_add_file(Interests *interests, const char *path);
+void watch_list_add_file(WatchList *watch_list, const char *path);
 // What the records of this folder name.
-void interests_add_build(Interests *interests, const Layout *layout);
+void watch_list_add_build(WatchList *watch_list, const Layout *layout);
 // Follows the #include lines, since no compiler has listed the headers.
-void interests_add_failure(Interests *interests, const Failure *failure);
+void watch_list_add_failure(WatchList *watch_list, const Failure *failure);
 // The working folder, and those that the user's command names.
 StrList command_places(StrList command);
 // The scripts and Makefiles that a command names or implies.
-void interests_add_command(Interests *interests, StrList command);
+void watch_list_add_command(WatchList *watch_list, StrList command);
 
 // Whether a file that no record names could be read by the next build, if it were new.
-bool interests_cover(const Interests *interests, const char *folder, const char *name);
+bool watch_list_covers(const WatchList *watch_list, const char *folder, const char *name);

@@ -1,4 +1,4 @@
-#include "rules/fresh/verdict.h"
+#include "rules/fresh/up_to_date.h"
 
 #include "base/file.h"
 #include "base/path.h"
