@@ -34,6 +34,11 @@ StrList ptx_source_files(const char *text)
     return paths;
 }
 
+bool ptx_has_indirect_call(const char *text)
+{
+    return after(text, ".callprototype") || after(text, ".calltargets");
+}
+
 Bytes ptx_next_kernel(const char **rest)
 {
     const char *name = after(*rest, ".entry");

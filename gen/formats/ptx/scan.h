@@ -11,5 +11,6 @@ const char *ptx_banner(const char *text);
 const char *ptx_target(const char *text);
 // The files that line information names.
 StrList ptx_source_files(const char *text);
+bool ptx_has_indirect_call(const char *text);
 // Takes the name of the next kernel off `rest`. Its `data` is NULL at the end.
 Bytes ptx_next_kernel(const char **rest);

@@ -1,6 +1,7 @@
 #include "run/splice/excerpt.h"
 
 #include "formats/binary/elf.h"
+#include "formats/ptx/scan.h"
 #include "formats/ptx/token.h"
 #include "run/splice/addresses.h"
 #include "run/splice/changes.h"
@@ -157,7 +158,7 @@ const char *excerpt_make(const char *before, const char *after, Bytes cubin, Exc
 {
     *excerpt = (Excerpt){0};
     // Such a call ties its kernel to every function whose address is taken.
-    if (strstr(after, ".callprototype") || strstr(after, ".calltargets"))
+    if (ptx_has_indirect_call(after))
         return "the file calls functions through pointers";
     Cut cut = {.before = ptx_parse("", before), .after = ptx_parse("", after)};
     if (!cut.before || !cut.after)
