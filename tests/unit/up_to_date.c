@@ -1,6 +1,7 @@
 // The tracker and the verdict, with the test in the part of the tool.
 #include "sandbox.h"
 
+#include "formats/depfile.h"
 #include "rules/fresh/audit.h"
 #include "rules/fresh/up_to_date.h"
 
@@ -238,7 +239,8 @@ TEST(ninja_hears_of_the_stamp_and_of_what_was_read)
     build(DRIVER_NINJA, "", "second/lib/a.h");
     assert_string_equal(text_in(stamp()), COMMAND);
     const char *step = layout_from_build(&layout, layout_step_file(&layout, OUTPUT, ""));
-    assert_string_equal(text_in(depfile()), str_format("x: %s.stamp ../second/lib/a.h ../src/k.cu\n", step));
+    assert_list(depfile_parse(text_in(depfile())).paths,
+                str_format("%s.stamp|../second/lib/a.h|../src/k.cu", step));
     // Were it newer than the output, the step would never settle.
     assert_true(file_info(stamp()).modified < file_info(OUTPUT).modified);
 }
@@ -247,7 +249,7 @@ TEST(a_name_that_no_depfile_can_hold_is_watched_through_a_link)
 {
     put("odd#$.h", "odd");
     build(DRIVER_NINJA, "", "odd#$.h");
-    const StrList words = list_split(text_in(depfile()), " \n");
+    const StrList words = list_split(text_in(depfile()), " \\\n");
     assert_int_equal(words.count, 4);
     assert_holds(words.items[2], ".cuninja/links/");
     assert_string_equal(text_in(path_join("build", words.items[2])), "odd");
