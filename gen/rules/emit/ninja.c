@@ -1,3 +1,4 @@
+#include "base/arena.h"
 #include "base/diag.h"
 #include "base/hash.h"
 #include "base/template.h"
@@ -78,7 +79,7 @@ static void write_build(NinjaWriter *writer, StrList outputs, const char *rule, 
     buffer_add_char(&writer->text, '\n');
 }
 
-static void write_edge(NinjaWriter *writer, const Edge *edge, Emitted *files)
+static StrList write_rank_links(NinjaWriter *writer, const Edge *edge, Emitted *files)
 {
     StrList inputs = edge->inputs;
     for (size_t i = 0; edge->urgent && i < RANK_LINKS; i++) {
@@ -88,6 +89,11 @@ static void write_edge(NinjaWriter *writer, const Edge *edge, Emitted *files)
         PUSH(files, {link, ""});
         inputs = LIST(link);
     }
+    return inputs;
+}
+
+static void write_statements(NinjaWriter *writer, const Edge *edge, StrList inputs)
+{
     if (is_generator(edge->rule)) {
         // Other rules have their stamps in their depfiles.
         const char *stamp = layout_step_file(writer->layout, edge->outputs.items[0], STAMP_EXTENSION);
@@ -104,6 +110,20 @@ static void write_edge(NinjaWriter *writer, const Edge *edge, Emitted *files)
             write_variable(writer, blank_names[i], emit_shell_word(edge->bindings->values[i]));
     write_variable(writer, "id", layout_step_id(writer->layout, edge->outputs.items[0]));
     write_variable(writer, "hash", edge_fingerprint(edge));
+}
+
+// Spelling an edge takes thrice the memory of its text, which adds up over thousands of sources.
+static void write_edge(NinjaWriter *writer, const Edge *edge, Emitted *files)
+{
+    const StrList inputs = write_rank_links(writer, edge, files);
+    ArenaMark *mark = arena_mark();
+    NinjaWriter scratch = {.layout = writer->layout};
+    write_statements(&scratch, edge, inputs);
+    arena_keep(mark);
+    buffer_add(&writer->text, buffer_text(&scratch.text));
+    if (scratch.refused)
+        writer->refused = str_copy(scratch.refused, strlen(scratch.refused));
+    arena_release(mark);
 }
 
 // The input that is always missing has the audit run each time, before Ninja looks at anything else.
