@@ -1,6 +1,9 @@
 #include "model/unit/unit.h"
 
+#include "base/arena.h"
 #include "base/json.h"
+
+#include <string.h>
 
 #define TEXT_FIELDS(X)                                                                                       \
     X(target)                                                                                                \
@@ -96,9 +99,22 @@ const char *unit_json(const Unit *unit)
     return json_text(object);
 }
 
+static void copy_strings(cJSON *node)
+{
+    for (; node; node = node->next) {
+        if (node->valuestring)
+            node->valuestring = str_copy(node->valuestring, strlen(node->valuestring));
+        copy_strings(node->child);
+    }
+}
+
 bool unit_parse(Bytes json, Unit *unit)
 {
-    const cJSON *object = cJSON_ParseWithLength(json.data, json.size);
+    // The tree is several times as large as its strings, which are all that the unit keeps.
+    ArenaMark *mark = arena_mark();
+    cJSON *object = cJSON_ParseWithLength(json.data, json.size);
+    arena_keep(mark);
+    copy_strings(object);
     *unit = (Unit){.ptx = get_files(object, "ptx", FILE_EDITABLE_PTX),
                    .cubins = get_files(object, "cubins", FILE_CUBIN),
                    .ptxas = get_ptxas_calls(object)};
@@ -109,6 +125,7 @@ bool unit_parse(Bytes json, Unit *unit)
     SWITCH_FIELDS(GET_SWITCH)
     LIST_FIELDS(GET_LIST)
     get_cicc_calls(object, unit);
+    arena_release(mark);
     return unit->target;
 }
 
