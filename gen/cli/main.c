@@ -85,7 +85,8 @@ static int run(const CommandInfo *command, int argc, char **argv)
     }
     if (looks_upward(command, &options))
         upward_search(&options.query, works_on_wrapper(command, &options));
-    if (command->traits & SELECTS_PTX)
+    // JSON is one value, so the command itself goes through the folders.
+    if ((command->traits & SELECTS_PTX) && !options.json)
         return finish(run_in_chosen_folders(command, options));
     return finish(command->run(&options));
 }

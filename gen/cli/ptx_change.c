@@ -50,7 +50,7 @@ bool command_ptx_keep(const Options *options)
 bool command_ptx_pin(const Options *options)
 {
     PtxOutcome outcome = {0};
-    return conclude(ptx_pin(&options->query, &outcome), &outcome);
+    return conclude(ptx_pin(&options->query, (PinRemarks){0}, &outcome), &outcome);
 }
 
 bool command_ptx_unpin(const Options *options)

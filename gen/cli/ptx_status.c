@@ -1,6 +1,8 @@
 // `cuninja ptx status`, and the gate for CI.
+#include "base/file.h"
 #include "cli/options.h"
 #include "inspect/report/status.h"
+#include "workspace/folder_choice.h"
 #include "workspace/selection.h"
 
 #include <stdio.h>
@@ -21,7 +23,8 @@ static void print_rows(const Status *status)
     fflush(stdout);
 }
 
-bool command_ptx_status(const Options *options)
+// The rows go into `list`, unless that is NULL.
+static bool show_status(const Options *options, cJSON *list)
 {
     Selection selection;
     if (!selection_open(&options->query, &selection))
@@ -37,8 +40,35 @@ bool command_ptx_status(const Options *options)
     const bool ok = selection_each(&selection, add_file, &status);
     status_add_orphans(&status, found);
     status_add_ignored_pins(&status);
-    print_rows(&status);
+    if (list)
+        status_add_json(&status, list);
+    else
+        print_rows(&status);
     if (ok && !status.rows.count)
         note("no hand edits, and no pins");
     return ok && (!options->check || status_check(&status));
+}
+
+// One list for all the builds that fit.
+static bool print_json(Options options)
+{
+    StrList folders = {0};
+    if (!folders_choose(&options.query, false, &folders))
+        return false;
+    cJSON *list = cJSON_CreateArray();
+    bool ok = folders.count || show_status(&options, list);
+    EACH (folder, folders) {
+        FOLDER_VISIT(visit, ".");
+        options.query.wrapper = *folder;
+        ok = visit.is_inside && show_status(&options, list) && ok;
+    }
+    if (ok || cJSON_GetArraySize(list))
+        fputs(json_pretty(list), stdout);
+    fflush(stdout);
+    return ok;
+}
+
+bool command_ptx_status(const Options *options)
+{
+    return options->json ? print_json(*options) : show_status(options, NULL);
 }

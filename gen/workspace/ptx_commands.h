@@ -1,7 +1,7 @@
 // The `cuninja ptx` commands, each over all the files that a query selects.
 #pragma once
 
-#include "edits/pins/pin_files.h"
+#include "edits/pins/pinning.h"
 #include "workspace/selection.h"
 
 typedef enum { EVENT_DROPPED, EVENT_KEPT, EVENT_MERGED, EVENT_PINNED, EVENT_UNPINNED } PtxEventKind;
@@ -21,7 +21,8 @@ typedef struct {
 
 bool ptx_reset(const Query *query, PtxOutcome *outcome);
 bool ptx_keep(const Query *query, PtxOutcome *outcome);
-bool ptx_pin(const Query *query, PtxOutcome *outcome);
+// The remarks are for the new pins; if there is no new edit, for those that the query selects.
+bool ptx_pin(const Query *query, PinRemarks remarks, PtxOutcome *outcome);
 bool ptx_unpin(const Query *query, PtxOutcome *outcome);
 // `from` and `new_name` may be NULL. Fails unless each merge is clean.
 bool ptx_merge(const Query *query, const char *from, const char *new_name, PtxOutcome *outcome);

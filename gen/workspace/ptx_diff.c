@@ -1,10 +1,13 @@
 // `cuninja ptx diff`.
 #include "workspace/ptx_commands.h"
 
+#include "base/file.h"
+#include "base/path.h"
 #include "edits/guard/stale.h"
 #include "edits/merge/rebase.h"
 #include "formats/binary/demangle.h"
 #include "workspace/difference.h"
+#include "workspace/pins_on_disk.h"
 #include "workspace/selection.h"
 
 typedef struct {
@@ -113,8 +116,47 @@ static bool diff_file(const Selection *selection, Editable *editable, void *rows
     return true;
 }
 
+static void add_pin_file(const Pin *pin, PtxDifferences *rows)
+{
+    EACH (change, pin->changes) {
+        const char *heading = str_format("%s: %s", pin->path, change->title);
+        PUSH(rows, {NULL, LIST(str_concat(heading, " (compiler)"), str_concat(heading, " (pin)")),
+                    item_for_reading(change->old, change_old_item(change), ""),
+                    item_for_reading(change->module, change->item, change->comment)});
+    }
+}
+
+// Unless there are pins to show, the error that led here stands.
+static bool diff_pin_files(const Query *query, PtxDifferences *rows)
+{
+    Pins pins = {0};
+    if (!pins_on_disk(query, &pins) || !pins.count)
+        return false;
+    EACH (pin, pins)
+        add_pin_file(*pin, rows);
+    return true;
+}
+
+static bool was_never_built(const Query *query)
+{
+    BuildFolder folder;
+    return !query->wrapper && build_folder_load(query_build(query), &folder) && !folder.description;
+}
+
+// A pin holds its base, so it needs no build. A build adds whether the base still holds.
 bool ptx_diff(const Query *query, PtxDifferences *differences)
 {
     Selection selection;
-    return selection_open_touched(query, &selection) && selection_each(&selection, diff_file, differences);
+    const char *start = path_cwd();
+    const bool is_new = was_never_built(query);
+    const bool names_pin = query_names_pin_file(query);
+    if (is_new && names_pin && diff_pin_files(query, differences))
+        return true;
+    if (selection_open_touched(query, &selection))
+        return selection_each(&selection, diff_file, differences);
+    FOLDER_VISIT(visit, start);
+    if (!(is_new || names_pin) || !visit.is_inside || !diff_pin_files(query, differences))
+        return false;
+    note("no build here has these pins, so each is shown against the code that it was made from");
+    return true;
 }

@@ -6,7 +6,9 @@
 
 typedef struct {
     PtxOutcome *outcome;
-    bool has_found_any;
+    PinRemarks remarks;
+    bool has_found_any, has_new_edit;
+    Map seen;
 } Pinning;
 
 void outcome_add_pins(PtxOutcome *outcome, const Workspace *workspace, PinEvents events)
@@ -30,30 +32,48 @@ static bool names_one_compile(const Query *query)
 static PinRequest request_for(const Selection *selection, const Unit *unit)
 {
     return (PinRequest){selection_as_filter(selection), names_one_compile(selection->query),
-                        unit && selection_shares_source(selection, unit)};
+                        .shares_source = unit && selection_shares_source(selection, unit)};
 }
 
-static bool check_one(const Selection *selection, Editable *editable, void *seen)
+static bool check_one(const Selection *selection, Editable *editable, void *context)
 {
-    return pin_check_file(editable, request_for(selection, &editable->unit), seen);
+    Pinning *pinning = context;
+    return pin_check_file(editable, request_for(selection, &editable->unit), &pinning->seen,
+                          &pinning->has_new_edit);
 }
 
 static bool pin_one(const Selection *selection, Editable *editable, void *context)
 {
     Pinning *pinning = context;
     PinEvents events = {0};
-    const bool ok =
-        pin_file(editable, request_for(selection, &editable->unit), &pinning->has_found_any, &events);
+    PinRequest request = request_for(selection, &editable->unit);
+    request.remarks = pinning->remarks;
+    const bool ok = pin_file(editable, request, &pinning->has_found_any, &events);
     outcome_add_pins(pinning->outcome, &selection->workspace, events);
     return ok && (!events.count || settle_if_possible(editable));
 }
 
-bool ptx_pin(const Query *query, PtxOutcome *outcome)
+static bool annotate_one(const Selection *selection, Editable *editable, void *context)
+{
+    const Pinning *pinning = context;
+    PinEvents events = {0};
+    PinRequest request = request_for(selection, &editable->unit);
+    request.remarks = pinning->remarks;
+    const bool ok = pin_annotate_file(editable, request, &events);
+    outcome_add_pins(pinning->outcome, &selection->workspace, events);
+    return ok && (!events.count || settle_if_possible(editable));
+}
+
+bool ptx_pin(const Query *query, PinRemarks remarks, PtxOutcome *outcome)
 {
     Selection selection;
-    Pinning pinning = {.outcome = outcome};
-    if (!selection_open_touched(query, &selection) || !selection_each(&selection, check_one, &(Map){0}) ||
+    Pinning pinning = {outcome, .remarks = remarks};
+    if (!selection_open_touched(query, &selection) || !selection_each(&selection, check_one, &pinning) ||
         !selection_each(&selection, pin_one, &pinning))
+        return false;
+    if (pinning.has_new_edit)
+        pinning.remarks = (PinRemarks){0};
+    if (!selection_each(&selection, annotate_one, &pinning))
         return false;
     if (pinning.has_found_any && !outcome->events.count)
         outcome->remark =

@@ -41,6 +41,7 @@ const char *pin_text(const Pin *pin)
     EACH (comment, pin->comments)
         buffer_format(&text, "%s\n", *comment);
     add_heading(&text, "about", changes_find(pin->changes, pin->key)->title);
+    pin_notes_write(&text, &pin->notes);
     add_heading(&text, "for", pin->key);
     add_heading(&text, "toolkit", pin->toolkit);
     EACH (flags, pin->flags)
@@ -114,7 +115,7 @@ static bool pin_read_heading(const PinSection *section, const char *known_kinds,
            fail("this line, or the text under it, belongs to no change") || pin_refuse(section->place);
 }
 
-static bool read_heading(const PinSection *section, Pin *pin)
+static bool read_heading(PinSection *section, Pin *pin)
 {
     const char *value = section->value;
     const size_t first_word = strcspn(value, " ");
@@ -132,7 +133,9 @@ static bool read_heading(const PinSection *section, Pin *pin)
         pin->variant = value;
     else if (str_equal(section->kind, "rests-on"))
         PUSH(&pin->dependencies, {str_trim(value + first_word), str_copy(value, first_word)});
-    return pin_read_heading(section, "pin about for toolkit flags input target variant rests-on end", pin);
+    return pin_notes_read(section, &pin->notes) &&
+           pin_read_heading(
+               section, "pin about for toolkit flags input target variant rests-on end " PIN_NOTE_KINDS, pin);
 }
 
 static bool read_sections(PinSections sections, Place start, Pin *pin)
@@ -253,7 +256,7 @@ static bool read_pin(const char *text, Pin *pin)
         return false;
     if (str_equal(number, "1"))
         return read_format_1(sections, pin);
-    // Format 3 only adds a line to format 2.
+    // Format 3 only adds lines to format 2.
     return read_sections(sections, start, pin);
 }
 
@@ -285,6 +288,20 @@ const char *pin_base_digest(const Pin *pin)
     EACH (dependency, pin->dependencies)
         ADD(&parts, dependency->digest);
     return hash_name(with_module_id(list_join(parts, " "), NEUTRAL_MODULE_ID));
+}
+
+const char *pin_code_digest(const Pin *pin)
+{
+    enum { DIGITS = 12 };
+    StrList parts = LIST(pin_base_digest(pin));
+    EACH (change, pin->changes)
+        ADD(&parts, item_digest(change->module, change->item));
+    return str_copy(hash_list(parts), DIGITS);
+}
+
+bool pin_has_gain(const Pin *pin)
+{
+    return pin->notes.gain.speedup > 0 && str_equal(pin->notes.gain.code, pin_code_digest(pin));
 }
 
 bool pin_is_for(const Pin *pin, const Unit *unit)

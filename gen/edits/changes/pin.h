@@ -3,6 +3,7 @@
 #pragma once
 
 #include "edits/changes/change.h"
+#include "edits/changes/pin_notes.h"
 #include "model/unit/unit.h"
 
 struct Pin {
@@ -16,6 +17,7 @@ struct Pin {
     ItemDependencies dependencies;
     const char *input; // a digest of what the compiler made the base of, or NULL
     StrList comments;  // the user's, outside its changes
+    PinNotes notes;
 
     // See pin_format_1.h.
     bool shares_file;
@@ -32,6 +34,10 @@ Changes pin_subjects(const Pin *pin);
 bool pin_is_for_all_targets(const Pin *pin);
 // Stands for the code that a pin was made from.
 const char *pin_base_digest(const Pin *pin);
+// Stands for that and for the pinned code, without comments.
+const char *pin_code_digest(const Pin *pin);
+// Whether its notes have a gain that was measured on this very code.
+bool pin_has_gain(const Pin *pin);
 
 // One pin for each item of `base` that `changes` alter. What only that item needs travels with
 // it. The caller gives each its flags and its path.

@@ -14,3 +14,9 @@ typedef VEC(PinSection) PinSections;
 
 // Adds the place and the fix to the recorded error.
 bool pin_refuse(Place place);
+
+// pin_notes.c
+#define PIN_NOTE_KINDS "why tolerance gain diff"
+void pin_notes_write(Buffer *text, const PinNotes *notes);
+// Does nothing for a section of another kind.
+bool pin_notes_read(PinSection *section, PinNotes *notes);

@@ -56,12 +56,14 @@ static bool note_new_pins(ChangeFilter filter, Editable *editable)
            edits_settle(editable, &merged, (Changes){0}, (Changes){0});
 }
 
-bool pin_check_file(const Editable *editable, PinRequest request, Map *seen)
+bool pin_check_file(const Editable *editable, PinRequest request, Map *seen, bool *has_edit)
 {
     Merged merged;
-    return editable_merge(editable, &merged) &&
-           (request.restricts ||
-            edits_agree(editable, &merged, changes_chosen(request.filter, merged.edited), seen));
+    if (!editable_merge(editable, &merged))
+        return false;
+    const Changes edits = changes_chosen(request.filter, merged.edited);
+    *has_edit = *has_edit || edits.count;
+    return request.restricts || edits_agree(editable, &merged, edits, seen);
 }
 
 bool pin_file(Editable *editable, PinRequest request, bool *has_any, PinEvents *events)
@@ -90,6 +92,12 @@ bool pin_file(Editable *editable, PinRequest request, bool *has_any, PinEvents *
         return false;
     return pin_edits(editable, &merged, unpinned_changes(filter, &merged), request, events) &&
            (events->count == earlier || !is_held_up || note_new_pins(filter, editable));
+}
+
+bool pin_annotate_file(const Editable *editable, PinRequest request, PinEvents *events)
+{
+    Merged merged;
+    return editable_merge(editable, &merged) && pins_annotate(editable, &merged, request, events);
 }
 
 // A pin for all targets is not for one of them to remove.

@@ -4,9 +4,12 @@
 #include "edits/pins/pinning.h"
 
 // For all files before any is pinned: two compiles of one source must not pin different code for all targets.
-bool pin_check_file(const Editable *editable, PinRequest request, Map *seen);
+// Sets `has_edit` if the file has a hand edit among the chosen functions.
+bool pin_check_file(const Editable *editable, PinRequest request, Map *seen, bool *has_edit);
 // Sets `has_any` if the file has an edit or a pin among the chosen functions.
 bool pin_file(Editable *editable, PinRequest request, bool *has_any, PinEvents *events);
+// Updates the notes of the pins that it has already.
+bool pin_annotate_file(const Editable *editable, PinRequest request, PinEvents *events);
 
 typedef struct {
     PinRequest scope;

@@ -6,6 +6,8 @@
 #include "base/process.h"
 #include "base/program.h"
 #include "edits/changes/pin_format_1.h"
+#include "edits/pins/kernel_pins.h"
+#include "edits/pins/pin_summary.h"
 #include "formats/ptx/kernel_name.h"
 
 #include <dirent.h>
@@ -121,6 +123,18 @@ static bool save_copy(const Layout *layout, const char *path, const char **copy)
     return file_update(*copy, text) && file_sync(*copy);
 }
 
+bool pin_store(const Layout *layout, Pin *pin)
+{
+    pin->notes.gain = pin_latest_gain(layout, pin);
+    pin->notes.diff = pin_summary(pin);
+    const Bytes text = bytes_of(pin_text(pin));
+    const char *copy = NULL;
+    if (file_holds(pin->path, text))
+        return true;
+    return (!file_exists(pin->path) || save_copy(layout, pin->path, &copy)) &&
+           file_replace(pin->path, text) && file_sync(pin->path);
+}
+
 bool pins_write(const Editable *editable, NewPins *pins)
 {
     const Layout *layout = editable->store.layout;
@@ -132,15 +146,9 @@ bool pins_write(const Editable *editable, NewPins *pins)
     }
     if (paths.count && !make_visible(home, paths))
         return false;
-    EACH (pin, *pins) {
-        const Bytes text = bytes_of(pin_text(pin));
-        const char *copy = NULL;
-        if (file_holds(pin->path, text))
-            continue;
-        if ((file_exists(pin->path) && !save_copy(layout, pin->path, &copy)) ||
-            !file_replace(pin->path, text) || !file_sync(pin->path))
+    EACH (pin, *pins)
+        if (!pin_store(layout, pin))
             return false;
-    }
     return true;
 }
 

@@ -20,6 +20,8 @@ const char *ignored_pin_fix(const char *path);
 // Gives each its path, and writes it for the file's source and architecture. Fails, and writes none, if git
 // would ignore them.
 bool pins_write(const Editable *editable, NewPins *pins);
+// Writes it in its place, with its diff and its gain brought up to date, and keeps a copy of what was there.
+bool pin_store(const Layout *layout, Pin *pin);
 // Removes the pins of `subjects`, which lie in `path`, and keeps a copy. Without subjects, it is a file that
 // cannot be read. `compiled`, if it is not NULL, tells which helpers of a shared file go with them.
 bool pin_remove(const Layout *layout, const char *path, Changes subjects, const PtxModule *compiled,

@@ -6,6 +6,8 @@
 #include "edits/guard/assemble.h"
 #include "edits/guard/compile_log.h"
 #include "edits/guard/hints.h"
+#include "edits/pins/kernel_pins.h"
+#include "edits/pins/pin_summary.h"
 #include "formats/ptx/kernel_name.h"
 #include "formats/ptx/marks.h"
 #include "model/toolchain/names.h"
@@ -62,8 +64,16 @@ static void restrict_to(Pin *pin, const Unit *unit)
     pin->variant = unit->variant;
 }
 
-static void inherit_comments(Pin *pin, const Pin *old)
+// The first reason and the first tolerance stay. pin_store drops a gain of other code.
+static void inherit_notes(Pin *pin, const Pin *old)
 {
+    PinNotes *notes = &pin->notes;
+    if (!notes->why.count)
+        notes->why = old->notes.why;
+    if (notes->tolerance.rtol == 0 && notes->tolerance.atol == 0)
+        notes->tolerance = old->notes.tolerance;
+    if (!pin_has_gain(pin))
+        notes->gain = old->notes.gain;
     const StrList known = list_copy(pin->comments);
     EACH (comment, old->comments)
         if (!list_has(known, *comment))
@@ -78,7 +88,7 @@ static void inherit(Pin *pin, const Pin *old, const Unit *unit, bool shares_sour
     EACH (flags, old->flags)
         list_add_unique(&pin->flags, *flags);
     list_sort(&pin->flags);
-    inherit_comments(pin, old);
+    inherit_notes(pin, old);
 }
 
 // As the changes stand in the compiler's PTX, where they can be told what they name.
@@ -177,7 +187,7 @@ static void inherit_from_origins(const Editable *editable, const Change *edit, M
     EACH (origin, origins) {
         if (origin->pin->target && pin_is_for(origin->pin, &editable->unit))
             restrict_to(pin, &editable->unit);
-        inherit_comments(pin, origin->pin);
+        inherit_notes(pin, origin->pin);
     }
 }
 
@@ -296,6 +306,41 @@ static const char *without_spent_marks(const char *text, Changes chosen)
     return buffer_text(&kept);
 }
 
+static void take_remarks(PinNotes *notes, PinRemarks remarks)
+{
+    if (remarks.rtol)
+        notes->tolerance.rtol = *remarks.rtol;
+    if (remarks.atol)
+        notes->tolerance.atol = *remarks.atol;
+    if (!remarks.why)
+        return;
+    const StrList lines = list_split(remarks.why, "\r\n");
+    notes->why = (StrList){0};
+    EACH (line, lines)
+        if (*str_trim(*line))
+            ADD(&notes->why, str_trim(*line));
+}
+
+bool pins_annotate(const Editable *editable, const Merged *merged, PinRequest request, PinEvents *events)
+{
+    const Layout *layout = editable->store.layout;
+    const Changes pinned = changes_chosen(request.filter, merged->pinned);
+    EACH (change, pinned) {
+        const Pin *old = change->pin;
+        if (!str_equal(change->key, old->key) || old->shares_file)
+            continue;
+        Pin pin = *old;
+        take_remarks(&pin.notes, request.remarks);
+        pin.notes.gain = pin_latest_gain(layout, old);
+        if (str_equal(pin_text(&pin), pin_text(old)) && !pin_notes_are_outdated(old))
+            continue;
+        if (!pin_store(layout, &pin))
+            return false;
+        PUSH(events, {change->title, pin.path, NULL});
+    }
+    return true;
+}
+
 bool pin_edits(Editable *editable, const Merged *merged, Changes chosen, PinRequest request,
                PinEvents *events)
 {
@@ -317,6 +362,7 @@ bool pin_edits(Editable *editable, const Merged *merged, Changes chosen, PinRequ
             restrict_to(pin, &editable->unit);
         inherit_from_origins(editable, changes_find(chosen, pin->key), &marked_pins, pin);
         supersede(editable, merged, request, pin->key, pin, &replaced);
+        take_remarks(&pin->notes, request.remarks);
         map_add(&pinned, pin->key);
         PUSH(&pins, *pin);
     }

@@ -7,6 +7,7 @@
 #include "edits/guard/in_use.h"
 #include "edits/guard/stale.h"
 #include "edits/pins/pin_files.h"
+#include "edits/pins/pin_summary.h"
 #include "formats/ptx/kernel_name.h"
 #include "formats/ptx/marks.h"
 #include "formats/ptx/module_id.h"
@@ -30,14 +31,16 @@ typedef struct {
     Arrival arrival;
 } Look;
 
-static void add_row(Status *status, const char *state, const char *subject, const char *remark)
-{
-    PUSH(&status->rows, {state, subject, .remark = remark});
-}
-
 static const char *shown(const Status *status, const char *path)
 {
     return path_local(status->start, path_join(status->layout->root, path));
+}
+
+static StatusRow *add_row(Status *status, const char *state, const char *subject, const char *remark,
+                          const char *path)
+{
+    PUSH(&status->rows, {state, subject, remark, .path = shown(status, path)});
+    return &LAST(status->rows);
 }
 
 static void add_change(const Look *look, const char *state, const Change *change, const char *remark)
@@ -45,9 +48,15 @@ static void add_change(const Look *look, const char *state, const Change *change
     const Unit *unit = &look->editable->unit;
     if (unit->frozen)
         remark = unit->frozen;
-    add_row(look->status, state,
-            str_format("%s (target %s): %s", editable_label(look->editable), unit->target, change->title),
-            remark);
+    const char *subject =
+        str_format("%s (target %s): %s", editable_label(look->editable), unit->target, change->title);
+    StatusRow *row = add_row(look->status, state, subject, remark,
+                             change->pin ? change->pin->path : look->editable->store.path);
+    row->source = unit->source;
+    row->target = unit->target;
+    row->variant = unit->variant;
+    row->arch = look->editable->arch;
+    row->change = change;
 }
 
 // The first of each kind also gets its fix.
@@ -152,7 +161,10 @@ static void list_used_pins(const Look *look)
     EACH (change, pinned) {
         if (!str_equal(change->key, change->pin->key))
             continue;
-        add_change(look, "pinned", change, str_concat("in use, ", progress_of(look, change)));
+        const char *remark = str_concat("in use, ", progress_of(look, change));
+        if (pin_notes_are_outdated(change->pin))
+            remark = str_concat(remark, "; the diff or the gain at its top is of other code: pin it again");
+        add_change(look, "pinned", change, remark);
         map_add(&look->status->in_use, kernel_of(look, change));
         if (look->editable->unit.frozen)
             count_fault(look->status, FAULT_STALE);
@@ -215,10 +227,21 @@ bool status_add_file(Status *status, const Editable *editable)
         unit->use_pins ? (StrList){0}
                        : unit_pins(&(PinSearch){.layout = editable->store.layout}, unit, editable->arch);
     EACH (path, left_out) {
-        add_row(status, "skipped pin", shown(status, *path), "pins=false");
+        add_row(status, "skipped pin", shown(status, *path), "pins=false", *path);
         count_fault(status, FAULT_UNUSED);
     }
     return true;
+}
+
+static StatusRow *add_orphan(Status *status, const char *state, const Orphan *orphan)
+{
+    StatusRow *row =
+        add_row(status, state, orphan_title(status->layout, orphan), orphan->cause, orphan->path);
+    row->source = orphan->source;
+    row->arch = orphan->arch;
+    if (orphan->pin && orphan->pin->key)
+        row->change = changes_find(orphan->pin->changes, orphan->pin->key);
+    return row;
 }
 
 void status_add_orphans(Status *status, OrphanSearch found)
@@ -228,15 +251,14 @@ void status_add_orphans(Status *status, OrphanSearch found)
         const Changes changes = orphan_changes(layout, orphan);
         if (changes.count && !changes_chosen(status->filter, changes).count)
             continue;
-        add_row(status, orphan->is_edit ? "unused edit" : "unused pin", orphan_title(layout, orphan),
-                orphan->cause);
-        LAST(status->rows).fixes = orphan_fixes(layout, status->units, orphan);
+        add_orphan(status, orphan->is_edit ? "unused edit" : "unused pin", orphan)->fixes =
+            orphan_fixes(layout, status->units, orphan);
         count_fault(status, FAULT_ORPHANED);
     }
     EACH (spare, found.spares) {
         if (!changes_chosen(status->filter, orphan_changes(layout, spare)).count)
             continue;
-        add_row(status, "other pin", orphan_title(layout, spare), spare->cause);
+        add_orphan(status, "other pin", spare);
         ADD(&status->pin_paths, spare->path);
     }
 }
@@ -245,7 +267,7 @@ void status_add_ignored_pins(Status *status)
 {
     const StrList ignored = pins_ignored_by_git(list_unique(status->pin_paths));
     EACH (path, ignored) {
-        add_row(status, "ignored pin", shown(status, *path), "git ignores it");
+        add_row(status, "ignored pin", shown(status, *path), "git ignores it", *path);
         if (count_fault(status, FAULT_IGNORED))
             ADD(&status->fixes, ignored_pin_fix(*path));
     }

@@ -1,6 +1,7 @@
 // One row for each edit and pin, and whether they pass the check for CI.
 #pragma once
 
+#include "base/json.h"
 #include "edits/guard/reach.h"
 #include "edits/pins/change_filter.h"
 #include "edits/pins/orphans.h"
@@ -19,6 +20,10 @@ typedef enum {
 typedef struct {
     const char *state, *subject, *remark;
     StrList fixes;
+    // The parts of the subject. Each may be NULL.
+    const char *source, *target, *variant, *arch;
+    const Change *change;
+    const char *path; // of the pin, or of the editable file
 } StatusRow;
 
 typedef struct {
@@ -50,3 +55,5 @@ void status_add_orphans(Status *status, OrphanSearch found);
 void status_add_ignored_pins(Status *status);
 // Fails, and names the fixes, unless all is pinned and each pin is in use.
 bool status_check(Status *status);
+// status_json.c. Appends an object for each row.
+void status_add_json(const Status *status, cJSON *list);
