@@ -36,12 +36,12 @@ $(OBJ)/%.o: %.c Makefile | prerequisites
 $(OBJ)/gen/base/template.o: $(wildcard templates/*)
 $(OBJ)/gen/run/warm/launch.o: $(PRELOAD)
 $(OBJ)/gen/adopt/wrapper/toolkit_folder.o: $(INTERCEPT)
-$(OBJ)/gen/run/step/accesses.o: $(ACCESS_HOOKS)
+$(OBJ)/gen/model/probe/accesses.o: $(ACCESS_HOOKS)
 
 # The programs carry these libraries, and load them into other programs, which have no sanitizer's runtime.
 $(PRELOAD): $(wildcard gen/run/warm/preload/*.[ch]) gen/run/warm/protocol.h
 $(INTERCEPT): $(wildcard gen/adopt/wrapper/preload/*.[ch])
-$(ACCESS_HOOKS): gen/run/step/preload/access_hooks.c gen/run/step/access_event.h
+$(ACCESS_HOOKS): gen/model/probe/preload/access_hooks.c gen/model/probe/access_event.h
 $(PRELOAD) $(INTERCEPT) $(ACCESS_HOOKS): Makefile | prerequisites
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(filter-out -fsanitize% --coverage -flto%,$(CFLAGS)) \

@@ -4,8 +4,8 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "model/probe/accesses.h"
 #include "rules/fresh/disk.h"
-#include "run/step/accesses.h"
 #include "run/step/generated.h"
 #include "run/step/kinds.h"
 
@@ -208,7 +208,7 @@ static void add_searches(Run *run, const Accesses *accesses)
             continue;
         tracker_add(&run->tracker, SEEN_LISTING, LIST(folder));
         // As an input that has changed, it has the step start over.
-        if (accesses_listing_is_outdated(accesses, *path))
+        if (accesses_listing_is_outdated(accesses, *path, names_that_count(*path)))
             ADD(&inputs, folder);
     }
     tracker_add(&run->tracker, SEEN_INPUT, inputs);

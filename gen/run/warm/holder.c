@@ -6,6 +6,7 @@
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "model/probe/accesses.h"
 #include "run/warm/protocol.h"
 #include "run/warm/servers.h"
 

@@ -12,8 +12,6 @@
 #define WARM_VARIABLE "CUNINJA_WARM"
 // If this holds a process id, those that the step starts also end when that process does.
 #define WARM_OWNER_VARIABLE "CUNINJA_WARM_OWNER"
-// The one library in LD_PRELOAD that a warm compiler can do without: it only logs what files a tool opens.
-#define ACCESS_HOOKS_NAME "access-hooks.so"
 
 // One tool of a step. The caller holds the step's lock, and works in the project's root.
 typedef struct {

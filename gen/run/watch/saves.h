@@ -1,7 +1,7 @@
 // Tells a save during a build, which calls for another, from the build's own writes, which must not.
 #pragma once
 
-#include "run/step/accesses.h"
+#include "model/probe/accesses.h"
 #include "run/watch/snapshot.h"
 
 // Each change is one, unless the records show that the build has read it, or `writes` that the build has made

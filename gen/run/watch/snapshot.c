@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "model/probe/accesses.h"
 #include "rules/fresh/disk.h"
-#include "run/step/accesses.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 // Preloaded into a user's command and all that it starts, to log which files they run, read and write, and
 // which they look for. A hook may be called after vfork or in a signal handler, so logging takes no memory
 // from the heap.
-#include "run/step/access_event.h"
+#include "model/probe/access_event.h"
 
 #include <dirent.h>
 #include <dlfcn.h>

@@ -1,12 +1,10 @@
-#include "run/step/accesses.h"
+#include "model/probe/accesses.h"
 
 #include "base/arena.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/program.h"
-#include "rules/fresh/disk.h"
-#include "run/warm/warm.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -18,14 +16,14 @@ __asm__(".pushsection .rodata\n.globl access_hooks_start, access_hooks_end\nacce
         ".incbin \"" ACCESS_LIBRARY "\"\naccess_hooks_end:\n.popsection\n");
 extern const char access_hooks_start[], access_hooks_end[];
 
-static bool add_to_variable(const char *name, const char *separator, const char *item)
+static const char *extended_variable(const char *name, const char *separator, const char *item)
 {
     StrList items = environment_list(name, separator);
     list_add_unique(&items, item);
-    return setenv(name, list_join(items, separator), true) == 0 || fail_system("cannot set %s", name);
+    return str_format("%s=%s", name, list_join(items, separator));
 }
 
-static bool preload(const char *library)
+static bool preload(const char *library, StrList *settings)
 {
     if (strstr(str_or(environment_get("LD_PRELOAD"), ""), ACCESS_HOOKS_NAME))
         return true;
@@ -40,16 +38,29 @@ static bool preload(const char *library)
         library = str_format("/proc/%d/fd/%d/" ACCESS_HOOKS_NAME, (int)getpid(), folder);
     }
     // A program that is built with AddressSanitizer would refuse to start behind the library.
-    return add_to_variable("ASAN_OPTIONS", ":", "verify_asan_link_order=0") &&
-           add_to_variable("LD_PRELOAD", ":", library);
+    ADD(settings, extended_variable("ASAN_OPTIONS", ":", "verify_asan_link_order=0"),
+        extended_variable("LD_PRELOAD", ":", library));
+    return true;
+}
+
+bool accesses_prepare(const char *log, AccessScope scope, StrList *settings)
+{
+    log = path_real(log);
+    ADD(settings, extended_variable(ACCESS_LOGS_VARIABLE, "\n", str_format("%c%s", scope, log)));
+    return file_write(log, bytes_of("")) && preload(path_join(path_folder(log), ACCESS_HOOKS_NAME), settings);
 }
 
 bool accesses_start(const char *log, AccessScope scope)
 {
-    log = path_real(log);
-    return file_write(log, bytes_of("")) &&
-           add_to_variable(ACCESS_LOGS_VARIABLE, "\n", str_format("%c%s", scope, log)) &&
-           preload(path_join(path_folder(log), ACCESS_HOOKS_NAME));
+    StrList settings = {0};
+    if (!accesses_prepare(log, scope, &settings))
+        return false;
+    EACH (setting, settings) {
+        const char *name = str_copy(*setting, strcspn(*setting, "="));
+        if (setenv(name, *setting + strlen(name) + 1, true) != 0)
+            return fail_system("cannot set %s", name);
+    }
+    return true;
 }
 
 static const char *version_name(uint64_t inode, int64_t changed)
@@ -113,10 +124,11 @@ bool accesses_wrote(const Accesses *accesses, const char *path)
     return map_get(&accesses->written, path_real(path)) || is_their_version(accesses, path);
 }
 
-bool accesses_listing_is_outdated(const Accesses *accesses, const char *folder)
+bool accesses_listing_is_outdated(const Accesses *accesses, const char *folder, StrList names)
 {
     const int64_t *listed = map_get(&accesses->listed_at, folder);
-    const StrList names = file_info(folder).changed == *listed ? (StrList){0} : names_that_count(folder);
+    if (file_info(folder).changed == *listed)
+        return false;
     EACH (name, names) {
         const char *path = path_join(folder, *name);
         const FileInfo info = file_info(path);
