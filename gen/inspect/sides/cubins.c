@@ -39,7 +39,7 @@ SideCubins cubins_list(const SideScope *scope)
 {
     SideCubins cubins = {0};
     EACH (unit, scope->units) {
-        if (!unit->source && !links_lto(scope->workspace, unit))
+        if (!unit->source && !scope->wants_links && !links_lto(scope->workspace, unit))
             continue;
         EACH (file, unit->cubins)
             if (!scope->arch || str_equal(arch_number(file->arch), arch_number(scope->arch)))

@@ -31,7 +31,9 @@ static bool generate_copy(Revision *revision)
             path_below(define->valuestring, snapshot->top))
             json_set_string(folder->defines, define->string, snapshot_path(snapshot, define->valuestring));
     revision->copy->start = folder->layout.root;
-    return build_folder_save(folder) && generate(&(GenRequest){.build = build}, GEN_IF_NEEDED, folder) &&
+    const GenRequest request = {folder->description, .build = build};
+    FOLDER_VISIT(visit, folder->layout.root);
+    return visit.is_inside && build_folder_save(folder) && generate(&request, GEN_IF_NEEDED, folder) &&
            generate_units(folder, &revision->copy->units);
 }
 
@@ -63,6 +65,9 @@ static bool build_generated(const Revision *revision, Units candidates)
 {
     const Workspace *workspace = revision->scope->workspace;
     const Layout *layout = &revision->copy->folder.layout;
+    FOLDER_VISIT(visit, layout->root);
+    if (!visit.is_inside)
+        return false;
     Map outputs = {0};
     const StrList names = file_lines(layout_in_state(layout, OUTPUTS_LIST));
     EACH (name, names)
@@ -89,7 +94,7 @@ bool revision_build_description(Revision *revision)
     const Map known = by_identity(present);
     const Map wanted = by_identity(scope->units);
     Units candidates = {0};
-    SideScope differing = {revision->copy, .arch = scope->arch};
+    SideScope differing = {revision->copy, .arch = scope->arch, .wants_links = scope->wants_links};
     EACH (unit, revision->copy->units) {
         const Unit *now = map_get(&known, unit_identity(unit));
         if (now ? !map_get(&wanted, unit_identity(unit)) : !scope->wants_removed)
@@ -99,9 +104,6 @@ bool revision_build_description(Revision *revision)
             PUSH(&candidates, *now);
     }
     if (!build_generated(revision, candidates))
-        return false;
-    FOLDER_VISIT(checkout, own.layout.root);
-    if (!checkout.is_inside)
         return false;
     EACH (unit, candidates)
         if (revision_has_same_files(revision, unit))

@@ -29,6 +29,7 @@ typedef struct {
     Units units;                // those of its units that matter
     const char *arch;           // such as "90"; NULL for all
     bool wants_removed;         // also the units that only the other side has
+    bool wants_links;           // also the device links that need no LTO
 } SideScope;
 
 // "compiler", "pin", or else a revision.

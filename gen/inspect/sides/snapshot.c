@@ -203,15 +203,15 @@ static bool link_path(const Snapshot *snapshot, const char *path, StrList own)
 {
     const char *copy = snapshot_path(snapshot, path);
     bool holds_own = path_below(snapshot->top, path);
-    EACH (each, own)
+    EACH (each, own) {
+        if (path_below(path, *each))
+            return true;
         holds_own = holds_own || path_below(*each, path);
+    }
     if (!holds_own)
         return folder_make(path_folder(copy)) &&
                (symlink(path, copy) == 0 || errno == EEXIST || fail_system("cannot make the link %s", copy));
-    // Another build folder of the checkout may have asked for that link.
-    if (file_link_target(copy) && !file_remove(copy))
-        return false;
-    if (list_has(own, path) || str_equal(path, snapshot->top))
+    if (str_equal(path, snapshot->top))
         return true;
     const StrList names = folder_names(path);
     EACH (name, names)
@@ -220,8 +220,20 @@ static bool link_path(const Snapshot *snapshot, const char *path, StrList own)
     return true;
 }
 
+// Another build folder of the checkout may have asked for a link there.
+static bool remove_links_to(const Snapshot *snapshot, const char *path)
+{
+    if (str_equal(path, "/"))
+        return true;
+    const char *copy = snapshot_path(snapshot, path);
+    return remove_links_to(snapshot, path_folder(path)) && (!file_link_target(copy) || file_remove(copy));
+}
+
 bool snapshot_link(const Snapshot *snapshot, StrList paths, StrList own)
 {
+    EACH (path, own)
+        if (!remove_links_to(snapshot, *path))
+            return false;
     EACH (path, paths)
         if (!link_path(snapshot, *path, own))
             return false;
