@@ -34,6 +34,11 @@ static bool check_time(const Options *options)
     return options->runs.value || fail("--runs takes at least 1");
 }
 
+static bool check_diff(const Options *options)
+{
+    return !options->json || !options->markdown || fail("--json and --markdown do not go together");
+}
+
 const CommandInfo commands[] = {
     {"gen", command_gen, GENERATING | WITH(REGENERATE) | WITH(AUDIT), 0, 0, "",
      .summary = "write the Ninja or Make rules into the build folder"},
@@ -71,8 +76,13 @@ const CommandInfo commands[] = {
      .traits = SELECTS_PTX | CHANGES_FILES},
     {"ptx merge", command_ptx_merge, SELECTING | WITH(TO) | WITH(FROM), 0, 1, " [SOURCE]",
      "merge stale edits and pins into the compiler's new PTX", .traits = SELECTS_PTX | CHANGES_FILES},
-    {"sass", command_sass, SELECTING | WITH(DIFF), 1, 1, " SOURCE", "print a function's machine code",
-     .traits = SELECTS_PTX},
+    {"sass", command_sass, SELECTING | WITH(DIFF) | WITH(REGISTERS), 1, 1, " SOURCE",
+     "print a function's machine code", .traits = SELECTS_PTX},
+    {"diff", command_diff,
+     PROJECT | WITH(TARGET) | WITH(ARCH) | WITH(KERNEL) | WITH(REGISTERS) | WITH(CHECK_SPILLS) |
+         WITH(EXIT_CODE) | WITH(MARKDOWN) | WITH(JSON),
+     0, 2, " [SIDE | OLD NEW]", "list the kernels whose machine code has changed", READS_BUILD,
+     .check = check_diff},
     {"time", command_time, BUILDING | WITH(AGAINST) | WITH(RUNS) | WITH(FILTER) | WITH(JSON), 0, SIZE_MAX,
      " [TARGET...]", "time the kernels of targets, or of the command after --", READS_BUILD_WITHOUT_TARGET,
      FOREIGN_COMMAND, check_time},

@@ -18,6 +18,8 @@ typedef struct {
     const char *filter;
     const char *against, *prefix, *destdir;
     bool verbose, keep_going, diff, json, check, no_spills, regenerate, audit, help;
+    bool markdown, exit_code, registers, with_source;
+    const char *output;
     StrList operands;
     StrList command; // the words after "--", for watch, time and run
     const char *run; // these two are watch's
@@ -29,6 +31,7 @@ typedef bool Command(const Options *options);
 Command command_gen, command_build, command_init, command_report, command_import, command_exec,
     command_doctor, command_schema;
 Command command_watch, command_run, command_test, command_install, command_clean, command_time, command_sass;
+Command command_diff, command_view;
 Command command_ptx_path, command_ptx_status, command_ptx_diff, command_ptx_show, command_ptx_edit;
 Command command_ptx_pin, command_ptx_unpin, command_ptx_reset, command_ptx_keep, command_ptx_merge;
 // Takes a whole command line, since it holds those of other programs.

@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "base/terminal.h"
 #include "cli/options.h"
+#include "inspect/diff/repeats.h"
 #include "inspect/report/gather.h"
 #include "inspect/report/table.h"
 
@@ -17,13 +18,16 @@ bool command_report(const Options *options)
 {
     ReportRows all = {0};
     const ReportFilter filter = {options->operands, options->filter, options->query.arch};
-    if (!report_gather(&options->query, &filter, &all))
+    StrList binaries = {0};
+    if (!report_gather(&options->query, &filter, &all, &binaries))
         return false;
     const ReportRows rows = report_filter(all, &filter);
+    const RepeatedKernels repeats = repeats_find(rows, all, binaries);
     if (options->json)
         fputs(json_pretty(report_json(rows)), stdout);
     else
-        report_print_table(rows);
+        printf("%s%s", report_table(rows, terminal_width(), terminal_has_colour()),
+               repeats_table(repeats, terminal_width()));
     fflush(stdout);
     if (!rows.count)
         note("%s", all.count ? "no kernel matches" : "no kernel has been built for a real architecture");

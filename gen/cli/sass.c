@@ -1,7 +1,7 @@
 // `cuninja sass`.
+#include "base/terminal.h"
 #include "cli/options.h"
 #include "inspect/sass/machine_code.h"
-#include "workspace/difference.h"
 
 #include <stdio.h>
 
@@ -33,16 +33,25 @@ static void print_figures(const FunctionUsage *before, const FunctionUsage *now)
     puts(list_join(parts, ", "));
 }
 
-static bool print_row(const SassRow *row)
+static void print_change(const SassRow *row)
+{
+    printf("--- %s (compiler)\n+++ %s (%s)\n%s", row->title, row->title, row->change,
+           code_change_hunks(&row->lines, terminal_has_colour()));
+    const StrList notes = code_change_notes(&row->lines);
+    EACH (line, notes)
+        puts(*line);
+}
+
+static void print_row(const SassRow *row)
 {
     const char *title = row->title;
     switch (row->kind) {
     case SASS_LISTING:
         printf("// %s\n%s", title, text_of(&row->now));
-        return true;
+        return;
     case SASS_UNTOUCHED:
         printf("%s has no edit and no pin\n", title);
-        return true;
+        return;
     case SASS_SAME:
         printf("%s: ptxas makes the same code of the edit as of the compiler's PTX\n", title);
         break;
@@ -50,26 +59,24 @@ static bool print_row(const SassRow *row)
         printf("%s: the instructions are the same, but their scheduling or constants differ\n", title);
         break;
     case SASS_DIFFERENT:
-        if (!difference_print(
-                LIST(str_concat(title, " (compiler)"), str_format("%s (%s)", title, row->change)),
-                text_of(&row->before), text_of(&row->now)))
-            return false;
+        print_change(row);
         break;
     }
     print_figures(&row->before.usage, &row->now.usage);
-    return true;
 }
 
 bool command_sass(const Options *options)
 {
     OneFunction found;
     SassRows rows = {0};
-    const bool ok = one_function_find(&options->query, &found) && sass_rows(&found, options->diff, &rows);
+    SassMode mode = options->registers ? SASS_DIFF_WITH_REGISTERS : SASS_DIFF;
+    if (!options->diff)
+        mode = SASS_LIST;
+    const bool ok = one_function_find(&options->query, &found) && sass_rows(&found, mode, &rows);
     EACH (row, rows) {
         if (row > rows.items)
             putchar('\n');
-        if (!print_row(row))
-            return false;
+        print_row(row);
     }
     return ok;
 }

@@ -68,10 +68,10 @@ TEST(a_change_shows_in_the_table_and_in_json)
     PUSH(&rows, row_of("app", "sm_90", "fill", 32));
     rows.items->before[USAGE_REGISTERS] = 40;
     rows.items->is_edited = rows.items->spills_unknown = true;
-    assert_string_equal(report_table(rows, 70, false),
+    assert_string_equal(report_table(rows, 77, false),
                         "app: k.cu\n"
-                        "  arch      regs  spills  stack  shared  const  instr  kernel\n"
-                        "  sm_90       32       ?      0       0      0      0  fill  [edited]\n"
+                        "  arch      regs  spills  stack  shared  const  instr  bytes  kernel\n"
+                        "  sm_90       32       ?      0       0      0      0      0  fill  [edited]\n"
                         "            [registers 40 → 32]\n");
     const char *json = json_text(report_json(rows));
     assert_holds(json, "\"registers\":32,\"spill_stores\":null,");

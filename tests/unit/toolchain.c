@@ -120,14 +120,14 @@ static const char *suited(FatbinEntry entry)
 
 TEST(only_usable_code_serves_a_device_link)
 {
-    assert_string_equal(suited((FatbinEntry){FATBIN_CUBIN, 80, 0}), "80 86? 87?");
-    assert_string_equal(suited((FatbinEntry){FATBIN_CUBIN, 86, 0}), "86 87?");
-    assert_string_equal(suited((FatbinEntry){FATBIN_CUBIN, 90, 'a'}), "90? 90a");
-    assert_string_equal(suited((FatbinEntry){FATBIN_CUBIN, 100, 'a'}), "100? 100a 100f?");
-    assert_string_equal(suited((FatbinEntry){FATBIN_CUBIN, 100, 'f'}), "100 100a 100f 103? 103a?");
-    assert_string_equal(suited((FatbinEntry){FATBIN_PTX, 100, 0}), "100 100a 100f 103 103a 120");
-    assert_string_equal(suited((FatbinEntry){FATBIN_PTX, 100, 'a'}), "100a");
-    assert_string_equal(suited((FatbinEntry){FATBIN_PTX, 100, 'f'}), "100 100a 100f 103 103a");
+    assert_string_equal(suited((FatbinEntry){FATBIN_CUBIN, 80, .suffix = 0}), "80 86? 87?");
+    assert_string_equal(suited((FatbinEntry){FATBIN_CUBIN, 86, .suffix = 0}), "86 87?");
+    assert_string_equal(suited((FatbinEntry){FATBIN_CUBIN, 90, .suffix = 'a'}), "90? 90a");
+    assert_string_equal(suited((FatbinEntry){FATBIN_CUBIN, 100, .suffix = 'a'}), "100? 100a 100f?");
+    assert_string_equal(suited((FatbinEntry){FATBIN_CUBIN, 100, .suffix = 'f'}), "100 100a 100f 103? 103a?");
+    assert_string_equal(suited((FatbinEntry){FATBIN_PTX, 100, .suffix = 0}), "100 100a 100f 103 103a 120");
+    assert_string_equal(suited((FatbinEntry){FATBIN_PTX, 100, .suffix = 'a'}), "100a");
+    assert_string_equal(suited((FatbinEntry){FATBIN_PTX, 100, .suffix = 'f'}), "100 100a 100f 103 103a");
 }
 
 int main(void)

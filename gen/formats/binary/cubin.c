@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const usage_keys[USAGE_COUNT] = {"registers", "spill_stores", "spill_loads", "stack",
-                                             "shared",    "constant",     "instructions"};
+const char *const usage_keys[USAGE_COUNT] = {"registers", "spill_stores", "spill_loads",  "stack",
+                                             "shared",    "constant",     "instructions", "bytes"};
 
 bool usage_is_spill(size_t figure)
 {
@@ -145,6 +145,7 @@ static void read_code(Bytes cubin, const Map *sections, FunctionUsage *function)
     const ElfSection *code = map_get(sections, str_concat(".text.", function->name));
     // Where ptxas puts the constants that no instruction has room for.
     const ElfSection *constants = map_get(sections, str_concat(".nv.constant2.", function->name));
+    function->figures[USAGE_BYTES] = code->content.size;
     function->code = hash_bytes(code->content);
     if (constants)
         function->code = hash_list(LIST(function->code, hash_bytes(constants->content)));

@@ -11,6 +11,7 @@ typedef enum {
     USAGE_SHARED,
     USAGE_CONSTANT,
     USAGE_INSTRUCTIONS, // without the padding at the end
+    USAGE_BYTES,        // of its code, with that
     USAGE_COUNT
 } UsageFigure;
 

@@ -11,34 +11,54 @@ enum { ENTRY_KIND = 0, ENTRY_HEADER_SIZE = 4, ENTRY_PAYLOAD_SIZE = 8, ENTRY_ARCH
 enum { FLAG_ARCH_SPECIFIC = 0x100000, FLAG_FAMILY_SPECIFIC = 0x200000 };
 static const uint64_t FATBIN_MAGIC = 0xBA55ED50;
 
-static void read_entries(DeviceCode *code, Bytes body)
+static void read_entries(Fatbin *fatbin, Bytes body)
 {
     while (binary_number(body, ENTRY_HEADER_SIZE, 4)) {
         const uint64_t flags = binary_number(body, ENTRY_FLAGS, 8);
         FatbinEntry entry = {(FatbinEntryKind)binary_number(body, ENTRY_KIND, 2),
-                             (unsigned)binary_number(body, ENTRY_ARCH, 4), 0};
+                             (unsigned)binary_number(body, ENTRY_ARCH, 4), 0,
+                             binary_slice(body, binary_number(body, ENTRY_HEADER_SIZE, 4),
+                                          binary_number(body, ENTRY_PAYLOAD_SIZE, 4))};
         if (flags & FLAG_ARCH_SPECIFIC)
             entry.suffix = 'a';
         else if (flags & FLAG_FAMILY_SPECIFIC)
             entry.suffix = 'f';
-        PUSH(&code->entries, entry);
+        PUSH(&fatbin->entries, entry);
         const uint64_t size =
             binary_number(body, ENTRY_HEADER_SIZE, 4) + binary_number(body, ENTRY_PAYLOAD_SIZE, 4);
         body = binary_slice(body, size, body.size - size);
     }
 }
 
+Fatbins fatbins_read(Bytes content)
+{
+    enum { ALIGNMENT = 8 };
+    Fatbins fatbins = {0};
+    for (Bytes rest = content; rest.size >= ALIGNMENT;) {
+        const uint64_t header = binary_number(rest, FATBIN_HEADER_SIZE, 2);
+        const uint64_t body = binary_number(rest, FATBIN_BODY_SIZE, 4);
+        // A linker may leave zeros between two.
+        uint64_t size = ALIGNMENT;
+        if (binary_number(rest, 0, ALIGNMENT)) {
+            size = header + body;
+            if (binary_number(rest, 0, 4) != FATBIN_MAGIC || !header || size > rest.size)
+                break;
+            PUSH(&fatbins, {.bytes = binary_slice(rest, 0, size)});
+            read_entries(&LAST(fatbins), binary_slice(rest, header, body));
+        }
+        rest = binary_slice(rest, size, rest.size - size);
+    }
+    return fatbins;
+}
+
 DeviceCode device_code_read(Bytes object)
 {
     DeviceCode code = {0};
     const Elf elf = elf_read(object);
-    Bytes rest = elf_content(&elf, RELOCATABLE_FATBIN_SECTION);
-    while (binary_number(rest, 0, 4) == FATBIN_MAGIC && binary_number(rest, FATBIN_HEADER_SIZE, 2)) {
-        const uint64_t header = binary_number(rest, FATBIN_HEADER_SIZE, 2);
-        const uint64_t body = binary_number(rest, FATBIN_BODY_SIZE, 4);
-        read_entries(&code, binary_slice(rest, header, body));
-        rest = binary_slice(rest, header + body, rest.size - header - body);
-    }
+    const Fatbins fatbins = fatbins_read(elf_content(&elf, RELOCATABLE_FATBIN_SECTION));
+    EACH (fatbin, fatbins)
+        EACH (entry, fatbin->entries)
+            PUSH(&code.entries, *entry);
     EACH (symbol, elf.symbols)
         if (symbol->is_defined && str_starts(symbol->name, "__cudaRegisterLinkedBinary"))
             code.is_device_link = true;
@@ -89,12 +109,16 @@ static const char *arch_prefix(FatbinEntryKind kind)
     }
 }
 
+const char *fatbin_entry_name(const FatbinEntry *entry)
+{
+    return str_format("%s_%u%.1s", arch_prefix(entry->kind), entry->arch, &entry->suffix);
+}
+
 const char *device_code_describe(const DeviceCode *code)
 {
     StrList names = {0};
     EACH (entry, code->entries)
-        list_add_unique(&names,
-                        str_format("%s_%u%.1s", arch_prefix(entry->kind), entry->arch, &entry->suffix));
+        list_add_unique(&names, fatbin_entry_name(entry));
     return list_join(names, ", ");
 }
 

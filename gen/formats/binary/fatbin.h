@@ -1,4 +1,4 @@
-// The relocatable device code in host objects.
+// Fatbins, and the relocatable device code in host objects.
 #pragma once
 
 #include "base/list.h"
@@ -11,8 +11,21 @@ typedef enum { FATBIN_PTX = 1, FATBIN_CUBIN = 2, FATBIN_LTO = 8 } FatbinEntryKin
 typedef struct {
     FatbinEntryKind kind;
     unsigned arch;
-    char suffix; // 'a', 'f' or NUL
+    char suffix;   // 'a', 'f' or NUL
+    Bytes payload; // may be compressed
 } FatbinEntry;
+
+typedef struct {
+    Bytes bytes;
+    VEC(FatbinEntry) entries;
+} Fatbin;
+
+typedef VEC(Fatbin) Fatbins;
+
+// Those of a section or a file, as far as they are whole.
+Fatbins fatbins_read(Bytes content);
+// "sm_80", "compute_80"
+const char *fatbin_entry_name(const FatbinEntry *entry);
 
 typedef struct {
     VEC(FatbinEntry) entries;

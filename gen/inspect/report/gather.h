@@ -5,4 +5,5 @@
 #include "workspace/query.h"
 
 // All rows. Spills are counted for those that `filter` lets through. Fails if it names an unknown target.
-bool report_gather(const Query *query, const ReportFilter *filter, ReportRows *all);
+// `binaries` gets the absolute paths of the programs and libraries that the builds have made.
+bool report_gather(const Query *query, const ReportFilter *filter, ReportRows *all, StrList *binaries);

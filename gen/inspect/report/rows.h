@@ -16,6 +16,7 @@ typedef struct {
     bool is_edited, is_pinned;  // it, or a function or data that it uses
     bool is_outdated;           // the source or the PTX has changed since, and no build has caught up
     bool is_removed;            // each device link that takes its code has left it out
+    StrList repeated_in;        // the binaries that hold this copy of it, and others
 } ReportRow;
 
 typedef VEC(ReportRow) ReportRows;

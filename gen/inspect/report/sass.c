@@ -7,6 +7,7 @@
 
 #define LABEL ".L_x_"
 #define HELPER "$__internal_"
+#define PTX_LINE "//## File \".nv_debug_ptx_txt"
 #define INDENT "    "
 #define DIGITS "0123456789"
 
@@ -14,6 +15,7 @@ typedef struct {
     const char *text;
     unsigned long address;
     bool is_label;
+    size_t ptx_line;
 } SassLine;
 
 typedef VEC(SassLine) SassLines;
@@ -51,15 +53,18 @@ static SassLines read_section(const char *listing, const char *symbol)
     SassLines lines = {0};
     const char *start = strstr(listing, str_format("\n.text.%s:\n", symbol));
     Bytes rest = bytes_of(str_or(start, ""));
+    size_t ptx_line = 0;
     while (rest.size && !bytes_start(rest, "//---")) {
         const Bytes line = line_trim(line_next(&rest));
         const char *text = with_names(str_copy(line.data, line.size), HELPER, &(Map){0});
         const char *instruction = str_starts(text, "/*") ? strstr(text, "*/") : NULL;
         if (instruction) {
             const char *words = list_join(list_split(instruction + 2, " \t;"), " ");
-            PUSH(&lines, {words, strtoul(text + 2, NULL, 16), false});
+            PUSH(&lines, {words, strtoul(text + 2, NULL, 16), false, ptx_line});
+        } else if (str_starts(text, PTX_LINE)) {
+            ptx_line = strtoul(strrchr(text, ' '), NULL, 10);
         } else if (str_ends(text, ":") && !str_starts(text, ".text.")) {
-            PUSH(&lines, {text, 0, true});
+            PUSH(&lines, {text, 0, true, 0});
         }
     }
     return lines;
@@ -94,8 +99,9 @@ static const char *without_addresses(SassLines lines, const SassLine *line)
     return line->text;
 }
 
-StrList sass_lines(const char *listing, const char *symbol)
+SassListing sass_read(const char *listing, const char *symbol)
 {
+    SassListing read = {0};
     SassLines lines = read_section(listing, symbol);
     drop_padding(&lines);
     StrList texts = {0};
@@ -104,8 +110,10 @@ StrList sass_lines(const char *listing, const char *symbol)
         if (label_of(line->text))
             map_put(&names, label_of(line->text), str_format(LABEL "%zu", names.count));
         ADD(&texts, line->is_label ? line->text : str_concat(INDENT, without_addresses(lines, line)));
+        PUSH(&read.places, {line->address, line->ptx_line});
     }
-    return with_labels(texts, &names);
+    read.lines = with_labels(texts, &names);
+    return read;
 }
 
 StrList sass_without_labels(StrList lines)

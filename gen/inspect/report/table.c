@@ -13,8 +13,9 @@ typedef struct {
 } Style;
 
 static const Style full = {
-    {"registers", "spill stores", "spill loads", "stack", "shared", "constant", "instructions"}, false};
-static const Style compact = {{"regs", "spills", NULL, "stack", "shared", "const", "instr"}, true};
+    {"registers", "spill stores", "spill loads", "stack", "shared", "constant", "instructions", "bytes"},
+    false};
+static const Style compact = {{"regs", "spills", NULL, "stack", "shared", "const", "instr", "bytes"}, true};
 
 typedef struct {
     const Style *style;
@@ -87,8 +88,9 @@ static StrList names_for(ReportRows rows, size_t name_column, size_t width)
 static StrList notes_of(const ReportRow *row)
 {
     StrList changes = {0};
+    // The bytes only follow the instructions.
     for (size_t i = 0; i < USAGE_COUNT; i++)
-        if (row->before[i] != row->now[i])
+        if (row->before[i] != row->now[i] && i != USAGE_BYTES)
             ADD(&changes, str_format("%s %zu → %zu", full.headings[i], row->before[i], row->now[i]));
     if (!changes.count && row->has_new_code)
         ADD(&changes, "new code");
@@ -183,6 +185,8 @@ cJSON *report_json(ReportRows rows)
             cJSON_AddTrueToObject(entry, "new_code");
         if (row->is_removed)
             cJSON_AddTrueToObject(entry, "not_linked");
+        if (row->repeated_in.count)
+            json_set_strings(entry, "repeated_in", row->repeated_in);
         if (row->is_outdated)
             cJSON_AddTrueToObject(entry, "outdated");
         for (size_t i = 0; i < USAGE_COUNT; i++) {

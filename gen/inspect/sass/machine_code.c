@@ -5,15 +5,14 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "edits/changes/change.h"
-#include "inspect/report/sass.h"
-#include "model/toolchain/toolchain.h"
+#include "inspect/sass/disassembler.h"
 #include "run/step/usage.h"
-#include "workspace/difference.h"
 
 typedef struct {
     const Occurrence *occurrence;
     const PtxasCall *call;
     const char *folder; // a temporary one
+    SassMode mode;
 } Subject;
 
 // The other kernels of a whole program have no bearing on this one's code, and may take long.
@@ -35,15 +34,13 @@ static bool assemble(const Subject *subject, Bytes ptx, const char *cubin, const
 
 static bool disassemble(const Subject *subject, const char *cubin, StrList *lines)
 {
-    const char *nvdisasm = toolkit_program(subject->call->toolkit, "nvdisasm");
-    if (!nvdisasm)
-        return nvdisasm_refuse_missing();
-    const ProcessResult result =
-        process_run(LIST(nvdisasm, "--print-code", cubin), NULL, OUTPUT_CAPTURE_STDOUT);
-    if (result.status)
-        return false;
     const PtxItem *item = subject->occurrence->item;
-    *lines = sass_lines(result.output, item->name);
+    Bytes content;
+    SassListing listing;
+    if (!file_load(cubin, &content) ||
+        !disassemble_function(subject->call->toolkit, content, item->name, &listing))
+        return false;
+    *lines = listing.lines;
     return lines->count || fail("%s has no machine code of its own", ptx_item_title(item)) ||
            hint("without \"rdc\", a device function is part of each kernel that calls it: name one of those");
 }
@@ -64,11 +61,6 @@ static bool make_code(const Subject *subject, Bytes ptx, MachineCode *code)
     return own || fail("cannot read the cubin that ptxas has made");
 }
 
-static const char *as_text(StrList lines)
-{
-    return str_concat(list_join(lines, "\n"), "\n");
-}
-
 static bool list_code(const Subject *subject, SassRow *row)
 {
     const Bytes ptx = subject->occurrence->module->text;
@@ -79,16 +71,13 @@ static bool list_code(const Subject *subject, SassRow *row)
     return make_code(subject, ptx, &row->now);
 }
 
-static bool classify(SassRow *row)
+static bool classify(SassRow *row, bool counts_registers)
 {
-    const char *alignment = NULL;
-    if (!difference_align(as_text(sass_without_labels(row->before.lines)),
-                          as_text(sass_without_labels(row->now.lines)), &alignment))
+    if (!code_change_find(row->before.lines, row->now.lines, counts_registers, &row->lines))
         return false;
-    row->now.lines = sass_relabel(row->now.lines, row->before.lines, alignment);
     if (str_equal(row->before.usage.code, row->now.usage.code))
         row->kind = SASS_SAME;
-    else if (list_equal(row->now.lines, row->before.lines))
+    else if (!row->lines.changed && !row->lines.renumbered)
         row->kind = SASS_SAME_INSTRUCTIONS;
     else
         row->kind = SASS_DIFFERENT;
@@ -116,10 +105,11 @@ static bool compare_code(const Layout *layout, const Subject *subject, SassRow *
     if (!ptx_find(merged.compiled, occurrence->item->key))
         return list_code(subject, row);
     return make_code(subject, occurrence->module->text, &row->now) &&
-           make_code(subject, bytes_of(editable.compiled), &row->before) && classify(row);
+           make_code(subject, bytes_of(editable.compiled), &row->before) &&
+           classify(row, subject->mode == SASS_DIFF_WITH_REGISTERS);
 }
 
-static bool add_rows(const OneFunction *found, bool as_diff, const char *folder, SassRows *rows)
+static bool add_rows(const OneFunction *found, SassMode mode, const char *folder, SassRows *rows)
 {
     const Workspace *workspace = &found->selection.workspace;
     EACH (occurrence, found->occurrences) {
@@ -128,11 +118,11 @@ static bool add_rows(const OneFunction *found, bool as_diff, const char *folder,
         EACH (call, occurrence->file.unit->ptxas) {
             if (!str_equal(call->ptx, occurrence->file.ptx.path))
                 continue;
-            const Subject subject = {occurrence, call, folder};
+            const Subject subject = {occurrence, call, folder, mode};
             SassRow row = {.title = str_format("%s %s: %s", occurrence_label(occurrence), call->arch,
                                                ptx_item_title(occurrence->item))};
-            if (as_diff ? !compare_code(&workspace->folder.layout, &subject, &row)
-                        : !list_code(&subject, &row))
+            if (mode != SASS_LIST ? !compare_code(&workspace->folder.layout, &subject, &row)
+                                  : !list_code(&subject, &row))
                 return false;
             PUSH(rows, row);
         }
@@ -140,12 +130,12 @@ static bool add_rows(const OneFunction *found, bool as_diff, const char *folder,
     return found->is_current || fail_quietly();
 }
 
-bool sass_rows(const OneFunction *found, bool as_diff, SassRows *rows)
+bool sass_rows(const OneFunction *found, SassMode mode, SassRows *rows)
 {
     const char *folder = folder_make_temporary();
     if (!folder)
         return false;
-    const bool ok = add_rows(found, as_diff, folder, rows);
+    const bool ok = add_rows(found, mode, folder, rows);
     folder_remove(folder);
     if (!ok || rows->count)
         return ok;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/binary/cubin.h"
+#include "inspect/sass/code_change.h"
 #include "workspace/one_function.h"
 
 typedef struct {
@@ -22,10 +23,13 @@ typedef struct {
     const char *title;
     const char *change; // "edited" or "pinned"
     MachineCode before, now;
+    CodeChange lines;
 } SassRow;
 
 typedef VEC(SassRow) SassRows;
 
-// With `as_diff`, against the compiler's code. Where some files do not build, it fails, with the rows of the
+typedef enum { SASS_LIST, SASS_DIFF, SASS_DIFF_WITH_REGISTERS } SassMode;
+
+// A diff is against the compiler's code. Where some files do not build, it fails, with the rows of the
 // others.
-bool sass_rows(const OneFunction *found, bool as_diff, SassRows *rows);
+bool sass_rows(const OneFunction *found, SassMode mode, SassRows *rows);

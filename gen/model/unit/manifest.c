@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/path.h"
+#include "model/unit/last_build.h"
 
 #include <string.h>
 
@@ -48,6 +49,26 @@ static Units read_folder(const char *folder, const char *wanted)
     return units;
 }
 
+// Each with just those of its cubins that `units` lack.
+static Units with_lost_cubins(Units earlier, Units units)
+{
+    Map known = {0};
+    EACH (unit, units)
+        EACH (cubin, unit->cubins)
+            map_add(&known, cubin->path);
+    Units lost = {0};
+    EACH (unit, earlier) {
+        Unit rest = *unit;
+        rest.cubins = (UnitFiles){0};
+        EACH (cubin, unit->cubins)
+            if (!map_get(&known, cubin->path) && file_exists(cubin->path))
+                PUSH(&rest.cubins, *cubin);
+        if (rest.cubins.count)
+            PUSH(&lost, rest);
+    }
+    return lost;
+}
+
 static bool note_dropped(const Layout *layout, const char *name, Units units)
 {
     const char *path = path_join(layout_in_state(layout, DROPPED_FOLDER), name);
@@ -57,6 +78,8 @@ static bool note_dropped(const Layout *layout, const char *name, Units units)
             map_add(&known, ptx->path);
     Units earlier = {0};
     read_units(manifest_path(layout, name), "", &earlier);
+    if (!last_build_note_removed(layout, with_lost_cubins(earlier, units)))
+        return false;
     read_units(path, "", &earlier);
     Units dropped = {0};
     EACH (unit, earlier) {

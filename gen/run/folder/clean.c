@@ -7,6 +7,7 @@
 #include "run/folder/backend.h"
 #include "run/step/generated.h"
 #include "run/step/last_cubin.h"
+#include "run/step/usage.h"
 
 #include <unistd.h>
 
@@ -47,8 +48,10 @@ static void add_outputs(const Layout *layout, const Record *record, GeneratedFil
             file_exists(generated_ledger(layout, seen->name)))
             continue;
         ADD(is_as_written(record, seen) ? &files->intact : &files->changed, seen->name);
-        if (str_ends(seen->name, ".cubin"))
-            list_extend(&files->intact, splice_files(seen->name));
+        if (!str_ends(seen->name, ".cubin"))
+            continue;
+        list_extend(&files->intact, splice_files(seen->name));
+        ADD(&files->intact, previous_cubin_path(seen->name));
     }
 }
 

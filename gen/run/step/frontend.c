@@ -10,6 +10,7 @@
 #include "model/toolchain/plan.h"
 #include "model/toolchain/quirks.h"
 #include "model/toolchain/side_files.h"
+#include "model/unit/last_build.h"
 #include "rules/fresh/reads.h"
 #include "run/step/depfile.h"
 #include "run/step/digest.h"
@@ -158,6 +159,9 @@ bool run_frontend(Run *run)
     }
     if (!preprocess(run, warm, &headers) ||
         !digest_files(LIST(argv_value(step->frontend.preprocess, "-o")), &digest))
+        return false;
+    const char *output = step->outputs.items[0];
+    if (str_equal(output, compiled_ptx_path(output)) && !last_build_note(&run->layout))
         return false;
     if (flags_record_places(step->frontend.preprocess) || flags_record_places(step->command))
         digest.places_matter = true;

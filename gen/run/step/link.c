@@ -10,6 +10,7 @@
 #include "formats/binary/fatbin.h"
 #include "model/toolchain/libraries.h"
 #include "model/toolchain/planner.h"
+#include "model/unit/last_build.h"
 #include "model/unit/manifest.h"
 #include "model/unit/unit.h"
 #include "rules/fresh/reads.h"
@@ -234,7 +235,7 @@ static bool spare_foreign_output(const Layout *layout, const char *output)
 bool run_link(Run *run)
 {
     const Step *step = &run->step;
-    if (!spare_foreign_output(&run->layout, step->outputs.items[0]))
+    if (!last_build_note_link(&run->layout) || !spare_foreign_output(&run->layout, step->outputs.items[0]))
         return false;
     const StrList members = step->link.members;
     if (members.count) {

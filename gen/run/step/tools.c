@@ -6,6 +6,8 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "model/toolchain/names.h"
+#include "model/unit/last_build.h"
+#include "run/step/usage.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -120,5 +122,5 @@ bool cubin_install(const Run *run, const char *tool)
     const char *cubin = run->step.outputs.items[0];
     if (draft_differs(cubin) && !file_remove(listing_path(cubin)))
         return false;
-    return outputs_install(run, tool);
+    return last_build_note(&run->layout) && previous_cubin_keep(cubin) && outputs_install(run, tool);
 }

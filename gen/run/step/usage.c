@@ -11,6 +11,21 @@ const char *usage_path(const char *cubin)
     return path_with_extension(cubin, ".usage");
 }
 
+const char *previous_cubin_path(const char *cubin)
+{
+    return path_with_extension(cubin, ".before");
+}
+
+bool previous_cubin_keep(const char *cubin)
+{
+    const char *kept = previous_cubin_path(cubin);
+    Bytes content;
+    if (!file_read(cubin, &content))
+        return file_remove(kept);
+    return str_equal(json_string(json_load(usage_path(cubin)), "build"), build_id()) ||
+           file_replace(kept, content);
+}
+
 static cJSON *to_json(const CubinUsage *usage)
 {
     cJSON *functions = cJSON_CreateObject();

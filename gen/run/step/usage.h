@@ -24,6 +24,10 @@ typedef struct {
 } UsageRecord;
 
 const char *usage_path(const char *cubin);
+// Where a build keeps the cubin that it replaces, for `cuninja diff`.
+const char *previous_cubin_path(const char *cubin);
+// Call before the cubin is replaced.
+bool previous_cubin_keep(const char *cubin);
 bool usage_record(const char *cubin, const CubinUsage *usage);
 // `old` is the record so far.
 bool usage_record_assembled(const char *cubin, const UsageRecord *old, const CubinUsage *usage,
