@@ -1,6 +1,7 @@
 #include "cli/command_line.h"
 
 #include "base/diag.h"
+#include "edits/changes/pin_notes.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -13,6 +14,7 @@ typedef enum {
     VALUE_TEXT,        // const char *
     VALUE_CHOICE,      // the same, and one of the words between the bars of `value`
     VALUE_NUMBER,      // OptionNumber
+    VALUE_REAL,        // OptionReal
     VALUE_LIST,        // StrList
     VALUE_ASSIGNMENTS, // the same, each NAME=VALUE
 } ValueType;
@@ -53,6 +55,12 @@ static const OptionInfo option_table[OPTION_COUNT] = {
     [OPTION_AGAINST] = {"--against", VALUE_CHOICE, FIELD(against), "compiler",
                         "compare with the compiler's code, in alternating runs"},
     [OPTION_RUNS] = {"--runs", VALUE_NUMBER, FIELD(runs), "N", "run each program N times"},
+    [OPTION_WHY] = {"--why", VALUE_TEXT, FIELD(why), "TEXT", "the reason, which the pin keeps"},
+    [OPTION_RTOL] = {"--rtol", VALUE_REAL, FIELD(rtol), "X",
+                     "results may differ by this share of their value"},
+    [OPTION_ATOL] = {"--atol", VALUE_REAL, FIELD(atol), "X", "results may differ by this much"},
+    [OPTION_MIN_SPEEDUP] = {"--min-speedup", VALUE_REAL, FIELD(min_speedup), "X",
+                            "fail if a changed kernel gains less, as with 1.05"},
     [OPTION_PREFIX] = {"--prefix", VALUE_TEXT, FIELD(prefix), "DIR",
                        "where it will be used (default: /usr/local)"},
     [OPTION_DESTDIR] = {"--destdir", VALUE_TEXT, FIELD(destdir), "DIR",
@@ -122,6 +130,14 @@ static bool read_number(const OptionInfo *option, const char *text, OptionNumber
     return true;
 }
 
+static bool read_real(const OptionInfo *option, const char *text, OptionReal *real)
+{
+    real->is_given = true;
+    return amount_parse(text, &real->value) ||
+           fail("%s takes a number that is not negative, such as 1.05 or 1e-5, not \"%s\"", option->name,
+                text);
+}
+
 static bool store(const OptionInfo *option, const char *value, Options *options)
 {
     void *field = (char *)options + option->field;
@@ -141,6 +157,8 @@ static bool store(const OptionInfo *option, const char *value, Options *options)
         break;
     case VALUE_NUMBER:
         return read_number(option, value, field);
+    case VALUE_REAL:
+        return read_real(option, value, field);
     case VALUE_LIST:
     case VALUE_ASSIGNMENTS:
         ADD((StrList *)field, value);

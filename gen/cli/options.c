@@ -19,3 +19,8 @@ BackendRun options_backend_run(const Options *options, StrList targets)
         run.jobs = str_format("%zu", options->jobs.value);
     return run;
 }
+
+const double *option_real(const OptionReal *option)
+{
+    return option->is_given ? &option->value : NULL;
+}

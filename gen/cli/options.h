@@ -10,11 +10,17 @@ typedef struct {
 } OptionNumber;
 
 typedef struct {
+    bool is_given;
+    double value;
+} OptionReal;
+
+typedef struct {
     Query query;
     StrList defines, undefines;
     const char *backend;
     OptionNumber jobs, runs, max_registers;
-    const char *new_name, *from;
+    OptionReal rtol, atol, min_speedup;
+    const char *new_name, *from, *why;
     const char *filter;
     const char *against, *prefix, *destdir;
     bool verbose, keep_going, diff, json, check, no_spills, regenerate, audit, help;
@@ -39,3 +45,5 @@ bool command_step(StrList arguments);
 
 GenRequest options_gen_request(const Options *options);
 BackendRun options_backend_run(const Options *options, StrList targets);
+// NULL if it is not given.
+const double *option_real(const OptionReal *option);

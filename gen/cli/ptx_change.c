@@ -50,7 +50,8 @@ bool command_ptx_keep(const Options *options)
 bool command_ptx_pin(const Options *options)
 {
     PtxOutcome outcome = {0};
-    return conclude(ptx_pin(&options->query, (PinRemarks){0}, &outcome), &outcome);
+    const PinRemarks remarks = {options->why, option_real(&options->rtol), option_real(&options->atol)};
+    return conclude(ptx_pin(&options->query, remarks, &outcome), &outcome);
 }
 
 bool command_ptx_unpin(const Options *options)
