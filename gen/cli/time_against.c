@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/template.h"
 #include "base/terminal.h"
-#include "inspect/timing/helper.h"
+#include "inspect/gpu/helper.h"
 #include "workspace/workspace.h"
 
 #include <stdio.h>

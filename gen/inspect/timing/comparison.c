@@ -4,45 +4,6 @@
 
 #include <math.h>
 
-// Equal code differs by this much with its place in memory, and with the grain of the GPU's clock.
-static const double SMALLEST_FRACTION = 0.01;
-static const double SMALLEST_NANOSECONDS = 100;
-
-// Student's t, two-sided at 99%. Past the table, the last value errs on the wide side.
-static double t_value(size_t freedom)
-{
-    static const double values[] = {63.657, 9.925, 5.841, 4.604, 4.032, 3.707, 3.499, 3.355, 3.250, 3.169,
-                                    3.106,  3.055, 3.012, 2.977, 2.947, 2.921, 2.898, 2.878, 2.861, 2.845};
-    return values[(freedom < COUNT(values) ? freedom : COUNT(values)) - 1];
-}
-
-static double median_of(Samples samples)
-{
-    samples_sort(&samples);
-    return samples.count ? samples_quantile(samples, 0.5) : 0;
-}
-
-static void judge(KernelComparison *result, Samples logs)
-{
-    const double count = (double)logs.count;
-    double mean = 0;
-    double squares = 0;
-    EACH (value, logs)
-        mean += *value / count;
-    EACH (value, logs)
-        squares += (*value - mean) * (*value - mean);
-    const double reach = t_value(logs.count - 1) * sqrt(squares / (count - 1) / count);
-    result->ratio = exp(mean);
-    result->low = exp(mean - reach);
-    result->high = exp(mean + reach);
-    const double change = fabs(result->ratio - 1);
-    if (fabs(mean) <= reach || change < SMALLEST_FRACTION ||
-        change * result->compilers < SMALLEST_NANOSECONDS)
-        result->verdict = VERDICT_NOISE;
-    else
-        result->verdict = mean < 0 ? VERDICT_FASTER : VERDICT_SLOWER;
-}
-
 // The launches of one run share the GPU's clock rate and memory layout, so a run counts as one sample.
 static KernelComparison compare_kernel(RunPairs pairs, const KernelTime *kernel, bool is_edited)
 {
@@ -59,10 +20,13 @@ static KernelComparison compare_kernel(RunPairs pairs, const KernelTime *kernel,
         if (before && now && before->median > 0 && now->median > 0)
             PUSH(&logs, log(now->median / before->median));
     }
-    KernelComparison result = {*kernel, median_of(compilers), median_of(edited), .verdict = VERDICT_UNPAIRED,
+    KernelComparison result = {*kernel, samples_median(compilers), samples_median(edited),
                                .is_edited = is_edited};
-    if (logs.count >= FEWEST_PAIRS)
-        judge(&result, logs);
+    const TimeRatio ratio = time_ratio(logs, result.compilers);
+    result.ratio = ratio.mean;
+    result.low = ratio.low;
+    result.high = ratio.high;
+    result.verdict = ratio.verdict;
     return result;
 }
 

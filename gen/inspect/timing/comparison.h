@@ -3,8 +3,6 @@
 
 #include "inspect/timing/statistics.h"
 
-enum { FEWEST_PAIRS = 3 };
-
 typedef struct {
     KernelTimes times;
     const char *output;
@@ -16,8 +14,6 @@ typedef struct {
 } RunPair;
 
 typedef VEC(RunPair) RunPairs;
-
-typedef enum { VERDICT_NOISE, VERDICT_FASTER, VERDICT_SLOWER, VERDICT_UNPAIRED } Verdict;
 
 typedef struct {
     KernelTime kernel;        // as in one of the runs

@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/program.h"
-#include "inspect/timing/helper.h"
+#include "inspect/gpu/helper.h"
 
 static cJSON *medians_of(KernelTimes times)
 {

@@ -97,12 +97,3 @@ bool dim3_equal(Dim3 a, Dim3 b)
 {
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
-
-const char *dim3_text(Dim3 size)
-{
-    if (size.z != 1)
-        return str_format("%ux%ux%u", size.x, size.y, size.z);
-    if (size.y != 1)
-        return str_format("%ux%u", size.x, size.y);
-    return str_format("%u", size.x);
-}

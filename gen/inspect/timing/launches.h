@@ -11,13 +11,7 @@
 //   end               the process has handed over all its records
 #pragma once
 
-#include "base/list.h"
-
-#include <stdint.h>
-
-typedef struct {
-    uint32_t x, y, z;
-} Dim3;
+#include "inspect/gpu/figures.h"
 
 typedef struct {
     const char *name; // mangled
@@ -39,5 +33,3 @@ typedef struct {
 Recording recording_parse(Bytes text);
 
 bool dim3_equal(Dim3 a, Dim3 b);
-// "128", "16x16" or "4x1x2".
-const char *dim3_text(Dim3 size) NEVER_NULL;

@@ -4,17 +4,15 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/program.h"
-#include "base/subprocess.h"
 #include "base/template.h"
-#include "inspect/timing/helper.h"
+#include "inspect/gpu/helper.h"
+#include "inspect/gpu/injection.h"
 #include "model/toolchain/archs.h"
 #include "workspace/tools.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
 
 bool recorder_prepare(const Toolchain *toolchain, Recorder *recorder)
 {
@@ -46,74 +44,20 @@ static bool make_launch_file(const char **made)
     return true;
 }
 
-static bool check_command(StrList command)
-{
-    if (environment_get(INJECTION_VARIABLE))
-        return fail("another profiler is at work: " INJECTION_VARIABLE " names %s",
-                    environment_get(INJECTION_VARIABLE)) ||
-               hint("CUDA takes one at a time; run `cuninja time` outside it, or unset the variable");
-    const char *name = command.items[0];
-    if (program_on_path(name))
-        return true;
-    if (strchr(name, '/') && file_exists(name))
-        return fail("%s is no program that you may run", name);
-    fail("cannot find the program %s", name);
-    if (strchr(name, '='))
-        return hint("set variables before `cuninja time`, or with `env`");
-    if (file_exists(name))
-        return hint("write ./%s for the one in this folder", name);
-    return false;
-}
-
-// The terminal sends Ctrl-C to the command too, and its launches so far are still worth showing. Returns the
-// signal of which this process must die, or 0.
-static int wait_for_command(SubprocessSet *set, const Subprocess *command, TimedRun *run)
-{
-    while (command->is_running) {
-        const int number = subprocesses_wait(set, NO_DESCRIPTOR, NO_TIMEOUT).signal;
-        if (number == SIGINT && !run->was_interrupted) {
-            run->was_interrupted = true;
-        } else if (number) {
-            subprocesses_end(set, command, number);
-            return number;
-        }
-    }
-    return 0;
-}
-
-static bool run_recorded(ProcessSpec spec, OutputMode mode, TimedRun *run, Bytes *launches)
-{
-    SubprocessSet set;
-    const char *path = NULL;
-    if (!process_redirect(&spec, mode) || !subprocesses_open(&set, HEED_UNLESS_IGNORED))
-        return false;
-    const Subprocess *command = NULL;
-    if (make_launch_file(&path)) {
-        ADD(&spec.settings, str_concat("CUNINJA_LAUNCHES=", path));
-        command = subprocesses_start(&set, (SubprocessSpec){process_become, &spec, .orphan_signal = SIGKILL});
-    }
-    const int fatal_signal = command ? wait_for_command(&set, command, run) : 0;
-    run->process = process_output(&spec, mode, command ? command->status : 1);
-    const bool ok = command && file_load(path, launches);
-    if (path)
-        unlink(path);
-    if (fatal_signal)
-        signals_die_of(fatal_signal);
-    subprocesses_close(&set);
-    return ok;
-}
-
 bool recorder_run(const Recorder *recorder, StrList command, StrList environment, OutputMode mode,
                   TimedRun *run)
 {
     *run = (TimedRun){.command = command};
-    if (!check_command(command))
+    const char *path = NULL;
+    if (!make_launch_file(&path))
         return false;
-    StrList settings = LIST(str_concat(INJECTION_VARIABLE "=", recorder->library),
-                            str_concat("CUNINJA_LIBCUPTI=", recorder->cupti.library));
-    list_extend(&settings, environment);
+    Injection injection = {{command, .settings = list_copy(environment)}, recorder->library, mode, path};
+    ADD(&injection.program.settings, str_concat("CUNINJA_LIBCUPTI=", recorder->cupti.library),
+        str_concat("CUNINJA_LAUNCHES=", path));
     Bytes text;
-    if (!run_recorded((ProcessSpec){command, .settings = settings}, mode, run, &text))
+    const bool ok = injection_run(injection, &run->process, &run->was_interrupted) && file_load(path, &text);
+    unlink(path);
+    if (!ok)
         return false;
     run->recording = recording_parse(text);
     if (!run->recording.launches.count && !run->recording.modules.count)
@@ -136,16 +80,8 @@ bool timed_run_rules_out_others(const TimedRun *run)
 static bool explain_refusal(const Recording *recording)
 {
     const char *reasons = list_join(recording->refusals, "; ");
-    fail("CUPTI refuses to time the kernels: %s", reasons);
-    if (strstr(reasons, "MULTIPLE_SUBSCRIBERS"))
-        return hint("it serves one profiler at a time: leave out Nsight, cuda-gdb, or the program's own");
-    if (strstr(reasons, "PRIVILEGES"))
-        return hint("the driver lets only administrators profile: see NVreg_RestrictProfilingToAdminUsers");
-    if (recording->libraries.count)
-        hint("%s may be too new for the driver, or too old for the GPU; `nvidia-smi` shows the driver's CUDA "
-             "version",
-             recording->libraries.items[0]);
-    return hint(CUPTI_VARIABLE " names the folder of another CUPTI");
+    return fail("CUPTI refuses to time the kernels: %s", reasons) ||
+           cupti_hint(reasons, recording->libraries.count ? recording->libraries.items[0] : NULL);
 }
 
 static bool explain_no_launch(const TimedRun *run)

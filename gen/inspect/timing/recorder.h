@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/process.h"
-#include "inspect/timing/cupti.h"
+#include "inspect/gpu/cupti.h"
 #include "inspect/timing/launches.h"
 #include "workspace/query.h"
 

@@ -5,36 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int by_value(const void *a, const void *b)
-{
-    const double first = *(const double *)a;
-    const double second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
-void samples_sort(Samples *samples)
-{
-    if (samples->count)
-        qsort(samples->items, samples->count, sizeof *samples->items, by_value);
-}
-
-double samples_quantile(Samples sorted, double fraction)
-{
-    const double position = fraction * (double)(sorted.count - 1);
-    const size_t below = (size_t)position;
-    if (below + 1 >= sorted.count)
-        return LAST(sorted);
-    return sorted.items[below] + (position - (double)below) * (sorted.items[below + 1] - sorted.items[below]);
-}
-
-double samples_spread(Samples sorted)
-{
-    const double median = samples_quantile(sorted, 0.5);
-    if (median <= 0)
-        return 0;
-    return (samples_quantile(sorted, 0.75) - samples_quantile(sorted, 0.25)) / 2 / median;
-}
-
 static int dim3_order(Dim3 a, Dim3 b)
 {
     if (a.x != b.x)
@@ -60,7 +30,7 @@ static int by_total(const void *a, const void *b)
 {
     const KernelTime *first = a;
     const KernelTime *second = b;
-    const int order = by_value(&second->total, &first->total);
+    const int order = (second->total > first->total) - (second->total < first->total);
     if (order)
         return order;
     return by_kernel(&(Launch){.name = first->name, .grid = first->grid, .block = first->block},
@@ -126,19 +96,4 @@ KernelTimes kernel_times_filter(KernelTimes times, const char *text)
         if (!text || strstr(time->name, text) || strstr(demangle(time->name), text))
             PUSH(&kept, *time);
     return kept;
-}
-
-const char *duration_text(double nanoseconds)
-{
-    static const char *const units[] = {"ns", "µs", "ms", "s"};
-    size_t unit = 0;
-    double value = nanoseconds;
-    for (; value >= 999.5 && unit + 1 < COUNT(units); unit++)
-        value /= 1000;
-    int decimals = 2;
-    if (!unit || value >= 99.95)
-        decimals = 0;
-    else if (value >= 9.995)
-        decimals = 1;
-    return str_format("%.*f %s", decimals, value, units[unit]);
 }

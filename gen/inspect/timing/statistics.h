@@ -1,9 +1,8 @@
 // From launches to a time for each kernel. All times are in nanoseconds.
 #pragma once
 
+#include "inspect/gpu/samples.h"
 #include "inspect/timing/launches.h"
-
-typedef VEC(double) Samples;
 
 // The launches of one kernel with one grid and block.
 typedef struct {
@@ -19,12 +18,6 @@ typedef struct {
 
 typedef VEC(KernelTime) KernelTimes;
 
-void samples_sort(Samples *samples);
-// Of sorted samples, at least one; between two of them it is interpolated. The median is at 0.5.
-double samples_quantile(Samples sorted, double fraction);
-// As in KernelTime.
-double samples_spread(Samples sorted);
-
 // The largest total first.
 KernelTimes kernel_times(Launches launches);
 double kernel_times_total(KernelTimes times);
@@ -34,6 +27,3 @@ const char *kernel_time_key(const KernelTime *time) NEVER_NULL;
 const KernelTime *kernel_times_find(KernelTimes times, const KernelTime *like);
 // Those with `text` in the mangled or the demangled name; all if it is NULL.
 KernelTimes kernel_times_filter(KernelTimes times, const char *text);
-
-// Three digits and a unit, such as "12.3 µs". Pad it by text_columns.
-const char *duration_text(double nanoseconds) NEVER_NULL;

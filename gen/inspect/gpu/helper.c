@@ -1,4 +1,4 @@
-#include "inspect/timing/helper.h"
+#include "inspect/gpu/helper.h"
 
 #include "adopt/wrapper/toolkit_folder.h"
 #include "base/diag.h"

@@ -1,4 +1,4 @@
-#include "inspect/timing/cupti.h"
+#include "inspect/gpu/cupti.h"
 
 #include "base/diag.h"
 #include "base/file.h"
@@ -83,9 +83,22 @@ bool cupti_find(const Toolchain *toolchain, Cupti *cupti)
     if (chosen)
         return fail("there is no CUPTI in %s, which " CUPTI_VARIABLE " names", chosen) ||
                hint("it must hold include/" HEADER ", and libcupti.so in lib/ or lib64/");
-    return fail("the toolkit of %s has no CUPTI, which `cuninja time` needs",
+    return fail("the toolkit of %s has no CUPTI, which `cuninja time`, `verify` and `capture` need",
                 toolchain->programs[PROGRAM_NVCC]) ||
            hint("install cuda-cupti-dev (conda-forge; NVIDIA's has the version in its name), libcupti-dev "
                 "(Debian) or nvidia-cuda-cupti (pip)") ||
            hint("if it lies elsewhere, set " CUPTI_VARIABLE " to its folder");
+}
+
+bool cupti_hint(const char *refusal, const char *library)
+{
+    if (strstr(refusal, "MULTIPLE_SUBSCRIBERS"))
+        return hint("it serves one profiler at a time: leave out Nsight, cuda-gdb, or the program's own");
+    if (strstr(refusal, "PRIVILEGES"))
+        return hint("the driver lets only administrators profile: see NVreg_RestrictProfilingToAdminUsers");
+    if (library)
+        hint("%s may be too new for the driver, or too old for the GPU; `nvidia-smi` shows the driver's CUDA "
+             "version",
+             library);
+    return hint(CUPTI_VARIABLE " names the folder of another CUPTI");
 }

@@ -12,3 +12,5 @@ typedef struct {
 } Cupti;
 
 bool cupti_find(const Toolchain *toolchain, Cupti *cupti);
+// Adds what to do about an error of CUPTI's. `library` may be NULL.
+bool cupti_hint(const char *refusal, const char *library);
