@@ -60,7 +60,7 @@ bool command_step(StrList arguments)
     if (!build || !root)
         return fail("`cuninja step` is for the generated rules") || hint("run `cuninja build`");
     Run run = {.layout = layout_for_build(path_join(path_real(build), root), build),
-               .driver = str_equal(argv_value(head, "--for"), "make") ? DRIVER_MAKE : DRIVER_NINJA,
+               .backend = backend_named(argv_value(head, "--for")),
                .command = str_or(argv_value(head, "--stamp"), "ninja"),
                .slots = slots ? strtoul(slots, NULL, 10) : 0};
     if (!folder_enter(run.layout.root))

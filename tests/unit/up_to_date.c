@@ -43,20 +43,20 @@ static Tracker begin(const char *arguments)
     return tracker;
 }
 
-static void conclude(Tracker *tracker, Driver driver)
+static void conclude(Tracker *tracker, const Backend *backend)
 {
     assert_null(tracker_finish(tracker));
-    assert_true(step_conclude(tracker, OUTPUT, driver, COMMAND));
+    assert_true(step_conclude(tracker, OUTPUT, backend, COMMAND));
     tick();
 }
 
-static void build(Driver driver, const char *arguments, const char *header)
+static void build(const Backend *backend, const char *arguments, const char *header)
 {
     assert_true(stamp_revoke(&layout, OUTPUT));
     Tracker tracker = begin(arguments);
     put(OUTPUT, "object");
     tracker_add_headers(&tracker, LIST(header));
-    conclude(&tracker, driver);
+    conclude(&tracker, backend);
     assert_false(is_stale());
 }
 
@@ -91,15 +91,15 @@ TEST(a_step_runs_when_anything_that_it_saw_has_changed)
     assert_true(is_stale());
     const StrList files = LIST("src/k.cu", "second/lib/a.h", "flags", "libs/libx.a", OUTPUT);
     EACH (file, files) {
-        build(DRIVER_WRAPPER, "@flags -Llibs -lx", "second/lib/a.h");
+        build(NULL, "@flags -Llibs -lx", "second/lib/a.h");
         put(*file, "changed");
         assert_true(is_stale());
     }
-    build(DRIVER_WRAPPER, "", NULL);
+    build(NULL, "", NULL);
     assert_true(must_run(&layout, layout_record(&layout, OUTPUT), "another"));
     setenv(VARIABLE, "set", true);
     assert_true(is_stale());
-    build(DRIVER_WRAPPER, "", NULL);
+    build(NULL, "", NULL);
     const Layout moved = layout_for_build("../copy", "../copy/build");
     assert_true(must_run(&moved, layout_record(&layout, OUTPUT), COMMAND));
 }
@@ -113,7 +113,7 @@ TEST(a_step_runs_when_a_search_would_end_elsewhere)
     const StrList winners = LIST("src/lib/a.h", "first/lib/a.h", "absent/lib/a.h", "listed/lib/a.h",
                                  "first/maybe.h", "libs/libx.so");
     EACH (winner, winners) {
-        build(DRIVER_WRAPPER, "-Iabsent -Ifirst -Isecond -Llibs -lx", "second/lib/a.h");
+        build(NULL, "-Iabsent -Ifirst -Isecond -Llibs -lx", "second/lib/a.h");
         put("first/lib/unrelated.h", "");
         put("src/notes.txt", "");
         assert_false(is_stale());
@@ -171,7 +171,7 @@ TEST(a_file_that_the_tool_writes_in_each_try_is_no_input)
     assert_changed(&tracker, "report");
     begin_try(&tracker, "--report=report");
     put("report", "2");
-    conclude(&tracker, DRIVER_WRAPPER);
+    conclude(&tracker, NULL);
     put("report", "3");
     assert_false(is_stale());
 }
@@ -209,7 +209,7 @@ static bool skips(const char *arguments, const char *key)
         put("build/k.dwo", "side file");
     }
     tracker_add(&tracker, SEEN_SIDE_FILE, LIST("build/k.dwo"));
-    conclude(&tracker, DRIVER_WRAPPER);
+    conclude(&tracker, NULL);
     return skipped;
 }
 
@@ -236,7 +236,7 @@ TEST(a_tool_is_skipped_only_with_the_same_key_and_intact_results)
 
 TEST(ninja_hears_of_the_stamp_and_of_what_was_read)
 {
-    build(DRIVER_NINJA, "", "second/lib/a.h");
+    build(backend_named("ninja"), "", "second/lib/a.h");
     assert_string_equal(text_in(stamp()), COMMAND);
     const char *step = layout_from_build(&layout, layout_step_file(&layout, OUTPUT, ""));
     assert_list(depfile_parse(text_in(depfile())).paths,
@@ -248,7 +248,7 @@ TEST(ninja_hears_of_the_stamp_and_of_what_was_read)
 TEST(a_name_that_no_depfile_can_hold_is_watched_through_a_link)
 {
     put("odd#$.h", "odd");
-    build(DRIVER_NINJA, "", "odd#$.h");
+    build(backend_named("ninja"), "", "odd#$.h");
     const StrList words = list_split(text_in(depfile()), " \\\n");
     assert_int_equal(words.count, 4);
     assert_holds(words.items[2], ".cuninja/links/");
@@ -270,23 +270,22 @@ static bool keeps_stamp(bool ignores_variables)
 
 TEST(an_audit_revokes_the_stamps_of_stale_steps)
 {
-    const Driver drivers[] = {DRIVER_NINJA, DRIVER_MAKE};
-    for (size_t i = 0; i < COUNT(drivers); i++) {
+    for (size_t i = 0; i < BACKEND_COUNT; i++) {
         const StrList files = LIST("second/lib/a.h", OUTPUT, layout_record(&layout, OUTPUT));
         EACH (file, files) {
-            build(drivers[i], "", "second/lib/a.h");
+            build(&backends[i], "", "second/lib/a.h");
             assert_true(keeps_stamp(false));
             put(*file, "older");
             assert_true(file_set_date(*file, 1000));
             tick();
             assert_false(keeps_stamp(false));
         }
-        build(drivers[i], "", NULL);
+        build(&backends[i], "", NULL);
         setenv(VARIABLE, str_format("%zu", i), true);
         assert_true(keeps_stamp(true));
         assert_false(keeps_stamp(false));
 
-        build(drivers[i], "", NULL);
+        build(&backends[i], "", NULL);
         assert_true(keeps_stamp(false));
         list_steps("another");
         assert_false(keeps_stamp(false));
@@ -301,8 +300,8 @@ TEST(an_audit_spares_the_other_steps)
     assert_true(tracker_start(&tracker));
     tracker_will_read(&tracker, LIST("second/lib/a.h"));
     assert_null(tracker_finish(&tracker));
-    assert_true(step_conclude(&tracker, other, DRIVER_MAKE, COMMAND));
-    build(DRIVER_MAKE, "", NULL);
+    assert_true(step_conclude(&tracker, other, backend_named("make"), COMMAND));
+    build(backend_named("make"), "", NULL);
     put("src/k.cu", "changed");
     assert_false(keeps_stamp(false));
     assert_true(file_exists(layout_step_file(&layout, other, STAMP_EXTENSION)));
@@ -319,13 +318,13 @@ TEST(make_never_reads_a_depfile_that_is_cut_short)
 {
     const char *installed = path_join(layout.root, "../sysroot/a.h");
     put(installed, "");
-    build(DRIVER_MAKE, "", installed);
+    build(backend_named("make"), "", installed);
     assert_holds(text_in(depfile()), ".stamp: $(cuninja_b)../src/k.cu\n");
     put("src/k.cu", "changed");
     assert_false(keeps_stamp(false));
     assert_true(file_exists(depfile()));
 
-    build(DRIVER_MAKE, "", NULL);
+    build(backend_named("make"), "", NULL);
     put(depfile(), "$(cunin");
     assert_false(keeps_stamp(false));
     assert_false(file_exists(depfile()));
@@ -334,7 +333,7 @@ TEST(make_never_reads_a_depfile_that_is_cut_short)
 TEST(the_cache_hides_no_file_that_would_win_a_search)
 {
     put("first/old.h", "");
-    build(DRIVER_NINJA, "-Ifirst -Isecond", "second/lib/a.h");
+    build(backend_named("ninja"), "-Ifirst -Isecond", "second/lib/a.h");
     assert_true(keeps_stamp(false));
     // The record knows neither this folder, nor the link's target.
     put("first/lib/unrelated.h", "");
@@ -350,7 +349,7 @@ TEST(a_damaged_cache_hides_nothing)
 {
     const char *path = layout_in_state(&layout, "steps/audit-cache");
     for (size_t eighths = 0; eighths < 8; eighths++) {
-        build(DRIVER_NINJA, "", "second/lib/a.h");
+        build(backend_named("ninja"), "", "second/lib/a.h");
         assert_true(keeps_stamp(false));
         Bytes cache;
         assert_true(file_read(path, &cache));

@@ -109,7 +109,7 @@ static int run_task(void *context)
 {
     const Task *task = context;
     const Edge *edge = task->edge;
-    Run run = {step_fill(&edge->rule->step, edge->bindings), *task->executor->graph->layout, DRIVER_WRAPPER,
+    Run run = {step_fill(&edge->rule->step, edge->bindings), *task->executor->graph->layout, NULL,
                edge_fingerprint(edge), .ptx_date = task->executor->options.ptx_date};
     return step_run(&run) ? 0 : process_failure_status();
 }

@@ -45,7 +45,7 @@ static StrList files_for_back_end(const Tracker *tracker)
     return files;
 }
 
-static bool conclude_for_ninja(Tracker *tracker, const char *output, const char *command)
+static bool conclude_with_input_stamp(Tracker *tracker, const char *output, const char *command)
 {
     // To Ninja the stamp is an input, and only its absence may count. A date of 0 would mean just that.
     enum { LONG_AGO = 24 * 60 * 60 };
@@ -55,7 +55,7 @@ static bool conclude_for_ninja(Tracker *tracker, const char *output, const char 
            file_set_date(stamp, LONG_AGO);
 }
 
-static bool conclude_for_make(Tracker *tracker, const char *output, const char *command)
+static bool conclude_with_target_stamp(Tracker *tracker, const char *output, const char *command)
 {
     const Layout *layout = tracker->layout;
     if (!depfile_for_make(layout, output, files_for_back_end(tracker)))
@@ -65,11 +65,11 @@ static bool conclude_for_make(Tracker *tracker, const char *output, const char *
            file_write(layout_step_file(layout, output, STAMP_EXTENSION), bytes_of(command));
 }
 
-bool step_conclude(Tracker *tracker, const char *output, Driver driver, const char *command)
+bool step_conclude(Tracker *tracker, const char *output, const Backend *backend, const char *command)
 {
-    if (driver == DRIVER_WRAPPER || str_equal(command, NESTED_STEP))
+    if (!backend || str_equal(command, NESTED_STEP))
         return tracker_save(tracker, command);
-    if (driver == DRIVER_NINJA)
-        return conclude_for_ninja(tracker, output, command);
-    return conclude_for_make(tracker, output, command);
+    if (!backend->stamps_are_targets)
+        return conclude_with_input_stamp(tracker, output, command);
+    return conclude_with_target_stamp(tracker, output, command);
 }

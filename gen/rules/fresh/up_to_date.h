@@ -2,17 +2,16 @@
 // and Make are told by a stamp, without which a step runs; see audit.h.
 #pragma once
 
+#include "rules/emit/backends.h"
 #include "rules/fresh/tracker.h"
 
 // In place of the command's fingerprint, for a step that another step runs. No back end knows of it.
 #define NESTED_STEP "nested"
-
-typedef enum { DRIVER_NINJA, DRIVER_MAKE, DRIVER_WRAPPER } Driver;
 
 // For the work whose record is at `record_path`.
 bool must_run(const Layout *layout, const char *record_path, const char *command);
 
 // Before a step's tools run. Its first output names it.
 bool stamp_revoke(const Layout *layout, const char *output);
-// After they have succeeded: the depfile, the record and the stamp.
-bool step_conclude(Tracker *tracker, const char *output, Driver driver, const char *command);
+// After they have succeeded: the depfile, the record and the stamp. `backend` is NULL for the nvcc wrapper.
+bool step_conclude(Tracker *tracker, const char *output, const Backend *backend, const char *command);

@@ -3,23 +3,14 @@
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/program.h"
-#include "rules/emit/emit.h"
 #include "rules/fresh/audit.h"
 #include "run/folder/relay.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-const char *backend_program(Backend backend)
-{
-    const char *found = program_on_path(backend_name(backend));
-    if (found)
-        return found;
-    return program_on_path(backend == BACKEND_MAKE ? "gmake" : "ninja-build");
-}
-
-// Make audits by itself. Ninja would too, but with a line of its own, and after reading all the rules.
-static bool audit_for_ninja(const Layout *layout, BackendRun run, StrList *argv)
+// Gen's rule would audit too, but with a line of its own, and after reading all the rules.
+static bool audit_first(const Layout *layout, BackendRun run, StrList *argv)
 {
     AuditResult result;
     if (!file_exists(layout_in_state(layout, AUDITED_RULES)))
@@ -33,19 +24,16 @@ static bool audit_for_ninja(const Layout *layout, BackendRun run, StrList *argv)
 
 static StrList command_line(const BuildFolder *folder, StrList argv, BackendRun run)
 {
-    const bool is_make = folder->backend == BACKEND_MAKE;
-    // Make runs one job at a time unless it is told otherwise, or is part of an outer Make.
-    const bool needs_jobs = is_make && !run.jobs && !environment_get("MAKELEVEL");
-    if (needs_jobs)
+    const Backend *backend = folder->backend;
+    if (!run.jobs && backend->nesting_variable && !environment_get(backend->nesting_variable))
         run.jobs = str_format("%zu", processor_count());
-    if (is_make)
-        ADD(&argv, "--no-print-directory");
+    ADD(&argv, backend->quiet);
     if (run.verbose)
-        ADD(&argv, is_make ? "V=1" : "-v");
+        ADD(&argv, backend->verbose);
     if (run.keep_going)
-        ADD(&argv, is_make ? "-k" : "-k0");
-    if (is_make && str_equal(run.jobs, "0"))
-        ADD(&argv, "-j");
+        ADD(&argv, backend->keep_going);
+    if (str_equal(run.jobs, "0"))
+        ADD(&argv, backend->unlimited_jobs);
     else if (run.jobs)
         ADD(&argv, str_concat("-j", run.jobs));
     if (run.targets.count)
@@ -62,10 +50,10 @@ int backend_lock(const Layout *layout)
 static ProcessResult start(const BuildFolder *folder, const char *program, BackendRun run)
 {
     StrList argv = LIST(program, "-C", folder->layout.build_from_root);
-    if (folder->backend == BACKEND_NINJA && !audit_for_ninja(&folder->layout, run, &argv))
+    if (!folder->backend->audits_when_read && !audit_first(&folder->layout, run, &argv))
         return (ProcessResult){1, ""};
     argv = command_line(folder, argv, run);
-    if (folder->backend == BACKEND_NINJA && !run.verbose)
+    if (folder->backend->has_status_line && !run.verbose)
         return relay_run(argv, run.output);
     return process_run(argv, NULL, run.output);
 }
@@ -74,8 +62,9 @@ bool backend_run(const BuildFolder *folder, BackendRun run)
 {
     const char *program = backend_program(folder->backend);
     if (!program)
-        return fail("cannot find %s on PATH", backend_name(folder->backend)) ||
-               hint("install it (Debian: make, ninja-build), or choose the other with --backend");
+        return fail("cannot find %s on PATH", folder->backend->name) ||
+               hint("install it (Debian: %s), or choose the other with --backend",
+                    folder->backend->debian_package);
     if (run.verbose && setenv("CUNINJA_VERBOSE", "1", true) != 0)
         return fail_system("cannot set CUNINJA_VERBOSE");
     const int lock = backend_lock(&folder->layout);

@@ -15,5 +15,3 @@ typedef struct {
 bool backend_run(const BuildFolder *folder, BackendRun run);
 // Waits for that too, and keeps the next away. See file_lock.
 int backend_lock(const Layout *layout);
-// NULL if it is not installed.
-const char *backend_program(Backend backend);

@@ -20,16 +20,6 @@
 
 enum { FORMAT = 1 };
 
-const char *backend_name(Backend backend)
-{
-    return backend == BACKEND_MAKE ? "make" : "ninja";
-}
-
-Backend backend_named(const char *name)
-{
-    return str_equal(name, backend_name(BACKEND_MAKE)) ? BACKEND_MAKE : BACKEND_NINJA;
-}
-
 // A link to the folder moves with the project, and so does a copy of that link: it belongs to where it lies.
 static const char *find_description(const char *build, const cJSON *stored)
 {
@@ -119,7 +109,7 @@ bool build_folder_save(const BuildFolder *folder)
     json_set_string(stored, "description", path_relative(folder->description, folder->layout.build));
     json_set_string(stored, "through_link", folder->through_link);
     json_set_string(stored, "root", folder->layout.root);
-    json_set_string(stored, "backend", backend_name(folder->backend));
+    json_set_string(stored, "backend", folder->backend->name);
     json_set(stored, "defines", cJSON_Duplicate(folder->defines, true));
     json_set(stored, "environment", cJSON_Duplicate(folder->environment, true));
     json_set_string(stored, "native", folder->native);

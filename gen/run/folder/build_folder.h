@@ -5,17 +5,11 @@
 #include "base/layout.h"
 #include "model/project/scope.h"
 #include "model/toolchain/toolchain.h"
-
-typedef enum { BACKEND_NINJA, BACKEND_MAKE } Backend;
-
-// Also the name of its program.
-const char *backend_name(Backend backend);
-// Ninja for any other name than Make's, and for NULL.
-Backend backend_named(const char *name);
+#include "rules/emit/backends.h"
 
 typedef struct {
     Layout layout;
-    Backend backend;
+    const Backend *backend;
     const char *description; // absolute; NULL if the folder has no memory
     cJSON *defines, *environment;
     const char *native;

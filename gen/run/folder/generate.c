@@ -79,7 +79,7 @@ static bool resolve_once(const Gen *gen, cJSON *vars, Tracker *tracker, Resolved
     const bool has_run_always = tracker->tries > 1 || str_equal(json_string(vars, "build"), build_id());
     Scope scope = {document, layout, json_section(vars, "outputs"), .repeat_always = !has_run_always};
     *resolved =
-        (Resolved){layout, .with_exports = gen->folder->backend == BACKEND_MAKE, .watched = list_copy(known)};
+        (Resolved){layout, .with_exports = gen->folder->backend->is_includable, .watched = list_copy(known)};
     if (!read_description(gen, document) || !resolve_description(gen, &scope, resolved))
         return false;
     resolved->watched = rules_inputs(layout, resolved->watched);
@@ -168,7 +168,7 @@ static bool audit_from_rules(Gen *gen)
 {
     const Layout *layout = &gen->folder->layout;
     AuditResult result = {0};
-    if (gen->folder->backend == BACKEND_MAKE) {
+    if (gen->folder->backend->audits_when_read) {
         if (!audit_variables(layout, &gen->restarts))
             return false;
     } else {
@@ -216,7 +216,7 @@ bool generate(const GenRequest *given, GenMode mode, BuildFolder *folder)
         return false;
     changed |= environment_update(folder->environment);
     const char *before = json_text(folder->defines);
-    const Backend backend = folder->backend;
+    const Backend *backend = folder->backend;
     gen.fresh = defines_apply(folder->defines, request.defines, request.undefines);
     if (request.backend)
         folder->backend = backend_named(request.backend);

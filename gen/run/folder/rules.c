@@ -20,11 +20,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static StrList rule_files(const Layout *layout, Backend backend)
+static StrList rule_files(const Layout *layout, const Backend *backend)
 {
-    if (backend == BACKEND_MAKE)
-        return LIST(layout_in_build(layout, "Makefile"), layout_in_build(layout, "cuninja.mk"));
-    return LIST(layout_in_build(layout, "build.ninja"));
+    const StrList paths = list_split(backend->rule_files, " ");
+    EACH (path, paths)
+        *path = layout_in_build(layout, *path);
+    return paths;
 }
 
 static bool is_ours(const char *path, const char *mark)
@@ -65,18 +66,19 @@ StrList rules_inputs(const Layout *layout, StrList paths)
     return list_unique(inputs);
 }
 
-// The other back end's records know nothing of what has been built since it last ran.
-static bool remove_other_backend(const BuildFolder *folder)
+// Another back end's records know nothing of what has been built since it last ran.
+static bool remove_other_backends(const BuildFolder *folder)
 {
     const Layout *layout = &folder->layout;
-    const Backend other = folder->backend == BACKEND_MAKE ? BACKEND_NINJA : BACKEND_MAKE;
-    const StrList others = rule_files(layout, other);
-    EACH (path, others) {
-        if (!file_exists(*path) || !is_ours(*path, RULES_MARK))
-            continue;
-        if (!audit_forget_all(layout) || !file_remove(layout_in_build(layout, ".ninja_log")) ||
-            !file_remove(*path))
-            return false;
+    for (const Backend *other = backends; other < backends + BACKEND_COUNT; other++) {
+        const StrList paths = rule_files(layout, other);
+        EACH (path, paths) {
+            if (other == folder->backend || !file_exists(*path) || !is_ours(*path, RULES_MARK))
+                continue;
+            if (!audit_forget_all(layout) ||
+                (other->log && !file_remove(layout_in_build(layout, other->log))) || !file_remove(*path))
+                return false;
+        }
     }
     return true;
 }
@@ -167,15 +169,13 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool resta
     emit_outputs(&graph, &files);
     const EmitInput input = {&graph, program_self(), rules_heavy_jobs(), list_unique(watched)};
     emit_steps(&input, &files);
-    const bool is_make = folder->backend == BACKEND_MAKE;
-    const bool emitted = is_make ? emit_make(&input, &files) : emit_ninja(&input, &files);
-    if (!emitted)
+    if (!folder->backend->emit(&input, &files))
         return false;
     // Without its record, a gen that is cut short is run again.
     if (!file_remove(layout_rules_record(layout)) || !build_folder_save(folder) ||
         !manifest_write(layout, "project", resolved_units(resolved)) ||
         !subproject_roots_write(layout, subprojects) || !install_plan_write(layout, &plan) ||
-        !products_write(layout, resolved_products(resolved)) || !remove_other_backend(folder))
+        !products_write(layout, resolved_products(resolved)) || !remove_other_backends(folder))
         return false;
     if (!folder_take_this_version(layout) || !remove_abandoned_outputs(resolved))
         return false;
@@ -189,7 +189,7 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool resta
     if (!audit_forget_unlisted(layout) || !audit_expect(layout, command_outputs(resolved)) ||
         !ignore_outputs(&graph, *written))
         return false;
-    const bool needs_new_date = restarts || is_make;
+    const bool needs_new_date = restarts || folder->backend->audits_when_read;
     return remove_unused_arguments(&graph) && (!needs_new_date || file_touch(LAST(files).path));
 }
 

@@ -65,7 +65,7 @@ static void explain_missing(const Run *run, const char *symbol, const char *user
 {
     const Unit *home = find_definition(run, symbol);
     const char *name = demangle(symbol);
-    const char *fix = run->driver == DRIVER_WRAPPER ? "compile with -dc" : "set \"rdc\": true";
+    const char *fix = run->backend ? "set \"rdc\": true" : "compile with -dc";
     if (home && str_equal(home->target_type, "shared") && !str_equal(home->target, target))
         hint("device code of target \"%s\" uses %s, which %s defines in the shared library \"%s\". Device "
              "code cannot reach into another shared library: make \"%s\" a \"static\" or \"objects\" target, "

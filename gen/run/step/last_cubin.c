@@ -27,8 +27,9 @@ bool splice_mode(SpliceMode *mode)
 
 static bool is_verbose(const Run *run)
 {
+    const char *variable = run->backend ? run->backend->verbose_variable : NULL;
     return str_equal(environment_get("CUNINJA_VERBOSE"), "1") ||
-           (run->driver == DRIVER_MAKE && str_equal(environment_get("V"), "1"));
+           (variable && str_equal(environment_get(variable), "1"));
 }
 
 // The PTX of the cubin, unless the edit store has it.

@@ -8,10 +8,10 @@ typedef struct {
     Step step;
     // From whoever runs the graph.
     Layout layout;
-    Driver driver;
-    const char *command; // the fingerprint by which it tells a changed command
-    size_t slots;        // how many heavy steps may run at once; 0 for a light step
-    int64_t ptx_date;    // for the editable PTX that a guard writes, in seconds; 0 for the present
+    const Backend *backend; // NULL for the nvcc wrapper
+    const char *command;    // the fingerprint by which it tells a changed command
+    size_t slots;           // how many heavy steps may run at once; 0 for a light step
+    int64_t ptx_date;       // for the editable PTX that a guard writes, in seconds; 0 for the present
 
     // For each try.
     Tracker tracker;

@@ -122,13 +122,13 @@ static bool run_until_settled(Run *run)
 
 // Fails while another Ninja is building in the folder: two would write one log, and take each other's
 // depfiles.
-static bool claim_folder(const Layout *layout)
+static bool claim_folder(const Layout *layout, const Backend *backend)
 {
-    const char *path = layout_in_state(layout, "ninja.pid");
+    const char *path = layout_in_state(layout, str_concat(backend->name, ".pid"));
     const char *own = process_identity(getppid());
     if (!own || str_equal(file_text(path), own))
         return true;
-    if (!str_starts(process_name(getppid()), "ninja"))
+    if (!str_starts(process_name(getppid()), backend->name))
         return true;
     const int lock = file_lock(path);
     if (lock < 0)
@@ -196,7 +196,7 @@ static bool run_locked(Run *run)
     if (!set_environment(step->environment) || !stamp_revoke(&run->layout, output) || !run_until_settled(run))
         return false;
     return mend_future_dates(&run->tracker) && update_change_markers(run) &&
-           step_conclude(&run->tracker, output, run->driver, run->command);
+           step_conclude(&run->tracker, output, run->backend, run->command);
 }
 
 bool step_run(Run *run)
@@ -205,7 +205,7 @@ bool step_run(Run *run)
     EACH (path, step->outputs)
         if (!folder_make(path_folder(*path)))
             return false;
-    if (run->driver == DRIVER_NINJA && !claim_folder(&run->layout))
+    if (run->backend && run->backend->log && !claim_folder(&run->layout, run->backend))
         return false;
     const int lock = file_lock(layout_record(&run->layout, step->outputs.items[0]));
     if (lock < 0)

@@ -21,8 +21,10 @@ bool tool_run(StrList argv)
 bool step_run_other(const Run *run, StrList arguments)
 {
     const Layout *layout = &run->layout;
-    StrList argv = LIST(program_self(), "step", "-B", layout->build, "-C", layout->root, "--stamp",
-                        NESTED_STEP, "--for", run->driver == DRIVER_MAKE ? "make" : "ninja");
+    StrList argv =
+        LIST(program_self(), "step", "-B", layout->build, "-C", layout->root, "--stamp", NESTED_STEP);
+    if (run->backend)
+        ADD(&argv, "--for", run->backend->name);
     list_extend(&argv, arguments);
     return tool_run(argv);
 }
