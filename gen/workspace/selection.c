@@ -213,12 +213,12 @@ void selection_drop_dead_outputs(Selection *selection)
 {
     Map live = {0};
     EACH (selected, selection->files)
-        if (selected->unit->delivered && file_exists(selected->unit->delivered))
+        if (selected->unit->call.output && file_exists(selected->unit->call.output))
             map_add(&live, selected->unit->source);
     size_t count = 0;
     EACH (selected, selection->files) {
         const Unit *unit = selected->unit;
-        if (!map_get(&live, unit->source) || !unit->delivered || file_exists(unit->delivered))
+        if (!map_get(&live, unit->source) || !unit->call.output || file_exists(unit->call.output))
             selection->files.items[count++] = *selected;
     }
     selection->files.count = count;

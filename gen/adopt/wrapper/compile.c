@@ -26,15 +26,15 @@ static void note_call(const WrapperCall *call, const Graph *graph, CompiledSourc
 {
     Unit *unit = &source->unit;
     const StrList names = list_split(CALL_VARIABLES, " ");
-    unit->call = LIST(call->nvcc);
-    list_extend(&unit->call, call->words);
+    unit->call.argv = LIST(call->nvcc);
+    list_extend(&unit->call.argv, call->words);
     EACH (name, names)
         if (environment_get(*name))
-            ADD(&unit->environment, str_format("%s=%s", *name, environment_get(*name)));
+            ADD(&unit->call.environment, str_format("%s=%s", *name, environment_get(*name)));
     // An editable file is not among them: its readers are judged by its content, and not by its signature.
     for (size_t i = source->first_edge; i < source->end_edge; i++)
         if (graph->edges.items[i].rule->step.kind != STEP_GUARD)
-            ADD(&unit->made, graph->edges.items[i].outputs.items[0]);
+            ADD(&unit->call.made, graph->edges.items[i].outputs.items[0]);
 }
 
 static bool add_jobs(const WrapperCall *call, Compiled *compiled)
@@ -51,10 +51,10 @@ static bool add_jobs(const WrapperCall *call, Compiled *compiled)
         unit->target = source->target;
         unit->target_type = "object";
         unit->source = source->source;
-        unit->delivered = source->output;
-        unit->is_linked_at_once = invocation_links(&call->invocation);
-        unit->reads = call->options_files;
-        if (unit->recipe->request.product != PRODUCT_OBJECT)
+        unit->call.output = source->output;
+        unit->call.is_linked_at_once = invocation_links(&call->invocation);
+        unit->gen.reads = call->options_files;
+        if (unit->gen.recipe->request.product != PRODUCT_OBJECT)
             unit->output = path_join(folder, "result");
         if (!unit_set_up(&setup, unit, folder, module_seed(layout, unit)))
             return false;
@@ -112,7 +112,7 @@ static bool check_copies(const WrapperCall *call, const Compiled *compiled)
         return true;
     // Or the next build would take them for done.
     EACH (unit, units)
-        (void)file_remove(unit->delivered);
+        (void)file_remove(unit->call.output);
     return false;
 }
 

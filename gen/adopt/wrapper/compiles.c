@@ -12,7 +12,7 @@
 static bool may_lack_something(const WrappedCompile *compile)
 {
     const Unit *unit = compile->unit;
-    const int64_t date = compile->origin.date ? compile->origin.date : file_info(unit->delivered).modified;
+    const int64_t date = compile->origin.date ? compile->origin.date : file_info(unit->call.output).modified;
     EACH (ptx, unit->ptx)
         if (file_info(ptx->path).modified > date || !store_is_pristine(&compile->layout, ptx->path) ||
             unit_pins(&(PinSearch){.layout = &compile->layout}, unit, ptx->arch).count)
@@ -42,7 +42,7 @@ static void note_outcome(WrappedCompile *compile)
     const Unit *unit = compile->unit;
     // A failure only leaves the review with less to go by.
     note_stamps(compile);
-    if (!file_exists(unit->delivered)) {
+    if (!file_exists(unit->call.output)) {
         compile->origin.is_intermediate = true;
         (void)history_note_intermediate(unit);
     } else if (!unit->object && !delivery_is_intact(unit)) {
@@ -63,12 +63,12 @@ WrappedCompiles compiles_in(StrList folders, int64_t since)
         FOLDER_VISIT(visit, layout.root);
         const Units units = visit.is_inside ? manifest_read(&layout, NULL) : (Units){0};
         EACH (unit, units) {
-            if (!unit->source || !unit->delivered || !file_exists(unit->source))
+            if (!unit->source || !unit->call.output || !file_exists(unit->source))
                 continue;
             WrappedCompile compile = {layout,
                                       unit,
                                       path_real(unit->source),
-                                      path_real(unit->delivered),
+                                      path_real(unit->call.output),
                                       unit_fatbin_hash(unit),
                                       history_origin(unit),
                                       {0}};

@@ -41,7 +41,7 @@ static void add_folder(const Layout *layout, const char *written, bool is_system
 
 static StrList host_arguments(const CompiledSource *source)
 {
-    const PlanStep *host = plan_host_step(&source->unit.recipe->plan);
+    const PlanStep *host = plan_host_step(&source->unit.gen.recipe->plan);
     return host ? host->argv : (StrList){0};
 }
 
@@ -148,7 +148,7 @@ static const char *depfile_path(const Invocation *invocation, const CompiledSour
     const NvccArg *named = nvcc_args_find(invocation->args, NVCC_DEPFILE);
     const NvccArg *output = nvcc_args_find(invocation->args, NVCC_OUTPUT);
     const NvccArg *folder = nvcc_args_find(invocation->args, NVCC_OUTPUT_FOLDER);
-    if (!invocation_asks_for_depfile(invocation) || source->unit.recipe->request.from_ptx)
+    if (!invocation_asks_for_depfile(invocation) || source->unit.gen.recipe->request.from_ptx)
         return NULL;
     if (named)
         return named->value;
@@ -202,7 +202,7 @@ static void make_room_for_pins(const Layout *layout, const Unit *unit)
 static StrList folders_awaiting_pins(const Unit *unit)
 {
     StrList folders = {0};
-    EACH (pins, unit->pin_folders) {
+    EACH (pins, unit->gen.pin_folders) {
         const char *folder = *pins;
         while (!file_exists(folder) && !str_equal(path_name(folder), PINS_FOLDER))
             folder = path_folder(folder);
@@ -227,8 +227,8 @@ static const char *shared_depfile(const WrapperCall *call, const Compiled *compi
             continue;
         add_read_files(call, compiled, source, &files);
         list_extend(&device_files, wrapper_device_files(&source->unit));
-        if (reader == READER_MAKE && make_rules_can_search(source->unit.pin_folders))
-            list_extend(&pin_folders, source->unit.pin_folders);
+        if (reader == READER_MAKE && make_rules_can_search(source->unit.gen.pin_folders))
+            list_extend(&pin_folders, source->unit.gen.pin_folders);
         else if (reader != READER_UNKNOWN)
             make_room_for_pins(&call->layout, &source->unit);
         list_extend(&device_files, folders_awaiting_pins(&source->unit));

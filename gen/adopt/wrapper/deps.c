@@ -41,7 +41,7 @@ static Dependencies dependencies_of(const Compiled *compiled, const char *output
         ADD(&found.read, source->source);
         ADD(&found.rules.pin_folders, unit->pin_folder);
         list_add_unique(&found.rules.notes, manifest_path(layout, hash_name(source->target)));
-        list_extend(&found.rules.pin_folders, unit->pin_folders);
+        list_extend(&found.rules.pin_folders, unit->gen.pin_folders);
         list_extend(&found.device_files, wrapper_device_files(unit));
         for (size_t i = source->first_edge; i < source->end_edge; i++)
             add_step(layout, &compiled->graph.edges.items[i], &found);

@@ -55,17 +55,17 @@ static StrList remaining_command(const WrapperCall *call, const Compiled *compil
 
 static Unit link_unit(const WrapperCall *call, const Compiled *compiled, const char *target)
 {
-    Unit link = {.target = target, .target_type = "link", .link_call = LIST(call->nvcc)};
+    Unit link = {.target = target, .target_type = "link", .dlink.call = LIST(call->nvcc)};
     EACH (arg, call->invocation.args) {
         const CompiledSource *source = find_compiled(compiled, arg);
         const bool names_result =
             arg->role == NVCC_OUTPUT || arg->role == NVCC_SHARED || nvcc_option_is_mode(arg->role);
         if (source)
-            ADD(&link.link_inputs, source->result);
+            ADD(&link.dlink.inputs, source->result);
         else if (arg->role == NVCC_INPUT && !source_language(arg->value))
-            ADD(&link.link_inputs, arg->value);
+            ADD(&link.dlink.inputs, arg->value);
         else if (arg->role != NVCC_INPUT && arg->role != NVCC_LANGUAGE && !names_result)
-            list_extend(&link.link_call, arg->words);
+            list_extend(&link.dlink.call, arg->words);
     }
     return link;
 }

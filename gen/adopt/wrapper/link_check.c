@@ -85,9 +85,9 @@ static Folders open_folders(StrList paths)
             continue;
         const Units units = manifest_read(&folder.layout, NULL);
         EACH (unit, units)
-            if (unit->object && unit->delivered)
+            if (unit->object && unit->call.output)
                 PUSH(&folder.candidates,
-                     {unit, path_real(unit->delivered), unit_fatbin_hash(unit), versions_all(unit), false});
+                     {unit, path_real(unit->call.output), unit_fatbin_hash(unit), versions_all(unit), false});
         PUSH(&folders, folder);
     }
     return folders;
@@ -146,7 +146,8 @@ static void take_inputs(Folders folders, StrList inputs, const char *output)
         map_add(&named, *input);
     EACH (folder, folders) {
         EACH (candidate, folder->candidates) {
-            const bool is_own = candidate->unit->is_linked_at_once && str_equal(candidate->output, output);
+            const bool is_own =
+                candidate->unit->call.is_linked_at_once && str_equal(candidate->output, output);
             candidate->is_taken = is_own || map_get(&named, candidate->output);
             map_add(&known, candidate->output);
         }
@@ -160,8 +161,8 @@ static void take_inputs(Folders folders, StrList inputs, const char *output)
 static bool compile_again(LinkedFiles files)
 {
     EACH (file, files)
-        if (file->changed.count && !file->unit->is_linked_at_once)
-            remake_file(&(Remake){0}, path_join(file->layout->root, file->unit->delivered));
+        if (file->changed.count && !file->unit->call.is_linked_at_once)
+            remake_file(&(Remake){0}, path_join(file->layout->root, file->unit->call.output));
     return false;
 }
 
@@ -232,7 +233,7 @@ static LinkSide side_of(const LinkedFile *file)
     if (!visit.is_inside)
         return (LinkSide){0};
     return (LinkSide){path_real(unit->source), history_links_of(file->layout, unit->target),
-                      file_exists(unit->delivered) && !reach_missing_part(file->layout, unit).what};
+                      file_exists(unit->call.output) && !reach_missing_part(file->layout, unit).what};
 }
 
 static bool may_meet(const LinkedFile *first, const LinkedFile *second)
@@ -252,7 +253,7 @@ static LinkedFiles objects_with_templates(const Layout *layout, Units units)
 {
     Units objects = {0};
     EACH (unit, units)
-        if (unit->object && unit->delivered && !unit->is_linked_at_once)
+        if (unit->object && unit->call.output && !unit->call.is_linked_at_once)
             PUSH(&objects, *unit);
     LinkedFiles files = {0};
     linked_files_add(&files, layout, objects);

@@ -78,7 +78,7 @@ const char *module_seed(const Layout *layout, const Unit *unit)
     const char *source = path_join(layout->root, unit->source);
     // Two sub-makes can each compile util.cu to util.o.
     StrList parts = LIST(layout->root, source, unit->target);
-    list_extend(&parts, shaping_flags(unit->recipe));
+    list_extend(&parts, shaping_flags(unit->gen.recipe));
     const char *text = list_join(parts, "\n");
     return without_checkout(without_checkout(text, layout->root), source);
 }

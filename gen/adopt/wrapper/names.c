@@ -30,6 +30,6 @@ StrList wrapper_device_files(const Unit *unit)
     EACH (ptx, unit->ptx)
         if (file_exists(ptx->path))
             ADD(&files, ptx->path);
-    list_extend(&files, files_paths(unit->pins));
+    list_extend(&files, files_paths(unit->gen.pins));
     return files;
 }

@@ -79,8 +79,8 @@ bool wrapper_plan(WrapperCall *call, Compiled *compiled)
         const Request request = {invocation_product(invocation),
                                  invocation_language(invocation, source->source) == LANGUAGE_PTX,
                                  .nvcc_flags = compile_flags(invocation), .is_disguised = true};
-        if (!recipe_get(&compiled->planner, &request, &source->unit.recipe) ||
-            !knows_options(call, &source->unit.recipe->plan))
+        if (!recipe_get(&compiled->planner, &request, &source->unit.gen.recipe) ||
+            !knows_options(call, &source->unit.gen.recipe->plan))
             return false;
     }
     return true;

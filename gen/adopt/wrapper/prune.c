@@ -63,7 +63,7 @@ static bool can_go(const Layout *layout, const Unit *unit)
 static void remove_files(const Layout *layout, const Unit *unit, Map *ids)
 {
     StrList paths = editable_files(unit);
-    list_extend(&paths, unit->made);
+    list_extend(&paths, unit->call.made);
     ADD(&paths, folder_of(unit));
     EACH (path, paths)
         map_add(ids, layout_step_id(layout, *path));

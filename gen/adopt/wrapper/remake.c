@@ -65,7 +65,7 @@ static const cJSON *ninja_edges(Remake *remake, const CompileOrigin *origin)
 // The edge's output need not be nvcc's: its command may go on to embed or to rename that.
 static StrList ninja_outputs(Remake *remake, const CompileOrigin *origin, const Unit *unit)
 {
-    const char *own = path_local(origin->folder, path_join(path_cwd(), unit->delivered));
+    const char *own = path_local(origin->folder, path_join(path_cwd(), unit->call.output));
     if (strstr(str_or(file_text(path_join(origin->folder, ".ninja_log")), ""), str_format("\t%s\t", own)))
         return LIST(own);
     StrList outputs = {0};
@@ -100,15 +100,15 @@ static void remake_with_cargo(const CompileOrigin *origin)
 
 bool may_be_replaced(const Unit *unit)
 {
-    if (!file_exists(unit->delivered) || delivery_is_intact(unit))
+    if (!file_exists(unit->call.output) || delivery_is_intact(unit))
         return true;
     ArenaMark *mark = arena_mark();
-    const char *content = str_or(file_text(unit->delivered), "");
+    const char *content = str_or(file_text(unit->call.output), "");
     const bool is_object = str_starts(content, "\177ELF") || str_starts(content, "!<");
     const bool is_fatbin = str_starts(content, FATBIN_MAGIC);
     arena_release(mark);
     return (unit->object && is_object) || is_fatbin ||
-           list_has(versions_all(unit), hash_file(unit->delivered));
+           list_has(versions_all(unit), hash_file(unit->call.output));
 }
 
 void remake_unit(Remake *remake, const Layout *layout, const Unit *unit)
@@ -116,10 +116,10 @@ void remake_unit(Remake *remake, const Layout *layout, const Unit *unit)
     if (!may_be_replaced(unit))
         return;
     const CompileOrigin origin = history_origin(unit);
-    if (unit->is_linked_at_once)
-        remake_program(remake, unit->delivered);
+    if (unit->call.is_linked_at_once)
+        remake_program(remake, unit->call.output);
     else
-        remake_file(remake, unit->delivered);
+        remake_file(remake, unit->call.output);
     if (origin.target)
         remake_file(remake, origin.target);
     if (origin.builder == BUILDER_NINJA)

@@ -61,7 +61,7 @@ static PlainOutputs find_plain_outputs(const Found *found, WrappedCompiles compi
 
 static const char *call_without_output(const WrappedCompile *compile)
 {
-    return str_replace(list_join(compile->unit->call, "\n"), compile->unit->delivered, "");
+    return str_replace(list_join(compile->unit->call.argv, "\n"), compile->unit->call.output, "");
 }
 
 // The later compile of its source, if the recipe names nvcc's output anew each time, as with mktemp; or NULL.
@@ -153,8 +153,8 @@ static bool is_taken_over(const WrappedCompile *old, WrappedCompiles compiles)
 static const char *holder_of(const Review *review, const WrappedCompile *compile)
 {
     const Unit *unit = compile->unit;
-    if (file_exists(unit->delivered))
-        return shown(review, unit->delivered);
+    if (file_exists(unit->call.output))
+        return shown(review, unit->call.output);
     if (!compile_is_of_this_command(compile))
         return NULL;
     const StrList links = history_links_of(&compile->layout, unit->target);
@@ -162,14 +162,14 @@ static const char *holder_of(const Review *review, const WrappedCompile *compile
         if (file_exists(*link))
             return shown(review, *link);
     if (compile->origin.is_intermediate)
-        return str_format("what was made of %s", shown(review, unit->delivered));
+        return str_format("what was made of %s", shown(review, unit->call.output));
     return NULL;
 }
 
 static const char *fix_for(const Review *review, const WrappedCompile *compile, bool is_rewritten)
 {
     const Unit *unit = compile->unit;
-    const char *output = shell_quote(shown(review, unit->delivered));
+    const char *output = shell_quote(shown(review, unit->call.output));
     if (is_rewritten)
         return str_format("%s did not come from the nvcc wrapper: have the build call nvcc, and keep the "
                           "environment that `cuninja exec` gives it",
@@ -181,7 +181,7 @@ static const char *fix_for(const Review *review, const WrappedCompile *compile, 
         return str_format("Make did not start the sub-build that compiles it: run `rm %s`, or clean the "
                           "build, and build again",
                           list_join(stamps, " "));
-    if (file_exists(unit->delivered))
+    if (file_exists(unit->call.output))
         return str_format(
             "the build did not compile it again: run `rm %s`, or clean the build, and build again", output);
     return str_format(
@@ -224,9 +224,10 @@ static void judge(const Review *review, const WrappedCompile *compile, WrappedCo
         return;
     const char *problem = str_format("%s lacks %s of %s %s", holder, compile->missing.what,
                                      shown(review, unit->source), compile->missing.arch);
-    const bool is_rewritten = file_info(unit->delivered).modified >= review->date;
+    const bool is_rewritten = file_info(unit->call.output).modified >= review->date;
     const bool is_for_another = !compile_is_of_this_command(compile) || is_superseded(compile, compiles);
-    if (is_for_another && !is_rewritten && (is_remade_on_request(compile) || !file_exists(unit->delivered))) {
+    if (is_for_another && !is_rewritten &&
+        (is_remade_on_request(compile) || !file_exists(unit->call.output))) {
         note("this command did not build %s, which lacks %s of %s", holder, compile->missing.what,
              shown(review, unit->source));
         return;
@@ -256,7 +257,7 @@ static void judge_programs(const Review *review, const WrappedCompile *compile, 
         else if (is_relinked)
             ADD(&findings->fixes, str_format("the link took an old copy of %s, as from an archive: remove "
                                              "that, or clean the build, and build again",
-                                             shown(review, unit->delivered)));
+                                             shown(review, unit->call.output)));
         else
             ADD(&findings->fixes,
                 str_format(

@@ -9,7 +9,7 @@
 static bool has_yet_to_compile(const WrappedCompile *compile)
 {
     Unit unit = *compile->unit;
-    unit.delivered = NULL;
+    unit.call.output = NULL;
     return compile->missing.what && reach_missing_part(&compile->layout, &unit).what;
 }
 
@@ -39,7 +39,7 @@ Links stale_programs(const WrappedCompile *compile, WrappedCompiles all)
 {
     const Unit *unit = compile->unit;
     Links stale = {0};
-    if (!unit->object || unit->is_linked_at_once)
+    if (!unit->object || unit->call.is_linked_at_once)
         return stale;
     const StrList outdated =
         has_yet_to_compile(compile) ? versions_all(unit) : versions_with_other_edits(unit);

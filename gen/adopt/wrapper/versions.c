@@ -25,7 +25,7 @@ static const char *first_word(const char *line)
 static const char *edits_read(const Layout *layout, const Unit *unit)
 {
     StrList digests = {0};
-    EACH (output, unit->made) {
+    EACH (output, unit->call.made) {
         const Record record = record_read(layout_record(layout, *output));
         const StrList notes = record_names(&record, SEEN_EDITS);
         EACH (note, notes)

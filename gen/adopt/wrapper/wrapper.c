@@ -195,10 +195,11 @@ bool wrapper_repeat(const Layout *layout, const Unit *unit, Units *made)
     const StrList names = list_split(CALL_VARIABLES, " ");
     EACH (name, names)
         unsetenv(*name);
-    EACH (setting, unit->environment)
+    EACH (setting, unit->call.environment)
         putenv(str_copy(*setting, strlen(*setting)));
-    setenv(TRIED_VARIABLE, unit->call.items[0], true);
-    WrapperCall call = {*layout, unit->call.items[0], .words = list_tail(unit->call, 1), .is_repeated = true};
+    setenv(TRIED_VARIABLE, unit->call.argv.items[0], true);
+    WrapperCall call = {*layout, unit->call.argv.items[0], .words = list_tail(unit->call.argv, 1),
+                        .is_repeated = true};
     StrList words = {0};
     NvccArgs args = {0};
     Compiled compiled = {0};
@@ -222,7 +223,7 @@ static int repeat_call(void *context)
 bool wrapper_refresh(const Layout *layout, const Unit *unit)
 {
     // An earlier release did not note its calls.
-    if (!unit->call.count)
+    if (!unit->call.argv.count)
         return true;
     pid_t child = 0;
     int status = 0;

@@ -23,7 +23,7 @@ const char *delivery_file(const Unit *unit, const char *name)
 
 const char *unit_fatbin_hash(const Unit *unit)
 {
-    EACH (path, unit->made)
+    EACH (path, unit->call.made)
         if (str_ends(*path, ".fatbin"))
             return standing_hash(*path);
     return NULL;
@@ -53,15 +53,15 @@ static const char *note_text(const Unit *unit, const char *output_hash)
 
 bool delivery_note(const Unit *unit)
 {
-    return file_update(delivery_file(unit, NOTE), bytes_of(note_text(unit, hash_file(unit->delivered))));
+    return file_update(delivery_file(unit, NOTE), bytes_of(note_text(unit, hash_file(unit->call.output))));
 }
 
 bool delivery_is_intact(const Unit *unit)
 {
     // The first release noted no steps.
-    if (!unit->made.count)
-        return file_info(unit->delivered).modified >= file_info(result_of(unit)).modified;
-    const char *hash = hash_file(unit->delivered);
+    if (!unit->call.made.count)
+        return file_info(unit->call.output).modified >= file_info(result_of(unit)).modified;
+    const char *hash = hash_file(unit->call.output);
     if (str_equal(hash, standing_hash(result_of(unit))) ||
         file_holds(delivery_file(unit, NOTE), bytes_of(note_text(unit, hash))))
         return true;
@@ -69,7 +69,7 @@ bool delivery_is_intact(const Unit *unit)
     Bytes content = {0};
     ArenaMark *mark = arena_mark();
     const bool holds_fatbin =
-        file_read(unit->delivered, &content) && list_has(fatbin_hashes(content), fatbin);
+        file_read(unit->call.output, &content) && list_has(fatbin_hashes(content), fatbin);
     arena_release(mark);
     return holds_fatbin;
 }

@@ -62,7 +62,7 @@ Reach reach_open(const Layout *layout, Units units)
     EACH (name, names)
         add_step(&reach, layout_path(layout, path_join(layout->build, *name)));
     EACH (unit, units)
-        EACH (output, unit->made)
+        EACH (output, unit->call.made)
             add_step(&reach, *output);
     return reach;
 }
@@ -93,14 +93,14 @@ Arrival reach_follow(Reach *reach, const Unit *unit, const char *path, const cha
 {
     Arrival arrival = {0};
     follow(reach, path, reach_note(path, digest), &(Map){0}, &arrival);
-    if (unit->delivered && file_exists(unit->delivered)) {
+    if (unit->call.output && file_exists(unit->call.output)) {
         if (arrival.behind || !delivery_is_intact(unit))
-            arrival.behind = unit->delivered;
+            arrival.behind = unit->call.output;
     }
     if (arrival.behind)
         arrival.is_built = false;
     // The nvcc wrapper's own files outlive an output that may never be made again.
-    if (unit->delivered && !file_exists(unit->delivered))
+    if (unit->call.output && !file_exists(unit->call.output))
         arrival = (Arrival){0};
     return arrival;
 }
@@ -119,8 +119,8 @@ static const char *missing_part(Reach *reach, const Unit *unit, const char *path
         part = "the pin";
     // Only the steps can tell if the output is gone, or if plain nvcc's would do as well.
     Unit judged = *unit;
-    if (!part || !file_exists(unit->delivered))
-        judged.delivered = NULL;
+    if (!part || !file_exists(unit->call.output))
+        judged.call.output = NULL;
     return reach_follow(reach, &judged, path, merged_digest(&merged)).behind ? str_or(part, "the latest PTX")
                                                                              : NULL;
 }

@@ -61,7 +61,7 @@ static Units live_ones_first(Units units)
     Units sorted = {0};
     Units dead = {0};
     EACH (unit, units) {
-        if (unit->delivered && !file_exists(unit->delivered))
+        if (unit->call.output && !file_exists(unit->call.output))
             PUSH(&dead, *unit);
         else
             PUSH(&sorted, *unit);

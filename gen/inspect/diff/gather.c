@@ -63,7 +63,7 @@ static bool add_side(const SideScope *scope, SideCubins present, DiffOperand *op
 static bool is_part_of(const Workspace *workspace, const Unit *unit, const char *target)
 {
     EACH (link, workspace->units)
-        if (str_equal(link->target, target) && list_has(link->members, unit->target))
+        if (str_equal(link->target, target) && list_has(link->dlink.members, unit->target))
             return true;
     return !target || str_equal(unit->target, target);
 }

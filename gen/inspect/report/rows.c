@@ -62,7 +62,8 @@ static const FunctionUsage *figures_of(const Cubin *cubin, const char *name, boo
 
 static bool is_input_of(const Cubin *cubin, const Cubin *link)
 {
-    const bool is_member = !link->unit->members.count || list_has(link->unit->members, cubin->unit->target);
+    const bool is_member =
+        !link->unit->dlink.members.count || list_has(link->unit->dlink.members, cubin->unit->target);
     return cubin->unit->source && cubin->unit->relocatable && is_member;
 }
 
@@ -124,7 +125,7 @@ static bool is_removed(Cubins cubins, const Cubin *cubin, const char *name)
     bool is_taken = false;
     EACH (link, cubins) {
         // The nvcc wrapper does not know which compiles a link takes.
-        if (link->unit->source || !link->unit->members.count || !is_input_of(cubin, link))
+        if (link->unit->source || !link->unit->dlink.members.count || !is_input_of(cubin, link))
             continue;
         if (usage_find(&link->record.now, name))
             return false;

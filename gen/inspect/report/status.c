@@ -98,7 +98,7 @@ static bool is_removed(const Look *look, const Change *change)
         return false;
     bool is_taken = false;
     EACH (link, look->status->units) {
-        if (link->source || !list_has(link->members, unit->target))
+        if (link->source || !list_has(link->dlink.members, unit->target))
             continue;
         const Map *functions = linked_functions(look->status, link);
         if (map_get(functions, change->item->name))

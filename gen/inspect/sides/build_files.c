@@ -56,7 +56,8 @@ static BuildSystem build_system_of(const Revision *revision)
         system.make = origin.program;
         if (!system.make_folders.count)
             system.make_folders = make_folders(revision->snapshot.top, origin.folder);
-        const char *target = str_or(origin.target, path_join(workspace->folder.layout.root, unit->delivered));
+        const char *target =
+            str_or(origin.target, path_join(workspace->folder.layout.root, unit->call.output));
         ADD(&system.make_targets, path_relative(target, LAST(system.make_folders)));
     }
     if (system.cmake_folder)
@@ -178,11 +179,11 @@ static bool recorded_args(const Unit *unit, NvccArgs *args)
 {
     StrList words = {0};
     StrList last = {0};
-    EACH (setting, unit->environment) {
+    EACH (setting, unit->call.environment) {
         list_extend(&words, list_split(str_or(str_after(*setting, "NVCC_PREPEND_FLAGS="), ""), " \t"));
         list_extend(&last, list_split(str_or(str_after(*setting, "NVCC_APPEND_FLAGS="), ""), " \t"));
     }
-    list_extend(&words, list_tail(unit->call, 1));
+    list_extend(&words, list_tail(unit->call.argv, 1));
     list_extend(&words, last);
     NvccArgs all = {0};
     if (!nvcc_args_parse(words, &all, &(StrList){0}))
@@ -216,13 +217,13 @@ static NvccArgs with_users_choices(NvccArgs real, NvccArgs present, NvccArgs ear
 bool build_changes_apply(const BuildChanges *changes, const Unit *unit, EarlierCall *earlier)
 {
     *earlier = (EarlierCall){.is_built = true};
-    if (unit->call.count && !recorded_args(unit, &earlier->args))
+    if (unit->call.argv.count && !recorded_args(unit, &earlier->args))
         return false;
     if (!changes->file)
         return true;
     const char *root = changes->workspace->folder.layout.root;
     const char *source = path_join(root, unit->source);
-    const char *output = path_join(root, unit->delivered);
+    const char *output = path_join(root, unit->call.output);
     const ListedCall *then = find_call(changes->earlier, source, output);
     const ListedCall *now = find_call(changes->present, source, output);
     earlier->is_built = then;
@@ -250,7 +251,7 @@ RemovedCalls build_changes_removed(const BuildChanges *changes)
     const Layout *layout = &changes->workspace->folder.layout;
     const Unit *sample = NULL;
     EACH (unit, changes->workspace->units)
-        if (unit->call.count)
+        if (unit->call.argv.count)
             sample = unit;
     RemovedCalls removed = {0};
     Map seen = {0};
@@ -259,8 +260,7 @@ RemovedCalls build_changes_removed(const BuildChanges *changes)
             find_call(changes->present, call->source, call->output))
             continue;
         RemovedCall each = {{.target = wrapper_target(layout, str_or(call->output, call->source)),
-                             .call = sample->call,
-                             .environment = sample->environment},
+                             .call = {sample->call.argv, .environment = sample->call.environment}},
                             {0}};
         EACH (arg, call->args) {
             if (arg->role == NVCC_INPUT && str_equal(path_join(call->folder, arg->value), call->source))

@@ -20,7 +20,7 @@ static bool links_lto(const Workspace *workspace, const Unit *link)
 {
     EACH (unit, workspace->units)
         if (unit->source && unit->frozen && !unit->cubins.count &&
-            (!link->members.count || list_has(link->members, unit->target)))
+            (!link->dlink.members.count || list_has(link->dlink.members, unit->target)))
             return true;
     return false;
 }

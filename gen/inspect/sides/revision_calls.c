@@ -38,22 +38,22 @@ static const char *in_snapshot(const Snapshot *snapshot, const char *word)
 // The call for this source alone, which writes no depfile.
 static Unit call_in_snapshot(const Snapshot *snapshot, const Unit *unit, NvccArgs args)
 {
-    Unit call = {.source = unit->source, .target = unit->target, .call = LIST(unit->call.items[0])};
+    Unit call = {.source = unit->source, .target = unit->target, .call.argv = LIST(unit->call.argv.items[0])};
     EACH (arg, args) {
         const bool names_tool_or_text = arg->role == NVCC_DEFINE || arg->role == NVCC_CCBIN;
         if (arg->role == NVCC_INPUT && !str_equal(path_argument(arg->value), unit->source))
             continue;
         EACH (word, arg->words)
-            ADD(&call.call, names_tool_or_text ? *word : in_snapshot(snapshot, *word));
+            ADD(&call.call.argv, names_tool_or_text ? *word : in_snapshot(snapshot, *word));
     }
     // So that __FILE__ is as in the checkout.
-    if (strstr(list_join(call.call, " "), snapshot->prefix))
-        ADD(&call.call, "-Xcompiler", str_format("-fmacro-prefix-map=%s=", snapshot->prefix));
-    EACH (setting, unit->environment) {
+    if (strstr(list_join(call.call.argv, " "), snapshot->prefix))
+        ADD(&call.call.argv, "-Xcompiler", str_format("-fmacro-prefix-map=%s=", snapshot->prefix));
+    EACH (setting, unit->call.environment) {
         if (str_starts(*setting, "NVCC_PREPEND_FLAGS=") || str_starts(*setting, "NVCC_APPEND_FLAGS="))
             continue;
         const bool names_programs = str_starts(*setting, "PATH=") || str_starts(*setting, "NVCC_CCBIN=");
-        ADD(&call.environment, names_programs ? *setting : in_snapshot(snapshot, *setting));
+        ADD(&call.call.environment, names_programs ? *setting : in_snapshot(snapshot, *setting));
     }
     return call;
 }
@@ -109,7 +109,7 @@ static bool compile(Revision *revision, Units calls)
 
 static bool check_can_repeat(const Unit *unit)
 {
-    if (unit->call.count && !unit->frozen && unit->ptxas.count == unit->cubins.count)
+    if (unit->call.argv.count && !unit->frozen && unit->ptxas.count == unit->cubins.count)
         return true;
     return fail("under the nvcc wrapper, %s cannot be compiled on the side: %s", unit->source,
                 str_or(unit->frozen, "the wrapper has not made its PTX")) ||

@@ -116,7 +116,7 @@ static bool add_input(Linker *linker, const char *path)
 static bool link_fatbin(Linker *linker, const Unit *link, StrList inputs, Bytes *fatbin)
 {
     const char *output = new_file(linker, ".fatbin");
-    StrList argv = list_copy(link->link_call);
+    StrList argv = list_copy(link->dlink.call);
     list_extend(&argv, inputs);
     // As in the build, where it decides whether unused kernels stay.
     if (linker->has_plain_objects) {
@@ -149,12 +149,12 @@ static Bytes built_fatbin(const Layout *layout, const Unit *link)
 static bool add_link(Linker *linker, const Unit *link, ReportRows rows, Swaps *swaps)
 {
     linker->edited_inputs = linker->compilers_inputs = linker->functions = (StrList){0};
-    linker->has_plain_objects = link->has_plain_objects;
+    linker->has_plain_objects = link->dlink.has_plain_objects;
     // A link that has not been made is in no program.
-    EACH (input, link->link_inputs)
+    EACH (input, link->dlink.inputs)
         if (!file_exists(*input))
             return true;
-    EACH (input, link->link_inputs)
+    EACH (input, link->dlink.inputs)
         if (!add_input(linker, *input))
             return false;
     if (!linker->functions.count)
@@ -165,7 +165,7 @@ static bool add_link(Linker *linker, const Unit *link, ReportRows rows, Swaps *s
             ADD(&linker->functions, row->symbol);
     Swap swap = {str_format("the device link of %s", link->target), .functions = linker->functions};
     // nvlink then notes its file names in the cubin, so that a second link never equals the first.
-    if (list_has(link->link_call, "-G") || list_has(link->link_call, "--device-debug"))
+    if (list_has(link->dlink.call, "-G") || list_has(link->dlink.call, "--device-debug"))
         swap.edited = built_fatbin(linker->layout, link);
     else if (!link_fatbin(linker, link, linker->edited_inputs, &swap.edited))
         return false;
@@ -186,7 +186,7 @@ bool baseline_add_links(const Layout *layout, Units units, Swaps relocatable, co
     if (!folder_make(folder))
         return false;
     EACH (unit, units)
-        if (unit->link_call.count && !add_link(&linker, unit, rows, swaps))
+        if (unit->dlink.call.count && !add_link(&linker, unit, rows, swaps))
             return false;
     EACH (swap, relocatable) {
         swap->why_not = "no device link that cuninja has seen names its object or archive by its path";

@@ -5,16 +5,39 @@
 
 #include <string.h>
 
-#define TEXT_FIELDS(X)                                                                                       \
-    X(target)                                                                                                \
-    X(target_type)                                                                                           \
-    X(source)                                                                                                \
-    X(variant)                                                                                               \
-    X(object)                                                                                                \
-    X(output)                                                                                                \
-    X(module_id) X(pin_folder) X(options) X(flags) X(frozen) X(delivered) X(own_target) X(spare_ptxas)
-#define SWITCH_FIELDS(X) X(relocatable) X(use_pins) X(is_linked_at_once) X(has_plain_objects)
-#define LIST_FIELDS(X) X(members) X(fatbinary) X(link_call) X(link_inputs) X(call) X(environment) X(made)
+typedef struct {
+    const char *key;
+    enum { FIELD_TEXT, FIELD_SWITCH, FIELD_LIST } type;
+    size_t offset;
+} UnitField;
+
+static const UnitField fields[] = {
+    {"target", FIELD_TEXT, offsetof(Unit, target)},
+    {"target_type", FIELD_TEXT, offsetof(Unit, target_type)},
+    {"source", FIELD_TEXT, offsetof(Unit, source)},
+    {"variant", FIELD_TEXT, offsetof(Unit, variant)},
+    {"object", FIELD_TEXT, offsetof(Unit, object)},
+    {"output", FIELD_TEXT, offsetof(Unit, output)},
+    {"module_id", FIELD_TEXT, offsetof(Unit, module_id)},
+    {"pin_folder", FIELD_TEXT, offsetof(Unit, pin_folder)},
+    {"options", FIELD_TEXT, offsetof(Unit, options)},
+    {"flags", FIELD_TEXT, offsetof(Unit, flags)},
+    {"frozen", FIELD_TEXT, offsetof(Unit, frozen)},
+    {"delivered", FIELD_TEXT, offsetof(Unit, call.output)},
+    {"own_target", FIELD_TEXT, offsetof(Unit, own_target)},
+    {"spare_ptxas", FIELD_TEXT, offsetof(Unit, spare_ptxas)},
+    {"relocatable", FIELD_SWITCH, offsetof(Unit, relocatable)},
+    {"use_pins", FIELD_SWITCH, offsetof(Unit, use_pins)},
+    {"is_linked_at_once", FIELD_SWITCH, offsetof(Unit, call.is_linked_at_once)},
+    {"has_plain_objects", FIELD_SWITCH, offsetof(Unit, dlink.has_plain_objects)},
+    {"members", FIELD_LIST, offsetof(Unit, dlink.members)},
+    {"fatbinary", FIELD_LIST, offsetof(Unit, fatbinary)},
+    {"link_call", FIELD_LIST, offsetof(Unit, dlink.call)},
+    {"link_inputs", FIELD_LIST, offsetof(Unit, dlink.inputs)},
+    {"call", FIELD_LIST, offsetof(Unit, call.argv)},
+    {"environment", FIELD_LIST, offsetof(Unit, call.environment)},
+    {"made", FIELD_LIST, offsetof(Unit, call.made)},
+};
 
 static void set_files(cJSON *object, const char *key, UnitFiles files)
 {
@@ -86,12 +109,15 @@ static void get_cicc_calls(const cJSON *object, Unit *unit)
 const char *unit_json(const Unit *unit)
 {
     cJSON *object = cJSON_CreateObject();
-#define SET_TEXT(field) json_set_string(object, #field, unit->field);
-#define SET_SWITCH(field) cJSON_AddBoolToObject(object, #field, unit->field);
-#define SET_LIST(field) json_set_strings(object, #field, unit->field);
-    TEXT_FIELDS(SET_TEXT)
-    SWITCH_FIELDS(SET_SWITCH)
-    LIST_FIELDS(SET_LIST)
+    for (const UnitField *field = fields; field < fields + COUNT(fields); field++) {
+        const void *value = (const char *)unit + field->offset;
+        if (field->type == FIELD_TEXT)
+            json_set_string(object, field->key, *(const char *const *)value);
+        else if (field->type == FIELD_SWITCH)
+            cJSON_AddBoolToObject(object, field->key, *(const bool *)value);
+        else
+            json_set_strings(object, field->key, *(const StrList *)value);
+    }
     set_files(object, "ptx", unit->ptx);
     set_files(object, "cubins", unit->cubins);
     set_ptxas_calls(object, unit->ptxas);
@@ -118,12 +144,15 @@ bool unit_parse(Bytes json, Unit *unit)
     *unit = (Unit){.ptx = get_files(object, "ptx", FILE_EDITABLE_PTX),
                    .cubins = get_files(object, "cubins", FILE_CUBIN),
                    .ptxas = get_ptxas_calls(object)};
-#define GET_TEXT(field) unit->field = json_string(object, #field);
-#define GET_SWITCH(field) unit->field = json_bool(object, #field);
-#define GET_LIST(field) unit->field = json_strings(object, #field);
-    TEXT_FIELDS(GET_TEXT)
-    SWITCH_FIELDS(GET_SWITCH)
-    LIST_FIELDS(GET_LIST)
+    for (const UnitField *field = fields; field < fields + COUNT(fields); field++) {
+        void *value = (char *)unit + field->offset;
+        if (field->type == FIELD_TEXT)
+            *(const char **)value = json_string(object, field->key);
+        else if (field->type == FIELD_SWITCH)
+            *(bool *)value = json_bool(object, field->key);
+        else
+            *(StrList *)value = json_strings(object, field->key);
+    }
     get_cicc_calls(object, unit);
     arena_release(mark);
     return unit->target;

@@ -16,6 +16,35 @@ typedef struct {
 
 typedef VEC(PtxasCall) PtxasCalls;
 
+// What a device link takes.
+typedef struct {
+    StrList call; // nvcc and the flags with which it would make the link
+    StrList inputs;
+    StrList needs;          // the members of thin archives; no manifest holds these
+    StrList members;        // the targets whose code it takes
+    bool has_plain_objects; // whether objects without relocatable code go into the same binary
+} DeviceLinkPlan;
+
+// The call of the nvcc wrapper that a compile is part of.
+typedef struct {
+    StrList argv, environment; // nvcc and its arguments; NAME=VALUE
+    StrList made;              // the first output of each step
+    const char *output;
+    bool is_linked_at_once;
+} WrappedCall;
+
+// What the graph is made of.
+typedef struct {
+    const Part *part; // NULL under the nvcc wrapper
+    const Recipe *recipe;
+    const Bindings *bindings;
+    StrList reads; // the setting "inputs"
+    UnitFiles pins;
+    StrList pin_folders;
+    UnitFiles leftovers;    // editable files that the recipe no longer makes, as patterns
+    StrList leftover_paths; // of those that exist
+} UnitGen;
+
 typedef struct {
     const char *target, *target_type;
     const char *source; // NULL for a device link
@@ -34,27 +63,9 @@ typedef struct {
     const char *spare_ptxas; // for an editable file of which no cubin is made
     VEC(CiccCall) cicc;      // where it has pins, or may get some unnoticed
     StrList fatbinary;       // its command, for a source
-    StrList link_call,
-        link_inputs;        // of a device link: nvcc and the flags with which it would make it, and its files
-    StrList members;        // the targets whose code a device link takes
-    bool has_plain_objects; // whether objects without relocatable code go into the same binary
-
-    // Under the nvcc wrapper.
-    StrList call, environment; // nvcc and its arguments; NAME=VALUE
-    StrList made;              // the first output of each step
-    const char *delivered;     // the call's output
-    bool is_linked_at_once;
-
-    // What the graph is made of. No manifest holds these.
-    const Part *part; // NULL under the nvcc wrapper
-    const Recipe *recipe;
-    const Bindings *bindings;
-    StrList reads;      // the setting "inputs"
-    StrList link_needs; // of a device link
-    UnitFiles pins;
-    StrList pin_folders;
-    UnitFiles leftovers;    // editable files that the recipe no longer makes, as patterns
-    StrList leftover_paths; // of those that exist
+    DeviceLinkPlan dlink;    // empty for a source
+    WrappedCall call;        // empty for a description's
+    UnitGen gen;             // empty for one that is read from a manifest
 } Unit;
 
 typedef VEC(Unit) Units;

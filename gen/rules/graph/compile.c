@@ -141,7 +141,7 @@ static void add_source(Compiler *compiler, const ResolvedSource *compile)
         if (source->language == LANGUAGE_PTX)
             return;
         if (shared->settings != source->settings)
-            *shared = prepare_cuda(compiler, source->settings, compile->unit->recipe);
+            *shared = prepare_cuda(compiler, source->settings, compile->unit->gen.recipe);
     } else {
         shared = source->language == LANGUAGE_C ? &compiler->c : &compiler->cxx;
         if (!str_equal(shared->label_ending, ending) || shared->settings != source->settings)
@@ -186,7 +186,7 @@ static const char *assembler_for(const Builder *builder, const ResolvedTarget *r
 {
     EACH (compile, resolved->compiles)
         if (compile->unit)
-            return compile->unit->recipe->plan.assembler;
+            return compile->unit->gen.recipe->plan.assembler;
     return builder->toolchain->probe.assembler;
 }
 

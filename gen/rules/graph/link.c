@@ -200,7 +200,7 @@ static void add_binary(const Builder *builder, const ResolvedTarget *resolved, c
                  .reads = resolved->closure.reads,
                  .link = {members, builder->toolchain->probe.linker_lists_inputs}};
     if (resolved->device_link && resolved->device_link_is_unsure) {
-        step.link.unsure_inputs = resolved->device_link->link_inputs;
+        step.link.unsure_inputs = resolved->device_link->dlink.inputs;
         step.link.device_link = builder->files[target->index].device_link_steps;
     }
     add_link_edge(builder, target, output, (Rule){step, .needs = line.files}, after);

@@ -33,7 +33,7 @@ static void add_pin(const RuleWriter *writer, Rule *rule, const UnitFile *editab
 {
     const Unit *unit = writer->unit;
     StrList pins = {0};
-    EACH (pin, unit->pins)
+    EACH (pin, unit->gen.pins)
         if (str_equal(pin->arch, editable->arch))
             ADD(&pins, pin->path);
     if (!pins.count)
@@ -71,8 +71,8 @@ static void check_file(const RuleWriter *writer, Rule *rule, const UnitFile *edi
 
 static void guard_leftovers(const RuleWriter *writer, Rule *rule)
 {
-    list_extend(&rule->needs, writer->unit->leftover_paths);
-    EACH (leftover, writer->unit->leftovers) {
+    list_extend(&rule->needs, writer->unit->gen.leftover_paths);
+    EACH (leftover, writer->unit->gen.leftovers) {
         ADD(&rule->step.ptx.leftovers, leftover->path);
         add_pin(writer, rule, leftover);
     }
@@ -96,10 +96,10 @@ static void add_listing(const RuleWriter *writer, const UnitFile *cubin)
 // NULL if the host compiler has no side files that the nvcc wrapper's caller could look for.
 static const char *callers_file(const Unit *unit, StrList command, const char *output)
 {
-    if (!unit->delivered || !flags_have_side_files(command))
+    if (!unit->call.output || !flags_have_side_files(command))
         return NULL;
-    if (!unit->is_linked_at_once)
-        return unit->delivered;
+    if (!unit->call.is_linked_at_once)
+        return unit->call.output;
     // nvcc's object is a temporary one then, and so is all that is named after it.
     return flags_for_depfile(command).path ? layout_draft(output) : NULL;
 }
@@ -123,8 +123,8 @@ static void shape_frontend(const RuleWriter *writer, const RecipeStep *planned, 
     step->frontend.preprocess = list_copy(planned->preprocess);
     step->frontend.stub = stub ? stub->path : NULL;
     step->environment = list_copy(recipe->plan.environment);
-    step->reads = writer->unit->reads;
-    if (writer->unit->delivered && runs_host_compiler_last(recipe, planned))
+    step->reads = writer->unit->gen.reads;
+    if (writer->unit->call.output && runs_host_compiler_last(recipe, planned))
         step->callers_file = flags_for_depfile(planned->preprocess).path;
     rule->heavy = true;
     if (planned->tool == TOOL_CUDAFE) {
@@ -146,7 +146,7 @@ static void shape_ptxas(const RuleWriter *writer, const RecipeStep *planned, Rul
     const Pipeline *pipeline = writer->pipeline;
     Step *step = &rule->step;
     step->kind = STEP_PTXAS;
-    step->reads = writer->unit->reads;
+    step->reads = writer->unit->gen.reads;
     step->ptxas.only_checks = !files_find(planned->outputs, FILE_CUBIN);
     rule->label = label(step->ptxas.only_checks ? "CHECK" : "CUBIN", planned->arch);
     rule->heavy = true;
@@ -182,7 +182,7 @@ static void shape_host(const RuleWriter *writer, const RecipeStep *planned, Rule
     step->host.module = MODULE_BLANK;
     step->host.fatbin = fatbin_kind(writer->recipe);
     step->launcher = writer->pipeline->launcher;
-    step->reads = writer->unit->reads;
+    step->reads = writer->unit->gen.reads;
     step->callers_file = callers_file(writer->unit, planned->argv, step->outputs.items[0]);
     // The stub is ready last, so a depth-first Make starts its cicc first.
     step->inputs = files_paths_of(planned->inputs, FILE_STUB);
@@ -197,10 +197,10 @@ static void shape_nvlink(const RuleWriter *writer, Rule *rule)
     Step *step = &rule->step;
     step->kind = STEP_NVLINK;
     step->nvlink.target = writer->unit->target;
-    step->nvlink.has_plain_objects = writer->unit->has_plain_objects;
-    step->inputs = writer->unit->link_inputs;
-    step->reads = writer->unit->reads;
-    rule->needs = list_copy(writer->unit->link_needs);
+    step->nvlink.has_plain_objects = writer->unit->dlink.has_plain_objects;
+    step->inputs = writer->unit->dlink.inputs;
+    step->reads = writer->unit->gen.reads;
+    rule->needs = list_copy(writer->unit->dlink.needs);
 }
 
 static void add_step(const RuleWriter *writer, const RecipeStep *planned)
@@ -275,7 +275,7 @@ static void add_whole(const RuleWriter *writer)
 {
     const Recipe *recipe = writer->recipe;
     Rule rule = {{STEP_COMPILE, recipe->whole_command, LIST(SOURCE_BLANK), LIST(recipe->result.path),
-                  .reads = writer->unit->reads, .tools = recipe->plan.fingerprint},
+                  .reads = writer->unit->gen.reads, .tools = recipe->plan.fingerprint},
                  label("NVCC", NULL),
                  .heavy = true};
     if (writer->unit->source) {
@@ -293,12 +293,12 @@ static void add_whole(const RuleWriter *writer)
 
 static const Rules *make_rules(const Pipeline *pipeline, const Unit *unit, const char *label_ending)
 {
-    const RuleWriter writer = {pipeline, unit, unit->recipe, NEW(Rules), label_ending};
-    if (unit->recipe->unknown)
+    const RuleWriter writer = {pipeline, unit, unit->gen.recipe, NEW(Rules), label_ending};
+    if (unit->gen.recipe->unknown)
         add_whole(&writer);
-    EACH (step, unit->recipe->steps)
+    EACH (step, unit->gen.recipe->steps)
         add_step(&writer, step);
-    if (unit->recipe->result.role == FILE_HOST_OBJECT)
+    if (unit->gen.recipe->result.role == FILE_HOST_OBJECT)
         add_merge(&writer);
     if (unit->output)
         add_copy(&writer);
@@ -307,13 +307,13 @@ static const Rules *make_rules(const Pipeline *pipeline, const Unit *unit, const
 
 static const Rules *rules_for(Pipeline *pipeline, const Unit *unit, const char *label_ending)
 {
-    const bool is_special =
-        unit->pins.count || unit->leftovers.count || unit->output || unit->delivered || !unit->source;
+    const bool is_special = unit->gen.pins.count || unit->gen.leftovers.count || unit->output ||
+                            unit->call.output || !unit->source;
     if (is_special)
         return make_rules(pipeline, unit, label_ending);
-    const char *key = unit->recipe->id;
-    if (unit->reads.count || *label_ending)
-        key = str_format("%s%s%s", key, hash_list(unit->reads), label_ending);
+    const char *key = unit->gen.recipe->id;
+    if (unit->gen.reads.count || *label_ending)
+        key = str_format("%s%s%s", key, hash_list(unit->gen.reads), label_ending);
     if (!map_get(&pipeline->rules, key))
         map_put(&pipeline->rules, key, make_rules(pipeline, unit, label_ending));
     return map_get(&pipeline->rules, key);
@@ -324,7 +324,7 @@ UnitOutputs pipeline_add(Pipeline *pipeline, const Unit *unit, StrList after, co
     UnitOutputs outputs = {0};
     const Rules *rules = rules_for(pipeline, unit, label_ending);
     EACH (rule, *rules) {
-        Edge *edge = graph_add_edge(pipeline->graph, *rule, unit->bindings);
+        Edge *edge = graph_add_edge(pipeline->graph, *rule, unit->gen.bindings);
         const StepKind kind = (*rule)->step.kind;
         const char *output = edge->outputs.items[0];
         if (kind == STEP_FRONTEND || kind == STEP_COMPILE || kind == STEP_NVLINK)

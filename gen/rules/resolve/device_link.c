@@ -51,13 +51,13 @@ static void gather_inputs(const Resolver *resolver, const Closure *closure, Unit
                           bool *lto)
 {
     EACH (member, closure->members) {
-        ADD(&link->members, (*member)->name);
+        ADD(&link->dlink.members, (*member)->name);
         const ResolvedTarget *resolved = resolved_of(resolver, *member);
         EACH (compile, resolved->compiles) {
             if (!is_relocatable(compile))
                 continue;
-            ADD(&link->link_inputs, compile->unit->object);
-            if (compile->unit->recipe->lto)
+            ADD(&link->dlink.inputs, compile->unit->object);
+            if (compile->unit->gen.recipe->lto)
                 *lto = true;
             // A program that names no architecture gets those of the code that it links.
             if (!archs->count)
@@ -67,8 +67,8 @@ static void gather_inputs(const Resolver *resolver, const Closure *closure, Unit
     EACH (linked, closure->libraries) {
         if (!linked->library.has_relocatable_code)
             continue;
-        ADD(&link->link_inputs, linked->library.path);
-        list_extend(&link->link_needs, linked->library.thin_members);
+        ADD(&link->dlink.inputs, linked->library.path);
+        list_extend(&link->dlink.needs, linked->library.thin_members);
         if (linked->library.needs_lto)
             *lto = true;
     }
@@ -106,12 +106,12 @@ bool resolve_device_link(Resolver *resolver, ResolvedTarget *resolved)
     const Target *target = resolved->target;
     const Closure *closure = &resolved->closure;
     Unit *link = NEW(Unit);
-    *link =
-        (Unit){target->name, target_type_name(target->type), .reads = closure->reads, .part = target->part};
+    *link = (Unit){target->name, target_type_name(target->type), .gen.reads = closure->reads,
+                   .gen.part = target->part};
     ArchSpellings archs = target->settings.archs;
     bool lto = target->settings.lto == SWITCH_ON;
     gather_inputs(resolver, closure, link, &archs, &lto);
-    if (!link->link_inputs.count)
+    if (!link->dlink.inputs.count)
         return true;
     if (!target_is_absorbed(target) && is_covered(resolver, target, closure))
         return true;
@@ -119,17 +119,17 @@ bool resolve_device_link(Resolver *resolver, ResolvedTarget *resolved)
     const Request request = {.product = PRODUCT_DEVICE_LINK,
                              .host_flags = LIST("-fPIC", "-fvisibility=hidden"),
                              .nvlink_flags = closure->nvlink_flags};
-    if (!resolve_recipe(resolver, target, &target->settings, archs, lto, request, &link->recipe))
+    if (!resolve_recipe(resolver, target, &target->settings, archs, lto, request, &link->gen.recipe))
         return false;
     const char *folder = path_folder(target_file(target, "dlink"));
-    link->link_call = nvcc_call(resolver->toolchain, &link->recipe->request);
-    link->has_plain_objects = has_plain_objects(resolver, target, closure);
+    link->dlink.call = nvcc_call(resolver->toolchain, &link->gen.recipe->request);
+    link->dlink.has_plain_objects = has_plain_objects(resolver, target, closure);
     resolved->device_link = link;
     size_t unbuilt = 0;
     EACH (linked, closure->libraries)
         if (linked->library.is_unbuilt && linked->library.has_relocatable_code)
             unbuilt++;
-    resolved->device_link_is_unsure = unbuilt == link->link_inputs.count;
+    resolved->device_link_is_unsure = unbuilt == link->dlink.inputs.count;
     return unit_set_up(&resolver->units, link, folder,
                        str_format("%s\n%s", target->part->seed, target->own_name)) ||
            document_blame(resolver->scope->document, target->origin);

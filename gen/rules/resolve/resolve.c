@@ -74,7 +74,7 @@ static const Recipe *shared_recipe(const ResolvedTarget *resolved, const Source 
     const ResolvedSource *last = &LAST(resolved->compiles);
     if (last->source->settings != source->settings || last->source->language != source->language)
         return NULL;
-    return last->unit->recipe;
+    return last->unit->gen.recipe;
 }
 
 static bool resolve_source(Resolver *resolver, ResolvedTarget *resolved, const Source *source)
@@ -90,12 +90,12 @@ static bool resolve_source(Resolver *resolver, ResolvedTarget *resolved, const S
                        target_type_name(target->type),
                        source->path,
                        source->variant,
-                       .recipe = shared_recipe(resolved, source),
-                       .reads = source->settings->lists[INPUTS],
-                       .part = target->part};
+                       .gen.recipe = shared_recipe(resolved, source),
+                       .gen.reads = source->settings->lists[INPUTS],
+                       .gen.part = target->part};
         if (!target_is_linked(target))
             unit->output = target->outputs.items[0];
-        if (!unit->recipe && !find_recipe(resolver, target, source, &unit->recipe))
+        if (!unit->gen.recipe && !find_recipe(resolver, target, source, &unit->gen.recipe))
             return false;
         const char *seed = str_format("%s\n%s\n%s", target->part->seed, target->own_name, name);
         if (!unit_set_up(&resolver->units, unit, compile.folder, seed))
@@ -111,13 +111,13 @@ static void note_idle_ptxas_flags(const ResolvedTarget *resolved)
     const Target *target = resolved->target;
     if (target->own_settings.lists[PTXAS_FLAGS].count <= target->public_settings.lists[PTXAS_FLAGS].count)
         return;
-    if (resolved->device_link && list_has(resolved->device_link->recipe->request.nvcc_flags, "-dlto"))
+    if (resolved->device_link && list_has(resolved->device_link->gen.recipe->request.nvcc_flags, "-dlto"))
         return;
     const char *remark = "";
     EACH (compile, resolved->compiles) {
         if (compile->unit && compile->unit->cubins.count)
             return;
-        if (compile->unit && compile->unit->recipe->lto)
+        if (compile->unit && compile->unit->gen.recipe->lto)
             remark = ", and under LTO the final target's flags count";
     }
     note("the \"ptxas_flags\" of target \"%s\" have no effect: it builds no cubin%s", target->name, remark);

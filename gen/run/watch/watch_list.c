@@ -192,8 +192,8 @@ void watch_list_add_build(WatchList *watch_list, const Layout *layout)
         return;
     const Units units = manifest_read(layout, NULL);
     EACH (unit, units)
-        if (unit->delivered)
-            map_add(&watch_list->outputs, path_join(layout->root, unit->delivered));
+        if (unit->call.output)
+            map_add(&watch_list->outputs, path_join(layout->root, unit->call.output));
 }
 
 static void follow_includes(WatchList *watch_list, const char *path, StrList folders, Map *followed)
