@@ -61,12 +61,6 @@ const char *pin_text(const Pin *pin)
     return with_module_id(buffer_text(&text), NEUTRAL_MODULE_ID);
 }
 
-bool pin_refuse(Place place)
-{
-    hint("mend it, get it back from version control, or delete it");
-    return fail_place(place);
-}
-
 // Reads a section "change" or "remove".
 static bool pin_read_change(const PinSection *section, const char *key, Change *change)
 {
