@@ -13,6 +13,7 @@ typedef enum {
     VALUE_NONE,        // bool
     VALUE_TEXT,        // const char *
     VALUE_CHOICE,      // the same, and one of the words between the bars of `value`
+    VALUE_ARCH,        // the same, with 9.0 turned into 90
     VALUE_NUMBER,      // OptionNumber
     VALUE_REAL,        // OptionReal
     VALUE_LIST,        // StrList
@@ -32,14 +33,14 @@ static const OptionInfo option_table[OPTION_COUNT] = {
     [OPTION_FILE] = {"-f", VALUE_TEXT, FIELD(query.file), "FILE", "the description (default: cuninja.json)"},
     [OPTION_BUILD] = {"-B", VALUE_TEXT, FIELD(query.build), "DIR", "the build folder (default: build)"},
     [OPTION_DEFINE] = {"-D", VALUE_ASSIGNMENTS, FIELD(defines), "NAME=VALUE",
-                       "set an option, archs, pins or tools.NAME, and remember it"},
+                       "set an option, archs, pins, tools.NAME or env.NAME, and remember it"},
     [OPTION_UNDEFINE] = {"-U", VALUE_LIST, FIELD(undefines), "NAME", "forget a -D"},
     [OPTION_BACKEND] = {"--backend", VALUE_CHOICE, FIELD(backend), "ninja|make", "which rules to write"},
     [OPTION_JOBS] = {"-j", VALUE_NUMBER, FIELD(jobs), "N", "run N steps at once"},
     [OPTION_KEEP_GOING] = {"-k", VALUE_NONE, FIELD(keep_going), NULL, "keep going after a failure"},
     [OPTION_VERBOSE] = {"-v", VALUE_NONE, FIELD(verbose), NULL, "print each command"},
     [OPTION_TARGET] = {"--target", VALUE_TEXT, FIELD(query.target), "T", "only this target"},
-    [OPTION_ARCH] = {"--arch", VALUE_TEXT, FIELD(query.arch), "90", "only this architecture"},
+    [OPTION_ARCH] = {"--arch", VALUE_ARCH, FIELD(query.arch), "90", "only this architecture"},
     [OPTION_VARIANT] = {"--variant", VALUE_TEXT, FIELD(query.variant), "NAME",
                         "only this variant of the source"},
     [OPTION_KERNEL] = {"--kernel", VALUE_TEXT, FIELD(query.kernel), "NAME",
@@ -61,6 +62,8 @@ static const OptionInfo option_table[OPTION_COUNT] = {
     [OPTION_ATOL] = {"--atol", VALUE_REAL, FIELD(atol), "X", "results may differ by this much"},
     [OPTION_MIN_SPEEDUP] = {"--min-speedup", VALUE_REAL, FIELD(min_speedup), "X",
                             "fail if a changed kernel gains less, as with 1.05"},
+    [OPTION_LIST] = {"--list", VALUE_NONE, FIELD(list), NULL, "print the tests' names, and build nothing"},
+    [OPTION_JUNIT] = {"--junit", VALUE_TEXT, FIELD(junit), "FILE", "write the results as JUnit XML"},
     [OPTION_PREFIX] = {"--prefix", VALUE_TEXT, FIELD(prefix), "DIR",
                        "where it will be used (default: /usr/local)"},
     [OPTION_DESTDIR] = {"--destdir", VALUE_TEXT, FIELD(destdir), "DIR",
@@ -154,6 +157,9 @@ static bool store(const OptionInfo *option, const char *value, Options *options)
     case VALUE_TEXT:
     case VALUE_CHOICE:
         *(const char **)field = value;
+        break;
+    case VALUE_ARCH:
+        *(const char **)field = str_replace(value, ".", "");
         break;
     case VALUE_NUMBER:
         return read_number(option, value, field);

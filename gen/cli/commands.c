@@ -21,6 +21,11 @@ static bool check_watch(const Options *options)
     return true;
 }
 
+static bool check_test(const Options *options)
+{
+    return !options->list || !options->junit || fail("--list runs no test, so --junit would have no results");
+}
+
 static bool check_time(const Options *options)
 {
     if (!options->operands.count && !options->command.count)
@@ -46,7 +51,8 @@ const CommandInfo commands[] = {
      .summary = "generate if needed, then run Ninja or Make"},
     {"run", command_run, BUILDING, 1, 1, " TARGET [-- ARGS...]", "build a program, and run it",
      .foreign = FOREIGN_ARGUMENTS},
-    {"test", command_test, BUILDING, 0, SIZE_MAX, " [NAME...]", .summary = "build the tests, and run them"},
+    {"test", command_test, BUILDING | WITH(LIST) | WITH(JUNIT), 0, SIZE_MAX, " [NAME...] [-- ARGS...]",
+     "build the tests, and run them", .foreign = FOREIGN_ARGUMENTS, .check = check_test},
     {"install", command_install, BUILDING | WITH(PREFIX) | WITH(DESTDIR), 0, 0, "",
      .summary = "build and install the targets that are marked for it"},
     {"clean", command_clean, PROJECT, 0, 0, "", .summary = "remove the outputs, and keep the hand edits"},

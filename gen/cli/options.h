@@ -26,6 +26,8 @@ typedef struct {
     bool verbose, keep_going, diff, json, check, no_spills, regenerate, audit, help;
     bool markdown, exit_code, registers, with_source;
     const char *output;
+    const char *junit; // these two are test's
+    bool list;
     StrList operands;
     StrList command; // the words after "--", for watch, time and run
     const char *run; // these two are watch's

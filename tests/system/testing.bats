@@ -115,3 +115,35 @@ is_gone() { ! kill -0 "$(cat "$1")" 2> /dev/null; }
     run -1 cuninja run app -- stale
     lacks '[stale]'
 }
+
+# bats test_tags=once
+@test "test lists its tests, passes arguments on, and writes a JUnit report" {
+    script noisy 'printf "<%s> \033[0m \377 é" "$@"; exit 3'
+    cat > cuninja.json << 'EOF'
+{"targets": {"good": {"type": "test", "run": ["true"], "deps": ["made"]}, "a&b": {"type": "test", "run": ["./noisy", "own"]},
+  "skips": {"type": "test", "run": ["sh", "-c", "exit 77"]},
+  "made": {"type": "command", "run": ["cp", "noisy", "${build}/copy"], "outputs": ["${build}/copy"]}}}
+EOF
+    run -0 cuninja test --list
+    [ "$(sort <<< "$output" | xargs)" = 'a&b good skips' ]
+    [ ! -e build/copy ]
+    read_report() {
+        run -0 python3 -c 'import sys, xml.etree.ElementTree as tree
+for case in tree.parse(sys.argv[1]).iter("testcase"):
+    print(case.get("name"), *[(part.tag, part.get("message") or part.text) for part in case], end=";")' "$1"
+    }
+    mkdir sub
+    cd sub
+    run -1 cuninja test --junit out/r.xml -- 'x y'
+    read_report out/r.xml
+    says 'good;' "skips ('skipped', None);" "a&b ('failure', 'it exited with status 3') ('system-out', '<own> �[0m � é<x y>"
+    grep -q '<testsuites tests="3" failures="1" errors="0" skipped="1"' out/r.xml
+
+    # The last run's results must not stand for this one's.
+    sed -i 's/"cp"/"false"/' ../cuninja.json
+    run -1 cuninja test --junit out/r.xml good
+    read_report out/r.xml
+    [ "$output" = "good ('error', 'it has not run');" ]
+    run -1 cuninja test --junit ../noisy
+    says 'is no test report'
+}
