@@ -24,6 +24,7 @@
     X(package_cmake, "package.cmake")                                                                        \
     X(package_version, "package-version.cmake")                                                              \
     X(python_query, "python-query.py")                                                                       \
+    X(find_packages, "find-packages.cmake")                                                                  \
     X(starter, "starter.json")
 
 #define DECLARE_TEMPLATE(name, file) extern const char template_##name[];

@@ -355,3 +355,39 @@ END
     with 2 2
     build
 }
+
+@test "assembly sources follow what they include, and a glob takes them only if it asks" {
+    printf '#include "a.h"\n.data\n.globl a\na: .long A + MORE\n.section .note.GNU-stack,"",%%progbits\n' > a.S
+    printf '.include\t"b.inc"\n.data\n.globl b\nb: .long linux\n.section .note.GNU-stack,"",%%progbits\n' > b.s
+    echo '#define A 1' > a.h
+    echo '.set linux, 20' > b.inc
+    mkdir src
+    echo 'extern int a, b; int main(void) { return a + b; }' > src/main.c
+    echo 'left by -save-temps' > src/main.s
+    describe 'sources: ["src/*", "*.S", "b.s"], defines: ["MORE=100"]'
+    build
+    run -121 build/app
+    is_settled
+    echo '#define A 2' > a.h
+    plain_build
+    ran 'AS a.S|LINK app'
+    echo '.set linux, 30' > b.inc
+    plain_build
+    run -132 build/app
+}
+
+# bats test_tags=once
+@test "a ptx target takes the oldest architecture, however the list is typed" {
+    lean_headers
+    echo '__global__ void k() {}' > k.cu
+    describe 'type: "ptx", archs: ["9.0a;8.6+PTX", 8.9]'
+    build
+    grep -qx '.target sm_86' build/app.ptx
+    jq 'del(.targets.app.archs)' cuninja.json > other.json
+    build -f other.json -D archs=$'9.0\n8.0\n'
+    grep -qx '.target sm_80' build/app.ptx
+    run -0 cuninja ptx path --arch 8.0 k.cu
+    says k.compute_80.ptx
+    build_fails -D 'archs=9.0a 10.0'
+    says 'PTX for 90a, the oldest of the architectures, does not run on 100'
+}

@@ -8,7 +8,7 @@ BACKEND=${BACKEND:-ninja}
 export UNIT=build/app.dir/k.cu.dir
 export PTX=$UNIT/k.compute_90.ptx
 export ASAN_OPTIONS=detect_leaks=0:exitcode=99 UBSAN_OPTIONS=exitcode=99
-unset MAKEFLAGS MAKELEVEL MAKEOVERRIDES MFLAGS CFLAGS BIN OBJ
+unset MAKEFLAGS MAKELEVEL MAKEOVERRIDES MFLAGS CPPFLAGS CFLAGS CXXFLAGS CUDAFLAGS LDFLAGS BIN OBJ
 
 setup() {
     mkdir "$BATS_TEST_TMPDIR"/{project,bin}
@@ -44,7 +44,7 @@ clean() {
     if [ "$BACKEND" = ninja ]; then ninja -C build -t clean; else make -C build clean; fi
 }
 
-STEP_NAMES='PTX|CUDAFE|GUARD|CUBIN|CHECK|FATBIN|HOST|OBJECT|DLINK|LINK|AR|CC|CXX|NVCC|COPY|EMBED|RUN|SASS'
+STEP_NAMES='PTX|CUDAFE|GUARD|CUBIN|CHECK|FATBIN|HOST|OBJECT|DLINK|LINK|AR|CC|CXX|NVCC|AS|COPY|EMBED|RUN|CONFIGURE|SASS'
 
 # The steps in $output, sorted, with | between them. A gen is no step.
 steps() {

@@ -130,6 +130,47 @@ TEST(only_usable_code_serves_a_device_link)
     assert_string_equal(suited((FatbinEntry){FATBIN_PTX, 100, .suffix = 'f'}), "100 100a 100f 103 103a");
 }
 
+TEST(architectures_are_read_as_people_type_them)
+{
+    static const char *const cases[][2] = {{"86", "86 real ptx"},
+                                           {"8.6", "86 real"},
+                                           {"8.6+PTX", "86 real ptx"},
+                                           {"10.0f", "100f real"},
+                                           {"9.0a-virtual", "90a ptx"},
+                                           {"sm_90", "90 real ptx"},
+                                           {"compute_90", "90 ptx"},
+                                           {"8", ""},
+                                           {"8.", ""},
+                                           {".86", ""},
+                                           {"8.60", ""},
+                                           {"8.6.0", ""},
+                                           {"8.6+", ""},
+                                           {"Ampere", ""}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        Arch arch = {0};
+        arch_parse(cases[i][0], &arch);
+        assert_string_equal(
+            list_join(LIST(arch.number, arch.real ? "real" : NULL, arch.ptx ? "ptx" : NULL), " "),
+            cases[i][1]);
+    }
+}
+
+TEST(the_oldest_architecture_must_serve_the_others)
+{
+    static const char *const cases[][2] = {{"100 86 90a", "86"},
+                                           {"100a 100 100f", "100"},
+                                           {"103 100f 100a", "100f"},
+                                           {"100f 120", ""},
+                                           {"90a 100", ""}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const StrList numbers = list_split(cases[i][0], " ");
+        Archs archs = {0};
+        EACH (number, numbers)
+            archs_merge(&archs, (Arch){*number, true, true});
+        assert_string_equal(archs_keep_oldest(&archs) ? LAST(archs).number : "", cases[i][1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_plan_is_followed_by_its_files),
@@ -138,6 +179,8 @@ int main(void)
                                        cmocka_unit_test(command_lines_are_read_as_nvcc_reads_them),
                                        cmocka_unit_test(flags_in_a_variable_keep_their_quotes),
                                        cmocka_unit_test(architectures_are_always_explicit),
+                                       cmocka_unit_test(architectures_are_read_as_people_type_them),
+                                       cmocka_unit_test(the_oldest_architecture_must_serve_the_others),
                                        cmocka_unit_test(only_usable_code_serves_a_device_link)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

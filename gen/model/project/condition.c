@@ -82,8 +82,13 @@ static bool equals(const Scope *scope, const cJSON *test, const cJSON *wanted, c
                    const char *text, bool *is_equal)
 {
     const cJSON *option = option_of(scope, test);
-    if (cJSON_IsBool(json_get(option, "default")) || str_equal(test->string, "pins"))
+    const bool is_fact = str_starts(test->string, "found.") ||
+                         var_is_check(json_get(json_get(scope->document->root, "vars"), test->string));
+    if (is_fact || cJSON_IsBool(json_get(option, "default")) || str_equal(test->string, "pins"))
         text = as_switch(text);
+    if (is_fact && !str_among(text, "true false"))
+        return fail_at(scope->document, wanted, "\"%s\" can never be \"%s\"", test->string, text) ||
+               hint("it is true or false");
     *is_equal = str_equal(value, text);
     // A value that the option can never have is a typing error, which would settle the condition for good.
     const StrList choices = option_choices(option);

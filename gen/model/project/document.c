@@ -9,6 +9,11 @@
 
 #define JSON_BLANKS " \t\r\n"
 
+bool var_is_check(const cJSON *var)
+{
+    return cJSON_IsObject(var) && json_get(var, "compiles");
+}
+
 bool member_is_ignored(const cJSON *member)
 {
     return member->string && (str_starts(member->string, "//") || str_equal(member->string, "$schema"));

@@ -31,6 +31,8 @@ bool fail_at(const Document *document, const cJSON *value, const char *pattern, 
 
 // Whether a member is there for people or editors alone.
 bool member_is_ignored(const cJSON *member);
+// Whether a member of "vars" is a feature check.
+bool var_is_check(const cJSON *var);
 
 #define EACH_MEMBER(member, parent)                                                                          \
     for (const cJSON *member = first_member(parent); member; member = skip_ignored((member)->next))

@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "base/shell.h"
 #include "model/project/files.h"
+#include "model/project/keys.h"
 
 #include <string.h>
 
@@ -17,13 +18,6 @@ typedef struct {
 } StringSegment;
 
 typedef VEC(StringSegment) StringSegments;
-
-const char *value_text(const cJSON *value)
-{
-    if (value->valuestring)
-        return value->valuestring;
-    return json_text(value);
-}
 
 const cJSON *item_starting(const cJSON *list, const char *text)
 {
@@ -121,6 +115,22 @@ bool expand_string(Scope *scope, const cJSON *value, const char **text)
         return fail_at(scope->document, value, "this must be one string, but a list var makes %zu of it",
                        items.count);
     *text = items.items[0];
+    return true;
+}
+
+bool expand_text(Scope *scope, const cJSON *value, const char **text)
+{
+    StringSegments pieces = {0};
+    if (!split_pieces(scope, value, &pieces))
+        return false;
+    Buffer joined = {0};
+    EACH (piece, pieces) {
+        const char *values = piece->values ? list_join(*piece->values, " ") : "";
+        if (!spend(scope, value, strlen(values)))
+            return false;
+        buffer_format(&joined, "%s%s", piece->text, values);
+    }
+    *text = buffer_text(&joined);
     return true;
 }
 
@@ -263,8 +273,48 @@ static bool run_command_var(Scope *scope, const cJSON *var, StrList *values)
     return true;
 }
 
-static bool evaluate_var(Scope *scope, const cJSON *var, StrList *values)
+// The names with a dot, which no option or var can have.
+static StrList built_in_names(const Scope *scope)
 {
+    StrList names = LIST("project.name", "project.version");
+    for (size_t i = 0; i < description_key_count; i++)
+        if (description_keys[i].sections & IN_TOOLS)
+            ADD(&names, str_concat("tools.", description_keys[i].name));
+    EACH_MEMBER (package, json_get(scope->document->root, "cmake_packages"))
+        ADD(&names, str_concat("found.", package->string));
+    return names;
+}
+
+static bool evaluate_project_key(Scope *scope, const char *key, const cJSON *at, StrList *values)
+{
+    const cJSON *value = json_get(scope->document->root, key);
+    if (value)
+        return expand_items(scope, value, values);
+    if (str_equal(key, "name"))
+        ADD(values, scope->part->name);
+    return values->count || fail_at(scope->document, at, "the description has no \"%s\"", key) ||
+           hint("add it at the top level, as in \"version\": \"1.4.0\"");
+}
+
+static bool evaluate_fact(Scope *scope, const char *name, const cJSON *at, StrList *values)
+{
+    FactFinder *find = scope_outermost(scope)->find_fact;
+    if (!find)
+        return fail_at(scope->document, at, "\"%s\" is not known until the tools are chosen", name) ||
+               hint("\"tools\" can use options, and vars that need no compiler");
+    const char *value = NULL;
+    const bool ok = find(scope, name, at, &value);
+    ADD(values, value);
+    return ok;
+}
+
+// `var` is NULL for a built-in name.
+static bool evaluate(Scope *scope, const char *name, const cJSON *var, const cJSON *at, StrList *values)
+{
+    if (str_starts(name, "project."))
+        return evaluate_project_key(scope, str_after(name, "project."), at, values);
+    if (!var || var_is_check(var))
+        return evaluate_fact(scope, name, at, values);
     if (cJSON_IsObject(var))
         return run_command_var(scope, var, values);
     if (cJSON_IsArray(var))
@@ -286,7 +336,7 @@ bool scope_lookup(Scope *scope, const char *name, const cJSON *at, const StrList
     if (*values)
         return true;
     const cJSON *var = json_get(json_get(scope->document->root, "vars"), name);
-    if (!var || member_is_ignored(var))
+    if (var ? member_is_ignored(var) : !list_has(built_in_names(scope), name))
         return true;
     if (scope->depth == MOST_VARIABLE_DEPTH)
         return fail_at(scope->document, at, "vars are nested deeper than the limit of %d",
@@ -296,7 +346,7 @@ bool scope_lookup(Scope *scope, const char *name, const cJSON *at, const StrList
     map_put(&scope->values, name, &being_evaluated);
     scope->locals = (Map){0};
     scope->depth++;
-    const bool ok = evaluate_var(scope, var, evaluated);
+    const bool ok = evaluate(scope, name, var, at, evaluated);
     scope->depth--;
     scope->locals = locals;
     map_put(&scope->values, name, evaluated);
@@ -309,10 +359,14 @@ bool scope_refuse_name(const Scope *scope, const char *name, Place place)
     StrList known = member_names(json_get(scope->document->root, "options"));
     list_extend(&known, member_names(json_get(scope->document->root, "vars")));
     ADD(&known, "root", "build");
+    if (strchr(name, '.'))
+        known = built_in_names(scope);
     for (size_t i = 0; i < scope->locals.capacity; i++)
         ADD(&known, scope->locals.slots[i].key);
     fail("there is no option or var \"%s\"", name);
     fail_place(place);
+    if (str_starts(name, "found."))
+        hint("found.NAME tells of a package in \"cmake_packages\"");
     if (str_among(name, "file stem"))
         return hint("it exists only in a target with \"foreach\"");
     return hint_nearest(known, name);

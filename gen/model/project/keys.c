@@ -12,15 +12,24 @@ const Key description_keys[] = {
     {"name", IN_TOP, SHAPE_STRING, .help = "The project's name; part of each module id"},
     {"version", IN_TOP, SHAPE_STRING, .help = "The project's version, such as 1.4.0"},
     {"options", IN_TOP, SHAPE_SECTION_MAP, "Values that -D sets", .inner = IN_OPTION},
-    {"vars", IN_TOP, SHAPE_VARS, "Named strings, lists and command outputs", .inner = IN_VAR},
+    {"vars", IN_TOP, SHAPE_VARS, "Named strings, lists, command outputs and feature checks", .inner = IN_VAR},
     {"tools", IN_TOP, SHAPE_SECTION, "The programs to build with", .inner = IN_TOOLS},
     {"projects", IN_TOP, SHAPE_SECTION_MAP, "Subprojects, by name", .inner = IN_PROJECT},
+    {"cmake_packages", IN_TOP, SHAPE_SECTION_MAP, "Packages for CMake to find; their targets stand in libs",
+     .inner = IN_PACKAGE},
     {"defaults", IN_TOP, SHAPE_SECTION, "Settings for every target", .inner = IN_DEFAULTS},
     {"targets", IN_TOP, SHAPE_SECTION_MAP, "What to build, by name", IN_TARGET, .required = true},
 
     {"path", IN_PROJECT, SHAPE_STRING, "Its folder, or its description", .required = true},
     {"options", IN_PROJECT, SHAPE_SCALAR_MAP, .help = "Values for its options"},
     {"if", IN_PROJECT, SHAPE_CONDITION, .help = "Use the subproject only where this holds"},
+
+    {"version", IN_PACKAGE, SHAPE_SCALAR,
+     .help = "The oldest version that will do, or a range such as 1.74...<2"},
+    {"components", IN_PACKAGE, SHAPE_STRINGS, .help = "The parts of it that are needed"},
+    {"optional", IN_PACKAGE, SHAPE_SWITCH, .help = "It may be missing; ${found.NAME} tells"},
+    {"variables", IN_PACKAGE, SHAPE_SCALAR_MAP, .help = "CMake variables to set for the search"},
+    {"if", IN_PACKAGE, SHAPE_CONDITION, .help = "Look for the package only where this holds"},
 
     {"default", IN_OPTION, SHAPE_SCALAR, "The value without -D", .required = true},
     {"choices", IN_OPTION, SHAPE_SCALARS, .help = "The values that it may take"},
@@ -31,6 +40,9 @@ const Key description_keys[] = {
     {"always", IN_VAR, SHAPE_BOOL, .help = "Run the command at every build"},
     {"split", IN_VAR, SHAPE_BOOL, .help = "Make a list of the output, at white space"},
 
+    {"compiles", IN_CHECK, SHAPE_STRING, "Source text; the value is whether it compiles, and with libs links",
+     .required = true},
+
     {"nvcc", IN_TOOLS, SHAPE_STRING, .help = "The CUDA compiler, which must be nvcc"},
     {"cc", IN_TOOLS, SHAPE_STRING, .help = "The C compiler"},
     {"cxx", IN_TOOLS, SHAPE_STRING, .help = "The C++ compiler, which is also nvcc's host compiler"},
@@ -40,7 +52,7 @@ const Key description_keys[] = {
     {"remote", IN_TOOLS, SHAPE_SWITCH,
      .help = "The launcher compiles elsewhere, so its jobs take no memory here"},
 
-    {"type", IN_TARGET, SHAPE_STRING, "What the target makes", .choices = COMPILED " command test",
+    {"type", IN_TARGET, SHAPE_STRING, "What the target makes", .choices = COMPILED " command configure test",
      .required = true},
     {"sources", IN_TARGET | IN_WHEN, SHAPE_SOURCES, "Paths and globs", IN_SOURCE, .types = COMPILED},
     {"exclude", IN_TARGET | IN_WHEN, SHAPE_STRINGS, .help = "Paths and globs to leave out"},
@@ -55,9 +67,13 @@ const Key description_keys[] = {
     {"embed", IN_TARGET, SHAPE_STRING_MAP, "C symbols for other targets' outputs", .types = LINKED},
     {"device_link", IN_TARGET, SHAPE_SWITCH, "Put a device link into the archive", .types = "static"},
     {"output", IN_TARGET, SHAPE_STRING, "Another file name, from the build folder",
-     .types = "executable static shared ptx cubin fatbin optixir"},
+     .types = "executable static shared ptx cubin fatbin optixir configure"},
     {"run", IN_TARGET, SHAPE_STRINGS, "The command's arguments", .types = "command test"},
     {"outputs", IN_TARGET, SHAPE_STRINGS, "The files that the command writes", .types = "command"},
+    {"template", IN_TARGET, SHAPE_STRING, "A file with @NAME@ and #cmakedefine to fill in",
+     .types = "configure"},
+    {"values", IN_TARGET | IN_WHEN, SHAPE_SCALAR_MAP, "What the template's names stand for",
+     .types = "configure"},
     {"default", IN_TARGET, SHAPE_SWITCH, .help = "Whether the default build makes it"},
     {"install", IN_TARGET, SHAPE_SWITCH, "Whether `cuninja install` installs it",
      .types = "executable static shared"},
@@ -77,7 +93,7 @@ const Key description_keys[] = {
     {"variant", IN_SOURCE, SHAPE_STRING, .help = "Compile the file once more, under this name"},
 
     {"archs", SETTING, SHAPE_SCALARS,
-     .help = "GPU architectures: 90, 80-real, 90-virtual, native, all, all-major"},
+     .help = "GPU architectures: 90, 80-real, 90-virtual, 8.6, 9.0+PTX, native, all, all-major"},
     {"includes", SETTING, SHAPE_STRINGS, .help = "Header folders"},
     {"system_includes", SETTING, SHAPE_STRINGS, .help = "Header folders whose warnings are hidden"},
     {"defines", SETTING, SHAPE_STRINGS, .help = "NAME or NAME=VALUE"},
@@ -92,7 +108,8 @@ const Key description_keys[] = {
     {"link_flags", LINK_SETTING, SHAPE_STRINGS, .help = "For the host compiler's link"},
     {"libs", LINK_SETTING, SHAPE_STRINGS, .help = "Library names, and paths of .a, .so and .o files"},
     {"lib_dirs", LINK_SETTING, SHAPE_STRINGS, .help = "Library folders"},
-    {"inputs", SETTING, SHAPE_STRINGS, .help = "More files that a compile or link reads; a command's inputs"},
+    {"inputs", SETTING & ~IN_CHECK, SHAPE_STRINGS,
+     .help = "More files that a compile or link reads; a command's inputs"},
     {"pkg_config", SETTING, SHAPE_STRINGS, .help = "Packages to ask pkg-config for"},
     {"rdc", SETTING, SHAPE_SWITCH, .help = "Relocatable device code"},
     {"lto", SETTING, SHAPE_SWITCH, .help = "Device link-time optimisation; implies rdc"},
@@ -110,8 +127,9 @@ const Key *key_find(const char *name, Section section)
 
 const char *section_name(Section section)
 {
-    static const char *const names[] = {"description", "option", "var",    "tools", "defaults", "target",
-                                        "public",      "when",   "source", "test",  "project"};
+    static const char *const names[] = {"description", "option",  "var",  "tools",  "defaults",
+                                        "target",      "public",  "when", "source", "test",
+                                        "project",     "package", "check"};
     return names[__builtin_ctz(section)];
 }
 
@@ -123,6 +141,7 @@ const char *section_name(Section section)
 #define MAP_OF(item) "{\"type\":\"object\"," IGNORED ",\"additionalProperties\":" item "}"
 #define ANY_OF(choices) "{\"anyOf\":[" choices "]}"
 #define INNER "{\"$ref\":\"#/definitions/INNER\"}"
+#define CHECK "{\"$ref\":\"#/definitions/check\"}"
 
 static const char *const shape_schemas[] = {
     [SHAPE_STRING] = STRING,
@@ -140,7 +159,7 @@ static const char *const shape_schemas[] = {
     [SHAPE_SECTION_LIST] = LIST_OF(INNER),
     [SHAPE_SECTION_MAP] = MAP_OF(INNER),
     [SHAPE_SOURCES] = LIST_OF(ANY_OF(STRING "," INNER)),
-    [SHAPE_VARS] = MAP_OF(ANY_OF(SCALAR "," LIST_OF(SCALAR) "," INNER)),
+    [SHAPE_VARS] = MAP_OF(ANY_OF(SCALAR "," LIST_OF(SCALAR) "," INNER "," CHECK)),
 };
 
 static cJSON *key_schema(const Key *key)

@@ -16,10 +16,12 @@ typedef enum {
     IN_SOURCE = 1 << 8,
     IN_TEST = 1 << 9,
     IN_PROJECT = 1 << 10,
-    LAST_SECTION = IN_PROJECT,
+    IN_PACKAGE = 1 << 11,
+    IN_CHECK = 1 << 12, // a var with "compiles"
+    LAST_SECTION = IN_CHECK,
 } Section;
 
-#define WITH_SETTINGS (IN_DEFAULTS | IN_TARGET | IN_PUBLIC | IN_WHEN | IN_SOURCE)
+#define WITH_SETTINGS (IN_DEFAULTS | IN_TARGET | IN_PUBLIC | IN_WHEN | IN_SOURCE | IN_CHECK)
 
 typedef enum {
     SHAPE_STRING,

@@ -109,3 +109,15 @@ void link_items_add(LinkItems *line, StrList words)
             add_item(line, *first == '-' ? LINK_FLAG : LINK_FILE, words);
     }
 }
+
+LinkItems link_items_of(StrList words)
+{
+    LinkItems line = {0};
+    for (size_t i = 0; i < words.count; i++) {
+        StrList argument = LIST(words.items[i]);
+        if (str_among(words.items[i], "-Xlinker -l -L -T -u -z") && i + 1 < words.count)
+            ADD(&argument, words.items[++i]);
+        link_items_add(&line, argument);
+    }
+    return line;
+}

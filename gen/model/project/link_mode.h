@@ -37,5 +37,7 @@ typedef struct {
     bool may_await_value; // the linker's last argument was an option of unknown meaning
 } LinkItems;
 
+// A whole line of them.
+LinkItems link_items_of(StrList words);
 // Adds an argument of a host compiler's link, with its value if that is a word of its own.
 void link_items_add(LinkItems *line, StrList words);

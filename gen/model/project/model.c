@@ -12,7 +12,12 @@ bool path_is_projects(const char *path)
 
 bool target_is_compiled(const Target *target)
 {
-    return target->type != TARGET_COMMAND && target->type != TARGET_TEST;
+    return !target_is_generator(target) && target->type != TARGET_TEST;
+}
+
+bool target_is_generator(const Target *target)
+{
+    return target->type == TARGET_COMMAND || target->type == TARGET_CONFIGURE;
 }
 
 bool target_is_linked(const Target *target)

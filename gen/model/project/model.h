@@ -24,7 +24,16 @@ typedef enum {
     LIST_SETTING_COUNT
 } ListSetting;
 
-typedef enum { LANGUAGE_UNSET, LANGUAGE_CUDA, LANGUAGE_CXX, LANGUAGE_C, LANGUAGE_PTX } Language;
+typedef enum {
+    LANGUAGE_UNSET,
+    LANGUAGE_CUDA,
+    LANGUAGE_CXX,
+    LANGUAGE_C,
+    LANGUAGE_PTX,
+    LANGUAGE_ASSEMBLY,
+    LANGUAGE_ASSEMBLY_WITH_CPP,
+    LANGUAGE_COUNT,
+} Language;
 typedef enum { CUDART_UNSET, CUDART_STATIC, CUDART_SHARED, CUDART_NONE } Cudart;
 typedef enum { SWITCH_UNSET, SWITCH_OFF, SWITCH_ON } Switch;
 
@@ -35,12 +44,19 @@ typedef struct {
 
 typedef VEC(ArchSpelling) ArchSpellings;
 
+// The oldest C++ standard that the headers of packages accept.
+typedef struct {
+    unsigned rank;        // see standard_rank
+    bool exceeds_default; // the host compiler's
+} LeastStandard;
+
 // Settings share their lists: copy one before you add to it.
 typedef struct {
     StrList lists[LIST_SETTING_COUNT];
     const cJSON *origins[LIST_SETTING_COUNT]; // the last place that added to each list
     ArchSpellings archs;
     const char *std;
+    LeastStandard least_std;
     Language language;
     Cudart cudart;
     Switch rdc, lto;
@@ -58,6 +74,7 @@ typedef enum {
     TARGET_FATBIN,
     TARGET_OPTIXIR,
     TARGET_COMMAND,
+    TARGET_CONFIGURE,
     TARGET_TEST,
 } TargetType;
 
@@ -91,6 +108,11 @@ typedef struct {
     Targets needs;       // whose outputs the command names
 } Test;
 
+typedef struct {
+    const char *text;
+    bool is_executable;
+} ConfiguredFile;
+
 struct Target {
     const char *name;     // in the whole build, as in "m:core"
     const char *own_name; // in its description
@@ -118,8 +140,9 @@ struct Target {
     VEC(Source) sources;
 
     StrList run, inputs; // of a command, which reads no setting
-    size_t index;        // among the project's targets
-    size_t depth;        // of the longest chain of "deps" that starts with it; 0 until it is sorted
+    ConfiguredFile configured;
+    size_t index; // among the project's targets
+    size_t depth; // of the longest chain of "deps" that starts with it; 0 until it is sorted
 };
 
 typedef struct {
@@ -135,6 +158,8 @@ typedef struct {
 // machine.
 bool path_is_projects(const char *path);
 bool target_is_compiled(const Target *target);
+// Whether its outputs are generated files, which globs match and sources may include.
+bool target_is_generator(const Target *target);
 bool target_is_linked(const Target *target);
 // Whether it is a shared object.
 bool target_is_loadable(const Target *target);

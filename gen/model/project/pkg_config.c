@@ -123,13 +123,7 @@ static void add_compile_flags(Settings *settings, StrList words)
 
 static void add_link_flags(Scope *scope, Settings *settings, StrList words)
 {
-    LinkItems line = {0};
-    for (size_t i = 0; i < words.count; i++) {
-        StrList argument = LIST(words.items[i]);
-        if (str_among(words.items[i], "-Xlinker -l -L -T -u -z") && i + 1 < words.count)
-            ADD(&argument, words.items[++i]);
-        link_items_add(&line, argument);
-    }
+    const LinkItems line = link_items_of(words);
     EACH (item, line.items) {
         const char *text = list_join(item->words, "");
         const bool is_library_file =

@@ -1,27 +1,16 @@
 #include "model/project/project.h"
 
 #include "base/arena.h"
+#include "model/project/cmake_packages.h"
+#include "model/project/configure.h"
 #include "model/project/cycles.h"
 #include "model/project/dependencies.h"
+#include "model/project/facts.h"
 #include "model/project/python.h"
 #include "model/project/sources.h"
 #include "model/project/subprojects.h"
 #include "model/project/targets.h"
 #include "model/project/testing.h"
-
-static bool read_defaults(Scope *scope, Blocks blocks, const char *archs, Settings *defaults)
-{
-    EACH (block, blocks)
-        if (!settings_read(scope, *block, defaults))
-            return false;
-    if (!archs)
-        return true;
-    const StrList spellings = list_split(archs, ",; ");
-    defaults->archs = (ArchSpellings){0};
-    EACH (spelling, spellings)
-        PUSH(&defaults->archs, {*spelling, NULL});
-    return spellings.count || fail("-D archs is empty") || hint("-U archs goes back to the description's");
-}
 
 // The first `shared_blocks` blocks of a target are those of "defaults".
 static bool read_settings(Scope *scope, const Project *project, const Settings *defaults,
@@ -91,7 +80,7 @@ static bool read_name(Scope *scope, Map *seeds)
 }
 
 // `all` gets the Defaults by prefix.
-static bool read_heads(Scopes scopes, const char *archs, Project *project, Map *all)
+static bool read_heads(Scopes scopes, Project *project, Map *all)
 {
     Map seeds = {0};
     EACH (each, scopes) {
@@ -99,9 +88,9 @@ static bool read_heads(Scopes scopes, const char *archs, Project *project, Map *
         Defaults *defaults = NEW(Defaults);
         map_put(all, scope->part->prefix, defaults);
         PUSH(&project->parts, scope->part);
-        if (!read_name(scope, &seeds) ||
+        if (!read_name(scope, &seeds) || !cmake_packages_find(scope) ||
             !blocks_that_apply(scope, json_get(scope->document->root, "defaults"), &defaults->blocks) ||
-            !read_defaults(scope, defaults->blocks, archs, &defaults->settings))
+            !settings_read_defaults(scope, defaults->blocks, &defaults->settings))
             return false;
         const Defaults *takers = scope->taker ? map_get(all, scope->taker->part->prefix) : NULL;
         if (takers && takers->settings.archs.count)
@@ -122,6 +111,8 @@ static bool fill_targets(Scope *scope, Defaults *defaults, Targets own, Project 
         if (!read_settings(scope, project, &defaults->settings, defaults->blocks.count, *target) ||
             !sources_collect(scope, project, *target) || !test_read(scope, project, *target))
             return false;
+        if ((*target)->type == TARGET_CONFIGURE && !configure_read(scope, project, *target))
+            return false;
     }
     scope->locals = (Map){0};
     return true;
@@ -139,11 +130,12 @@ static bool add_targets(Scope *scope, Defaults *defaults, Project *project)
 bool project_resolve(Scope *scope, const cJSON *given, StrList fresh, Project *project)
 {
     *project = (Project){.command_outputs = NEW(GlobIndex)};
-    const char *archs = json_string(given, "archs");
+    if (scope->toolchain)
+        scope->find_fact = fact_find;
     Family family = {0};
     Map defaults = {0};
     if (!add_subprojects(scope, given, fresh, &family) ||
-        !read_heads(family.from_outside, archs, project, &defaults))
+        !read_heads(family.from_outside, project, &defaults))
         return false;
     EACH (each, family.from_inside) {
         Scope *inner = *each;
@@ -156,7 +148,7 @@ bool project_resolve(Scope *scope, const cJSON *given, StrList fresh, Project *p
         scope->has_always = scope->has_always || inner->has_always;
     }
     dependencies_mark(project);
-    if (archs)
+    if (json_get(given, "archs"))
         note_own_archs(project);
     return true;
 }

@@ -16,10 +16,10 @@
 // Packages print too, so the answer is the line that starts with this.
 #define ANSWER_MARK "cuninja-answer:"
 
-static bool find_interpreter(Scope *scope, const cJSON *origin, const char **program)
+bool python_interpreter(Scope *scope, const cJSON *origin, const char **program)
 {
     const cJSON *named = json_get(json_get(scope->document->root, "tools"), "python");
-    const char *name = scope->python;
+    const char *name = json_string(scope->given, "tools.python");
     if (!name && named) {
         origin = named;
         if (!expand_string(scope, named, &name))
@@ -60,7 +60,7 @@ static bool ask(Scope *scope, const cJSON *origin, const char *subject, const cJ
 {
     const char *program = NULL;
     scope = scope_outermost(scope);
-    if (!find_interpreter(scope, origin, &program))
+    if (!python_interpreter(scope, origin, &program))
         return false;
     // No var's name has a space.
     const char *key = str_concat("python ", subject);

@@ -9,3 +9,5 @@
 bool python_module_file(Scope *scope, const Target *target, const char **name);
 // Lays the interpreter's headers and the target's "python_packages" under its own settings.
 bool python_add_settings(Scope *scope, Target *target);
+// That of the outermost `scope`. `origin` is blamed if it is missing, unless the description names it.
+bool python_interpreter(Scope *scope, const cJSON *origin, const char **program);

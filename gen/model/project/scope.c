@@ -1,6 +1,9 @@
 #include "model/project/scope.h"
 
 #include "base/arena.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/program.h"
 #include "model/project/files.h"
 
 #include <string.h>
@@ -24,6 +27,13 @@ bool scope_check_name(const Scope *scope, const cJSON *member)
     else
         return true;
     return hint("choose another name") || fail_place(document_key_place(scope->document, member));
+}
+
+const char *value_text(const cJSON *value)
+{
+    if (value->valuestring)
+        return value->valuestring;
+    return json_text(value);
 }
 
 const char *as_switch(const char *value)
@@ -66,7 +76,23 @@ static bool declare_option(Scope *scope, const cJSON *option, const char *given)
 
 Scope *scope_outermost(Scope *scope)
 {
+    if (scope->original)
+        scope = scope->original;
     return scope->taker ? scope_outermost(scope->taker) : scope;
+}
+
+Probe scope_probe(Scope *scope, const char *name)
+{
+    Scope *outermost = scope_outermost(scope);
+    StrList parts = list_split(PROBE_VARIABLES " LIBRARY_PATH", " ");
+    EACH (variable, parts)
+        *variable = str_or(environment_get(*variable), "");
+    ADD(&parts, outermost->toolchain->version, outermost->toolchain->probe.fingerprint);
+    outermost->has_probes = true;
+    const char *own =
+        str_format("probes/%s%s", str_replace(scope->part->prefix, ":", PROJECT_ENDING "/"), name);
+    return (Probe){path_join(scope->layout->root, layout_in_state(scope->layout, own)), hash_list(parts),
+                   .watched = &scope->watched};
 }
 
 bool option_is_of_project(const char *name)
@@ -81,7 +107,7 @@ bool scope_declare(Scope *scope, const cJSON *given, StrList fresh)
         scope->part = part_outermost(scope->layout);
     scope->options = cJSON_CreateObject();
     scope->globber = project_globber(&scope->watched);
-    scope->python = json_string(given, "tools.python");
+    scope->given = given;
     EACH_MEMBER (option, options)
         if (!scope_check_name(scope, option) ||
             !declare_option(scope, option, json_string(given, option->string)))
@@ -92,6 +118,9 @@ bool scope_declare(Scope *scope, const cJSON *given, StrList fresh)
     StrList known = member_names(options);
     ADD(&known, "archs", "pins", "tools.nvcc", "tools.cc", "tools.cxx", "tools.ptxas", "tools.launcher",
         "tools.python", "tools.remote");
+    const StrList variables = list_split(ENV_FLAGS_VARIABLES, " ");
+    EACH (variable, variables)
+        ADD(&known, str_concat(ENV_FLAGS_PREFIX, *variable));
     EACH (name, fresh)
         if (json_get(given, *name) && !list_has(known, *name) && !option_is_of_project(*name))
             return fail("-D %s: %s has no such option", *name, scope->document->path) ||

@@ -2,9 +2,11 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "model/project/cmake_packages.h"
 #include "model/project/flag_paths.h"
 #include "model/project/keys.h"
 #include "model/project/link_mode.h"
+#include "model/toolchain/archs.h"
 #include "model/toolchain/nvcc_args.h"
 
 #include <string.h>
@@ -58,6 +60,8 @@ static void replace_values(Settings *settings, const Settings *over)
         settings->archs = over->archs;
     if (over->std)
         settings->std = over->std;
+    if (over->least_std.rank > settings->least_std.rank)
+        settings->least_std = over->least_std;
     if (over->language)
         settings->language = over->language;
     if (over->cudart)
@@ -167,19 +171,34 @@ static bool refuse_flag(const Scope *scope, const cJSON *list, const char *flag,
            hint("%s", fix);
 }
 
+// What else an imported target brings goes into `imported`.
+static bool add_library(Scope *scope, const cJSON *list, const char *lib, LinkMode mode, StrList *items,
+                        Settings *imported)
+{
+    bool is_target = false;
+    if (!cmake_target_add(scope, lib, item_starting(list, lib), imported, &is_target))
+        return false;
+    StrList libs = imported->lists[LIBS];
+    imported->lists[LIBS] = (StrList){0};
+    if (!is_target)
+        libs = LIST(lib_is_path(lib) ? lib_path(scope->part, lib) : lib);
+    EACH (each, libs)
+        list_extend(items, **each == '-' ? LIST(*each) : link_mode_enclose(mode, *each));
+    return true;
+}
+
 // A mode ends with its list, so each library gets flags of its own.
-static bool read_libs(const Scope *scope, const cJSON *list, StrList *items)
+static bool read_libs(Scope *scope, const cJSON *list, StrList *items, Settings *imported)
 {
     const StrList written = *items;
     LinkState state = {0};
     *items = (StrList){0};
     EACH (item, written) {
-        if (**item != '-')
-            list_extend(items, link_mode_enclose(state.mode,
-                                                 lib_is_path(*item) ? lib_path(scope->part, *item) : *item));
-        else if (str_starts(*item, "-l"))
+        if (**item != '-' && !add_library(scope, list, *item, state.mode, items, imported))
+            return false;
+        if (str_starts(*item, "-l"))
             return refuse_flag(scope, list, *item, "leave out the -l");
-        else if (!link_state_apply_item(&state, *item))
+        if (**item == '-' && !link_state_apply_item(&state, *item))
             return refuse_flag(
                 scope, list, *item,
                 "put it into \"link_flags\"; only -Wl,--whole-archive, -Wl,-Bstatic, -Wl,--as-needed "
@@ -222,12 +241,13 @@ static bool move_flags(Scope *scope, const cJSON *list, StrList *flags)
            hint("give its path from %s", scope->part->folder);
 }
 
-static bool read_list(Scope *scope, const cJSON *value, ListSetting setting, StrList *items)
+static bool read_list(Scope *scope, const cJSON *value, ListSetting setting, StrList *items,
+                      Settings *imported)
 {
     if (!expand_list(scope, value, items))
         return false;
     if (setting == LIBS)
-        return read_libs(scope, value, items);
+        return read_libs(scope, value, items, imported);
     const bool are_flags = str_ends(list_setting_key(setting), "_flags");
     if (are_flags && part_is_subproject(scope->part) && !move_flags(scope, value, items))
         return false;
@@ -247,7 +267,7 @@ static bool read_archs(Scope *scope, const cJSON *list, ArchSpellings *archs)
         if (!expand_items(scope, item, &texts))
             return false;
         // An option is one string, and so holds a list as "80,90".
-        const StrList spellings = list_split(list_join(texts, ","), ",; ");
+        const StrList spellings = list_split(list_join(texts, ","), ARCH_SEPARATORS);
         EACH (spelling, spellings)
             PUSH(archs, {*spelling, item});
     }
@@ -301,11 +321,13 @@ static bool read_std(Scope *scope, const cJSON *value, const char **std)
 bool settings_read(Scope *scope, const cJSON *block, Settings *settings)
 {
     Settings own = {0};
+    Settings imported = {0};
     for (size_t i = 0; i < LIST_SETTING_COUNT; i++) {
+        imported.origins[i] = json_get(block, "libs");
         if (i == INPUTS)
             continue;
         own.origins[i] = json_get(block, list_setting_key((ListSetting)i));
-        if (own.origins[i] && !read_list(scope, own.origins[i], (ListSetting)i, &own.lists[i]))
+        if (own.origins[i] && !read_list(scope, own.origins[i], (ListSetting)i, &own.lists[i], &imported))
             return false;
     }
     const bool ok = read_archs(scope, json_get(block, "archs"), &own.archs) &&
@@ -315,7 +337,26 @@ bool settings_read(Scope *scope, const cJSON *block, Settings *settings)
                     read_language(scope, json_get(block, "language"), &own.language) &&
                     read_cudart(scope, json_get(block, "cudart"), &own.cudart) &&
                     pkg_config_add(scope, json_get(block, "pkg_config"), &own);
-    if (ok)
-        settings_apply(settings, &own);
-    return ok;
+    if (!ok)
+        return false;
+    // The block's own header folders come first, and its own single values win.
+    settings_apply(settings, &own);
+    settings_apply(settings, &imported);
+    replace_values(settings, &own);
+    return true;
+}
+
+bool settings_read_defaults(Scope *scope, Blocks blocks, Settings *defaults)
+{
+    EACH (block, blocks)
+        if (!settings_read(scope, *block, defaults))
+            return false;
+    const char *archs = json_string(scope_outermost(scope)->given, "archs");
+    if (!archs)
+        return true;
+    const StrList spellings = list_split(archs, ARCH_SEPARATORS);
+    defaults->archs = (ArchSpellings){0};
+    EACH (spelling, spellings)
+        PUSH(&defaults->archs, {*spelling, NULL});
+    return spellings.count || fail("-D archs is empty") || hint("-U archs goes back to the description's");
 }

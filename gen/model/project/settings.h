@@ -9,6 +9,8 @@ typedef VEC(const Settings *) SettingsLayers;
 // Lays the settings in `block`, which may be NULL, over `settings`. All but "inputs", which may name any
 // target's output, and so are left to sources_read_inputs.
 bool settings_read(Scope *scope, const cJSON *block, Settings *settings);
+// The blocks of "defaults" that apply, and then -D archs.
+bool settings_read_defaults(Scope *scope, Blocks blocks, Settings *defaults);
 void settings_apply(Settings *settings, const Settings *over);
 // The same for each in turn, with one copy of each list.
 void settings_apply_all(Settings *settings, SettingsLayers layers);

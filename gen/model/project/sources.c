@@ -45,6 +45,13 @@ Language source_language(const char *path)
     return LANGUAGE_UNSET;
 }
 
+static Language assembly_language(const char *path)
+{
+    if (str_among(path_extension(path), ".S .sx"))
+        return LANGUAGE_ASSEMBLY_WITH_CPP;
+    return str_equal(path_extension(path), ".s") ? LANGUAGE_ASSEMBLY : LANGUAGE_UNSET;
+}
+
 bool source_is_header(const char *path)
 {
     return str_among(path_extension(path), ".h .hh .hpp .hxx .h++ .H .cuh .inl .inc .ipp .tpp .tcc");
@@ -140,7 +147,9 @@ static bool match(const Collector *collector, const cJSON *value, Matches *match
                 continue;
             if (must_exist && !file_info(*path).is_regular)
                 return refuse_missing(collector, value, *path);
-            PUSH(matches, {*path, by_glob});
+            // A glob takes assembly only if it asks for that, since compilers leave such files lying around.
+            const bool is_asked_for = assembly_language(*path) && !str_ends(pattern, "*");
+            PUSH(matches, {*path, by_glob && !is_asked_for});
         }
     }
     return true;
@@ -254,6 +263,8 @@ static bool accept(const Collector *collector, const ListedSource *candidate, Ta
     source.language = by_extension;
     if (source.settings->language && by_extension != LANGUAGE_PTX)
         source.language = source.settings->language;
+    if (assembly_language(source.path))
+        source.language = assembly_language(source.path);
     if (!source.language)
         return fail_at(document, source.origin, "the extension of %s tells no language", source.path) ||
                hint("set \"language\" for it; objects and libraries go into \"libs\"");

@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/path.h"
 #include "model/project/condition.h"
+#include "model/project/configure.h"
 #include "model/project/instances.h"
 #include "model/project/keys.h"
 #include "model/project/limits.h"
@@ -91,6 +92,8 @@ static bool read_output(Scope *scope, Target *target)
     const cJSON *value = json_get(target->origin, "output");
     const char *name = target_standard_output(target->own_name, target->type);
     if (target->type == TARGET_PYTHON && !python_module_file(scope, target, &name))
+        return false;
+    if (target->type == TARGET_CONFIGURE && !configure_standard_output(scope, target, &name))
         return false;
     if (value && !expand_string(scope, value, &name))
         return false;
@@ -190,7 +193,7 @@ static bool claim_names(Declarer *declarer, Target *target)
         if (!claim_file(declarer, target, layout_from_build(declarer->scope->layout, *output)))
             return false;
         map_put(&declarer->project->producers, *output, target);
-        if (target->type == TARGET_COMMAND)
+        if (target_is_generator(target))
             ADD(&declarer->project->command_outputs->names, *output);
     }
     return true;

@@ -87,7 +87,8 @@ static bool check_member(const Document *document, const cJSON *member, const Ke
     case SHAPE_VARS:
         if (cJSON_IsArray(member))
             return check_list(document, member, member->string, true);
-        return is_scalar(member) || check_section(document, member, key->inner);
+        return is_scalar(member) ||
+               check_section(document, member, var_is_check(member) ? IN_CHECK : key->inner);
     default:
         return check_section(document, member, key->inner);
     }
@@ -132,7 +133,7 @@ static bool check_value(const Document *document, const cJSON *value, const Key 
 
 static const char *owner_name(const cJSON *object, Section section)
 {
-    if (section & (IN_TARGET | IN_OPTION | IN_VAR | IN_PROJECT))
+    if (section & (IN_TARGET | IN_OPTION | IN_VAR | IN_PROJECT | IN_PACKAGE | IN_CHECK))
         return str_format("%s \"%s\"", section_name(section), object->string);
     if (section == IN_TOP)
         return "the description";
@@ -147,13 +148,15 @@ static bool refuse_key(const Document *document, const cJSON *object, const cJSO
     fail("%s has no %s \"%s\"", owner_name(object, section), takes_settings ? "setting" : "key",
          member->string);
     fail_place(document_key_place(document, member));
+    if (section == IN_VAR && key_find(member->string, IN_CHECK))
+        return hint("\"%s\" belongs to a check, which is a var with \"compiles\"", member->string);
     StrList homes = {0};
     for (unsigned other = IN_TOP; other <= LAST_SECTION; other <<= 1)
         if (key_find(member->string, (Section)other))
             ADD(&homes, section_name((Section)other));
     if (homes.count)
         return hint("\"%s\" belongs in: %s", member->string, list_join(homes, ", "));
-    StrList known = {0};
+    StrList known = LIST(section == IN_VAR ? "compiles" : NULL);
     for (size_t i = 0; i < description_key_count; i++)
         if (description_keys[i].sections & section)
             ADD(&known, description_keys[i].name);

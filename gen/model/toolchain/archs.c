@@ -8,6 +8,51 @@
 
 #define DIGITS "0123456789"
 
+bool arch_parse(const char *spelling, Arch *arch)
+{
+    const char *number =
+        str_or(str_after(spelling, "sm_"), str_or(str_after(spelling, "compute_"), spelling));
+    if (!str_matches(number, "^[0-9]+\\.?[0-9][af]?(-real|-virtual|\\+PTX|\\+ptx)?$"))
+        return false;
+    const char *kind = number + strcspn(number, "-+");
+    *arch = (Arch){str_replace(str_copy(number, (size_t)(kind - number)), ".", ""), true, true};
+    // As in TORCH_CUDA_ARCH_LIST, a number with a dot has PTX only if it says so.
+    if (str_equal(kind, "-real") || (!*kind && strchr(number, '.')))
+        arch->ptx = false;
+    else if (str_equal(kind, "-virtual") || (!*kind && str_starts(spelling, "compute_")))
+        arch->real = false;
+    return true;
+}
+
+static bool ptx_serves(const char *ptx, const char *gpu)
+{
+    enum { MINORS = 10 };
+    const unsigned long own = strtoul(ptx, NULL, 10);
+    const unsigned long wanted = strtoul(gpu, NULL, 10);
+    if (str_ends(ptx, "a"))
+        return own == wanted;
+    return own <= wanted && (!str_ends(ptx, "f") || own / MINORS == wanted / MINORS);
+}
+
+bool archs_keep_oldest(Archs *archs)
+{
+    Arch oldest = archs->items[0];
+    EACH (arch, *archs) {
+        const long age = strtol(oldest.number, NULL, 10) - strtol(arch->number, NULL, 10);
+        // Of 100, 100f and 100a, each serves fewer GPUs than the one before.
+        const bool serves_more = !strpbrk(arch->number, "af") || str_ends(oldest.number, "a");
+        if (age > 0 || (age == 0 && serves_more))
+            oldest = *arch;
+    }
+    EACH (arch, *archs)
+        if (!ptx_serves(oldest.number, arch->number))
+            return fail("PTX for %s, the oldest of the architectures, does not run on %s", oldest.number,
+                        arch->number);
+    archs->items[0] = oldest;
+    archs->count = 1;
+    return true;
+}
+
 void archs_merge(Archs *archs, Arch arch)
 {
     EACH (known, *archs) {
@@ -71,19 +116,13 @@ bool archs_add(Toolchain *toolchain, const char *spelling, const char **native, 
         return add_native(toolchain, native, archs);
     if (str_among(spelling, "all all-major"))
         return add_planned(toolchain, str_concat("-arch=", spelling), archs);
-    const char *number = spelling;
-    if (str_starts(number, "sm_"))
-        number += strlen("sm_");
-    const size_t digits = strspn(number, DIGITS);
-    const char *kind = number + digits;
-    if (*kind == 'a' || *kind == 'f')
-        kind++;
-    if (digits < 2 || (*kind && !str_among(kind, "-real -virtual")))
+    Arch arch;
+    if (!arch_parse(spelling, &arch))
         return fail("\"%s\" is no architecture", spelling) ||
-               hint("write \"90\", \"90-real\", \"90-virtual\", \"90a-real\", \"native\", \"all\" or "
-                    "\"all-major\"");
-    archs_merge(archs, (Arch){str_copy(number, (size_t)(kind - number)), !str_equal(kind, "-virtual"),
-                              !str_equal(kind, "-real")});
+               hint("write \"90\", \"90-real\", \"90-virtual\", \"90a-real\", \"9.0\", \"9.0+PTX\", "
+                    "\"native\", "
+                    "\"all\" or \"all-major\"");
+    archs_merge(archs, arch);
     return true;
 }
 

@@ -4,6 +4,9 @@
 #include "model/toolchain/recipe.h"
 #include "model/toolchain/toolchain.h"
 
+// Between the architectures of one string: CMake's, PyTorch's, and the lines of nvidia-smi.
+#define ARCH_SEPARATORS ",; \t\r\n"
+
 typedef struct {
     const char *number; // "90", "90a"
     bool real, ptx;
@@ -11,6 +14,10 @@ typedef struct {
 
 typedef VEC(Arch) Archs;
 
+// One of "90", "90a-real", "sm_90", "compute_90", "9.0" and "9.0+PTX". Records no error.
+bool arch_parse(const char *spelling, Arch *arch);
+// Keeps only the oldest, whose PTX the driver can compile for the others. Fails if it cannot.
+bool archs_keep_oldest(Archs *archs);
 void archs_merge(Archs *archs, Arch arch);
 // The numbers of this machine's GPUs, or NULL without one.
 const char *archs_of_gpus(const Toolchain *toolchain);

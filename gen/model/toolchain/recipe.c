@@ -66,9 +66,8 @@ static void add_shell_words(StrList *flags, const char *option, StrList words)
         ADD(flags, option, nvcc_value_escape(shell_quote(*word)));
 }
 
-static bool use_whole_nvcc(const Planner *planner, Recipe *recipe)
+bool request_nvcc_flags(const Request *request, StrList *result)
 {
-    const Request *request = &recipe->request;
     StrList flags = {0};
     list_add_each(&flags, "-I", request->includes);
     list_add_each(&flags, "-isystem", request->system_includes);
@@ -85,7 +84,18 @@ static bool use_whole_nvcc(const Planner *planner, Recipe *recipe)
     add_shell_words(&flags, "-Xptxas", request->ptxas_flags);
     add_shell_words(&flags, "-Xnvlink", request->nvlink_flags);
     list_extend(&flags, request->nvcc_flags);
-    ADD(&flags, "-Xcompiler", "-fno-lto", products[request->product].mode);
+    ADD(&flags, "-Xcompiler", "-fno-lto");
+    *result = flags;
+    return true;
+}
+
+static bool use_whole_nvcc(const Planner *planner, Recipe *recipe)
+{
+    const Request *request = &recipe->request;
+    StrList flags = {0};
+    if (!request_nvcc_flags(request, &flags))
+        return false;
+    ADD(&flags, products[request->product].mode);
     recipe->steps.count = 0;
     const char *result = str_concat(UNIT_FILE(""), product_extension(request->product));
     recipe->result = (UnitFile){FILE_OBJECT, NULL, disguised_name(result, request->is_disguised)};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/toolchain/compiler_command.h"
+#include "model/toolchain/env_flags.h"
 #include "model/toolchain/planner.h"
 
 typedef enum {
@@ -23,6 +24,7 @@ typedef struct {
     const char *nvvm_folder;
     StrList include_folders, lib_folders, stub_folders;
     bool launcher_is_remote;
+    EnvFlags env_flags;
     Planner planner;
     Plan probe;
 } Toolchain;

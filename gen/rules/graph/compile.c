@@ -7,7 +7,7 @@
 // What sources with the same settings and language have in common.
 typedef struct {
     const Settings *settings;
-    const Rule *rule; // for C and C++
+    const Rule *rule; // for C, C++ and assembly
     StrList editor_command;
     const char *label_ending;
 } Shared;
@@ -18,36 +18,13 @@ typedef struct {
     TargetFiles *files;
     StrList after;
     const char *assembler;
-    Shared cuda, cxx, c;
+    Shared shared[LANGUAGE_COUNT];
 } Compiler;
 
 const char *clangd_prelude_path(const Layout *layout)
 {
     return layout_in_state(layout, "clangd-prelude");
 }
-
-static void add_preprocessor_flags(const Compiler *compiler, const Settings *settings, StrList *command)
-{
-    EACH (define, settings->lists[DEFINES])
-        ADD(command, str_concat("-D", *define));
-    EACH (folder, settings->lists[INCLUDES])
-        ADD(command, str_concat("-I", *folder));
-    list_add_each(command, "-isystem", settings->lists[SYSTEM_INCLUDES]);
-    // Naming the compiler's own folder would break its #include_next.
-    EACH (folder, compiler->builder->toolchain->include_folders)
-        if (!str_equal(*folder, "/usr/include"))
-            ADD(command, "-isystem", *folder);
-}
-
-typedef struct {
-    Program program;
-    const char *name; // for -x
-    ListSetting flags;
-    const char *label;
-} HostLanguage;
-
-static const HostLanguage host_c = {PROGRAM_CC, "c", C_FLAGS, "CC " SOURCE_BLANK};
-static const HostLanguage host_cxx = {PROGRAM_CXX, "c++", CXX_FLAGS, "CXX " SOURCE_BLANK};
 
 // Tells the compiles of one source apart in the progress lines.
 static const char *label_ending(const Compiler *compiler, const Source *source)
@@ -59,21 +36,18 @@ static const char *label_ending(const Compiler *compiler, const Source *source)
     return str_format(" (%s)", compiler->target->name);
 }
 
+static bool is_assembly(const Source *source)
+{
+    return source->language == LANGUAGE_ASSEMBLY || source->language == LANGUAGE_ASSEMBLY_WITH_CPP;
+}
+
 static Shared prepare_host(const Compiler *compiler, const Source *source, const char *ending)
 {
     const Builder *builder = compiler->builder;
     const Settings *settings = source->settings;
-    const bool is_c = source->language == LANGUAGE_C;
-    const HostLanguage *language = is_c ? &host_c : &host_cxx;
-    const Program program = language->program;
-    StrList command = toolchain_command(builder->toolchain, program);
-    ADD(&command, "-x", language->name);
-    if (compiler->target->needs_pic)
-        ADD(&command, "-fPIC");
-    if (settings->std && !is_c)
-        ADD(&command, str_concat("-std=", settings->std));
-    add_preprocessor_flags(compiler, settings, &command);
-    list_extend(&command, settings->lists[language->flags]);
+    const Program program = host_compiler_for(source->language);
+    StrList command =
+        host_compile_command(builder->toolchain, settings, source->language, compiler->target->needs_pic);
     const StrList editor_command = list_copy(command);
     const char *object = unit_file(FILE_OBJECT, NULL).path;
     ADD(&command, "-c", SOURCE_BLANK, "-o", layout_draft(object));
@@ -85,7 +59,11 @@ static Shared prepare_host(const Compiler *compiler, const Source *source, const
         .reads = settings->lists[INPUTS],
         .tools = str_concat(builder->toolchain->probe.fingerprint, builder->resolved->fingerprints[program]),
         .launcher = builder->pipeline.launcher};
-    const Rule rule = {step, str_concat(language->label, ending), .heavy = !is_c};
+    const char *action = "AS";
+    if (!is_assembly(source))
+        action = program == PROGRAM_CC ? "CC" : "CXX";
+    const Rule rule = {step, str_format("%s " SOURCE_BLANK "%s", action, ending),
+                       .heavy = program == PROGRAM_CXX};
     return (Shared){settings, graph_add_rule(builder->graph, rule), editor_command, ending};
 }
 
@@ -103,7 +81,7 @@ static Shared prepare_cuda(const Compiler *compiler, const Settings *settings, c
     StrList command =
         clangd_cuda_flags(compiler->builder->toolchain, path_join(layout->root, clangd_prelude_path(layout)),
                           highest_arch(recipe), recipe->request.nvcc_flags, settings->lists[HOST_FLAGS]);
-    add_preprocessor_flags(compiler, settings, &command);
+    list_extend(&command, preprocessor_flags(compiler->builder->toolchain, settings));
     return (Shared){settings, .editor_command = command};
 }
 
@@ -135,7 +113,7 @@ static void add_source(Compiler *compiler, const ResolvedSource *compile)
 {
     const Source *source = compile->source;
     const char *ending = label_ending(compiler, source);
-    Shared *shared = &compiler->cuda;
+    Shared *shared = &compiler->shared[source->language];
     if (compile->unit) {
         add_unit(compiler, compile->unit, ending);
         if (source->language == LANGUAGE_PTX)
@@ -143,12 +121,11 @@ static void add_source(Compiler *compiler, const ResolvedSource *compile)
         if (shared->settings != source->settings)
             *shared = prepare_cuda(compiler, source->settings, compile->unit->gen.recipe);
     } else {
-        shared = source->language == LANGUAGE_C ? &compiler->c : &compiler->cxx;
         if (!str_equal(shared->label_ending, ending) || shared->settings != source->settings)
             *shared = prepare_host(compiler, source, ending);
         add_host(compiler, compile, shared->rule);
     }
-    if (map_add(&compiler->builder->compiled_sources, source->path))
+    if (!is_assembly(source) && map_add(&compiler->builder->compiled_sources, source->path))
         PUSH(&compiler->builder->graph->compilations, {shared->editor_command, source->path});
 }
 

@@ -177,8 +177,7 @@ static void add_binary(const Builder *builder, const ResolvedTarget *resolved, c
                        StrList after)
 {
     const Target *target = resolved->target;
-    LinkLine line = {output, toolchain_command(builder->toolchain, PROGRAM_CXX),
-                     .files = direct_objects(builder, target)};
+    LinkLine line = {output, host_link_command(builder->toolchain), .files = direct_objects(builder, target)};
     if (!is_own_output(target, output))
         line.installed_libs = target->type == TARGET_EXECUTABLE ? "$ORIGIN/../lib" : "$ORIGIN";
     ADD(&line.flags, "-o", layout_draft(output));

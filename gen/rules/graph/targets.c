@@ -65,6 +65,17 @@ static void add_command(const Builder *builder, const Target *target)
     graph_add_edge(builder->graph, graph_add_rule(builder->graph, rule), NULL);
 }
 
+// As a command, so that a change by hand is kept, and a file that no target makes any more is removed.
+static void add_configure(const Builder *builder, const Target *target)
+{
+    const ConfiguredFile *file = &target->configured;
+    const StrList command = LIST("install", "-m", file->is_executable ? "755" : "644",
+                                 graph_add_arguments(builder->graph, file->text), target->outputs.items[0]);
+    const Rule rule = {{STEP_COMMAND, command, .outputs = target->outputs},
+                       .label = str_concat("CONFIGURE ", target->name)};
+    graph_add_edge(builder->graph, graph_add_rule(builder->graph, rule), NULL);
+}
+
 static void add_name(const Builder *builder, const Target *target, const char *ending, StrList files)
 {
     const char *path = layout_in_build(builder->layout, str_concat(target->name, ending));
@@ -78,6 +89,8 @@ static void add_target(Builder *builder, const ResolvedTarget *resolved)
     const TargetFiles *files = &builder->files[target->index];
     if (target->type == TARGET_COMMAND)
         add_command(builder, target);
+    else if (target->type == TARGET_CONFIGURE)
+        add_configure(builder, target);
     else if (target_is_compiled(target))
         compile_target(builder, resolved);
     if (target_is_linked(target))

@@ -48,7 +48,7 @@ static StrList generated_files(const Target *target)
 {
     StrList files = {0};
     EACH (dep, target->all_deps)
-        if ((*dep)->type == TARGET_COMMAND)
+        if (target_is_generator(*dep))
             list_extend(&files, (*dep)->outputs);
     return files;
 }

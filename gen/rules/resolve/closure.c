@@ -176,17 +176,6 @@ static bool check_sonames(const Resolver *resolver, const Target *target, const 
     return true;
 }
 
-StrList runtime_libraries(Cudart cudart)
-{
-    StrList flags = LIST("-lcudadevrt");
-    if (cudart == CUDART_SHARED)
-        ADD(&flags, "-lcudart");
-    else if (cudart != CUDART_NONE)
-        ADD(&flags, "-lcudart_static");
-    ADD(&flags, "-lrt", "-lpthread", "-ldl");
-    return flags;
-}
-
 bool resolve_closure(Resolver *resolver, const Target *target, Closure *closure)
 {
     Map reached = {0};

@@ -1,5 +1,6 @@
 #include "rules/resolve/resolver.h"
 
+#include "model/project/compile_flags.h"
 #include "model/toolchain/archs.h"
 #include "model/toolchain/recipe.h"
 
@@ -39,39 +40,35 @@ static bool explain_refusal(Resolver *resolver, const Target *target, const Sett
                 return blame_arch(resolver, spelling);
     }
     hint("check the flags of target \"%s\" against `nvcc --help`", target->name);
+    if (resolver->toolchain->env_flags.cuda.count)
+        hint("CUDAFLAGS adds %s; -D " ENV_FLAGS_PREFIX "CUDAFLAGS=FLAGS replaces that",
+             list_join(resolver->toolchain->env_flags.cuda, " "));
     return document_blame(document, origin_or_target(settings->origins[NVCC_FLAGS], target));
+}
+
+static bool refuse_archs(const Resolver *resolver, const Target *target, ArchSpellings spellings)
+{
+    hint("give target \"%s\" \"archs\" of its own, or make it a \"fatbin\"", target->name);
+    return document_blame(resolver->scope->document, origin_or_target(spellings.items[0].origin, target));
 }
 
 bool resolve_recipe(Resolver *resolver, const Target *target, const Settings *settings,
                     ArchSpellings spellings, bool lto, Request request, const Recipe **recipe)
 {
-    const Document *document = resolver->scope->document;
     const bool is_link = request.product == PRODUCT_DEVICE_LINK;
-    const bool single = request.product == PRODUCT_PTX || request.product == PRODUCT_CUBIN ||
-                        request.product == PRODUCT_OPTIXIR;
+    const bool is_portable = request.product == PRODUCT_PTX || request.product == PRODUCT_OPTIXIR;
     Archs archs = {0};
     if (!resolve_archs(resolver, spellings, lto, &archs))
         return false;
-    if (single && archs.count > 1)
-        return fail_at(document, origin_or_target(spellings.items[0].origin, target),
-                       "target \"%s\" takes exactly one architecture, but has %zu", target->name,
-                       archs.count) ||
-               hint("give it \"archs\" of its own, or make it a \"fatbin\"");
-
+    if (archs.count > 1 && request.product == PRODUCT_CUBIN)
+        return fail("target \"%s\" takes exactly one architecture, but has %zu", target->name, archs.count) ||
+               refuse_archs(resolver, target, spellings);
+    if (archs.count > 1 && is_portable && !archs_keep_oldest(&archs))
+        return refuse_archs(resolver, target, spellings);
     list_extend(&request.nvcc_flags, archs_flags(archs, request.product, lto));
     if (is_link && lto)
         ADD(&request.nvcc_flags, "-dlto");
-    if (settings->std)
-        ADD(&request.nvcc_flags, str_concat("-std=", settings->std));
-    list_extend(&request.nvcc_flags, settings->lists[NVCC_FLAGS]);
-    list_extend(&request.host_flags, toolchain_host_flags(resolver->toolchain));
-    list_extend(&request.host_flags, settings->lists[HOST_FLAGS]);
-    request.ptxas_flags = settings->lists[PTXAS_FLAGS];
-    if (!is_link) {
-        request.includes = settings->lists[INCLUDES];
-        request.system_includes = settings->lists[SYSTEM_INCLUDES];
-        request.defines = settings->lists[DEFINES];
-    }
+    request_add_settings(&request, resolver->toolchain, settings);
     return recipe_get(&resolver->toolchain->planner, &request, recipe) ||
            explain_refusal(resolver, target, settings, spellings);
 }

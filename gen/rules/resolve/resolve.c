@@ -25,7 +25,7 @@ static Product product_of(const Target *target)
 
 static bool is_host_source(const Source *source)
 {
-    return source->language == LANGUAGE_C || source->language == LANGUAGE_CXX;
+    return source->language != LANGUAGE_CUDA && source->language != LANGUAGE_PTX;
 }
 
 static bool check_source(const Resolver *resolver, const Target *target, const Source *source)
@@ -38,7 +38,7 @@ static bool check_source(const Resolver *resolver, const Target *target, const S
     if (source->language == LANGUAGE_PTX && (target->type == TARGET_PTX || target->type == TARGET_OPTIXIR))
         return fail_at(document, source->origin, "%s is PTX already", source->path) ||
                hint("make target \"%s\" a \"fatbin\" or a \"cubin\"", target->name);
-    if (source->language == LANGUAGE_C && !resolver->toolchain->programs[PROGRAM_CC])
+    if (is_host_source(source) && !resolver->toolchain->programs[host_compiler_for(source->language)])
         return fail_at(document, source->origin, "cannot find a C compiler for %s", source->path) ||
                hint("install gcc, or name one with CC or -D tools.cc=PATH");
     return true;

@@ -2,6 +2,7 @@
 // a pure function of this.
 #pragma once
 
+#include "model/project/compile_flags.h"
 #include "model/project/link_mode.h"
 #include "model/project/project.h"
 #include "model/toolchain/libraries.h"
@@ -26,13 +27,10 @@ typedef struct {
     Cudart cudart;
 } Closure;
 
-// The -l flags that end each link.
-StrList runtime_libraries(Cudart cudart);
-
 typedef struct {
     const Source *source;
     const char *folder; // for its files
-    const Unit *unit;   // NULL for C and C++
+    const Unit *unit;   // NULL for C, C++ and assembly
 } ResolvedSource;
 
 typedef struct {

@@ -14,7 +14,8 @@
 
 #define MEMORY_NAME "folder.json"
 #define PATH_VARIABLES "NVCC CUDACXX CC CXX NVCC_CCBIN PKG_CONFIG CUDA_HOME CUDA_PATH"
-#define SEARCH_VARIABLES PATH_VARIABLES " PATH PKG_CONFIG_PATH PKG_CONFIG_LIBDIR LIBRARY_PATH"
+#define SEARCH_VARIABLES                                                                                     \
+    PATH_VARIABLES " PATH PKG_CONFIG_PATH PKG_CONFIG_LIBDIR CMAKE_PREFIX_PATH LIBRARY_PATH"
 #define FLAG_VARIABLES "NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS " NVCC_FLAG_VARIABLES
 #define VARIABLES SEARCH_VARIABLES " " FLAG_VARIABLES
 
@@ -220,7 +221,8 @@ bool tools_choose(Scope *scope, const cJSON *defines, const char *cache_folder, 
     }
     Program culprit = PROGRAM_NVCC;
     if (toolchain_find(chosen, cache_folder, toolchain, &culprit))
-        return choose_remote(scope, tools, defines, &toolchain->launcher_is_remote);
+        return choose_remote(scope, tools, defines, &toolchain->launcher_is_remote) &&
+               env_flags_read(defines, &toolchain->env_flags, &toolchain->planner.programs);
     if (!scope)
         return false;
     if (origins[culprit])

@@ -36,6 +36,8 @@ static bool resolve_description(const Gen *gen, Scope *scope, Resolved *resolved
         !tools_choose(scope, folder->defines, layout_in_state(&folder->layout, "plans"), toolchain))
         return false;
     scope->cuda = toolchain->version;
+    scope->toolchain = toolchain;
+    scope->native = &folder->native;
     return project_resolve(scope, folder->defines, gen->fresh, project) &&
            resolve(scope, project, toolchain, &folder->native, resolved);
 }
@@ -84,6 +86,8 @@ static bool resolve_once(const Gen *gen, cJSON *vars, Tracker *tracker, Resolved
         return false;
     resolved->watched = rules_inputs(layout, resolved->watched);
     tracker_add(tracker, SEEN_INPUT, resolved->watched);
+    if (scope.has_probes)
+        tracker_add(tracker, SEEN_VARIABLE, list_split(PROBE_VARIABLES, " "));
     return true;
 }
 
@@ -211,6 +215,9 @@ bool generate(const GenRequest *given, GenMode mode, BuildFolder *folder)
         folder->environment = environment_capture();
         folder->native = NULL;
     }
+    const bool is_new = !folder->description;
+    if (is_new)
+        env_flags_take(folder->defines);
     bool changed = false;
     if (!locate(&request, &gen, &changed))
         return false;
@@ -218,6 +225,8 @@ bool generate(const GenRequest *given, GenMode mode, BuildFolder *folder)
     const char *before = json_text(folder->defines);
     const Backend *backend = folder->backend;
     gen.fresh = defines_apply(folder->defines, request.defines, request.undefines);
+    if (mode == GEN_EXPLICIT && !is_new)
+        env_flags_note_ignored(folder->defines);
     if (request.backend)
         folder->backend = backend_named(request.backend);
     return generate_locked(&gen, changed || backend != folder->backend ||

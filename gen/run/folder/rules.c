@@ -102,7 +102,7 @@ static StrList command_outputs(const Resolved *resolved)
 {
     StrList outputs = {0};
     EACH (target, resolved->targets)
-        if (target->target->type == TARGET_COMMAND)
+        if (target_is_generator(target->target))
             list_extend(&outputs, target->target->outputs);
     return outputs;
 }

@@ -1,8 +1,9 @@
-// The host compiler: on the host half of a CUDA source, and on C and C++.
+// The host compiler: on the host half of a CUDA source, and on C, C++ and assembly.
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "model/toolchain/names.h"
+#include "model/toolchain/plan.h"
 #include "model/toolchain/quirks.h"
 #include "model/toolchain/side_files.h"
 #include "rules/fresh/reads.h"
@@ -80,6 +81,12 @@ static bool run_with_listing(Run *run, StrList argv)
            depfile_name_sources(run, str_or(depfile.path, path_with_extension(step->callers_file, ".d")));
 }
 
+// No preprocessor runs, so there is no depfile.
+static bool is_plain_assembly(const Step *step)
+{
+    return str_equal(argv_value(step->command, "-x"), "assembler");
+}
+
 static bool run_compiler(Run *run, bool asks_assembler, StrList *headers)
 {
     const Step *step = &run->step;
@@ -90,7 +97,8 @@ static bool run_compiler(Run *run, bool asks_assembler, StrList *headers)
         ADD(&argv, "-Xassembler", "--MD", "-Xassembler", listing);
     else
         argv = with_launcher(run, argv);
-    if (!run_with_listing(run, argv) || !depfile_collect(run, headers))
+    if (is_plain_assembly(step) ? !tool_run(argv)
+                                : !run_with_listing(run, argv) || !depfile_collect(run, headers))
         return false;
     if (!asks_assembler)
         return true;
@@ -219,7 +227,11 @@ bool run_compile(Run *run)
     StrList known = record_names(&run->tracker.last, SEEN_HEADER);
     list_extend(&known, step->inputs);
     StrList headers = {0};
-    if (!compile(run, reads_of_sources(known), &headers))
+    SourceReads embeds = reads_of_sources(known);
+    // Directives take more spellings there than in C's strings, so the assembler is always asked.
+    if (str_starts(str_or(argv_value(step->command, "-x"), ""), "assembler"))
+        embeds.embeds_files = true;
+    if (!compile(run, embeds, &headers))
         return false;
     add_precompiled_headers(run);
     add_side_files(run);
