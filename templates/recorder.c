@@ -13,17 +13,21 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 // The newest version that the headers declare. Versions only add fields at the end, and those read here have
 // been in place since CUDA 9, so the records of another CUPTI fit too.
 typedef KERNEL_RECORD KernelRecord;
 
-enum { BUFFER_SIZE = 256 * 1024, FLUSH_MICROSECONDS = 50 * 1000 };
+enum { BUFFER_SIZE = 256 * 1024, FLUSH_MICROSECONDS = 50 * 1000, EXIT_MILLISECONDS = 5000 };
 
 #define CUPTI_FUNCTIONS(X)                                                                                   \
     X(cuptiGetResultString)                                                                                  \
@@ -44,6 +48,7 @@ static char *launch_file;
 static pid_t owner;
 static pthread_mutex_t flush_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool has_ended;
+static atomic_bool is_leaving, has_handed_over;
 
 // In one write, since other processes append too. The file is not kept open: programs close descriptors that
 // they do not know.
@@ -113,9 +118,9 @@ static bool write_launches(const KernelRecord **records, size_t count)
         const KernelRecord *record = records[i];
         if (!i || strcmp(name_of(record), name_of(records[i - 1])) != 0)
             fprintf(out, "\nkernel %s\n", name_of(record));
-        fprintf(out, "launch %" PRIu64 " %" PRIu64 " %u (%d,%d,%d) (%d,%d,%d)\n", record->start, record->end,
+        fprintf(out, "launch %" PRIu64 " %" PRIu64 " %u (%d,%d,%d) (%d,%d,%d) %d %" PRIu32 "\n", record->start, record->end,
                 (unsigned)record->registersPerThread, record->gridX, record->gridY, record->gridZ,
-                record->blockX, record->blockY, record->blockZ);
+                record->blockX, record->blockY, record->blockZ, (int)owner, record->streamId);
     }
     const bool ok = fclose(out) == 0;
     if (ok)
@@ -180,13 +185,24 @@ static void flush(void)
     pthread_mutex_unlock(&flush_lock);
 }
 
+// CUPTI does not list what the GPU itself launches. Code that can do so names these functions.
+static void report_module(const char *cubin, size_t size)
+{
+    static const char kernels[] = "cnpv2LaunchDevice", old_kernels[] = "cudaLaunchDevice", graphs[] = "\0cudaGraphLaunch";
+    say("\nmodule %016" PRIx64 "\n", hash(cubin, size));
+    if (memmem(cubin, size, kernels, strlen(kernels)) || memmem(cubin, size, old_kernels, strlen(old_kernels)))
+        say("\nlaunches-kernels\n");
+    if (memmem(cubin, size, graphs, sizeof graphs))
+        say("\nlaunches-graphs\n");
+}
+
 static void CUPTIAPI on_event(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
 {
     (void)unused;
     if (domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
         const CUpti_ModuleResourceData *module = ((const CUpti_ResourceData *)data)->resourceDescriptor;
         if (module && module->pCubin)
-            say("\nmodule %016" PRIx64 "\n", hash(module->pCubin, module->cubinSize));
+            report_module(module->pCubin, module->cubinSize);
     } else if (domain == CUPTI_CB_DOMAIN_RUNTIME_API) {
         // cudaDeviceReset takes the device's buffers with it.
         if (((const CUpti_CallbackData *)data)->callbackSite == CUPTI_API_ENTER)
@@ -194,13 +210,30 @@ static void CUPTIAPI on_event(void *unused, CUpti_CallbackDomain domain, CUpti_C
     }
 }
 
-// For programs that crash or call _exit. CUPTI's own periodic flush hands over only full buffers.
+static void finish(void)
+{
+    // A forked child inherits this handler, and a copy of the records.
+    if (getpid() != owner)
+        return;
+    pthread_mutex_lock(&flush_lock);
+    const bool had_ended = has_ended;
+    has_ended = true;
+    pthread_mutex_unlock(&flush_lock);
+    if (had_ended || cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) != CUPTI_SUCCESS)
+        return;
+    report_dropped(NULL, 0);
+    say("\nend\n");
+}
+
+// For programs that crash or are killed. CUPTI's own periodic flush hands over only full buffers.
 static void *flush_now_and_then(void *unused)
 {
-    for (;;) {
+    while (!is_leaving) {
         usleep(FLUSH_MICROSECONDS);
         flush();
     }
+    finish();
+    has_handed_over = true;
     return unused;
 }
 
@@ -216,18 +249,82 @@ static void start_flushing(void)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-static void finish(void)
+// _exit may be called from a signal handler, so the work is left to the flushing thread.
+static _Noreturn void exit_after_flush(int status)
 {
-    // A forked child inherits this handler, and a copy of the records.
-    if (getpid() != owner)
+    if (getpid() == owner) {
+        is_leaving = true;
+        for (int waited = 0; !has_handed_over && waited < EXIT_MILLISECONDS; waited++)
+            nanosleep(&(struct timespec){.tv_nsec = 1000 * 1000}, NULL);
+    }
+    for (;;)
+        syscall(SYS_exit_group, status);
+}
+
+static const ElfW(Phdr) *segment_of(const struct dl_phdr_info *object, ElfW(Word) type)
+{
+    for (size_t i = 0; i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == type)
+            return &object->dlpi_phdr[i];
+    return NULL;
+}
+
+static uintptr_t dynamic_value(const struct dl_phdr_info *object, ElfW(Sxword) tag)
+{
+    const ElfW(Phdr) *segment = segment_of(object, PT_DYNAMIC);
+    for (const ElfW(Dyn) *entry = segment ? (const void *)(object->dlpi_addr + segment->p_vaddr) : NULL;
+         entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            return entry->d_un.d_val;
+    return 0;
+}
+
+// The loader adds the base to some objects' entries, and not to others'.
+static const void *dynamic_table(const struct dl_phdr_info *object, ElfW(Sxword) tag)
+{
+    const uintptr_t address = dynamic_value(object, tag);
+    return (const void *)(address && address < object->dlpi_addr ? object->dlpi_addr + address : address);
+}
+
+static void redirect_slot(const struct dl_phdr_info *object, uintptr_t slot)
+{
+    const ElfW(Phdr) *relro = segment_of(object, PT_GNU_RELRO);
+    const uintptr_t size = (uintptr_t)sysconf(_SC_PAGESIZE);
+    const uintptr_t start = relro ? object->dlpi_addr + relro->p_vaddr : 0;
+    const bool is_protected = relro && slot / size >= start / size && slot / size < (start + relro->p_memsz) / size;
+    void *page = (void *)(slot / size * size);
+    if (is_protected && mprotect(page, size, PROT_READ | PROT_WRITE) != 0)
         return;
-    pthread_mutex_lock(&flush_lock);
-    has_ended = true;
-    pthread_mutex_unlock(&flush_lock);
-    if (cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) != CUPTI_SUCCESS)
-        return;
-    report_dropped(NULL, 0);
-    say("\nend\n");
+    *(void (**)(int))slot = exit_after_flush;
+    if (is_protected)
+        mprotect(page, size, PROT_READ);
+}
+
+static void redirect_in_table(const struct dl_phdr_info *object, ElfW(Sxword) table_tag, ElfW(Sxword) size_tag)
+{
+    const ElfW(Rela) *table = dynamic_table(object, table_tag);
+    const ElfW(Sym) *symbols = dynamic_table(object, DT_SYMTAB);
+    const char *names = dynamic_table(object, DT_STRTAB);
+    const size_t count = table && symbols && names ? dynamic_value(object, size_tag) / sizeof *table : 0;
+    for (size_t i = 0; i < count; i++) {
+        const size_t type = ELF64_R_TYPE(table[i].r_info);
+        if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT && type != R_AARCH64_JUMP_SLOT &&
+            type != R_AARCH64_GLOB_DAT)
+            continue;
+        const char *name = names + symbols[ELF64_R_SYM(table[i].r_info)].st_name;
+        if (strcmp(name, "_exit") == 0 || strcmp(name, "_Exit") == 0)
+            redirect_slot(object, object->dlpi_addr + table[i].r_offset);
+    }
+}
+
+// Python's multiprocessing ends its workers by _exit, which runs no handler. LD_PRELOAD could catch that too, but
+// AddressSanitizer refuses it.
+static int redirect_exit(struct dl_phdr_info *object, size_t size, void *unused)
+{
+    (void)size, (void)unused;
+    redirect_in_table(object, DT_JMPREL, DT_PLTRELSZ);
+    redirect_in_table(object, DT_RELA, DT_RELASZ);
+    return 0;
 }
 
 static int find_loaded_cupti(struct dl_phdr_info *object, size_t size, void *path)
@@ -286,6 +383,8 @@ int InitializeInjection(void)
     say("\nstart %s\n", program ? program : program_invocation_name);
     free(program);
     atexit(finish);
+    at_quick_exit(finish);
     start_flushing();
+    dl_iterate_phdr(redirect_exit, NULL);
     return 1;
 }

@@ -32,6 +32,9 @@ static bool check_time(const Options *options)
         return fail("`cuninja time` needs a target, or a command after --");
     if (!options->operands.count && (options->undefines.count || options->backend))
         return fail("-U and --backend are for timing targets; run `cuninja build` with them first");
+    if (!options->against &&
+        (options->min_speedup.is_given || options->rtol.is_given || options->atol.is_given))
+        return fail("--min-speedup, --rtol and --atol need --against");
     if (!options->runs.is_given)
         return true;
     if (options->against && options->runs.value < FEWEST_PAIRS)
@@ -89,9 +92,11 @@ const CommandInfo commands[] = {
          WITH(EXIT_CODE) | WITH(MARKDOWN) | WITH(JSON),
      0, 2, " [SIDE | OLD NEW]", "list the kernels whose machine code has changed", READS_BUILD,
      .check = check_diff},
-    {"time", command_time, BUILDING | WITH(AGAINST) | WITH(RUNS) | WITH(FILTER) | WITH(JSON), 0, SIZE_MAX,
-     " [TARGET...]", "time the kernels of targets, or of the command after --", READS_BUILD_WITHOUT_TARGET,
-     FOREIGN_COMMAND, check_time},
+    {"time", command_time,
+     BUILDING | WITH(AGAINST) | WITH(MIN_SPEEDUP) | WITH(RTOL) | WITH(ATOL) | WITH(RUNS) | WITH(FILTER) |
+         WITH(JSON),
+     0, SIZE_MAX, " [TARGET...]", "time the kernels of targets, or of the command after --",
+     READS_BUILD_WITHOUT_TARGET, FOREIGN_COMMAND, check_time},
     {"report", command_report,
      PROJECT | WITH(JSON) | WITH(FILTER) | WITH(ARCH) | WITH(MAX_REGISTERS) | WITH(NO_SPILLS), 0, SIZE_MAX,
      " [TARGET...]", "show each kernel's registers, spills and memory", .traits = READS_BUILD},

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/terminal.h"
 #include "cli/time_against.h"
+#include "inspect/gpu/jit.h"
 #include "inspect/timing/history.h"
 #include "workspace/building.h"
 
@@ -18,7 +19,7 @@ static bool time_command(const Options *options, const Recorder *recorder, StrLi
 {
     const Experiment experiment = experiment_for(options, recorder, command);
     if (options->against)
-        return time_against_compiler(options, &experiment);
+        return time_against(options, &experiment);
     Measurement result;
     if (!experiment_measure(&experiment, options->json ? OUTPUT_TO_STDERR : OUTPUT_INHERIT, &result))
         return false;
@@ -31,6 +32,7 @@ static bool time_command(const Options *options, const Recorder *recorder, StrLi
         cJSON *object = cJSON_CreateObject();
         cJSON_AddNumberToObject(object, "status", result.last.process.status);
         cJSON_AddNumberToObject(object, "runs", (double)result.runs);
+        json_set_strings(object, "left_out", result.left_out);
         json_set(object, "kernels", times_json(result.times, total));
         fputs(json_pretty(object), stdout);
     } else {
@@ -133,5 +135,6 @@ bool command_time(const Options *options)
         return time_targets(options);
     Recorder recorder;
     return tools_find_recorder(&options->query, options->defines, &recorder) &&
+           jit_keep_edits(&options->query, options->command) &&
            time_command(options, &recorder, options->command);
 }

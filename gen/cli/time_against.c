@@ -1,94 +1,86 @@
 #include "cli/time_against.h"
 
 #include "base/diag.h"
-#include "base/file.h"
-#include "base/template.h"
 #include "base/terminal.h"
-#include "inspect/gpu/helper.h"
-#include "workspace/workspace.h"
+#include "formats/binary/demangle.h"
+#include "inspect/timing/against.h"
 
 #include <stdio.h>
 
-static bool build_edits(const Options *options, const Workspace *workspace)
-{
-    StrList targets = options->operands.count ? (StrList){0} : LIST("all");
-    const Units touched = baseline_touched(&workspace->folder.layout, workspace->units);
-    EACH (unit, touched)
-        list_add_unique(&targets, unit->target);
-    BackendRun run = options_backend_run(options, targets);
-    run.output = OUTPUT_CAPTURE_BOTH;
-    return !targets.count || backend_run(&workspace->folder, run);
-}
+enum { LONGEST_LINE = 200, LONGEST_HEADING = 16 };
 
-static bool add_swaps(Options options, const char *wrapper, const char *scratch, Swaps *swaps)
+static void print_json(Side side, const AgainstOutcome *outcome)
 {
-    options.query.wrapper = wrapper;
-    // A workspace enters its root.
-    FOLDER_VISIT(visit, ".");
-    Workspace workspace;
-    return visit.is_inside && workspace_open(&options.query, true, &workspace) &&
-           (wrapper || build_edits(&options, &workspace)) &&
-           baseline_add(&workspace.folder.layout, workspace.units, scratch, swaps);
-}
-
-static bool find_swaps(const Options *options, const char *scratch, Swaps *swaps)
-{
-    const StrList folders = workspace_wrapper_folders(&options->query);
-    EACH (folder, folders)
-        if (!add_swaps(*options, *folder, scratch, swaps))
-            return false;
-    if (!folders.count && !add_swaps(*options, NULL, scratch, swaps))
-        return false;
-    return swaps->count || fail("this build has no edit and no pin, so there is nothing to compare") ||
-           hint("`cuninja ptx edit --kernel NAME` makes one; without --against, the command is timed as it "
-                "is");
-}
-
-static void print_json(const Comparison *comparison)
-{
+    const Comparison *comparison = &outcome->comparison;
     cJSON *object = cJSON_CreateObject();
-    cJSON_AddNumberToObject(object, "status", comparison->edited_status);
-    cJSON_AddNumberToObject(object, "compiler_status", comparison->compilers_status);
-    cJSON_AddBoolToObject(object, "output_differs", comparison->output.line != 0);
+    json_set_string(object, "against", side.name);
+    if (comparison->pairs) {
+        cJSON_AddNumberToObject(object, "status", comparison->your_status);
+        cJSON_AddNumberToObject(object, "compiler_status", comparison->other_status);
+        cJSON_AddBoolToObject(object, "output_differs", comparison->output.line != 0);
+    }
     cJSON_AddNumberToObject(object, "runs", (double)comparison->pairs);
+    json_set_strings(object, "left_out", comparison->left_out);
     json_set(object, "kernels", comparison_json(comparison->kernels));
     fputs(json_pretty(object), stdout);
 }
 
-static void tell_of_output(OutputComparison output)
+static void print_tables(Side side, const AgainstOutcome *outcome)
 {
-    enum { LONGEST_LINE = 200 };
-    if (output.line)
-        warn("the output differs, first in line %zu:\n  compiler: %s\n  yours:    %s", output.line,
-             text_cut(str_or(output.compilers, "(the end)"), LONGEST_LINE),
-             text_cut(str_or(output.edited, "(the end)"), LONGEST_LINE));
-    else if (output.varying)
-        note("the output is the same, but for %zu line%s from run to run", output.varying,
-             output.varying == 1 ? " that changes" : "s that change");
-    else
-        note("the output is the same");
+    const size_t width = terminal_width();
+    if (outcome->comparison.pairs)
+        fputs(comparison_table(outcome->comparison.kernels, text_cut(side.name, LONGEST_HEADING), width),
+              stdout);
 }
 
-bool time_against_compiler(const Options *options, const Experiment *experiment)
+static void tell_of_counts(Side side, KernelComparisons kernels)
 {
-    const char *scratch = folder_make_temporary();
-    if (!scratch)
-        return false;
-    const Helper helper = {.name = "swapper", .source = template_swapper};
-    const char *swapper = NULL;
-    Swaps swaps = {0};
-    Comparison comparison;
-    const bool ok = find_swaps(options, scratch, &swaps) &&
-                    helper_build(&experiment->recorder->toolchain, &helper, &swapper) &&
-                    experiment_compare(experiment, swaps, swapper, scratch, &comparison);
-    folder_remove(scratch);
-    if (!ok)
+    EACH (row, kernels)
+        if (row->is_edited && row->other_launches && row->your_launches &&
+            row->other_launches != row->your_launches)
+            note("%s is launched %zu times with your code, and %zu times with %s%s",
+                 text_cut(demangle(row->kernel.name), LONGEST_LINE), row->your_launches, row->other_launches,
+                 side_title(side), row->is_total ? "" : "; only the launches that both have are compared");
+}
+
+static void tell_of_output(Side side, OutputComparison output)
+{
+    const char *label = str_concat(side.name, ":");
+    const int width =
+        text_columns(label) > text_columns("yours:") ? (int)text_columns(label) : (int)text_columns("yours:");
+    if (output.line)
+        warn("the output %s line %zu:\n  %-*s %s\n  %-*s %s",
+             output.is_race ? "varies only with your code, in" : "differs, first in", output.line, width,
+             label, text_cut(str_or(output.other, "(the end)"), LONGEST_LINE), width,
+             "yours:", text_cut(str_or(output.yours, "(the end)"), LONGEST_LINE));
+    else if (output.varying && !output.compared)
+        note("the printed output varies from run to run, so it was not compared");
+    else if (output.varying)
+        note("the printed output is the same, but for %zu line%s from run to run", output.varying,
+             output.varying == 1 ? " that changes" : "s that change");
+    else if (output.compared)
+        note("the printed output is the same");
+}
+
+bool time_against(const Options *options, const Experiment *experiment)
+{
+    const Side side = side_named(options->against);
+    const AgainstRequest request = {options->query,
+                                    options_backend_run(options, (StrList){0}),
+                                    !options->operands.count,
+                                    side,
+                                    option_real(&options->rtol),
+                                    option_real(&options->atol),
+                                    option_real(&options->min_speedup)};
+    AgainstOutcome outcome;
+    if (!against_run(&request, experiment, &outcome))
         return false;
     if (options->json)
-        print_json(&comparison);
+        print_json(side, &outcome);
     else
-        fputs(comparison_table(comparison.kernels, terminal_width()), stdout);
+        print_tables(side, &outcome);
     fflush(stdout);
-    tell_of_output(comparison.output);
-    return comparison_check_status(experiment, &comparison);
+    tell_of_counts(side, outcome.comparison.kernels);
+    tell_of_output(side, outcome.comparison.output);
+    return against_check(&request, experiment, &outcome);
 }

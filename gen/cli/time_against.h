@@ -6,4 +6,4 @@
 
 // Times `command` on the edited code and on the compiler's own in turns, and prints a verdict for each
 // kernel.
-bool time_against_compiler(const Options *options, const Experiment *experiment);
+bool time_against(const Options *options, const Experiment *experiment);

@@ -84,3 +84,32 @@ is_between() { awk "BEGIN { exit !($1 > $2 && $1 < $3) }" || die "$1 is not betw
     done
     [ $((alarms * 20)) -le "$tries" ]
 }
+
+launches_program() {
+    needs_gpu
+    needs_cupti
+    export XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
+    cp "$ROOT/tests/data/launches.cu" k.cu
+    jq -n '{defaults: {archs: ["native"]}, targets: {
+        "streams_${n}": {type: "executable", matrix: {n: [1, 8]}, sources: ["k.cu"], defines: ["STREAMS=${n}"]},
+        linked: {type: "executable", sources: ["k.cu"], rdc: true}}}' > cuninja.json
+    build
+}
+
+timed() { run -0 --separate-stderr cuninja time --json -- "$@"; }
+
+@test "gpu: overlapping, dependent and device-launched kernels, and _exit, are counted rightly or named" {
+    launches_program
+    run -0 --separate-stderr cuninja time --json 'streams_*' -- streams
+    [ "$(jq -r '.[0].target' <<< "$output")" = streams_8 ]
+    is_between "$(jq '.[1].gpu_ns' <<< "$output")" 7.9e6 8.5e6
+    timed build/streams_1 exit
+    [ "$(field wait_for launches) $(jq -c .left_out <<< "$output")" = '20 []' ]
+    timed build/streams_1 branches
+    is_between "$(field wait_for total_ns)" 2.9e6 3.2e6
+    timed build/streams_1 dependent
+    is_between "$(field follow median_ns)" 0 1e5
+    timed build/linked child
+    [[ $(jq -r '.left_out[]' <<< "$output") == *'kernels that a kernel launches'* ]]
+    is_between "$(field parent median_ns)" 1e6 1.5e6
+}

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # `cuninja time` without a GPU: the programs write the launches themselves. gpu_time.bats has real ones.
 load helpers
+load pinning
 
 WRAP=-Wl,--wrap=__cudaRegisterFatBinary
 
@@ -184,4 +185,80 @@ EOF
     echo 'int main(void) { return 0; }' > main.c
     run -1 cuninja time 'gemm_*'
     says 'no GPU to time'
+}
+
+# bats test_tags=once
+@test "--against takes the pin or a revision, and --min-speedup is a gate" {
+    pretending_program 'archs: ["90-real"]'
+    new_repository
+    build
+    edit_ptx 55555555
+    cuninja ptx pin k.cu
+    run -1 cuninja time --against pin app
+    says 'no edit beyond its pins'
+    edit_ptx 77777777 55555555
+    run -1 cuninja time --against pin --min-speedup 1 app
+    says '2.00x slower' 'tag(int*) has a speedup of 0.50x' 'pin:   plain'
+    cuninja ptx pin k.cu
+    commit
+    run -1 cuninja time --against HEAD app
+    says 'no kernel differs from HEAD'
+
+    cuninja ptx unpin k.cu
+    run -0 --separate-stderr cuninja time --against HEAD --min-speedup 2 --json app
+    [ "$(jq -c '[.kernels[] | .edited, .ratio]' <<< "$output")" = '[true,0.5,false,1]' ]
+    commit
+    sed -i s/41424344/77777777/ k.cu
+    run -0 cuninja time --against HEAD --min-speedup 0.5 app
+    says '2.00x slower'
+    git checkout k.cu
+    sed -i 's/tag(int/tag(long/' k.cu
+    commit
+    git checkout HEAD~1 k.cu
+    run -1 cuninja time --against HEAD app
+    says 'launches tag(int*), which HEAD lacks'
+    run -2 cuninja time --min-speedup 2 app
+}
+
+# bats test_tags=once
+@test "every run gets the standard input, and none takes more than it reads" {
+    with_own_cache
+    script report 'printf "start x\nmodule 1\nkernel k\nlaunch 1 5 8 (1,1,1) (1,1,1)\nend\n" >> "$CUNINJA_LAUNCHES"'
+    seq 30000 > input
+    local sums=(cuninja time --runs 3 -- sh -c './report; cksum >> sums')
+    "${sums[@]}" < input
+    seq 30000 | "${sums[@]}"
+    python3 -c 'import socket, subprocess, sys
+ours, theirs = socket.socketpair()
+timing = subprocess.Popen(sys.argv[1:], stdin=theirs)
+ours.sendall(open("input", "rb").read())
+ours.close()
+sys.exit(timing.wait())' "${sums[@]}"
+    [ "$(uniq -c sums | xargs)" = "9 $(cksum < input)" ]
+    [ "$(echo left | { cuninja time --runs 2 -- ./report > /dev/null; cat; })" = left ]
+    mkfifo open
+    timeout 60 cuninja time --runs 2 -- ./report <> open
+}
+
+# bats test_tags=once
+@test "--against starts a program whose library has much initial-exec TLS, as jemalloc has" {
+    echo '__thread char pool[40000] __attribute__((tls_model("initial-exec"))); char *own(void) { return pool; }' > pool.c
+    cc -shared -fPIC pool.c -o libpool.so
+    pretending_program
+    build
+    edit_ptx 77777777
+    finds_the_doubling --runs 3 -- env LD_PRELOAD=./libpool.so ASAN_OPTIONS=verify_asan_link_order=0 build/app
+}
+
+# bats test_tags=once
+@test "a timed script that builds its own kernels keeps its edit" {
+    with_own_cache
+    lean_headers
+    echo '__global__ void tag(int *out) { *out = 41424344; }' > k.cu
+    script load '${PYTORCH_NVCC:-$NVCC} -arch=sm_90 -c k.cu -o k.o
+printf "start x\nmodule 1\nkernel k\nlaunch 1 5 8 (1,1,1) (1,1,1)\nend\n" >> "${CUNINJA_LAUNCHES:-/dev/null}"'
+    cuninja exec -- ./load
+    edit_ptx 77777777 41424344 "$(cuninja ptx path k.cu)"
+    cuninja time -- ./load
+    holds k.o 77777777
 }

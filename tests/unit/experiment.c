@@ -25,7 +25,8 @@ static bool compare(Experiment experiment, Swap first, Comparison *result)
     Swaps swaps = {0};
     PUSH(&swaps, first);
     PUSH(&swaps, swap_of("tuned", NULL));
-    return experiment_compare(&experiment, swaps, NULL, layout.build, result);
+    return experiment_compare(&experiment, &(SwapPlan){side_named("compiler"), swaps, .folder = layout.build},
+                              result);
 }
 
 TEST(runs_are_pooled_until_one_fails)
@@ -79,11 +80,11 @@ TEST(the_sides_take_turns_and_the_edit_runs_last)
                        "if [ $side = edited ]; then launch tuned 4000; else launch tuned 8000; exit 2; fi";
     const Experiment experiment = script(body, 3);
     assert_true(compare(experiment, swap_of("absent", NULL), &result));
-    assert_string_equal(text_in("order"), "edited compiler edited edited compiler compiler edited ");
+    assert_string_equal(text_in("order"), "edited other edited edited other other edited ");
     assert_string_equal(result.kernels.items[0].kernel.name, "tuned");
-    assert_int_equal(result.kernels.items[0].verdict, VERDICT_FASTER);
-    assert_int_equal(result.kernels.items[1].verdict, VERDICT_NOISE);
-    assert_false(comparison_check_status(&experiment, &result));
+    assert_int_equal(result.kernels.items[0].ratio.verdict, VERDICT_FASTER);
+    assert_int_equal(result.kernels.items[1].ratio.verdict, VERDICT_NOISE);
+    assert_false(comparison_check(&experiment, side_named("compiler"), &result));
     assert_holds(error_text(), "the exit status differs");
 }
 

@@ -1,6 +1,8 @@
 #include "unit.h"
 
+#include "base/diag.h"
 #include "base/terminal.h"
+#include "inspect/timing/outputs.h"
 #include "inspect/timing/tables.h"
 
 static const char RECORDED[] = "cupti /x/libcupti.so\nstart /x/app\nmodule 01\n"
@@ -52,8 +54,9 @@ static double draw(uint64_t *seed)
 
 static SideRun run_of(double median, const char *output)
 {
-    SideRun run = {.output = output};
-    PUSH(&run.times, {.name = "k", .median = median});
+    SideRun run = {.output = bytes_of(output)};
+    PUSH(&run.times, {.name = "k", .launches = 1});
+    PUSH(&run.times.items->durations, median);
     return run;
 }
 
@@ -75,12 +78,12 @@ TEST(noise_is_seldom_a_change_and_a_change_is_found)
     size_t false_alarms = 0;
     size_t misses = 0;
     for (size_t i = 0; i < 1000; i++) {
-        if (noisy_comparison(&seed, 1).verdict != VERDICT_NOISE)
+        if (noisy_comparison(&seed, 1).ratio.verdict != VERDICT_NOISE)
             false_alarms++;
-        assert_int_equal(noisy_comparison(&seed, 0.8).verdict, VERDICT_FASTER);
+        assert_int_equal(noisy_comparison(&seed, 0.8).ratio.verdict, VERDICT_FASTER);
         const KernelComparison doubled = noisy_comparison(&seed, 2);
-        assert_int_equal(doubled.verdict, VERDICT_SLOWER);
-        if (doubled.low > 2 || doubled.high < 2)
+        assert_int_equal(doubled.ratio.verdict, VERDICT_SLOWER);
+        if (doubled.ratio.low > 2 || doubled.ratio.high < 2)
             misses++;
     }
     assert_in_range(false_alarms, 0, 25);
@@ -92,7 +95,7 @@ static Verdict steady_verdict(double compilers, double edited)
     RunPairs pairs = {0};
     while (pairs.count < FEWEST_PAIRS)
         PUSH(&pairs, {run_of(compilers, ""), run_of(edited, "")});
-    return kernels_compare(pairs, LIST("k")).items[0].verdict;
+    return kernels_compare(pairs, LIST("k")).items[0].ratio.verdict;
 }
 
 TEST(a_steady_but_tiny_difference_is_noise)
@@ -110,10 +113,96 @@ TEST(lines_that_change_by_themselves_are_no_difference)
     assert_int_equal(outputs_compare(pairs).line, 0);
     assert_int_equal(outputs_compare(pairs).varying, 1);
     EACH (pair, pairs)
-        pair->edited.output = "2 ms\nsum 5\nmore";
+        pair->yours.output = bytes_of("2 ms\nsum 5\nmore");
     assert_int_equal(outputs_compare(pairs).line, 3);
-    assert_null(outputs_compare(pairs).compilers);
-    assert_string_equal(outputs_compare(pairs).edited, "more");
+    assert_null(outputs_compare(pairs).other);
+    assert_string_equal(outputs_compare(pairs).yours, "more");
+}
+
+TEST(output_is_compared_as_bytes)
+{
+    RunPairs pairs = {0};
+    PUSH(&pairs, {{.output = {"P5\0a", 4}}, {.output = {"P5\0b", 4}}});
+    assert_string_equal(outputs_compare(pairs).yours, "P5\\x00b");
+}
+
+TEST(a_line_that_varies_only_with_the_edit_is_a_race_unless_it_is_a_time)
+{
+    RunPairs pairs = {0};
+    PUSH(&pairs, {run_of(1, "took 2 ms\nold\nsum 5\n"), run_of(1, "took 1 ms\nnew\nsum 5\n")});
+    PUSH(&pairs, {run_of(1, "took 2 ms\nold\nsum 5\n"), run_of(1, "took 2 ms\nnew\nsum 4\n")});
+    const OutputComparison output = outputs_compare(pairs);
+    assert_true(output.is_race);
+    assert_int_equal(output.line, 3);
+    assert_string_equal(output.yours, "sum 4");
+}
+
+static Launches launches_in(const char *text)
+{
+    return recording_parse(bytes_of(text)).launches;
+}
+
+TEST(the_gpu_is_busy_once_for_kernels_that_overlap)
+{
+    const Launches launches =
+        launches_in("kernel a\nlaunch 100 400 8 (1,1,1) (1,1,1) 7 1\nlaunch 900 1000 8 (1,1,1) (1,1,1) 7 1\n"
+                    "kernel b\nlaunch 200 500 8 (1,1,1) (1,1,1) 7 2\nlaunch 250 300 8 (1,1,1) (1,1,1) 8 1\n");
+    const KernelTimes times = kernel_times(launches);
+    assert_int_equal(kernel_times_total(times), 750);
+    assert_int_equal(busy_time(launches, times), 500);
+    assert_int_equal(busy_time(launches, kernel_times_filter(times, "b")), 300);
+}
+
+TEST(a_dependent_launch_is_not_charged_for_its_wait)
+{
+    const KernelTimes times =
+        kernel_times(launches_in("kernel late\nlaunch 110 1005 8 (1,1,1) (1,1,1) 7 1\n"
+                                 "kernel early\nlaunch 100 1000 8 (1,1,1) (1,1,1) 7 1\n"));
+    assert_int_equal(times.items[0].total, 900);
+    assert_int_equal(times.items[1].total, 5);
+}
+
+// Each word is a launch of "k": its microseconds, a slash, and its grid.
+static SideRun run_with(const char *launches)
+{
+    Buffer text = {0};
+    buffer_add(&text, "kernel k\n");
+    const StrList words = list_split(launches, " ");
+    EACH (word, words)
+        buffer_format(&text, "launch 1 %s,1,1) (1,1,1)\n", str_replace(*word, "/", "001 8 ("));
+    return (SideRun){.times = kernel_times(launches_in(buffer_text(&text)))};
+}
+
+static KernelComparisons steady_rows(const char *other, const char *yours)
+{
+    RunPairs pairs = {0};
+    while (pairs.count < FEWEST_PAIRS)
+        PUSH(&pairs, {run_with(other), run_with(yours)});
+    return kernels_compare(pairs, LIST("k"));
+}
+
+TEST(launches_are_compared_in_order_and_other_shapes_by_totals)
+{
+    assert_float_equal(steady_rows("2/1 996/1 2/1", "2/1 1996/1 2/1").items->ratio.mean, 2, 1e-6);
+    // A loop that runs for a fixed time.
+    const KernelComparison more = steady_rows("40/1 400/1", "20/1 200/1 20/1 200/1").items[0];
+    assert_float_equal(more.ratio.mean, 0.5, 1e-6);
+    assert_int_equal(more.your_launches, 4);
+    assert_string_equal(comparison_table(steady_rows("300/4 100/1", "100/8 100/1"), "pin", 0),
+                        "result     pin   yours                               grid/block          kernel\n"
+                        "        400 µs  200 µs  2.00x faster (2.00 to 2.00)  total       edited  k\n");
+}
+
+TEST(the_gate_weighs_all_shapes_and_takes_noise_for_no_gain)
+{
+    const KernelComparisons mixed = steady_rows("1000/8 10/1", "485/8 20/1");
+    assert_true(kernels_check_speedup(mixed, 2));
+    assert_false(kernels_check_speedup(mixed, 2.05));
+    assert_non_null(strstr(error_text(), "k has a speedup of 2.00x"));
+    assert_true(kernels_check_speedup(steady_rows("1000/1", "1008/1"), 1));
+    assert_false(kernels_check_speedup(steady_rows("1000/1", "1030/1"), 1));
+    assert_false(kernels_check_speedup(steady_rows("1000/1", "992/1"), 1.005));
+    assert_false(kernels_check_speedup(steady_rows("", "5/1"), 0.5));
 }
 
 int main(void)
@@ -124,6 +213,12 @@ int main(void)
         cmocka_unit_test(noise_is_seldom_a_change_and_a_change_is_found),
         cmocka_unit_test(a_steady_but_tiny_difference_is_noise),
         cmocka_unit_test(lines_that_change_by_themselves_are_no_difference),
+        cmocka_unit_test(output_is_compared_as_bytes),
+        cmocka_unit_test(a_line_that_varies_only_with_the_edit_is_a_race_unless_it_is_a_time),
+        cmocka_unit_test(the_gpu_is_busy_once_for_kernels_that_overlap),
+        cmocka_unit_test(a_dependent_launch_is_not_charged_for_its_wait),
+        cmocka_unit_test(launches_are_compared_in_order_and_other_shapes_by_totals),
+        cmocka_unit_test(the_gate_weighs_all_shapes_and_takes_noise_for_no_gain),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

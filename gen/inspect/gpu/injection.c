@@ -4,8 +4,10 @@
 #include "base/file.h"
 #include "base/program.h"
 #include "base/subprocess.h"
+#include "inspect/gpu/input.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #define INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
 
@@ -43,18 +45,31 @@ static int wait_for_command(SubprocessSet *set, const Subprocess *command, bool 
     return 0;
 }
 
-bool injection_run(Injection injection, ProcessResult *result, bool *was_interrupted)
+typedef struct {
+    ProcessSpec *program;
+    int input;
+} Start;
+
+static int start_command(void *context)
+{
+    const Start *start = context;
+    if (start->input == STDIN_FILENO || dup2(start->input, STDIN_FILENO) >= 0)
+        return process_become(start->program);
+    fail_system("cannot give %s its input", start->program->argv.items[0]);
+    return CANNOT_RUN_STATUS;
+}
+
+static bool run_with_input(Injection injection, int input, ProcessResult *result, bool *was_interrupted)
 {
     ProcessSpec *spec = &injection.program;
     SubprocessSet set;
-    *was_interrupted = false;
     if (!check_command(spec->argv) || !process_redirect(spec, injection.output) ||
         !subprocesses_open(&set, HEED_UNLESS_IGNORED))
         return false;
     spec->settings = list_copy(spec->settings);
     ADD(&spec->settings, str_concat(INJECTION_VARIABLE "=", injection.library));
-    const Subprocess *command =
-        subprocesses_start(&set, (SubprocessSpec){process_become, spec, .orphan_signal = SIGKILL});
+    const Subprocess *command = subprocesses_start(
+        &set, (SubprocessSpec){start_command, &(Start){spec, input}, .orphan_signal = SIGKILL});
     const int fatal_signal = command ? wait_for_command(&set, command, was_interrupted) : 0;
     *result = process_output(spec, injection.output, command ? command->status : 1);
     if (fatal_signal) {
@@ -63,4 +78,15 @@ bool injection_run(Injection injection, ProcessResult *result, bool *was_interru
     }
     subprocesses_close(&set);
     return command;
+}
+
+bool injection_run(Injection injection, ProcessResult *result, bool *was_interrupted)
+{
+    RunInput input;
+    *was_interrupted = false;
+    if (!run_input_open(&input))
+        return false;
+    const bool ok = run_with_input(injection, input.descriptor, result, was_interrupted);
+    run_input_close(&input);
+    return ok;
 }

@@ -11,5 +11,6 @@ typedef struct {
 } Injection;
 
 // False only if there was no run: a command that fails has its status in `result`. A first Ctrl-C ends the
-// command but not this process, since its launches so far are still worth showing.
+// command but not this process, since its launches so far are still worth showing. Each run gets all of the
+// standard input.
 bool injection_run(Injection injection, ProcessResult *result, bool *was_interrupted);

@@ -4,20 +4,31 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/process.h"
-#include "edits/changes/change.h"
 #include "edits/guard/editable.h"
 #include "edits/guard/guard.h"
+#include "formats/ptx/statements.h"
+#include "formats/ptx/token.h"
+#include "inspect/diff/gather.h"
+#include "inspect/report/rows.h"
+#include "inspect/sides/cubins.h"
 #include "run/step/usage.h"
 
 #define CREATE "--create="
 
 typedef struct {
     const Layout *layout;
-    const Unit *unit;
+    Side side;
+    SideCubins present, others;
     const char *scratch;
-    Map edited, compilers; // by each input of fatbinary, the file that stands for it
+    KernelDiffs changed; // in their machine code; left empty for the compiler's side
+} Sides;
+
+typedef struct {
+    const Sides *sides;
+    const Unit *unit;
+    Map yours, other; // by each input of fatbinary, the file that stands for it
     Map functions;
-    bool exports_edit; // another file may use an edited function or variable
+    Swap swap;
 } Maker;
 
 Units baseline_touched(const Layout *layout, Units units)
@@ -34,94 +45,117 @@ Units baseline_touched(const Layout *layout, Units units)
     return touched;
 }
 
-static bool run_tool(StrList argv)
-{
-    const ProcessResult result = process_run(argv, NULL, OUTPUT_CAPTURE_BOTH);
-    return !result.status || fail("%s failed on the compiler's own code:\n%s", path_name(argv.items[0]),
-                                  str_trim(result.output));
-}
-
 // The tools take no comma in a path, so all goes through the scratch folder.
 static bool put(const Maker *maker, Map *side, const char *input, Bytes content)
 {
-    const char *copy = str_format("%s/%s%s", maker->scratch, hash_bytes(content), path_extension(input));
+    const char *copy =
+        str_format("%s/%s%s", maker->sides->scratch, hash_bytes(content), path_extension(input));
     map_put(side, input, copy);
     return file_write(copy, content);
 }
 
-// Kept, since the base stays while edits come and go.
-static bool assemble_base(Maker *maker, const PtxasCall *call, const char *base)
-{
-    const char *kept =
-        layout_in_state(maker->layout, str_concat("baseline/", layout_step_id(maker->layout, call->cubin)));
-    const char *key =
-        hash_list(LIST(hash_list(call->command), files_fingerprint(LIST(call->command.items[0])), base));
-    const char *key_path = str_concat(kept, ".made");
-    if (!str_equal(file_text(key_path), str_concat(key, hash_file(kept)))) {
-        const char *output = path_join(maker->scratch, "base.cubin");
-        StrList argv = list_copy(call->command);
-        ADD(&argv, map_get(&maker->compilers, call->ptx), "-o", output);
-        Bytes made;
-        if (!run_tool(argv) || !file_load(output, &made) || !file_replace(kept, made) ||
-            !file_replace(key_path, bytes_of(str_concat(key, hash_bytes(made)))))
-            return false;
-    }
-    Bytes cubin;
-    return file_load(kept, &cubin) && put(maker, &maker->compilers, call->cubin, cubin);
-}
-
 static bool refuse_unbuilt(const Maker *maker)
 {
-    return fail("the last build of %s lacks its present edits or pins", unit_label(maker->unit)) ||
+    return fail("the last build of %s lacks its present source, edits or pins", unit_label(maker->unit)) ||
            hint("run your build, then this command");
 }
 
-static bool add_cubin(Maker *maker, const PtxasCall *call, Bytes ptx, const char *base)
+// NULL if that side lacks the cubin.
+static const SideCubin *other_cubin(const Maker *maker, const PtxasCall *call)
 {
-    Bytes cubin;
-    if (!str_equal(usage_read(call->cubin).origin.ptx, hash_bytes(ptx)) || !file_read(call->cubin, &cubin))
+    return side_counterpart(maker->sides->others, &(SideCubin){maker->unit, .arch = call->arch});
+}
+
+static bool add_cubin(Maker *maker, const PtxasCall *call, Bytes ptx)
+{
+    Bytes yours;
+    Bytes other;
+    if (!str_equal(usage_read(call->cubin).origin.ptx, hash_bytes(ptx)) || !file_read(call->cubin, &yours))
         return refuse_unbuilt(maker);
-    if (!put(maker, &maker->edited, call->cubin, cubin))
-        return false;
-    if (bytes_are(ptx, base))
-        return put(maker, &maker->compilers, call->cubin, cubin);
-    return assemble_base(maker, call, base);
+    const SideCubin *counterpart = other_cubin(maker, call);
+    if (!counterpart) {
+        maker->swap.why_not =
+            str_format("%s has no code of it for %s", side_title(maker->sides->side), call->arch);
+        return true;
+    }
+    return file_load(counterpart->cubin, &other) && put(maker, &maker->yours, call->cubin, yours) &&
+           put(maker, &maker->other, call->cubin, other);
+}
+
+// NULL if it is not known, as for a revision's PTX of which no cubin is made.
+static const char *other_text(const Maker *maker, const Editable *editable, const Merged *merged)
+{
+    if (maker->sides->side.kind == SIDE_COMPILER)
+        return editable->compiled;
+    if (maker->sides->side.kind == SIDE_PIN)
+        return merged_text(merged, (Changes){0});
+    EACH (call, maker->unit->ptxas) {
+        const SideCubin *other = str_equal(call->ptx, editable->store.path) ? other_cubin(maker, call) : NULL;
+        if (other && other->ptx)
+            return file_text(other->ptx);
+    }
+    return NULL;
+}
+
+static Bytes heading_of(const PtxItem *kernel)
+{
+    return statements_split(kernel->text).statements.items->text;
+}
+
+// The program's host code is always yours, so it can launch only what it knows.
+static void find_unmatched(Maker *maker, const PtxModule *other, Changes changes)
+{
+    EACH (change, changes) {
+        const PtxItem *old = ptx_find(other, change->key);
+        if (change_is_kernel(change) && (!old || !tokens_equal(heading_of(old), heading_of(change->item))))
+            ADD(&maker->swap.unmatched, change->item->name);
+    }
+}
+
+static void find_changes(Maker *maker, const PtxModule *other, const PtxModule *yours)
+{
+    const Changes changes = changes_between(other, yours);
+    functions_affected(yours, changes, &maker->functions);
+    if (maker->sides->side.kind == SIDE_REVISION)
+        find_unmatched(maker, other, changes);
+    EACH (item, yours->items)
+        if (maker->unit->relocatable && item->name && !item->is_kernel &&
+            (map_get(&maker->functions, item->name) || changes_find(changes, item->key)))
+            maker->swap.has_unknown_callers = true;
 }
 
 static bool add_file(Maker *maker, const UnitFile *file)
 {
     Editable editable;
     Merged merged;
-    const bool ok = editable_open(maker->layout, file->path, false, &editable) &&
-                    editable_describe(&editable, maker->unit) && editable_merge(&editable, &merged);
-    store_close(&editable.store);
-    if (!ok)
+    if (!editable_load(maker->sides->layout, file->path, maker->unit, &editable, &merged))
         return false;
     if (!editable.compiled || !str_equal(editable.compiled, editable.state.base) ||
         !str_equal(merged.result->text.data, editable.state.text))
         return refuse_unbuilt(maker);
-    functions_affected(merged.result, merged.edited, &maker->functions);
-    functions_affected(merged.result, merged.pinned, &maker->functions);
-    EACH (item, merged.result->items)
-        if (maker->unit->relocatable && item->name && !item->is_kernel &&
-            (map_get(&maker->functions, item->name) || changes_find(merged.edited, item->key) ||
-             changes_find(merged.pinned, item->key)))
-            maker->exports_edit = true;
+    Bytes ptx;
+    if (!file_load(guard_usable_path(file->path), &ptx))
+        return false;
+    // Without a cubin, it runs only on a GPU that the build has no code for. verify says so there.
+    const char *text = str_or(other_text(maker, &editable, &merged), ptx.data);
+    const PtxModule *other = ptx_parse(file->path, text);
+    if (!other)
+        return false;
+    find_changes(maker, other, merged.result);
     if (!maker->unit->object)
         return true;
-    Bytes ptx;
-    if (!file_load(guard_usable_path(file->path), &ptx) || !put(maker, &maker->edited, file->path, ptx) ||
-        !put(maker, &maker->compilers, file->path, bytes_of(editable.compiled)))
+    if (!put(maker, &maker->yours, file->path, ptx) ||
+        !put(maker, &maker->other, file->path, bytes_of(with_ascii_comments(text))))
         return false;
     EACH (call, maker->unit->ptxas)
-        if (str_equal(call->ptx, file->path) && !add_cubin(maker, call, ptx, editable.compiled))
+        if (str_equal(call->ptx, file->path) && !add_cubin(maker, call, ptx))
             return false;
     return true;
 }
 
 static bool pack(const Maker *maker, const Map *side, Bytes *fatbin)
 {
-    const char *output = path_join(maker->scratch, "packed.fatbin");
+    const char *output = path_join(maker->sides->scratch, "packed.fatbin");
     StrList argv = list_copy(maker->unit->fatbinary);
     EACH (word, argv) {
         if (str_starts(*word, CREATE))
@@ -130,39 +164,143 @@ static bool pack(const Maker *maker, const Map *side, Bytes *fatbin)
             if (side->slots[i].key && str_ends(*word, str_concat("file=", side->slots[i].key)))
                 *word = str_replace(*word, side->slots[i].key, side->slots[i].value);
     }
-    return run_tool(argv) && file_load(output, fatbin);
+    const ProcessResult result = process_run(argv, NULL, OUTPUT_CAPTURE_BOTH);
+    if (result.status)
+        return fail("%s fails on %s:\n%s", path_name(argv.items[0]), unit_label(maker->unit),
+                    str_trim(result.output));
+    return file_load(output, fatbin);
+}
+
+static bool is_of_unit(const SideKernel *kernel, const Unit *unit)
+{
+    return str_equal(unit_identity(kernel->image->origin->unit), unit_identity(unit));
+}
+
+// cicc's PTX for one source may vary, so for a revision the machine code decides.
+static StrList changed_functions(const Maker *maker)
+{
+    StrList names = {0};
+    if (maker->sides->side.kind != SIDE_REVISION) {
+        for (size_t i = 0; i < maker->functions.capacity; i++)
+            ADD(&names, maker->functions.slots[i].key);
+        return names;
+    }
+    EACH (diff, maker->sides->changed)
+        if (is_of_unit(diff->after, maker->unit))
+            ADD(&names, diff->after->symbol);
+    return names;
 }
 
 static bool add_unit(Maker *maker, Swaps *swaps)
 {
     const Unit *unit = maker->unit;
-    if (unit->object && !unit->fatbinary.count)
+    Swap *swap = &maker->swap;
+    swap->label = str_format("%s (target %s)", unit_label(unit), unit->target);
+    if (unit->object && unit->source && !unit->frozen && !unit->fatbinary.count)
         return refuse_unbuilt(maker);
     EACH (file, unit->ptx)
-        if (!add_file(maker, file))
+        if (!unit->frozen && !add_file(maker, file))
             return false;
-    Swap swap = {.label = str_format("%s (target %s)", unit_label(unit), unit->target)};
-    for (size_t i = 0; i < maker->functions.capacity; i++)
-        ADD(&swap.functions, maker->functions.slots[i].key);
-    if (!swap.functions.count)
+    swap->functions = changed_functions(maker);
+    if (!swap->functions.count && !swap->has_unknown_callers)
         return true;
-    swap.has_unknown_callers = maker->exports_edit;
-    if (!unit->object)
-        swap.why_not = "a program loads that file by itself";
-    else if (!pack(maker, &maker->edited, &swap.edited) || !pack(maker, &maker->compilers, &swap.compilers))
+    if (!unit->source || unit->frozen)
+        swap->why_not = str_or(unit->frozen, "it is built with link-time optimisation");
+    else if (!unit->object)
+        swap->why_not = "a program loads that file by itself";
+    if (!swap->why_not &&
+        (!pack(maker, &maker->yours, &swap->yours) || !pack(maker, &maker->other, &swap->other)))
         return false;
-    PUSH(swaps, swap);
+    PUSH(swaps, *swap);
     return true;
 }
 
-bool baseline_add(const Layout *layout, Units units, const char *scratch, Swaps *swaps)
+static bool kernels_in(SideCubins cubins, SideKernels *kernels)
 {
-    Swaps relocatable = {0};
-    const Units touched = baseline_touched(layout, units);
-    EACH (unit, touched) {
-        const bool is_linked_later = unit->relocatable && unit->object;
-        if (!add_unit(&(Maker){layout, unit, .scratch = scratch}, is_linked_later ? &relocatable : swaps))
+    CodeImages images = {0};
+    EACH (cubin, cubins) {
+        PUSH(&images, NULL);
+        if (!image_of_cubin(cubin, &LAST(images)))
             return false;
     }
-    return !relocatable.count || baseline_add_links(layout, units, relocatable, scratch, swaps);
+    *kernels = kernels_of(images);
+    return true;
+}
+
+static bool find_changed(Sides *sides)
+{
+    SideKernels before;
+    SideKernels after;
+    if (!kernels_in(sides->others, &before) || !kernels_in(sides->present, &after))
+        return false;
+    const KernelDiffs diffs = kernels_diff(before, after);
+    EACH (diff, diffs)
+        if (diff->after && diff->change != KERNEL_SAME)
+            PUSH(&sides->changed, *diff);
+    return true;
+}
+
+static bool differs_from_revision(const Sides *sides, const Unit *unit)
+{
+    EACH (cubin, sides->present) {
+        if (!str_equal(unit_identity(cubin->unit), unit_identity(unit)))
+            continue;
+        const SideCubin *other = side_counterpart(sides->others, cubin);
+        if (!other || !str_equal(hash_file(other->cubin), hash_file(cubin->cubin)))
+            return true;
+    }
+    return false;
+}
+
+// Gives the units that may differ.
+static bool open_sides(const Workspace *workspace, Sides *sides, Units *units)
+{
+    SideScope scope = {workspace, .units = workspace->units};
+    if (sides->side.kind != SIDE_REVISION) {
+        *units = scope.units = baseline_touched(sides->layout, workspace->units);
+        sides->present = cubins_list(&scope);
+        return side_other(&scope, sides->side, sides->present, &sides->others);
+    }
+    if (!side_present(&scope, &sides->present) ||
+        !side_other(&scope, sides->side, sides->present, &sides->others))
+        return false;
+    EACH (unit, workspace->units) {
+        if (unit->source && !unit->cubins.count && !unit->frozen)
+            note("%s is left out: it is built only to PTX", unit_label(unit));
+        if (differs_from_revision(sides, unit))
+            PUSH(units, *unit);
+    }
+    return find_changed(sides);
+}
+
+static StrList callers_of_changes(const Workspace *workspace, const Sides *sides)
+{
+    StrList symbols = {0};
+    EACH (diff, sides->changed)
+        ADD(&symbols, diff->after->symbol);
+    if (sides->side.kind == SIDE_REVISION)
+        return symbols;
+    const ReportRows rows = report_rows(sides->layout, workspace->units);
+    EACH (row, rows)
+        if (row->is_edited || (row->is_pinned && sides->side.kind == SIDE_COMPILER))
+            ADD(&symbols, row->symbol);
+    return symbols;
+}
+
+bool baseline_add(const Workspace *workspace, Side side, const char *scratch, Swaps *swaps)
+{
+    Sides sides = {&workspace->folder.layout, side, .scratch = scratch};
+    Units units = {0};
+    Swaps relocatable = {0};
+    if (!open_sides(workspace, &sides, &units))
+        return false;
+    EACH (unit, units) {
+        Swaps made = {0};
+        if (!add_unit(&(Maker){&sides, .unit = unit}, &made))
+            return false;
+        EACH (swap, made)
+            PUSH(unit->relocatable && !swap->why_not ? &relocatable : swaps, *swap);
+    }
+    return !relocatable.count ||
+           baseline_add_links(workspace, relocatable, callers_of_changes(workspace, &sides), scratch, swaps);
 }

@@ -1,4 +1,4 @@
-// nvcc makes each device link twice: of the objects as they are, and of copies with the compiler's code.
+// nvcc makes each device link twice: of the objects as they are, and of copies with the other side's code.
 #include "inspect/timing/baseline.h"
 
 #include "base/diag.h"
@@ -8,7 +8,6 @@
 #include "formats/binary/archive.h"
 #include "formats/binary/elf.h"
 #include "formats/binary/fatbin.h"
-#include "inspect/report/rows.h"
 #include "rules/fresh/disk.h"
 
 #include <string.h>
@@ -21,9 +20,9 @@ typedef struct {
     Map linked; // the labels of those that some link takes
 
     // Of the present link.
-    StrList edited_inputs, compilers_inputs, functions;
+    StrList your_inputs, other_inputs, functions, unmatched;
     Bytes sample; // any of its objects
-    bool has_plain_objects;
+    bool has_plain_objects, has_change;
 } Linker;
 
 static bool run_tool(StrList argv)
@@ -38,20 +37,22 @@ static Bytes relocatable_code(Bytes object)
     return elf_content(&elf, RELOCATABLE_FATBIN_SECTION);
 }
 
-static Bytes without_edits(Linker *linker, Bytes code)
+static Bytes with_other_code(Linker *linker, Bytes code)
 {
     EACH (swap, linker->relocatable) {
-        const char *at = memmem(code.data, code.size, swap->edited.data, swap->edited.size);
+        const char *at = memmem(code.data, code.size, swap->yours.data, swap->yours.size);
         if (!at)
             continue;
         const size_t before = (size_t)(at - code.data);
         Buffer changed = {0};
         buffer_add_bytes(&changed, code.data, before);
-        buffer_add_bytes(&changed, swap->compilers.data, swap->compilers.size);
-        buffer_add_bytes(&changed, at + swap->edited.size, code.size - before - swap->edited.size);
+        buffer_add_bytes(&changed, swap->other.data, swap->other.size);
+        buffer_add_bytes(&changed, at + swap->yours.size, code.size - before - swap->yours.size);
         code = buffer_bytes(&changed);
         map_add(&linker->linked, swap->label);
         list_extend(&linker->functions, swap->functions);
+        list_extend(&linker->unmatched, swap->unmatched);
+        linker->has_change = true;
     }
     return code;
 }
@@ -61,10 +62,10 @@ static const char *new_file(Linker *linker, const char *extension)
     return str_format("%s/link%zu%s", linker->scratch, linker->files++, extension);
 }
 
-static bool copy_without_edits(Linker *linker, Bytes object, const char **copy)
+static bool copy_with_other_code(Linker *linker, Bytes object, const char **copy)
 {
     const Bytes code = relocatable_code(object);
-    const Bytes changed = without_edits(linker, code);
+    const Bytes changed = with_other_code(linker, code);
     const char *section = new_file(linker, ".section");
     *copy = new_file(linker, ".o");
     if (!file_write(*copy, object))
@@ -93,8 +94,8 @@ static bool add_input(Linker *linker, const char *path)
     LinkInput input;
     if (!link_input_read(path, &input))
         return false;
-    StrList edited = {0};
-    StrList compilers = {0};
+    StrList yours = {0};
+    StrList others = {0};
     EACH (member, input.members) {
         const char *copy = NULL;
         if (!relocatable_code(member->content).size) {
@@ -102,15 +103,16 @@ static bool add_input(Linker *linker, const char *path)
             continue;
         }
         linker->sample = member->content;
-        ADD(&edited, new_file(linker, ".o"));
-        if (!file_write(LAST(edited), member->content) || !copy_without_edits(linker, member->content, &copy))
+        ADD(&yours, new_file(linker, ".o"));
+        if (!file_write(LAST(yours), member->content) ||
+            !copy_with_other_code(linker, member->content, &copy))
             return false;
-        ADD(&compilers, copy);
+        ADD(&others, copy);
     }
     const bool is_archive =
-        edited.count && !str_equal(input.members.items[0].label, input.members.items[0].path);
-    return add_objects(linker, edited, is_archive, &linker->edited_inputs) &&
-           add_objects(linker, compilers, is_archive, &linker->compilers_inputs);
+        yours.count && !str_equal(input.members.items[0].label, input.members.items[0].path);
+    return add_objects(linker, yours, is_archive, &linker->your_inputs) &&
+           add_objects(linker, others, is_archive, &linker->other_inputs);
 }
 
 static bool link_fatbin(Linker *linker, const Unit *link, StrList inputs, Bytes *fatbin)
@@ -146,9 +148,10 @@ static Bytes built_fatbin(const Layout *layout, const Unit *link)
     return fatbin;
 }
 
-static bool add_link(Linker *linker, const Unit *link, ReportRows rows, Swaps *swaps)
+static bool add_link(Linker *linker, const Unit *link, StrList callers, Swaps *swaps)
 {
-    linker->edited_inputs = linker->compilers_inputs = linker->functions = (StrList){0};
+    linker->your_inputs = linker->other_inputs = linker->functions = linker->unmatched = (StrList){0};
+    linker->has_change = false;
     linker->has_plain_objects = link->dlink.has_plain_objects;
     // A link that has not been made is in no program.
     EACH (input, link->dlink.inputs)
@@ -157,36 +160,33 @@ static bool add_link(Linker *linker, const Unit *link, ReportRows rows, Swaps *s
     EACH (input, link->dlink.inputs)
         if (!add_input(linker, *input))
             return false;
-    if (!linker->functions.count)
+    if (!linker->has_change)
         return true;
-    // A kernel may call an edited function of another file.
-    EACH (row, rows)
-        if (str_equal(row->target, link->target) && (row->is_edited || row->is_pinned))
-            ADD(&linker->functions, row->symbol);
-    Swap swap = {str_format("the device link of %s", link->target), .functions = linker->functions};
+    list_extend(&linker->functions, callers);
+    Swap swap = {str_format("the device link of %s", link->target), .functions = linker->functions,
+                 .unmatched = linker->unmatched};
     // nvlink then notes its file names in the cubin, so that a second link never equals the first.
     if (list_has(link->dlink.call, "-G") || list_has(link->dlink.call, "--device-debug"))
-        swap.edited = built_fatbin(linker->layout, link);
-    else if (!link_fatbin(linker, link, linker->edited_inputs, &swap.edited))
+        swap.yours = built_fatbin(linker->layout, link);
+    else if (!link_fatbin(linker, link, linker->your_inputs, &swap.yours))
         return false;
-    if (!swap.edited.size)
+    if (!swap.yours.size)
         swap.why_not = "it has -G, and the build folder does not hold its present result";
-    else if (!link_fatbin(linker, link, linker->compilers_inputs, &swap.compilers))
+    else if (!link_fatbin(linker, link, linker->other_inputs, &swap.other))
         return false;
     PUSH(swaps, swap);
     return true;
 }
 
-bool baseline_add_links(const Layout *layout, Units units, Swaps relocatable, const char *scratch,
+bool baseline_add_links(const Workspace *workspace, Swaps relocatable, StrList callers, const char *scratch,
                         Swaps *swaps)
 {
     const char *folder = str_format("%s/links%zu", scratch, folder_names(scratch).count);
-    Linker linker = {layout, relocatable, .scratch = folder};
-    const ReportRows rows = report_rows(layout, units);
+    Linker linker = {&workspace->folder.layout, relocatable, .scratch = folder};
     if (!folder_make(folder))
         return false;
-    EACH (unit, units)
-        if (unit->dlink.call.count && !add_link(&linker, unit, rows, swaps))
+    EACH (unit, workspace->units)
+        if (unit->dlink.call.count && !add_link(&linker, unit, callers, swaps))
             return false;
     EACH (swap, relocatable) {
         swap->why_not = "no device link that cuninja has seen names its object or archive by its path";

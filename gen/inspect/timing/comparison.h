@@ -1,37 +1,37 @@
-// Runs of one command on two sides, the compiler's code and the edited, in pairs.
+// Runs of one command on two sides, your code and another version, in pairs.
 #pragma once
 
 #include "inspect/timing/statistics.h"
 
 typedef struct {
     KernelTimes times;
-    const char *output;
+    Bytes output;
     int status;
 } SideRun;
 
 typedef struct {
-    SideRun compilers, edited;
+    SideRun other, yours;
 } RunPair;
 
 typedef VEC(RunPair) RunPairs;
 
+// One shape of a kernel, launch with launch, as far as both sides have launches. Where the sides differ in
+// their shapes, all of the kernel's launches together.
 typedef struct {
-    KernelTime kernel;        // as in one of the runs
-    double compilers, edited; // the medians of the runs' medians; 0 if that side never launched it
-    double ratio, low, high;  // edited over compiler's, and its 99% interval
-    Verdict verdict;
+    KernelTime kernel; // as in one of the runs
+    bool is_total;
+    // The median over the runs, of the mean launch or of the total; 0 if that side never launched it.
+    double other, yours;
+    size_t other_launches, your_launches; // the same
+    TimeRatio ratio;                      // yours over the other's
+    TimeRatio whole;                      // the same, over all shapes of an edited kernel
     bool is_edited;
+    const char *result; // of its verification, or NULL
 } KernelComparison;
 
 typedef VEC(KernelComparison) KernelComparisons;
 
 // `edited` holds symbols. Those kernels come first.
 KernelComparisons kernels_compare(RunPairs pairs, StrList edited);
-
-typedef struct {
-    size_t line;                    // the first that differs, from 1; or 0
-    const char *compilers, *edited; // NULL past the end
-    size_t varying;                 // lines that differ between runs of one side, and so say nothing
-} OutputComparison;
-
-OutputComparison outputs_compare(RunPairs pairs);
+// Fails, and names them, if edited kernels gain less than `least`. A gain that is within noise is none.
+bool kernels_check_speedup(KernelComparisons kernels, double least);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "inspect/timing/baseline.h"
-#include "inspect/timing/comparison.h"
+#include "inspect/timing/outputs.h"
 #include "inspect/timing/recorder.h"
 #include "inspect/timing/tables.h"
 
@@ -18,11 +18,14 @@ typedef struct {
     size_t runs;
     KernelTimes times; // of all runs together, and not filtered
     StrList modules;
-    bool is_partial; // some launches may be missing
+    Samples busy;     // of each run: for how long the GPU runs kernels that the filter keeps
+    StrList left_out; // see timed_run_name_left_out
+    bool is_partial;
 } Measurement;
 
 // Stops at the first run that fails, which still counts.
 bool experiment_measure(const Experiment *experiment, OutputMode mode, Measurement *result);
+bool experiment_refuse_filter(const Experiment *experiment);
 // Fails if none is left.
 bool experiment_filter(const Experiment *experiment, KernelTimes *times);
 // Times one program of a sweep. If that fails, it gets a fault, and the error and `output` say more. False if
@@ -33,12 +36,18 @@ typedef struct {
     KernelComparisons kernels;
     OutputComparison output;
     size_t pairs;
-    int edited_status, compilers_status; // of the first pair in which a run has failed
+    int your_status, other_status; // of the first pair in which a run has failed
+    StrList left_out;
 } Comparison;
 
-// Runs the command on the edited code and on the compiler's, in turns. `swapper` is the library that puts
-// either into the program, and `folder` is for the fatbins that it reads.
-bool experiment_compare(const Experiment *experiment, Swaps swaps, const char *swapper, const char *folder,
-                        Comparison *result);
-// Fails unless the command passed on both.
-bool comparison_check_status(const Experiment *experiment, const Comparison *comparison);
+typedef struct {
+    Side side;
+    Swaps swaps;
+    const char *swapper; // the library that puts either side into the program
+    const char *folder;  // for the fatbins that it reads
+} SwapPlan;
+
+// trial.c. Runs the command on your code and on the other side's, in turns.
+bool experiment_compare(const Experiment *experiment, const SwapPlan *plan, Comparison *result);
+// Fails unless the command passed on both, and its output shows no race.
+bool comparison_check(const Experiment *experiment, Side side, const Comparison *comparison);

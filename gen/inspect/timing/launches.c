@@ -3,6 +3,7 @@
 #include "base/map.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool take_text(Bytes *rest, const char *text)
@@ -39,16 +40,55 @@ static bool take_dim3(Bytes *rest, Dim3 *size)
 
 static void add_launch(Recording *recording, const char *kernel, Bytes fields)
 {
-    Launch launch = {.name = kernel};
+    Launch launch = {.name = kernel, .number = recording->launches.count};
     const bool is_whole = kernel && take_number(&fields, &launch.start) && take_text(&fields, " ") &&
                           take_number(&fields, &launch.end) && take_field(&fields, " ", &launch.registers) &&
                           take_dim3(&fields, &launch.grid) && take_dim3(&fields, &launch.block);
+    uint32_t process = 0;
+    uint32_t stream = 0;
+    if (take_field(&fields, " ", &process) && take_field(&fields, " ", &stream))
+        launch.stream = (uint64_t)process << 32 | stream;
     if (!is_whole)
         recording->dropped++;
     else if (!launch.start || launch.end < launch.start)
         recording->untimed++;
     else
         PUSH(&recording->launches, launch);
+}
+
+static int by_stream(const void *a, const void *b)
+{
+    const Launch *first = a;
+    const Launch *second = b;
+    if (first->stream != second->stream)
+        return first->stream < second->stream ? -1 : 1;
+    return launch_order(first, second);
+}
+
+static void leave_out_waiting(Launches launches)
+{
+    if (launches.count)
+        qsort(launches.items, launches.count, sizeof *launches.items, by_stream);
+    uint64_t stream = 0;
+    uint64_t busy_until = 0;
+    EACH (launch, launches) {
+        if (!launch->stream || launch->stream != stream)
+            busy_until = 0;
+        stream = launch->stream;
+        // One that ends first has not waited.
+        if (launch->end <= busy_until)
+            continue;
+        if (launch->start < busy_until)
+            launch->start = busy_until;
+        busy_until = launch->end;
+    }
+}
+
+int launch_order(const Launch *first, const Launch *second)
+{
+    if (first->start != second->start)
+        return first->start < second->start ? -1 : 1;
+    return (first->number > second->number) - (first->number < second->number);
 }
 
 // One copy of each text.
@@ -86,10 +126,15 @@ Recording recording_parse(Bytes text)
             list_add_unique(&recording.swapped, shared_copy(&copies, line));
         } else if (take_text(&line, "dropped ") && take_number(&line, &count)) {
             recording.dropped += count;
+        } else if (bytes_are(line, "launches-kernels")) {
+            recording.launches_kernels = true;
+        } else if (bytes_are(line, "launches-graphs")) {
+            recording.launches_graphs = true;
         } else if (bytes_are(line, "end")) {
             recording.ended++;
         }
     }
+    leave_out_waiting(recording.launches);
     return recording;
 }
 

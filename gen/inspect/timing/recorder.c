@@ -44,6 +44,20 @@ static bool make_launch_file(const char **made)
     return true;
 }
 
+static bool run_keeping_output(Injection injection, OutputMode mode, TimedRun *run)
+{
+    const ProcessSpec *spec = &injection.program;
+    if (!process_redirect(&injection.program, mode))
+        return false;
+    const bool ok = injection_run(injection, &run->process, &run->was_interrupted);
+    const bool is_captured = mode == OUTPUT_CAPTURE_STDOUT || mode == OUTPUT_CAPTURE_BOTH;
+    const off_t size = is_captured ? lseek(spec->output, 0, SEEK_END) : 0;
+    const int status = run->process.status;
+    run->process = process_output(spec, mode, status);
+    run->output = (Bytes){run->process.output, size > 0 ? (size_t)size : 0};
+    return ok && run->process.status == status;
+}
+
 bool recorder_run(const Recorder *recorder, StrList command, StrList environment, OutputMode mode,
                   TimedRun *run)
 {
@@ -51,11 +65,12 @@ bool recorder_run(const Recorder *recorder, StrList command, StrList environment
     const char *path = NULL;
     if (!make_launch_file(&path))
         return false;
-    Injection injection = {{command, .settings = list_copy(environment)}, recorder->library, mode, path};
+    Injection injection = {
+        {command, .settings = list_copy(environment)}, recorder->library, OUTPUT_INHERIT, path};
     ADD(&injection.program.settings, str_concat("CUNINJA_LIBCUPTI=", recorder->cupti.library),
         str_concat("CUNINJA_LAUNCHES=", path));
     Bytes text;
-    const bool ok = injection_run(injection, &run->process, &run->was_interrupted) && file_load(path, &text);
+    const bool ok = run_keeping_output(injection, mode, run) && file_load(path, &text);
     unlink(path);
     if (!ok)
         return false;
@@ -108,6 +123,38 @@ static bool explain_no_launch(const TimedRun *run)
                 "this GPU");
 }
 
+static bool has_lost_end(const TimedRun *run)
+{
+    return run->recording.ended < run->recording.started;
+}
+
+bool timed_run_is_partial(const TimedRun *run)
+{
+    return run->recording.untimed || has_lost_end(run) || run->recording.launches_graphs;
+}
+
+void timed_run_name_left_out(const TimedRun *run, StrList *left_out)
+{
+    const Recording *recording = &run->recording;
+    StrList found = {0};
+    if (recording->untimed)
+        ADD(&found, str_format("launches without a time are left out (%zu): they failed, or the program did "
+                               "not wait for them",
+                               recording->untimed));
+    if (has_lost_end(run) && !run->process.status)
+        ADD(&found,
+            "a process left without its exit handlers, or still runs, so its last launches may be missing");
+    if (recording->launches_kernels)
+        ADD(&found, "kernels that a kernel launches are left out; their time counts as their parent's");
+    if (recording->launches_graphs)
+        ADD(&found, "graphs that a kernel launches are left out, with their kernels");
+    EACH (sentence, found)
+        if (!list_has(*left_out, *sentence)) {
+            warn("%s", *sentence);
+            ADD(left_out, *sentence);
+        }
+}
+
 bool timed_run_check_launches(const TimedRun *run)
 {
     const Recording *recording = &run->recording;
@@ -116,11 +163,6 @@ bool timed_run_check_launches(const TimedRun *run)
         return fail("the records of %zu launches were dropped, so counts and shares would be too low",
                     recording->dropped) ||
                hint("check that $TMPDIR has room, or time a shorter run");
-    if (recording->untimed)
-        warn("launches without a time are left out (%zu): they failed, or the program did not wait for them",
-             recording->untimed);
-    if (recording->ended < recording->started && !run->process.status)
-        warn("a process left without its exit handlers, or still runs, so its last launches may be missing");
     if (!recording->launches.count)
         return explain_no_launch(run);
     return !recording->refusals.count || explain_refusal(recording);

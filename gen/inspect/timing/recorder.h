@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     StrList command;
     ProcessResult process;
+    Bytes output;         // the same, with any NUL in it
     bool was_interrupted; // by Ctrl-C, which ends the command but not this process
     bool lacks_gpu;
     Recording recording;
@@ -27,9 +28,13 @@ bool recorder_prepare(const Toolchain *toolchain, Recorder *recorder);
 bool recorder_run(const Recorder *recorder, StrList command, StrList environment, OutputMode mode,
                   TimedRun *run);
 
-// Fails, with the cause, if CUPTI refused or there is no launch. Warns of launches that are missing. A
-// command that failed after some launches passes.
+// Fails, with the cause, if CUPTI refused or there is no launch. A command that failed after some launches
+// passes.
 bool timed_run_check_launches(const TimedRun *run);
+// Adds a sentence for each way in which launches may be missing, and warns of those that are new.
+void timed_run_name_left_out(const TimedRun *run, StrList *left_out);
+// Whether the GPU may have been busy for longer than the launches show.
+bool timed_run_is_partial(const TimedRun *run);
 // Fails, with how it ended, unless the command's status is 0.
 bool timed_run_check_status(const TimedRun *run);
 // Whether it has failed for a cause that no other program would escape.

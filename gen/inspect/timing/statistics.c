@@ -1,5 +1,6 @@
 #include "inspect/timing/statistics.h"
 
+#include "base/map.h"
 #include "formats/binary/demangle.h"
 
 #include <stdlib.h>
@@ -26,6 +27,17 @@ static int by_kernel(const void *a, const void *b)
     return order;
 }
 
+static int by_start(const void *a, const void *b)
+{
+    return launch_order(a, b);
+}
+
+static int by_kernel_and_start(const void *a, const void *b)
+{
+    const int order = by_kernel(a, b);
+    return order ? order : by_start(a, b);
+}
+
 static int by_total(const void *a, const void *b)
 {
     const KernelTime *first = a;
@@ -45,7 +57,7 @@ KernelTimes kernel_times(Launches launches)
         PUSH(&sorted, *launch);
     if (!sorted.count)
         return times;
-    qsort(sorted.items, sorted.count, sizeof *sorted.items, by_kernel);
+    qsort(sorted.items, sorted.count, sizeof *sorted.items, by_kernel_and_start);
     EACH (launch, sorted) {
         if (!times.count || by_kernel(launch, launch - 1) != 0)
             PUSH(&times, (KernelTime){.name = launch->name,
@@ -58,9 +70,11 @@ KernelTimes kernel_times(Launches launches)
         time->launches++;
     }
     EACH (time, times) {
-        samples_sort(&time->durations);
-        time->median = samples_quantile(time->durations, 0.5);
-        time->spread = samples_spread(time->durations);
+        Samples durations = {0};
+        EACH (duration, time->durations)
+            PUSH(&durations, *duration);
+        time->median = samples_median(durations);
+        time->spread = samples_spread(durations);
     }
     if (times.count)
         qsort(times.items, times.count, sizeof *times.items, by_total);
@@ -73,6 +87,30 @@ double kernel_times_total(KernelTimes times)
     EACH (time, times)
         total += time->total;
     return total;
+}
+
+double busy_time(Launches launches, KernelTimes counted)
+{
+    Map names = {0};
+    EACH (time, counted)
+        map_add(&names, time->name);
+    Launches sorted = {0};
+    EACH (launch, launches)
+        if (map_get(&names, launch->name))
+            PUSH(&sorted, *launch);
+    if (sorted.count)
+        qsort(sorted.items, sorted.count, sizeof *sorted.items, by_start);
+    uint64_t busy = 0;
+    uint64_t until = 0;
+    EACH (launch, sorted) {
+        if (launch->start > until)
+            until = launch->start;
+        if (launch->end > until) {
+            busy += launch->end - until;
+            until = launch->end;
+        }
+    }
+    return (double)busy;
 }
 
 const char *kernel_time_key(const KernelTime *time)
@@ -89,11 +127,16 @@ const KernelTime *kernel_times_find(KernelTimes times, const KernelTime *like)
     return NULL;
 }
 
+bool kernel_fits_filter(const char *symbol, const char *text)
+{
+    return !text || strstr(symbol, text) || strstr(demangle(symbol), text);
+}
+
 KernelTimes kernel_times_filter(KernelTimes times, const char *text)
 {
     KernelTimes kept = {0};
     EACH (time, times)
-        if (!text || strstr(time->name, text) || strstr(demangle(time->name), text))
+        if (kernel_fits_filter(time->name, text))
             PUSH(&kept, *time);
     return kept;
 }

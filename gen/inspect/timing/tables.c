@@ -94,11 +94,12 @@ const char *times_table(KernelTimes times, double total, size_t width)
 
 static const char *verdict_text(const KernelComparison *row)
 {
-    switch (row->verdict) {
+    switch (row->ratio.verdict) {
     case VERDICT_FASTER:
-        return str_format("%.2fx faster (%.2f to %.2f)", 1 / row->ratio, 1 / row->high, 1 / row->low);
+        return str_format("%.2fx faster (%.2f to %.2f)", 1 / row->ratio.mean, 1 / row->ratio.high,
+                          1 / row->ratio.low);
     case VERDICT_SLOWER:
-        return str_format("%.2fx slower (%.2f to %.2f)", row->ratio, row->low, row->high);
+        return str_format("%.2fx slower (%.2f to %.2f)", row->ratio.mean, row->ratio.low, row->ratio.high);
     case VERDICT_NOISE:
         return "within noise";
     default:
@@ -111,19 +112,21 @@ static const char *duration_or_none(double nanoseconds)
     return nanoseconds > 0 ? duration_text(nanoseconds) : "-";
 }
 
-const char *comparison_table(KernelComparisons comparisons, size_t width)
+const char *comparison_table(KernelComparisons comparisons, const char *other, size_t width)
 {
     // Shapes are shown only where they tell rows apart.
     Map seen = {0};
     bool has_shapes = false;
     EACH (row, comparisons)
-        has_shapes = !map_add(&seen, row->kernel.name) || has_shapes;
-    Table table = {.alignments = ">><<<"};
-    PUSH(&table.rows, LIST("compiler", "yours", "", has_shapes ? "grid/block" : "", "", "kernel"));
-    EACH (row, comparisons)
-        PUSH(&table.rows, LIST(duration_or_none(row->compilers), duration_or_none(row->edited),
-                               verdict_text(row), has_shapes ? shape_of(&row->kernel) : "",
+        has_shapes = !map_add(&seen, row->kernel.name) || row->is_total || has_shapes;
+    Table table = {.alignments = "<>><<<"};
+    PUSH(&table.rows, LIST("result", other, "yours", "", has_shapes ? "grid/block" : "", "", "kernel"));
+    EACH (row, comparisons) {
+        const char *shape = row->is_total ? "total" : shape_of(&row->kernel);
+        PUSH(&table.rows, LIST(str_or(row->result, ""), duration_or_none(row->other),
+                               duration_or_none(row->yours), verdict_text(row), has_shapes ? shape : "",
                                row->is_edited ? "edited" : "", demangle(row->kernel.name)));
+    }
     return table_text(&table, width);
 }
 
@@ -214,12 +217,16 @@ cJSON *comparison_json(KernelComparisons comparisons)
     EACH (row, comparisons) {
         cJSON *entry = add_kernel(list, &row->kernel);
         cJSON_AddBoolToObject(entry, "edited", row->is_edited);
-        set_positive(entry, "compiler_ns", row->compilers);
-        set_positive(entry, "edited_ns", row->edited);
-        set_positive(entry, "ratio", row->ratio);
-        set_positive(entry, "ratio_low", row->low);
-        set_positive(entry, "ratio_high", row->high);
-        json_set_string(entry, "verdict", verdicts[row->verdict]);
+        json_set(entry, "result", row->result ? cJSON_CreateString(row->result) : cJSON_CreateNull());
+        cJSON_AddBoolToObject(entry, "total", row->is_total);
+        cJSON_AddNumberToObject(entry, "compiler_launches", (double)row->other_launches);
+        cJSON_AddNumberToObject(entry, "launches", (double)row->your_launches);
+        set_positive(entry, "compiler_ns", row->other);
+        set_positive(entry, "edited_ns", row->yours);
+        set_positive(entry, "ratio", row->ratio.mean);
+        set_positive(entry, "ratio_low", row->ratio.low);
+        set_positive(entry, "ratio_high", row->ratio.high);
+        json_set_string(entry, "verdict", verdicts[row->ratio.verdict]);
     }
     return list;
 }

@@ -8,7 +8,7 @@
 typedef struct {
     const char *target;
     KernelTimes times;
-    double time;       // on the GPU, in one run: each kernel's median times its launches
+    double time;       // for which the GPU is busy; the median of the runs
     const char *fault; // why it has no place, or NULL
 } Contender;
 
@@ -19,7 +19,8 @@ void contenders_rank(Contenders contenders);
 
 // Shares are of `total`.
 const char *times_table(KernelTimes times, double total, size_t width);
-const char *comparison_table(KernelComparisons comparisons, size_t width);
+// `other` heads the column of that side.
+const char *comparison_table(KernelComparisons comparisons, const char *other, size_t width);
 const char *ranking_table(Contenders ranked, size_t width);
 
 cJSON *times_json(KernelTimes times, double total);

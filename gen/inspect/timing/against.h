@@ -1,0 +1,24 @@
+// `cuninja time --against`: verifies the changed kernels, times a command on both sides, and judges the two.
+#pragma once
+
+#include "inspect/timing/experiment.h"
+#include "run/folder/backend.h"
+
+typedef struct {
+    Query query;
+    BackendRun build;
+    bool builds_all; // the command is no target that the caller has built
+    Side side;
+    const double *rtol, *atol, *min_speedup; // NULL if not given
+} AgainstRequest;
+
+typedef struct {
+    Comparison comparison; // has no pairs if your code crashes or hangs
+} AgainstOutcome;
+
+// False only if there is nothing to show.
+bool against_run(const AgainstRequest *request, const Experiment *experiment, AgainstOutcome *outcome);
+// Fails if the results or the exit status differ, for a likely race, or for too small a gain. A kernel that
+// could not be verified is only marked so.
+bool against_check(const AgainstRequest *request, const Experiment *experiment,
+                   const AgainstOutcome *outcome);
