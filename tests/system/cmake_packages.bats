@@ -47,9 +47,10 @@ EOF
     uses 'Boost: {version: 1.60, components: ["program_options"]}, OpenMP: {}, MPI: {components: ["CXX"]}, GTest: {}' \
         'sources: ["*.cpp", "k.cu"], test: true, std: "c++14",
          libs: ["Boost::program_options", "OpenMP::OpenMP_CXX", "MPI::MPI_CXX", "GTest::gtest_main"]'
-    run -0 cuninja test -v
+    # cmake itself loses libgomp in such a folder.
+    run -0 cuninja test -v -B "it's"
     says '[  PASSED  ] 1 test' -DBOOST_PROGRAM_OPTIONS_DYN_LINK
-    run -0 readelf -d build/app
+    run -0 readelf -d "it's/app"
     says libboost_program_options
     lacks /usr/lib
 }

@@ -52,9 +52,17 @@ TEST(a_variable_of_a_shell_stays)
                         "${prefix}/0 ${x:-y} ${\n");
 }
 
+TEST(a_carriage_return_alone_ends_a_line)
+{
+    const Map map = values();
+    assert_string_equal(configure_text("in", bytes_of("#cmakedefine NO\r@ZERO@\r"), &map),
+                        "/* #undef NO */\n0\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_template_is_filled_as_cmake_fills_it),
-                                       cmocka_unit_test(a_variable_of_a_shell_stays)};
+                                       cmocka_unit_test(a_variable_of_a_shell_stays),
+                                       cmocka_unit_test(a_carriage_return_alone_ends_a_line)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -76,7 +76,7 @@ const cJSON *probe_recall(const Probe *probe)
 bool probe_begin(Probe *probe)
 {
     folder_remove(probe->folder);
-    probe->settings = LIST(str_concat("TMPDIR=", probe->folder));
+    probe->settings = LIST(str_concat("TMPDIR=", str_or(probe->scratch, probe->folder)));
     probe->start = file_clock_tick();
     return accesses_prepare(probe_file(probe, ACCESSES_NAME), LOG_ALL, &probe->settings);
 }
@@ -103,7 +103,9 @@ static StrList lasting_paths(const Probe *probe, StrList paths)
             path = path_join(path_real(path_folder(*given)), path_name(*given));
         const bool is_kernels =
             path_below(path, "/proc") || path_below(path, "/sys") || path_below(path, "/dev");
-        if (!is_kernels && !path_below(path, probe->folder) && !str_has_control(path))
+        const bool is_own =
+            path_below(path, probe->folder) || (probe->scratch && path_below(path, probe->scratch));
+        if (!is_kernels && !is_own && !str_has_control(path))
             ADD(&lasting, path);
     }
     return list_unique(lasting);

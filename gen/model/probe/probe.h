@@ -11,6 +11,7 @@ typedef struct {
     const char *folder;   // absolute; holds nothing but this probe's files
     const char *question; // stands for all that decides the answer, apart from files
     StrList *watched;     // gets the files and folders whose change may change the answer
+    const char *scratch;  // another folder whose files decide nothing, or NULL
 
     // Set by probe_begin.
     StrList settings;

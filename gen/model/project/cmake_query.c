@@ -70,12 +70,11 @@ static void add_compiler(StrList *command, const char *language, StrList compile
         str_format("-DCMAKE_%s_FLAGS=%s", language, shell_join(all)));
 }
 
-static StrList cmake_arguments(const Toolchain *toolchain, const Probe *probe)
+static StrList cmake_arguments(const Toolchain *toolchain)
 {
     const EnvFlags *env = &toolchain->env_flags;
     const char *toolkit = path_folder(path_folder(toolchain->programs[PROGRAM_NVCC]));
-    StrList arguments = LIST("-S", probe->folder, "-B", probe_file(probe, "build"), "-G",
-                             program_on_path("ninja") ? "Ninja" : "Unix Makefiles", "-Wno-dev",
+    StrList arguments = LIST("-G", program_on_path("ninja") ? "Ninja" : "Unix Makefiles", "-Wno-dev",
                              "--no-warn-unused-cli", "-DCMAKE_BUILD_TYPE=Release");
     if (toolchain->programs[PROGRAM_CC])
         add_compiler(&arguments, "C", toolchain_command(toolchain, PROGRAM_CC), env->c);
@@ -98,9 +97,14 @@ static StrList clean_start(const CmakeQuery *query)
     return command;
 }
 
+static const char *work_file(const Probe *probe, const char *name)
+{
+    return path_join(str_or(probe->scratch, probe->folder), name);
+}
+
 static StrList told(const Probe *probe, const char *name, const char *separators)
 {
-    return list_split(str_or(file_text(probe_file(probe, name)), ""), separators);
+    return list_split(str_or(file_text(work_file(probe, name)), ""), separators);
 }
 
 static void add_fragments(StrList *words, const cJSON *fragments)
@@ -142,7 +146,7 @@ static void read_users(const Probe *probe, cJSON *usages)
         map_put(&targets, str_concat("host-", words.items[i]), words.items[i + 1]);
         map_put(&targets, str_concat("cuda-", words.items[i]), words.items[i + 1]);
     }
-    const char *folder = probe_file(probe, API_FOLDER "/reply");
+    const char *folder = work_file(probe, API_FOLDER "/reply");
     const StrList files = folder_names(folder);
     EACH (file, files) {
         const cJSON *user = json_load(path_join(folder, *file));
@@ -166,9 +170,10 @@ static bool refuse(const Probe *probe, const char *output)
 static bool run_cmake(const CmakeQuery *query, Probe *probe, StrList command, cJSON *answer)
 {
     if (!probe_begin(probe) ||
-        !file_write(probe_file(probe, "CMakeLists.txt"), bytes_of(project_text(query))) ||
-        !file_write(probe_file(probe, API_FOLDER "/query/codemodel-v2"), bytes_of("")))
+        !file_write(work_file(probe, "CMakeLists.txt"), bytes_of(project_text(query))) ||
+        !file_write(work_file(probe, API_FOLDER "/query/codemodel-v2"), bytes_of("")))
         return false;
+    ADD(&command, "-S", work_file(probe, "."), "-B", work_file(probe, "build"));
     const ProcessResult result = probe_run(probe, command);
     // The fault may be that of a target which nothing uses.
     const bool has_searched = strstr(result.output, "-- Configuring done") && !query->only;
@@ -186,13 +191,27 @@ static bool run_cmake(const CmakeQuery *query, Probe *probe, StrList command, cJ
     return probe_finish(probe, answer);
 }
 
+// Where its own path needs quotes, cmake misreads the compiler's output, and loses libraries without a word.
+static bool run_in_plain_folder(const CmakeQuery *query, Probe probe, StrList command, cJSON *answer)
+{
+    if (shell_is_plain(probe.folder))
+        return run_cmake(query, &probe, command, answer);
+    const char *temporary = folder_make_temporary();
+    if (!temporary)
+        return false;
+    probe.scratch = path_real(temporary);
+    const bool ok = run_cmake(query, &probe, command, answer);
+    folder_remove(temporary);
+    return ok;
+}
+
 bool cmake_ask(const CmakeQuery *query, Probe probe, CmakeAnswer *answer)
 {
     const char *program = program_on_path("cmake");
     if (!program)
         return fail("cannot find cmake, which finds the \"cmake_packages\"") ||
                hint("install CMake 3.21 or later, and run `cuninja gen`");
-    const StrList arguments = cmake_arguments(query->toolchain, &probe);
+    const StrList arguments = cmake_arguments(query->toolchain);
     StrList parts = LIST(probe.question, program, project_text(query), hash_list(arguments),
                          hash_list(query->environment));
     const StrList searched = LIST("PATH", "CMAKE_PREFIX_PATH", "PKG_CONFIG_PATH", "PKG_CONFIG_LIBDIR");
@@ -205,7 +224,7 @@ bool cmake_ask(const CmakeQuery *query, Probe probe, CmakeAnswer *answer)
         ADD(&command, program);
         list_extend(&command, arguments);
         cJSON *fresh = cJSON_CreateObject();
-        if (!run_cmake(query, &probe, command, fresh))
+        if (!run_in_plain_folder(query, probe, command, fresh))
             return false;
         json = fresh;
     }

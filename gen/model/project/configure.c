@@ -103,15 +103,13 @@ static void add_line(Filler *filler, const char *line, const char *end)
 const char *configure_text(const char *path, Bytes template, const Map *values)
 {
     Filler filler = {path, template, .values = values};
-    Bytes rest = bytes_without_byte_order_mark(template);
-    buffer_add_bytes(&filler.text, template.data, template.size - rest.size);
-    while (rest.size) {
-        const Bytes line = line_next(&rest);
-        const char *end = line.data + line.size;
-        while (end > line.data && strchr("\r\n", end[-1]))
-            end--;
-        add_line(&filler, line.data, end);
+    const char *line = bytes_without_byte_order_mark(template).data;
+    buffer_add_bytes(&filler.text, template.data, (size_t)(line - template.data));
+    while (*line) {
+        const char *end = line + strcspn(line, "\r\n");
+        add_line(&filler, line, end);
         buffer_add_char(&filler.text, '\n');
+        line = str_or(str_after(end, "\r\n"), end + (*end != '\0'));
     }
     return buffer_text(&filler.text);
 }
