@@ -15,7 +15,10 @@ def python() -> "dict[str, object]":
     header = os.path.join(paths["include"], "Python.h")
     if not os.path.exists(header):
         return {"error": "has no " + header, "fix": "install its headers, such as Debian's python3-dev"}
+    site = os.path.relpath(sysconfig.get_path("platlib", "posix_prefix", {"platbase": "/"}), "/")
     return {
+        "site": site,
+        "system_site": os.path.join(os.path.dirname(site), os.path.basename(paths["platlib"])),
         "suffix": sysconfig.get_config_var("EXT_SUFFIX"),
         "system_includes": [paths["include"], paths["platinclude"]],
         "files": [sys.executable, header],
@@ -49,6 +52,7 @@ def torch() -> "dict[str, object]":
     without = "HALF_OPERATORS", "HALF_CONVERSIONS", "BFLOAT16_CONVERSIONS", "HALF2_OPERATORS"
     libraries = "c10", "c10_cuda", "torch", "torch_cpu", "torch_cuda", "torch_python"
     return {
+        "cuda": getattr(package.version, "cuda", None),
         "system_includes": include_paths(),
         "defines": defines,
         "nvcc_flags": ["-D__CUDA_NO_%s__" % name for name in without] + ["--expt-relaxed-constexpr"],

@@ -22,7 +22,8 @@ typedef struct {
     OptionReal rtol, atol, min_speedup;
     const char *new_name, *from, *why;
     const char *filter;
-    const char *against, *prefix, *destdir;
+    const char *against, *prefix, *destdir, *libdir;
+    bool no_absolute_rpath;
     bool verbose, keep_going, diff, json, check, no_spills, regenerate, audit, help;
     bool markdown, exit_code, registers, with_source;
     const char *output;

@@ -8,6 +8,7 @@
 #include "model/toolchain/archs.h"
 #include "model/toolchain/libraries.h"
 #include "model/toolchain/nvcc_syntax.h"
+#include "model/toolchain/toolkit_layout.h"
 #include "workspace/tools.h"
 
 #include <string.h>
@@ -74,6 +75,7 @@ static void check_compile(Doctor *doctor, Toolchain *toolchain)
     }
     const char *source = path_join(doctor->scratch, "probe.cu");
     StrList flags = LIST(source, "-o", path_join(doctor->scratch, "probe"));
+    list_extend(&flags, toolkit_unnamed_folder_flags(toolchain));
     const StrList host_flags = toolchain_host_flags(toolchain);
     EACH (flag, host_flags)
         ADD(&flags, "-Xcompiler", nvcc_value_escape(shell_quote(*flag)));
@@ -92,9 +94,7 @@ static void check_compile(Doctor *doctor, Toolchain *toolchain)
     if (lines.count > MOST_LINES)
         lines.count = MOST_LINES;
     fail("nvcc cannot build a small program:\n%s", list_join(lines, "\n"));
-    hint("choose a host compiler that CUDA %s supports, with CXX or -D tools.cxx=PATH, and check that the "
-         "CUDA runtime is installed",
-         toolchain->version);
+    toolkit_hint_failure(toolchain, result.output);
     add_error(doctor, "test build", true);
 }
 

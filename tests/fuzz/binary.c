@@ -4,6 +4,7 @@
 #include "formats/binary/cubin.h"
 #include "formats/binary/elf.h"
 #include "formats/binary/fatbin.h"
+#include "formats/binary/shared_object.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -13,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         fuzz_require(!section->content.size ||
                      (section->content.data >= file.data &&
                       section->content.data + section->content.size <= file.data + size));
-    elf_soname(&elf);
+    shared_object_parse(elf.file);
     const CubinUsage usage = cubin_usage(file, MADE_BY_PTXAS);
     EACH (function, usage.functions)
         fuzz_require(elf_defines(&elf, function->name));

@@ -86,7 +86,7 @@ foreach(name core dyn)
   target_link_libraries(${name} demo::${name})
 endforeach()
 EOF
-    cmake -B out "-DCMAKE_PREFIX_PATH=$PWD/prefix" -DWANTED=1.2
+    cmake -B out "-DCMAKE_PREFIX_PATH=$PWD/prefix" "-DCUDAToolkit_ROOT=${NVCC%/bin/nvcc}" -DWANTED=1.2
     cmake --build out
     answers out/core
     answers out/dyn
@@ -151,7 +151,7 @@ EOF
     printf '%s\n' 'cmake_minimum_required(VERSION 3.18)' 'project(use C)' 'find_package(p REQUIRED)' 'add_executable(use main.c)' \
         'target_link_libraries(use p::plugins p::more)' > CMakeLists.txt
     cp -a ../prefix '../a prefix'
-    cmake -B out "-DCMAKE_PREFIX_PATH=$PWD/../a prefix"
+    cmake -B out "-DCMAKE_PREFIX_PATH=$PWD/../a prefix" "-DCUDAToolkit_ROOT=${NVCC%/bin/nvcc}"
     cmake --build out
     [ "$(out/use)" = $'registered\ntoo' ]
     eval "gcc main.c -o use $(PKG_CONFIG_PATH=../prefix/lib/pkgconfig pkg-config --cflags --libs plugins more)"

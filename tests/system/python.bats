@@ -39,6 +39,29 @@ EOF
     holds "$file" 77777777
     [ "$(wc -l < ../asked)" = 1 ]
     is_settled
+    jq '.targets.core.type = "shared" | .targets["kit.fast"].install = true |
+        .targets.init = {type: "files", sources: ["kit/*.py"], to: "${install.python}/kit", install: true}' cuninja.json > new.json
+    mv new.json cuninja.json
+    cuninja install --prefix ../prefix
+    rm -r build kit
+    cd ../prefix/lib*/python3*/site-packages
+    "$PYTHON" -c 'import kit.fast; assert kit.fast.get() == 42 and kit.__file__'
+}
+
+# bats test_tags=once
+@test "a PyTorch of another major release of CUDA is refused" {
+    needs_python
+    mkdir -p site/torch/utils
+    printf '%s\n' 'from . import version' '_C = None' 'def compiled_with_cxx11_abi(): return True' > site/torch/__init__.py
+    echo 'def include_paths(): return []' > site/torch/utils/cpp_extension.py
+    export PYTHONPATH=$PWD/site PYTHONDONTWRITEBYTECODE=1
+    touch k.cu
+    describe 'type: "python", python_packages: ["torch"]'
+    echo "cuda = '$("$NVCC" --version | sed -n 's/.*release \([0-9]*\).*/\1/p').99'" > site/torch/version.py
+    gen -D "tools.python=$PYTHON"
+    echo "cuda = '9.2'" > site/torch/version.py
+    build_fails
+    says cuninja.json: 'torch was built with CUDA 9.2' tools.nvcc
 }
 
 @test "a pybind11 module is built of a CUDA source" {

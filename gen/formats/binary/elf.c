@@ -56,7 +56,7 @@ ElfSymbols elf_symbols(const Elf *elf, const ElfSection *table)
     return symbols;
 }
 
-Elf elf_read(Bytes file)
+Elf elf_read_sections(Bytes file)
 {
     Elf elf = {.file = file};
     ElfSection section;
@@ -74,6 +74,12 @@ Elf elf_read(Bytes file)
         section.name = binary_string(names.content, section.header.sh_name);
         PUSH(&elf.sections, section);
     }
+    return elf;
+}
+
+Elf elf_read(Bytes file)
+{
+    Elf elf = elf_read_sections(file);
     elf.symbols = elf_symbols(&elf, elf_section(&elf, ".symtab"));
     return elf;
 }
@@ -90,16 +96,6 @@ Bytes elf_content(const Elf *elf, const char *name)
 {
     const ElfSection *section = elf_section(elf, name);
     return section ? section->content : (Bytes){"", 0};
-}
-
-const char *elf_soname(const Elf *elf)
-{
-    const Bytes dynamic = elf_content(elf, ".dynamic");
-    Elf64_Dyn entry;
-    for (size_t at = 0; binary_copy(dynamic, at, &entry, sizeof entry); at += sizeof entry)
-        if (entry.d_tag == DT_SONAME)
-            return binary_string(elf_content(elf, ".dynstr"), entry.d_un.d_val);
-    return NULL;
 }
 
 bool elf_defines(const Elf *elf, const char *symbol)

@@ -29,13 +29,13 @@ typedef struct {
 
 // Empty for anything but a little-endian ELF file.
 Elf elf_read(Bytes file);
+// The same without the symbols.
+Elf elf_read_sections(Bytes file);
 const ElfSection *elf_section(const Elf *elf, const char *name);
 // Empty if there is no such section.
 Bytes elf_content(const Elf *elf, const char *name);
 // `table` may be NULL.
 ElfSymbols elf_symbols(const Elf *elf, const ElfSection *table);
-// NULL if it has none.
-const char *elf_soname(const Elf *elf);
 bool elf_defines(const Elf *elf, const char *symbol);
 // An object with nothing in it, for the machine that `like` is for.
 Bytes elf_empty_object(Bytes like);

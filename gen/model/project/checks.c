@@ -8,6 +8,7 @@
 #include "model/project/settings.h"
 #include "model/project/targets.h"
 #include "model/toolchain/archs.h"
+#include "model/toolchain/libraries.h"
 
 #define EMPTY_PROGRAM "int main(void) { return 0; }\n"
 
@@ -63,9 +64,15 @@ static StrList link_command(const Toolchain *toolchain, const Settings *settings
     StrList command = host_link_command(toolchain);
     ADD(&command, object, "-o", path_with_extension(object, ".out"), "-Wl,--start-group");
     list_extend(&command, settings->lists[LINK_FLAGS]);
-    EACH (lib, settings->lists[LIBS])
-        ADD(&command, **lib == '-' || lib_is_path(*lib) ? *lib : str_concat("-l", *lib));
-    list_extend(&command, runtime_libraries(settings->cudart));
+    EACH (lib, settings->lists[LIBS]) {
+        if (**lib == '-' || lib_is_path(*lib))
+            ADD(&command, *lib);
+        else
+            ADD(&command,
+                str_concat("-l", str_or(library_by_name(toolchain, *lib, settings->lists[LIB_DIRS]).link_name,
+                                        *lib)));
+    }
+    list_extend(&command, runtime_libraries(toolchain, settings->cudart));
     list_add_each(&command, "-L", settings->lists[LIB_DIRS]);
     list_add_each(&command, "-L", toolchain->lib_folders);
     list_add_each(&command, "-L", toolchain->stub_folders);

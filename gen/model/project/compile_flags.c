@@ -2,6 +2,7 @@
 
 #include "formats/host_flags.h"
 #include "model/toolchain/nvcc_args.h"
+#include "model/toolchain/toolkit_layout.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -81,11 +82,11 @@ StrList host_link_command(const Toolchain *toolchain)
     return command;
 }
 
-StrList runtime_libraries(Cudart cudart)
+StrList runtime_libraries(const Toolchain *toolchain, Cudart cudart)
 {
     StrList flags = LIST("-lcudadevrt");
     if (cudart == CUDART_SHARED)
-        ADD(&flags, "-lcudart");
+        ADD(&flags, str_concat("-l", str_or(toolchain->shared_runtime, "cudart")));
     else if (cudart != CUDART_NONE)
         ADD(&flags, "-lcudart_static");
     ADD(&flags, "-lrt", "-lpthread", "-ldl");
@@ -116,9 +117,12 @@ void request_add_settings(Request *request, const Toolchain *toolchain, const Se
     list_extend(&request->host_flags, env->cuda_host);
     list_extend(&request->host_flags, settings->lists[HOST_FLAGS]);
     request->ptxas_flags = settings->lists[PTXAS_FLAGS];
-    if (request->product == PRODUCT_DEVICE_LINK)
+    if (request->product == PRODUCT_DEVICE_LINK) {
+        list_extend(&request->nvcc_flags, toolkit_unnamed_folder_flags(toolchain));
         return;
+    }
     request->includes = settings->lists[INCLUDES];
-    request->system_includes = settings->lists[SYSTEM_INCLUDES];
+    request->system_includes = list_copy(settings->lists[SYSTEM_INCLUDES]);
+    list_extend(&request->system_includes, toolchain->unnamed_include_folders);
     request->defines = settings->lists[DEFINES];
 }

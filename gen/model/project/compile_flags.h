@@ -15,7 +15,7 @@ StrList preprocessor_flags(const Toolchain *toolchain, const Settings *settings)
 // The program and the flags that start each link.
 StrList host_link_command(const Toolchain *toolchain);
 // The -l flags that end it.
-StrList runtime_libraries(Cudart cudart);
+StrList runtime_libraries(const Toolchain *toolchain, Cudart cudart);
 // All that the settings ask of nvcc, but for architectures and relocatable code.
 void request_add_settings(Request *request, const Toolchain *toolchain, const Settings *settings);
 

@@ -12,7 +12,7 @@ bool path_is_projects(const char *path)
 
 bool target_is_compiled(const Target *target)
 {
-    return !target_is_generator(target) && target->type != TARGET_TEST;
+    return !target_is_generator(target) && target->type != TARGET_TEST && target->type != TARGET_FILES;
 }
 
 bool target_is_generator(const Target *target)
@@ -38,6 +38,11 @@ bool target_is_absorbed(const Target *target)
 const char *target_soname(const Target *target)
 {
     return str_or(target->soname, path_name(target->outputs.items[0]));
+}
+
+const char *target_link_name(const Target *target)
+{
+    return path_name(target->links.count ? LAST(target->links) : target->outputs.items[0]);
 }
 
 const char *target_file(const Target *target, const char *name)

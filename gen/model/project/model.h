@@ -5,6 +5,7 @@
 #include "base/glob.h"
 #include "base/json.h"
 #include "base/map.h"
+#include "model/project/install_options.h"
 #include "model/project/part.h"
 
 typedef enum {
@@ -76,6 +77,7 @@ typedef enum {
     TARGET_COMMAND,
     TARGET_CONFIGURE,
     TARGET_TEST,
+    TARGET_FILES,
 } TargetType;
 
 typedef struct {
@@ -121,12 +123,15 @@ struct Target {
     const cJSON *origin;
     Instance instance;
     Blocks blocks;      // the parts of the description that apply to it, in order
-    StrList outputs;    // empty for "objects" and "test"
+    StrList outputs;    // empty for "objects", "test" and "files"
     StrList links;      // beside a shared library with a "soversion"
     const char *soname; // NULL without one
     bool is_default, is_installed;
-    bool is_shipped;           // it is installed, or a shared library that something installed loads
-    bool declines_device_link; // it says "device_link": false
+    bool is_shipped;            // it is installed, or a shared library that something installed loads
+    bool declines_device_link;  // it says "device_link": false
+    const char *install_folder; // from the prefix
+    StrList install_names;      // of the `inputs` of a "files" target, from that folder
+    StrList excluded;           // its "exclude": files, folders and globs
     Test test;
 
     Targets deps;
@@ -151,6 +156,7 @@ typedef struct {
     Map producers;           // Target by output
     GlobIndex *command_outputs;
     size_t source_count;
+    InstallOptions install;
     Map names, files, folders; // Target by what it takes in the build folder
 } Project;
 
@@ -167,6 +173,8 @@ bool target_is_loadable(const Target *target);
 bool target_is_absorbed(const Target *target);
 // The name by which the loader knows a shared library.
 const char *target_soname(const Target *target);
+// The name of the file that a linker is given.
+const char *target_link_name(const Target *target);
 // `name` in its own folder.
 const char *target_file(const Target *target, const char *name);
 const char *target_type_name(TargetType type);

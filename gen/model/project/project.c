@@ -6,6 +6,7 @@
 #include "model/project/cycles.h"
 #include "model/project/dependencies.h"
 #include "model/project/facts.h"
+#include "model/project/install_folder.h"
 #include "model/project/python.h"
 #include "model/project/sources.h"
 #include "model/project/subprojects.h"
@@ -109,7 +110,8 @@ static bool fill_targets(Scope *scope, Defaults *defaults, Targets own, Project 
     EACH (target, own) {
         scope->locals = (*target)->instance.locals;
         if (!read_settings(scope, project, &defaults->settings, defaults->blocks.count, *target) ||
-            !sources_collect(scope, project, *target) || !test_read(scope, project, *target))
+            !sources_collect(scope, project, *target) || !test_read(scope, project, *target) ||
+            !install_folder_read(scope, *target))
             return false;
         if ((*target)->type == TARGET_CONFIGURE && !configure_read(scope, project, *target))
             return false;
@@ -129,7 +131,7 @@ static bool add_targets(Scope *scope, Defaults *defaults, Project *project)
 
 bool project_resolve(Scope *scope, const cJSON *given, StrList fresh, Project *project)
 {
-    *project = (Project){.command_outputs = NEW(GlobIndex)};
+    *project = (Project){.command_outputs = NEW(GlobIndex), .install = scope->install};
     if (scope->toolchain)
         scope->find_fact = fact_find;
     Family family = {0};

@@ -8,6 +8,7 @@
 #include "base/template.h"
 #include "model/project/settings.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define PACKAGES "torch pybind11"
@@ -91,10 +92,35 @@ bool python_module_file(Scope *scope, const Target *target, const char **name)
     return true;
 }
 
+bool python_install_folder(Scope *scope, const cJSON *origin, const char **folder)
+{
+    const cJSON *answer = NULL;
+    if (!ask(scope, origin, ITSELF, &answer))
+        return false;
+    // Debian's interpreter has a name of its own for that folder, in these two prefixes.
+    const bool is_systems =
+        str_among(str_or(scope_outermost(scope)->install.prefix, "/usr"), "/usr /usr/local");
+    *folder = str_or(json_string(answer, is_systems ? "system_site" : "site"), "lib");
+    return true;
+}
+
+// Structures such as cudaDeviceProp change between major releases.
+static bool check_cuda_version(Scope *scope, const cJSON *origin, const char *subject, const cJSON *answer)
+{
+    const char *theirs = json_string(answer, "cuda");
+    const char *ours = scope_outermost(scope)->cuda;
+    if (!theirs || !ours || strtoul(theirs, NULL, 10) == strtoul(ours, NULL, 10))
+        return true;
+    return fail_at(scope->document, origin, "%s was built with CUDA %s, but the toolkit is CUDA %s", subject,
+                   theirs, ours) ||
+           hint("choose a toolkit of CUDA %lu with -D tools.nvcc=PATH, or install a %s for CUDA %lu",
+                strtoul(theirs, NULL, 10), subject, strtoul(ours, NULL, 10));
+}
+
 static bool add_answer(Scope *scope, const cJSON *origin, const char *subject, Settings *settings)
 {
     const cJSON *answer = NULL;
-    if (!ask(scope, origin, subject, &answer))
+    if (!ask(scope, origin, subject, &answer) || !check_cuda_version(scope, origin, subject, answer))
         return false;
     Settings own = {0};
     for (size_t i = 0; i < LIST_SETTING_COUNT; i++) {

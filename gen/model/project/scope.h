@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "model/probe/probe.h"
 #include "model/project/document.h"
+#include "model/project/install_options.h"
 #include "model/project/part.h"
 #include "model/toolchain/toolchain.h"
 
@@ -37,6 +38,7 @@ struct Scope {
     const char **native; // see archs_add
     FactFinder *find_fact;
     bool has_probes;
+    InstallOptions install;
 
     const cJSON *given;   // the -D values
     CmakePackages *cmake; // NULL until they are looked for

@@ -27,6 +27,7 @@ typedef struct {
     const Target *target;
     Map excluded; // files and folders
     StrList excluded_globs;
+    StrList patterns; // all of both
     Map by_name;
     VEC(ListedSource *) candidates;
 } Collector;
@@ -74,6 +75,7 @@ static void exclude(Collector *collector, StrList written)
 {
     EACH (item, written) {
         const char *pattern = part_path(collector->scope->part, *item);
+        ADD(&collector->patterns, pattern);
         if (map_add(&collector->excluded, pattern) && glob_has_wildcard(pattern))
             ADD(&collector->excluded_globs, pattern);
     }
@@ -313,11 +315,56 @@ static bool collect_command_inputs(const Collector *collector, Target *target)
     return true;
 }
 
+// A match keeps its path from the last folder before the first wildcard.
+static const char *name_to_install(const Collector *collector, StrList patterns, const Match *found)
+{
+    EACH (written, patterns) {
+        const char *folder = part_path(collector->scope->part, *written);
+        if (!found->by_glob || !glob_matches(folder, found->path))
+            continue;
+        while (glob_has_wildcard(folder))
+            folder = path_folder(folder);
+        return path_relative(path_join(path_cwd(), found->path), path_join(path_cwd(), folder));
+    }
+    return path_name(found->path);
+}
+
+static bool add_files_entry(const Collector *collector, const cJSON *entry, Target *target)
+{
+    if (cJSON_IsObject(entry))
+        return fail_at(collector->scope->document, entry, "the files of target \"%s\" take no settings",
+                       target->name) ||
+               hint("write only the path or the glob");
+    Matches matches = {0};
+    StrList patterns = {0};
+    if (!match(collector, entry, &matches) || !expand_items(collector->scope, entry, &patterns))
+        return false;
+    EACH (found, matches) {
+        ADD(&target->inputs, found->path);
+        ADD(&target->install_names, name_to_install(collector, patterns, found));
+    }
+    return true;
+}
+
+static bool collect_files(const Collector *collector, Target *target)
+{
+    EACH (block, target->blocks)
+        EACH_MEMBER (entry, json_get(*block, "sources"))
+            if (!add_files_entry(collector, entry, target))
+                return false;
+    return target->inputs.count ||
+           fail_at(collector->scope->document, target->origin, "target \"%s\" has no file", target->name) ||
+           hint("name them in \"sources\"; paths and globs start at the description's folder");
+}
+
 bool sources_collect(Scope *scope, Project *project, Target *target)
 {
     Collector collector = {.scope = scope, .project = project, .target = target};
     if (!read_excluded(&collector, target))
         return false;
+    target->excluded = collector.patterns;
+    if (target->type == TARGET_FILES)
+        return collect_files(&collector, target);
     if (!target_is_compiled(target))
         return collect_command_inputs(&collector, target);
     EACH (block, target->blocks)

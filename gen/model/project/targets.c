@@ -144,7 +144,7 @@ static bool read_outputs(Scope *scope, Target *target)
 {
     if (target->type == TARGET_COMMAND)
         return read_command(scope, target);
-    if (target->type == TARGET_OBJECTS || target->type == TARGET_TEST)
+    if (target->type == TARGET_OBJECTS || target->type == TARGET_TEST || target->type == TARGET_FILES)
         return true;
     return read_output(scope, target) && read_soversion(scope, target);
 }

@@ -42,6 +42,8 @@ StrList clangd_cuda_flags(const Toolchain *toolchain, const char *prelude, const
     StrList flags = LIST("clang++", "-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib",
                          "-Wno-unknown-cuda-version", "-Wno-unknown-pragmas", "-std=c++17", "-ferror-limit=0",
                          "-Xclang", "-fcuda-allow-variadic-functions");
+    // clang takes these for errors, and nvcc does not.
+    ADD(&flags, "-Wno-register", "-Wno-c++11-narrowing", "-Wno-reserved-user-defined-literal");
     const StrList version = list_split(toolchain->version, ".");
     const char *const parts[] = {"MAJOR", "MINOR", "BUILD"};
     for (size_t i = 0; i < COUNT(parts) && i < version.count; i++)
@@ -50,6 +52,7 @@ StrList clangd_cuda_flags(const Toolchain *toolchain, const char *prelude, const
         ADD(&flags, str_format("-D__CUDA_ARCH_LIST__=%lu0", strtoul(arch, NULL, 10)));
     ADD(&flags, "-include", prelude);
     add_meaningful(&flags, nvcc_flags);
+    add_meaningful(&flags, toolchain_host_flags(toolchain));
     add_meaningful(&flags, host_flags);
     return flags;
 }

@@ -3,6 +3,8 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/shell.h"
+#include "formats/host_flags.h"
 
 #include <elf.h>
 #include <stdio.h>
@@ -21,11 +23,31 @@ bool compiler_is_launcher(const char *compiler)
                                       "^(.*-)?(gcc|g\\+\\+|c\\+\\+|clang|clang\\+\\+)(-[0-9.]+)?$");
 }
 
-const char *launcher_identity(const char *launcher)
+static StrList ask_for_commands(const char *launcher)
 {
     const StrList question =
         LIST("env", "-u", "COLUMNS", "LC_ALL=C", launcher, "-###", "-E", "-x", "c", "/dev/null");
-    const StrList lines = list_split(process_run(question, NULL, OUTPUT_CAPTURE_BOTH).output, "\n");
+    return list_split(process_run(question, NULL, OUTPUT_CAPTURE_BOTH).output, "\n");
+}
+
+StrList launcher_header_flags(const char *launcher)
+{
+    const StrList lines = ask_for_commands(launcher);
+    StrList words = {0};
+    EACH (line, lines)
+        if (**line == ' ')
+            shell_split(*line, NULL, &words);
+    StrList found = {0};
+    const HostFlags flags = host_flags_parse(words);
+    EACH (flag, flags)
+        if (host_role_is_header_folder(flag->role) || (flag->role == HOST_DEFINE && *flag->value != '_'))
+            list_extend(&found, flag->words);
+    return found;
+}
+
+const char *launcher_identity(const char *launcher)
+{
+    const StrList lines = ask_for_commands(launcher);
     // The commands and the versions. Other lines repeat the environment.
     StrList answer = {0};
     EACH (line, lines)

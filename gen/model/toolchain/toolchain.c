@@ -6,7 +6,10 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/program.h"
+#include "model/toolchain/launcher.h"
+#include "model/toolchain/libraries.h"
 #include "model/toolchain/nvcc_args.h"
+#include "model/toolchain/toolkit_layout.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -258,6 +261,11 @@ static bool probe(Toolchain *toolchain, Program *culprit)
     // The steps for C sources go by this too.
     toolchain->probe.fingerprint = str_concat(toolchain->probe.fingerprint, identify(toolchain, PROGRAM_CC));
     read_folders(toolchain);
+    toolkit_add_unnamed_folders(toolchain);
+    toolchain->shared_runtime = library_by_name(toolchain, "cudart", (StrList){0}).link_name;
+    for (Program program = PROGRAM_CC; program <= PROGRAM_CXX; program++)
+        if (*identify(toolchain, program))
+            toolchain->wrapper_flags[program] = launcher_header_flags(toolchain->programs[program]);
     return true;
 }
 

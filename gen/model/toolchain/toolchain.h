@@ -23,6 +23,10 @@ typedef struct {
     const char *bin_path;                    // the toolkit's program folders, with colons between
     const char *nvvm_folder;
     StrList include_folders, lib_folders, stub_folders;
+    StrList unnamed_include_folders, unnamed_lib_folders; // those of them that nvcc must be told of
+    const char *shared_runtime;                           // what follows -l for it; NULL for "cudart"
+    StrList
+        wrapper_flags[PROGRAM_COUNT]; // the includes and defines that cc and cxx add, if they are as mpicxx
     bool launcher_is_remote;
     EnvFlags env_flags;
     Planner planner;

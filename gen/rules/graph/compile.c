@@ -48,7 +48,8 @@ static Shared prepare_host(const Compiler *compiler, const Source *source, const
     const Program program = host_compiler_for(source->language);
     StrList command =
         host_compile_command(builder->toolchain, settings, source->language, compiler->target->needs_pic);
-    const StrList editor_command = list_copy(command);
+    StrList editor_command = list_copy(command);
+    list_extend(&editor_command, builder->toolchain->wrapper_flags[program]);
     const char *object = unit_file(FILE_OBJECT, NULL).path;
     ADD(&command, "-c", SOURCE_BLANK, "-o", layout_draft(object));
     const Step step = {
@@ -82,6 +83,7 @@ static Shared prepare_cuda(const Compiler *compiler, const Settings *settings, c
         clangd_cuda_flags(compiler->builder->toolchain, path_join(layout->root, clangd_prelude_path(layout)),
                           highest_arch(recipe), recipe->request.nvcc_flags, settings->lists[HOST_FLAGS]);
     list_extend(&command, preprocessor_flags(compiler->builder->toolchain, settings));
+    list_extend(&command, compiler->builder->toolchain->wrapper_flags[PROGRAM_CXX]);
     return (Shared){settings, .editor_command = command};
 }
 

@@ -1,12 +1,13 @@
 #include "rules/graph/builder.h"
 
 #include "base/path.h"
+#include "model/project/linker_options.h"
 
 typedef struct {
     const char *output; // NULL for a Makefile's link, which may run anywhere
     StrList flags;
     StrList files;              // that the link reads
-    const char *installed_libs; // for a file that is to be installed, its run path to the prefix's lib/
+    const char *installed_libs; // for a file that is to be installed, its run path to the prefix's libraries
 } LinkLine;
 
 static void add_direct(const Builder *builder, const Target *target, Map *seen, StrList *objects)
@@ -50,6 +51,13 @@ static const char *spelled_for(const Builder *builder, const LinkLine *line, con
     return line->output ? path : absolute(builder, path);
 }
 
+// Both are absolute.
+static const char *from_origin(const char *folder, const char *origin)
+{
+    const char *way = path_relative(folder, origin);
+    return str_equal(way, ".") ? "$ORIGIN" : str_concat("$ORIGIN/", way);
+}
+
 static const char *run_path_to(const Builder *builder, const LinkLine *line, const char *folder)
 {
     const char *real = absolute(builder, folder);
@@ -57,8 +65,7 @@ static const char *run_path_to(const Builder *builder, const LinkLine *line, con
         return line->installed_libs;
     if (!line->output || !path_below(real, builder->layout->build))
         return real;
-    const char *way = path_relative(real, path_folder(absolute(builder, line->output)));
-    return str_equal(way, ".") ? "$ORIGIN" : str_concat("$ORIGIN/", way);
+    return from_origin(real, path_folder(absolute(builder, line->output)));
 }
 
 // Without a soname, a library would be remembered by its path.
@@ -73,7 +80,7 @@ static void add_library(const Builder *builder, const LinkedLibrary *linked, Lin
     const Library *library = &linked->library;
     const char *word = NULL;
     if (!lib_is_path(linked->written))
-        word = str_concat("-l", linked->written);
+        word = str_concat("-l", str_or(library->link_name, linked->written));
     else if (library->is_shared && line->installed_libs && path_is_projects(library->path))
         word = searched_for(library->path, line);
     else if (library->is_shared)
@@ -86,10 +93,28 @@ static void add_library(const Builder *builder, const LinkedLibrary *linked, Lin
     list_extend(&line->files, library->thin_members);
 }
 
+// The linker must still find what the libraries in such a folder need.
+static const char *run_path_option(const Builder *builder, const LinkLine *line, const char *folder)
+{
+    const bool is_left_out =
+        line->installed_libs && builder->resolved->project->install.no_absolute_rpath && *folder == '/';
+    return str_concat(is_left_out ? "-rpath-link=" : "-rpath=", folder);
+}
+
+static void add_link_flags(const Builder *builder, StrList flags, LinkLine *line)
+{
+    StrList folders = {0};
+    if (line->installed_libs && builder->resolved->project->install.no_absolute_rpath)
+        flags = linker_options_take_run_path(flags, &folders);
+    list_extend(&line->flags, flags);
+    EACH (folder, folders)
+        ADD(&line->flags, "-Xlinker", run_path_option(builder, line, *folder));
+}
+
 // All that follows the objects and archives on a link line.
 static void add_libraries(const Builder *builder, const Closure *closure, LinkLine *line)
 {
-    list_extend(&line->flags, closure->link_flags);
+    add_link_flags(builder, closure->link_flags, line);
     // After the archives, so that code in both comes from the archive, which this binary's device link has
     // seen.
     EACH (shared, closure->shared) {
@@ -98,7 +123,10 @@ static void add_libraries(const Builder *builder, const Closure *closure, LinkLi
     }
     EACH (linked, closure->libraries)
         add_library(builder, linked, line);
-    list_extend(&line->flags, runtime_libraries(closure->cudart));
+    EACH (stub, closure->stubs)
+        list_extend(&line->flags,
+                    link_mode_enclose((LinkMode){.as_needed = SWITCH_ON}, spelled_for(builder, line, *stub)));
+    list_extend(&line->flags, runtime_libraries(builder->toolchain, closure->cudart));
     StrList folders = list_copy(closure->lib_dirs);
     list_extend(&folders, builder->toolchain->lib_folders);
     list_extend(&folders, builder->toolchain->stub_folders);
@@ -106,7 +134,7 @@ static void add_libraries(const Builder *builder, const Closure *closure, LinkLi
         ADD(&line->flags, str_concat("-L", spelled_for(builder, line, *folder)));
     StrList run_paths = {0};
     EACH (folder, closure->run_paths)
-        list_add_unique(&run_paths, str_concat("-rpath=", run_path_to(builder, line, *folder)));
+        list_add_unique(&run_paths, run_path_option(builder, line, run_path_to(builder, line, *folder)));
     list_add_each(&line->flags, "-Xlinker", run_paths);
 }
 
@@ -179,7 +207,9 @@ static void add_binary(const Builder *builder, const ResolvedTarget *resolved, c
     const Target *target = resolved->target;
     LinkLine line = {output, host_link_command(builder->toolchain), .files = direct_objects(builder, target)};
     if (!is_own_output(target, output))
-        line.installed_libs = target->type == TARGET_EXECUTABLE ? "$ORIGIN/../lib" : "$ORIGIN";
+        line.installed_libs =
+            from_origin(path_join("/", install_libdir(&builder->resolved->project->install)),
+                        path_join("/", target->install_folder));
     ADD(&line.flags, "-o", layout_draft(output));
     if (!resolved->device_link_is_unsure)
         list_extend(&line.files, device_link_object(resolved));

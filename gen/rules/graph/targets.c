@@ -11,9 +11,12 @@ static StrList results_of(const Builder *builder, const Target *target)
 {
     if (target->type == TARGET_OBJECTS)
         return builder->files[target->index].objects;
-    if (target->type != TARGET_TEST)
+    if (target->type != TARGET_TEST && target->type != TARGET_FILES)
         return target->outputs;
     StrList results = {0};
+    EACH (file, target->inputs)
+        if (target->type == TARGET_FILES && map_get(&builder->resolved->project->producers, *file))
+            ADD(&results, *file);
     EACH (dep, target->deps)
         list_extend(&results, results_of(builder, *dep));
     return list_unique(results);

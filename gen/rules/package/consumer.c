@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "model/project/compile_flags.h"
 #include "model/project/flag_paths.h"
 #include "model/project/sources.h"
 
@@ -9,12 +10,24 @@
 
 const char *installed_path(const Target *target, const char *file)
 {
-    return str_concat(target->type == TARGET_EXECUTABLE ? "bin/" : "lib/", path_name(file));
+    return path_join(target->install_folder, path_name(file));
 }
 
 const char *installed_flag_file(const Target *target, const char *file)
 {
     return str_format("share/%s/%s", target->part->name, path_name(file));
+}
+
+const char *link_word(LinkMode mode, const char *library)
+{
+    if (link_mode_is_plain(mode))
+        return library;
+    return str_format("%s,%s,--pop-state", link_mode_enclose(mode, library).items[0], library);
+}
+
+const char *way_to_prefix(const char *folder)
+{
+    return path_relative("/", path_join("/", folder));
 }
 
 Settings public_settings_of(const Target *target)
@@ -77,17 +90,54 @@ static void add_compile_needs(const Settings *settings, Consumer *consumer)
     consumer->nvcc_flags = flags_change_paths(nvcc_flags, installed_flag_path, &installer);
 }
 
+// "cublas" for /a/libcublas.so.13.
+static const char *name_after_l(const char *path)
+{
+    const char *name = str_or(str_after(path_name(path), "lib"), path_name(path));
+    return str_copy(name, strcspn(name, "."));
+}
+
 static void add_library(const LinkedLibrary *linked, Consumer *consumer)
 {
-    const char *path = linked->library.path;
-    const char *word = lib_is_path(linked->written) ? path : str_concat("-l", linked->written);
-    if (path && path_is_projects(path))
-        word = str_concat(PREFIX_MARK "/lib/", path_name(path));
-    PUSH(&consumer->libraries, {LIST(word), linked->mode});
+    const Library *library = &linked->library;
+    const char *word = str_concat("-l", str_or(library->link_name, linked->written));
+    if (lib_is_path(linked->written))
+        word = library->path;
+    LinkGroup group = {LIST(word), .mode = linked->mode};
+    if (library->is_stub)
+        group.words = LIST(str_concat("-l", name_after_l(library->path)));
+    else if (library->path && path_is_projects(library->path))
+        group.words = LIST(str_concat(LIBDIR_MARK "/", path_name(library->path)));
+    else if (library->in_toolkit && !folder_is_systems(path_folder(library->path)))
+        group.toolkit_name = name_after_l(library->path);
+    PUSH(&consumer->libraries, group);
+}
+
+// The consumer's linker looks for all that a shared library needs, even on a machine without the driver.
+static void add_stubs(const Closure *closure, bool is_static, Consumer *consumer)
+{
+    StrList stubs = list_copy(closure->stubs);
+    EACH (linked, closure->libraries)
+        if (!is_static && linked->library.is_stub)
+            list_add_unique(&stubs, linked->library.path);
+    EACH (stub, stubs)
+        PUSH(&consumer->libraries, {.words = LIST(str_concat("-l", name_after_l(*stub)))});
+}
+
+static void add_runtime(const Toolchain *toolchain, Cudart cudart, Consumer *consumer)
+{
+    const StrList runtime = runtime_libraries(toolchain, cudart);
+    EACH (flag, runtime) {
+        LinkGroup group = {.words = LIST(*flag)};
+        if (strstr(*flag, "cudart"))
+            group.toolkit_name = cudart == CUDART_SHARED ? "cudart" : "cudart_static";
+        PUSH(&consumer->libraries, group);
+    }
 }
 
 // A shared library has linked its own needs. Only its public ones are its user's too.
-static void add_link_needs(const ResolvedTarget *resolved, const Settings *public, Consumer *consumer)
+static void add_link_needs(const Toolchain *toolchain, const ResolvedTarget *resolved, const Settings *public,
+                           Consumer *consumer)
 {
     const Closure *closure = &resolved->closure;
     const bool is_static = resolved->target->type == TARGET_STATIC;
@@ -96,31 +146,31 @@ static void add_link_needs(const ResolvedTarget *resolved, const Settings *publi
         PUSH(&consumer->libraries,
              {.words = flags_change_paths(flags, installed_flag_path, &(Installer){.consumer = consumer})});
     EACH (shared, closure->shared)
-        PUSH(&consumer->libraries,
-             {.words =
-                  LIST(str_concat(PREFIX_MARK "/", installed_path(*shared, (*shared)->outputs.items[0])))});
+        PUSH(&consumer->libraries, {.words = LIST(str_concat(LIBDIR_MARK "/", target_link_name(*shared)))});
     EACH (linked, closure->libraries)
         if (is_static || list_has(public->lists[LIBS], linked->written))
             add_library(linked, consumer);
     EACH (folder, closure->lib_dirs)
         if (!path_is_projects(*folder))
             ADD(&consumer->lib_dirs, *folder);
-    const StrList runtime = runtime_libraries(closure->cudart);
-    EACH (library, runtime)
-        PUSH(&consumer->libraries, {.words = LIST(*library)});
+    add_stubs(closure, is_static, consumer);
+    add_runtime(toolchain, closure->cudart, consumer);
+    // For a project that links as C.
+    if (is_static)
+        PUSH(&consumer->libraries, {.words = LIST("-lstdc++", "-lm")});
 }
 
-Consumer consumer_of(const ResolvedTarget *resolved)
+Consumer consumer_of(const Toolchain *toolchain, const ResolvedTarget *resolved)
 {
     const Target *target = resolved->target;
-    Consumer consumer = {target, .file = installed_path(target, target->outputs.items[0])};
-    consumer.link_name = target->links.count ? installed_path(target, LAST(target->links)) : consumer.file;
+    Consumer consumer = {target,
+                         .file = path_join(PREFIX_MARK, installed_path(target, target->outputs.items[0]))};
     if (target->type == TARGET_EXECUTABLE)
         return consumer;
     // The installed archive holds its dependencies' members too.
     consumer.is_whole = target->type == TARGET_STATIC && resolved->closure.whole.count;
     const Settings public = public_settings_of(target);
     add_compile_needs(&public, &consumer);
-    add_link_needs(resolved, &public, &consumer);
+    add_link_needs(toolchain, resolved, &public, &consumer);
     return consumer;
 }

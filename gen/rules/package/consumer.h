@@ -3,18 +3,21 @@
 
 #include "rules/resolve/resolved.h"
 
-// Starts a path below the prefix. Users' text holds no control character.
+// They start a path below the prefix, and below its folder of libraries. Users' text holds no control
+// character.
 #define PREFIX_MARK "\001"
+#define LIBDIR_MARK "\002"
 
 // A library, or flags that belong together.
 typedef struct {
     StrList words;
-    LinkMode mode; // of a library
+    LinkMode mode;            // of a library
+    const char *toolkit_name; // as after -l, if the consumer's own toolkit can give it
 } LinkGroup;
 
 typedef struct {
     const Target *target;
-    const char *file, *link_name; // from the prefix; the latter is what a linker is given
+    const char *file; // after a mark
     bool is_whole;
     const char *std;
     StrList includes, defines;
@@ -27,14 +30,23 @@ typedef struct {
 
 typedef VEC(Consumer) Consumers;
 
-// Of "lib/", for a library, and else of "bin/".
+// From the prefix.
 const char *installed_path(const Target *target, const char *file);
 const char *installed_flag_file(const Target *target, const char *file);
 // The `public` settings of the target and of all that it depends on.
 Settings public_settings_of(const Target *target);
-Consumer consumer_of(const ResolvedTarget *resolved);
+Consumer consumer_of(const Toolchain *toolchain, const ResolvedTarget *resolved);
 
-// package_files.c
+// A library with its mode in one word, since CMake and pkg-config drop a flag that they have seen.
+const char *link_word(LinkMode mode, const char *library);
+// From a folder below the prefix.
+const char *way_to_prefix(const char *folder);
+
+// pkg_config_file.c
 const char *pkg_config_text(const Resolved *resolved, const Consumer *library);
-const char *cmake_config_text(const Resolved *resolved, Consumers targets);
+// A second name for an archive that -l would not find by its own, or NULL.
+const char *pkg_config_alias(const Resolved *resolved, const Target *target);
+
+// cmake_package.c. `folder` is the package's, from the prefix.
+const char *cmake_config_text(const Resolved *resolved, Consumers targets, const char *folder);
 const char *cmake_version_text(const char *version);

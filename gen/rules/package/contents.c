@@ -11,24 +11,29 @@ static void add_binary(const ResolvedTarget *resolved, InstallPlan *plan)
     const bool is_static = target->type == TARGET_STATIC;
     ADD(&plan->needs, resolved->shipped);
     PUSH(&plan->entries,
-         {is_static ? ENTRY_FILE : ENTRY_PROGRAM, resolved->shipped, installed_path(target, file)});
+         {is_static ? ENTRY_FILE : ENTRY_PROGRAM, resolved->shipped, .to = installed_path(target, file)});
     EACH (link, target->links)
-        PUSH(&plan->entries, {ENTRY_LINK, path_name(file), installed_path(target, *link)});
+        PUSH(&plan->entries, {ENTRY_LINK, path_name(file), .to = installed_path(target, *link)});
 }
 
 // Those that would be gone with the project's folders, and that the installed file does not hold.
-static void add_own_libraries(const ResolvedTarget *resolved, InstallPlan *plan)
+static void add_own_libraries(const ResolvedTarget *resolved, const char *libdir, InstallPlan *plan)
 {
+    StrList searched = {0};
+    EACH (folder, resolved->closure.run_paths)
+        if (path_is_projects(*folder))
+            ADD(&searched, *folder);
     const Target *target = resolved->target;
     const StrList public = target->is_installed ? public_settings_of(target).lists[LIBS] : (StrList){0};
     EACH (linked, resolved->closure.libraries) {
         const Library *library = &linked->library;
         const bool is_consumers = target->type == TARGET_STATIC ||
                                   (target->type == TARGET_SHARED && list_has(public, linked->written));
-        if (!library->path || !path_is_projects(library->path) || !(library->is_shared || is_consumers))
+        if (!library->path || library->is_stub || !path_is_projects(library->path) ||
+            !(library->is_shared || is_consumers))
             continue;
         PUSH(&plan->entries, {library->is_shared ? ENTRY_LIBRARY : ENTRY_FILE, library->path,
-                              str_concat("lib/", path_name(library->path))});
+                              path_join(libdir, path_name(library->path)), .searched = searched});
         if (library->is_unbuilt)
             ADD(&plan->needs, library->path);
     }
@@ -60,29 +65,64 @@ static void add_headers(const Resolved *resolved, const Target *target, InstallP
     StrList folders = list_copy(public.lists[INCLUDES]);
     list_extend(&folders, public.lists[SYSTEM_INCLUDES]);
     list_extend(&plan->needs, generated);
+    StrList excluded = list_copy(target->excluded);
+    EACH (dep, target->all_deps)
+        list_extend(&excluded, (*dep)->excluded);
     EACH (folder, folders) {
         if (!path_is_projects(*folder))
             continue;
         if (!holds_part(resolved, *folder, true)) {
-            PUSH(&plan->entries,
-                 {holds_part(resolved, *folder, false) ? ENTRY_HEADERS : ENTRY_TREE, *folder, "include"});
+            PUSH(&plan->entries, {holds_part(resolved, *folder, false) ? ENTRY_HEADERS : ENTRY_TREE, *folder,
+                                  "include", .excluded = excluded});
             continue;
         }
         EACH (file, generated)
             if (source_is_header(*file) && path_below(*file, *folder))
-                PUSH(&plan->entries, {ENTRY_FILE, *file, path_join("include", path_below(*file, *folder))});
+                PUSH(&plan->entries,
+                     {ENTRY_FILE, *file, .to = path_join("include", path_below(*file, *folder))});
     }
 }
 
 static void add_cmake_package(const Resolved *resolved, Consumers consumers, InstallPlan *plan)
 {
     const Part *project = resolved->project->parts.items[0];
-    const char *stem = str_format("lib/cmake/%s/%s", project->name, project->name);
-    PUSH(&plan->entries,
-         {ENTRY_TEXT, cmake_config_text(resolved, consumers), str_concat(stem, "Config.cmake")});
+    const char *folder =
+        path_join(install_libdir(&resolved->project->install), path_join("cmake", project->name));
+    const char *stem = path_join(folder, project->name);
+    PUSH(&plan->entries, {ENTRY_TEXT, cmake_config_text(resolved, consumers, folder),
+                          .to = str_concat(stem, "Config.cmake")});
     if (project->version)
+        PUSH(&plan->entries, {ENTRY_TEXT, cmake_version_text(project->version),
+                              .to = str_concat(stem, "ConfigVersion.cmake")});
+}
+
+static void add_files(const Project *project, const Target *target, InstallPlan *plan)
+{
+    for (size_t i = 0; i < target->inputs.count; i++) {
+        const char *file = target->inputs.items[i];
         PUSH(&plan->entries,
-             {ENTRY_TEXT, cmake_version_text(project->version), str_concat(stem, "ConfigVersion.cmake")});
+             {ENTRY_COPY, file, .to = path_join(target->install_folder, target->install_names.items[i])});
+        if (map_get(&project->producers, file))
+            ADD(&plan->needs, file);
+    }
+}
+
+static void add_library(const Resolved *resolved, const Consumer *library, InstallPlan *plan)
+{
+    const Target *target = library->target;
+    EACH (path, library->flag_files)
+        PUSH(&plan->entries, {ENTRY_FILE, *path, .to = installed_flag_file(target, *path)});
+    EACH (path, library->left_behind)
+        ADD(&plan->obstacles,
+            str_format("the flags that \"%s\" hands to its users name %s, which is not installed",
+                       target->name, *path));
+    add_headers(resolved, target, plan);
+    const char *alias = pkg_config_alias(resolved, target);
+    if (alias)
+        PUSH(&plan->entries, {ENTRY_LINK, target_link_name(target), .to = installed_path(target, alias)});
+    PUSH(&plan->entries,
+         {ENTRY_TEXT, pkg_config_text(resolved, library),
+          .to = path_join(target->install_folder, str_format("pkgconfig/%s.pc", target->name))});
 }
 
 InstallPlan install_contents(const Resolved *resolved)
@@ -92,25 +132,19 @@ InstallPlan install_contents(const Resolved *resolved)
     bool has_library = false;
     EACH (each, resolved->targets) {
         const Target *target = each->target;
+        if (target->type == TARGET_FILES && target->is_installed)
+            add_files(resolved->project, target, &plan);
         if (!each->shipped)
             continue;
         add_binary(each, &plan);
-        add_own_libraries(each, &plan);
-        if (!target->is_installed)
+        add_own_libraries(each, install_libdir(&resolved->project->install), &plan);
+        if (!target->is_installed || target->type == TARGET_PYTHON)
             continue;
-        PUSH(&consumers, consumer_of(each));
+        PUSH(&consumers, consumer_of(resolved->toolchain, each));
         if (target->type == TARGET_EXECUTABLE)
             continue;
         has_library = true;
-        EACH (path, LAST(consumers).flag_files)
-            PUSH(&plan.entries, {ENTRY_FILE, *path, installed_flag_file(target, *path)});
-        EACH (path, LAST(consumers).left_behind)
-            ADD(&plan.obstacles,
-                str_format("the flags that \"%s\" hands to its users name %s, which is not installed",
-                           target->name, *path));
-        add_headers(resolved, target, &plan);
-        PUSH(&plan.entries, {ENTRY_TEXT, pkg_config_text(resolved, &LAST(consumers)),
-                             str_format("lib/pkgconfig/%s.pc", target->name)});
+        add_library(resolved, &LAST(consumers), &plan);
     }
     if (has_library)
         add_cmake_package(resolved, consumers, &plan);

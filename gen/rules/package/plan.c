@@ -23,6 +23,8 @@ bool install_plan_write(const Layout *layout, const InstallPlan *plan)
         cJSON_AddNumberToObject(item, "kind", entry->kind);
         json_set_string(item, "from", entry->from);
         json_set_string(item, "to", entry->to);
+        json_set_strings(item, "excluded", entry->excluded);
+        json_set_strings(item, "searched", entry->searched);
     }
     return file_update(install_plan_path(layout), bytes_of(json_text(object)));
 }
@@ -35,7 +37,8 @@ InstallPlan install_plan_read(const Layout *layout)
                         .obstacles = json_strings(object, "obstacles")};
     for (const cJSON *item = list ? list->child : NULL; item; item = item->next)
         PUSH(&plan.entries,
-             {(EntryKind)json_size(item, "kind"), json_string(item, "from"), json_string(item, "to")});
+             {(EntryKind)json_size(item, "kind"), json_string(item, "from"), json_string(item, "to"),
+              json_strings(item, "excluded"), json_strings(item, "searched")});
     return plan;
 }
 
@@ -43,7 +46,7 @@ bool install_plan_check(const Layout *layout, const InstallPlan *plan, const cha
 {
     if (!plan->entries.count)
         return fail("no target is marked for installation") ||
-               hint("give a program or a library \"install\": true");
+               hint("give a program, a library or a \"files\" target \"install\": true");
     if (plan->obstacles.count)
         return fail("%s", plan->obstacles.items[0]) ||
                hint("name a folder of headers in the \"public\" \"includes\", and a library in \"libs\"; or "

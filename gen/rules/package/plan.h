@@ -1,4 +1,4 @@
-// What `cuninja install` puts where. gen works it out, and it holds for any prefix.
+// What `cuninja install` puts where. gen works it out, from the InstallOptions.
 #pragma once
 
 #include "base/layout.h"
@@ -6,17 +6,20 @@
 typedef enum {
     ENTRY_PROGRAM, // or a shared library of the project's
     ENTRY_FILE,
+    ENTRY_COPY,    // a file that stays executable if it is
     ENTRY_LIBRARY, // a shared one from elsewhere, which may go by a soname too
     ENTRY_LINK,    // `from` is its text
     ENTRY_TEXT,    // `from` is its content
-    ENTRY_TREE,    // all in a folder
-    ENTRY_HEADERS, // those in a folder that holds a whole project
+    ENTRY_TREE,    // an include folder
+    ENTRY_HEADERS, // one that holds a whole project
 } EntryKind;
 
 typedef struct {
     EntryKind kind;
     const char *from;
-    const char *to; // from the prefix
+    const char *to;   // from the prefix
+    StrList excluded; // of a folder
+    StrList searched; // the project's folders that may hold what a library loads
 } InstallEntry;
 
 typedef VEC(InstallEntry) InstallEntries;

@@ -55,13 +55,15 @@ static bool find_library(Resolver *resolver, LinkedLibrary *linked, StrList lib_
                hint("build it first, or make it an output of a \"command\" target");
     const Library *known = map_get(&resolver->libraries, library->path);
     if (known) {
+        const char *link_name = library->link_name;
         *library = *known;
+        library->link_name = link_name;
         return true;
     }
     if (!library_inspect(library))
         return document_blame(resolver->scope->document, origin);
     map_put(&resolver->libraries, library->path, memcpy(NEW(Library), library, sizeof *library));
-    if (!library->in_toolkit && !library->is_shared)
+    if (!library->in_toolkit && (!library->is_shared || path_is_projects(library->path)))
         ADD(watched, library->path);
     return true;
 }
@@ -113,6 +115,22 @@ static bool find_libraries(Resolver *resolver, Closure *closure)
     return true;
 }
 
+// The linker looks for each library that another needs, and a stub does not go by its soname.
+static void find_stubs(const Resolver *resolver, Closure *closure)
+{
+    EACH (shared, closure->shared) {
+        const Closure *inner = &resolver->resolved->targets.items[(*shared)->index].closure;
+        list_extend(&closure->stubs, inner->stubs);
+        EACH (linked, inner->libraries)
+            if (linked->library.is_stub)
+                ADD(&closure->stubs, linked->library.path);
+    }
+    EACH (linked, closure->libraries)
+        list_extend(&closure->stubs,
+                    library_needed_stubs(resolver->toolchain, &linked->library, closure->lib_dirs));
+    closure->stubs = list_unique(closure->stubs);
+}
+
 static void find_run_paths(const Toolchain *toolchain, Closure *closure)
 {
     StrList folders = {0};
@@ -126,7 +144,7 @@ static void find_run_paths(const Toolchain *toolchain, Closure *closure)
     list_extend(&folders, closure->lib_dirs);
     folders = list_unique(folders);
     EACH (folder, folders)
-        if (!folder_holds_stubs(*folder) && !folder_holds_stubs(path_real(*folder)))
+        if (!folder_holds_stubs(*folder) && !folder_is_systems(*folder))
             ADD(&closure->run_paths, *folder);
 }
 
@@ -202,6 +220,7 @@ bool resolve_closure(Resolver *resolver, const Target *target, Closure *closure)
     closure->reads = list_unique(closure->reads);
     if (!check_sonames(resolver, target, closure) || !find_libraries(resolver, closure))
         return false;
+    find_stubs(resolver, closure);
     find_run_paths(resolver->toolchain, closure);
     return true;
 }

@@ -124,7 +124,7 @@ static void note_idle_ptxas_flags(const ResolvedTarget *resolved)
 }
 
 // An installed archive stands alone, and an installed binary looks for its libraries in the prefix.
-static const char *shipped_file(const ResolvedTarget *resolved)
+static const char *shipped_file(const InstallOptions *options, const ResolvedTarget *resolved)
 {
     const Target *target = resolved->target;
     const Closure *closure = &resolved->closure;
@@ -132,6 +132,7 @@ static const char *shipped_file(const ResolvedTarget *resolved)
     if (target->type == TARGET_STATIC) {
         differs = resolved->device_link || closure->members.count > 1;
     } else {
+        differs = options->no_absolute_rpath;
         EACH (folder, closure->run_paths)
             differs = differs || path_is_projects(*folder);
     }
@@ -154,7 +155,7 @@ static bool resolve_target(Resolver *resolver, ResolvedTarget *resolved)
             return false;
     }
     if (target->is_shipped)
-        resolved->shipped = shipped_file(resolved);
+        resolved->shipped = shipped_file(&resolver->project->install, resolved);
     note_idle_ptxas_flags(resolved);
     return true;
 }

@@ -23,6 +23,7 @@ typedef struct {
     VEC(LinkedLibrary) libraries;
     StrList lib_dirs, link_flags, nvlink_flags;
     StrList run_paths; // the folders of its shared libraries, but for the driver's stubs
+    StrList stubs;     // of the driver, which only its shared libraries call
     StrList reads;     // the setting "inputs"
     Cudart cudart;
 } Closure;

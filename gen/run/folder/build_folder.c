@@ -89,6 +89,7 @@ bool build_folder_load(const char *build, BuildFolder *folder)
                             .defines = json_section(stored, "defines"),
                             .environment = json_section(stored, "environment"),
                             .native = json_string(stored, "native"),
+                            .install = install_options_from(json_get(stored, "install")),
                             .through_link = json_string(stored, "through_link")};
     if (!description)
         return true;
@@ -114,6 +115,8 @@ bool build_folder_save(const BuildFolder *folder)
     json_set(stored, "defines", cJSON_Duplicate(folder->defines, true));
     json_set(stored, "environment", cJSON_Duplicate(folder->environment, true));
     json_set_string(stored, "native", folder->native);
+    if (folder->install.prefix)
+        json_set(stored, "install", install_options_json(&folder->install));
     return file_update(build_folder_file(&folder->layout), bytes_of(json_pretty(stored)));
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     const char *description; // absolute; NULL if the folder has no memory
     cJSON *defines, *environment;
     const char *native;
+    InstallOptions install;
     const char *through_link; // the way to the description from a link to the folder; NULL if none was used
 } BuildFolder;
 

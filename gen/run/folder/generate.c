@@ -36,6 +36,7 @@ static bool resolve_description(const Gen *gen, Scope *scope, Resolved *resolved
         !tools_choose(scope, folder->defines, layout_in_state(&folder->layout, "plans"), toolchain))
         return false;
     scope->cuda = toolchain->version;
+    scope->install = folder->install;
     scope->toolchain = toolchain;
     scope->native = &folder->native;
     return project_resolve(scope, folder->defines, gen->fresh, project) &&
@@ -222,6 +223,11 @@ bool generate(const GenRequest *given, GenMode mode, BuildFolder *folder)
     if (!locate(&request, &gen, &changed))
         return false;
     changed |= environment_update(folder->environment);
+    if (request.install) {
+        changed |= !cJSON_Compare(install_options_json(request.install),
+                                  install_options_json(&folder->install), true);
+        folder->install = *request.install;
+    }
     const char *before = json_text(folder->defines);
     const Backend *backend = folder->backend;
     gen.fresh = defines_apply(folder->defines, request.defines, request.undefines);

@@ -8,7 +8,8 @@ typedef struct {
     const char *description; // NULL for the remembered one, or else the default
     const char *build;
     StrList defines, undefines;
-    const char *backend; // or NULL
+    const char *backend;           // or NULL
+    const InstallOptions *install; // NULL for the remembered ones
 } GenRequest;
 
 typedef enum {

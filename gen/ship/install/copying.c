@@ -6,84 +6,31 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/signals.h"
-#include "formats/binary/elf.h"
-#include "model/project/files.h"
-#include "model/project/sources.h"
+#include "ship/install/headers.h"
+#include "ship/install/prebuilt.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { PLAIN_MODE = 0644, PROGRAM_MODE = 0755, ALL_MODES = 07777 };
 
-// An earlier install, under another prefix.
-static bool is_installed_tree(const char *folder)
-{
-    return file_exists(path_join(folder, "lib/pkgconfig")) && file_exists(path_join(folder, "lib/cmake"));
-}
-
-// One without an extension, as Eigen has them, is known by its text.
-static bool is_header(const char *path)
-{
-    enum { LARGEST = 16 * 1024 * 1024 };
-    if (*path_extension(path))
-        return source_is_header(path);
-    return file_info(path).size < LARGEST && !str_starts(str_or(file_text(path), "#!"), "#!") &&
-           str_matches(str_or(file_text(path), ""), "^#[ \t]*(include[ \t]*[<\"]|pragma once|endif)");
-}
-
-// It follows links, as a compiler would. `open` holds the real paths of the folders above.
-static void add_tree(const InstallEntry *tree, StrList open, InstallEntries *files)
-{
-    if (list_has(open, path_real(tree->from)))
-        return;
-    open = list_copy(open);
-    ADD(&open, path_real(tree->from));
-    const StrList names = folder_names(tree->from);
-    EACH (name, names) {
-        const InstallEntry inner = {tree->kind, path_join(tree->from, *name), path_join(tree->to, *name)};
-        const FileInfo info = file_info(inner.from);
-        if (**name == '.')
-            continue;
-        if (info.is_folder && !folder_is_not_sources(inner.from) && !is_installed_tree(inner.from))
-            add_tree(&inner, open, files);
-        else if (info.is_regular && (tree->kind == ENTRY_TREE || is_header(inner.from)))
-            PUSH(files, {ENTRY_FILE, inner.from, inner.to});
-    }
-}
-
-static bool add_library(const InstallEntry *library, InstallEntries *files)
-{
-    Bytes content;
-    if (!file_load(library->from, &content))
-        return false;
-    const Elf elf = elf_read(content);
-    const char *soname = path_name(str_or(elf_soname(&elf), library->to));
-    PUSH(files, {ENTRY_PROGRAM, library->from, path_join("lib", soname)});
-    if (!str_equal(soname, path_name(library->to)))
-        PUSH(files, {ENTRY_LINK, soname, library->to});
-    return true;
-}
-
 static bool list_files(InstallEntries entries, const char *prefix, InstallEntries *files)
 {
     EACH (entry, entries) {
-        if (entry->kind == ENTRY_LIBRARY) {
-            if (!add_library(entry, files))
-                return false;
-        } else if (entry->kind != ENTRY_TREE && entry->kind != ENTRY_HEADERS) {
+        if (entry->kind == ENTRY_COPY) {
+            PUSH(files,
+                 {access(entry->from, X_OK) == 0 ? ENTRY_PROGRAM : ENTRY_FILE, entry->from, .to = entry->to});
+        } else if (entry->kind == ENTRY_TREE || entry->kind == ENTRY_HEADERS) {
+            if (!file_info(entry->from).is_folder)
+                return fail(
+                    "there is no folder %s, which the \"public\" \"includes\" of an installed library name",
+                    entry->from);
+            headers_list(entry, prefix, files);
+        } else if (entry->kind != ENTRY_LIBRARY) {
             PUSH(files, *entry);
-        } else if (file_info(entry->from).is_folder) {
-            // The prefix may lie in a folder that is being copied.
-            const bool is_prefix = str_equal(path_real(entry->from), path_real(prefix));
-            add_tree(entry,
-                     LIST(path_real(path_join(prefix, "include")), is_prefix ? NULL : path_real(prefix)),
-                     files);
-        } else {
-            return fail(
-                "there is no folder %s, which the \"public\" \"includes\" of an installed library name",
-                entry->from);
         }
     }
+    prebuilt_list(entries, files);
     return true;
 }
 

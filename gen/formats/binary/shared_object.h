@@ -1,0 +1,17 @@
+// What the loader reads in a shared library.
+#pragma once
+
+#include "base/list.h"
+
+typedef struct {
+    const char *soname; // or NULL
+    StrList needed, run_path;
+    size_t export_count;
+    bool reaches_system; // it calls dlopen or ioctl
+} SharedObject;
+
+// Empty for anything but an ELF file.
+SharedObject shared_object_parse(Bytes file);
+// Also empty for a file that cannot be read. It reads only what it needs, since a library can take a
+// gigabyte.
+SharedObject shared_object_read(const char *path);
