@@ -10,6 +10,13 @@
 
 #include <stdio.h>
 
+// Another tool may have the usual build folder.
+static const char *first_build_command(void)
+{
+    const bool is_taken = file_exists("build/CMakeCache.txt") || file_exists("build/meson-info");
+    return is_taken ? "cuninja build -B build-cuninja" : "cuninja build";
+}
+
 bool command_init(const Options *options)
 {
     const char *path = query_description(&options->query);
@@ -26,7 +33,10 @@ bool command_init(const Options *options)
                hint("write one first, such as main.cu");
     if (!file_create(path_name(path), bytes_of(json_pretty(starter_description(found)))))
         return false;
-    printf("wrote %s; `cuninja build` builds it\n", path);
+    if (import_command_here())
+        note("this project has a build already. For its real flags and targets, remove %s and run: %s",
+             path_name(path), import_command_here());
+    printf("wrote %s, a guess from the sources; try it with `%s`\n", path, first_build_command());
     return true;
 }
 
@@ -39,13 +49,14 @@ bool command_import(const Options *options)
     Imported imported = import_calls(calls, path_real(path_folder(path)));
     if (!imported.products.count)
         return fail("the build compiled nothing, so there is nothing to import") ||
-               hint("clean it first, or pass -B to make, so that it builds everything");
+               hint("clean it first, or pass -B to make or --clean-first to cmake --build, so that it builds "
+                    "everything");
     if (!file_create(path, bytes_of(json_pretty(import_describe(&imported)))))
         return false;
     const StrList lost = list_unique(imported.lost);
     EACH (what, lost)
         note("not carried over: %s", *what);
-    printf("wrote %s; `cuninja build` builds it\n", path);
+    printf("wrote %s; try it with `%s`\n", path, first_build_command());
     return true;
 }
 

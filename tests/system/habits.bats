@@ -151,7 +151,13 @@ on_terminal() {
     echo '#include <gtest/gtest.h>' > tests/suite.cpp
     echo 'int main(void) { return 0; }' > tests/plain.c
     echo 'int main(void) { return 1; }' > main.c
+    echo '#include "system.h"' > timer.c
+    printf '%s\n' '#ifndef SYSTEM_H' '#define SYSTEM_H' '#include <windows.h>' '#endif' > system.h
+    printf '%s\n' '#ifdef _WIN32' '#include <windows.h>' '#endif' > portable.c
+    touch Makefile
     run -0 cuninja init
+    says 'timer.c: it is for Windows' 'cuninja import -- make'
+    lacks portable.c
     says 'left out binding.cpp' 'left out tests/suite.cpp' 'left out vendor/m'
     build
     run -0 cuninja test

@@ -116,3 +116,33 @@ EOF
     [ "$(sed -n 's/.*the build generates \(.*\);.*/\1/p' <<< "$output" | LC_ALL=C sort | xargs)" = \
         'gen/deep/table.inc gen/forced.h libcopied.a linked.h more/computed.h sub/made.c' ]
 }
+
+@test "import of a CMake build leaves out its probes, keeps sonames, and loads the new libraries" {
+    needs cmake
+    mkdir lib
+    printf '%s\n' '#include "config.h"' 'int f(void) { return ANSWER; }' > lib/f.c
+    echo '#define ANSWER 3' > config.h.in
+    echo 'int f(void); int main(void) { return f(); }' > main.c
+    cat > CMakeLists.txt << 'EOF'
+cmake_minimum_required(VERSION 3.18)
+project(p C)
+configure_file(config.h.in config.h)
+include_directories(${CMAKE_BINARY_DIR})
+add_library(f SHARED lib/f.c)
+set_target_properties(f PROPERTIES VERSION 1.2.3 SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY lib BUILD_RPATH /opt/kept)
+add_executable(app main.c)
+target_link_libraries(app f)
+install(TARGETS app)
+EOF
+    run -0 cuninja import -- sh -c 'cmake -B old && cmake --build old'
+    [ "$(grep -c 'not carried over' <<< "$output")" = 1 ]
+    mv cuninja.json first.json
+    run -0 cuninja import -- cmake --build old --clean-first
+    says 'old/config.h; the description needs it from the old build folder'
+    cmp cuninja.json first.json
+    [ "$(jq -c '[.version, (.targets | keys), .targets.f.soversion, .targets[].link_flags]' cuninja.json)" = '["1.2.3",["app","f"],"1",["-Wl,-rpath,/opt/kept"],null]' ]
+    sed -i 's/ANSWER/ANSWER + 1/' lib/f.c
+    build
+    run -4 build/app
+    [ "$(readlink build/libf.so.1)" = libf.so.1.2.3 ]
+}

@@ -214,10 +214,11 @@ static void write_target(const ImportedProduct *product, const Map *names, cJSON
     json_set_string(target, "type", target_type_name(product->type));
     if (product->sources.count)
         cJSON_AddArrayToObject(target, "sources");
-    const char *file = path_name(product->output);
+    const char *file = str_or(product->file, path_name(product->output));
     if (product->type != TARGET_OBJECTS && product->type != TARGET_EXECUTABLE &&
         !str_equal(file, target_standard_output(product->name, product->type)))
         json_set_string(target, "output", as_literal(file));
+    json_set_string(target, "soversion", product->soversion);
     StrList deps = {0};
     EACH (output, product->deps)
         ADD(&deps, map_get(names, *output));
@@ -235,6 +236,7 @@ cJSON *import_describe(Imported *imported)
 {
     cJSON *description = cJSON_CreateObject();
     json_set_string(description, "name", str_identifier(path_name(imported->root)));
+    json_set_string(description, "version", imported->version);
     if (imported->cc)
         json_set_string(json_section(description, "tools"), "cc", imported->cc);
     if (imported->cxx && !str_equal(imported->cxx, "g++"))

@@ -36,12 +36,27 @@ static bool is_new(const IncludeSearch *search, const char *path)
     return is_new_name || file_info(path).changed >= search->build_start;
 }
 
+// Such a build writes files when it is configured too, which may be long ago.
+static bool is_in_build_folder(const IncludeSearch *search, const char *path)
+{
+    for (const char *folder = path_folder(path); !path_below(search->imported->root, folder);
+         folder = path_folder(folder))
+        if (file_exists(path_join(folder, "CMakeCache.txt")) || file_exists(path_join(folder, "meson-info")))
+            return true;
+    return false;
+}
+
 static void note_if_new(const IncludeSearch *search, const char *path)
 {
-    if (is_new(search, path))
-        list_add_unique(&search->imported->lost,
-                        str_format("the build generates %s; describe that with a \"command\" target",
-                                   path_local(search->imported->root, path)));
+    const char *shown = path_local(search->imported->root, path);
+    StrList *lost = &search->imported->lost;
+    if (is_in_build_folder(search, path))
+        list_add_unique(lost, str_format("the build generates %s; the description needs it from the old "
+                                         "build folder until a \"configure\" or \"command\" target makes it",
+                                         shown));
+    else if (is_new(search, path))
+        list_add_unique(lost,
+                        str_format("the build generates %s; describe that with a \"command\" target", shown));
 }
 
 static const Includes *includes_of(IncludeSearch *search, const char *path)

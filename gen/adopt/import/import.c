@@ -125,17 +125,32 @@ static void add_built(ImportedProduct *product, const ImportedProduct *built, Li
         PUSH(&product->flags, {"link_flags", LIST(flag)});
 }
 
+// Also through a link, such as libNAME.so.
+static const ImportedProduct *built_file(const Importer *importer, const char *input)
+{
+    const Imported *imported = importer->imported;
+    const ImportedProduct *built = map_get(&importer->products, import_path(imported, input));
+    if (built || !file_link_target(input))
+        return built;
+    EACH (each, imported->products)
+        if (str_equal(path_real(path_join(imported->root, (*each)->output)), path_real(input)))
+            return *each;
+    return NULL;
+}
+
 static void add_file(const Importer *importer, ImportedProduct *product, const char *input, LinkMode mode)
 {
     const char *path = import_path(importer->imported, input);
     ImportedSource *source = map_get(&importer->objects, path);
-    const ImportedProduct *built = map_get(&importer->products, path);
+    const ImportedProduct *built = built_file(importer, input);
     if (source)
         add_source(product, source);
     else if (map_get(&importer->device_links, path))
         product->device_link = product->type == TARGET_STATIC;
     else if (built)
         add_built(product, built, mode);
+    else if (str_starts(path_name(path), "libcudart.so"))
+        PUSH(&product->flags, {"cudart", LIST("shared")});
     else if (is_prebuilt_input(path))
         PUSH(&product->flags, {"libs", link_mode_enclose(mode, path)});
     else if (!source_is_header(path) && !str_starts(path_name(path), "libcuda"))
@@ -206,6 +221,7 @@ static void import_link(Importer *importer, const Call *call, const CallFlags *f
 {
     const Invocation *invocation = &flags->invocation;
     ImportedProduct *product = product_for(importer, output, target_type(invocation));
+    product->folder = call->folder;
     EACH (item, flags->line.items) {
         if (item->kind == LINK_FLAG)
             PUSH(&product->flags, {"link_flags", item->words});
@@ -270,11 +286,28 @@ static void import_archiver_call(Importer *importer, const Call *call)
         add_file(importer, product, files.items[i], (LinkMode){0});
 }
 
+// CMake and Meson try the compilers in these folders, and autoconf on this file.
+static bool is_probe(const Call *call)
+{
+    static const char places[] = "(^|/)(CMakeFiles/([0-9][^/]*|CMakeScratch|CMakeTmp|_CMakeLTOTest[^/"
+                                 "]*|Find[A-Za-z]+)|meson-private)(/|$)";
+    if (str_matches(call->folder, places))
+        return true;
+    EACH (word, call->argv)
+        if (str_matches(*word, places) || str_equal(path_stem(*word), "conftest") ||
+            (call->kind == CALL_OTHER_TOOL && call->argv.count == 2 &&
+             str_among(*word, "-v -V --version --help")))
+            return true;
+    return false;
+}
+
 Imported import_calls(Calls calls, const char *root)
 {
     Imported imported = {.root = root};
     Importer importer = {.imported = &imported};
     EACH (call, calls) {
+        if (is_probe(call))
+            continue;
         FOLDER_VISIT(visit, call->folder);
         if (!visit.is_inside || call->kind == CALL_OTHER_TOOL)
             ADD(&imported.lost, str_concat("the call ", shell_join(call->argv)));
@@ -298,6 +331,7 @@ Imported import_calls(Calls calls, const char *root)
     EACH (product, all.products)
         if ((*product)->sources.count || (*product)->deps.count)
             PUSH(&imported.products, *product);
+    settle_loading(&imported);
     if (calls.count)
         note_generated_inputs(&imported, calls.items[0].build_start);
     return imported;

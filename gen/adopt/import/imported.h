@@ -29,14 +29,21 @@ typedef struct {
     ImportedFlags flags;
     bool device_link;
     const char *name;
+    const char *folder;              // where it was linked; NULL for an archive
+    const char *file;                // its new name, if that is not the output's
+    const char *soversion, *version; // in its soname and in its file's name, or NULL
 } ImportedProduct;
 
 typedef struct {
     const char *root;
     VEC(ImportedProduct *) products;
     const char *cc, *cxx; // NULL for the usual ones
+    const char *version;  // or NULL
     StrList lost;
 } Imported;
 
-// generated.c. Lists as lost the sources, headers and libraries that were made after `build_start`.
+// loading.c. Takes sonames and the old build's run paths out of each product's link flags.
+void settle_loading(Imported *imported);
+// generated.c. Lists as lost the sources, headers and libraries that were made after `build_start`, or that
+// lie in the folder of a CMake or Meson build.
 void note_generated_inputs(Imported *imported, int64_t build_start);

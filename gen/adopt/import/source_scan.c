@@ -124,11 +124,25 @@ static const char *reason_to_leave_out(const char *path)
         if (file_exists(path_join(folder, "cuninja.json")))
             return str_format(
                 "%s: it has a description of its own, so name it as a subproject in \"projects\"", folder);
+    const char *platform = source_other_platform(path);
+    if (platform)
+        return str_format("%s: it is for %s", path, platform);
     const char *text = str_or(file_text(path), "");
     if (str_matches(text, PYTHON_MODULE))
         return str_format("%s: it needs a target of the type \"python\"", path);
     if (str_matches(text, TEST_FRAMEWORK))
         return str_format("%s: it needs a program with its framework in \"pkg_config\" or \"libs\"", path);
+    return NULL;
+}
+
+const char *import_command_here(void)
+{
+    if (file_exists("CMakeLists.txt"))
+        return "cmake -B build-cmake && cuninja import -- cmake --build build-cmake --clean-first";
+    if (file_exists("meson.build"))
+        return "meson setup build-meson && cuninja import -- meson compile -C build-meson";
+    if (file_exists("Makefile") || file_exists("makefile") || file_exists("GNUmakefile"))
+        return "cuninja import -- make -B";
     return NULL;
 }
 

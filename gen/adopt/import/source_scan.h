@@ -12,5 +12,9 @@ typedef struct {
 } SourceScan;
 
 SourceScan scan_sources(void);
+// The `cuninja import` command for the build that the working folder has already, or NULL.
+const char *import_command_here(void);
+// platforms.c. "Windows" or the like, for a source that is not for CUDA on Linux; else NULL.
+const char *source_other_platform(const char *path);
 // By its name, or that of a folder.
 bool source_seems_test(const char *path);
