@@ -1,3 +1,3 @@
 define cuninja_{{id}}.{{name}}
-$(cuninja_{{id}}_step) --stamp {{stamp}} --slots {{slots}} $(value cuninja_{{id}}_count) --say {{label}} {{arguments}}
+$(cuninja_{{id}}_step) --stamp {{stamp}} --heavy {{heavy}} $(value cuninja_{{id}}_count) --say {{label}} {{arguments}}
 endef

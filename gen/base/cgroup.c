@@ -6,16 +6,21 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 typedef struct {
     const char *file_system;
     const char *controller;  // "" in version 2, which has one tree for all
     const char *limit_files; // with spaces between
+    const char *usage_file;
+    const char *cache_figures; // in memory.stat: what the kernel takes back before it kills
 } Version;
 
 // Above memory.high a group is not killed, but slowed to a crawl.
-static const Version versions[] = {{"cgroup2", "", "memory.max memory.high"},
-                                   {"cgroup", "memory", "memory.limit_in_bytes"}};
+static const Version versions[] = {
+    {"cgroup2", "", "memory.max memory.high", "memory.current", "active_file inactive_file"},
+    {"cgroup", "memory", "memory.limit_in_bytes", "memory.usage_in_bytes",
+     "total_active_file total_inactive_file"}};
 
 // Positions in a line of mountinfo, and from its "-" on.
 enum { MOUNT_ROOT = 3, MOUNT_POINT = 4 };
@@ -61,18 +66,29 @@ static void lower_to(uint64_t *limit, const char *text)
         *limit = strtoull(text, NULL, 10);
 }
 
-static void read_group(const char *folder, const Version *version, uint64_t *limit)
+static void read_group(const char *folder, const Version *version, CgroupMemory *memory)
 {
+    uint64_t limit = UINT64_MAX;
     const StrList names = list_split(version->limit_files, " ");
     EACH (name, names)
-        lower_to(limit, file_text(path_join(folder, *name)));
-    // Version 1 also tells of the groups above those that a container sees.
+        lower_to(&limit, file_text(path_join(folder, *name)));
+    uint64_t used = strtoull(str_or(file_text(path_join(folder, version->usage_file)), "0"), NULL, 10);
     const StrList figures = file_lines(path_join(folder, "memory.stat"));
-    EACH (figure, figures)
-        lower_to(limit, str_after(*figure, "hierarchical_memory_limit "));
+    EACH (figure, figures) {
+        // Version 1 also tells of the groups above those that a container sees.
+        lower_to(&limit, str_after(*figure, "hierarchical_memory_limit "));
+        const size_t name_size = strcspn(*figure, " ");
+        if (str_among(str_copy(*figure, name_size), version->cache_figures))
+            used -= MIN(used, strtoull(*figure + name_size, NULL, 10));
+    }
+    memory->available = MIN(memory->available, limit - MIN(limit, used));
+    if (limit < memory->limit) {
+        memory->limit = limit;
+        memory->group = folder;
+    }
 }
 
-static void read_version(const char *process, const Version *version, uint64_t *limit)
+static void read_version(const char *process, const Version *version, CgroupMemory *memory)
 {
     const char *group = own_group(process, version);
     if (!group)
@@ -87,19 +103,24 @@ static void read_version(const char *process, const Version *version, uint64_t *
         if (!below)
             continue;
         const char *folder = unescaped(fields.items[MOUNT_POINT]);
-        read_group(folder, version, limit);
+        read_group(folder, version, memory);
         const StrList names = list_split(below, "/");
         EACH (name, names) {
             folder = path_join(folder, *name);
-            read_group(folder, version, limit);
+            read_group(folder, version, memory);
         }
     }
 }
 
+CgroupMemory cgroup_memory(const char *process)
+{
+    CgroupMemory memory = {UINT64_MAX, UINT64_MAX, ""};
+    for (size_t i = 0; i < COUNT(versions); i++)
+        read_version(process, &versions[i], &memory);
+    return memory;
+}
+
 uint64_t cgroup_memory_limit(const char *process)
 {
-    uint64_t limit = UINT64_MAX;
-    for (size_t i = 0; i < COUNT(versions); i++)
-        read_version(process, &versions[i], &limit);
-    return limit;
+    return cgroup_memory(process).limit;
 }

@@ -3,6 +3,12 @@
 
 #include <stdint.h>
 
-// The lowest limit in bytes from the process's own group upwards, or UINT64_MAX. `process` is its folder in
-// /proc.
+// In bytes: the lowest from the process's own group upwards, or UINT64_MAX.
+typedef struct {
+    uint64_t limit, available;
+    const char *group; // the folder of the one that sets the limit
+} CgroupMemory;
+
+// `process` is its folder in /proc.
+CgroupMemory cgroup_memory(const char *process);
 uint64_t cgroup_memory_limit(const char *process);

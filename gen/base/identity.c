@@ -28,6 +28,11 @@ const char *process_identity(pid_t pid)
     return is_alive ? str_format("%d-%s", (int)pid, start) : NULL;
 }
 
+bool process_is_stopped(pid_t pid)
+{
+    return str_equal(stat_field(pid, FIELD_STATE), "T");
+}
+
 pid_t process_parent(pid_t pid)
 {
     const char *parent = stat_field(pid, FIELD_PARENT);

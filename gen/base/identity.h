@@ -7,6 +7,8 @@
 
 // A name that no other process has or will get, or NULL if `pid` has ended.
 const char *process_identity(pid_t pid);
+// Whether it is suspended, as by Ctrl-Z.
+bool process_is_stopped(pid_t pid);
 // The name of its program, or "".
 const char *process_name(pid_t pid);
 // 0 if `pid` has ended.

@@ -14,7 +14,6 @@
 #include "workspace/building.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 bool command_build(const Options *options)
 {
@@ -56,13 +55,12 @@ bool command_step(StrList arguments)
     const StrList head = list_from(arguments.items, kind);
     const char *build = argv_value(head, "-B");
     const char *root = argv_value(head, "-C");
-    const char *slots = argv_value(head, "--slots");
     if (!build || !root)
         return fail("`cuninja step` is for the generated rules") || hint("run `cuninja build`");
     Run run = {.layout = layout_for_build(path_join(path_real(build), root), build),
                .backend = backend_named(argv_value(head, "--for")),
                .command = str_or(argv_value(head, "--stamp"), "ninja"),
-               .slots = slots ? strtoul(slots, NULL, 10) : 0};
+               .is_heavy = str_equal(argv_value(head, "--heavy"), "1")};
     if (!folder_enter(run.layout.root))
         return false;
     if (argv_value(head, "--say")) {

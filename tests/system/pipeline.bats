@@ -229,21 +229,9 @@ load helpers
     [ ! -e build/Makefile ]
 }
 
-@test "heavy steps wait for a place in the pool" {
-    echo 'int main() {}' | tee a.cpp b.cpp > c.cpp
-    describe 'type: "objects", sources: ["*.cpp"]'
-    script ../bin/alone 'mkdir ../busy || exit; sleep 0.2; rmdir ../busy; echo alone >> "$TOOL_LOG"; exec "$@"'
-    gen -D tools.launcher=alone
-    sed -i -E 's/(depth =|--slots) [1-9][0-9]*/\1 1/' build/[bc]*.{ninja,mk} 2> /dev/null || true
-    # The audit would notice the change, and have the rules written anew.
-    if [ "$BACKEND" = make ]; then plain_build -j8 -o cuninja.mk; else plain_build -j8 -f .cuninja/audited.ninja; fi
-    ran 'CXX a.cpp|CXX b.cpp|CXX c.cpp'
-    tools_ran 'alone alone alone'
-}
-
-@test "with tools.remote, only what goes past the launcher waits for the pool" {
+@test "with tools.remote, only what goes past the launcher queues for memory" {
     tag_program
-    heavy_rules() { cat build/[bc]*.{ninja,mk} 2> /dev/null | grep -cE 'pool = heavy|--slots [1-9]'; }
+    heavy_rules() { cat build/[bc]*.{ninja,mk} 2> /dev/null | grep -c -e '--heavy 1'; }
     gen -D tools.remote=true
     [ "$(heavy_rules)" = 4 ]
     gen -D tools.launcher=env

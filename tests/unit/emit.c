@@ -22,10 +22,8 @@ static const char *emitted(bool (*emit)(const EmitInput *, Emitted *), const cha
 TEST(ninja_text_is_exact)
 {
     const char *text = emitted(emit_ninja, "a $b|'.cu");
-    assert_holds(
-        text,
-        "\nstep = exec '/bin/cu ninja' step -B . -C .. --for ninja --rules 3\n\npool heavy\n  depth = 3\n");
-    assert_holds(text, "\n  command = $step --stamp $hash copy --in ${source} --out build/o:ut\n  "
+    assert_holds(text, "\nstep = exec '/bin/cu ninja' step -B . -C .. --for ninja --rules 3\n");
+    assert_holds(text, "\n  command = $step --stamp $hash --heavy 0 copy --in ${source} --out build/o:ut\n  "
                        "description = COPY ${source}\n");
     assert_holds(text, "\nbuild o$:ut: copy_");
     assert_holds(text, " ../a$ $$b${bar}'.cu\n  source = 'a $$b|'\\''.cu'\n");

@@ -109,8 +109,12 @@ static int run_task(void *context)
 {
     const Task *task = context;
     const Edge *edge = task->edge;
-    Run run = {step_fill(&edge->rule->step, edge->bindings), *task->executor->graph->layout, NULL,
-               edge_fingerprint(edge), .ptx_date = task->executor->options.ptx_date};
+    Run run = {step_fill(&edge->rule->step, edge->bindings),
+               *task->executor->graph->layout,
+               NULL,
+               edge_fingerprint(edge),
+               edge->rule->heavy,
+               .ptx_date = task->executor->options.ptx_date};
     return step_run(&run) ? 0 : process_failure_status();
 }
 

@@ -35,13 +35,12 @@ static void write_rule(MakeWriter *writer, const Rule *rule)
     Bindings blanks;
     for (size_t i = 0; i < BLANK_COUNT; i++)
         blanks.values[i] = str_format("$(%zu)", i + 1);
-    buffer_add(
-        &writer->rules,
-        template_fill(template_make_rule, LIST("id", writer->id, "name", rule->name, "stamp",
-                                               str_format("$(%d)", BLANK_COUNT + 1), "label",
-                                               pattern_spell(rule->label, &blanks, emit_shell_word), "slots",
-                                               str_format("%zu", rule->heavy ? writer->input->heavy_jobs : 0),
-                                               "arguments", emit_arguments(rule, &blanks))));
+    buffer_add(&writer->rules,
+               template_fill(template_make_rule, LIST("id", writer->id, "name", rule->name, "stamp",
+                                                      str_format("$(%d)", BLANK_COUNT + 1), "label",
+                                                      pattern_spell(rule->label, &blanks, emit_shell_word),
+                                                      "heavy", str_format("%d", rule->heavy), "arguments",
+                                                      emit_arguments(rule, &blanks))));
 }
 
 // A stamp takes the recipe, so that an output which comes out the same keeps its time, as under Ninja's

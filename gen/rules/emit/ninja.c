@@ -54,11 +54,10 @@ static void write_rule(NinjaWriter *writer, const Rule *rule)
     const char *more = "  depfile = " STATE_FOLDER "/steps/$id" DEPFILE_EXTENSION "\n  deps = gcc\n";
     if (is_generator(rule))
         more = "  generator = 1\n";
-    if (rule->heavy)
-        more = str_concat(more, "  pool = heavy\n");
     buffer_add(&writer->text,
                template_fill(template_ninja_rule,
-                             LIST("name", rule->name, "arguments", emit_arguments(rule, &blanks), "label",
+                             LIST("name", rule->name, "heavy", str_format("%d", rule->heavy), "arguments",
+                                  emit_arguments(rule, &blanks), "label",
                                   pattern_spell(rule->label, &blanks, double_dollars), "more", more)));
 }
 
@@ -149,8 +148,7 @@ bool emit_ninja(const EmitInput *input, Emitted *files)
     buffer_add(&writer.text,
                template_fill(template_ninja_head, LIST("mark", RULES_MARK, "version", RULES_VERSION,
                                                        "program", emit_shell_word(input->program), "root",
-                                                       emit_shell_word(graph->layout->root_from_build),
-                                                       "heavy_jobs", str_format("%zu", input->heavy_jobs))));
+                                                       emit_shell_word(graph->layout->root_from_build))));
     EACH (rule, graph->rules)
         write_rule(&writer, *rule);
     EACH (edge, graph->edges)

@@ -9,11 +9,11 @@
 #include "rules/fresh/failures.h"
 #include "rules/fresh/reads.h"
 #include "rules/graph/graph.h"
+#include "run/step/admission.h"
 #include "run/step/generated.h"
 #include "run/step/kinds.h"
 #include "run/step/tools.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -94,6 +94,7 @@ static bool start_try(Run *run)
     tracker_add(tracker, SEEN_VARIABLE, list_split(kinds[step->kind].variables, " "));
     tracker_will_read(tracker, step->inputs);
     tracker_will_read(tracker, step->reads);
+    run->is_partial = false;
     run->named = list_copy(step->reads);
     if (step->kind != STEP_COMMAND)
         list_extend(&run->named, tracker_will_run(tracker, step->command, step_own_files(step)));
@@ -146,19 +147,6 @@ static bool claim_folder(const Layout *layout, const Backend *backend)
     return ok;
 }
 
-// Make has no pools, so its heavy steps share a number of locks. The slot is held until the step ends.
-static void wait_for_slot(const Layout *layout, size_t slots)
-{
-    enum { RETRY_MICROSECONDS = 50000 };
-    for (size_t slot = 0; slots; slot = (slot + 1) % slots) {
-        if (file_try_lock(layout_in_state(layout, str_format("steps/slot%zu", slot))) >= 0 ||
-            errno != EWOULDBLOCK)
-            return;
-        if (slot + 1 == slots)
-            usleep(RETRY_MICROSECONDS);
-    }
-}
-
 // An output that came out the same keeps its date. In the future, that would start its readers at each build.
 static bool mend_future_dates(const Tracker *tracker)
 {
@@ -192,8 +180,8 @@ static bool run_locked(Run *run)
     const Step *step = &run->step;
     const char *output = step->outputs.items[0];
     run->tracker = tracker_open(&run->layout, layout_record(&run->layout, output));
-    wait_for_slot(&run->layout, run->slots);
-    if (!set_environment(step->environment) || !stamp_revoke(&run->layout, output) || !run_until_settled(run))
+    if (!set_environment(step->environment) || !stamp_revoke(&run->layout, output) ||
+        !run_within_memory(run, run_until_settled))
         return false;
     return mend_future_dates(&run->tracker) && update_change_markers(run) &&
            step_conclude(&run->tracker, output, run->backend, run->command);

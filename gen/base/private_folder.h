@@ -1,0 +1,8 @@
+// Folders on this machine in which the processes of one user meet, and which nobody else can enter.
+#pragma once
+
+#include <stdbool.h>
+
+// Makes the one for `purpose`. Its path leaves room for a name in a socket's address. NULL if there is none.
+const char *private_folder(const char *purpose);
+bool folder_is_private(const char *folder);
