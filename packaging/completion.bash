@@ -10,7 +10,7 @@ _cuninja() {
     elif [ "$previous" = --backend ]; then
         words='ninja make'
     elif [ "$previous" = --against ]; then
-        words=compiler
+        words='compiler pin HEAD'
     elif [[ $current == -* ]]; then
         words=$("${COMP_WORDS[0]}" "${command[@]}" --help 2> /dev/null | awk '/^  -/ { print $1 }')
     fi

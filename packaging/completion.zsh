@@ -10,7 +10,7 @@ elif (( CURRENT == 3 )) && [[ $words[2] == ptx ]]; then
 elif [[ $words[CURRENT-1] == --backend ]]; then
     offers=(ninja make)
 elif [[ $words[CURRENT-1] == --against ]]; then
-    offers=(compiler)
+    offers=(compiler pin HEAD)
 elif [[ $words[CURRENT] == -* ]]; then
     offers=($($words[1] $command --help 2> /dev/null | awk '/^  -/ { print $1 }'))
 fi

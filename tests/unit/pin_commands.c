@@ -3,6 +3,7 @@
 
 #include "edits/commands/pin_commands.h"
 #include "edits/guard/guard.h"
+#include "edits/pins/kernel_pins.h"
 #include "inspect/report/status.h"
 #include "model/toolchain/names.h"
 #include "model/unit/manifest.h"
@@ -167,6 +168,56 @@ TEST(a_file_of_format_1_is_split_and_keeps_just_what_does_not_apply)
     assert_string_equal(text_in(PTX), code(7, 8));
 }
 
+static KernelPins pins_of_kernel(const char *symbol)
+{
+    KernelPins pins;
+    assert_true(kernel_pins_read(&layout, &unit, PTX, symbol, &pins));
+    return pins;
+}
+
+static const char *annotate(PinRemarks remarks)
+{
+    const Editable editable = opened();
+    PinEvents events = {0};
+    const bool ok =
+        pin_annotate_file(&editable, (PinRequest){{choose_title, NULL}, .remarks = remarks}, &events);
+    return outcome(&editable, ok, events);
+}
+
+static const char *only_pin(void)
+{
+    return text_in(pins_in(LIST(PINS), NULL).items[0]);
+}
+
+TEST(a_gain_stays_with_the_code_that_was_measured_and_a_tolerance_with_the_kernel)
+{
+    put(PTX, code(7, 2));
+    assert_null(pins_of_kernel("second").code);
+    const KernelPins edited = pins_of_kernel("first");
+    kernel_pins_note_gain(&layout, &edited, 1.25, "NVIDIA H200");
+    assert_string_equal(pin(NULL), "+first");
+    assert_holds(only_pin(), "// cuninja-gain 1.25x on NVIDIA H200 with CUDA ");
+
+    assert_true(passes(code(1, 2)));
+    const KernelPins pinned = pins_of_kernel("first");
+    assert_true(pinned.is_pinned && !edited.is_pinned);
+    kernel_pins_note_gain(&layout, &pinned, 1.5, "NVIDIA L4");
+    assert_string_equal(annotate((PinRemarks){0}), "+first");
+    assert_string_equal(annotate((PinRemarks){0}), "");
+    folder_remove(layout_in_state(&layout, "gains"));
+    assert_string_equal(annotate((PinRemarks){.rtol = &(double){0.5}}), "+first");
+    assert_holds(only_pin(), "// cuninja-gain 1.50x on NVIDIA L4 ");
+
+    assert_true(passes(code(1, 2)));
+    put(PTX, code(8, 2));
+    assert_true(pins_of_kernel("first").tolerance.rtol == 0.5);
+    assert_true(pins_of_kernel("second").tolerance.rtol == 0);
+    assert_string_equal(pin(NULL), "+first");
+    assert_holds(
+        only_pin(),
+        "rtol 0.5 atol 0\n// cuninja-diff 1 line removed, 1 added\n// - mov %a, 1;\n// + mov %a, 8;\n");
+}
+
 #define IN_PROJECT(test) cmocka_unit_test_setup_teardown(test, make_project, sandbox_leave)
 
 int main(void)
@@ -176,6 +227,7 @@ int main(void)
         IN_PROJECT(only_the_chosen_edit_is_pinned_and_the_check_waits_for_the_other),
         IN_PROJECT(what_ptxas_refuses_is_not_pinned_and_holds_up_no_other_kernel),
         IN_PROJECT(a_pin_without_its_source_is_lost),
+        IN_PROJECT(a_gain_stays_with_the_code_that_was_measured_and_a_tolerance_with_the_kernel),
         IN_PROJECT(a_file_of_format_1_is_split_and_keeps_just_what_does_not_apply)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
