@@ -7,9 +7,14 @@ if(NOT CUDAToolkit_VERSION_MAJOR EQUAL {{major}})
     "{{name}} was built with CUDA {{cuda}}, but this project uses CUDA ${CUDAToolkit_VERSION}. Choose a toolkit of CUDA {{major}} with CUDAToolkit_ROOT or CMAKE_CUDA_COMPILER, or build {{name}} again.")
   return()
 endif()
-{{dependencies}}
+
 # A function, so that the caller's variables stay as they are.
 function(_cuninja_import_{{identifier}})
+  # find_dependency returns from this function if it fails.
+  set(${CMAKE_FIND_PACKAGE_NAME}_FOUND FALSE PARENT_SCOPE)
+{{dependencies}}  unset(${CMAKE_FIND_PACKAGE_NAME}_FOUND PARENT_SCOPE)
+  unset(${CMAKE_FIND_PACKAGE_NAME}_NOT_FOUND_MESSAGE PARENT_SCOPE)
+
   set(package ${CMAKE_FIND_PACKAGE_NAME})
   set(components {{components}})
   foreach(component IN LISTS ${package}_FIND_COMPONENTS)

@@ -118,3 +118,26 @@ EOF
     build_fails
     says 'cuninja.json:4:18' '"version" cannot be "new"'
 }
+
+# bats test_tags=once
+@test "an installed package finds the packages of its libraries anew, and no others" {
+    package ../first 1
+    package ../second 2
+    mkdir cmake
+    printf '%s\n' 'add_library(Own::own INTERFACE IMPORTED)' 'set_property(TARGET Own::own PROPERTY INTERFACE_COMPILE_DEFINITIONS OWN=10)' \
+        'set(Own_FOUND TRUE)' > cmake/FindOwn.cmake
+    printf '%s\n' '#include <tiny.h>' 'int f() { return tiny(); }' > f.cpp
+    uses 'Tiny: {version: "1"}, Threads: {}, Own: {variables: {CMAKE_MODULE_PATH: "${root}/cmake"}}' \
+        'type: "static", sources: ["f.cpp"], libs: ["Tiny::tiny"], public: {libs: ["Own::own"]}, install: true'
+    CMAKE_PREFIX_PATH=$PWD/../first cuninja install --prefix ../prefix
+    run -1 grep -e first -e Threads -e "$PWD" ../prefix/lib/cmake/project/projectConfig.cmake
+    rm -r ../first cmake
+    printf '%s\n' '#ifdef WORD' '#error private' '#endif' 'int f(); int main() { return f() + OWN; }' > main.cpp
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.20)' 'project(user CXX)' 'find_package(project)' 'message("found: ${project_FOUND}")' \
+        'if(project_FOUND)' 'add_executable(use main.cpp)' 'target_link_libraries(use project::app)' 'endif()' > CMakeLists.txt
+    run -0 cmake -B out "-DCMAKE_PREFIX_PATH=$PWD/../prefix" "-DCUDAToolkit_ROOT=${NVCC%/bin/nvcc}"
+    says 'needs the package Tiny' 'found: 0'
+    cmake out "-DCMAKE_PREFIX_PATH=$PWD/../prefix;$PWD/../second"
+    cmake --build out
+    run -12 out/use
+}

@@ -6,6 +6,7 @@
 #include "model/project/condition.h"
 
 #include <string.h>
+#include <strings.h>
 
 #define NAME_PATTERN "^[A-Za-z0-9_][A-Za-z0-9_.+-]*$"
 #define VERSION_PATTERN "[0-9]+(\\.[0-9]+){0,3}"
@@ -191,6 +192,19 @@ static bool ask_for_target(Scope *scope, const char *lib, const CmakeAnswer **an
     return cmake_ask(&query, scope_probe(scope, str_concat("cmake/", hash_name(lib))), single);
 }
 
+// One package may find another, so that of the target's own name comes first. NULL if none is known.
+static const CmakeSearch *search_that_gives(const CmakePackages *packages, const char *lib)
+{
+    const char *prefix = str_copy(lib, strcspn(lib, ":"));
+    EACH (each, packages->query.searches)
+        if (strcasecmp(each->name, prefix) == 0 && list_has(packages->answer.found, each->name))
+            return each;
+    EACH (each, packages->query.searches)
+        if (list_has(cmake_targets_after(&packages->answer, each->name), lib))
+            return each;
+    return NULL;
+}
+
 bool cmake_target_add(Scope *scope, const char *lib, const cJSON *at, Settings *settings, bool *is_target)
 {
     scope = owner_of(scope);
@@ -208,6 +222,11 @@ bool cmake_target_add(Scope *scope, const char *lib, const cJSON *at, Settings *
         return document_blame(scope->document, at);
     if (!cmake_usage(answer, lib, &usage))
         return refuse_target(scope, lib, at);
-    cmake_usage_add(&usage, answer, packages->query.toolchain, scope_outermost(scope)->part, settings);
+    ImportedTarget *import = NEW(ImportedTarget);
+    *import = (ImportedTarget){lib, .search = search_that_gives(packages, lib)};
+    const Part *outermost = scope_outermost(scope)->part;
+    cmake_usage_add(&usage, answer, packages->query.toolchain, outermost, &import->brought);
+    cmake_usage_add(&usage, answer, packages->query.toolchain, outermost, settings);
+    PUSH(&settings->imports, import);
     return true;
 }

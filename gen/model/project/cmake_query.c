@@ -183,9 +183,12 @@ static bool run_cmake(const CmakeQuery *query, Probe *probe, StrList command, cJ
     json_set_strings(answer, "targets", told(probe, "targets", ";\n"));
     json_set_strings(answer, "implicit_folders", told(probe, "implicit-folders", ";\n"));
     json_set_string(answer, "default_standard", list_join(told(probe, "default-standard", "\n"), ""));
-    EACH (search, query->searches)
+    EACH (search, query->searches) {
         json_set_strings(json_section(answer, "reasons"), search->name,
                          told(probe, str_concat(search->name, ".why"), "\n"));
+        json_set_strings(json_section(answer, "targets_after"), search->name,
+                         told(probe, str_concat(search->name, ".targets"), ";\n"));
+    }
     if (!result.status)
         read_users(probe, json_section(answer, "usages"));
     return probe_finish(probe, answer);
@@ -235,6 +238,11 @@ bool cmake_ask(const CmakeQuery *query, Probe probe, CmakeAnswer *answer)
                             probe_log(&probe),
                             json};
     return true;
+}
+
+StrList cmake_targets_after(const CmakeAnswer *answer, const char *package)
+{
+    return json_strings(json_get(answer->json, "targets_after"), package);
 }
 
 StrList cmake_reasons(const CmakeAnswer *answer, const char *package)

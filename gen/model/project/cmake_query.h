@@ -4,7 +4,7 @@
 #include "model/probe/probe.h"
 #include "model/toolchain/toolchain.h"
 
-typedef struct {
+typedef struct CmakeSearch {
     const char *name;
     const char *version; // or NULL
     StrList components;
@@ -39,6 +39,8 @@ StrList cmake_environment(void);
 bool cmake_ask(const CmakeQuery *query, Probe probe, CmakeAnswer *answer);
 // What cmake has said about a package that it did not find.
 StrList cmake_reasons(const CmakeAnswer *answer, const char *package);
+// The imported targets that there were once this package was found.
+StrList cmake_targets_after(const CmakeAnswer *answer, const char *package);
 // False if the answer has no flags for this target. One broken target spoils those of all, and an alias has
 // none unless it is asked for.
 bool cmake_usage(const CmakeAnswer *answer, const char *target, CmakeUsage *usage);

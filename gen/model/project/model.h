@@ -51,6 +51,9 @@ typedef struct {
     bool exceeds_default; // the host compiler's
 } LeastStandard;
 
+typedef struct ImportedTarget ImportedTarget;
+typedef VEC(const ImportedTarget *) ImportedTargets;
+
 // Settings share their lists: copy one before you add to it.
 typedef struct {
     StrList lists[LIST_SETTING_COUNT];
@@ -61,7 +64,15 @@ typedef struct {
     Language language;
     Cudart cudart;
     Switch rdc, lto;
+    ImportedTargets imports; // whose settings are among these
 } Settings;
+
+// A target of a CMake package, as an item of "libs".
+struct ImportedTarget {
+    const char *name;
+    const struct CmakeSearch *search; // that gives it
+    Settings brought;
+};
 
 // In the order of the choices of "type".
 typedef enum {

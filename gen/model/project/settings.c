@@ -76,8 +76,15 @@ void settings_apply_all(Settings *settings, SettingsLayers layers)
 {
     for (size_t i = 0; i < LIST_SETTING_COUNT; i++)
         extend_list(settings, (ListSetting)i, layers);
-    EACH (layer, layers)
+    const ImportedTargets earlier = settings->imports;
+    settings->imports = (ImportedTargets){0};
+    EACH (import, earlier)
+        PUSH(&settings->imports, *import);
+    EACH (layer, layers) {
         replace_values(settings, *layer);
+        EACH (import, (*layer)->imports)
+            PUSH(&settings->imports, *import);
+    }
 }
 
 void settings_apply(Settings *settings, const Settings *over)

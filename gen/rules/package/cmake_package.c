@@ -17,7 +17,7 @@ static const char *cmake_quote(const char *text)
                                             LIBDIR_MARK, "${libdir}"));
 }
 
-static const char *cmake_list(StrList items)
+const char *cmake_list(StrList items)
 {
     StrList quoted = {0};
     EACH (item, items)
@@ -89,6 +89,11 @@ static StrList link_items(const Consumer *consumer)
             add_toolkit_library(&items, *group);
         else
             add_link_items(&items, *group);
+    }
+    EACH (import, consumer->imports) {
+        const char *name = (*import)->name;
+        list_add_unique(
+            &items, list_has(consumer->public_imports, name) ? name : str_format("$<LINK_ONLY:%s>", name));
     }
     ADD(&items, "CUDA::toolkit");
     return items;
@@ -203,7 +208,8 @@ const char *cmake_config_text(const Resolved *resolved, Consumers targets, const
     }
     return template_fill(template_package_cmake,
                          LIST("name", name, "identifier", str_identifier(name), "cuda", cuda, "major",
-                              str_copy(cuda, strcspn(cuda, ".")), "dependencies", "", "components",
+                              str_copy(cuda, strcspn(cuda, ".")), "dependencies",
+                              cmake_dependencies_text(resolved->layout, targets), "components",
                               list_join(components, " "), "up", way_to_prefix(folder), "libdir",
                               install_libdir(&resolved->project->install), "targets", buffer_text(&text)));
 }

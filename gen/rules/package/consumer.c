@@ -94,15 +94,19 @@ static void add_compile_needs(const Settings *settings, Consumer *consumer)
 static const char *name_after_l(const char *path)
 {
     const char *name = str_or(str_after(path_name(path), "lib"), path_name(path));
-    return str_copy(name, strcspn(name, "."));
+    const char *ending = strstr(name, ".so");
+    return ending ? str_copy(name, (size_t)(ending - name)) : path_stem(name);
 }
 
-static void add_library(const LinkedLibrary *linked, Consumer *consumer)
+static void add_library(const LinkedLibrary *linked, bool is_imported, Consumer *consumer)
 {
     const Library *library = &linked->library;
     const char *word = str_concat("-l", str_or(library->link_name, linked->written));
     if (lib_is_path(linked->written))
         word = library->path;
+    // CMake's pkg-config support does not understand -l:FILE.
+    if (is_imported && str_starts(linked->written, ":lib") && strstr(linked->written, ".so"))
+        word = str_concat("-l", name_after_l(linked->written + 1));
     LinkGroup group = {LIST(word), .mode = linked->mode};
     if (library->is_stub)
         group.words = LIST(str_concat("-l", name_after_l(library->path)));
@@ -135,23 +139,110 @@ static void add_runtime(const Toolchain *toolchain, Cudart cudart, Consumer *con
     }
 }
 
+// A package that lies in the project will be gone with it, so what it brings is installed in its place.
+static bool can_be_found_again(const ImportedTarget *import)
+{
+    const StrList *lists = import->brought.lists;
+    StrList paths = list_copy(lists[INCLUDES]);
+    list_extend(&paths, lists[SYSTEM_INCLUDES]);
+    EACH (lib, lists[LIBS])
+        if (**lib != '-' && lib_is_path(*lib))
+            ADD(&paths, *lib);
+    EACH (path, paths)
+        if (path_is_projects(*path))
+            return false;
+    return import->search != NULL;
+}
+
+// Those that the link of a consumer needs.
+static ImportedTargets imports_for(const ResolvedTarget *resolved, const Settings *public)
+{
+    SettingsLayers layers = {0};
+    PUSH(&layers, public);
+    EACH (member, resolved->closure.members)
+        if (resolved->target->type == TARGET_STATIC)
+            PUSH(&layers, *member == resolved->target ? &(*member)->settings : &(*member)->own_settings);
+    ImportedTargets imports = {0};
+    Map seen = {0};
+    EACH (layer, layers)
+        EACH (import, (*layer)->imports)
+            if (can_be_found_again(*import) && map_add(&seen, (*import)->name))
+                PUSH(&imports, *import);
+    return imports;
+}
+
+// Flags go only as the whole run, since "-Xlinker" or "-isystem" may stand before others too.
+static StrList without_run(StrList flags, StrList run)
+{
+    StrList rest = {0};
+    for (size_t i = 0; i < flags.count; i++) {
+        if (run.count && i + run.count <= flags.count &&
+            list_equal(list_from(flags.items + i, run.count), run))
+            i += run.count - 1;
+        else
+            ADD(&rest, flags.items[i]);
+    }
+    return rest;
+}
+
+static bool is_brought(ImportedTargets imports, ListSetting setting, const char *item)
+{
+    EACH (import, imports)
+        if (list_has((*import)->brought.lists[setting], item))
+            return true;
+    return false;
+}
+
+static StrList not_brought(ImportedTargets imports, ListSetting setting, StrList items)
+{
+    if (str_ends(list_setting_key(setting), "_flags")) {
+        EACH (import, imports)
+            items = without_run(items, (*import)->brought.lists[setting]);
+        return items;
+    }
+    StrList rest = {0};
+    EACH (item, items)
+        if (!is_brought(imports, setting, *item))
+            ADD(&rest, *item);
+    return rest;
+}
+
+static void leave_imports_to_consumer(const ResolvedTarget *resolved, Settings *public, Consumer *consumer)
+{
+    consumer->imports = imports_for(resolved, public);
+    ImportedTargets imports = {0};
+    EACH (import, public->imports) {
+        if (!can_be_found_again(*import))
+            continue;
+        PUSH(&imports, *import);
+        ADD(&consumer->public_imports, (*import)->name);
+    }
+    // CMake would not give the host code of CUDA sources a target's C++ flags, so those stay.
+    for (size_t i = 0; i < LIST_SETTING_COUNT; i++)
+        if (i != HOST_FLAGS)
+    public->lists[i] = not_brought(imports, (ListSetting)i, public->lists[i]);
+}
+
 // A shared library has linked its own needs. Only its public ones are its user's too.
 static void add_link_needs(const Toolchain *toolchain, const ResolvedTarget *resolved, const Settings *public,
                            Consumer *consumer)
 {
     const Closure *closure = &resolved->closure;
     const bool is_static = resolved->target->type == TARGET_STATIC;
-    const StrList flags = is_static ? closure->link_flags : public->lists[LINK_FLAGS];
+    const StrList flags = not_brought(consumer->imports, LINK_FLAGS,
+                                      is_static ? closure->link_flags : public->lists[LINK_FLAGS]);
+    const ImportedTargets imports = imports_for(resolved, public);
     if (flags.count)
         PUSH(&consumer->libraries,
              {.words = flags_change_paths(flags, installed_flag_path, &(Installer){.consumer = consumer})});
     EACH (shared, closure->shared)
         PUSH(&consumer->libraries, {.words = LIST(str_concat(LIBDIR_MARK "/", target_link_name(*shared)))});
     EACH (linked, closure->libraries)
-        if (is_static || list_has(public->lists[LIBS], linked->written))
-            add_library(linked, consumer);
+        if ((is_static || list_has(public->lists[LIBS], linked->written)) &&
+            !is_brought(consumer->imports, LIBS, linked->written))
+            add_library(linked, is_brought(imports, LIBS, linked->written), consumer);
     EACH (folder, closure->lib_dirs)
-        if (!path_is_projects(*folder))
+        if (!path_is_projects(*folder) && !is_brought(consumer->imports, LIB_DIRS, *folder))
             ADD(&consumer->lib_dirs, *folder);
     add_stubs(closure, is_static, consumer);
     add_runtime(toolchain, closure->cudart, consumer);
@@ -160,7 +251,7 @@ static void add_link_needs(const Toolchain *toolchain, const ResolvedTarget *res
         PUSH(&consumer->libraries, {.words = LIST("-lstdc++", "-lm")});
 }
 
-Consumer consumer_of(const Toolchain *toolchain, const ResolvedTarget *resolved)
+Consumer consumer_of(const Toolchain *toolchain, const ResolvedTarget *resolved, PackageFormat format)
 {
     const Target *target = resolved->target;
     Consumer consumer = {target,
@@ -169,7 +260,9 @@ Consumer consumer_of(const Toolchain *toolchain, const ResolvedTarget *resolved)
         return consumer;
     // The installed archive holds its dependencies' members too.
     consumer.is_whole = target->type == TARGET_STATIC && resolved->closure.whole.count;
-    const Settings public = public_settings_of(target);
+    Settings public = public_settings_of(target);
+    if (format == FOR_CMAKE)
+        leave_imports_to_consumer(resolved, &public, &consumer);
     add_compile_needs(&public, &consumer);
     add_link_needs(toolchain, resolved, &public, &consumer);
     return consumer;

@@ -24,6 +24,8 @@ typedef struct {
     StrList c_flags, cxx_flags, nvcc_flags;
     StrList lib_dirs;
     VEC(LinkGroup) libraries;
+    ImportedTargets imports; // that the consumer finds itself; what they bring is left out above
+    StrList public_imports;  // the names of those that its compiles need too
     // The project's files and folders that its flags name: those that go along, and those that cannot.
     StrList flag_files, left_behind;
 } Consumer;
@@ -35,7 +37,9 @@ const char *installed_path(const Target *target, const char *file);
 const char *installed_flag_file(const Target *target, const char *file);
 // The `public` settings of the target and of all that it depends on.
 Settings public_settings_of(const Target *target);
-Consumer consumer_of(const Toolchain *toolchain, const ResolvedTarget *resolved);
+typedef enum { FOR_PKG_CONFIG, FOR_CMAKE } PackageFormat;
+
+Consumer consumer_of(const Toolchain *toolchain, const ResolvedTarget *resolved, PackageFormat format);
 
 // A library with its mode in one word, since CMake and pkg-config drop a flag that they have seen.
 const char *link_word(LinkMode mode, const char *library);
@@ -50,3 +54,10 @@ const char *pkg_config_alias(const Resolved *resolved, const Target *target);
 // cmake_package.c. `folder` is the package's, from the prefix.
 const char *cmake_config_text(const Resolved *resolved, Consumers targets, const char *folder);
 const char *cmake_version_text(const char *version);
+// Each item as one argument.
+const char *cmake_list(StrList items);
+
+// cmake_dependencies.c
+const char *cmake_dependencies_text(const Layout *layout, Consumers consumers);
+// The project's find modules that this text needs beside it.
+StrList cmake_dependency_modules(const Layout *layout, Consumers consumers);

@@ -91,6 +91,9 @@ static void add_cmake_package(const Resolved *resolved, Consumers consumers, Ins
     const char *stem = path_join(folder, project->name);
     PUSH(&plan->entries, {ENTRY_TEXT, cmake_config_text(resolved, consumers, folder),
                           .to = str_concat(stem, "Config.cmake")});
+    const StrList modules = cmake_dependency_modules(resolved->layout, consumers);
+    EACH (module, modules)
+        PUSH(&plan->entries, {ENTRY_FILE, *module, .to = path_join(folder, path_name(*module))});
     if (project->version)
         PUSH(&plan->entries, {ENTRY_TEXT, cmake_version_text(project->version),
                               .to = str_concat(stem, "ConfigVersion.cmake")});
@@ -140,11 +143,12 @@ InstallPlan install_contents(const Resolved *resolved)
         add_own_libraries(each, install_libdir(&resolved->project->install), &plan);
         if (!target->is_installed || target->type == TARGET_PYTHON)
             continue;
-        PUSH(&consumers, consumer_of(resolved->toolchain, each));
+        PUSH(&consumers, consumer_of(resolved->toolchain, each, FOR_CMAKE));
         if (target->type == TARGET_EXECUTABLE)
             continue;
         has_library = true;
-        add_library(resolved, &LAST(consumers), &plan);
+        const Consumer library = consumer_of(resolved->toolchain, each, FOR_PKG_CONFIG);
+        add_library(resolved, &library, &plan);
     }
     if (has_library)
         add_cmake_package(resolved, consumers, &plan);
