@@ -56,10 +56,10 @@ static void tell_of_output(Side side, OutputComparison output)
     else if (output.varying && !output.compared)
         note("the printed output varies from run to run, so it was not compared");
     else if (output.varying)
-        note("the printed output is the same, but for %zu line%s from run to run", output.varying,
+        note("as printed, the output is the same, but for %zu line%s from run to run", output.varying,
              output.varying == 1 ? " that changes" : "s that change");
     else if (output.compared)
-        note("the printed output is the same");
+        note("as printed, the output is the same");
 }
 
 bool time_against(const Options *options, const Experiment *experiment)

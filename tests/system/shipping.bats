@@ -77,7 +77,7 @@ builds_example() {
     [ "$(offers cuninja d)" = doctor ]
     [ "$(offers cuninja ptx p)" = 'path pin' ]
     [ "$(offers cuninja report --no)" = --no-spills ]
-    [ "$(offers cuninja time --against '')" = compiler ]
+    [ "$(offers cuninja time --against '')" = 'compiler pin HEAD' ]
     needs zsh
     run -0 zsh -fc "compadd() { print -- \${\${@:#-*}}; }; _files() { :; }; words=(cuninja ptx ''); CURRENT=3; source '$ROOT/packaging/completion.zsh'"
     says unpin

@@ -191,7 +191,7 @@ static StrList changed_functions(const Maker *maker)
     return names;
 }
 
-static bool add_unit(Maker *maker, Swaps *swaps)
+static bool add_unit(Maker *maker, Swaps *swaps, Swaps *relocatable)
 {
     const Unit *unit = maker->unit;
     Swap *swap = &maker->swap;
@@ -211,7 +211,8 @@ static bool add_unit(Maker *maker, Swaps *swaps)
     if (!swap->why_not &&
         (!pack(maker, &maker->yours, &swap->yours) || !pack(maker, &maker->other, &swap->other)))
         return false;
-    PUSH(swaps, *swap);
+    Swaps *list = unit->relocatable && !swap->why_not ? relocatable : swaps;
+    PUSH(list, *swap);
     return true;
 }
 
@@ -294,13 +295,9 @@ bool baseline_add(const Workspace *workspace, Side side, const char *scratch, Sw
     Swaps relocatable = {0};
     if (!open_sides(workspace, &sides, &units))
         return false;
-    EACH (unit, units) {
-        Swaps made = {0};
-        if (!add_unit(&(Maker){&sides, .unit = unit}, &made))
+    EACH (unit, units)
+        if (!add_unit(&(Maker){&sides, .unit = unit}, swaps, &relocatable))
             return false;
-        EACH (swap, made)
-            PUSH(unit->relocatable && !swap->why_not ? &relocatable : swaps, *swap);
-    }
     return !relocatable.count ||
            baseline_add_links(workspace, relocatable, callers_of_changes(workspace, &sides), scratch, swaps);
 }
