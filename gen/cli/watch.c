@@ -1,5 +1,5 @@
 // `cuninja watch`.
-#include "run/watch/watch.h"
+#include "watch/watch.h"
 
 #include "adopt/wrapper/folder.h"
 #include "adopt/wrapper/review.h"
@@ -12,8 +12,8 @@
 #include "base/program.h"
 #include "cli/options.h"
 #include "cli/report.h"
-#include "inspect/report/changed_rows.h"
-#include "run/watch/watch_list.h"
+#include "watch/changed_rows.h"
+#include "watch/watch_list.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 
 #include "base/process.h"
 #include "run/step/generated.h"
-#include "run/watch/saves.h"
+#include "watch/saves.h"
 
 static WatchList watch_list;
 static FolderScanner scanner;

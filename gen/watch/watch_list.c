@@ -1,4 +1,4 @@
-#include "run/watch/watch_list.h"
+#include "watch/watch_list.h"
 
 #include "base/arena.h"
 #include "base/file.h"

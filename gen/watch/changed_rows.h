@@ -2,7 +2,7 @@
 #pragma once
 
 #include "inspect/report/rows.h"
-#include "run/watch/watch.h"
+#include "watch/watch.h"
 
 #include <stdint.h>
 

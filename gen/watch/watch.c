@@ -1,6 +1,6 @@
 // A round builds, runs, and waits for a save. Each is a process of its own, so that a watch
 // of many days takes no more memory than one of a minute.
-#include "run/watch/watch.h"
+#include "watch/watch.h"
 
 #include "base/arena.h"
 #include "base/diag.h"
@@ -8,9 +8,9 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "run/warm/warm.h"
-#include "run/watch/notes.h"
-#include "run/watch/saves.h"
-#include "run/watch/waiting.h"
+#include "watch/notes.h"
+#include "watch/saves.h"
+#include "watch/waiting.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "run/watch/waiting.h"
+#include "watch/waiting.h"
 
 #include "base/arena.h"
 

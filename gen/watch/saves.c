@@ -1,4 +1,4 @@
-#include "run/watch/saves.h"
+#include "watch/saves.h"
 
 #include "base/file.h"
 #include "base/path.h"

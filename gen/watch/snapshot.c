@@ -1,4 +1,4 @@
-#include "run/watch/snapshot.h"
+#include "watch/snapshot.h"
 
 #include "base/file.h"
 #include "base/path.h"

@@ -1,4 +1,4 @@
-#include "run/watch/notes.h"
+#include "watch/notes.h"
 
 #include "base/diag.h"
 #include "base/file.h"

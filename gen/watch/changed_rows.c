@@ -1,10 +1,10 @@
-#include "inspect/report/changed_rows.h"
+#include "watch/changed_rows.h"
 
 #include "base/file.h"
 #include "inspect/report/spills.h"
 #include "model/unit/manifest.h"
 #include "run/step/usage.h"
-#include "run/watch/notes.h"
+#include "watch/notes.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 // only says when to take another. So a lost event, or a watch that was set late, loses no save.
 #pragma once
 
-#include "run/watch/watch_list.h"
+#include "watch/watch_list.h"
 
 typedef struct {
     int inotify; // -1 if there is none

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/subprocess.h"
-#include "run/watch/snapshot.h"
+#include "watch/snapshot.h"
 
 typedef enum { WOKEN_BY_SAVE, WOKEN_BY_JOB, WOKEN_TO_END } Waking;
 

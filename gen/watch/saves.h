@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/probe/accesses.h"
-#include "run/watch/snapshot.h"
+#include "watch/snapshot.h"
 
 // Each change is one, unless the records show that the build has read it, or `writes` that the build has made
 // it. `before` has the signatures from before the build, as far as they were known.
