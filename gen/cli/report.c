@@ -1,5 +1,4 @@
-#include "cli/report.h"
-
+// `cuninja report`.
 #include "base/diag.h"
 #include "base/terminal.h"
 #include "cli/options.h"
@@ -8,11 +7,6 @@
 #include "inspect/report/table.h"
 
 #include <stdio.h>
-
-void report_print_table(ReportRows rows)
-{
-    fputs(report_table(rows, terminal_width(), terminal_has_colour()), stdout);
-}
 
 bool command_report(const Options *options)
 {

@@ -1,11 +1,13 @@
-#include "watch/changed_rows.h"
-
 #include "base/file.h"
+#include "base/terminal.h"
 #include "inspect/report/spills.h"
+#include "inspect/report/table.h"
 #include "model/unit/manifest.h"
 #include "run/step/usage.h"
 #include "watch/notes.h"
+#include "watch/watched.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static ReportRows changed_rows(int64_t start, const Layout *layout, const Map *known, Map *kernels)
@@ -34,7 +36,7 @@ static ReportRows changed_rows(int64_t start, const Layout *layout, const Map *k
     return rows;
 }
 
-bool changed_rows_print(Layouts layouts, int64_t start, int kernel_notes, void (*print)(ReportRows rows))
+bool changed_rows_print(Layouts layouts, int64_t start, int kernel_notes)
 {
     const Map known = notes_read(kernel_notes);
     Map kernels = {0};
@@ -48,7 +50,7 @@ bool changed_rows_print(Layouts layouts, int64_t start, int kernel_notes, void (
             list_extend(&uncounted, row->uncounted);
         if (uncounted.count && spills_count(list_unique(uncounted)))
             rows = changed_rows(start, layout, &known, &kernels);
-        print(rows);
+        fputs(report_table(rows, terminal_width(), terminal_has_colour()), stdout);
     }
     return notes_write(kernel_notes, &kernels);
 }

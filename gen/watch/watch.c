@@ -2,6 +2,7 @@
 // of many days takes no more memory than one of a minute.
 #include "watch/watch.h"
 
+#include "adopt/wrapper/toolkit_folder.h"
 #include "base/arena.h"
 #include "base/diag.h"
 #include "base/file.h"
@@ -49,11 +50,11 @@ static void say(const char *text)
 static void gather_watch_list(const Watch *watch, Failures failures, WatchList *watch_list)
 {
     const Watched *watched = watch->watched;
-    const Layouts layouts = watched->layouts(watched->context);
+    const Layouts layouts = watched_layouts(watched);
     if (watch_list->is_users_build) {
         watch_list_add_command(watch_list, watched->command);
     } else {
-        const char *description = watched->description(watched->context);
+        const char *description = watched_description(watched);
         watch_list_add_file(watch_list, description);
         ADD(watch_list->has_failed ? &watch_list->trees : &watch_list->folders, path_folder(description));
     }
@@ -77,7 +78,7 @@ static void warn_of_polling(const Watch *watch, const FolderScanner *scanner)
 // Empties it. NULL on failure.
 static const char *new_log(const Watch *watch)
 {
-    const char *cache = watch->watched->cache();
+    const char *cache = toolkit_folders_home();
     if (!cache)
         return NULL;
     const char *log = str_format("%s/watch/%d.log", path_folder(cache), (int)watch->pid);
@@ -182,7 +183,7 @@ static RoundEnd follow_build(const Watch *watch, const WatchList *watch_list, co
 static bool build_at_home(const Watch *watch)
 {
     FOLDER_VISIT(visit, watch->home);
-    return visit.is_inside && watch->watched->build(watch->watched->context);
+    return visit.is_inside && watched_build(watch->watched);
 }
 
 static int become_build(void *context)
@@ -196,8 +197,7 @@ static int become_build(void *context)
         error_print();
     say(str_format("%s %.2f s", ok ? "built in" : "the build failed after",
                    (double)(milliseconds_now() - start) * millisecond));
-    const Watched *watched = watch->watched;
-    if (!watched->report(watched->layouts(watched->context), build->start, watch->report_notes))
+    if (!changed_rows_print(watched_layouts(watch->watched), build->start, watch->report_notes))
         error_print();
     fail_quietly();
     return !ok;
@@ -299,12 +299,11 @@ static bool open_watch(const Watched *watched, Watch *watch)
 bool watch_until_stopped(const Watched *watched)
 {
     Watch watch;
-    if (!ask_for_warm_compilers() || !open_watch(watched, &watch))
+    if (!watched_check(watched) || !ask_for_warm_compilers() || !open_watch(watched, &watch))
         return false;
     const bool ok = play_rounds(&watch);
     const bool has_log = watch.history->logs_builds || watch.history->logs_runs || watched->command.count;
     const char *log = has_log ? new_log(&watch) : NULL;
     size_t count = 0;
-    return (!log || file_remove(log)) && watch_stop_compilers(watched->layouts(watched->context), &count) &&
-           ok;
+    return (!log || file_remove(log)) && watch_stop_compilers(watched_layouts(watched), &count) && ok;
 }

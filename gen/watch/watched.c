@@ -1,0 +1,85 @@
+#include "watch/watched.h"
+
+#include "adopt/wrapper/folder.h"
+#include "adopt/wrapper/review.h"
+#include "adopt/wrapper/search.h"
+#include "adopt/wrapper/toolkit_folder.h"
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/program.h"
+#include "watch/watch_list.h"
+#include "workspace/building.h"
+
+const char *watched_description(const Watched *watched)
+{
+    const Query *query = watched->query;
+    BuildFolder folder;
+    if (!query->file && build_folder_load(query_build(query), &folder) && folder.description)
+        return folder.description;
+    const char *given = query_description(query);
+    return path_join(path_real(path_folder(given)), path_name(given));
+}
+
+static Layout described_layout(const Watched *watched)
+{
+    return layout_for_build(path_folder(watched_description(watched)), query_build(watched->query));
+}
+
+static Layouts wrapper_layouts(const Watched *watched)
+{
+    StrList places = command_places(watched->command);
+    ADD(&places, watched->query->build, environment_get("CUNINJA_DIR"));
+    Found found = {0};
+    EACH (place, places)
+        search_below(*place, &found);
+    Layouts layouts = {0};
+    EACH (folder, found.folders)
+        PUSH(&layouts, wrapper_layout_at(*folder));
+    return layouts;
+}
+
+Layouts watched_layouts(const Watched *watched)
+{
+    if (watched->command.count)
+        return wrapper_layouts(watched);
+    Layouts layouts = {0};
+    PUSH(&layouts, described_layout(watched));
+    return layouts;
+}
+
+Layouts watched_possible_layouts(const Watched *watched)
+{
+    Layouts layouts = wrapper_layouts(watched);
+    PUSH(&layouts, described_layout(watched));
+    return layouts;
+}
+
+bool watched_check(const Watched *watched)
+{
+    if (watched->command.count)
+        return program_on_path(watched->command.items[0]) ||
+               fail("cannot find %s", watched->command.items[0]);
+    return file_exists(watched_description(watched)) ||
+           fail("there is no description at %s", query_description(watched->query)) ||
+           hint("`cuninja init` writes one, and `cuninja watch -- make` watches your own build");
+}
+
+static bool run_users_build(StrList command)
+{
+    Review review;
+    if (!redirect_to_wrapper() || !review_before(command, &review))
+        return false;
+    const bool has_passed = !process_run(command, NULL, OUTPUT_INHERIT).status;
+    return review_after(&review, has_passed) && has_passed;
+}
+
+bool watched_build(const Watched *watched)
+{
+    if (watched->command.count)
+        return run_users_build(watched->command);
+    // The build folder may have come or gone since the start.
+    GenRequest request = watched->gen;
+    request.description = query_gen_request(watched->query).description;
+    return building_by_name(request, watched->backend);
+}
