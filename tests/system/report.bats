@@ -36,6 +36,26 @@ figure() { cuninja report --json --filter "$1" --arch 90 | jq ".[0].$2"; }
     [ "$(figure hungry previous.registers)" = 24 ]
 }
 
+# bats test_tags=once
+@test "an edit of a relocatable template that two files instantiate adds no constant memory" {
+    lean_headers
+    printf '%s\n' 'extern __device__ int g;' 'template <int N> __global__ void bare() { g = 41424344; }' \
+        'template <int N> __global__ void with(int *out) { *out = 41424344; }' > t.cuh
+    printf '%s\n' '#include "t.cuh"' '__device__ int g;' 'int main() { bare<1><<<1, 1>>>(); with<1><<<1, 1>>>(0); }' > k.cu
+    printf '%s\n' '#include "t.cuh"' 'void other() { bare<1><<<1, 1>>>(); with<1><<<1, 1>>>(0); }' > other.cu
+    describe 'rdc: true, sources: ["k.cu", "other.cu"]'
+    build
+    local bare with
+    bare=$(figure bare constant)
+    with=$(figure with constant)
+    [ "$bare" -gt 0 ]
+    edit_ptx 77777777
+    build
+    holds build/app 77777777
+    [ "$(figure bare constant)" = "$bare" ]
+    [ "$(figure with constant)" = "$with" ]
+}
+
 @test "spills are counted only from the PTX that was assembled" {
     lean_headers
     cp "$ROOT/tests/data/spills.cu" k.cu

@@ -122,22 +122,33 @@ static size_t count_older_instructions(Bytes code)
     return count;
 }
 
+// What the driver puts before the parameters. No attribute tells it for a kernel that has none.
+static size_t empty_bank_size(unsigned machine)
+{
+    enum { BEFORE_SM_70 = 0x140, BEFORE_SM_90 = 0x160, SM_90 = 0x210, FROM_SM_100 = 0x380 };
+    if (machine < 70)
+        return BEFORE_SM_70;
+    if (machine < 90)
+        return BEFORE_SM_90;
+    return machine < 100 ? SM_90 : FROM_SM_100;
+}
+
 // Where two copies of a template differ, nvlink keeps one's code but both banks of parameters, end to end.
-static size_t parameter_bank_size(const Map *sections, const char *name, CubinMaker maker)
+static size_t parameter_bank_size(Bytes cubin, const Map *sections, const char *name, CubinMaker maker)
 {
     const size_t size = section_size(sections, ".nv.constant0.", name);
     const ElfSection *info = map_get(sections, str_concat(".nv.info.", name));
     if (maker != MADE_BY_NVLINK || !info)
         return size;
+    size_t end = empty_bank_size(machine_number(cubin));
     const NvAttributes attributes = nv_attributes(info->content);
     EACH (attribute, attributes) {
         // A symbol, and the parameters' offset and size.
         const Bytes value = binary_slice(info->content, attribute->offset, attribute->size);
-        const size_t end = binary_number(value, NV_WORD, 2) + binary_number(value, NV_WORD + 2, 2);
-        if (attribute->id == NV_PARAMETER_BANK && end && size >= 2 * end)
-            return end;
+        if (attribute->id == NV_PARAMETER_BANK)
+            end = binary_number(value, NV_WORD, 2) + binary_number(value, NV_WORD + 2, 2);
     }
-    return size;
+    return end && size >= 2 * end ? end : size;
 }
 
 static void read_code(Bytes cubin, const Map *sections, FunctionUsage *function)
@@ -181,7 +192,7 @@ CubinUsage cubin_usage(Bytes cubin, CubinMaker maker)
         function.figures[USAGE_SHARED] = section_size(&sections, ".nv.shared.", function.name);
         if (has_system_part && function.figures[USAGE_SHARED] >= SYSTEM_SHARED_BYTES)
             function.figures[USAGE_SHARED] -= SYSTEM_SHARED_BYTES;
-        function.figures[USAGE_CONSTANT] = parameter_bank_size(&sections, function.name, maker) +
+        function.figures[USAGE_CONSTANT] = parameter_bank_size(cubin, &sections, function.name, maker) +
                                            section_size(&sections, ".nv.constant3", "");
         read_code(cubin, &sections, &function);
         PUSH(&usage.functions, function);
