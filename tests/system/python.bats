@@ -92,7 +92,7 @@ EOF
     describe 'type: "python", python_packages: ["torch"]'
     script ../bin/bare "exec '$PYTHON' -I -S \"\$@\""
     build_fails -D tools.python=bare
-    says cuninja.json: 'cannot import torch'
+    says cuninja.json: 'cannot import torch' 'hint: install the package, or name another interpreter'
     sed -i 's/"app"/"my-app"/' cuninja.json
     build_fails
     says 'cannot import a module named "my-app"'
