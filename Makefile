@@ -12,8 +12,10 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -
 PRELOAD := $(OBJ)/preload.so
 INTERCEPT := $(OBJ)/intercept.so
 ACCESS_HOOKS := $(OBJ)/access-hooks.so
+CAPTURE := $(OBJ)/capture.so
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DCUNINJA_VERSION='"$(VERSION)"' -DPRELOAD_LIBRARY='"$(PRELOAD)"' -Igen \
                -DINTERCEPT_LIBRARY='"$(INTERCEPT)"' -DACCESS_LIBRARY='"$(ACCESS_HOOKS)"' \
+               -DCAPTURE_LIBRARY='"$(CAPTURE)"' \
                $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 # Only the demangler comes from the C++ library, and loading all of it would slow every step.
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -Wl,-Bstatic -lstdc++ -Wl,-Bdynamic
@@ -37,12 +39,14 @@ $(OBJ)/gen/base/template.o: $(wildcard templates/*)
 $(OBJ)/gen/run/warm/launch.o: $(PRELOAD)
 $(OBJ)/gen/adopt/wrapper/toolkit_folder.o: $(INTERCEPT)
 $(OBJ)/gen/model/probe/accesses.o: $(ACCESS_HOOKS)
+$(OBJ)/gen/inspect/verify/collection.o: $(CAPTURE)
 
 # The programs carry these libraries, and load them into other programs, which have no sanitizer's runtime.
 $(PRELOAD): $(wildcard gen/run/warm/preload/*.[ch]) gen/run/warm/protocol.h
 $(INTERCEPT): $(wildcard gen/adopt/wrapper/preload/*.[ch])
 $(ACCESS_HOOKS): gen/model/probe/preload/access_hooks.c gen/model/probe/access_event.h
-$(PRELOAD) $(INTERCEPT) $(ACCESS_HOOKS): Makefile | prerequisites
+$(CAPTURE): $(wildcard gen/inspect/verify/preload/*.[ch]) $(addprefix gen/inspect/verify/,capture_format.h cuda_driver.h protocol.h)
+$(PRELOAD) $(INTERCEPT) $(ACCESS_HOOKS) $(CAPTURE): Makefile | prerequisites
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(filter-out -fsanitize% --coverage -flto%,$(CFLAGS)) \
 	    -shared -fPIC -fvisibility=hidden -s $(filter %.c,$^) -ldl -o $@

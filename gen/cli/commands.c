@@ -8,6 +8,8 @@
 #define GENERATING (PROJECT | WITH(DEFINE) | WITH(UNDEFINE) | WITH(BACKEND))
 #define BUILDING (GENERATING | WITH(JOBS) | WITH(VERBOSE))
 #define SELECTING (PROJECT | WITH(TARGET) | WITH(ARCH) | WITH(VARIANT) | WITH(KERNEL))
+#define COMPARING                                                                                            \
+    (WITH(KERNEL) | WITH(AGAINST) | WITH(RTOL) | WITH(ATOL) | WITH(TYPE) | WITH(TIMEOUT) | WITH(JSON))
 
 static bool check_watch(const Options *options)
 {
@@ -45,6 +47,42 @@ static bool check_time(const Options *options)
 static bool check_diff(const Options *options)
 {
     return !options->json || !options->markdown || fail("--json and --markdown do not go together");
+}
+
+static bool check_counts(const Options *options)
+{
+    const struct {
+        const char *name;
+        OptionNumber number;
+    } counts[] = {{"--launch", options->launch},
+                  {"--launches", options->launches},
+                  {"--shapes", options->shapes},
+                  {"--timeout", options->timeout}};
+    for (size_t i = 0; i < COUNT(counts); i++)
+        if (counts[i].number.is_given && !counts[i].number.value)
+            return fail("%s takes at least 1", counts[i].name);
+    return true;
+}
+
+static bool check_verify(const Options *options)
+{
+    if (!options->operands.count && !options->command.count)
+        return fail("name a target, or a command after --");
+    return check_counts(options);
+}
+
+static bool check_capture(const Options *options)
+{
+    return (options->query.kernel || fail("`cuninja capture` needs --kernel")) && check_verify(options);
+}
+
+static bool check_replay(const Options *options)
+{
+    const bool compares = options->against || options->rtol.is_given || options->atol.is_given ||
+                          options->types.count || options->json;
+    if (options->with && compares)
+        return fail("--with runs only your code, so it takes no option of a comparison");
+    return check_counts(options);
 }
 
 const CommandInfo commands[] = {
@@ -98,6 +136,14 @@ const CommandInfo commands[] = {
          WITH(JSON),
      0, SIZE_MAX, " [TARGET...]", "time the kernels of targets, or of the command after --",
      READS_BUILD_WITHOUT_TARGET, FOREIGN_COMMAND, check_time},
+    {"verify", command_verify, BUILDING | COMPARING | WITH(TARGET) | WITH(LAUNCHES) | WITH(SHAPES), 0, 1,
+     " [TARGET]", "check changed kernels on the GPU; in any command, after --", READS_BUILD_WITHOUT_TARGET,
+     FOREIGN_COMMAND, check_verify},
+    {"capture", command_capture, BUILDING | WITH(KERNEL) | WITH(TARGET) | WITH(LAUNCH) | WITH(TIMEOUT), 0, 1,
+     " [TARGET]", "save a launch with its memory; of any command, after --", READS_BUILD_WITHOUT_TARGET,
+     FOREIGN_COMMAND, check_capture},
+    {"replay", command_replay, PROJECT | COMPARING | WITH(WITH), 0, 0, "",
+     "check and time a kernel on its saved launch", READS_BUILD, .check = check_replay},
     {"report", command_report,
      PROJECT | WITH(JSON) | WITH(FILTER) | WITH(ARCH) | WITH(MAX_REGISTERS) | WITH(NO_SPILLS), 0, SIZE_MAX,
      " [TARGET...]", "show each kernel's registers, spills and memory", .traits = READS_BUILD},

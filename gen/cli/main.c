@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "cli/command_line.h"
+#include "inspect/verify/replayer.h"
 #include "workspace/folder_choice.h"
 #include "workspace/upward.h"
 
@@ -98,6 +99,8 @@ int main(int argc, char **argv)
     const char *first = words.count ? words.items[0] : "";
     if (str_equal(first, "step"))
         return finish(command_step(list_tail(words, 1)));
+    if (str_equal(first, REPLAY_COMMAND))
+        return finish(replayer_main(list_tail(words, 1)));
     if (str_equal(first, "--version"))
         return finish(puts("cuninja " CUNINJA_VERSION) >= 0);
     const bool is_ptx = str_equal(first, "ptx");

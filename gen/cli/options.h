@@ -29,6 +29,9 @@ typedef struct {
     const char *output;
     const char *junit; // these two are test's
     bool list;
+    OptionNumber launch, launches, shapes, timeout;
+    StrList types;
+    const char *with;
     StrList operands;
     StrList command; // the words after "--", for watch, time and run
     const char *run; // these two are watch's
@@ -41,6 +44,7 @@ Command command_gen, command_build, command_init, command_report, command_import
     command_doctor, command_schema;
 Command command_watch, command_run, command_test, command_install, command_clean, command_time, command_sass;
 Command command_diff, command_view;
+Command command_verify, command_capture, command_replay;
 Command command_ptx_path, command_ptx_status, command_ptx_diff, command_ptx_show, command_ptx_edit;
 Command command_ptx_pin, command_ptx_unpin, command_ptx_reset, command_ptx_keep, command_ptx_merge;
 // Takes a whole command line, since it holds those of other programs.

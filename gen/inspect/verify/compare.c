@@ -1,0 +1,237 @@
+#include "inspect/verify/compare.h"
+
+#include <math.h>
+#include <string.h>
+
+// A few runs show only a part of the range that noise can take.
+static const double NOISE_MARGIN = 8;
+
+const char *const outcome_names[OUTCOME_COUNT] = {
+    "identical", "within tolerance", "noise", "not checked", "differs", "race", "crash", "hang"};
+
+bool outcome_passes(Outcome outcome)
+{
+    return outcome < OUTCOME_UNCHECKED;
+}
+
+typedef struct {
+    const BufferView *view;
+    size_t size; // of an element
+    Runs other, yours;
+    Tolerance tolerance;
+    bool is_exact;
+
+    // Noise is taken relative to an element's value, but to no less than the typical one: a sum that cancels
+    // is as noisy as its neighbours.
+    double typical, relative_noise;
+    size_t beyond_tolerance, beyond_noise;
+    bool yours_vary;
+    BufferDifference result;
+} Comparer;
+
+typedef void ElementVisit(Comparer *comparer, size_t at);
+
+// The last element may be cut short.
+static uint64_t bits_at(const Comparer *comparer, Pages pages, size_t at)
+{
+    const char *bytes = pages[at / PAGE_BYTES] + at % PAGE_BYTES;
+    const size_t left = comparer->view->end - at;
+    uint64_t bits = 0;
+    if (comparer->size == sizeof(uint32_t) && left >= sizeof(uint32_t))
+        memcpy(&bits, bytes, sizeof(uint32_t));
+    else
+        memcpy(&bits, bytes, left < comparer->size ? left : comparer->size);
+    return bits;
+}
+
+static bool share_page(Runs runs, Pages with, size_t page)
+{
+    EACH (run, runs)
+        if ((*run)[page] != with[page])
+            return false;
+    return true;
+}
+
+// Visits the pages on which `runs` may differ from the other side's first run.
+static void visit_elements(Comparer *comparer, Runs runs, ElementVisit *visit)
+{
+    const BufferView *view = comparer->view;
+    for (size_t at = view->begin; at < view->end;) {
+        const size_t page_end = (at / PAGE_BYTES + 1) * PAGE_BYTES;
+        if (!share_page(runs, comparer->other.items[0], at / PAGE_BYTES))
+            for (; at < page_end && at < view->end; at += comparer->size)
+                visit(comparer, at);
+        at = page_end;
+    }
+}
+
+static double error_between(double a, double b)
+{
+    if (isnan(a) || isnan(b))
+        return isnan(a) && isnan(b) ? 0 : INFINITY;
+    return a == b ? 0 : fabs(a - b);
+}
+
+// How far the other side's runs stray from its first; -1 if they all have the same bits.
+static double spread_at(const Comparer *comparer, size_t at, double *first_value)
+{
+    const ElementType type = comparer->view->type;
+    const uint64_t first = bits_at(comparer, comparer->other.items[0], at);
+    double spread = -1;
+    *first_value = element_value(type, first);
+    EACH (run, comparer->other) {
+        const uint64_t bits = bits_at(comparer, *run, at);
+        if (bits != first)
+            spread = fmax(spread, error_between(element_value(type, bits), *first_value));
+    }
+    return spread;
+}
+
+static void add_noise(Comparer *comparer, size_t at)
+{
+    double value = 0;
+    const double spread = spread_at(comparer, at, &value);
+    if (spread < 0)
+        return;
+    comparer->result.noisy++;
+    comparer->result.noise = fmax(comparer->result.noise, spread);
+    // A geometric mean, which a few large values do not sway.
+    if (isfinite(value + spread) && fabs(value) + spread > 0)
+        comparer->typical += log(fabs(value) + spread);
+}
+
+static void add_relative_noise(Comparer *comparer, size_t at)
+{
+    double value = 0;
+    const double spread = spread_at(comparer, at, &value);
+    if (spread > 0)
+        comparer->relative_noise =
+            fmax(comparer->relative_noise,
+                 isfinite(spread) ? spread / fmax(fabs(value), comparer->typical) : spread);
+}
+
+// More than this is no rounding, and would hide real errors.
+static double most_noise(ElementType type)
+{
+    static const double limits[ELEMENT_COUNT] = {
+        [ELEMENT_F16] = 2e-2, [ELEMENT_BF16] = 3e-2, [ELEMENT_F32] = 2e-3, [ELEMENT_F64] = 1e-6};
+    return limits[type];
+}
+
+static bool is_noise_rounding(const Comparer *comparer)
+{
+    const double limit = most_noise(comparer->view->type);
+    return comparer->result.noisy && limit > 0 && comparer->relative_noise <= limit;
+}
+
+static void judge_error(Comparer *comparer, double error, double expected)
+{
+    BufferDifference *result = &comparer->result;
+    const double size = isfinite(expected) ? fabs(expected) : 1;
+    const double allowed = comparer->tolerance.atol + comparer->tolerance.rtol * size;
+    if (error > result->absolute)
+        result->absolute = error;
+    if (error > result->relative * size)
+        result->relative = size > 0 ? error / size : INFINITY;
+    if (!comparer->is_exact && error <= allowed && isfinite(error))
+        return;
+    comparer->beyond_tolerance++;
+    if (!result->noisy ||
+        error > allowed + NOISE_MARGIN * comparer->relative_noise * fmax(size, comparer->typical))
+        comparer->beyond_noise++;
+}
+
+static void add_difference(Comparer *comparer, size_t at)
+{
+    const BufferView *view = comparer->view;
+    BufferDifference *result = &comparer->result;
+    const uint64_t other = bits_at(comparer, comparer->other.items[0], at);
+    uint64_t previous = other;
+    bool differs = false;
+    bool is_new_nan = false;
+    EACH (run, comparer->yours) {
+        const uint64_t bits = bits_at(comparer, *run, at);
+        if (bits == previous)
+            continue;
+        comparer->yours_vary = comparer->yours_vary || run > comparer->yours.items;
+        previous = bits;
+        if (bits == other)
+            continue;
+        if (!result->elements && !differs) {
+            result->first = ((int64_t)at - (int64_t)view->origin) / (int64_t)comparer->size;
+            result->your_bits = bits;
+            result->other_bits = other;
+        }
+        const double value = element_value(view->type, bits);
+        const double expected = element_value(view->type, other);
+        const double error = error_between(value, expected);
+        // Large integers can differ and still round to one double.
+        judge_error(comparer, element_is_float(view->type) ? error : fmax(error, 1), expected);
+        is_new_nan = is_new_nan || (isnan(value) && !isnan(expected));
+        differs = true;
+    }
+    result->elements += differs;
+    result->new_nans += is_new_nan;
+}
+
+// The finalizer of SplitMix64.
+static uint64_t scrambled(uint64_t bits)
+{
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return bits ^ bits >> 31;
+}
+
+static bool have_same_values(const Comparer *comparer, Runs runs)
+{
+    Pages first = comparer->other.items[0];
+    EACH (run, runs) {
+        uint64_t balance = 0;
+        for (size_t at = comparer->view->begin; at < comparer->view->end; at += comparer->size)
+            if ((*run)[at / PAGE_BYTES] != first[at / PAGE_BYTES])
+                balance += scrambled(bits_at(comparer, *run, at)) - scrambled(bits_at(comparer, first, at));
+        if (balance)
+            return false;
+    }
+    return true;
+}
+
+static Outcome outcome_with_noise(Comparer *comparer)
+{
+    if (is_noise_rounding(comparer))
+        return comparer->beyond_noise ? OUTCOME_DIFFERS : OUTCOME_NOISE;
+    // As when threads append to a list through an atomic counter.
+    if (!have_same_values(comparer, comparer->other))
+        return comparer->result.elements && !comparer->beyond_tolerance ? OUTCOME_TOLERATED
+                                                                        : OUTCOME_UNCHECKED;
+    comparer->result.is_reordered = have_same_values(comparer, comparer->yours);
+    return comparer->result.is_reordered ? OUTCOME_NOISE : OUTCOME_DIFFERS;
+}
+
+static Outcome outcome_of(Comparer *comparer)
+{
+    if (comparer->result.noisy)
+        return outcome_with_noise(comparer);
+    if (comparer->yours_vary)
+        return OUTCOME_RACE;
+    if (comparer->beyond_tolerance)
+        return OUTCOME_DIFFERS;
+    return comparer->result.elements ? OUTCOME_TOLERATED : OUTCOME_IDENTICAL;
+}
+
+BufferDifference buffer_compare(const BufferView *view, Runs other, Runs yours, Tolerance tolerance)
+{
+    if (!element_is_float(view->type) && !view->is_named)
+        tolerance = (Tolerance){0};
+    Comparer comparer = {view,      element_size(view->type),
+                         other,     yours,
+                         tolerance, .is_exact = tolerance.rtol == 0 && tolerance.atol == 0};
+    visit_elements(&comparer, other, add_noise);
+    if (comparer.result.noisy) {
+        comparer.typical = exp(comparer.typical / (double)comparer.result.noisy);
+        visit_elements(&comparer, other, add_relative_noise);
+    }
+    visit_elements(&comparer, yours, add_difference);
+    comparer.result.outcome = outcome_of(&comparer);
+    return comparer.result;
+}

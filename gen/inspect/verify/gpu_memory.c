@@ -1,0 +1,380 @@
+#include "inspect/verify/gpu_memory.h"
+
+#include "base/arena.h"
+#include "base/diag.h"
+#include "formats/binary/demangle.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// The filler is no zero, so that a stray store of one is seen, and no NaN, which would spread.
+enum { STAGING_BYTES = 8 << 20, FILLER = 1, SCRAMBLE = 0x15 };
+static const uint64_t MOST_BACKUP = 8ULL << 30;
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static size_t page_count(const Area *area)
+{
+    return (area->size + PAGE_BYTES - 1) / PAGE_BYTES;
+}
+
+static bool copy(CuAddress to, CuAddress from, size_t size)
+{
+    return gpu_check("copy memory", cuda.cuMemcpyAsync(to, from, size, NULL));
+}
+
+static bool copy_and_wait(CuAddress to, CuAddress from, size_t size)
+{
+    return copy(to, from, size) && gpu_check("copy memory", cuda.cuStreamSynchronize(NULL));
+}
+
+// Pinned, which makes copies several times faster. NULL on failure.
+static char *staging(void)
+{
+    static void *buffer;
+    return buffer || gpu_check("get pinned memory", cuda.cuMemAllocHost(&buffer, STAGING_BYTES)) ? buffer
+                                                                                                 : NULL;
+}
+
+static AddressRange range_in(const Placement *placement, Version version, bool is_here)
+{
+    const CuAddress start = is_here ? placement->address[version] : placement->saved.start;
+    return (AddressRange){start, start + (placement->saved.end - placement->saved.start)};
+}
+
+static CuAddress relocated(const GpuMemory *memory, Version version, bool is_back, CuAddress word)
+{
+    CuAddress result = word;
+    EACH (placement, memory->moved) {
+        const AddressRange from = range_in(placement, version, is_back);
+        if (word < from.start || word > from.end)
+            continue;
+        result = range_in(placement, version, !is_back).start + (word - from.start);
+        // A pointer into one comes before a pointer just past another.
+        if (word < from.end)
+            break;
+    }
+    return result;
+}
+
+static void relocate(const GpuMemory *memory, Version version, bool is_back, char *bytes, size_t size)
+{
+    AddressRange all = {UINT64_MAX, 0};
+    EACH (placement, memory->moved) {
+        const AddressRange from = range_in(placement, version, is_back);
+        all = (AddressRange){smaller(all.start, from.start), from.end > all.end ? from.end : all.end};
+    }
+    for (size_t at = 0; memory->moved.count && at + sizeof(CuAddress) <= size; at += sizeof(CuAddress)) {
+        CuAddress word = 0;
+        memcpy(&word, bytes + at, sizeof word);
+        if (word >= all.start && word <= all.end)
+            memcpy(bytes + at, &(CuAddress){relocated(memory, version, is_back, word)}, sizeof word);
+    }
+}
+
+void memory_relocate(const GpuMemory *memory, Version version, char *bytes, size_t size)
+{
+    relocate(memory, version, false, bytes, size);
+}
+
+static void add_area(GpuMemory *memory, CuAddress saved, Bytes initial)
+{
+    Area area = {initial.size, saved, .initial = {initial.data, initial.data}};
+    EACH (placement, memory->mapped)
+        if (saved >= placement->saved.start && saved < placement->saved.end)
+            area.address[VERSION_OTHER] = area.address[VERSION_YOURS] =
+                placement->address[VERSION_YOURS] + (saved - placement->saved.start);
+    area.written_pages = arena_alloc(page_count(&area));
+    PUSH(&memory->areas, area);
+}
+
+// A version that lacks the variable gets plain memory in its place.
+static bool find_variable(GpuMemory *memory, Area *area, const char *name, const ReplayLaunch *launch,
+                          CuModule module, Version version)
+{
+    size_t size = 0;
+    CuAddress *address = &area->address[version];
+    const bool is_needed = list_has(launch->needed_variables[version], name);
+    if (cuda.cuModuleGetGlobal(address, &size, module, name) || size != area->size) {
+        if (is_needed)
+            return fail("the driver gives no access to its variable %s", demangle(name));
+        if (!gpu_check("get memory for a variable", cuda.cuMemAlloc(address, area->size)))
+            return false;
+        PUSH(&memory->allocated, *address);
+        return true;
+    }
+    if (!list_has(launch->own_variables, name) && !list_has(launch->new_variables, name))
+        return true;
+    char *own = arena_alloc(size);
+    area->initial[version] = own;
+    return copy_and_wait((uintptr_t)own, *address, size);
+}
+
+static bool add_variable(GpuMemory *memory, size_t index, const char *name, const ReplayLaunch *launch,
+                         const CuModule modules[VERSION_COUNT])
+{
+    Area *area = &memory->areas.items[index];
+    area->is_variable = true;
+
+    for (Version version = 0; version < VERSION_COUNT; version++)
+        if (modules[version] && !find_variable(memory, area, name, launch, modules[version], version))
+            return false;
+    if (area->saved_address)
+        PUSH(&memory->moved, {{area->saved_address, area->saved_address + area->size},
+                              {area->address[VERSION_OTHER], area->address[VERSION_YOURS]}});
+    return true;
+}
+
+static bool add_variables(GpuMemory *memory, const Capture *capture, const ReplayLaunch *launch,
+                          const CuModule modules[VERSION_COUNT])
+{
+    for (size_t i = 0; i < capture->variables.count; i++)
+        if (!add_variable(memory, i, capture->variables.items[i], launch, modules))
+            return false;
+    EACH (view, launch->buffers) {
+        if (view->region < capture->regions.count)
+            continue;
+        add_area(memory, 0, (Bytes){arena_alloc(view->end), view->end});
+        if (!add_variable(memory, view->region,
+                          launch->new_variables.items[view->region - capture->regions.count], launch,
+                          modules))
+            return false;
+    }
+    return true;
+}
+
+// `neighbour` is the buffer before it, or else the one after.
+static void add_gap(GpuMemory *memory, AddressRange gap, const BufferView *neighbour, bool is_after)
+{
+    static Bytes filler;
+    const size_t size = gap.end - gap.start;
+    if (gap.start >= gap.end)
+        return;
+    if (size > filler.size) {
+        // It outlasts each launch's arena.
+        char *bytes = malloc(2 * size);
+        if (!bytes)
+            arena_out_of_memory();
+        filler = (Bytes){memset(bytes, FILLER, 2 * size), 2 * size};
+    }
+    const char *label =
+        str_format("%s %s", is_after ? "past the end of" : "before the start of", neighbour->label);
+    PUSH(&memory->buffers,
+         {label, memory->areas.count, 0, size, is_after ? 0 : size, .type = ELEMENT_UNKNOWN});
+    add_area(memory, gap.start, (Bytes){filler.data, size});
+}
+
+typedef struct {
+    AddressRange range;
+    BufferView first, last;
+} Allocation;
+
+static int by_address(const void *a, const void *b)
+{
+    const CuAddress first = ((const Allocation *)a)->range.start;
+    const CuAddress second = ((const Allocation *)b)->range.start;
+    return (first > second) - (first < second);
+}
+
+static void add_gaps(GpuMemory *memory, const Capture *capture)
+{
+    VEC(Allocation) sorted = {0};
+    EACH (view, memory->buffers) {
+        const Area *area = &memory->areas.items[view->region];
+        if (view->region < capture->regions.count && !area->is_variable && !view->begin)
+            PUSH(&sorted, {{area->saved_address, area->saved_address + area->size}, *view, *view});
+        else if (!area->is_variable && sorted.count)
+            LAST(sorted).last = *view;
+    }
+    if (sorted.count)
+        qsort(sorted.items, sorted.count, sizeof *sorted.items, by_address);
+    size_t next = 0;
+    EACH (placement, memory->mapped) {
+        const AddressRange *range = &placement->saved;
+        add_gap(memory, (AddressRange){range->start, sorted.items[next].range.start},
+                &sorted.items[next].first, false);
+        for (; next < sorted.count && sorted.items[next].range.start < range->end; next++) {
+            const CuAddress following =
+                next + 1 < sorted.count ? sorted.items[next + 1].range.start : range->end;
+            add_gap(memory, (AddressRange){sorted.items[next].range.end, smaller(following, range->end)},
+                    &sorted.items[next].last, true);
+        }
+    }
+}
+
+bool memory_open(GpuMemory *memory, const Capture *capture, const ReplayLaunch *launch,
+                 const CuModule modules[VERSION_COUNT], int device)
+{
+    *memory = (GpuMemory){0};
+    const AddressRanges pages = capture_pages(capture);
+    EACH (range, pages) {
+        CuAddress address = 0;
+        if (!gpu_map(*range, device, &address))
+            return false;
+        PUSH(&memory->mapped, {*range, {address, address}});
+    }
+    for (size_t i = 0; i < capture->regions.count; i++) {
+        add_area(memory, capture->regions.items[i].address, capture_region_bytes(capture, i));
+        LAST(memory->areas).holds_pointers = capture->regions.items[i].holds_pointers;
+    }
+    EACH (view, launch->buffers)
+        PUSH(&memory->buffers, *view);
+    if (!staging() || !add_variables(memory, capture, launch, modules))
+        return false;
+    EACH (placement, memory->mapped)
+        if (placement->address[VERSION_YOURS] != placement->saved.start)
+            PUSH(&memory->moved, *placement);
+    EACH (area, memory->areas)
+        area->needs_relocation = area->holds_pointers && memory->moved.count;
+    add_gaps(memory, capture);
+    return true;
+}
+
+void memory_close(GpuMemory *memory)
+{
+    cuda.cuCtxSynchronize();
+    EACH (placement, memory->mapped)
+        gpu_unmap(placement->saved, placement->address[VERSION_YOURS]);
+    EACH (address, memory->allocated)
+        cuda.cuMemFree(*address);
+}
+
+static bool upload(const GpuMemory *memory, const Area *area, Version version, size_t begin, size_t end)
+{
+    if (!area->needs_relocation)
+        return copy(area->address[version] + begin, (uintptr_t)area->initial[version] + begin, end - begin);
+    for (size_t at = begin; at < end; at += STAGING_BYTES) {
+        const size_t size = smaller(end - at, STAGING_BYTES);
+        memory_relocate(memory, version, memcpy(staging(), area->initial[version] + at, size), size);
+        if (!copy_and_wait(area->address[version] + at, (uintptr_t)staging(), size))
+            return false;
+    }
+    return true;
+}
+
+static bool upload_written(const GpuMemory *memory, const Area *area, Version version)
+{
+    for (size_t page = 0; page < page_count(area); page++) {
+        const size_t first = page;
+        while (page < page_count(area) && area->written_pages[page])
+            page++;
+        if (page > first &&
+            !upload(memory, area, version, first * PAGE_BYTES, smaller(page * PAGE_BYTES, area->size)))
+            return false;
+    }
+    return true;
+}
+
+// A copy within the GPU is a hundred times faster, where there is room for it.
+static bool back_up(GpuMemory *memory, Area *area)
+{
+    uint64_t total = area->size;
+    EACH (other, memory->areas)
+        total += other->backup ? other->size : 0;
+    if (total > MOST_BACKUP || cuda.cuMemAlloc(&area->backup, area->size)) {
+        area->backup = 0;
+        return true;
+    }
+    PUSH(&memory->allocated, area->backup);
+    return copy(area->backup, area->address[VERSION_YOURS], area->size);
+}
+
+static bool restore_area(GpuMemory *memory, Area *area, Version version)
+{
+    const bool is_same_for_both = !area->is_variable && !area->needs_relocation;
+    if (!area->is_loaded[version]) {
+        area->is_loaded[version] = true;
+        if (!area->is_variable)
+            area->is_loaded[!version] = is_same_for_both;
+        return upload(memory, area, version, 0, area->size);
+    }
+    if (!area->is_written)
+        return true;
+    if (area->backup)
+        return copy(area->address[version], area->backup, area->size);
+    return upload_written(memory, area, version) && (!is_same_for_both || back_up(memory, area));
+}
+
+bool memory_restore(GpuMemory *memory, Version version)
+{
+    EACH (area, memory->areas)
+        if (!restore_area(memory, area, version))
+            return false;
+    return true;
+}
+
+// Equal pages are one, which saves memory, and spares the comparison a look.
+static const char *keep_page(Area *area, Version version, size_t page, const char *bytes)
+{
+    const size_t size = smaller(area->size - page * PAGE_BYTES, PAGE_BYTES);
+    const char *initial = area->initial[version] + page * PAGE_BYTES;
+    const char *tried = initial;
+    if (memcmp(bytes, initial, size) == 0)
+        return initial;
+    area->is_written = area->written_pages[page] = true;
+    for (Version side = 0; side < VERSION_COUNT; side++)
+        EACH (run, area->runs[side]) {
+            if ((*run)[page] != tried && memcmp(bytes, (*run)[page], size) == 0)
+                return (*run)[page];
+            tried = (*run)[page];
+        }
+    return memcpy(arena_grow(NULL, 0, size), bytes, size);
+}
+
+bool memory_read_run(GpuMemory *memory, Version version)
+{
+    char *bytes = staging();
+    EACH (area, memory->areas) {
+        const char **pages = arena_alloc(page_count(area) * sizeof *pages);
+        for (size_t at = 0; at < area->size; at += STAGING_BYTES) {
+            const size_t size = smaller(area->size - at, STAGING_BYTES);
+            if (!copy_and_wait((uintptr_t)bytes, area->address[version] + at, size))
+                return false;
+            relocate(memory, version, true, bytes, size);
+            for (size_t done = 0; done < size; done += PAGE_BYTES)
+                pages[(at + done) / PAGE_BYTES] =
+                    keep_page(area, version, (at + done) / PAGE_BYTES, bytes + done);
+        }
+        PUSH(&area->runs[version], pages);
+    }
+    return true;
+}
+
+bool memory_is_moved(const GpuMemory *memory)
+{
+    EACH (placement, memory->mapped)
+        if (placement->address[VERSION_YOURS] != placement->saved.start)
+            return true;
+    return false;
+}
+
+bool memory_is_written(const GpuMemory *memory)
+{
+    EACH (area, memory->areas)
+        if (area->is_written)
+            return true;
+    return false;
+}
+
+bool memory_scramble_outputs(GpuMemory *memory)
+{
+    bool has_output = false;
+    EACH (view, memory->buffers) {
+        Area *area = &memory->areas.items[view->region];
+        if (!view->is_output || area->is_variable || area->holds_pointers)
+            continue;
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the capture is mapped privately, for this
+        char *bytes = (char *)(uintptr_t)area->initial[VERSION_OTHER];
+        for (size_t at = view->origin; at < view->end; at++)
+            bytes[at] ^= SCRAMBLE;
+        area->is_loaded[VERSION_OTHER] = area->is_loaded[VERSION_YOURS] = false;
+        has_output = true;
+    }
+    EACH (area, memory->areas)
+        for (Version version = 0; has_output && version < VERSION_COUNT; version++)
+            area->runs[version].count = 0;
+    return has_output;
+}

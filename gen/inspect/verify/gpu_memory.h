@@ -1,0 +1,52 @@
+// A saved launch's memory on the GPU: putting it there, reading what a run has left, and putting it back.
+#pragma once
+
+#include "inspect/verify/gpu.h"
+#include "inspect/verify/job.h"
+
+// An allocation, a variable, or the unused memory between allocations.
+typedef struct {
+    size_t size;
+    CuAddress saved_address;          // in the program; 0 for a variable that it lacks
+    CuAddress address[VERSION_COUNT]; // each version has its own variables
+    const char *initial[VERSION_COUNT];
+    bool is_variable, holds_pointers, needs_relocation;
+
+    bool is_loaded[VERSION_COUNT];
+    bool is_written;     // by any run so far
+    bool *written_pages; // the same
+    CuAddress backup;    // a copy on the GPU, or 0
+    Runs runs[VERSION_COUNT];
+} Area;
+
+// Where memory of the program's lies here.
+typedef struct {
+    AddressRange saved;
+    CuAddress address[VERSION_COUNT];
+} Placement;
+
+typedef VEC(Placement) Placements;
+
+typedef struct {
+    VEC(Area) areas; // the capture's regions, the new variables, then the rest
+    BufferViews buffers;
+    Placements mapped;
+    VEC(CuAddress) allocated;
+    Placements moved; // the variables, and what could not have the program's addresses
+} GpuMemory;
+
+// A version without a module is left out. Close it even if this fails.
+bool memory_open(GpuMemory *memory, const Capture *capture, const ReplayLaunch *launch,
+                 const CuModule modules[VERSION_COUNT], int device);
+void memory_close(GpuMemory *memory);
+// Queues the copies that give `version` its initial state.
+bool memory_restore(GpuMemory *memory, Version version);
+// Adds a run to each area.
+bool memory_read_run(GpuMemory *memory, Version version);
+// Whether an allocation lacks the address that it had in the program.
+bool memory_is_moved(const GpuMemory *memory);
+bool memory_is_written(const GpuMemory *memory);
+// Changes what the output buffers start with, and forgets the runs. False if there are none.
+bool memory_scramble_outputs(GpuMemory *memory);
+// Points the program's pointers to where `version` has that memory.
+void memory_relocate(const GpuMemory *memory, Version version, char *bytes, size_t size);

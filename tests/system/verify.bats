@@ -1,0 +1,243 @@
+#!/usr/bin/env bats
+# `cuninja verify`, `capture` and `replay` on the mock driver of tests/data/mock-gpu. gpu_verify.bats has a real one.
+load helpers
+
+ROUNDS=41000001 HALVES=41000002 RACES=41000003 CRASHES=41000004 HANGS=41000005 MAKES_NAN=41000006 OVERRUNS=41000007
+STORES_NOTHING=41000008 HURRIES=41000009
+APP=(../mock/app build/app.dir/k.cu.dir/k.sm_90.cubin)
+
+setup_file() {
+    local mock=$BATS_FILE_TMPDIR/mock cupti includes
+    cupti=$(cuninja_in_checkout doctor 2> /dev/null | sed -n 's/^CUPTI *\(\/[^ ]*\).*/\1/p')
+    [ -n "$cupti" ] || return 0
+    mkdir -p "$mock"/{lib,include}
+    echo '} CUpti_ActivityKernel9;' > "$mock/include/cupti_activity.h"
+    includes=(-I"$ROOT/gen" -Xcompiler -isystem,"$(dirname "$cupti")/../include")
+    real_nvcc -x c -w -shared -cudart none -Xcompiler -fPIC -Xlinker -soname,libcuda.so.1 "${includes[@]}" \
+        "$ROOT/tests/data/mock-gpu/driver.c" -o "$mock/lib/libcuda.so.1"
+    ln -s libcuda.so.1 "$mock/lib/libcupti.so"
+    real_nvcc -x c -w -cudart none "$ROOT/tests/data/mock-gpu/main.c" -Xlinker "$mock/lib/libcuda.so.1" -o "$mock/app"
+}
+
+cuninja_in_checkout() { (cd "$BATS_FILE_TMPDIR" && "${CUNINJA_BIN:-$ROOT/bin}/cuninja" "$@"); }
+
+# mock_project [MEMBERS]
+mock_project() {
+    [ -d "$BATS_FILE_TMPDIR/mock" ] || skip "the toolkit has no CUPTI"
+    ln -s "$BATS_FILE_TMPDIR/mock" ../mock
+    export LD_LIBRARY_PATH=$BATS_FILE_TMPDIR/mock/lib CUNINJA_CUPTI=$BATS_FILE_TMPDIR/mock XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
+    lean_headers
+    cp "$ROOT/tests/data/mock-gpu/k.cu" .
+    describe "type: \"static\", ${1:-}"
+    build
+}
+
+# behave NUMBER: what the mock makes of `scale`.
+behave() { sed -i -E "s/41424344|410000[0-9]{2}/$1/" "${2:-$PTX}"; }
+verify() { run "$1" cuninja verify "${@:2}" -- "${APP[@]}"; }
+capture() { run "$1" cuninja capture --kernel scale "${@:2}" -- "${APP[@]}"; }
+
+@test "verify builds the edit, and compares the first launches of each shape" {
+    mock_project
+    verify -1
+    says 'no kernel differs from the compiler'
+    behave $HURRIES
+    verify -0
+    says 'last 300' 'launches 1, 2 (1/128, 812 B): identical' 'launch 4 (1/256, 812 B): identical'
+    lacks idle warning
+    behave $HALVES
+    verify -1 --launches 1
+    says 'last 0' 'launch 1 (1/128, 812 B): differs' 'param_1 (f32): 50 elements differ, first [50]: 0, not 153' \
+        'largest error 3e+02 absolute, 1 relative'
+    MOCK_TAKEN=1 verify -1 --json
+    says '"moved": true' '"first_other": "153"'
+    verify -1 --shapes 1
+    says 'more than 1 shapes'
+    [ -z "$(find build/.cuninja/captures -name 'scratch*')" ]
+}
+
+# bats test_tags=once
+@test "a tolerance covers rounding, but no NaN, race or stray store" {
+    mock_project
+    behave $ROUNDS
+    verify -1
+    says '1 element differs, at [5]: 18.0000019, not 18' --rtol
+    run -0 --separate-stderr cuninja verify --json --rtol 2e-7 -- "${APP[@]}"
+    [ "$(jq -c '[.result, .status, (.kernels[0] | .launch, .block, .buffers[0].first)]' <<< "$output")" = '["within tolerance",0,1,[128,1,1],5]' ]
+    verify -1 --atol 1e-5 --type 1=s32
+    says 'param_1 (s32)'
+    behave $MAKES_NAN
+    verify -1 --atol 1e30
+    says '1 new NaN'
+    behave $RACES
+    verify -1 --atol 1e30
+    says 'a likely race'
+    behave $OVERRUNS
+    verify -1 --atol 1e30
+    says 'past the end of param_1'
+}
+
+# bats test_tags=once
+@test "what verify has not compared fails, with the cause" {
+    mock_project
+    behave $HURRIES
+    edit_ptx 31323335 31323334
+    verify -1
+    says identical 'idle(int*)' 'never launched this kernel'
+    verify -0 --kernel scale
+    verify -1 --kernel scael
+    says 'did you mean "scale"'
+    run -1 cuninja verify --kernel scale -- true
+    says 'did not start CUDA'
+    run -1 cuninja verify --kernel scale -- sh -c "${APP[*]}; exit 3"
+    says identical 'exited with status 3'
+    run -1 cuninja verify --kernel scale -- "${APP[@]}" 0x100000000000
+    says 'the disk cannot hold'
+    MOCK_NO_GPU=1 verify -1
+    says 'there is no GPU'
+    MOCK_BUSY=1 verify -1
+    says 'one profiler at a time'
+    CUNINJA_CUPTI=$PWD verify -1
+    says 'there is no CUPTI'
+}
+
+# bats test_tags=once
+@test "a crash or a hang is laid at the right door, and changes no output" {
+    mock_project
+    behave $CRASHES
+    build
+    md5sum build/libapp.a "$PTX" > ../sums
+    verify -1
+    says 'crash: your code crashes: an illegal memory access'
+    md5sum --quiet -c ../sums
+    behave $HANGS
+    verify -1 --timeout 1
+    says 'hang: your code has not finished after 1 s' 'the program was ended'
+    cuninja ptx reset k.cu
+    behave $CRASHES k.cu
+    build
+    behave $HURRIES
+    verify -1
+    says "not checked: the compiler's code crashes"
+}
+
+# bats test_tags=once
+@test "variables have the program's values, unless the edit is of their initial ones" {
+    mock_project
+    behave $HALVES
+    FACTOR=10 verify -1
+    says '0, not 510'
+    behave 41424344
+    sed -i 's/factor = 0f40400000/factor = 0f40800000/' "$PTX"
+    verify -1
+    says '100 elements differ, first [0]: 4, not 3'
+    FACTOR=10 verify -1
+    says 'the initial value of factor differs'
+}
+
+@test "replay builds only the cubin, and checks and times it" {
+    mock_project
+    run -1 cuninja replay
+    says 'there is no saved launch'
+    capture -1 --launch 5
+    says 'launched scale 4 times'
+    capture -0 --launch 3
+    says 'saved launch 3 of scale' '812 B of memory'
+    md5sum build/libapp.a > ../sums
+    behave $HURRIES
+    run -0 cuninja replay
+    says 'identical, 2.00x faster (2.00 ms → 1.00 ms)'
+    # The output holds the right values already.
+    behave $STORES_NOTHING
+    run -1 cuninja replay --kernel scale
+    says '100 elements differ'
+    md5sum --quiet -c ../sums
+    script ../bin/tool 'echo "tool $1"; shift; exec "$@"'
+    run -0 cuninja replay --with 'tool "a b"'
+    says 'tool a b'
+    behave $CRASHES
+    run -1 cuninja replay --with 'tool x'
+    says 'your code crashes'
+}
+
+# bats test_tags=once
+@test "a stale or damaged capture is refused, and none gets into git" {
+    mock_project
+    git init -q
+    capture -0
+    [ -z "$(git status --porcelain -uall | grep capture)" ]
+    MOCK_NAME=Other run -1 cuninja replay
+    says 'from another GPU, Mock'
+    local file
+    file=$(echo build/.cuninja/captures/*.capture)
+    cp "$file" ../whole
+    printf x | dd of="$file" bs=1 seek=200 conv=notrunc status=none
+    run -1 cuninja replay
+    says damaged
+    head -c -1 ../whole > "$file"
+    run -1 cuninja replay --kernel scale
+    says damaged
+    cp ../whole "$file"
+    run -0 cuninja replay
+    sed -i 's/int count/long count/' k.cu
+    run -1 cuninja replay
+    says 'is stale' 'other parameters'
+}
+
+# bats test_tags=once
+@test "the other side may be the pin, or a revision" {
+    mock_project
+    git init -q
+    git add -A
+    git -c user.name=a -c user.email=a@b commit -qm first
+    behave $ROUNDS
+    cuninja ptx pin k.cu
+    verify -1 --against pin
+    says 'no kernel differs from the pinned code'
+    behave $HURRIES
+    verify -1 --against pin
+    says '18, not 18.0000019'
+    cuninja ptx reset k.cu
+    cuninja ptx unpin k.cu
+    behave $HALVES k.cu
+    verify -1 --against HEAD
+    says '50 elements differ' 'that of HEAD'
+    lacks idle
+    sed -i 's/int count/long count/' k.cu
+    verify -1 --against HEAD
+    says 'its parameters differ: in HEAD it is scale(float const* const*, float*, int)'
+}
+
+# bats test_tags=once
+@test "a merge's proposal is verified while its marker stands" {
+    mock_project
+    behave $HALVES
+    build
+    sed -i 's/threadIdx.x < count/threadIdx.x <= count - 1/' k.cu
+    run -1 cuninja ptx merge k.cu
+    says proposal
+    md5sum build/libapp.a "$PTX" > ../sums
+    verify -1
+    says 'no build accepts the proposal' '50 elements differ'
+    md5sum --quiet -c ../sums
+    behave $HURRIES
+    verify -0
+    build_fails
+}
+
+# bats test_tags=once
+@test "relocatable code, PTX for an older GPU, and a Makefile's build are verified too" {
+    mock_project 'archs: ["80"]'
+    behave $HALVES "$UNIT/k.compute_80.ptx"
+    run -1 cuninja verify -- ../mock/app "$UNIT/k.sm_80.cubin"
+    says '50 elements differ'
+    rm -r build cuninja.json
+    echo '__device__ int helper(int); __global__ void user(int *p) { *p = helper(*p); }' >> k.cu
+    echo '__device__ int helper(int x) { return x + 21222324; }' > helper.cu
+    printf 'all: k.o helper.o\n%%.o: %%.cu\n\tnvcc -arch=sm_90 -dc $< -o $@\n' > Makefile
+    cuninja exec -- make
+    behave $HALVES "$(cuninja ptx path k.cu)"
+    edit_ptx 21222325 21222324 "$(cuninja ptx path helper.cu)"
+    run -1 cuninja verify -- ../mock/app "$(find .cuninja -name 'k.sm_90.cubin*' -not -name '*.cubin*.*')"
+    says '50 elements differ' 'user(int*)' 'never launched'
+}
