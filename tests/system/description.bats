@@ -360,18 +360,19 @@ END
     printf '#include "a.h"\n.data\n.globl a\na: .long A + MORE\n.section .note.GNU-stack,"",%%progbits\n' > a.S
     printf '.include\t"b.inc"\n.data\n.globl b\nb: .long linux\n.section .note.GNU-stack,"",%%progbits\n' > b.s
     echo '#define A 1' > a.h
-    echo '.set linux, 20' > b.inc
-    mkdir src
+    mkdir src inc
+    echo '.include "c.inc"' > b.inc
+    echo '.set linux, 20' > inc/c.inc
     echo 'extern int a, b; int main(void) { return a + b; }' > src/main.c
     echo 'left by -save-temps' > src/main.s
-    describe 'sources: ["src/*", "*.S", "b.s"], defines: ["MORE=100"]'
+    describe 'sources: ["src/*", "*.S", "b.s"], includes: ["inc"], defines: ["MORE=100"]'
     build
     run -121 build/app
     is_settled
     echo '#define A 2' > a.h
     plain_build
     ran 'AS a.S|LINK app'
-    echo '.set linux, 30' > b.inc
+    echo '.set linux, 30' > inc/c.inc
     plain_build
     run -132 build/app
 }

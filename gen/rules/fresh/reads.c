@@ -150,6 +150,18 @@ StrList includes_of_source(const char *path)
     return names;
 }
 
+StrList includes_of_assembly(const char *path)
+{
+    StrList names = {0};
+    const StrList lines = file_lines(path);
+    EACH (line, lines) {
+        const char *directive = str_or(strcasestr(*line, ".include"), strcasestr(*line, ".incbin"));
+        if (directive && !str_has_control(str_trim(directive)))
+            add_header_names(directive, &names);
+    }
+    return names;
+}
+
 // Returns whether some operand comes from a macro.
 static bool find_probes(const char *text, StrList *probes)
 {

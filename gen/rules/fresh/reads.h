@@ -35,6 +35,8 @@ SourceReads reads_of_sources(StrList paths);
 StrList probes_of_installed(StrList paths);
 // The operands of the source's own #include lines.
 StrList includes_of_source(const char *path);
+// The operands of .include and .incbin, if the file is assembly.
+StrList includes_of_assembly(const char *path);
 // The operands of INCLUDE, if the file is a linker script.
 StrList includes_of_linker_script(const char *path);
 // Stands for what -march=native finds.

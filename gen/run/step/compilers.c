@@ -217,6 +217,18 @@ static void add_precompiled_headers(Run *run)
     tracker_may_find(&run->tracker, forced, ".");
 }
 
+// For clang's assembler, which does not list them.
+static void add_assembly_includes(Run *run, StrList headers)
+{
+    StrList files = list_copy(run->step.inputs);
+    list_extend(&files, headers);
+    for (size_t i = 0; i < files.count; i++) {
+        const StrList found = tracker_may_find(&run->tracker, includes_of_assembly(files.items[i]), ".");
+        EACH (file, found)
+            list_add_unique(&files, *file);
+    }
+}
+
 bool run_compile(Run *run)
 {
     const Step *step = &run->step;
@@ -227,12 +239,15 @@ bool run_compile(Run *run)
     StrList known = record_names(&run->tracker.last, SEEN_HEADER);
     list_extend(&known, step->inputs);
     StrList headers = {0};
+    const bool is_assembly = str_starts(str_or(argv_value(step->command, "-x"), ""), "assembler");
     SourceReads embeds = reads_of_sources(known);
     // Directives take more spellings there than in C's strings, so the assembler is always asked.
-    if (str_starts(str_or(argv_value(step->command, "-x"), ""), "assembler"))
+    if (is_assembly)
         embeds.embeds_files = true;
     if (!compile(run, embeds, &headers))
         return false;
+    if (is_assembly)
+        add_assembly_includes(run, headers);
     add_precompiled_headers(run);
     add_side_files(run);
     return true;
