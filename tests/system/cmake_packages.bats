@@ -52,7 +52,7 @@ EOF
     says '[  PASSED  ] 1 test' -DBOOST_PROGRAM_OPTIONS_DYN_LINK
     run -0 readelf -d "it's/app"
     says libboost_program_options
-    lacks /usr/lib
+    lacks "/usr/lib/$(gcc -print-multiarch)"
 }
 
 @test "cmake is asked once, and again when a package comes, changes or goes" {

@@ -76,9 +76,9 @@ EOF
    {"new": "${new}", "linked": "${linked}", "unlinked": "${unlinked}", "flag": "${flag}", "nvcc": "${tools.nvcc}"}}}}
 EOF
     build
-    read -r new linked unlinked flag nvcc < build/out
+    read -r new linked unlinked flag compiler < build/out
     [ "$new $linked $unlinked $flag" = 'true true false false' ]
-    [ "$nvcc" -ef "$NVCC" ]
+    [ "$compiler" -ef "$NVCC" ]
     build -D archs=8.0
     grep -q '^false true' build/out
     build_fails -D env.CFLAGS=-fno-such-flag
@@ -97,6 +97,7 @@ EOF
     CPPFLAGS=-DALL CFLAGS=-DFOR_C CXXFLAGS="-std=c++11 '-DFOR_CXX=1 + 2'" CUDAFLAGS='-DFOR_CUDA -std=c++14' \
         LDFLAGS=-Wl,-z,now build
     lacks warning
+    [ "$(grep -c -- -DALL build/compile_commands.json)" = 3 ]
     run -3 build/app
     readelf -d build/app | grep -q NOW
     CXXFLAGS=-DFOR_CXX=4 run -0 gen
@@ -107,4 +108,6 @@ EOF
     run -4 build/app
     CUDAFLAGS='-DA="' build_fails -B other
     says 'a quote is left open' 'comes from CUDAFLAGS'
+    CPPFLAGS=-I build_fails -B other
+    says 'a value must follow -I'
 }

@@ -169,7 +169,7 @@ static bool load_template(Scope *scope, const Project *project, const char *path
 
 bool configure_read(Scope *scope, const Project *project, Target *target)
 {
-    const char *path = NULL;
+    const char *path = "";
     Bytes template = {0};
     Map values = {0};
     if (!template_path(scope, target, &path) || !read_values(scope, target, &values))

@@ -53,6 +53,7 @@ StrList clangd_cuda_flags(const Toolchain *toolchain, const char *prelude, const
     ADD(&flags, "-include", prelude);
     add_meaningful(&flags, nvcc_flags);
     add_meaningful(&flags, toolchain_host_flags(toolchain));
+    add_meaningful(&flags, toolchain->env_flags.cuda_host);
     add_meaningful(&flags, host_flags);
     return flags;
 }

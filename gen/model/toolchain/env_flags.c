@@ -47,6 +47,17 @@ static bool read_words(const cJSON *defines, const char *variable, StrList *word
     return true;
 }
 
+// A last -I without its folder, as from -I$UNSET, would take the next argument for one.
+static bool read_host_flags(const cJSON *defines, const char *variable, StrList *words)
+{
+    if (!read_words(defines, variable, words))
+        return false;
+    const HostFlags flags = host_flags_parse(*words);
+    if (flags.count && LAST(flags).words.count == 1 && host_flag(LAST(*words)).awaits_value)
+        return fail("a value must follow %s", LAST(*words)) || blame(variable);
+    return true;
+}
+
 static bool read_nvcc_flags(const cJSON *defines, StrList *flags, StrList *files_read)
 {
     StrList words = {0};
@@ -73,8 +84,8 @@ bool env_flags_read(const cJSON *defines, EnvFlags *flags, StrList *files_read)
     StrList cxx = {0};
     StrList link = {0};
     *flags = (EnvFlags){0};
-    if (!read_words(defines, "CPPFLAGS", &flags->cuda_host) || !read_words(defines, "CFLAGS", &c) ||
-        !read_words(defines, "CXXFLAGS", &cxx) || !read_words(defines, "LDFLAGS", &link) ||
+    if (!read_host_flags(defines, "CPPFLAGS", &flags->cuda_host) || !read_host_flags(defines, "CFLAGS", &c) ||
+        !read_host_flags(defines, "CXXFLAGS", &cxx) || !read_host_flags(defines, "LDFLAGS", &link) ||
         !read_nvcc_flags(defines, &flags->cuda, files_read))
         return false;
     flags->c = list_copy(flags->cuda_host);
