@@ -17,7 +17,7 @@ static void print_commands(FILE *out, const char *prefix)
     fputs("usage: cuninja COMMAND [OPTION...]\n\n", out);
     for (size_t i = 0; i < command_count; i++)
         if (str_starts(commands[i].name, prefix))
-            fprintf(out, "  %-26s %s\n", str_concat(commands[i].name, commands[i].operands),
+            fprintf(out, "  %-27s %s\n", str_concat(commands[i].name, commands[i].operands),
                     commands[i].summary);
     fputs("\n`cuninja COMMAND --help` lists its options; `cuninja --version` prints the version.\n", out);
 }

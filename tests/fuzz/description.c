@@ -10,7 +10,8 @@ static bool is_harmless(const cJSON *value)
 {
     const char *text = cJSON_IsString(value) ? value->valuestring : "";
     if (*text == '/' || strstr(text, "..") || strstr(text, "}/") || strstr(text, "}.") ||
-        strstr(text, ".$") || str_among(str_or(value->string, "-"), "command pkg_config projects python"))
+        strstr(text, ".$") ||
+        str_among(str_or(value->string, "-"), "command cmake_packages pkg_config projects python"))
         return false;
     for (const cJSON *child = value->child; child; child = child->next)
         if (!is_harmless(child))
