@@ -22,15 +22,24 @@ static void print_json(Side side, const AgainstOutcome *outcome)
     cJSON_AddNumberToObject(object, "runs", (double)comparison->pairs);
     json_set_strings(object, "left_out", comparison->left_out);
     json_set(object, "kernels", comparison_json(comparison->kernels));
+    cJSON *results = cJSON_AddArrayToObject(object, "verification");
+    EACH (result, outcome->results)
+        cJSON_AddItemToArray(results, cJSON_Duplicate(*result, true));
     fputs(json_pretty(object), stdout);
 }
 
 static void print_tables(Side side, const AgainstOutcome *outcome)
 {
+    Results remarkable = {0};
+    EACH (result, outcome->results)
+        if (result_outcome(*result) != OUTCOME_IDENTICAL)
+            PUSH(&remarkable, *result);
     const size_t width = terminal_width();
     if (outcome->comparison.pairs)
         fputs(comparison_table(outcome->comparison.kernels, text_cut(side.name, LONGEST_HEADING), width),
               stdout);
+    if (remarkable.count)
+        printf("\n%s", results_text(remarkable, side_title(side), width));
 }
 
 static void tell_of_counts(Side side, KernelComparisons kernels)
@@ -80,7 +89,11 @@ bool time_against(const Options *options, const Experiment *experiment)
     else
         print_tables(side, &outcome);
     fflush(stdout);
+    if (outcome.unverified)
+        warn("what the kernels write was not checked: %s", outcome.unverified);
     tell_of_counts(side, outcome.comparison.kernels);
     tell_of_output(side, outcome.comparison.output);
+    if (outcome.has_gain_for_pin)
+        note("`cuninja ptx pin` saves this gain in the pin");
     return against_check(&request, experiment, &outcome);
 }

@@ -113,3 +113,29 @@ timed() { run -0 --separate-stderr cuninja time --json -- "$@"; }
     [[ $(jq -r '.left_out[]' <<< "$output") == *'kernels that a kernel launches'* ]]
     is_between "$(field parent median_ns)" 1e6 1.5e6
 }
+
+@test "gpu: --against verifies, so a wrong edit fails however fast it is, and a right one leaves its gain" {
+    needs_gpu
+    needs_cupti
+    export XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
+    cat > k.cu << 'EOF'
+extern "C" __global__ void sum(float *p, float step) {
+    float x = 0;
+#pragma unroll 1
+    for (int i = 0; i < 40009; i++) x += step;
+    p[threadIdx.x] = x;
+}
+int main() { float *p; cudaMalloc(&p, 128); cudaMemset(p, 0, 128); sum<<<1, 32>>>(p, 1); return cudaDeviceSynchronize(); }
+EOF
+    describe 'archs: ["native"]'
+    build
+    edit_ptx 20004 40009 "$(cuninja ptx path k.cu)"
+    run -1 cuninja time --against compiler --runs 3 app
+    echo "$output" >&3
+    [[ $output =~ differ[a-z]*\ .*x\ faster ]]
+    lacks 'the same'
+    run -0 cuninja time --against compiler --runs 3 --rtol 0.6 --min-speedup 1.8 app
+    cuninja ptx pin k.cu --rtol 0.6
+    head ptx/k.cu.pins/*.ptx >&3
+    grep -qE '^// cuninja-gain (1.9|2.0).x on .* with CUDA' ptx/k.cu.pins/*.ptx
+}

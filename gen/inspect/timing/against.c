@@ -48,14 +48,66 @@ static bool find_swaps(const AgainstRequest *request, const char *scratch, Swaps
     return swaps->count || refuse_unchanged(request->side);
 }
 
+static bool verify(const AgainstRequest *request, const Experiment *experiment, Verification *verification,
+                   AgainstOutcome *outcome)
+{
+    const VerifyRequest asked = {.query = request->query,
+                                 .command = experiment->command,
+                                 .output = OUTPUT_CAPTURE_BOTH,
+                                 .is_built = true,
+                                 .side = request->side,
+                                 .rtol = request->rtol,
+                                 .atol = request->atol};
+    if (!verify_command(&asked, verification)) {
+        outcome->unverified = error_as_reason();
+        return true;
+    }
+    EACH (result, verification->results)
+        if (result_outcome(*result) >= OUTCOME_CRASH ||
+            kernel_fits_filter(json_string(*result, "symbol"), experiment->filter))
+            PUSH(&outcome->results, *result);
+    return !verification->was_interrupted || fail("%s was interrupted", verification->program);
+}
+
+static bool has_passed(const Comparison *comparison)
+{
+    return !comparison->your_status && !comparison->other_status && !comparison->output.is_race;
+}
+
+static void join_results(const Verification *verification, AgainstOutcome *outcome)
+{
+    Map noted = {0};
+    EACH (row, outcome->comparison.kernels) {
+        if (!row->is_edited)
+            continue;
+        const Outcome result = results_outcome(outcome->results, row->kernel.name);
+        row->result = outcome_names[result];
+        if (!has_passed(&outcome->comparison) || row->whole.verdict == VERDICT_UNPAIRED ||
+            !map_add(&noted, row->kernel.name))
+            continue;
+        const double speedup = row->whole.verdict == VERDICT_NOISE ? 1 : 1 / row->whole.mean;
+        if (verification_note_gain(verification, row->kernel.name, speedup))
+            outcome->has_gain_for_pin = true;
+    }
+}
+
 static bool run_in(const char *scratch, const AgainstRequest *request, const Experiment *experiment,
                    AgainstOutcome *outcome)
 {
     const Helper helper = {.name = "swapper", .source = template_swapper};
     SwapPlan plan = {request->side, .folder = scratch};
-    return find_swaps(request, scratch, &plan.swaps) &&
-           helper_build(&experiment->recorder->toolchain, &helper, &plan.swapper) &&
-           experiment_compare(experiment, &plan, &outcome->comparison);
+    Verification verification = {0};
+    if (!find_swaps(request, scratch, &plan.swaps) ||
+        !helper_build(&experiment->recorder->toolchain, &helper, &plan.swapper) ||
+        !verify(request, experiment, &verification, outcome))
+        return false;
+    // Only the verification has a time limit.
+    if (results_outcome(outcome->results, NULL) >= OUTCOME_CRASH)
+        return true;
+    if (!experiment_compare(experiment, &plan, &outcome->comparison))
+        return false;
+    join_results(&verification, outcome);
+    return true;
 }
 
 bool against_run(const AgainstRequest *request, const Experiment *experiment, AgainstOutcome *outcome)
@@ -71,6 +123,8 @@ bool against_run(const AgainstRequest *request, const Experiment *experiment, Ag
 
 bool against_check(const AgainstRequest *request, const Experiment *experiment, const AgainstOutcome *outcome)
 {
+    if (results_outcome(outcome->results, NULL) > OUTCOME_UNCHECKED)
+        return results_check(outcome->results, request->side);
     return comparison_check(experiment, request->side, &outcome->comparison) &&
            (!request->min_speedup ||
             kernels_check_speedup(outcome->comparison.kernels, *request->min_speedup));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "inspect/timing/experiment.h"
-#include "run/folder/backend.h"
+#include "inspect/verify/verify.h"
 
 typedef struct {
     Query query;
@@ -13,7 +13,10 @@ typedef struct {
 } AgainstRequest;
 
 typedef struct {
-    Comparison comparison; // has no pairs if your code crashes or hangs
+    Results results;        // of the kernels that the filter keeps
+    const char *unverified; // why there are none, or NULL
+    Comparison comparison;  // has no pairs if your code crashes or hangs
+    bool has_gain_for_pin;  // a gain was noted for a pin that exists
 } AgainstOutcome;
 
 // False only if there is nothing to show.
