@@ -20,6 +20,16 @@ static const char *header_folder(const char *word)
     return str_or(str_after(word, "-isystem"), str_after(word, "-I"));
 }
 
+// Every compile and link has these already, and an item of "lib_dirs" would get onto the run path.
+static bool is_toolkits(const Toolchain *toolchain, const char *folder)
+{
+    if (!folder || *folder != '/')
+        return false;
+    folder = path_real(folder);
+    return list_has(toolchain->include_folders, folder) || list_has(toolchain->lib_folders, folder) ||
+           list_has(toolchain->stub_folders, folder);
+}
+
 // Whether it is a define or a header folder that all languages get.
 static bool is_for_all(const CmakeUsage *usage, const char *word)
 {
@@ -34,7 +44,7 @@ static void add_for_all(const Translation *translation, const char *word)
     const char *folder = header_folder(word);
     if (!folder)
         ADD(&lists[DEFINES], str_after(word, "-D"));
-    else if (!list_has(translation->toolchain->include_folders, path_real(folder)))
+    else if (!is_toolkits(translation->toolchain, folder))
         list_add_unique(&lists[str_starts(word, "-I") ? INCLUDES : SYSTEM_INCLUDES],
                         part_path(translation->outermost, folder));
 }
@@ -49,7 +59,8 @@ static StrList own_flags(const Translation *translation, StrList words)
             const LeastStandard least = {rank, rank > standard_rank(translation->answer->default_standard)};
             if (rank > translation->settings->least_std.rank)
                 translation->settings->least_std = least;
-        } else if (!is_for_all(translation->usage, *word)) {
+        } else if (!is_for_all(translation->usage, *word) &&
+                   !is_toolkits(translation->toolchain, header_folder(*word))) {
             ADD(&flags, *word);
         }
     }
@@ -112,7 +123,8 @@ static void add_link_item(const Translation *translation, const LinkItem *item)
     // Each link ends with one runtime.
     if (str_equal(name, "cudart") || str_starts(name, "libcudart.so"))
         settings->cudart = CUDART_SHARED;
-    else if (str_among(name, "cudart_static libcudart_static.a cudadevrt libcudadevrt.a"))
+    else if (str_among(name, "cudart_static libcudart_static.a cudadevrt libcudadevrt.a") ||
+             is_toolkits(translation->toolchain, str_after(text, "-L")))
         return;
     else if (is_file)
         list_extend(&settings->lists[LIBS], link_mode_enclose(item->mode, library_item(translation, text)));
