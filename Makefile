@@ -45,7 +45,8 @@ $(OBJ)/gen/inspect/verify/collection.o: $(CAPTURE)
 $(PRELOAD): $(wildcard gen/run/warm/preload/*.[ch]) gen/run/warm/protocol.h
 $(INTERCEPT): $(wildcard gen/adopt/wrapper/preload/*.[ch])
 $(ACCESS_HOOKS): gen/model/probe/preload/access_hooks.c gen/model/probe/access_event.h
-$(CAPTURE): $(wildcard gen/inspect/verify/preload/*.[ch]) $(addprefix gen/inspect/verify/,capture_format.h cuda_driver.h protocol.h)
+$(CAPTURE): $(wildcard gen/inspect/verify/preload/*.[ch]) gen/inspect/verify/protocol.h gen/inspect/replay/capture_format.h \
+            gen/inspect/replay/cuda_driver.h
 $(PRELOAD) $(INTERCEPT) $(ACCESS_HOOKS) $(CAPTURE): Makefile | prerequisites
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(filter-out -fsanitize% --coverage -flto%,$(CFLAGS)) \

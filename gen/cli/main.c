@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "cli/command_line.h"
-#include "inspect/verify/replayer.h"
+#include "inspect/replay/replayer.h"
 #include "workspace/folder_choice.h"
 #include "workspace/upward.h"
 

@@ -19,9 +19,9 @@ typedef struct {
     size_t depth;
     int tensor_type;
     bool is_stored;
-} Target;
+} Pointee;
 
-typedef VEC(Target) Targets;
+typedef VEC(Pointee) Pointees;
 
 bool named_types_parse(StrList arguments, NamedTypes *types)
 {
@@ -76,7 +76,7 @@ static const char *pointed_type(const char *type)
     return str_ends(type, "*") ? str_copy(type, strlen(type) - 1) : NULL;
 }
 
-static ElementType type_of(const Target *target, const KernelStores *stores)
+static ElementType type_of(const Pointee *target, const KernelStores *stores)
 {
     const StoredType own = stores_through(stores, target->origin).stored;
     const char *declared = str_or(target->declared, "");
@@ -96,7 +96,7 @@ static ElementType type_of(const Target *target, const KernelStores *stores)
     return stores->all.computed != ELEMENT_UNKNOWN ? stores->all.computed : stores->all.declared;
 }
 
-static void choose_type(Target *target, const KernelStores *stores, NamedTypes named)
+static void choose_type(Pointee *target, const KernelStores *stores, NamedTypes named)
 {
     BufferView *view = &target->view;
     const MemoryUse use = stores_through(stores, target->origin);
@@ -116,25 +116,25 @@ static void choose_type(Target *target, const KernelStores *stores, NamedTypes n
     view->is_output = use.stored.exists && !use.is_loaded && !target->depth;
 }
 
-static Target variable_target(const char *symbol, size_t region)
+static Pointee variable_target(const char *symbol, size_t region)
 {
     const char *label = demangle(symbol);
-    return (Target){
+    return (Pointee){
         {label, region, .is_output = false}, label, {.variable = symbol}, .tensor_type = NO_TENSOR_TYPE};
 }
 
 BufferView variable_buffer(const char *symbol, size_t size, const KernelStores *stores, NamedTypes named)
 {
-    Target target = variable_target(symbol, 0);
+    Pointee target = variable_target(symbol, 0);
     choose_type(&target, stores, named);
     target.view.end = size;
     return target.view;
 }
 
-static Target parameter_target(const Capture *capture, StrList types, const CapturePointer *pointer)
+static Pointee parameter_target(const Capture *capture, StrList types, const CapturePointer *pointer)
 {
-    Target target = {.root = str_format("param_%" PRIu32, pointer->holder),
-                     .origin = {.parameter = pointer->holder, .offset = pointer->holder_offset}};
+    Pointee target = {.root = str_format("param_%" PRIu32, pointer->holder),
+                      .origin = {.parameter = pointer->holder, .offset = pointer->holder_offset}};
     if (capture->parameters.items[pointer->holder].size > sizeof(uint64_t))
         target.root = str_format("%s+%" PRIu64, target.root, pointer->holder_offset);
     if (types.count == capture->parameters.count)
@@ -144,9 +144,10 @@ static Target parameter_target(const Capture *capture, StrList types, const Capt
 }
 
 // `holder` is the buffer in which the pointer lies.
-static Target held_target(const Target *holder, const CapturePointer *pointer)
+static Pointee held_target(const Pointee *holder, const CapturePointer *pointer)
 {
-    Target target = {.root = holder->root, holder->origin, pointed_type(holder->declared), holder->depth + 1};
+    Pointee target = {
+        .root = holder->root, holder->origin, pointed_type(holder->declared), holder->depth + 1};
     const int64_t index =
         ((int64_t)pointer->holder_offset - (int64_t)holder->view.origin) / (int64_t)sizeof(uint64_t);
     const char *start = holder->depth < LONGEST_CHAIN ? holder->view.label : str_concat(holder->root, "…");
@@ -156,9 +157,9 @@ static Target held_target(const Target *holder, const CapturePointer *pointer)
 }
 
 // The nearest before the offset, or else the first.
-static const Target *target_around(Targets targets, uint64_t offset)
+static const Pointee *target_around(Pointees targets, uint64_t offset)
 {
-    const Target *best = targets.items;
+    const Pointee *best = targets.items;
     EACH (target, targets)
         if (target->view.origin <= offset &&
             (best->view.origin > offset || target->view.origin > best->view.origin))
@@ -167,13 +168,13 @@ static const Target *target_around(Targets targets, uint64_t offset)
 }
 
 // Words that only look like pointers, such as stale ones in a pool's free space, should not cut a buffer.
-static bool is_worth_naming(const Target *target, Targets neighbours)
+static bool is_worth_naming(const Pointee *target, Pointees neighbours)
 {
     return !neighbours.count || !target->depth || neighbours.items[0].depth || target->declared ||
            target->is_stored;
 }
 
-static void add_target(Targets *targets, Target target)
+static void add_target(Pointees *targets, Pointee target)
 {
     EACH (known, *targets) {
         if (known->view.origin != target.view.origin)
@@ -194,12 +195,12 @@ static void add_target(Targets *targets, Target target)
 
 static int by_origin(const void *a, const void *b)
 {
-    const size_t first = ((const Target *)a)->view.origin;
-    const size_t second = ((const Target *)b)->view.origin;
+    const size_t first = ((const Pointee *)a)->view.origin;
+    const size_t second = ((const Pointee *)b)->view.origin;
     return (first > second) - (first < second);
 }
 
-static void add_views(BufferViews *views, Targets targets, size_t region, size_t size)
+static void add_views(BufferViews *views, Pointees targets, size_t region, size_t size)
 {
     if (!targets.count)
         PUSH(&targets, {.view = {"memory that nothing points to", region, .is_output = false}});
@@ -216,9 +217,9 @@ static void add_views(BufferViews *views, Targets targets, size_t region, size_t
 BufferViews buffers_of(const Capture *capture, const KernelStores *stores, NamedTypes named)
 {
     const StrList types = signature_types(capture->symbol);
-    Targets *by_region = arena_alloc(capture->regions.count * sizeof *by_region);
+    Pointees *by_region = arena_alloc(capture->regions.count * sizeof *by_region);
     for (size_t i = 0; i < capture->variables.count; i++) {
-        Target target = variable_target(capture->variables.items[i], i);
+        Pointee target = variable_target(capture->variables.items[i], i);
         choose_type(&target, stores, named);
         PUSH(&by_region[i], target);
     }
@@ -226,7 +227,7 @@ BufferViews buffers_of(const Capture *capture, const KernelStores *stores, Named
         const bool is_parameter = pointer->holder_kind == HELD_BY_PARAMETER;
         if (!is_parameter && !by_region[pointer->holder].count)
             continue;
-        Target target =
+        Pointee target =
             is_parameter
                 ? parameter_target(capture, types, pointer)
                 : held_target(target_around(by_region[pointer->holder], pointer->holder_offset), pointer);

@@ -1,8 +1,8 @@
 // The memory of a saved launch as buffers: each starts where a pointer leads, and has a name and a type.
 #pragma once
 
-#include "inspect/verify/capture.h"
-#include "inspect/verify/compare.h"
+#include "inspect/replay/capture.h"
+#include "inspect/replay/compare.h"
 #include "inspect/verify/stores.h"
 
 // From `--type [BUFFER=]TYPE`.

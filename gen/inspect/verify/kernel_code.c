@@ -113,11 +113,11 @@ typedef struct {
     KernelCode *code;
     Map seen;
     StrList code_parts, text_parts;
-} Walk;
+} ReachWalk;
 
-static void walk_from(Walk *walk, const UnitImage *image, const PtxItem *start);
+static void walk_from(ReachWalk *walk, const UnitImage *image, const PtxItem *start);
 
-static void follow_undefined(Walk *walk, const PtxItem *item)
+static void follow_undefined(ReachWalk *walk, const PtxItem *item)
 {
     KernelCode *code = walk->code;
     if (!map_add(&walk->seen, item->name) || str_among(item->name, HARMLESS_CALLS))
@@ -142,7 +142,7 @@ static const char *variable_digest(const UnitImage *image, const PtxItem *variab
     return hash_bytes((Bytes){value, (size_t)(variable->text.data + variable->text.size - value)});
 }
 
-static void add_machine_code(Walk *walk, const UnitImage *image, const PtxItem *function)
+static void add_machine_code(ReachWalk *walk, const UnitImage *image, const PtxItem *function)
 {
     // One that has none is part of its caller's.
     const FunctionUsage *usage = usage_find(&image->usage, function->name);
@@ -150,7 +150,7 @@ static void add_machine_code(Walk *walk, const UnitImage *image, const PtxItem *
         ADD(&walk->code_parts, usage->code, str_format("%zu", usage->figures[USAGE_SHARED]));
 }
 
-static void walk_from(Walk *walk, const UnitImage *image, const PtxItem *start)
+static void walk_from(ReachWalk *walk, const UnitImage *image, const PtxItem *start)
 {
     KernelCode *code = walk->code;
     PtxItems reached = {0};
@@ -204,7 +204,7 @@ bool kernel_code_read(UnitImages side, UnitImage *image, const char *symbol, Ker
         code->why_not = "it has no PTX, as under device LTO";
         return true;
     }
-    Walk walk = {.code = code};
+    ReachWalk walk = {.code = code};
     if (!add_providers(side, &code->images))
         return false;
     walk_from(&walk, image, kernel);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "edits/pins/kernel_pins.h"
-#include "inspect/verify/job.h"
+#include "inspect/replay/job.h"
 #include "inspect/verify/kernel_code.h"
 
 typedef struct {

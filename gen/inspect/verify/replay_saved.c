@@ -4,8 +4,8 @@
 #include "base/path.h"
 #include "formats/binary/demangle.h"
 #include "formats/ptx/kernel_name.h"
+#include "inspect/replay/replayer.h"
 #include "inspect/sides/cubins.h"
-#include "inspect/verify/replayer.h"
 
 typedef struct {
     const Workspace *workspace;

@@ -8,8 +8,8 @@
 #include "inspect/gpu/cupti.h"
 #include "inspect/gpu/helper.h"
 #include "inspect/gpu/jit.h"
-#include "inspect/verify/gpu.h"
-#include "inspect/verify/scrubber.h"
+#include "inspect/replay/gpu.h"
+#include "inspect/replay/scrubber.h"
 #include "workspace/building.h"
 #include "workspace/tools.h"
 
@@ -180,7 +180,7 @@ bool session_build(Session *session, KernelChoice choice, PairSearch *search)
 static bool choose_variables(const KernelPair *pair, const Capture *capture, StrList unchanged,
                              ReplayLaunch *launch)
 {
-    for (Version version = 0; version < VERSION_COUNT; version++)
+    for (CodeVersion version = 0; version < VERSION_COUNT; version++)
         EACH (variable, pair->code[version].variables) {
             const KernelVariable *twin = variables_find(pair->code[!version].variables, variable->name);
             const size_t index = list_find(capture->variables, variable->name);
@@ -261,7 +261,7 @@ bool session_add_launch(const Session *session, const KernelPair *pair, const ch
         return false;
     bool ok = check_fit(session, pair, &capture) && choose_variables(pair, &capture, unchanged, &launch) &&
               start_job(session, pair, job);
-    for (Version version = 0; ok && version < VERSION_COUNT; version++)
+    for (CodeVersion version = 0; ok && version < VERSION_COUNT; version++)
         ok = images_executable(&pair->scope, pair->code[version].images, &launch.cubins[version]);
     if (ok) {
         choose_buffers(session, pair, &capture, &launch);

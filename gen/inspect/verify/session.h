@@ -1,9 +1,9 @@
 // What verify, capture and replay share: the request, the build folders, and a job's launch for a kernel.
 #pragma once
 
+#include "inspect/replay/results.h"
 #include "inspect/verify/buffers.h"
 #include "inspect/verify/kernel_pairs.h"
-#include "inspect/verify/results.h"
 #include "run/folder/backend.h"
 
 enum { DEFAULT_LAUNCHES = 2, DEFAULT_SHAPES = 64, DEFAULT_TIMEOUT = 30 };

@@ -24,12 +24,12 @@ typedef struct {
     ElementType type; // the opcode's first
     Values operands[FIRST_OPERANDS];
     size_t address, offset; // the operand in brackets, from 1, and its constant
-} Instruction;
+} FlowInstruction;
 
 typedef struct {
     KernelStores *stores;
     Map values, opcode_types;
-    VEC(Instruction) instructions;
+    VEC(FlowInstruction) instructions;
     bool has_changed;
 } Flow;
 
@@ -78,7 +78,7 @@ static ElementType first_type(Flow *flow, Bytes opcode)
 
 static void add_instruction(Flow *flow, RawStatement statement)
 {
-    Instruction instruction = {statement.opcode, .type = first_type(flow, statement.opcode)};
+    FlowInstruction instruction = {statement.opcode, .type = first_type(flow, statement.opcode)};
     const char *start = statement.opcode.data + statement.opcode.size;
     Bytes rest = {start, (size_t)(statement.text.data + statement.text.size - start)};
     size_t operand = 0;
@@ -97,7 +97,7 @@ static void add_instruction(Flow *flow, RawStatement statement)
     PUSH(&flow->instructions, instruction);
 }
 
-static Value joined(const Instruction *instruction, size_t first, size_t end)
+static Value joined(const FlowInstruction *instruction, size_t first, size_t end)
 {
     Value all = {0};
     for (size_t i = first; i < end; i++)
@@ -109,13 +109,13 @@ static Value joined(const Instruction *instruction, size_t first, size_t end)
     return all;
 }
 
-static Value address_of(const Instruction *instruction)
+static Value address_of(const FlowInstruction *instruction)
 {
     return instruction->address ? joined(instruction, instruction->address - 1, instruction->address)
                                 : (Value){0};
 }
 
-static Value loaded(Flow *flow, const Instruction *load, size_t lane)
+static Value loaded(Flow *flow, const FlowInstruction *load, size_t lane)
 {
     const Value address = address_of(load);
     Value value = {0};
@@ -134,7 +134,7 @@ static Value loaded(Flow *flow, const Instruction *load, size_t lane)
     return value;
 }
 
-static Value result_of(Flow *flow, const Instruction *instruction, size_t lane)
+static Value result_of(Flow *flow, const FlowInstruction *instruction, size_t lane)
 {
     const Bytes opcode = instruction->opcode;
     if (opcode_among(opcode, "ld ldu"))
@@ -151,7 +151,7 @@ static Value result_of(Flow *flow, const Instruction *instruction, size_t lane)
     return value;
 }
 
-static void propagate(Flow *flow, const Instruction *instruction)
+static void propagate(Flow *flow, const FlowInstruction *instruction)
 {
     const Values targets = instruction->operands[0];
     for (size_t lane = 0; lane < targets.count && instruction->address != 1; lane++) {
@@ -199,7 +199,7 @@ static bool is_on_chip(Bytes opcode)
            bytes_contain(opcode, ".param");
 }
 
-static void note_access(KernelStores *stores, const Instruction *instruction)
+static void note_access(KernelStores *stores, const FlowInstruction *instruction)
 {
     const Bytes opcode = instruction->opcode;
     if (opcode_among(opcode, "cp") && bytes_contain(opcode, ".global.shared"))

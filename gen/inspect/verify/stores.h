@@ -3,7 +3,7 @@
 #pragma once
 
 #include "edits/changes/dependencies.h"
-#include "inspect/verify/element.h"
+#include "inspect/replay/element.h"
 
 // Where an address comes from.
 typedef struct {

@@ -1,7 +1,7 @@
 #include "inspect/verify/verify.h"
 
+#include "inspect/replay/replayer.h"
 #include "inspect/verify/collection.h"
-#include "inspect/verify/replayer.h"
 
 static bool refuse_unchanged(const VerifyRequest *request)
 {
@@ -19,7 +19,7 @@ static CollectionPlan plan_for(const Session *session, KernelPairs pairs)
                            request->shapes ? request->shapes : DEFAULT_SHAPES,
                            .timeout = request->timeout ? request->timeout : DEFAULT_TIMEOUT};
     EACH (pair, pairs)
-        for (Version version = 0; !pair->why_not && version < VERSION_COUNT; version++)
+        for (CodeVersion version = 0; !pair->why_not && version < VERSION_COUNT; version++)
             plan_watch(&plan, pair->symbol, pair->code[version].variables);
     return plan;
 }

@@ -5,7 +5,7 @@
 #include <cuda.h>
 #include <cupti.h>
 
-#include "inspect/verify/cuda_driver.h"
+#include "inspect/replay/cuda_driver.h"
 
 #include <elf.h>
 #include <math.h>

@@ -17,7 +17,7 @@ typedef struct {
     void *arguments;
     const CuResult *result;
     const char *symbol;
-} Call;
+} DriverCall;
 
 // CUpti_ResourceData, for a module.
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
 } Resource;
 
 typedef void Callback(void *unused, int domain, uint32_t id, const void *data);
-typedef void Handler(const Call *call, bool is_per_thread);
+typedef void Handler(const DriverCall *call, bool is_per_thread);
 
 Driver driver;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -50,7 +50,8 @@ static bool runs_now(CuStream stream)
     return !driver.cuStreamIsCapturing(stream, &status) && !status;
 }
 
-static void on_launch(const Call *call, Launch launch, const CuLaunchConfig *config, bool is_per_thread)
+static void on_launch(const DriverCall *call, SeenLaunch launch, const CuLaunchConfig *config,
+                      bool is_per_thread)
 {
     CuStream stream = stream_meant(config->stream, is_per_thread);
     launch.kernel = plan_find(call->symbol);
@@ -78,10 +79,10 @@ typedef struct {
     void **parameters, **extra;
 } PlainLaunch;
 
-static void on_plain_launch(const Call *call, bool is_per_thread)
+static void on_plain_launch(const DriverCall *call, bool is_per_thread)
 {
     const PlainLaunch *plain = call->arguments;
-    Launch launch = {.function = plain->function, .parameters = plain->parameters};
+    SeenLaunch launch = {.function = plain->function, .parameters = plain->parameters};
     CuLaunchConfig config = {.shared = plain->shared, .stream = plain->stream};
     memcpy(config.grid, plain->grid, sizeof config.grid);
     memcpy(config.block, plain->block, sizeof config.block);
@@ -91,14 +92,14 @@ static void on_plain_launch(const Call *call, bool is_per_thread)
     on_launch(call, launch, &config, is_per_thread);
 }
 
-static void on_extended_launch(const Call *call, bool is_per_thread)
+static void on_extended_launch(const DriverCall *call, bool is_per_thread)
 {
     const struct {
         const CuLaunchConfig *config;
         CuFunction function;
         void **parameters, **extra;
     } *given = call->arguments;
-    Launch launch = {.function = given->function, .parameters = given->parameters, .extra = given->extra};
+    SeenLaunch launch = {.function = given->function, .parameters = given->parameters, .extra = given->extra};
     if (!given->config)
         return;
     for (unsigned i = 0; i < given->config->attribute_count; i++) {
@@ -111,7 +112,7 @@ static void on_extended_launch(const Call *call, bool is_per_thread)
     on_launch(call, launch, given->config, is_per_thread);
 }
 
-static void on_graph_launch(const Call *call, bool is_per_thread)
+static void on_graph_launch(const DriverCall *call, bool is_per_thread)
 {
     struct {
         CuGraphExec exec;
@@ -122,7 +123,7 @@ static void on_graph_launch(const Call *call, bool is_per_thread)
         given->exec = graph_launch(given->exec, stream);
 }
 
-static void on_instantiate(const Call *call, bool is_per_thread __attribute__((unused)))
+static void on_instantiate(const DriverCall *call, bool is_per_thread __attribute__((unused)))
 {
     const struct {
         CuGraphExec *exec;
@@ -131,7 +132,7 @@ static void on_instantiate(const Call *call, bool is_per_thread __attribute__((u
     graph_remember(*given->exec, given->graph);
 }
 
-static void on_update(const Call *call, bool is_per_thread __attribute__((unused)))
+static void on_update(const DriverCall *call, bool is_per_thread __attribute__((unused)))
 {
     const struct {
         CuGraphExec exec;
@@ -140,12 +141,12 @@ static void on_update(const Call *call, bool is_per_thread __attribute__((unused
     graph_remember(given->exec, given->graph);
 }
 
-static void on_destroy(const Call *call, bool is_per_thread __attribute__((unused)))
+static void on_destroy(const DriverCall *call, bool is_per_thread __attribute__((unused)))
 {
     graph_forget(*(CuGraphExec *)call->arguments);
 }
 
-static void on_node_change(const Call *call, bool is_per_thread __attribute__((unused)))
+static void on_node_change(const DriverCall *call, bool is_per_thread __attribute__((unused)))
 {
     const struct {
         CuGraphExec exec;
@@ -167,7 +168,7 @@ static void on_node_change(const Call *call, bool is_per_thread __attribute__((u
     graph_change(given->exec, given->node, NULL, NULL);
 }
 
-static void on_tensor_map(const Call *call, bool is_per_thread __attribute__((unused)))
+static void on_tensor_map(const DriverCall *call, bool is_per_thread __attribute__((unused)))
 {
     const struct {
         void *map;
@@ -201,7 +202,7 @@ static struct {
     bool is_per_thread;
 } by_id[CALLBACK_IDS];
 
-static void on_call(uint32_t id, const Call *call)
+static void on_call(uint32_t id, const DriverCall *call)
 {
     static _Thread_local bool is_inside;
     const Hook *hook = id < CALLBACK_IDS ? by_id[id].hook : NULL;

@@ -7,7 +7,7 @@
 
 typedef struct {
     CuGraphExec exec;
-    Launch launch; // if that is all it holds; else it has no kernel
+    SeenLaunch launch; // if that is all it holds; else it has no kernel
 } Piece;
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     size_t from, to;
-} Edge;
+} NodeEdge;
 
 CuGraphNode *graph_nodes(CuGraph graph, size_t *count)
 {
@@ -44,7 +44,7 @@ CuGraph node_child(CuGraphNode node)
                                                                                                 : NULL;
 }
 
-bool node_launch(CuGraphNode node, Launch *launch)
+bool node_launch(CuGraphNode node, SeenLaunch *launch)
 {
     CuKernelNode kernel = {0};
     CuLaunchValue value = {0};
@@ -54,8 +54,8 @@ bool node_launch(CuGraphNode node, Launch *launch)
     CuFunction function = function_of(kernel.function ? kernel.function : kernel.kernel);
     if (!function || driver.cuFuncGetName(&symbol, function))
         return false;
-    *launch =
-        (Launch){plan_find(symbol), 0, function, {.shared = kernel.shared}, kernel.parameters, kernel.extra};
+    *launch = (SeenLaunch){plan_find(symbol), 0,           function, {.shared = kernel.shared},
+                           kernel.parameters, kernel.extra};
     memcpy(launch->shape.grid, kernel.grid, sizeof kernel.grid);
     memcpy(launch->shape.block, kernel.block, sizeof kernel.block);
     if (!driver.cuGraphKernelNodeGetAttribute(node, CU_LAUNCH_CLUSTER, &value))
@@ -81,7 +81,7 @@ static size_t position_of(const NodePosition *sorted, size_t count, CuGraphNode 
     return found ? found->position : 0;
 }
 
-static CuResult read_edges(CuGraph graph, const CuGraphNode *nodes, size_t count, Edge *edges,
+static CuResult read_edges(CuGraph graph, const CuGraphNode *nodes, size_t count, NodeEdge *edges,
                            size_t edge_count)
 {
     CuGraphNode *ends = allocate(2 * edge_count, sizeof(CuGraphNode));
@@ -94,7 +94,7 @@ static CuResult read_edges(CuGraph graph, const CuGraphNode *nodes, size_t count
         driver.cuGraphGetEdges(graph, ends, ends + edge_count, kinds, &(size_t){edge_count});
     for (size_t i = 0; i < edge_count; i++)
         edges[i] =
-            (Edge){position_of(sorted, count, ends[i]), position_of(sorted, count, ends[edge_count + i])};
+            (NodeEdge){position_of(sorted, count, ends[i]), position_of(sorted, count, ends[edge_count + i])};
     free(ends);
     free(kinds);
     free(sorted);
@@ -102,7 +102,7 @@ static CuResult read_edges(CuGraph graph, const CuGraphNode *nodes, size_t count
 }
 
 // Kahn's algorithm. Each node's edges are a list through `next`, numbered from 1.
-static void put_in_order(CuGraphNode *nodes, size_t count, const Edge *edges, size_t edge_count)
+static void put_in_order(CuGraphNode *nodes, size_t count, const NodeEdge *edges, size_t edge_count)
 {
     size_t *waits_for = allocate(count, sizeof(size_t));
     size_t *first = allocate(count, sizeof(size_t));
@@ -137,7 +137,7 @@ static CuResult sort_nodes(CuGraph graph, CuGraphNode *nodes, size_t count)
     CuResult result = driver.cuGraphGetEdges(graph, NULL, NULL, NULL, &edge_count);
     if (result || !edge_count)
         return result;
-    Edge *edges = allocate(edge_count, sizeof *edges);
+    NodeEdge *edges = allocate(edge_count, sizeof *edges);
     result = read_edges(graph, nodes, count, edges, edge_count);
     if (!result)
         put_in_order(nodes, count, edges, edge_count);
@@ -150,9 +150,9 @@ typedef struct {
     CuGraph graph;
     const CuGraphNode *nodes;
     size_t count, begin, end;
-} Slice;
+} NodeSlice;
 
-static CuResult instantiate(Slice slice, CuGraphExec *exec)
+static CuResult instantiate(NodeSlice slice, CuGraphExec *exec)
 {
     CuGraph copy = NULL;
     CuResult result = driver.cuGraphClone(&copy, slice.graph);
@@ -171,7 +171,7 @@ static CuResult instantiate(Slice slice, CuGraphExec *exec)
     return result;
 }
 
-static void add_piece(Pieces *pieces, Slice slice, Launch launch)
+static void add_piece(Pieces *pieces, NodeSlice slice, SeenLaunch launch)
 {
     Piece piece = {.launch = launch};
     if (slice.begin == slice.end)
@@ -183,33 +183,33 @@ static void add_piece(Pieces *pieces, Slice slice, Launch launch)
 
 static void cut(Pieces *pieces, CuGraph graph, bool is_child)
 {
-    Slice slice = {.graph = graph};
+    NodeSlice slice = {.graph = graph};
     CuGraphNode *nodes = graph_nodes(graph, &slice.count);
     slice.nodes = nodes;
     if (!pieces->error)
         pieces->error = sort_nodes(graph, nodes, slice.count);
     for (; slice.end < slice.count; slice.end++) {
         CuGraph child = node_child(nodes[slice.end]);
-        Launch launch;
+        SeenLaunch launch;
         if (!child && !(node_launch(nodes[slice.end], &launch) && plan_claim(&launch)))
             continue;
-        add_piece(pieces, slice, (Launch){0});
+        add_piece(pieces, slice, (SeenLaunch){0});
         slice.begin = slice.end + 1;
         if (child) {
             cut(pieces, child, true);
             continue;
         }
         pieces->claimed++;
-        add_piece(pieces, (Slice){graph, nodes, slice.count, slice.end, slice.end + 1}, launch);
+        add_piece(pieces, (NodeSlice){graph, nodes, slice.count, slice.end, slice.end + 1}, launch);
     }
     if (is_child || pieces->claimed)
-        add_piece(pieces, slice, (Launch){0});
+        add_piece(pieces, slice, (SeenLaunch){0});
     free(nodes);
 }
 
 static void run_piece(const Piece *piece, CuStream stream)
 {
-    const Kernel *kernel = piece->launch.kernel;
+    const PlannedKernel *kernel = piece->launch.kernel;
     if (kernel)
         launch_save(&piece->launch, stream);
     const CuResult result = driver.cuGraphLaunch(piece->exec, stream);

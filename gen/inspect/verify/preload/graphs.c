@@ -13,16 +13,16 @@ typedef struct {
     CuGraph copy;
     NodePair *nodes;
     size_t node_count;
-    Launch *launches; // as it was made; only their kernels and shapes stay valid
+    SeenLaunch *launches; // as it was made; only their kernels and shapes stay valid
     size_t launch_count;
     const char *why_not; // the copy is of no use
     bool is_done;        // the plan wants no more of it as it is
-} Graph;
+} GraphCopy;
 
-static Graph *graphs;
+static GraphCopy *graphs;
 static size_t graph_count;
 
-static Graph *graph_of(CuGraphExec exec)
+static GraphCopy *graph_of(CuGraphExec exec)
 {
     for (size_t i = 0; i < graph_count; i++)
         if (graphs[i].exec == exec)
@@ -30,13 +30,13 @@ static Graph *graph_of(CuGraphExec exec)
     return NULL;
 }
 
-static void add_launches(Graph *graph, CuGraph source)
+static void add_launches(GraphCopy *graph, CuGraph source)
 {
     size_t count = 0;
     CuGraphNode *nodes = graph_nodes(source, &count);
     for (size_t i = 0; i < count; i++) {
         CuGraph child = node_child(nodes[i]);
-        Launch launch;
+        SeenLaunch launch;
         if (child)
             add_launches(graph, child);
         else if (node_launch(nodes[i], &launch))
@@ -47,7 +47,7 @@ static void add_launches(Graph *graph, CuGraph source)
 
 void graph_forget(CuGraphExec exec)
 {
-    Graph *graph = graph_of(exec);
+    GraphCopy *graph = graph_of(exec);
     if (!graph)
         return;
     if (graph->copy)
@@ -57,7 +57,7 @@ void graph_forget(CuGraphExec exec)
     *graph = graphs[--graph_count];
 }
 
-static void pair_nodes(Graph *graph, CuGraph source)
+static void pair_nodes(GraphCopy *graph, CuGraph source)
 {
     CuGraphNode *nodes = graph_nodes(source, &graph->node_count);
     graph->nodes = allocate(graph->node_count, sizeof *graph->nodes);
@@ -70,7 +70,7 @@ static void pair_nodes(Graph *graph, CuGraph source)
 void graph_remember(CuGraphExec exec, CuGraph source)
 {
     graph_forget(exec);
-    Graph graph = {.exec = exec};
+    GraphCopy graph = {.exec = exec};
     add_launches(&graph, source);
     if (!graph.launch_count)
         return;
@@ -85,7 +85,7 @@ void graph_remember(CuGraphExec exec, CuGraph source)
 
 void graph_change(CuGraphExec exec, CuGraphNode node, NodeSetter *set, const void *parameters)
 {
-    Graph *graph = graph_of(exec);
+    GraphCopy *graph = graph_of(exec);
     if (!graph)
         return;
     graph->is_done = false;
@@ -112,13 +112,13 @@ static CuGraphExec empty_graph(void)
 CuGraphExec graph_launch(CuGraphExec exec, CuStream stream)
 {
     static CuGraphExec spare;
-    Graph *graph = graph_of(exec);
+    GraphCopy *graph = graph_of(exec);
     if (!graph || graph->is_done)
         return exec;
     if (!spare)
         spare = empty_graph();
     if (graph->why_not || !spare) {
-        for (Launch *launch = graph->launches; launch < graph->launches + graph->launch_count; launch++)
+        for (SeenLaunch *launch = graph->launches; launch < graph->launches + graph->launch_count; launch++)
             if (plan_claim(launch))
                 log_line("missed %s %s", launch->kernel->symbol,
                          graph->why_not ? graph->why_not : "out of memory");

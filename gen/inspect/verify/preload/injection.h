@@ -2,8 +2,8 @@
 // saves launches with their memory, and another process runs them. One lock is held around all of it.
 #pragma once
 
-#include "inspect/verify/capture_format.h"
-#include "inspect/verify/cuda_driver.h"
+#include "inspect/replay/capture_format.h"
+#include "inspect/replay/cuda_driver.h"
 
 #include <stdbool.h>
 
@@ -21,33 +21,33 @@ typedef struct {
     SeenShape *shapes;
     size_t shape_count, launches;
     bool has_too_many_shapes;
-} Kernel;
+} PlannedKernel;
 
 typedef struct {
-    Kernel *kernel;
+    PlannedKernel *kernel;
     size_t number; // set by plan_claim
     CuFunction function;
     LaunchShape shape;
     void **parameters, **extra;
-} Launch;
+} SeenLaunch;
 
 // plan.c
 typedef struct {
     const char *folder, *cupti;
     size_t launches, shapes, only, timeout;
-    Kernel *kernels;
+    PlannedKernel *kernels;
     size_t kernel_count;
     size_t launches_seen;
     uint64_t bytes_saved;
-} Plan;
+} SavePlan;
 
-extern Plan plan;
+extern SavePlan plan;
 
 bool plan_read(void);
 // NULL for a kernel that is of no interest. Needs no lock.
-Kernel *plan_find(const char *symbol);
+PlannedKernel *plan_find(const char *symbol);
 // Counts the launch, and says whether to save it.
-bool plan_claim(Launch *launch);
+bool plan_claim(SeenLaunch *launch);
 void log_line(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 // These end the process if memory runs out. The second has room for one more than `count`.
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
@@ -61,8 +61,8 @@ void *make_room(void *items, size_t count, size_t size) __attribute__((returns_n
     } while (0)
 
 // waiting.c. Both kill the process once the plan's timeout has passed.
-CuResult wait_before(const Kernel *kernel, CuStream stream);
-void wait_after(const Kernel *kernel, CuStream stream);
+CuResult wait_before(const PlannedKernel *kernel, CuStream stream);
+void wait_after(const PlannedKernel *kernel, CuStream stream);
 
 // allocations.c
 typedef struct {
@@ -78,7 +78,7 @@ void tensor_map_note(CuAddress address, int type);
 int tensor_map_type(CuAddress address);
 
 // save.c
-void launch_save(const Launch *launch, CuStream stream);
+void launch_save(const SeenLaunch *launch, CuStream stream);
 void module_save(const char *cubin, size_t size);
 // The function behind a CUfunction or a CUkernel, or NULL.
 CuFunction function_of(CuFunction handle);
@@ -96,7 +96,7 @@ CuGraphExec graph_launch(CuGraphExec exec, CuStream stream);
 
 // graph_pieces.c
 // False for a node of another type, or of a kernel that is of no interest.
-bool node_launch(CuGraphNode node, Launch *launch);
+bool node_launch(CuGraphNode node, SeenLaunch *launch);
 // The caller frees it.
 CuGraphNode *graph_nodes(CuGraph graph, size_t *count);
 // NULL for a node of another type.

@@ -12,7 +12,7 @@
 // From here on, only the first launch of each shape is saved.
 static const uint64_t MANY_BYTES = 8ULL << 30;
 
-Plan plan;
+SavePlan plan;
 
 static void *checked(void *memory)
 {
@@ -78,16 +78,16 @@ static void read_setting(const char *key, const char *value)
     if (strcmp(key, "cupti") == 0)
         plan.cupti = checked(strdup(value));
     if (strcmp(key, "kernel") == 0)
-        APPEND(plan.kernels, plan.kernel_count, (Kernel){.symbol = checked(strdup(value))});
+        APPEND(plan.kernels, plan.kernel_count, (PlannedKernel){.symbol = checked(strdup(value))});
     if (strcmp(key, "variable") == 0 && plan.kernel_count) {
-        Kernel *kernel = &plan.kernels[plan.kernel_count - 1];
+        PlannedKernel *kernel = &plan.kernels[plan.kernel_count - 1];
         APPEND(kernel->variables, kernel->variable_count, checked(strdup(value)));
     }
 }
 
 static int by_symbol(const void *a, const void *b)
 {
-    return strcmp(((const Kernel *)a)->symbol, ((const Kernel *)b)->symbol);
+    return strcmp(((const PlannedKernel *)a)->symbol, ((const PlannedKernel *)b)->symbol);
 }
 
 bool plan_read(void)
@@ -115,16 +115,17 @@ bool plan_read(void)
     return true;
 }
 
-Kernel *plan_find(const char *symbol)
+PlannedKernel *plan_find(const char *symbol)
 {
     if (!symbol)
         return NULL;
-    return bsearch(&(Kernel){.symbol = symbol}, plan.kernels, plan.kernel_count, sizeof(Kernel), by_symbol);
+    return bsearch(&(PlannedKernel){.symbol = symbol}, plan.kernels, plan.kernel_count, sizeof(PlannedKernel),
+                   by_symbol);
 }
 
-bool plan_claim(Launch *launch)
+bool plan_claim(SeenLaunch *launch)
 {
-    Kernel *kernel = launch->kernel;
+    PlannedKernel *kernel = launch->kernel;
     launch->number = ++kernel->launches;
     plan.launches_seen++;
     if (plan.only)

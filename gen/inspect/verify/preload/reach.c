@@ -6,7 +6,7 @@
 // Further pointers into known regions would only give finer names to their parts.
 enum { MANY_POINTERS = 4096, NO_REGION = -1 };
 
-void reach_add_variable(Reach *reach, CuAddress address, size_t size)
+void reach_add_variable(LaunchMemory *reach, CuAddress address, size_t size)
 {
     APPEND(reach->regions, reach->region_count, (CaptureRegion){.address = address, .size = size});
     reach->variable_count++;
@@ -18,7 +18,7 @@ static bool holds(const CaptureRegion *region, CuAddress address)
 }
 
 // How many allocations start at `address` or before it.
-static size_t rank_of(const Reach *reach, CuAddress address)
+static size_t rank_of(const LaunchMemory *reach, CuAddress address)
 {
     size_t low = 0;
     for (size_t high = reach->allocation_count; low < high;) {
@@ -31,14 +31,14 @@ static size_t rank_of(const Reach *reach, CuAddress address)
     return low;
 }
 
-static bool is_readable(const Reach *reach, CuAddress address)
+static bool is_readable(const LaunchMemory *reach, CuAddress address)
 {
     char byte = 0;
     return !driver.cuMemcpyAsync((uintptr_t)&byte, address, 1, reach->stream) &&
            !driver.cuStreamSynchronize(reach->stream);
 }
 
-static ptrdiff_t add_allocation(Reach *reach, CuAddress address, size_t rank)
+static ptrdiff_t add_allocation(LaunchMemory *reach, CuAddress address, size_t rank)
 {
     uint64_t *miss = &reach->misses[(address ^ address >> 12) % MISS_CACHE];
     Range range;
@@ -56,7 +56,7 @@ static ptrdiff_t add_allocation(Reach *reach, CuAddress address, size_t rank)
     return region;
 }
 
-static ptrdiff_t region_at(Reach *reach, CuAddress address)
+static ptrdiff_t region_at(LaunchMemory *reach, CuAddress address)
 {
     for (size_t i = 0; i < reach->variable_count; i++)
         if (holds(&reach->regions[i], address))
@@ -67,7 +67,7 @@ static ptrdiff_t region_at(Reach *reach, CuAddress address)
     return add_allocation(reach, address, rank);
 }
 
-static void follow(Reach *reach, CapturePointer pointer, CuAddress address)
+static void follow(LaunchMemory *reach, CapturePointer pointer, CuAddress address)
 {
     const size_t known = reach->region_count;
     ptrdiff_t region = region_at(reach, address);
@@ -87,7 +87,7 @@ static void follow(Reach *reach, CapturePointer pointer, CuAddress address)
     APPEND(reach->pointers, reach->pointer_count, pointer);
 }
 
-void reach_scan(Reach *reach, CapturePointer from, const char *bytes, size_t size)
+void reach_scan(LaunchMemory *reach, CapturePointer from, const char *bytes, size_t size)
 {
     const uint64_t start = from.holder_offset;
     // A packed struct may hold a pointer anywhere, but only parameters are small enough for such a search.
@@ -102,7 +102,7 @@ void reach_scan(Reach *reach, CapturePointer from, const char *bytes, size_t siz
     }
 }
 
-void reach_free(Reach *reach)
+void reach_free(LaunchMemory *reach)
 {
     free(reach->regions);
     free(reach->pointers);

@@ -16,10 +16,10 @@ typedef struct {
     uint32_t *by_address; // of the allocations
     size_t allocation_count;
     uint64_t misses[MISS_CACHE];
-} Reach;
+} LaunchMemory;
 
 // Call before any scan.
-void reach_add_variable(Reach *reach, CuAddress address, size_t size);
+void reach_add_variable(LaunchMemory *reach, CuAddress address, size_t size);
 // `from` names the holder, and where in it the bytes lie.
-void reach_scan(Reach *reach, CapturePointer from, const char *bytes, size_t size);
-void reach_free(Reach *reach);
+void reach_scan(LaunchMemory *reach, CapturePointer from, const char *bytes, size_t size);
+void reach_free(LaunchMemory *reach);

@@ -20,16 +20,16 @@ typedef struct {
     FILE *stream;
     char *data;
     size_t size;
-} Section;
+} IndexPart;
 
 typedef struct {
-    const Launch *launch;
+    const SeenLaunch *launch;
     CuFunction function;
     int file;
     uint64_t end;
     CaptureLaunch head;
-    Reach reach;
-    Section sizes, parameters, strings;
+    LaunchMemory reach;
+    IndexPart sizes, parameters, strings;
 } Saver;
 
 __attribute__((format(printf, 2, 3))) static bool miss(const Saver *saver, const char *pattern, ...)
@@ -123,7 +123,7 @@ static bool describe(Saver *saver)
 
 static bool add_variables(Saver *saver)
 {
-    const Kernel *kernel = saver->launch->kernel;
+    const PlannedKernel *kernel = saver->launch->kernel;
     CuModule module = NULL;
     if (!succeeds(saver, "find its module", driver.cuFuncGetModule(&module, saver->function)))
         return false;
@@ -149,7 +149,7 @@ static const char *packed_parameters(void **extra)
 
 static bool add_parameters(Saver *saver)
 {
-    const Launch *launch = saver->launch;
+    const SeenLaunch *launch = saver->launch;
     const char *packed = packed_parameters(launch->extra);
     size_t offset = 0;
     size_t size = 0;
@@ -225,27 +225,27 @@ static bool add_regions(Saver *saver)
     return ok;
 }
 
-static bool section_open(Section *section)
+static bool section_open(IndexPart *section)
 {
     section->stream = open_memstream(&section->data, &section->size);
     return section->stream;
 }
 
-static void section_free(Section *section)
+static void section_free(IndexPart *section)
 {
     if (section->stream)
         fclose(section->stream);
     free(section->data);
 }
 
-static bool section_copy(Section *from, const Section *to)
+static bool section_copy(IndexPart *from, const IndexPart *to)
 {
     return fflush(from->stream) == 0 && fwrite(from->data, 1, from->size, to->stream) == from->size;
 }
 
-static bool add_index(Saver *saver, Section *index)
+static bool add_index(Saver *saver, IndexPart *index)
 {
-    const Reach *reach = &saver->reach;
+    const LaunchMemory *reach = &saver->reach;
     saver->head.variable_count = (uint32_t)reach->variable_count;
     saver->head.region_count = (uint32_t)reach->region_count;
     saver->head.pointer_count = (uint32_t)reach->pointer_count;
@@ -264,7 +264,7 @@ static bool add_index(Saver *saver, Section *index)
 
 static bool write_launch(Saver *saver)
 {
-    Section index = {0};
+    IndexPart index = {0};
     bool ok = (section_open(&index) && section_open(&saver->sizes) && section_open(&saver->parameters) &&
                section_open(&saver->strings)) ||
               miss(saver, "out of memory");
@@ -279,7 +279,7 @@ static bool write_launch(Saver *saver)
     return ok;
 }
 
-void launch_save(const Launch *launch, CuStream stream)
+void launch_save(const SeenLaunch *launch, CuStream stream)
 {
     Saver *saver = allocate(1, sizeof *saver);
     char *path = NULL;

@@ -14,7 +14,7 @@ static double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-static CuResult wait_or_die(const char *event, const Kernel *kernel, CuStream stream)
+static CuResult wait_or_die(const char *event, const PlannedKernel *kernel, CuStream stream)
 {
     const double start = seconds_now();
     CuResult result = 0;
@@ -33,12 +33,12 @@ static CuResult wait_or_die(const char *event, const Kernel *kernel, CuStream st
     return result;
 }
 
-CuResult wait_before(const Kernel *kernel, CuStream stream)
+CuResult wait_before(const PlannedKernel *kernel, CuStream stream)
 {
     return wait_or_die("blocked", kernel, stream);
 }
 
-void wait_after(const Kernel *kernel, CuStream stream)
+void wait_after(const PlannedKernel *kernel, CuStream stream)
 {
     // The error is sticky, so the program still gets it, and so would each later launch.
     static bool has_crashed;

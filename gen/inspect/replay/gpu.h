@@ -1,8 +1,8 @@
 // The CUDA driver, in the process that replays, and the addresses at which the program had its memory.
 #pragma once
 
-#include "inspect/verify/capture.h"
-#include "inspect/verify/cuda_driver.h"
+#include "inspect/replay/capture.h"
+#include "inspect/replay/cuda_driver.h"
 
 extern Driver cuda;
 

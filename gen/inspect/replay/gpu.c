@@ -1,4 +1,4 @@
-#include "inspect/verify/gpu.h"
+#include "inspect/replay/gpu.h"
 
 #include "base/diag.h"
 #include "base/process.h"

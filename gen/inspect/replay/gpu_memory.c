@@ -1,4 +1,4 @@
-#include "inspect/verify/gpu_memory.h"
+#include "inspect/replay/gpu_memory.h"
 
 #include "base/arena.h"
 #include "base/diag.h"
@@ -39,13 +39,13 @@ static char *staging(void)
                                                                                                  : NULL;
 }
 
-static AddressRange range_in(const Placement *placement, Version version, bool is_here)
+static AddressRange range_in(const Placement *placement, CodeVersion version, bool is_here)
 {
     const CuAddress start = is_here ? placement->address[version] : placement->saved.start;
     return (AddressRange){start, start + (placement->saved.end - placement->saved.start)};
 }
 
-static CuAddress relocated(const GpuMemory *memory, Version version, bool is_back, CuAddress word)
+static CuAddress relocated(const GpuMemory *memory, CodeVersion version, bool is_back, CuAddress word)
 {
     CuAddress result = word;
     EACH (placement, memory->moved) {
@@ -60,7 +60,7 @@ static CuAddress relocated(const GpuMemory *memory, Version version, bool is_bac
     return result;
 }
 
-static void relocate(const GpuMemory *memory, Version version, bool is_back, char *bytes, size_t size)
+static void relocate(const GpuMemory *memory, CodeVersion version, bool is_back, char *bytes, size_t size)
 {
     AddressRange all = {UINT64_MAX, 0};
     EACH (placement, memory->moved) {
@@ -75,7 +75,7 @@ static void relocate(const GpuMemory *memory, Version version, bool is_back, cha
     }
 }
 
-void memory_relocate(const GpuMemory *memory, Version version, char *bytes, size_t size)
+void memory_relocate(const GpuMemory *memory, CodeVersion version, char *bytes, size_t size)
 {
     relocate(memory, version, false, bytes, size);
 }
@@ -93,7 +93,7 @@ static void add_area(GpuMemory *memory, CuAddress saved, Bytes initial)
 
 // A version that lacks the variable gets plain memory in its place.
 static bool find_variable(GpuMemory *memory, Area *area, const char *name, const ReplayLaunch *launch,
-                          CuModule module, Version version)
+                          CuModule module, CodeVersion version)
 {
     size_t size = 0;
     CuAddress *address = &area->address[version];
@@ -119,7 +119,7 @@ static bool add_variable(GpuMemory *memory, size_t index, const char *name, cons
     Area *area = &memory->areas.items[index];
     area->is_variable = true;
 
-    for (Version version = 0; version < VERSION_COUNT; version++)
+    for (CodeVersion version = 0; version < VERSION_COUNT; version++)
         if (modules[version] && !find_variable(memory, area, name, launch, modules[version], version))
             return false;
     if (area->saved_address)
@@ -242,7 +242,7 @@ void memory_close(GpuMemory *memory)
         cuda.cuMemFree(*address);
 }
 
-static bool upload(const GpuMemory *memory, const Area *area, Version version, size_t begin, size_t end)
+static bool upload(const GpuMemory *memory, const Area *area, CodeVersion version, size_t begin, size_t end)
 {
     if (!area->needs_relocation)
         return copy(area->address[version] + begin, (uintptr_t)area->initial[version] + begin, end - begin);
@@ -255,7 +255,7 @@ static bool upload(const GpuMemory *memory, const Area *area, Version version, s
     return true;
 }
 
-static bool upload_written(const GpuMemory *memory, const Area *area, Version version)
+static bool upload_written(const GpuMemory *memory, const Area *area, CodeVersion version)
 {
     for (size_t page = 0; page < page_count(area); page++) {
         const size_t first = page;
@@ -282,7 +282,7 @@ static bool back_up(GpuMemory *memory, Area *area)
     return copy(area->backup, area->address[VERSION_YOURS], area->size);
 }
 
-static bool restore_area(GpuMemory *memory, Area *area, Version version)
+static bool restore_area(GpuMemory *memory, Area *area, CodeVersion version)
 {
     const bool is_same_for_both = !area->is_variable && !area->needs_relocation;
     if (!area->is_loaded[version]) {
@@ -298,7 +298,7 @@ static bool restore_area(GpuMemory *memory, Area *area, Version version)
     return upload_written(memory, area, version) && (!is_same_for_both || back_up(memory, area));
 }
 
-bool memory_restore(GpuMemory *memory, Version version)
+bool memory_restore(GpuMemory *memory, CodeVersion version)
 {
     EACH (area, memory->areas)
         if (!restore_area(memory, area, version))
@@ -307,7 +307,7 @@ bool memory_restore(GpuMemory *memory, Version version)
 }
 
 // Equal pages are one, which saves memory, and spares the comparison a look.
-static const char *keep_page(Area *area, Version version, size_t page, const char *bytes)
+static const char *keep_page(Area *area, CodeVersion version, size_t page, const char *bytes)
 {
     const size_t size = smaller(area->size - page * PAGE_BYTES, PAGE_BYTES);
     const char *initial = area->initial[version] + page * PAGE_BYTES;
@@ -315,7 +315,7 @@ static const char *keep_page(Area *area, Version version, size_t page, const cha
     if (memcmp(bytes, initial, size) == 0)
         return initial;
     area->is_written = area->written_pages[page] = true;
-    for (Version side = 0; side < VERSION_COUNT; side++)
+    for (CodeVersion side = 0; side < VERSION_COUNT; side++)
         EACH (run, area->runs[side]) {
             if ((*run)[page] != tried && memcmp(bytes, (*run)[page], size) == 0)
                 return (*run)[page];
@@ -324,7 +324,7 @@ static const char *keep_page(Area *area, Version version, size_t page, const cha
     return memcpy(arena_grow(NULL, 0, size), bytes, size);
 }
 
-bool memory_read_run(GpuMemory *memory, Version version)
+bool memory_read_run(GpuMemory *memory, CodeVersion version)
 {
     char *bytes = staging();
     EACH (area, memory->areas) {
@@ -374,7 +374,7 @@ bool memory_scramble_outputs(GpuMemory *memory)
         has_output = true;
     }
     EACH (area, memory->areas)
-        for (Version version = 0; has_output && version < VERSION_COUNT; version++)
+        for (CodeVersion version = 0; has_output && version < VERSION_COUNT; version++)
             area->runs[version].count = 0;
     return has_output;
 }

@@ -1,4 +1,4 @@
-#include "inspect/verify/replayer.h"
+#include "inspect/replay/replayer.h"
 
 #include "base/arena.h"
 #include "base/diag.h"
@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "base/subprocess.h"
-#include "inspect/verify/bench.h"
+#include "inspect/replay/bench.h"
 
 #include <stdio.h>
 #include <stdlib.h>

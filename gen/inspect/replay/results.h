@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/json.h"
-#include "inspect/verify/capture.h"
-#include "inspect/verify/compare.h"
+#include "inspect/replay/capture.h"
+#include "inspect/replay/compare.h"
 
 typedef VEC(cJSON *) Results;
 

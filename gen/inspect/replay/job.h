@@ -2,12 +2,12 @@
 // program's addresses to be free, and since a kernel that crashes or hangs takes it along.
 #pragma once
 
-#include "inspect/verify/compare.h"
+#include "inspect/replay/compare.h"
 
 // Its hidden command, which takes the job's file.
 #define REPLAY_COMMAND "replay-job"
 
-typedef enum { VERSION_OTHER, VERSION_YOURS, VERSION_COUNT } Version;
+typedef enum { VERSION_OTHER, VERSION_YOURS, VERSION_COUNT } CodeVersion;
 
 typedef enum {
     REPLAY_CHECK,

@@ -1,7 +1,7 @@
 // What several runs of two versions have left in one buffer, and whether that counts as the same.
 #pragma once
 
-#include "inspect/verify/element.h"
+#include "inspect/replay/element.h"
 
 enum { PAGE_BYTES = 1 << 16 };
 

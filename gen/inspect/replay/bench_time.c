@@ -1,4 +1,4 @@
-#include "inspect/verify/bench.h"
+#include "inspect/replay/bench.h"
 
 #include "inspect/gpu/samples.h"
 
@@ -17,7 +17,7 @@ typedef struct {
 
 // Writing as much as the L2 cache holds gives each run the same cache. It also keeps the GPU busy while the
 // launch is queued, so that the events do not count that wait.
-static bool time_once(const Stopwatch *watch, Version version, Samples *times)
+static bool time_once(const Stopwatch *watch, CodeVersion version, Samples *times)
 {
     Bench *bench = watch->bench;
     float milliseconds = 0;
@@ -40,7 +40,7 @@ static bool take_pairs(const Stopwatch *watch, Samples times[VERSION_COUNT], Sam
         return false;
     while (logs->count <= FEWEST_PAIRS ||
            (logs->count < MOST_PAIRS && seconds_now() - start < TIMING_SECONDS)) {
-        const Version first = logs->count % 2 ? VERSION_OTHER : VERSION_YOURS;
+        const CodeVersion first = logs->count % 2 ? VERSION_OTHER : VERSION_YOURS;
         if (!time_once(watch, first, &times[first]) || !time_once(watch, !first, &times[!first]))
             return false;
         PUSH(logs, log(LAST(times[VERSION_YOURS]) / LAST(times[VERSION_OTHER])));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "inspect/verify/capture_format.h"
+#include "inspect/replay/capture_format.h"
 
 typedef struct {
     Bytes file;

@@ -2,7 +2,7 @@
 // find there what the other version's run has left: the right values.
 #pragma once
 
-#include "inspect/verify/cuda_driver.h"
+#include "inspect/replay/cuda_driver.h"
 
 #include <stdbool.h>
 

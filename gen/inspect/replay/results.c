@@ -1,4 +1,4 @@
-#include "inspect/verify/results.h"
+#include "inspect/replay/results.h"
 
 #include "base/diag.h"
 #include "base/map.h"

@@ -1,4 +1,4 @@
-#include "inspect/verify/compare.h"
+#include "inspect/replay/compare.h"
 
 #include <math.h>
 #include <string.h>
@@ -27,12 +27,12 @@ typedef struct {
     size_t beyond_tolerance, beyond_noise;
     bool yours_vary;
     BufferDifference result;
-} Comparer;
+} BufferComparer;
 
-typedef void ElementVisit(Comparer *comparer, size_t at);
+typedef void ElementVisit(BufferComparer *comparer, size_t at);
 
 // The last element may be cut short.
-static uint64_t bits_at(const Comparer *comparer, Pages pages, size_t at)
+static uint64_t bits_at(const BufferComparer *comparer, Pages pages, size_t at)
 {
     const char *bytes = pages[at / PAGE_BYTES] + at % PAGE_BYTES;
     const size_t left = comparer->view->end - at;
@@ -53,7 +53,7 @@ static bool share_page(Runs runs, Pages with, size_t page)
 }
 
 // Visits the pages on which `runs` may differ from the other side's first run.
-static void visit_elements(Comparer *comparer, Runs runs, ElementVisit *visit)
+static void visit_elements(BufferComparer *comparer, Runs runs, ElementVisit *visit)
 {
     const BufferView *view = comparer->view;
     for (size_t at = view->begin; at < view->end;) {
@@ -73,7 +73,7 @@ static double error_between(double a, double b)
 }
 
 // How far the other side's runs stray from its first; -1 if they all have the same bits.
-static double spread_at(const Comparer *comparer, size_t at, double *first_value)
+static double spread_at(const BufferComparer *comparer, size_t at, double *first_value)
 {
     const ElementType type = comparer->view->type;
     const uint64_t first = bits_at(comparer, comparer->other.items[0], at);
@@ -87,7 +87,7 @@ static double spread_at(const Comparer *comparer, size_t at, double *first_value
     return spread;
 }
 
-static void add_noise(Comparer *comparer, size_t at)
+static void add_noise(BufferComparer *comparer, size_t at)
 {
     double value = 0;
     const double spread = spread_at(comparer, at, &value);
@@ -100,7 +100,7 @@ static void add_noise(Comparer *comparer, size_t at)
         comparer->typical += log(fabs(value) + spread);
 }
 
-static void add_relative_noise(Comparer *comparer, size_t at)
+static void add_relative_noise(BufferComparer *comparer, size_t at)
 {
     double value = 0;
     const double spread = spread_at(comparer, at, &value);
@@ -118,13 +118,13 @@ static double most_noise(ElementType type)
     return limits[type];
 }
 
-static bool is_noise_rounding(const Comparer *comparer)
+static bool is_noise_rounding(const BufferComparer *comparer)
 {
     const double limit = most_noise(comparer->view->type);
     return comparer->result.noisy && limit > 0 && comparer->relative_noise <= limit;
 }
 
-static void judge_error(Comparer *comparer, double error, double expected)
+static void judge_error(BufferComparer *comparer, double error, double expected)
 {
     BufferDifference *result = &comparer->result;
     const double size = isfinite(expected) ? fabs(expected) : 1;
@@ -141,7 +141,7 @@ static void judge_error(Comparer *comparer, double error, double expected)
         comparer->beyond_noise++;
 }
 
-static void add_difference(Comparer *comparer, size_t at)
+static void add_difference(BufferComparer *comparer, size_t at)
 {
     const BufferView *view = comparer->view;
     BufferDifference *result = &comparer->result;
@@ -182,7 +182,7 @@ static uint64_t scrambled(uint64_t bits)
     return bits ^ bits >> 31;
 }
 
-static bool have_same_values(const Comparer *comparer, Runs runs)
+static bool have_same_values(const BufferComparer *comparer, Runs runs)
 {
     Pages first = comparer->other.items[0];
     EACH (run, runs) {
@@ -196,7 +196,7 @@ static bool have_same_values(const Comparer *comparer, Runs runs)
     return true;
 }
 
-static Outcome outcome_with_noise(Comparer *comparer)
+static Outcome outcome_with_noise(BufferComparer *comparer)
 {
     if (is_noise_rounding(comparer))
         return comparer->beyond_noise ? OUTCOME_DIFFERS : OUTCOME_NOISE;
@@ -208,7 +208,7 @@ static Outcome outcome_with_noise(Comparer *comparer)
     return comparer->result.is_reordered ? OUTCOME_NOISE : OUTCOME_DIFFERS;
 }
 
-static Outcome outcome_of(Comparer *comparer)
+static Outcome outcome_of(BufferComparer *comparer)
 {
     if (comparer->result.noisy)
         return outcome_with_noise(comparer);
@@ -223,9 +223,9 @@ BufferDifference buffer_compare(const BufferView *view, Runs other, Runs yours, 
 {
     if (!element_is_float(view->type) && !view->is_named)
         tolerance = (Tolerance){0};
-    Comparer comparer = {view,      element_size(view->type),
-                         other,     yours,
-                         tolerance, .is_exact = tolerance.rtol == 0 && tolerance.atol == 0};
+    BufferComparer comparer = {view,      element_size(view->type),
+                               other,     yours,
+                               tolerance, .is_exact = tolerance.rtol == 0 && tolerance.atol == 0};
     visit_elements(&comparer, other, add_noise);
     if (comparer.result.noisy) {
         comparer.typical = exp(comparer.typical / (double)comparer.result.noisy);

@@ -1,4 +1,4 @@
-#include "inspect/verify/bench.h"
+#include "inspect/replay/bench.h"
 
 #include "base/diag.h"
 #include "base/file.h"
@@ -31,7 +31,7 @@ static const char *take_printed(void)
     return list_join(lines, "\n");
 }
 
-static bool run(Checker *checker, Version version)
+static bool run(Checker *checker, CodeVersion version)
 {
     Bench *bench = checker->bench;
     (void)take_printed();
@@ -68,7 +68,7 @@ static bool run_both(Checker *checker)
 static bool all_runs_agree(const Checker *checker)
 {
     EACH (area, checker->bench->memory.areas)
-        for (Version version = 0; area->is_written && version < VERSION_COUNT; version++)
+        for (CodeVersion version = 0; area->is_written && version < VERSION_COUNT; version++)
             EACH (pages, area->runs[version])
                 for (size_t page = 0; page * PAGE_BYTES < area->size; page++)
                     if ((*pages)[page] != area->runs[VERSION_OTHER].items[0][page])

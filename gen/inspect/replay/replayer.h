@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/process.h"
-#include "inspect/verify/job.h"
-#include "inspect/verify/results.h"
+#include "inspect/replay/job.h"
+#include "inspect/replay/results.h"
 
 // Adds a result for each launch, in their order. `scratch` is a folder to work in.
 bool replayer_run(ReplayJob job, const char *scratch, Results *results);

@@ -1,4 +1,4 @@
-#include "inspect/verify/bench.h"
+#include "inspect/replay/bench.h"
 
 #include "base/arena.h"
 #include "base/diag.h"
@@ -19,7 +19,7 @@ double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec / NANOSECONDS;
 }
 
-static const char *title_of(const Bench *bench, Version version)
+static const char *title_of(const Bench *bench, CodeVersion version)
 {
     return version == VERSION_YOURS ? "your code" : bench->job->other;
 }
@@ -31,7 +31,7 @@ static bool load_module(const char *path, const char *title, CuModule *module)
            gpu_check(str_concat("load ", title), cuda.cuModuleLoadData(module, cubin.data));
 }
 
-static bool load_function(Bench *bench, Version version)
+static bool load_function(Bench *bench, CodeVersion version)
 {
     const CaptureLaunch *launch = &bench->capture->launch;
     const char *title = title_of(bench, version);
@@ -50,7 +50,7 @@ static bool load_function(Bench *bench, Version version)
     return true;
 }
 
-static void set_arguments(Bench *bench, Version version)
+static void set_arguments(Bench *bench, CodeVersion version)
 {
     const Capture *capture = bench->capture;
     bench->arguments[version] = arena_alloc((capture->parameters.count + 1) * sizeof(void *));
@@ -65,19 +65,19 @@ static void set_arguments(Bench *bench, Version version)
 bool bench_open(Bench *bench)
 {
     const bool is_once = bench->job->mode == REPLAY_ONCE;
-    const Version first = is_once ? VERSION_YOURS : VERSION_OTHER;
+    const CodeVersion first = is_once ? VERSION_YOURS : VERSION_OTHER;
     size_t stack_size = 0;
     bench->fault = OUTCOME_UNCHECKED;
     if (!gpu_choose(bench->capture, &bench->device))
         return false;
     if (!cuda.cuCtxGetLimit(&stack_size, CU_LIMIT_STACK) && stack_size < bench->capture->launch.stack_size)
         cuda.cuCtxSetLimit(CU_LIMIT_STACK, bench->capture->launch.stack_size);
-    for (Version version = first; version < VERSION_COUNT; version++)
+    for (CodeVersion version = first; version < VERSION_COUNT; version++)
         if (!load_function(bench, version))
             return false;
     if (!memory_open(&bench->memory, bench->capture, bench->launch, bench->modules, bench->device))
         return false;
-    for (Version version = first; version < VERSION_COUNT; version++)
+    for (CodeVersion version = first; version < VERSION_COUNT; version++)
         set_arguments(bench, version);
     return is_once || (load_module(bench->job->scrubber, "a kernel of cuninja's", &bench->scrubber_module) &&
                        scrubber_open(&bench->scrubber, bench->scrubber_module, bench->device));
@@ -95,7 +95,7 @@ void bench_close(Bench *bench)
             cuda.cuModuleUnload(modules[i]);
 }
 
-bool bench_launch(Bench *bench, Version version)
+bool bench_launch(Bench *bench, CodeVersion version)
 {
     const LaunchShape *shape = &bench->capture->launch.shape;
     CuLaunchAttribute attributes[2];
@@ -115,7 +115,7 @@ bool bench_launch(Bench *bench, Version version)
     return gpu_check(str_concat("launch ", title_of(bench, version)), result);
 }
 
-static double time_limit(const Bench *bench, Version version)
+static double time_limit(const Bench *bench, CodeVersion version)
 {
     const double timeout = (double)bench->job->timeout;
     if (bench->job->mode == REPLAY_ONCE)
@@ -125,7 +125,7 @@ static double time_limit(const Bench *bench, Version version)
     return fmin(timeout, fmax(SHORTEST_HANG, HANG_FACTOR * bench->other_seconds));
 }
 
-bool bench_wait(Bench *bench, Version version)
+bool bench_wait(Bench *bench, CodeVersion version)
 {
     const double start = seconds_now();
     const double limit = time_limit(bench, version);

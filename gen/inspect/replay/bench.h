@@ -1,9 +1,9 @@
 // One saved launch, set up on the GPU for both versions of its kernel.
 #pragma once
 
-#include "inspect/verify/gpu_memory.h"
-#include "inspect/verify/results.h"
-#include "inspect/verify/scrubber.h"
+#include "inspect/replay/gpu_memory.h"
+#include "inspect/replay/results.h"
+#include "inspect/replay/scrubber.h"
 
 typedef struct {
     const ReplayJob *job;
@@ -26,8 +26,8 @@ typedef struct {
 bool bench_open(Bench *bench);
 void bench_close(Bench *bench);
 // Queues the kernel, on the memory as it is.
-bool bench_launch(Bench *bench, Version version);
-bool bench_wait(Bench *bench, Version version);
+bool bench_launch(Bench *bench, CodeVersion version);
+bool bench_wait(Bench *bench, CodeVersion version);
 double seconds_now(void);
 
 // bench_check.c. Runs each version several times, and puts what differs into `result`.

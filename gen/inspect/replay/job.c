@@ -1,4 +1,4 @@
-#include "inspect/verify/job.h"
+#include "inspect/replay/job.h"
 
 #include "base/diag.h"
 #include "base/file.h"
@@ -18,7 +18,7 @@ static void write_launch(cJSON *object, const ReplayLaunch *launch)
     cJSON_AddNumberToObject(object, "atol", launch->tolerance.atol);
     json_set_strings(object, "new", launch->new_variables);
     json_set_strings(object, "own", launch->own_variables);
-    for (Version version = 0; version < VERSION_COUNT; version++) {
+    for (CodeVersion version = 0; version < VERSION_COUNT; version++) {
         json_set_string(json_section(object, version_keys[version]), "cubin", launch->cubins[version]);
         json_set_strings(json_section(object, version_keys[version]), "needs",
                          launch->needed_variables[version]);
@@ -59,7 +59,7 @@ static ReplayLaunch read_launch(const cJSON *object)
                                          cJSON_GetNumberValue(json_get(object, "atol"))},
                            .new_variables = json_strings(object, "new"),
                            .own_variables = json_strings(object, "own")};
-    for (Version version = 0; version < VERSION_COUNT; version++) {
+    for (CodeVersion version = 0; version < VERSION_COUNT; version++) {
         launch.cubins[version] = json_string(json_get(object, version_keys[version]), "cubin");
         launch.needed_variables[version] = json_strings(json_get(object, version_keys[version]), "needs");
     }

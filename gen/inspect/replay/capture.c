@@ -1,4 +1,4 @@
-#include "inspect/verify/capture.h"
+#include "inspect/replay/capture.h"
 
 #include "base/diag.h"
 #include "formats/binary/elf.h"

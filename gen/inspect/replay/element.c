@@ -1,4 +1,4 @@
-#include "inspect/verify/element.h"
+#include "inspect/replay/element.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,8 +1,8 @@
-#include "inspect/verify/scrubber.h"
+#include "inspect/replay/scrubber.h"
 
 #include "base/file.h"
 #include "edits/guard/assemble.h"
-#include "inspect/verify/gpu.h"
+#include "inspect/replay/gpu.h"
 
 enum { THREADS = 1024, BLOCKS_FOR_EACH_SM = 4 };
 

@@ -1,8 +1,8 @@
 // A saved launch's memory on the GPU: putting it there, reading what a run has left, and putting it back.
 #pragma once
 
-#include "inspect/verify/gpu.h"
-#include "inspect/verify/job.h"
+#include "inspect/replay/gpu.h"
+#include "inspect/replay/job.h"
 
 // An allocation, a variable, or the unused memory between allocations.
 typedef struct {
@@ -40,13 +40,13 @@ bool memory_open(GpuMemory *memory, const Capture *capture, const ReplayLaunch *
                  const CuModule modules[VERSION_COUNT], int device);
 void memory_close(GpuMemory *memory);
 // Queues the copies that give `version` its initial state.
-bool memory_restore(GpuMemory *memory, Version version);
+bool memory_restore(GpuMemory *memory, CodeVersion version);
 // Adds a run to each area.
-bool memory_read_run(GpuMemory *memory, Version version);
+bool memory_read_run(GpuMemory *memory, CodeVersion version);
 // Whether an allocation lacks the address that it had in the program.
 bool memory_is_moved(const GpuMemory *memory);
 bool memory_is_written(const GpuMemory *memory);
 // Changes what the output buffers start with, and forgets the runs. False if there are none.
 bool memory_scramble_outputs(GpuMemory *memory);
 // Points the program's pointers to where `version` has that memory.
-void memory_relocate(const GpuMemory *memory, Version version, char *bytes, size_t size);
+void memory_relocate(const GpuMemory *memory, CodeVersion version, char *bytes, size_t size);
