@@ -262,3 +262,26 @@ printf "start x\nmodule 1\nkernel k\nlaunch 1 5 8 (1,1,1) (1,1,1)\nend\n" >> "${
     cuninja time -- ./load
     holds k.o 77777777
 }
+
+# bats test_tags=once
+@test "a revision is compared under the nvcc wrapper too, through a device link" {
+    pretending_program
+    rm cuninja.json
+    echo '__device__ int number() { return 41424344; }' > number.cu
+    sed -i '1s/.*/__device__ int number(); __global__ void tag(int *out) { *out = number(); }/' k.cu
+    cat > Makefile << 'EOF'
+app: k.o number.o pretend.o main.o
+	$(NVCC) -arch=sm_90 -Xlinker --wrap=__cudaRegisterFatBinary $^ -o $@
+%.o: %.cu
+	$(NVCC) -arch=sm_90 -dc $< -o $@
+EOF
+    new_repository app
+    commit
+    cuninja exec -- make
+    sed -i s/41424344/77777777/ number.cu
+    run -1 cuninja time --against HEAD -- ./app
+    says 'run your build'
+    cuninja exec -- make
+    run -0 cuninja time --against HEAD --runs 3 -- ./app
+    [[ $output =~ not\ checked.*2.00x\ slower.*edited\ +tag ]] || die "$output"
+}

@@ -241,3 +241,35 @@ capture() { run "$1" cuninja capture --kernel scale "${@:2}" -- "${APP[@]}"; }
     run -1 cuninja verify -- ../mock/app "$(find .cuninja -name 'k.sm_90.cubin*' -not -name '*.cubin*.*')"
     says '50 elements differ' 'user(int*)' 'never launched'
 }
+
+# bats test_tags=once
+@test "time --against shows the result beside the gain, and only a right result leaves its gain" {
+    mock_project
+    # The recorder is built against the real headers, and the script reports in its place.
+    mkdir ../cupti
+    local cupti
+    cupti=$(CUNINJA_CUPTI='' cuninja_in_checkout doctor | sed -n 's/^CUPTI *\(\/[^ ]*\).*/\1/p')
+    ln -s "$(dirname "$cupti")/../include" "$CUNINJA_CUPTI/lib" ../cupti/
+    export CUNINJA_CUPTI=$PWD/../cupti SYMBOL
+    SYMBOL=$(sed -n 's/.*\.entry \(.*scale.*\)(/\1/p' "$PTX")
+    script timed '[ -n "${CUNINJA_LAUNCHES:-}" ] || exec "$@"
+[ "$CUNINJA_SWAP_SIDE" = edited ] && end=100001 || end=200001
+printf "swapped 0\nmodule 1\nkernel $SYMBOL\nlaunch 1 $end 8 (1,1,1) (1,1,1)\n" >> "$CUNINJA_LAUNCHES"'
+    against() { run "$1" cuninja time --against compiler --runs 3 "${@:2}" -- ./timed "${APP[@]}"; }
+    behave $HALVES
+    against -1 --min-speedup 1.5
+    says 'differs    200 µs  100 µs  2.00x faster' '50 elements differ'
+    lacks 'the same'
+    cuninja ptx pin k.cu
+    run ! grep -r cuninja-gain ptx
+    behave $CRASHES
+    against -1
+    says crashes
+    lacks faster
+    behave $ROUNDS
+    cuninja ptx pin k.cu --rtol 1e-6
+    against -0 --min-speedup 1.5
+    says 'within tolerance    200 µs' 'saves this gain'
+    cuninja ptx pin k.cu
+    [ "$(cuninja ptx status --json | jq '.[0].gain.speedup')" = 2 ]
+}
