@@ -8,9 +8,10 @@
 enum { SECOND_RELOCATIONS = SHT_LOPROC + 0x82, SECOND_SHARED = SHT_LOPROC + 0x15 };
 enum { LARGEST_ALIGNMENT = 1 << 16, TABLE_ALIGNMENT = 8 };
 
+// In the second form, a kernel's shared memory takes none, but what the file reserves for tcgen05 does.
 static bool takes_room(const Elf64_Shdr *header)
 {
-    return header->sh_type != SHT_NOBITS && header->sh_type != SECOND_SHARED;
+    return header->sh_type != SHT_NOBITS && (header->sh_type != SECOND_SHARED || !header->sh_info);
 }
 
 static uint64_t size_in_file(const Elf64_Shdr *header)
