@@ -1,14 +1,29 @@
 // Usage: driver FOLDER PTXAS FLAG...
 // Makes FOLDER/spliced.cubin of before.ptx, before.cubin and after.ptx there, or prints why not.
+// With FOLDER alone, restores split.cubin there, which ptxas has made on several threads.
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "run/splice/splice.h"
+#include "run/splice/split_compile.h"
 
 #include <stdio.h>
 
+static int restore(const char *folder)
+{
+    Bytes cubin;
+    if (!file_read(path_join(folder, "split.cubin"), &cubin))
+        return 2;
+    cubin = split_compile_restore(cubin, str_or(file_text(path_join(folder, "split.ptx")), ""));
+    if (!cubin.size)
+        return puts("it cannot be restored") < 0 ? 2 : 0;
+    return file_write(path_join(folder, "spliced.cubin"), cubin) ? 0 : 2;
+}
+
 int main(int count, char **arguments)
 {
+    if (count == 2)
+        return restore(arguments[1]);
     if (count < 3)
         return 2;
     const char *folder = arguments[1];

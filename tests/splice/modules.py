@@ -96,6 +96,13 @@ def division(random: Random) -> str:
                                 "ld.global.u64 w0, [at+8]; div.u64 at, at, w0;"]))
 
 
+def tensor_memory(random: Random) -> str:
+    name, columns = f"t{random.getrandbits(40)}", random.choice([32, 64])
+    return block(f".shared .align 4 .b32 {name};", f"mov.u32 i1, {name};",
+                 f"tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32 [i1], {columns};", "ld.shared.u32 i0, [i1];",
+                 f"tcgen05.dealloc.cta_group::1.sync.aligned.b32 i0, {columns};")
+
+
 # Those that need nothing of the module.
 PLAIN: dict[str, Callable[[Random], str]] = {
     "grow": arithmetic, "loop": loop, "switch": switch, "warp": warp, "division": division,
@@ -118,7 +125,7 @@ def with_places(random: Random, text: str) -> str:
     return text + '.file 1 "a.cu"\n.file 2 "b.h"\n.section .debug_str\n{\n$L__info_string0:\n.b8 102,0\n}\n'
 
 
-def new_module(random: Random, version: str, arch: str) -> str:
+def new_module(random: Random, version: str, arch: str, may_use_tensor_memory: bool) -> str:
     kinds = [kind for kind in BLOCKS if kind != "spills" and random.random() < 0.7] or ["grow"]
     outside = random.choice([[], [], ["dynamic"], ["dynamic", "common"]])
     text = f".version {version}\n.target {arch}\n{PRELUDE}"
@@ -131,6 +138,8 @@ def new_module(random: Random, version: str, arch: str) -> str:
     for number in range(random.randint(3, 7)):
         blocks = [BLOCKS[random.choice(kinds)](random) for _ in range(random.randint(1, 4))]
         blocks += [outside_shared(name) for name in outside if random.random() < 0.3]
+        if may_use_tensor_memory and arch == "sm_100a" and random.random() < 0.4:
+            blocks.append(tensor_memory(random))
         bound = random.choice(["", "", ".maxntid 256, 1, 1\n", ".maxnreg 32\n"])
         linkage = random.choice([".visible ", ".visible ", ".weak ", ""])
         text += f"{linkage}.entry kernel{number}(.param .u64 p{number})\n{bound}{{\n{''.join(blocks)}\tret;\n}}\n"

@@ -187,3 +187,43 @@ was_whole() {
     is_whole "${ptx%.compute_90.ptx}.sm_90.cubin" "$ptx"
     holds k.o 51525354
 }
+
+# bats test_tags=once,toolkits
+@test "ptxas on several threads gives the bytes of one thread, for random modules" {
+    "$NVCC" --version | grep -qE 'release 13\.[02],' || skip 'this toolkit runs on one thread'
+    run -0 "$ROOT/tests/splice/run" "${CUNINJA_UNIT:-$ROOT/obj/tests/unit}/../splice/driver" --split --chain 1 \
+        --ptxas "$(dirname "$NVCC")/ptxas" --arch sm_80 sm_90 sm_120 --seed "${CUNINJA_SEED:-0}" --count "${CUNINJA_SPLITS:-12}"
+    says ' 0 refused, 0 differs'
+}
+
+# bats test_tags=once
+@test "a large file is assembled on several threads, to the same bytes on one core" {
+    "$NVCC" --version | grep -qE 'release 13\.[02],' || skip 'this toolkit runs on one thread'
+    large_program
+    build
+    # A comment makes the file large, and a new variable rules out a splice.
+    perl -e 'print ".global .u32 added;\n", "// padding\n" x 30000' >> "$PTX"
+    run -0 taskset -c "$(taskset -cp $$ | grep -oE '[0-9]+$')" cuninja build -v
+    says 'ptxas ran on several threads'
+    is_whole "$CUBIN" "$PTX"
+    echo '.global .u32 another;' >> "$PTX"
+    CUNINJA_SPLICE=check build -v
+    says 'ptxas ran on several threads'
+    is_whole "$CUBIN" "$PTX"
+}
+
+# bats test_tags=once
+@test "a tcgen05 kernel does not keep its neighbours from being spliced" {
+    "$NVCC" --list-gpu-code | grep -q sm_100 || skip 'the toolkit has no sm_100'
+    large_program 'archs: ["100a-real"]'
+    cat >> k.cu << 'EOF'
+__global__ void tensor(unsigned at) {
+    asm volatile("tcgen05.alloc.cta_group::1.sync.aligned.shared::cta.b32 [%0], 32;" :: "r"(at) : "memory");
+    asm volatile("tcgen05.dealloc.cta_group::1.sync.aligned.b32 %0, 32;" :: "r"(at));
+}
+EOF
+    build
+    edit_ptx 51525354 41424344 "$UNIT/k.compute_100a.ptx"
+    CUNINJA_SPLICE=check build -v
+    says 'ptxas ran on 1 of 53 kernels'
+}

@@ -18,6 +18,29 @@ NvAttributes nv_attributes(Bytes info)
     return attributes;
 }
 
+bool nv_attribute_is_amount(uint8_t id)
+{
+    return id == NV_FRAME_SIZE || id == NV_MIN_STACK_SIZE || id == NV_MAX_STACK_SIZE ||
+           id == NV_REGISTER_COUNT;
+}
+
+bool nv_attribute_is_known(uint8_t id)
+{
+    // Those that hold no symbol: launch bounds, parameters, stack sizes, versions, and lists of places in the
+    // code.
+    static const uint8_t plain[] = {0x05, 0x10, 0x17, 0x1c, 0x1d, 0x1e, 0x28, 0x29, 0x31,
+                                    0x34, 0x36, 0x37, 0x39, 0x44, 0x46, 0x55, 0x5a, 0x66};
+    return memchr(plain, id, sizeof plain) || id == NV_PARAMETER_BANK || id == NV_EXTERNS ||
+           nv_attribute_is_amount(id);
+}
+
+size_t nv_symbols_size(const NvAttribute *attribute)
+{
+    if (attribute->id == NV_EXTERNS)
+        return attribute->size;
+    return attribute->id == NV_PARAMETER_BANK || nv_attribute_is_amount(attribute->id) ? NV_WORD : 0;
+}
+
 NvCalls nv_calls(const Elf *cubin)
 {
     enum { CALL_SIZE = 2 * NV_WORD };

@@ -27,6 +27,12 @@ typedef VEC(NvAttribute) NvAttributes;
 
 // Of a .nv.info section. Those whose value fits into their own header are left out: they name no symbol.
 NvAttributes nv_attributes(Bytes info);
+// An unknown one may hold a symbol's number anywhere.
+bool nv_attribute_is_known(uint8_t id);
+// Whether it is one of the file's own that hold a symbol and an amount: frame, stack and registers.
+bool nv_attribute_is_amount(uint8_t id);
+// How many bytes at the start of its value are the numbers of symbols.
+size_t nv_symbols_size(const NvAttribute *attribute);
 
 typedef struct {
     size_t caller, callee; // among the symbols

@@ -4,6 +4,9 @@
 #include "base/map.h"
 #include "formats/binary/elf.h"
 
+// In a code section's sh_info. Above it lies the number of registers.
+enum { CODE_SYMBOL_MASK = 0xffffff };
+
 typedef struct {
     Elf elf;               // as it will be written, but for the offsets
     const Elf64_Shdr *was; // the sections' headers, as they were read

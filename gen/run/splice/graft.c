@@ -3,8 +3,6 @@
 #include "formats/binary/nv_info.h"
 #include "run/splice/pair.h"
 
-#include <string.h>
-
 // From sm_100 on, a cubin holds each function in a second form too.
 typedef struct {
     const char *code, *symbols, *info, *frames, *source_lines, *ptx_lines;
@@ -16,16 +14,6 @@ static const Form forms[] = {
     {".nv.capmerc.text.", ".nv.merc.symtab", ".nv.merc.nv.info", ".nv.merc.debug_frame",
      ".nv.merc.debug_line", ".nv.merc.nv_debug_line_sass", true},
 };
-
-// In a code section's sh_info. Above it lies the number of registers.
-enum { SYMBOL_MASK = 0xffffff };
-
-// Those that hold no symbol: launch bounds, parameters, stack sizes, and lists of places in the code.
-static const uint8_t plain_attributes[] = {0x05, 0x10, 0x17, 0x1c, 0x1d, 0x1e, 0x28,
-                                           0x29, 0x31, 0x34, 0x39, 0x44, 0x46, 0x55};
-// Those of the file's own .nv.info that hold a symbol and an amount: frame, stack and registers.
-static const uint8_t amount_attributes[] = {NV_FRAME_SIZE, NV_MIN_STACK_SIZE, NV_MAX_STACK_SIZE,
-                                            NV_REGISTER_COUNT};
 
 static const NvAttribute *find_attribute(NvAttributes attributes, uint8_t wanted)
 {
@@ -47,13 +35,9 @@ static bool graft_attributes(const Graft *pair, ElfSection *to, const ElfSection
     Buffer out = buffer_of(from->content);
     EACH (each, attributes) {
         // An unknown one may hold a symbol's number. If the old code had it too, that would have shown.
-        if (!memchr(plain_attributes, each->id, sizeof plain_attributes) && !find_attribute(old, each->id))
+        if (!nv_attribute_is_known(each->id) && !find_attribute(old, each->id))
             return false;
-        size_t end = each->offset;
-        if (each->id == NV_PARAMETER_BANK)
-            end += NV_WORD;
-        if (each->id == NV_EXTERNS)
-            end += each->size;
+        const size_t end = each->offset + nv_symbols_size(each);
         uint32_t symbol = 0;
         for (size_t at = each->offset; at < end; at += NV_WORD)
             if (!translate(pair, binary_number(from->content, at, NV_WORD), &symbol) ||
@@ -83,7 +67,7 @@ static bool graft_section(const Graft *pair, const Form *form, ElfSection *to, c
     Buffer content = buffer_of(from->content);
     if (editor_index(&pair->target.cubin, to) == pair->target.code) {
         to->header.sh_info =
-            (to->header.sh_info & SYMBOL_MASK) | (from->header.sh_info & ~(uint32_t)SYMBOL_MASK);
+            (to->header.sh_info & CODE_SYMBOL_MASK) | (from->header.sh_info & ~(uint32_t)CODE_SYMBOL_MASK);
         if (form->starts_with_first_form &&
             !number_put(&content, 0, NV_WORD, binary_number(to->content, 0, NV_WORD)))
             return false;
@@ -161,8 +145,8 @@ static NvAttributes amounts(const GraftSide *side, Bytes info)
     NvAttributes own = {0};
     EACH (each, all) {
         const uint64_t symbol = binary_number(info, each->offset, NV_WORD);
-        if (memchr(amount_attributes, each->id, sizeof amount_attributes) &&
-            symbol < side->symbols.all.count && side->symbols.all.items[symbol].entry.st_shndx == side->code)
+        if (nv_attribute_is_amount(each->id) && symbol < side->symbols.all.count &&
+            side->symbols.all.items[symbol].entry.st_shndx == side->code)
             PUSH(&own, *each);
     }
     return own;

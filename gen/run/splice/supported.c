@@ -9,11 +9,12 @@
 
 static const struct {
     const char *release, *archs;
+    bool splits;
 } toolkits[] = {
-    {"12.0", BEFORE_BLACKWELL},
-    {"12.9", BEFORE_BLACKWELL BLACKWELL},
-    {"13.0", BEFORE_BLACKWELL BLACKWELL},
-    {"13.2", BEFORE_BLACKWELL BLACKWELL},
+    {"12.0", BEFORE_BLACKWELL, false},
+    {"12.9", BEFORE_BLACKWELL BLACKWELL, false},
+    {"13.0", BEFORE_BLACKWELL BLACKWELL, true},
+    {"13.2", BEFORE_BLACKWELL BLACKWELL, true},
 };
 
 static const char plain_flags[] = "-m64 --generate-line-info -O1 -O2 -O3 -w --warning-as-error";
@@ -66,4 +67,13 @@ const char *why_uncompared(StrList command, Bytes cubin)
         if (str_equal(toolkits[i].release, release) && str_among(arch, toolkits[i].archs))
             return NULL;
     return str_format("splicing has not been tested for %s with CUDA %s", arch, release);
+}
+
+bool split_is_compared(StrList command, const char *banner)
+{
+    for (size_t i = 0; i < COUNT(toolkits); i++)
+        if (strstr(banner, str_format("release %s,", toolkits[i].release)))
+            return toolkits[i].splits && str_among(arch_of(command), toolkits[i].archs) &&
+                   !uncompared_flag(command);
+    return false;
 }

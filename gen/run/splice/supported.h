@@ -7,3 +7,5 @@
 const char *uncompared_flag(StrList command);
 // A reason not to splice, or NULL. `cubin` is one that `command` made.
 const char *why_uncompared(StrList command, Bytes cubin);
+// Whether a run on several threads has been compared too. `banner` is text that names the toolkit's release.
+bool split_is_compared(StrList command, const char *banner);

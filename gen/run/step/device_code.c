@@ -7,6 +7,8 @@
 #include "formats/binary/fatbin.h"
 #include "model/toolchain/quirks.h"
 #include "model/toolchain/toolchain.h"
+#include "run/splice/split_compile.h"
+#include "run/splice/supported.h"
 #include "run/step/explain.h"
 #include "run/step/guarded.h"
 #include "run/step/kinds.h"
@@ -14,6 +16,7 @@
 #include "run/step/tools.h"
 #include "run/step/usage.h"
 
+#include <stdio.h>
 #include <string.h>
 
 bool run_guard(Run *run)
@@ -60,21 +63,50 @@ static bool assemble_whole(Run *run, ToolCall *call, const char **said)
     return !result.status || explain_ptxas(run, result.output);
 }
 
+// Empty if ptxas must run on one thread.
+static Bytes assemble_on_threads(Run *run, const ToolCall *call, const Assembly *assembly, const char **said)
+{
+    static const Bytes none = {"", 0};
+    // A cache would take the number of threads for a part of the command.
+    if (assembly->mode == SPLICE_OFF || run->step.launcher || run->is_alone ||
+        !split_compile_suits(assembly->command, assembly->ptx.data))
+        return none;
+    ToolCall split = {list_copy(call->argv), call->inputs, list_copy(call->hidden_and_shown)};
+    ADD(&split.argv, split_compile_option());
+    if (!link_call_paths(run, &split))
+        return none;
+    const ProcessResult result = process_run(split.argv, NULL, OUTPUT_CAPTURE_BOTH);
+    Bytes cubin;
+    if (result.status || !file_read(layout_draft(run->step.outputs.items[0]), &cubin))
+        return none;
+    cubin = split_compile_restore(cubin, assembly->ptx.data);
+    if (!cubin.size || why_uncompared(assembly->command, cubin))
+        return none;
+    if (step_is_verbose(run))
+        note("%s: ptxas ran on several threads", run->step.outputs.items[0]);
+    *said = with_shown_paths(result.output, split.hidden_and_shown);
+    return cubin;
+}
+
 // Writes the draft.
 static bool assemble(Run *run, ToolCall *call, const Assembly *assembly, const char **said)
 {
     const char *cubin = run->step.outputs.items[0];
-    const Bytes spliced = splice_last_cubin(run, assembly);
-    if (spliced.size && assembly->mode != SPLICE_CHECK)
-        return file_write(layout_draft(cubin), spliced);
+    Bytes quick = splice_last_cubin(run, assembly);
+    run->is_partial = quick.size;
+    const bool is_spliced = quick.size;
+    if (!is_spliced)
+        quick = assemble_on_threads(run, call, assembly, said);
+    if (quick.size && assembly->mode != SPLICE_CHECK)
+        return fputs(*said, stderr) >= 0 && file_write(layout_draft(cubin), quick);
     if (!assemble_whole(run, call, said))
         return false;
     if (!file_info(layout_draft(cubin)).size)
         return fail("ptxas reported success, but wrote nothing for %s", run->step.inputs.items[0]) ||
                hint("check the file, and the flags that reach ptxas");
-    if (spliced.size && (**said || !file_holds(layout_draft(cubin), spliced)))
-        return fail("splicing the changed kernels into %s does not give what ptxas makes of the whole file",
-                    cubin) ||
+    if (quick.size && ((is_spliced && **said) || !file_holds(layout_draft(cubin), quick)))
+        return fail("%s %s does not give what ptxas makes of the whole file",
+                    is_spliced ? "splicing the changed kernels into" : "using several threads for", cubin) ||
                hint("this is a bug in cuninja: please report it, and build with CUNINJA_SPLICE=off");
     return true;
 }

@@ -7,6 +7,7 @@
 #include "base/program.h"
 #include "edits/guard/store.h"
 #include "run/splice/supported.h"
+#include "run/step/tools.h"
 
 #define COPY_EXTENSION ".from"
 #define CACHE_EXTENSION ".part"
@@ -23,13 +24,6 @@ bool splice_mode(SpliceMode *mode)
     else
         return fail("CUNINJA_SPLICE is \"%s\"", value) || hint("it can be on, off or check");
     return true;
-}
-
-static bool is_verbose(const Run *run)
-{
-    const char *variable = run->backend ? run->backend->verbose_variable : NULL;
-    return str_equal(environment_get("CUNINJA_VERBOSE"), "1") ||
-           (variable && str_equal(environment_get(variable), "1"));
 }
 
 // The PTX of the cubin, unless the edit store has it.
@@ -105,9 +99,9 @@ Bytes splice_last_cubin(Run *run, const Assembly *assembly)
     if (!result.why_not)
         result = splice_kernels(&job);
     const char *cubin = run->step.outputs.items[0];
-    if (is_verbose(run) && result.why_not)
+    if (step_is_verbose(run) && result.why_not)
         note("%s: ptxas runs on the whole file: %s", cubin, result.why_not);
-    else if (is_verbose(run))
+    else if (step_is_verbose(run))
         note("%s: ptxas ran on %zu of %zu kernels", cubin, result.assembled, result.kernels);
     return result.why_not ? (Bytes){"", 0} : result.cubin;
 }

@@ -13,6 +13,13 @@
 #include <string.h>
 #include <unistd.h>
 
+bool step_is_verbose(const Run *run)
+{
+    const char *variable = run->backend ? run->backend->verbose_variable : NULL;
+    return str_equal(environment_get("CUNINJA_VERBOSE"), "1") ||
+           (variable && str_equal(environment_get(variable), "1"));
+}
+
 bool tool_run(StrList argv)
 {
     return process_run(argv, NULL, OUTPUT_INHERIT).status == 0;
@@ -29,12 +36,17 @@ bool step_run_other(const Run *run, StrList arguments)
     return tool_run(argv);
 }
 
+const char *with_shown_paths(const char *text, StrList hidden_and_shown)
+{
+    for (size_t i = hidden_and_shown.count; i >= 2; i -= 2)
+        text = str_replace(text, hidden_and_shown.items[i - 2], hidden_and_shown.items[i - 1]);
+    return text;
+}
+
 ProcessResult tool_run_captured(StrList argv, StrList hidden_and_shown)
 {
     ProcessResult result = process_run(argv, NULL, OUTPUT_CAPTURE_BOTH);
-    for (size_t i = hidden_and_shown.count; i >= 2; i -= 2)
-        result.output =
-            str_replace(result.output, hidden_and_shown.items[i - 2], hidden_and_shown.items[i - 1]);
+    result.output = with_shown_paths(result.output, hidden_and_shown);
     fputs(result.output, stderr);
     return result;
 }

@@ -4,8 +4,11 @@
 #include "base/process.h"
 #include "run/step/run.h"
 
+bool step_is_verbose(const Run *run);
 bool tool_run(StrList argv);
-// Prints what the tool says, with `shown` for `hidden` (pairs of paths), and returns it.
+// With `shown` for `hidden`, which are pairs of paths.
+const char *with_shown_paths(const char *text, StrList hidden_and_shown) NEVER_NULL;
+// Prints what the tool says, with those paths, and returns it.
 ProcessResult tool_run_captured(StrList argv, StrList hidden_and_shown);
 // Runs another step of the same build folder, given by its arguments.
 bool step_run_other(const Run *run, StrList arguments);
