@@ -67,7 +67,7 @@ static ExchangeResult put_back(const char *draft, const char *path, uint64_t ino
 
 ExchangeResult file_exchange_if_holds(const char *draft, const char *path, Bytes expected)
 {
-    if (!file_exists(path) && !file_link_target(path)) {
+    if (!file_name_is_taken(path)) {
         if (rename_to_free_name(draft, path))
             return EXCHANGE_DONE;
         if (errno == EEXIST)

@@ -39,6 +39,17 @@ bool file_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+bool file_name_is_taken(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+bool folder_has(const char *folder, const char *name)
+{
+    return file_exists(path_join(folder, name));
+}
+
 // An audit makes thousands of these, and printf would take a third of its time.
 const char *info_signature(FileInfo info)
 {
@@ -129,6 +140,17 @@ bool file_read(const char *path, Bytes *content)
     return ok;
 }
 
+bool file_read_start(const char *path, size_t size, Bytes *start)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    char *data = arena_alloc(size + 1);
+    *start = (Bytes){data, fread(data, 1, size, file)};
+    fclose(file);
+    return true;
+}
+
 bool file_load(const char *path, Bytes *content)
 {
     return file_read(path, content) || fail_system("cannot read %s", path);
@@ -196,8 +218,7 @@ bool file_update_lines(const char *path, StrList lines)
 
 bool file_is_new(const char *path)
 {
-    struct stat status;
-    return lstat(path, &status) != 0 || fail("%s is there already, and is never overwritten", path) ||
+    return !file_name_is_taken(path) || fail("%s is there already, and is never overwritten", path) ||
            hint("move it away, or name another file with -f");
 }
 
@@ -283,7 +304,7 @@ void folder_return(const FolderVisit *visit)
 const char *folder_make_temporary(void)
 {
     static const char pattern[] = P_tmpdir "/cuninja-XXXXXX";
-    const char *path = mkdtemp(str_copy(pattern, strlen(pattern)));
+    const char *path = mkdtemp(str_duplicate(pattern));
     if (!path)
         fail_system("cannot make a folder in " P_tmpdir);
     return path;
@@ -297,7 +318,7 @@ StrList folder_names(const char *path)
         return names;
     for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
         if (!str_among(entry->d_name, ". .."))
-            PUSH(&names, str_copy(entry->d_name, strlen(entry->d_name)));
+            PUSH(&names, str_duplicate(entry->d_name));
     closedir(folder);
     list_sort(&names);
     return names;

@@ -16,6 +16,9 @@ typedef struct {
 
 FileInfo file_info(const char *path);
 bool file_exists(const char *path);
+// Also true of a link that leads nowhere.
+bool file_name_is_taken(const char *path);
+bool folder_has(const char *folder, const char *name);
 // Differs once the file has been written to, or the name leads to another.
 const char *file_signature(const char *path) NEVER_NULL;
 const char *info_signature(FileInfo info) NEVER_NULL;
@@ -32,6 +35,8 @@ bool file_read(const char *path, Bytes *content);
 // The same, and records the error.
 bool file_load(const char *path, Bytes *content);
 bool file_read_descriptor(int descriptor, Bytes *content);
+// At most its first `size` bytes. False if it cannot be opened.
+bool file_read_start(const char *path, size_t size, Bytes *start);
 // NULL if the file cannot be read.
 const char *file_text(const char *path);
 // Without the empty ones. None if the file cannot be read.

@@ -48,24 +48,16 @@ void glob_watch(const char *path, StrList *watched)
     ADD(watched, path);
 }
 
-static bool is_link(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
-}
-
 // A link's target can go, come or be another link that is repointed, with no trace in the link's own folder.
 static void watch_links(const char *path, StrList *watched, size_t *hops)
 {
     enum { MOST_HOPS = 40 }; // the kernel's limit
     for (; !str_among(path, ". /") && *hops < MOST_HOPS; path = path_folder(path)) {
-        char text[PATH_MAX];
-        const ssize_t size = readlink(path, text, sizeof text);
-        if (size <= 0)
+        const char *target = file_link_target(path);
+        if (!target)
             continue;
         ++*hops;
         const char *folder = path_real(path_folder(path));
-        const char *target = str_copy(text, (size_t)size);
         // Not path_join: a ".." after a link does not undo it.
         if (*target != '/')
             target = str_format("%s/%s", folder, target);
@@ -158,7 +150,7 @@ static Entry *entry_at(Globber *globber, const char *path)
         return entry;
     const FileInfo info = file_info(path);
     entry = NEW(Entry);
-    *entry = (Entry){path, info.is_regular, info.is_folder, .is_link = is_link(path)};
+    *entry = (Entry){path, info.is_regular, info.is_folder, .is_link = file_link_target(path)};
     if (entry->is_link)
         watch_links(path, globber->watched, &(size_t){0});
     if (entry->is_folder) {
@@ -204,7 +196,7 @@ static void list_subfolders(Globber *globber, Entry *folder)
     EACH (name, folder->listing.names) {
         const char *path = path_join(folder->path, *name);
         // Links could lead ** in a circle.
-        if (**name != '.' && file_info(path).is_folder && !is_link(path))
+        if (**name != '.' && file_info(path).is_folder && !file_link_target(path))
             PUSH(&folder->subfolders, entry_at(globber, path));
     }
 }

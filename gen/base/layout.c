@@ -34,6 +34,11 @@ const char *layout_in_state(const Layout *layout, const char *name)
     return str_format("%s/%s", layout->state, name);
 }
 
+bool layout_holds(const Layout *layout, const char *path)
+{
+    return path_below(path, layout->build_from_root);
+}
+
 bool layout_takes_name(const char *name)
 {
     return str_among(

@@ -49,6 +49,8 @@ Layout layout_for_wrapper(const char *root, const char *folder);
 
 const char *layout_in_build(const Layout *layout, const char *name) NEVER_NULL;
 const char *layout_in_state(const Layout *layout, const char *name) NEVER_NULL;
+// Whether `path`, as this layout spells it, lies in the build folder.
+bool layout_holds(const Layout *layout, const char *path);
 // Whether the build folder itself uses this name, given from there.
 bool layout_takes_name(const char *name);
 // The one spelling of a path that a user wrote.

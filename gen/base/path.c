@@ -107,7 +107,7 @@ static void cut_last_name(char *path)
 const char *path_relative(const char *path, const char *folder)
 {
     Buffer way = {0};
-    char *common = str_copy(folder, strlen(folder));
+    char *common = str_duplicate(folder);
     for (; *common && !path_below(path, common); cut_last_name(common))
         buffer_add(&way, "../");
     buffer_add(&way, str_or(path_below(path, common), path));
@@ -136,7 +136,7 @@ static const char *into_arena(char *allocated)
 {
     if (!allocated)
         return NULL;
-    const char *copy = str_copy(allocated, strlen(allocated));
+    const char *copy = str_duplicate(allocated);
     free(allocated);
     return copy;
 }
@@ -148,7 +148,7 @@ const char *path_cwd(void)
 
 const char *path_real(const char *path)
 {
-    for (char *start = str_copy(path, strlen(path)); *start; cut_last_name(start)) {
+    for (char *start = str_duplicate(path); *start; cut_last_name(start)) {
         const char *real = into_arena(realpath(start, NULL));
         if (real && str_equal(start, path))
             return real;

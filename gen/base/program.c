@@ -1,5 +1,6 @@
 #include "base/program.h"
 
+#include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
 
@@ -46,11 +47,16 @@ const char *environment_get(const char *name)
 {
     const char *value = getenv(name);
     if (value && *value)
-        return str_copy(value, strlen(value));
+        return str_duplicate(value);
     return NULL;
 }
 
 StrList environment_list(const char *name, const char *separators)
 {
     return list_split(str_or(environment_get(name), ""), separators);
+}
+
+bool environment_set(const char *name, const char *value)
+{
+    return setenv(name, value, true) == 0 || fail_system("cannot set %s", name);
 }

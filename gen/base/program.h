@@ -14,3 +14,4 @@ const char *program_self(void) NEVER_NULL;
 const char *environment_get(const char *name);
 // The pieces of its value between any of `separators`.
 StrList environment_list(const char *name, const char *separators);
+bool environment_set(const char *name, const char *value);

@@ -67,6 +67,11 @@ Bytes bytes_of(const char *text)
     return (Bytes){text, strlen(text)};
 }
 
+Bytes bytes_between(const char *start, const char *end)
+{
+    return (Bytes){start, (size_t)(end - start)};
+}
+
 bool bytes_equal(Bytes a, Bytes b)
 {
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
@@ -123,6 +128,11 @@ char *str_copy(const char *text, size_t size)
     return copy;
 }
 
+char *str_duplicate(const char *text)
+{
+    return str_copy(text, strlen(text));
+}
+
 const char *str_vformat(const char *pattern, va_list arguments)
 {
     char *formatted = NULL;
@@ -171,9 +181,16 @@ const char *str_trim(const char *text)
     return str_copy(trimmed.data, trimmed.size);
 }
 
+const char *str_escape(const char *text, const char *special)
+{
+    Buffer escaped = {0};
+    buffer_add_escaped(&escaped, text, special, '\\');
+    return buffer_text(&escaped);
+}
+
 const char *str_identifier(const char *text)
 {
-    char *copy = str_copy(text, strlen(text));
+    char *copy = str_duplicate(text);
     for (char *c = copy; *c; c++)
         if (!isalnum((unsigned char)*c))
             *c = '_';

@@ -30,6 +30,7 @@ const char *buffer_text(const Buffer *buffer) NEVER_NULL;
 Bytes buffer_bytes(const Buffer *buffer);
 
 Bytes bytes_of(const char *text);
+Bytes bytes_between(const char *start, const char *end);
 bool bytes_equal(Bytes a, Bytes b);
 bool bytes_are(Bytes bytes, const char *text);
 bool bytes_start(Bytes bytes, const char *prefix);
@@ -40,12 +41,15 @@ Bytes line_next(Bytes *rest);
 Bytes line_trim(Bytes line);
 
 char *str_copy(const char *text, size_t size) NEVER_NULL;
+char *str_duplicate(const char *text) NEVER_NULL;
 const char *str_format(const char *pattern, ...) PRINTF_LIKE(1) NEVER_NULL;
 const char *str_vformat(const char *pattern, va_list arguments)
     __attribute__((format(printf, 1, 0))) NEVER_NULL;
 const char *str_concat(const char *a, const char *b) NEVER_NULL;
 const char *str_replace(const char *text, const char *from, const char *to) NEVER_NULL;
 const char *str_trim(const char *text) NEVER_NULL;
+// `text` with a backslash before each of its characters that is in `special`.
+const char *str_escape(const char *text, const char *special) NEVER_NULL;
 // `text` with every byte that a C identifier cannot hold turned into '_'.
 const char *str_identifier(const char *text) NEVER_NULL;
 // `text`, or `fallback` if that is NULL.

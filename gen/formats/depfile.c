@@ -78,7 +78,5 @@ const char *depfile_text(Depfile depfile, size_t first_with_rule)
 
 const char *depfile_word(const char *path)
 {
-    Buffer word = {0};
-    buffer_add_escaped(&word, str_replace(path, "$", "$$"), " #", '\\');
-    return buffer_text(&word);
+    return str_escape(str_replace(path, "$", "$$"), " #");
 }

@@ -276,9 +276,8 @@ bool watch_stop_compilers(Layouts layouts, size_t *count)
 static bool ask_for_warm_compilers(void)
 {
     const bool is_refused = str_equal(environment_get(WARM_VARIABLE), "0");
-    return ((is_refused || setenv(WARM_VARIABLE, "1", true) == 0) &&
-            setenv(WARM_OWNER_VARIABLE, str_format("%d", (int)getpid()), true) == 0) ||
-           fail_system("cannot set " WARM_VARIABLE);
+    return (is_refused || environment_set(WARM_VARIABLE, "1")) &&
+           environment_set(WARM_OWNER_VARIABLE, str_format("%d", (int)getpid()));
 }
 
 static bool open_watch(const Watched *watched, Watch *watch)

@@ -37,11 +37,6 @@ bool watch_list_covers(const WatchList *watch_list, const char *folder, const ch
     return map_get(&watch_list->globbed, pattern_for(folder, name));
 }
 
-static const char *kept(const char *text)
-{
-    return str_copy(text, strlen(text));
-}
-
 static void add_names(WatchList *watch_list, const char *path)
 {
     const StrList parts = list_split(path, "/");
@@ -55,7 +50,7 @@ static Input *input_at(WatchList *watch_list, const char *path)
     if (input)
         return input;
     input = NEW(Input);
-    *input = (Input){kept(path), .signature = file_signature(path)};
+    *input = (Input){str_duplicate(path), .signature = file_signature(path)};
     map_put(&watch_list->by_path, input->path, input);
     PUSH(&watch_list->inputs, input);
     add_names(watch_list, path);
@@ -102,7 +97,7 @@ static void add_seen(WatchList *watch_list, const Layout *layout, const Seen *se
         if (is_ptx)
             input_at(watch_list, path)->editable_in = layout;
         else
-            map_add(&watch_list->outputs, kept(path));
+            map_add(&watch_list->outputs, str_duplicate(path));
         break;
     case SEEN_OUTPUT:
         if (file_exists(path_join(layout->root, generated_ledger(layout, seen->name)))) {
@@ -110,7 +105,7 @@ static void add_seen(WatchList *watch_list, const Layout *layout, const Seen *se
             input_at(watch_list, path)->is_generated = true;
         }
         if (!is_built || is_ptx)
-            map_add(&watch_list->outputs, kept(path));
+            map_add(&watch_list->outputs, str_duplicate(path));
         break;
     case SEEN_PROBE:
         if (!map_get(&watch_list->names, path_name(path)))
@@ -118,10 +113,10 @@ static void add_seen(WatchList *watch_list, const Layout *layout, const Seen *se
         break;
     case SEEN_FOLDER:
         if (!is_built)
-            ADD(&watch_list->folders, kept(path));
+            ADD(&watch_list->folders, str_duplicate(path));
         break;
     case SEEN_LISTING:
-        ADD(&watch_list->folders, kept(path));
+        ADD(&watch_list->folders, str_duplicate(path));
         add_patterns(watch_list, path);
         break;
     case SEEN_INPUT:
@@ -148,8 +143,8 @@ static void add_step(WatchList *watch_list, const Layout *layout, const char *pa
             continue;
         }
         // A file of the user's can still shadow it.
-        map_add(installed, kept(seen->name));
-        map_add(&watch_list->names, kept(path_name(seen->name)));
+        map_add(installed, str_duplicate(seen->name));
+        map_add(&watch_list->names, str_duplicate(path_name(seen->name)));
     }
     arena_release(mark);
 }

@@ -31,7 +31,7 @@ bool history_start_command(StrList command)
     StrList words = LIST(path_cwd());
     list_extend(&words, command);
     const char *name = str_format("%s/commands/%s", path_folder(home), hash_list(words));
-    return setenv(COMMAND_VARIABLE, name, true) == 0 || fail_system("cannot set " COMMAND_VARIABLE);
+    return environment_set(COMMAND_VARIABLE, name);
 }
 
 const char *history_command(void)

@@ -31,15 +31,12 @@ const char *make_option(const char *name)
 
 Map make_environment(const char *names)
 {
-    const pid_t driver = build_driver();
-    Bytes all = {0};
+    const StrList settings = process_strings(build_driver(), "environ");
     Map variables = {0};
-    if (!driver || !file_read(str_format("/proc/%d/environ", (int)driver), &all))
-        return variables;
-    for (const char *setting = all.data; setting < all.data + all.size; setting += strlen(setting) + 1) {
-        const char *name = str_copy(setting, strcspn(setting, "="));
-        if (str_among(name, names) && !str_equal(setting + strlen(name), "="))
-            map_put(&variables, name, hash_name(setting));
+    EACH (setting, settings) {
+        const char *name = str_copy(*setting, strcspn(*setting, "="));
+        if (str_among(name, names) && !str_equal(*setting + strlen(name), "="))
+            map_put(&variables, name, hash_name(*setting));
     }
     return variables;
 }

@@ -15,14 +15,9 @@
 #define COMMAND_VARIABLES "NVCC CUDACXX PYTORCH_NVCC CUDA_NVCC_EXECUTABLE"
 #define FOLDER_VARIABLES "CUDA_HOME CUDA_PATH CUDA_ROOT CUDAToolkit_ROOT"
 
-static bool set(const char *name, const char *value)
-{
-    return setenv(name, value, true) == 0 || fail_system("cannot set %s", name);
-}
-
 static bool put_first(const char *name, const char *item, const char *separator)
 {
-    return set(name, list_join(LIST(item, environment_get(name)), separator));
+    return environment_set(name, list_join(LIST(item, environment_get(name)), separator));
 }
 
 // NULL unless `program` is an nvcc, or stands for one in a toolkit folder. A cache may go by nvcc's name too.
@@ -66,7 +61,7 @@ static bool redirect_command(const char *name, const char *usual)
 {
     const char *value = environment_get(name);
     if (!value)
-        return set(name, path_join(usual, "bin/nvcc"));
+        return environment_set(name, path_join(usual, "bin/nvcc"));
     StrList words = LIST(value);
     list_extend(&words, list_split(value, " \t"));
     EACH (word, words) {
@@ -75,8 +70,8 @@ static bool redirect_command(const char *name, const char *usual)
             continue;
         const char *folder = toolkit_folder_for(nvcc);
         const char *at = strstr(value, *word);
-        return folder && set(name, str_format("%.*s%s/bin/nvcc%s", (int)(at - value), value, folder,
-                                              at + strlen(*word)));
+        return folder && environment_set(name, str_format("%.*s%s/bin/nvcc%s", (int)(at - value), value,
+                                                          folder, at + strlen(*word)));
     }
     return true;
 }
@@ -85,12 +80,12 @@ static bool redirect_folder(const char *name, const char *usual)
 {
     const char *value = environment_get(name);
     if (!value)
-        return set(name, usual);
+        return environment_set(name, usual);
     const char *nvcc = real_nvcc(program_find("nvcc", path_join(value, "bin")));
     if (!nvcc)
         return true;
     const char *folder = toolkit_folder_for(nvcc);
-    return folder && set(name, folder);
+    return folder && environment_set(name, folder);
 }
 
 // An outer `cuninja exec` may have named one too.
@@ -101,14 +96,15 @@ static bool add_makefile(const char *usual)
     EACH (path, named)
         if (!path_below(*path, path_folder(usual)))
             ADD(&makefiles, *path);
-    return set("MAKEFILES", list_join(makefiles, " "));
+    return environment_set("MAKEFILES", list_join(makefiles, " "));
 }
 
 // Last, since a user's library may have to come first.
 static bool preload(const char *usual)
 {
-    return set("LD_PRELOAD",
-               list_join(LIST(environment_get("LD_PRELOAD"), path_join(usual, INTERCEPT_LIBRARY_NAME)), ":"));
+    return environment_set(
+        "LD_PRELOAD",
+        list_join(LIST(environment_get("LD_PRELOAD"), path_join(usual, INTERCEPT_LIBRARY_NAME)), ":"));
 }
 
 static bool pass_sccache(const char *usual)
@@ -128,7 +124,7 @@ static bool sharpen_ccache(void)
     const ProcessResult check =
         process_run(LIST("ccache", "--get-config", "compiler_check"), NULL, OUTPUT_CAPTURE_BOTH);
     return check.status || str_among(str_trim(check.output), "mtime content") ||
-           set("CCACHE_COMPILERCHECK", "content");
+           environment_set("CCACHE_COMPILERCHECK", "content");
 }
 
 bool redirect_to_wrapper(void)
@@ -140,7 +136,7 @@ bool redirect_to_wrapper(void)
     const char *on_path = toolkit_folder_for(str_or(nvcc_on_path(), nvcc));
     if (!usual || !on_path)
         return false;
-    if (!environment_get("NVCC") && !set("CUNINJA_DEFAULT_NVCC", path_join(usual, "bin/nvcc")))
+    if (!environment_get("NVCC") && !environment_set("CUNINJA_DEFAULT_NVCC", path_join(usual, "bin/nvcc")))
         return false;
     const StrList commands = list_split(COMMAND_VARIABLES, " ");
     EACH (name, commands)
@@ -150,6 +146,6 @@ bool redirect_to_wrapper(void)
     EACH (name, folders)
         if (!redirect_folder(*name, usual))
             return false;
-    return set(WRAPPER_VARIABLE, wrapper_program()) && add_makefile(usual) && sharpen_ccache() &&
+    return environment_set(WRAPPER_VARIABLE, wrapper_program()) && add_makefile(usual) && sharpen_ccache() &&
            pass_sccache(usual) && put_first("PATH", path_join(on_path, "bin"), ":") && preload(usual);
 }

@@ -13,14 +13,9 @@
     " GNUmakefile makefile Makefile CMakeLists.txt meson.build setup.py pyproject.toml Cargo.toml configure"
 #define BARREN_FOLDERS "node_modules site-packages __pycache__ CMakeScratch CMakeTmp meson-private"
 
-static bool has(const char *folder, const char *name)
-{
-    return file_exists(path_join(folder, name));
-}
-
 static bool is_wrappers(const char *folder)
 {
-    return has(folder, "deps.mk") && has(folder, "units");
+    return folder_has(folder, "deps.mk") && folder_has(folder, "units");
 }
 
 void search_add(const char *folder, Found *found)
@@ -91,25 +86,26 @@ static bool is_marked(const char *folder)
 {
     const StrList marks = list_split(TOP_MARKS, " ");
     EACH (mark, marks)
-        if (has(folder, *mark))
+        if (folder_has(folder, *mark))
             return true;
     return false;
 }
 
 bool search_has_makefile(const char *folder)
 {
-    return has(folder, "GNUmakefile") || has(folder, "makefile") || has(folder, "Makefile");
+    return folder_has(folder, "GNUmakefile") || folder_has(folder, "makefile") ||
+           folder_has(folder, "Makefile");
 }
 
 bool search_is_project(const char *folder)
 {
-    return !is_common_ground(folder) && (is_marked(folder) || has(folder, "build.ninja"));
+    return !is_common_ground(folder) && (is_marked(folder) || folder_has(folder, "build.ninja"));
 }
 
 StrList search_tops(const char *folder)
 {
     StrList tops = {0};
-    for (; !is_common_ground(folder) && !has(folder, "cuninja.json"); folder = path_folder(folder)) {
+    for (; !is_common_ground(folder) && !folder_has(folder, "cuninja.json"); folder = path_folder(folder)) {
         if (!tops.count || is_marked(folder))
             ADD(&tops, folder);
         // A submodule's .git is a file.

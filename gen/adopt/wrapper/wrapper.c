@@ -196,7 +196,7 @@ bool wrapper_repeat(const Layout *layout, const Unit *unit, Units *made)
     EACH (name, names)
         unsetenv(*name);
     EACH (setting, unit->call.environment)
-        putenv(str_copy(*setting, strlen(*setting)));
+        putenv(str_duplicate(*setting));
     setenv(TRIED_VARIABLE, unit->call.argv.items[0], true);
     WrapperCall call = {*layout, unit->call.argv.items[0], .words = list_tail(unit->call.argv, 1),
                         .is_repeated = true};

@@ -23,15 +23,10 @@ const char *reach_note(const char *path, const char *digest)
     return str_format("#%s %s", digest, path);
 }
 
-static const char *kept(const char *text)
-{
-    return str_copy(text, strlen(text));
-}
-
 static void add_reader(Reach *reach, const char *path, ReadingStep reader)
 {
     if (!map_get(&reach->readers, path))
-        map_put(&reach->readers, kept(path), NEW(ReadingSteps));
+        map_put(&reach->readers, str_duplicate(path), NEW(ReadingSteps));
     ReadingSteps *readers = map_get(&reach->readers, path);
     PUSH(readers, reader);
 }
@@ -47,11 +42,11 @@ static void add_step(Reach *reach, const char *output)
         if (seen->kind != SEEN_EDITS || !space)
             continue;
         map_add(&editable, space + 1);
-        add_reader(reach, space + 1, (ReadingStep){kept(seen->name), output});
+        add_reader(reach, space + 1, (ReadingStep){str_duplicate(seen->name), output});
     }
     EACH (seen, record.seen)
         if (seen->kind == SEEN_INPUT && !map_get(&editable, seen->name) && !path_is_installed(seen->name))
-            add_reader(reach, seen->name, (ReadingStep){kept(seen->value), output});
+            add_reader(reach, seen->name, (ReadingStep){str_duplicate(seen->value), output});
     arena_release(mark);
 }
 

@@ -106,7 +106,7 @@ static const char *name_in(const UnitFile *ptx, const char *symbol)
     const PtxModule *compiled = text ? ptx_parse(ptx->path, text) : NULL;
     const char *name = compiled ? distinct_name(symbol, ptx_functions(compiled)) : symbol;
     arena_keep(mark);
-    name = str_copy(name, strlen(name));
+    name = str_duplicate(name);
     arena_release(mark);
     return name;
 }

@@ -29,7 +29,7 @@ const char *demangle(const char *symbol)
     char *name = cxa_demangle(symbol, NULL, NULL, NULL);
     if (!name)
         return symbol;
-    const char *readable = str_copy(name, strlen(name));
+    const char *readable = str_duplicate(name);
     free(name);
     return readable;
 }

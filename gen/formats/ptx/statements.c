@@ -9,11 +9,6 @@ static const char *end_of(Bytes text)
     return text.data + text.size;
 }
 
-static Bytes between(const char *start, const char *end)
-{
-    return (Bytes){start, (size_t)(end - start)};
-}
-
 static Bytes peek(Bytes rest)
 {
     return token_next(&rest);
@@ -41,7 +36,7 @@ Bytes opcode_mnemonic(Bytes opcode)
 Bytes modifier_next(Bytes *rest)
 {
     const Bytes part = opcode_mnemonic(*rest);
-    *rest = between(end_of(part), end_of(*rest));
+    *rest = bytes_between(end_of(part), end_of(*rest));
     return part;
 }
 
@@ -60,8 +55,8 @@ static Bytes opcode_of(Bytes text)
         opcode = token_next(&text);
     }
     while (bytes_start(text, "::")) {
-        text = between(text.data + 2, end_of(text));
-        opcode = between(opcode.data, end_of(token_next(&text)));
+        text = bytes_between(text.data + 2, end_of(text));
+        opcode = bytes_between(opcode.data, end_of(token_next(&text)));
     }
     return opcode;
 }
@@ -103,9 +98,9 @@ RawStatement piece_next(Bytes *rest)
     const Bytes second = token_next(&after);
     if (bytes_are(second, ":") && !bytes_start(after, ":")) {
         *rest = after;
-        return (RawStatement){STATEMENT_LABEL, between(first.data, end_of(second)), no_opcode};
+        return (RawStatement){STATEMENT_LABEL, bytes_between(first.data, end_of(second)), no_opcode};
     }
-    const Bytes text = between(first.data, take_through_semicolon(rest));
+    const Bytes text = bytes_between(first.data, take_through_semicolon(rest));
     const Bytes opcode = opcode_of(text);
     if (opcode_among(opcode, ".reg .local .shared .param .const .global"))
         return (RawStatement){STATEMENT_DECLARATION, text, opcode};
@@ -116,16 +111,16 @@ RawStatement piece_next(Bytes *rest)
 static void add(Listing *listing, Bytes *rest, RawStatement piece)
 {
     const char *end = end_of(piece.text);
-    Bytes after = between(end, end_of(*rest));
+    Bytes after = bytes_between(end, end_of(*rest));
     const Bytes next = token_next_any(&after);
     if (token_is_comment(next) && !memchr(end, '\n', (size_t)(next.data - end)))
         end = end_of(next);
     PUSH(&listing->statements, {.kind = piece.kind,
                                 .index = listing->statements.count,
-                                .lead = between(rest->data, piece.text.data),
-                                .text = between(piece.text.data, end),
+                                .lead = bytes_between(rest->data, piece.text.data),
+                                .text = bytes_between(piece.text.data, end),
                                 .opcode = piece.opcode});
-    *rest = between(end, end_of(*rest));
+    *rest = bytes_between(end, end_of(*rest));
 }
 
 // Through the parameters, or the name if there are none.
@@ -146,7 +141,7 @@ static RawStatement heading_of(Bytes rest)
             has_name = true;
         end = end_of(token);
     }
-    return (RawStatement){STATEMENT_HEADING, between(start, end), {start, 0}};
+    return (RawStatement){STATEMENT_HEADING, bytes_between(start, end), {start, 0}};
 }
 
 static RawStatement directive_of(Bytes rest)
@@ -158,7 +153,7 @@ static RawStatement directive_of(Bytes rest)
             break;
         end = end_of(token);
     }
-    return (RawStatement){STATEMENT_DIRECTIVE, between(first.data, end), first};
+    return (RawStatement){STATEMENT_DIRECTIVE, bytes_between(first.data, end), first};
 }
 
 static RawStatement body_statement_of(Bytes rest)
@@ -175,7 +170,7 @@ static RawStatement body_statement_of(Bytes rest)
             depth++;
         else if (inner.kind == STATEMENT_CLOSE)
             depth--;
-        piece.text = between(piece.text.data, end_of(inner.text));
+        piece.text = bytes_between(piece.text.data, end_of(inner.text));
     }
     return piece;
 }
@@ -193,7 +188,7 @@ Listing statements_split(Bytes function)
         add(&listing, &rest, piece);
         piece = body_statement_of(rest);
     }
-    piece.text = between(piece.text.data, end_of(rest));
+    piece.text = bytes_between(piece.text.data, end_of(rest));
     add(&listing, &rest, piece);
     return listing;
 }

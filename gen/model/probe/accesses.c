@@ -57,8 +57,8 @@ bool accesses_start(const char *log, AccessScope scope)
         return false;
     EACH (setting, settings) {
         const char *name = str_copy(*setting, strcspn(*setting, "="));
-        if (setenv(name, *setting + strlen(name) + 1, true) != 0)
-            return fail_system("cannot set %s", name);
+        if (!environment_set(name, *setting + strlen(name) + 1))
+            return false;
     }
     return true;
 }

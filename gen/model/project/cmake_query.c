@@ -21,7 +21,7 @@ StrList cmake_environment(void)
         const bool is_hint = str_matches(name, "^CMAKE_[A-Z]+_PATH$|_(ROOT|HOME)$|_(INCLUDE|LIBRARY)?DIR$");
         // CMAKE_PREFIX_PATH is among the build folder's own variables.
         if (is_hint && !str_equal(name, "CMAKE_PREFIX_PATH") && !str_matches(name, "^(XDG|CUNINJA)_"))
-            ADD(&settings, str_copy(*setting, strlen(*setting)));
+            ADD(&settings, str_duplicate(*setting));
     }
     list_sort(&settings);
     return settings;
@@ -29,9 +29,7 @@ StrList cmake_environment(void)
 
 static const char *quoted(const char *text)
 {
-    Buffer escaped = {0};
-    buffer_add_escaped(&escaped, text, "\\\"$", '\\');
-    return str_format("\"%s\"", buffer_text(&escaped));
+    return str_format("\"%s\"", str_escape(text, "\\\"$"));
 }
 
 static void add_search(Buffer *text, const CmakeSearch *search)

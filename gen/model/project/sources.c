@@ -91,15 +91,10 @@ static bool read_excluded(Collector *collector, const Target *target)
     return true;
 }
 
-static bool is_in_build(const Scope *scope, const char *path)
-{
-    return path_below(path, scope->layout->build_from_root);
-}
-
 static StrList find_files(const Collector *collector, const char *pattern)
 {
     Scope *scope = collector->scope;
-    const bool starts_in_build = is_in_build(scope, pattern);
+    const bool starts_in_build = layout_holds(scope->layout, pattern);
     StrList paths = {0};
     if (!starts_in_build)
         paths = glob_search(&scope->globber, pattern);
@@ -108,7 +103,8 @@ static StrList find_files(const Collector *collector, const char *pattern)
     const StrList outputs = glob_candidates(collector->project->command_outputs, pattern);
     EACH (output, outputs) {
         const bool is_own = map_get(&collector->project->producers, *output) == collector->target;
-        if (!is_own && is_in_build(scope, *output) == starts_in_build && glob_matches(pattern, *output))
+        if (!is_own && layout_holds(scope->layout, *output) == starts_in_build &&
+            glob_matches(pattern, *output))
             ADD(&paths, *output);
     }
     list_sort(&paths);

@@ -1,5 +1,6 @@
 #include "model/toolchain/launcher.h"
 
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/process.h"
@@ -12,13 +13,10 @@
 
 bool compiler_is_launcher(const char *compiler)
 {
-    FILE *file = fopen(compiler, "re");
-    if (!file)
+    Bytes start;
+    if (!file_read_start(compiler, SELFMAG, &start))
         return false;
-    char magic[SELFMAG];
-    const bool is_binary =
-        fread(magic, sizeof magic, 1, file) == 1 && memcmp(magic, ELFMAG, sizeof magic) == 0;
-    fclose(file);
+    const bool is_binary = bytes_are(start, ELFMAG);
     return !is_binary || !str_matches(path_name(path_real(compiler)),
                                       "^(.*-)?(gcc|g\\+\\+|c\\+\\+|clang|clang\\+\\+)(-[0-9.]+)?$");
 }

@@ -79,7 +79,5 @@ StrList nvcc_value_items(const char *value)
 
 const char *nvcc_value_escape(const char *item)
 {
-    Buffer value = {0};
-    buffer_add_escaped(&value, item, "\\,\"[]", '\\');
-    return buffer_text(&value);
+    return str_escape(item, "\\,\"[]");
 }

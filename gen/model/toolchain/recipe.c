@@ -76,9 +76,7 @@ bool request_nvcc_flags(const Request *request, StrList *result)
             return false;
     // nvcc puts a define between double quotes, and escapes only those itself.
     EACH (define, request->defines) {
-        Buffer escaped = {0};
-        buffer_add_escaped(&escaped, *define, "\\$`", '\\');
-        ADD(&flags, "-D", nvcc_value_escape(buffer_text(&escaped)));
+        ADD(&flags, "-D", nvcc_value_escape(str_escape(*define, "\\$`")));
     }
     add_shell_words(&flags, "-Xcompiler", request->host_flags);
     add_shell_words(&flags, "-Xptxas", request->ptxas_flags);

@@ -324,14 +324,11 @@ static void add_folders(const char *path, StrList *folders, size_t hops)
     enum { MOST_HOPS = 8 };
     ADD(folders, path_folder(path));
     for (const char *part = path; hops < MOST_HOPS && !str_among(part, "/ ."); part = path_folder(part)) {
-        struct stat status;
-        const bool is_link = lstat(part, &status) == 0 && S_ISLNK(status.st_mode);
-        if (!is_link || str_equal(path_folder(part), "/"))
+        const char *target = file_link_target(part);
+        if (!target || str_equal(path_folder(part), "/"))
             continue;
-        char *target = arena_alloc((size_t)status.st_size + 1);
         ADD(folders, path_folder(part));
-        if (readlink(part, target, (size_t)status.st_size) > 0)
-            add_folders(path_join(path_real(path_folder(part)), target), folders, hops + 1);
+        add_folders(path_join(path_real(path_folder(part)), target), folders, hops + 1);
     }
 }
 

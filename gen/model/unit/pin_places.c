@@ -19,11 +19,6 @@ typedef struct {
     const Layout *owner; // of the project that the sources belong to
 } Above;
 
-static bool has(const char *folder, const char *name)
-{
-    return file_exists(path_join(folder, name));
-}
-
 static StrList folders_upward(const char *folder)
 {
     StrList folders = LIST(folder);
@@ -36,7 +31,7 @@ static const char *repository_of(const char *folder)
 {
     const StrList folders = folders_upward(folder);
     EACH (each, folders)
-        if (has(*each, ".git"))
+        if (folder_has(*each, ".git"))
             return *each;
     return NULL;
 }
@@ -54,7 +49,7 @@ static const char *tree_built_in(const Layout *layout, const char *folder)
 {
     if (str_equal(folder, layout->build))
         return layout->root;
-    if (has(folder, "meson-private"))
+    if (folder_has(folder, "meson-private"))
         return meson_tree(folder);
     const StrList cache = file_lines(path_join(folder, "CMakeCache.txt"));
     EACH (line, cache) {
@@ -83,13 +78,13 @@ static Above look_above(const Layout *layout, const char *folder)
         const char *tree = tree_built_in(layout, folders.items[i]);
         if (tree)
             return (Above){LIST(tree), tree, .build = folders.items[i]};
-        if (str_equal(folders.items[i], layout->root) || has(folders.items[i], ".git"))
+        if (str_equal(folders.items[i], layout->root) || folder_has(folders.items[i], ".git"))
             in_project = i + 1;
     }
     // Beyond the project, a ptx/ counts if it is there, but nothing waits for one to come.
     Above above = {.home = home_of(layout, folder)};
     for (size_t i = 0; i < folders.count; i++)
-        if (i < in_project || has(folders.items[i], PINS_FOLDER))
+        if (i < in_project || folder_has(folders.items[i], PINS_FOLDER))
             ADD(&above.roots, folders.items[i]);
     return above;
 }
@@ -120,7 +115,7 @@ static const Above *above_source(PinSearch *search, const char *source)
         *above = look_above(owner, folder);
         above->owner = owner;
         EACH (root, above->roots)
-            if (has(*root, PINS_FOLDER))
+            if (folder_has(*root, PINS_FOLDER))
                 ADD(&above->filled, *root);
         map_put(&search->above, folder, above);
     }

@@ -129,7 +129,7 @@ static void copy_strings(cJSON *node)
 {
     for (; node; node = node->next) {
         if (node->valuestring)
-            node->valuestring = str_copy(node->valuestring, strlen(node->valuestring));
+            node->valuestring = str_duplicate(node->valuestring);
         copy_strings(node->child);
     }
 }

@@ -92,16 +92,15 @@ static void write_paths_variable(MakeWriter *writer, const char *target, const c
 
 static void write_export(MakeWriter *writer, const Export *export)
 {
-    char *name = str_copy(export->name, strlen(export->name));
+    char *name = str_duplicate(export->name);
     for (char *c = name; *c; c++)
         if (!isalnum((unsigned char)*c) && !strchr("-.+", *c))
             *c = '_';
-    Buffer flags = {0};
-    buffer_add_escaped(&flags, double_dollars(shell_join(export->link_flags)), "#", '\\');
     write_paths_variable(writer, name, "OBJS", export->objects);
     write_paths_variable(writer, name, "DLINK_OBJ", export->device_link);
     write_paths_variable(writer, name, "PTX", export->ptx);
-    buffer_format(&writer->rules, "%s_LDLIBS := %s\n", name, buffer_text(&flags));
+    buffer_format(&writer->rules, "%s_LDLIBS := %s\n", name,
+                  str_escape(double_dollars(shell_join(export->link_flags)), "#"));
 }
 
 // An including Makefile's implicit rules would try to make the folder util of util.c.

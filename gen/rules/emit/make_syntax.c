@@ -23,9 +23,7 @@ bool make_refuse(const char *path)
 
 const char *make_path(const char *path)
 {
-    Buffer escaped = {0};
-    buffer_add_escaped(&escaped, double_dollars(path), " #:", '\\');
-    return buffer_text(&escaped);
+    return str_escape(double_dollars(path), " #:");
 }
 
 const char *make_build_path(const char *path)

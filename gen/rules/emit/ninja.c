@@ -121,7 +121,7 @@ static void write_edge(NinjaWriter *writer, const Edge *edge, Emitted *files)
     arena_keep(mark);
     buffer_add(&writer->text, buffer_text(&scratch.text));
     if (scratch.refused)
-        writer->refused = str_copy(scratch.refused, strlen(scratch.refused));
+        writer->refused = str_duplicate(scratch.refused);
     arena_release(mark);
 }
 

@@ -30,7 +30,7 @@ static ListedSteps listed_steps(const Layout *layout)
 {
     ListedSteps steps = {0};
     const char *text = str_or(file_text(layout_in_state(layout, STEPS_LIST)), "");
-    for (char *rest = str_copy(text, strlen(text)); rest;) {
+    for (char *rest = str_duplicate(text); rest;) {
         char *line = strsep(&rest, "\n");
         const char *id = strsep(&line, " ");
         const char *fingerprint = strsep(&line, " ");

@@ -129,7 +129,7 @@ static bool add_searched(AuditCache *cache, StrList paths, Buffer *numbers)
             const FileInfo info = file_info(*path);
             if (info.changed >= cache->start)
                 return false;
-            map_put(&cache->searched, str_copy(*path, strlen(*path)), info_signature(info));
+            map_put(&cache->searched, str_duplicate(*path), info_signature(info));
         }
         add_fact(cache, (Seen){SEEN_INPUT, *path, map_get(&cache->searched, *path)}, numbers);
     }

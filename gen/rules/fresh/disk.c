@@ -81,17 +81,12 @@ StrList names_that_count(const char *folder)
 }
 
 // The caches outlive the records whose names they are asked for.
-static const char *kept(const char *name)
-{
-    return str_copy(name, strlen(name));
-}
-
 static const char *signature_of(Disk *disk, const char *path)
 {
     const char *signature = map_get(&disk->signatures, path);
     if (!signature) {
         signature = standing_signature(path);
-        map_put(&disk->signatures, kept(path), signature);
+        map_put(&disk->signatures, str_duplicate(path), signature);
     }
     return signature;
 }
@@ -106,7 +101,7 @@ static const FolderListing *listing_of(Disk *disk, const char *folder)
     const StrList names = folder_names(folder);
     EACH (name, names)
         map_add(&listing->names, *name);
-    map_put(&disk->listings, kept(folder), listing);
+    map_put(&disk->listings, str_duplicate(folder), listing);
     return listing;
 }
 

@@ -16,18 +16,13 @@ Tracker tracker_open(const Layout *layout, const char *record_path)
     return (Tracker){layout, record_path, .last = record_read(record_path)};
 }
 
-static bool is_built(const Tracker *tracker, const char *path)
-{
-    return path_below(path, tracker->layout->build_from_root);
-}
-
 // A second change within one tick of the file system's clock would leave the signature as it is.
 void tracker_may_read(Tracker *tracker, const char *path)
 {
     enum { MOST_WAITS = 2000, WAIT_MICROSECONDS = 1000 };
     FileInfo info = file_info(path);
     int64_t now = tracker->start;
-    for (size_t i = 0; info.changed == now && !is_built(tracker, path) && i < MOST_WAITS; i++) {
+    for (size_t i = 0; info.changed == now && !layout_holds(tracker->layout, path) && i < MOST_WAITS; i++) {
         usleep(WAIT_MICROSECONDS);
         if (!file_system_time(tracker->path, &now))
             break;
@@ -144,7 +139,7 @@ void tracker_add_headers(Tracker *tracker, StrList headers)
 {
     tracker_add(tracker, SEEN_HEADER, headers);
     EACH (header, headers)
-        if (is_built(tracker, *header))
+        if (layout_holds(tracker->layout, *header))
             ADD(&tracker->found.names[SEEN_FOLDER], path_folder(*header));
     StrList folders = system_include_folders();
     const StrList variables = LIST("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH");
@@ -252,7 +247,7 @@ static void observe_folders(Tracker *tracker, Disk *disk)
     const size_t file_count = tracker->next.seen.count;
     for (size_t i = 0; i < file_count; i++) {
         const char *path = tracker->next.seen.items[i].name;
-        if (path_is_installed(path) || is_built(tracker, path))
+        if (path_is_installed(path) || layout_holds(tracker->layout, path))
             continue;
         // A file that is renamed into place can have any date, but its folder gets a new one.
         ADD(&tracker->found.names[SEEN_FOLDER], path_folder(path));

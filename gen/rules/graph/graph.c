@@ -62,7 +62,7 @@ const Rule *graph_add_rule(Graph *graph, Rule rule)
     arena_keep(mark);
     const Rule *known = map_get(&graph->rules_by_name, name);
     if (!known)
-        rule.name = str_copy(name, strlen(name));
+        rule.name = str_duplicate(name);
     arena_release(mark);
     if (known)
         return known;

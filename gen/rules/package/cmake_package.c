@@ -11,9 +11,7 @@
 // One argument, and one item of a list.
 static const char *cmake_quote(const char *text)
 {
-    Buffer quoted = {0};
-    buffer_add_escaped(&quoted, text, "\\\"$;", '\\');
-    return str_format("\"%s\"", str_replace(str_replace(buffer_text(&quoted), PREFIX_MARK, "${prefix}"),
+    return str_format("\"%s\"", str_replace(str_replace(str_escape(text, "\\\"$;"), PREFIX_MARK, "${prefix}"),
                                             LIBDIR_MARK, "${libdir}"));
 }
 

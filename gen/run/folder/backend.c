@@ -65,8 +65,8 @@ bool backend_run(const BuildFolder *folder, BackendRun run)
         return fail("cannot find %s on PATH", folder->backend->name) ||
                hint("install it (Debian: %s), or choose the other with --backend",
                     folder->backend->debian_package);
-    if (run.verbose && setenv("CUNINJA_VERBOSE", "1", true) != 0)
-        return fail_system("cannot set CUNINJA_VERBOSE");
+    if (run.verbose && !environment_set("CUNINJA_VERBOSE", "1"))
+        return false;
     const int lock = backend_lock(&folder->layout);
     if (lock < 0)
         return false;

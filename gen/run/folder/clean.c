@@ -11,11 +11,6 @@
 
 #include <unistd.h>
 
-static bool is_in_build(const Layout *layout, const char *path)
-{
-    return path_below(path, layout->build_from_root);
-}
-
 // A copy of the folder, or a new owner, changes the rest of a signature.
 static const char *size_and_date(const char *signature)
 {
@@ -44,7 +39,7 @@ static void add_outputs(const Layout *layout, const Record *record, GeneratedFil
 {
     EACH (seen, record->seen) {
         const bool is_written = seen->kind == SEEN_OUTPUT || seen->kind == SEEN_SIDE_FILE;
-        if (!is_written || !is_in_build(layout, seen->name) || !file_info(seen->name).is_regular ||
+        if (!is_written || !layout_holds(layout, seen->name) || !file_info(seen->name).is_regular ||
             file_exists(generated_ledger(layout, seen->name)))
             continue;
         ADD(is_as_written(record, seen) ? &files->intact : &files->changed, seen->name);
@@ -73,7 +68,7 @@ static GeneratedFiles written_files(const Layout *layout)
 static bool remove_files(const GeneratedFiles *files, Cleaned *cleaned)
 {
     EACH (path, files->intact) {
-        if (file_exists(*path) || file_link_target(*path))
+        if (file_name_is_taken(*path))
             cleaned->removed++;
         if (!file_remove(*path))
             return false;

@@ -50,7 +50,7 @@ static bool holds_only(const Layout *layout, const char *folder, const Map *own)
 bool ignore_outputs(const Graph *graph, StrList written)
 {
     const char *path = layout_in_build(graph->layout, NAME);
-    const bool is_new = !file_exists(path) && !file_link_target(path);
+    const bool is_new = !file_name_is_taken(path);
     if (!is_new && !str_starts(str_or(file_text(path), ""), LIST_HEAD))
         return true;
     const StrList names = own_names(graph, written);

@@ -17,7 +17,7 @@
 #include "run/folder/ignore.h"
 #include "run/step/generated.h"
 
-#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 static StrList rule_files(const Layout *layout, const Backend *backend)
@@ -30,14 +30,11 @@ static StrList rule_files(const Layout *layout, const Backend *backend)
 
 static bool is_ours(const char *path, const char *mark)
 {
-    char start[sizeof RULES_MARK] = {0};
-    FILE *file = fopen(path, "re");
-    if (!file)
+    Bytes start;
+    if (!file_read_start(path, strlen(mark), &start))
         return !file_exists(path);
-    const size_t size = fread(start, 1, sizeof start, file);
-    fclose(file);
     // An empty file has nothing to lose.
-    return !size || bytes_start((Bytes){start, size}, mark);
+    return !start.size || bytes_are(start, mark);
 }
 
 static bool check_ours(const char *path, const char *mark)
@@ -59,7 +56,7 @@ StrList rules_inputs(const Layout *layout, StrList paths)
 {
     StrList inputs = {0};
     EACH (path, paths) {
-        const bool is_own_folder = path_below(*path, layout->build_from_root) && file_info(*path).is_folder;
+        const bool is_own_folder = layout_holds(layout, *path) && file_info(*path).is_folder;
         if (!is_own_folder)
             ADD(&inputs, layout_path(layout, *path));
     }

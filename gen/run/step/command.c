@@ -14,11 +14,6 @@
 #define SYSTEM_FOLDERS "/dev /etc /proc /run /sys /usr/share /var"
 #define SCRIPT_EXTENSIONS ".sh .bash .py .pl .pm .rb .lua .js .jl .R .tcl .awk .sed .m4 .cmake .mk .jar"
 
-static bool is_in_build(const Run *run, const char *path)
-{
-    return path_below(path, run->layout.build_from_root);
-}
-
 static bool run_program(const Step *step)
 {
     enum { FIRST_SPECIAL_STATUS = 127 };
@@ -52,7 +47,7 @@ static const char *aside_path(const char *output)
 // Among the sources it may have been committed, so it comes back unless the command has written it anew.
 static bool end_aside(const Run *run, const char *output)
 {
-    if (is_in_build(run, output) || file_exists(output))
+    if (layout_holds(&run->layout, output) || file_exists(output))
         return file_remove(aside_path(output));
     return file_rename(aside_path(output), output);
 }
@@ -92,7 +87,7 @@ static bool run_first(Run *run, bool is_other_command)
     EACH (output, run->step.outputs) {
         if (generated_is_intact(&run->layout, *output))
             ADD(&foreign, *output);
-        else if (is_in_build(run, *output) && !generated_withdraw(&run->layout, *output))
+        else if (layout_holds(&run->layout, *output) && !generated_withdraw(&run->layout, *output))
             return false;
     }
     return run_without(run, foreign);
@@ -134,7 +129,7 @@ static const char *source_of(const char *path)
 static bool is_users_data(const Run *run, const char *path)
 {
     const char *root = run->layout.root;
-    if (is_in_build(run, path))
+    if (layout_holds(&run->layout, path))
         return false;
     if (*path != '/' && !path_below(path, ".."))
         return true;
@@ -150,7 +145,7 @@ static bool is_users_data(const Run *run, const char *path)
 static bool counts_if_read(const Run *run, const char *path)
 {
     return is_users_data(run, path) ||
-           (!is_in_build(run, path) && str_among(path_extension(path), SCRIPT_EXTENSIONS));
+           (!layout_holds(&run->layout, path) && str_among(path_extension(path), SCRIPT_EXTENSIONS));
 }
 
 static bool is_output(const Run *run, const char *path)

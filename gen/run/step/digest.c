@@ -24,11 +24,6 @@ typedef struct {
     StrList place_words;
 } TokenScanner;
 
-static Bytes span(const char *from, const char *to)
-{
-    return (Bytes){from, (size_t)(to - from)};
-}
-
 // A backslash starts a universal character name.
 static bool is_word_char(char c)
 {
@@ -82,7 +77,7 @@ static void scan_library(TokenScanner *scanner)
     const char *at = start;
     while ((at = find(at, scanner->end, "\n# ")) < scanner->end) {
         at++;
-        const Bytes file = line_marker_parse(span(at, line_end(at, scanner->end))).name;
+        const Bytes file = line_marker_parse(bytes_between(at, line_end(at, scanner->end))).name;
         if (file.size && !is_library(file))
             break;
     }
@@ -92,7 +87,7 @@ static void scan_library(TokenScanner *scanner)
             if (use[strlen(marks[i])] != '"')
                 list_add_unique(&scanner->place_words, enclosing_function(start, use));
     // Where the library's text falls among the user's tokens counts, too.
-    ADD(&scanner->library, hash_bytes(span(start, at)));
+    ADD(&scanner->library, hash_bytes(bytes_between(start, at)));
     buffer_add_char(&scanner->tokens, '\n');
     scanner->at = at;
 }
@@ -102,7 +97,7 @@ static const char *dead_block_end(const char *at, const char *end)
 {
     size_t depth = 0;
     for (const char *start = at; at < end; at = find(at, end, "\n#") + 1) {
-        const Bytes line = span(at, line_end(at, end));
+        const Bytes line = bytes_between(at, line_end(at, end));
         if (bytes_start(line, "#if"))
             depth++;
         if (bytes_start(line, "#endif") && --depth == 0) {
@@ -123,7 +118,8 @@ static void skip_dead_block(TokenScanner *scanner, const char *dead_end)
     for (const char *c = scanner->at; c < dead_end; c++)
         if (*c == '\n')
             lines++;
-    ADD(&scanner->exact, hash_bytes(span(scanner->exact_from, scanner->at)), str_format("%zu", lines));
+    ADD(&scanner->exact, hash_bytes(bytes_between(scanner->exact_from, scanner->at)),
+        str_format("%zu", lines));
     scanner->at = scanner->exact_from = dead_end;
 }
 
@@ -137,7 +133,7 @@ static bool starts_line(const TokenScanner *scanner)
 
 static void scan_directive(TokenScanner *scanner)
 {
-    const Bytes line = span(scanner->at, line_end(scanner->at, scanner->end));
+    const Bytes line = bytes_between(scanner->at, line_end(scanner->at, scanner->end));
     if (bytes_are(line, "#if 0")) {
         const char *dead_end = dead_block_end(line.data, scanner->end);
         if (dead_end) {
@@ -220,12 +216,12 @@ const char *source_token_end(const char *start, const char *end)
         return number_end(start, end);
     const char *at = word_end(start, end);
     if (at < end && (*at == '"' || *at == '\''))
-        return word_end(literal_end(span(start, at), at, end), end);
+        return word_end(literal_end(bytes_between(start, at), at, end), end);
     if (at > start)
         return at;
-    if (*at == '/' && bytes_start(span(at, end), "//"))
+    if (*at == '/' && bytes_start(bytes_between(at, end), "//"))
         return end_of(at, end, "\n");
-    if (*at == '/' && bytes_start(span(at, end), "/*"))
+    if (*at == '/' && bytes_start(bytes_between(at, end), "/*"))
         return end_of(at + 2, end, "*/");
     return at + 1;
 }
@@ -257,7 +253,7 @@ static void write_path(TokenScanner *scanner, Bytes text)
 {
     const Bytes tokens = buffer_bytes(&scanner->tokens);
     ADD(&scanner->portable,
-        hash_bytes(span(tokens.data + scanner->portable_from, tokens.data + tokens.size)));
+        hash_bytes(bytes_between(tokens.data + scanner->portable_from, tokens.data + tokens.size)));
     buffer_add_bytes(&scanner->tokens, text.data, text.size);
     scanner->portable_from = scanner->tokens.size;
 }
@@ -282,10 +278,10 @@ static void scan_token(TokenScanner *scanner)
     const char *end = source_token_end(scanner->at, scanner->end);
     scanner->after_number = isdigit((unsigned char)*scanner->at);
     // What __FILE__ gives is the name in the last marker.
-    if (*scanner->at == '"' && bytes_equal(span(scanner->at, end), scanner->file.name)) {
+    if (*scanner->at == '"' && bytes_equal(bytes_between(scanner->at, end), scanner->file.name)) {
         const char *slash = memrchr(scanner->at, '/', (size_t)(end - scanner->at));
         const char *name = slash ? slash + 1 : scanner->at + 1;
-        write_path(scanner, span(scanner->at, name));
+        write_path(scanner, bytes_between(scanner->at, name));
         scanner->at = name;
     }
     buffer_add_bytes(&scanner->tokens, scanner->at, (size_t)(end - scanner->at));
@@ -321,7 +317,7 @@ Digest digest_source(Bytes text)
             scan_token(&scanner);
         }
     }
-    ADD(&scanner.exact, hash_bytes(span(scanner.exact_from, scanner.end)));
+    ADD(&scanner.exact, hash_bytes(bytes_between(scanner.exact_from, scanner.end)));
     write_path(&scanner, bytes_of(""));
     list_extend(&scanner.portable, scanner.library);
     ADD(&scanner.library, hash_bytes(buffer_bytes(&scanner.tokens)));

@@ -21,11 +21,6 @@ const char *generated_ledger(const Layout *layout, const char *output)
     return layout_in_state(layout, str_concat(LEDGERS "/", layout_step_id(layout, output)));
 }
 
-static bool is_there(const char *path)
-{
-    return file_link_target(path) || file_exists(path);
-}
-
 static bool is_real_folder(const char *path)
 {
     return !file_link_target(path) && file_info(path).is_folder;
@@ -84,7 +79,7 @@ static void list_tree(const Layout *layout, const char *path, StrList *paths)
             if (!str_has_control(*name))
                 list_tree(layout, str_format("%s/%s", path, *name), paths);
     }
-    if (is_there(path))
+    if (file_name_is_taken(path))
         ADD(paths, path);
 }
 
@@ -112,7 +107,7 @@ static void adopt_from_record(const Layout *layout, const char *output, const Re
     if (record_value(last, SEEN_NOTE, generated_ledger(layout, output)) ||
         !str_equal(record_value(last, SEEN_OUTPUT, output), file_signature(output)))
         return;
-    const SeenKind kind = path_below(output, layout->build_from_root) ? MADE : UPDATED;
+    const SeenKind kind = layout_holds(layout, output) ? MADE : UPDATED;
     PUSH(&ledger->seen, {kind, output, str_concat(":", hash_of(output))});
 }
 
@@ -146,7 +141,7 @@ static Seen entry_after_run(const Generated *generated, const char *path)
     const char *signature = signature_of(path);
     const char *signature_before = map_get(&generated->signatures, path);
     const char *hash_before = map_get(&generated->hashes, path);
-    if (!is_there(path) || str_equal(signature, signature_before))
+    if (!file_name_is_taken(path) || str_equal(signature, signature_before))
         return old ? *old : (Seen){0};
     const char *hash = hash_of(path);
     const char *value = str_format("%s:%s", signature, hash);
@@ -157,7 +152,7 @@ static Seen entry_after_run(const Generated *generated, const char *path)
     if (str_equal(hash, hash_before))
         return old ? *old : (Seen){0};
     // What the user had in the build folder is among the saved files now.
-    const bool is_replaced = hash_before && path_below(path, generated->layout->build_from_root);
+    const bool is_replaced = hash_before && layout_holds(generated->layout, path);
     return (Seen){is_replaced ? MADE : UPDATED, path, value};
 }
 
@@ -202,7 +197,7 @@ GeneratedFiles generated_files(const Layout *layout)
     EACH (name, names) {
         const Record ledger = read_ledger(layout, path_join(folder, *name));
         EACH (entry, ledger.seen) {
-            if (entry->kind != MADE || !is_there(entry->name))
+            if (entry->kind != MADE || !file_name_is_taken(entry->name))
                 continue;
             if (!is_as_recorded(entry))
                 ADD(&files.changed, entry->name);

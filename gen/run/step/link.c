@@ -222,13 +222,11 @@ static bool device_link_if_needed(const Run *run, const char **object)
 // A file that only has the target's name, such as a script or notes, is the user's.
 static bool spare_foreign_output(const Layout *layout, const char *output)
 {
-    char start[sizeof ELFMAG] = {0};
-    FILE *file = file_info(output).is_regular && !file_link_target(output) ? fopen(output, "re") : NULL;
-    if (!file)
+    Bytes start;
+    if (!file_info(output).is_regular || file_link_target(output) ||
+        !file_read_start(output, SELFMAG, &start))
         return true;
-    const bool is_empty = !fread(start, 1, SELFMAG, file);
-    fclose(file);
-    return is_empty || str_equal(start, ELFMAG) || str_starts(start, "!<") ||
+    return !start.size || bytes_are(start, ELFMAG) || bytes_start(start, "!<") ||
            generated_withdraw(layout, output);
 }
 

@@ -48,9 +48,7 @@ bool write_fatbin_wrapper(const Run *run)
 
 static bool assemble(const Run *run, StrList command, const char *template, const char *file, StrList values)
 {
-    Buffer quoted = {0};
-    buffer_add_escaped(&quoted, file, "\"\\", '\\');
-    ADD(&values, "file", buffer_text(&quoted));
+    ADD(&values, "file", str_escape(file, "\"\\"));
     return file_write(run->step.scratch.items[0], bytes_of(template_fill(template, values))) &&
            tool_run(command);
 }

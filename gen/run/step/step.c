@@ -60,8 +60,8 @@ static bool set_environment(StrList settings)
         const char *value = strchr(*setting, '=') + 1;
         if ((*setting)[strlen(name)] == '+' && environment_get(name))
             value = str_format("%s:%s", value, environment_get(name));
-        if (setenv(name, value, true) != 0)
-            return fail_system("cannot set %s", name);
+        if (!environment_set(name, value))
+            return false;
     }
     return true;
 }

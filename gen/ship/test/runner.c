@@ -31,7 +31,7 @@ const char *test_log_path(const Layout *layout, const BuiltTarget *test)
 static void set_environment(const TestRun *run)
 {
     EACH (setting, run->test->environment)
-        putenv(str_copy(*setting, strlen(*setting)));
+        putenv(str_duplicate(*setting));
     StrList search = {0};
     EACH (folder, run->test->module_folders)
         ADD(&search, path_join(run->layout->root, *folder));
