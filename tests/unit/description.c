@@ -220,6 +220,12 @@ TEST(numbers_keep_their_spelling)
     assert_list(app->settings.lists[DEFINES], "A=2.0|B=-1.10e2|true|7");
 }
 
+static StrList glob_files(const char *pattern, StrList *watched)
+{
+    Globber globber = project_globber(watched);
+    return glob_search(&globber, pattern);
+}
+
 TEST(globs_skip_build_folders_pins_and_hidden_files)
 {
     StrList watched = {0};

@@ -80,10 +80,9 @@ static bool record_device_link(const Layout *layout, Unit link, const char *kept
         Bytes cubin;
         if (!str_ends(*name, ".cubin") || !file_read(path_join(kept, *name), &cubin))
             continue;
-        const CubinUsage usage = cubin_usage(cubin, MADE_BY_NVLINK);
         const char *arch = cubin_arch(cubin);
         PUSH(&link.cubins, {FILE_CUBIN, arch, str_format("%s/dlink.%s.cubin", folder, arch)});
-        if (!usage_record(LAST(link.cubins).path, &usage))
+        if (!usage_record_linked(LAST(link.cubins).path, cubin))
             return false;
     }
     Units units = {0};

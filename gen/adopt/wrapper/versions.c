@@ -11,11 +11,6 @@
 // A line for each version, the present one last: its hash, a blank, and the hash of its edits and pins.
 #define VERSIONS "versions"
 
-const char *version_present(const Unit *unit)
-{
-    return unit->object ? unit_fatbin_hash(unit) : standing_hash(unit->output);
-}
-
 static const char *first_word(const char *line)
 {
     return str_copy(line, strcspn(line, " "));
@@ -37,7 +32,7 @@ static const char *edits_read(const Layout *layout, const Unit *unit)
 
 bool version_note(const Layout *layout, const Unit *unit)
 {
-    const char *version = version_present(unit);
+    const char *version = unit->object ? unit_fatbin_hash(unit) : standing_hash(unit->output);
     if (!version)
         return true;
     const char *path = delivery_file(unit, VERSIONS);

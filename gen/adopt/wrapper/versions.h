@@ -5,8 +5,6 @@
 #include "base/layout.h"
 #include "model/unit/unit.h"
 
-// The hash of an object's fatbin, or else of the whole result; NULL if there is none.
-const char *version_present(const Unit *unit);
 bool version_note(const Layout *layout, const Unit *unit);
 StrList versions_all(const Unit *unit);
 // Those with other edits or pins than the present one.

@@ -7,8 +7,8 @@
 
 static bool commit(Editable *editable, EditState state, const char **copy)
 {
-    return store_save_copy(&editable->store, str_or(editable->on_disk, editable->text), copy) &&
-           store_commit(&editable->store, state, editable->on_disk);
+    *copy = store_save_copy(&editable->store, str_or(editable->on_disk, editable->text));
+    return *copy && store_commit(&editable->store, state, editable->on_disk);
 }
 
 bool edits_reset(Editable *editable, const Merged *merged, Changes chosen, const char **copy)
@@ -36,10 +36,12 @@ bool edits_reset_orphan(const Layout *layout, const char *path, const char **cop
 {
     Editable editable;
     bool ok = editable_open(layout, path, true, &editable);
-    if (ok && !editable.compiled)
-        ok = store_save_copy(&editable.store, str_or(editable.text, ""), copy) && file_remove(path);
-    else if (ok)
+    if (ok && !editable.compiled) {
+        *copy = store_save_copy(&editable.store, str_or(editable.text, ""));
+        ok = *copy && file_remove(path);
+    } else if (ok) {
         ok = edits_reset(&editable, NULL, (Changes){0}, copy);
+    }
     store_close(&editable.store);
     return ok && in_use_forget(layout, path);
 }
@@ -48,12 +50,11 @@ bool edits_reset_orphan(const Layout *layout, const char *path, const char **cop
 static bool mark_stale(const Editable *editable, const Merged *merged, Change *change, const char **base_name)
 {
     const char *base = merged->base->text.data;
-    const char *copy = NULL;
     if (mark_values(change->comment, MARK_STALE).count || change_is_outdated(change))
         return true;
     if (!*base_name) {
         *base_name = store_copy_name(base);
-        if (!store_save_copy(&editable->store, base, &copy))
+        if (!store_save_copy(&editable->store, base))
             return false;
     }
     change->comment = with_mark(change->comment, MARK_STALE, *base_name);

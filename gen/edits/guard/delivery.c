@@ -58,9 +58,6 @@ bool delivery_note(const Unit *unit)
 
 bool delivery_is_intact(const Unit *unit)
 {
-    // The first release noted no steps.
-    if (!unit->call.made.count)
-        return file_info(unit->call.output).modified >= file_info(result_of(unit)).modified;
     const char *hash = hash_file(unit->call.output);
     if (str_equal(hash, standing_hash(result_of(unit))) ||
         file_holds(delivery_file(unit, NOTE), bytes_of(note_text(unit, hash))))

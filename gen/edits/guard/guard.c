@@ -130,13 +130,12 @@ static bool record(Editable *editable, EditState state)
 static bool keep_new_edit(Editable *editable)
 {
     EditState seen = editable->state;
-    const char *copy = NULL;
     if (!editable->text || str_equal(editable->text, seen.text))
         return true;
     seen.text = editable->text;
     seen.checked = "";
     const char *saved = str_or(editable->on_disk, seen.text);
-    if (!str_equal(saved, seen.written) && !store_save_copy(&editable->store, saved, &copy))
+    if (!str_equal(saved, seen.written) && !store_save_copy(&editable->store, saved))
         return false;
     // The next save is judged by the last that could be read.
     return !seen.base || !ptx_parse(editable->store.path, seen.text) ||

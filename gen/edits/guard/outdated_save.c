@@ -221,7 +221,6 @@ static bool add_marked(Search *search, Change change, Changes *edits)
     const Origin *origin = origin_of(search, &change);
     const Change *typed = origin ? changes_find(origin->typed, change.key) : NULL;
     const PtxModule *old = origin ? origin->module : versions->base;
-    const char *copy = NULL;
     if (typed && typed->item) {
         change.comment = with_mark(without_marks(typed->comment, MARK_ABSORBED), MARK_STALE, origin->name);
         changes_add(edits, &change);
@@ -238,7 +237,7 @@ static bool add_marked(Search *search, Change change, Changes *edits)
     if (search->last_saved == old)
         return true;
     search->last_saved = old;
-    return store_save_copy(versions->store, old->text.data, &copy);
+    return store_save_copy(versions->store, old->text.data);
 }
 
 bool mark_old_copy(Versions *versions)

@@ -39,10 +39,9 @@ static bool note_written(const Layout *layout, const char *output, StrList hashe
 static bool check_replaceable(const Layout *layout, const char *output, const char *editable, Bytes found,
                               Bytes content, StrList written)
 {
-    const char *copy = NULL;
     if (!found.size || list_has(written, hash_bytes(found)))
         return true;
-    if (!store_save_copy(&(EditStore){.layout = layout, .path = output}, found.data, &copy))
+    if (!store_save_copy(&(EditStore){.layout = layout, .path = output}, found.data))
         return false;
     return !written.count || is_damaged(output, found.data, content) || refuse_edit(layout, output, editable);
 }

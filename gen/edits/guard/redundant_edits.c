@@ -11,7 +11,6 @@ static bool makes_same_code(const PtxModule *module, const Change *change)
 static bool absorb(const Versions *versions, Change *change)
 {
     const char *base = versions->base->text.data;
-    const char *copy = NULL;
     if (mark_values(change->comment, MARK_STALE).count) {
         change->comment = with_mark_in_place_of(change->comment, MARK_ABSORBED, MARK_STALE);
         return true;
@@ -19,7 +18,7 @@ static bool absorb(const Versions *versions, Change *change)
     if (makes_same_code(versions->base, change) || makes_same_code(versions->written, change))
         return true;
     change->comment = with_mark(change->comment, MARK_ABSORBED, store_copy_name(base));
-    return store_save_copy(versions->store, base, &copy);
+    return store_save_copy(versions->store, base);
 }
 
 static bool follow_compiler(const Versions *versions, Change *change)

@@ -109,8 +109,7 @@ static bool recover(const EditStore *store)
     if (!planned || !displaced || str_equal(displaced, planned))
         return undo_commit(store);
     // Nobody has looked at the displaced file, which may be a save.
-    const char *copy = NULL;
-    if (*displaced && !store_save_copy(store, displaced, &copy))
+    if (*displaced && !store_save_copy(store, displaced))
         return false;
     if (str_equal(file_text(store->path), planned))
         return file_remove(kept(store, ".next-state")) && file_rename(next_text, store->path);
@@ -314,8 +313,8 @@ const char *store_previous_base(const EditStore *store)
     return read_state(kept(store, ".previous")).base;
 }
 
-bool store_save_copy(const EditStore *store, const char *text, const char **copy)
+const char *store_save_copy(const EditStore *store, const char *text)
 {
-    *copy = copy_path(store, text);
-    return file_update(*copy, bytes_of(text));
+    const char *copy = copy_path(store, text);
+    return file_update(copy, bytes_of(text)) ? copy : NULL;
 }

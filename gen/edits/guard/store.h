@@ -45,5 +45,5 @@ bool store_seems_pristine(const Layout *layout, const char *path);
 const char *store_copy_name(const char *text);
 // NULL if there is no such copy.
 const char *store_saved_text(const EditStore *store, const char *name);
-// Keeps a copy of `text` for good, and gives its path.
-bool store_save_copy(const EditStore *store, const char *text, const char **copy);
+// Keeps a copy of `text` for good, and gives its path; NULL on failure.
+const char *store_save_copy(const EditStore *store, const char *text);

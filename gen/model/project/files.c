@@ -30,9 +30,3 @@ Globber project_globber(StrList *watched)
 {
     return (Globber){.skip = folder_is_not_sources, .watched = watched};
 }
-
-StrList glob_files(const char *pattern, StrList *watched)
-{
-    Globber globber = project_globber(watched);
-    return glob_search(&globber, pattern);
-}

@@ -8,5 +8,3 @@
 bool folder_is_not_sources(const char *folder);
 // For searches that stay out of those.
 Globber project_globber(StrList *watched);
-// One such search.
-StrList glob_files(const char *pattern, StrList *watched);

@@ -75,9 +75,8 @@ bool request_nvcc_flags(const Request *request, StrList *result)
         if (!nvcc_carries_path(*flag))
             return false;
     // nvcc puts a define between double quotes, and escapes only those itself.
-    EACH (define, request->defines) {
+    EACH (define, request->defines)
         ADD(&flags, "-D", nvcc_value_escape(str_escape(*define, "\\$`")));
-    }
     add_shell_words(&flags, "-Xcompiler", request->host_flags);
     add_shell_words(&flags, "-Xptxas", request->ptxas_flags);
     add_shell_words(&flags, "-Xnvlink", request->nvlink_flags);

@@ -137,7 +137,9 @@ bool run_nvlink(Run *run)
         return outputs_install(run, argv.items[0]);
     const char *cubin = step->outputs.items[0];
     tracker_add(&run->tracker, SEEN_SIDE_FILE, LIST(usage_path(cubin)));
-    return cubin_install(run, argv.items[0]) && usage_record_linked(cubin);
+    Bytes content;
+    return cubin_install(run, argv.items[0]) && file_load(cubin, &content) &&
+           usage_record_linked(cubin, content);
 }
 
 static bool shorten(const Run *run, StrList *argv)

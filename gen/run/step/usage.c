@@ -127,10 +127,11 @@ bool usage_record_assembled(const char *cubin, const UsageRecord *old, const Cub
     return file_remove(answer_path(cubin)) && file_replace(usage_path(cubin), bytes_of(record_text(&record)));
 }
 
-bool usage_record(const char *cubin, const CubinUsage *usage)
+bool usage_record_linked(const char *cubin, Bytes content)
 {
     const UsageRecord old = usage_read(cubin);
-    return usage_record_assembled(cubin, &old, usage, (SpillQuestion){0}, (CubinOrigin){0});
+    const CubinUsage usage = cubin_usage(content, MADE_BY_NVLINK);
+    return usage_record_assembled(cubin, &old, &usage, (SpillQuestion){0}, (CubinOrigin){0});
 }
 
 bool usage_answer(const char *cubin, const UsageRecord *record)
@@ -139,15 +140,6 @@ bool usage_answer(const char *cubin, const UsageRecord *record)
     json_set_string(answer, "question", question_name(record->question));
     json_set(answer, "now", to_json(&record->now));
     return file_replace(answer_path(cubin), bytes_of(json_text(answer)));
-}
-
-bool usage_record_linked(const char *cubin)
-{
-    Bytes content;
-    if (!file_load(cubin, &content))
-        return false;
-    const CubinUsage usage = cubin_usage(content, MADE_BY_NVLINK);
-    return usage_record(cubin, &usage);
 }
 
 const FunctionUsage *usage_find(const CubinUsage *usage, const char *name)

@@ -28,13 +28,12 @@ const char *usage_path(const char *cubin);
 const char *previous_cubin_path(const char *cubin);
 // Call before the cubin is replaced.
 bool previous_cubin_keep(const char *cubin);
-bool usage_record(const char *cubin, const CubinUsage *usage);
 // `old` is the record so far.
 bool usage_record_assembled(const char *cubin, const UsageRecord *old, const CubinUsage *usage,
                             SpillQuestion question, CubinOrigin origin);
 // Keeps the spills that have been added to `record`, for later reads.
 bool usage_answer(const char *cubin, const UsageRecord *record);
 // Takes the figures from the cubin alone.
-bool usage_record_linked(const char *cubin);
+bool usage_record_linked(const char *cubin, Bytes content);
 UsageRecord usage_read(const char *cubin);
 const FunctionUsage *usage_find(const CubinUsage *usage, const char *name);
