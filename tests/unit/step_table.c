@@ -42,7 +42,7 @@ static StrList any_words(size_t fewest)
 static Step any_step(StepKind kind)
 {
     Step step = {.kind = kind};
-    const bool has_two_commands = kind == STEP_FRONTEND || kind == STEP_MERGE;
+    const bool has_two_commands = kind == STEP_FRONTEND || kind == STEP_PARTIAL_LINK;
     step.command = any_words(has_two_commands);
     step.outputs = any_words(1);
     StrList *const lists[] = {&step.inputs,       &step.scratch,       &step.reads,        &step.environment,
@@ -69,9 +69,9 @@ static Step any_step(StepKind kind)
     case STEP_PTXAS:
         step.ptxas.only_checks = draw(2);
         break;
-    case STEP_MERGE:
-        step.merge.fatbin = (FatbinKind)draw(FATBIN_LINKED + 1);
-        step.merge.assemble = any_words(1);
+    case STEP_PARTIAL_LINK:
+        step.partial_link.fatbin = (FatbinKind)draw(FATBIN_LINKED + 1);
+        step.partial_link.assemble = any_words(1);
         break;
     case STEP_EMBED:
         step.embed.symbol = any_word();
@@ -107,8 +107,8 @@ static const char *own_fields(const Step *step)
         return str_format("%d", step->compile.has_no_headers);
     case STEP_PTXAS:
         return str_format("%d", step->ptxas.only_checks);
-    case STEP_MERGE:
-        return str_format("%d %s", step->merge.fatbin, shown(step->merge.assemble));
+    case STEP_PARTIAL_LINK:
+        return str_format("%d %s", step->partial_link.fatbin, shown(step->partial_link.assemble));
     case STEP_EMBED:
         return shown(LIST(step->embed.symbol));
     case STEP_NVLINK:

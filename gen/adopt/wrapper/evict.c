@@ -45,7 +45,7 @@ static StrList spent_files(const Graph *graph)
             ADD(&needed, compiled_ptx_path(*path));
         if (step.kind == STEP_GUARD)
             ADD(&spent, compiled_ptx_path(step.outputs.items[0]));
-        if (step.kind == STEP_MERGE)
+        if (step.kind == STEP_PARTIAL_LINK)
             ADD(&spent, LAST(step.inputs));
         if (step.kind == STEP_FRONTEND && is_host_source(step.outputs.items[0], edge->bindings))
             ADD(&spent, step.outputs.items[0]);

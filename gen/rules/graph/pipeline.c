@@ -242,20 +242,21 @@ static void add_step(const RuleWriter *writer, const RecipeStep *planned)
     }
 }
 
-static void add_merge(const RuleWriter *writer)
+static void add_partial_link(const RuleWriter *writer)
 {
     const Plan *plan = &writer->recipe->plan;
     const char *host = recipe_file(writer->recipe, FILE_HOST_OBJECT).path;
     const char *object = recipe_file(writer->recipe, FILE_OBJECT).path;
     const char *assembly = UNIT_FILE(".fatbin-asm");
     const char *data = UNIT_FILE(".fatbin-data");
-    const Step step = {STEP_MERGE,
-                       LIST(plan->linker, "-r", host, data, "-o", layout_draft(object)),
-                       .inputs = LIST(host, unit_file(FILE_FATBIN, NULL).path),
-                       .outputs = LIST(object),
-                       .scratch = LIST(assembly, data),
-                       .tools = plan->fingerprint,
-                       .merge = {fatbin_kind(writer->recipe), LIST(plan->assembler, assembly, "-o", data)}};
+    const Step step = {
+        STEP_PARTIAL_LINK,
+        LIST(plan->linker, "-r", host, data, "-o", layout_draft(object)),
+        .inputs = LIST(host, unit_file(FILE_FATBIN, NULL).path),
+        .outputs = LIST(object),
+        .scratch = LIST(assembly, data),
+        .tools = plan->fingerprint,
+        .partial_link = {fatbin_kind(writer->recipe), LIST(plan->assembler, assembly, "-o", data)}};
     add(writer, (Rule){step, .label = label("OBJECT", NULL)});
 }
 
@@ -299,7 +300,7 @@ static const Rules *make_rules(const Pipeline *pipeline, const Unit *unit, const
     EACH (step, unit->gen.recipe->steps)
         add_step(&writer, step);
     if (unit->gen.recipe->result.role == FILE_HOST_OBJECT)
-        add_merge(&writer);
+        add_partial_link(&writer);
     if (unit->output)
         add_copy(&writer);
     return writer.rules;

@@ -6,12 +6,13 @@
 #define THEN "--then"
 // Rules of earlier releases have these, and run until the next gen.
 #define RETIRED_OPTIONS "--beside --help-to --help-with --depfile --module"
+#define RETIRED_PARTIAL_LINK "merge"
 #define ANY_KIND STEP_KIND_COUNT
 
 static const char *const kind_names[STEP_KIND_COUNT] = {
     [STEP_FRONTEND] = "frontend", [STEP_HOST] = "host",     [STEP_COMPILE] = "compile",
     [STEP_GUARD] = "guard",       [STEP_PTXAS] = "ptxas",   [STEP_FATBIN] = "fatbin",
-    [STEP_COPY] = "copy",         [STEP_SASS] = "sass",     [STEP_MERGE] = "merge",
+    [STEP_COPY] = "copy",         [STEP_SASS] = "sass",     [STEP_PARTIAL_LINK] = "partial-link",
     [STEP_EMBED] = "embed",       [STEP_NVLINK] = "nvlink", [STEP_LINK] = "link",
     [STEP_COMMAND] = "command"};
 
@@ -35,8 +36,8 @@ static const Field fields[] = {
     {STEP_HOST, FATBIN_KIND, "--fatbin", offsetof(Step, host.fatbin)},
     {STEP_COMPILE, SWITCH, "--no-headers", offsetof(Step, compile.has_no_headers)},
     {STEP_PTXAS, SWITCH, "--only-checks", offsetof(Step, ptxas.only_checks)},
-    {STEP_MERGE, FATBIN_KIND, "--fatbin", offsetof(Step, merge.fatbin)},
-    {STEP_MERGE, FIRST_COMMAND, NULL, offsetof(Step, merge.assemble)},
+    {STEP_PARTIAL_LINK, FATBIN_KIND, "--fatbin", offsetof(Step, partial_link.fatbin)},
+    {STEP_PARTIAL_LINK, FIRST_COMMAND, NULL, offsetof(Step, partial_link.assemble)},
     {STEP_EMBED, TEXT, "--symbol", offsetof(Step, embed.symbol)},
     {STEP_COPY, SWITCH, "--hide-module-ids", offsetof(Step, copy.hides_module_ids)},
     {STEP_COPY, SWITCH, "--weaken", offsetof(Step, copy.weakens)},
@@ -145,7 +146,9 @@ bool step_parse(StrList arguments, Step *step)
 {
     if (!arguments.count)
         return refuse_arguments();
-    const size_t kind = list_find(list_from(kind_names, STEP_KIND_COUNT), arguments.items[0]);
+    size_t kind = list_find(list_from(kind_names, STEP_KIND_COUNT), arguments.items[0]);
+    if (str_equal(arguments.items[0], RETIRED_PARTIAL_LINK))
+        kind = STEP_PARTIAL_LINK;
     if (kind == STEP_KIND_COUNT)
         return refuse_arguments();
     *step = (Step){.kind = (StepKind)kind};

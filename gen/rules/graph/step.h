@@ -13,7 +13,7 @@ typedef enum {
     STEP_FATBIN,
     STEP_COPY,
     STEP_SASS,
-    STEP_MERGE,
+    STEP_PARTIAL_LINK, // `ld -r`, of the host object and the fatbin
     STEP_EMBED,
     STEP_NVLINK,
     STEP_LINK, // the linker or the archiver
@@ -62,7 +62,7 @@ typedef struct {
         struct {
             FatbinKind fatbin;
             StrList assemble;
-        } merge;
+        } partial_link;
         struct {
             const char *symbol;
         } embed;

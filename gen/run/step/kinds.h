@@ -9,7 +9,7 @@ typedef bool StepBody(Run *run);
 StepBody run_frontend;                                         // frontend.c
 StepBody run_host, run_compile;                                // compilers.c
 StepBody run_guard, run_ptxas, run_fatbin, run_copy, run_sass; // device_code.c
-StepBody run_merge, run_embed;                                 // objects.c
+StepBody run_partial_link, run_embed;                          // objects.c
 StepBody run_nvlink, run_link;                                 // link.c
 StepBody run_command;                                          // command.c
 

@@ -1,4 +1,4 @@
-// Objects that hold only data: a fatbin, which is merged with its host code, or an embedded file.
+// Objects that hold only data: a fatbin, which a partial link joins to its host code, or an embedded file.
 #include "base/file.h"
 #include "base/path.h"
 #include "base/template.h"
@@ -76,16 +76,17 @@ static const char *wanted_label(const Elf *host)
     return "";
 }
 
-bool run_merge(Run *run)
+bool run_partial_link(Run *run)
 {
     const Step *step = &run->step;
     Bytes object;
     if (!file_load(step->inputs.items[0], &object))
         return false;
     const Elf host = elf_read(object);
-    const StrList values = LIST("label", wanted_label(&host), "section", fatbin_section(step->merge.fatbin),
-                                "properties", copy_of_properties(&host));
-    return assemble(run, step->merge.assemble, template_fatbin_data, LAST(step->inputs), values) &&
+    const StrList values =
+        LIST("label", wanted_label(&host), "section", fatbin_section(step->partial_link.fatbin), "properties",
+             copy_of_properties(&host));
+    return assemble(run, step->partial_link.assemble, template_fatbin_data, LAST(step->inputs), values) &&
            tool_run(step->command) && outputs_install(run, step->command.items[0]);
 }
 

@@ -31,7 +31,7 @@ static const struct {
     [STEP_FATBIN] = {run_fatbin, ""},
     [STEP_COPY] = {run_copy, ""},
     [STEP_SASS] = {run_sass, ""},
-    [STEP_MERGE] = {run_merge, ""},
+    [STEP_PARTIAL_LINK] = {run_partial_link, ""},
     [STEP_EMBED] = {run_embed, ""},
     [STEP_NVLINK] = {run_nvlink, ""},
     [STEP_LINK] = {run_link, LINKER_VARIABLES},
