@@ -78,7 +78,7 @@ static Step any_step(StepKind kind)
         break;
     case STEP_NVLINK:
         step.nvlink.target = any_word();
-        step.nvlink.is_whole_nvcc = draw(2);
+        step.nvlink.is_plain_nvcc = draw(2);
         break;
     case STEP_LINK:
         step.link.members = any_words(0);
@@ -112,7 +112,7 @@ static const char *own_fields(const Step *step)
     case STEP_EMBED:
         return shown(LIST(step->embed.symbol));
     case STEP_NVLINK:
-        return str_format("%s %d", shown(LIST(step->nvlink.target)), step->nvlink.is_whole_nvcc);
+        return str_format("%s %d", shown(LIST(step->nvlink.target)), step->nvlink.is_plain_nvcc);
     case STEP_LINK:
         return str_format("%s %d", shown(step->link.members), step->link.lists_inputs);
     default:

@@ -1,4 +1,4 @@
-"""The front doors: how each builds, and what it makes."""
+"""The ways to build: how each is started, and what it makes."""
 import hashlib
 import os
 from abc import ABC, abstractmethod

@@ -124,7 +124,7 @@ static void observe_variables(Record *record)
 static bool write_record(const Layout *layout, const char *stem, const MakeRules *rules)
 {
     Disk disk = {.layout = layout};
-    Record record = {.command = "stand-in"};
+    Record record = {.command = "wrapper"};
     disk_observe(&disk, &record, SEEN_TARGET, rules->output);
     disk_observe(&disk, &record, SEEN_NOTE, rules_path(stem));
     EACH (note, rules->notes)
@@ -203,7 +203,7 @@ bool make_rules_write_indirect(const Layout *layout, const IndirectRules *rules)
     if (!file_update(rules_path(stem), bytes_of(rules_text(stem, &(MakeRules){.output = rules->target}))))
         return false;
     Disk disk = {.layout = layout};
-    Record record = {.command = "stand-in"};
+    Record record = {.command = "wrapper"};
     disk_observe(&disk, &record, SEEN_TARGET, rules->target);
     disk_observe(&disk, &record, SEEN_NOTE, rules_path(stem));
     disk_observe(&disk, &record, SEEN_EDITABLE, rules->source);
@@ -238,7 +238,7 @@ static bool audit_output(Disk *disk, const Map *variables, const char *stem, boo
     if (!file_remove(str_concat(stem, MARKER)))
         return false;
     if (!outputs.count)
-        return record_write(path, &(Record){.command = "stand-in"});
+        return record_write(path, &(Record){.command = "wrapper"});
     const MakeRules bare = {.output = outputs.items[0]};
     const bool rules_are_intact = disk_bears_out_kind(disk, &record, SEEN_NOTE);
     if (!rules_are_intact && !file_replace(rules_path(stem), bytes_of(rules_text(stem, &bare))))

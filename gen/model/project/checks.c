@@ -21,8 +21,8 @@ typedef struct {
 static bool read_defaults(Scope *scope, Settings *settings)
 {
     Scope *copy = NEW(Scope);
-    *copy = (Scope){scope->document,     scope->layout,         scope->remembered, .cuda = scope->cuda,
-                    .part = scope->part, .taker = scope->taker, .original = scope, .noted = scope->noted};
+    *copy = (Scope){scope->document,     scope->layout,           scope->remembered, .cuda = scope->cuda,
+                    .part = scope->part, .parent = scope->parent, .original = scope, .noted = scope->noted};
     Blocks blocks = {0};
     if (!scope_declare(copy, scope->given, (StrList){0}) ||
         !blocks_that_apply(copy, json_get(scope->document->root, "defaults"), &blocks) ||
@@ -30,7 +30,7 @@ static bool read_defaults(Scope *scope, Settings *settings)
         return false;
     scope->noted = copy->noted;
     Settings outer = {0};
-    if (scope->taker && !read_defaults(scope->taker, &outer))
+    if (scope->parent && !read_defaults(scope->parent, &outer))
         return false;
     if (outer.archs.count)
         settings->archs = outer.archs;

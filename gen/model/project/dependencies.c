@@ -22,8 +22,8 @@ static Target *find_target(const Scope *scope, const char *name)
     const char *colon = strchr(name, ':');
     if (target || !colon)
         return target;
-    const Scope *taken = map_get_bytes(&scope->taken, (Bytes){name, (size_t)(colon - name)});
-    return taken ? find_target(taken, colon + 1) : NULL;
+    const Scope *subproject = map_get_bytes(&scope->subprojects, (Bytes){name, (size_t)(colon - name)});
+    return subproject ? find_target(subproject, colon + 1) : NULL;
 }
 
 static StrList names_in_reach(const Sorter *sorter)
@@ -32,9 +32,9 @@ static StrList names_in_reach(const Sorter *sorter)
     EACH (other, sorter->own)
         ADD(&names, (*other)->own_name);
     EACH_MEMBER (entry, json_get(sorter->scope->document->root, "projects")) {
-        const Scope *taken = map_get(&sorter->scope->taken, entry->string);
+        const Scope *subproject = map_get(&sorter->scope->subprojects, entry->string);
         EACH (other, sorter->project->targets)
-            if (taken && (*other)->part == taken->part)
+            if (subproject && (*other)->part == subproject->part)
                 ADD(&names, str_format("%s:%s", entry->string, (*other)->own_name));
     }
     return names;
@@ -45,7 +45,7 @@ static bool refuse_unknown(const Sorter *sorter, const Target *target, const cha
     const Document *document = sorter->scope->document;
     const char *key = str_copy(name, strcspn(name, ":"));
     const bool lacks_project =
-        json_get(json_get(document->root, "projects"), key) && !map_get(&sorter->scope->taken, key);
+        json_get(json_get(document->root, "projects"), key) && !map_get(&sorter->scope->subprojects, key);
     if (find_target(sorter->scope, name) || lacks_project)
         return fail_at(document, origin, "target \"%s\" needs \"%s\", which its \"if\" leaves out",
                        target->name, name) ||

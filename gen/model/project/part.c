@@ -10,13 +10,13 @@ Part *part_outermost(const Layout *layout)
     return part;
 }
 
-Part *part_of_subproject(const Part *taker, const char *key, const char *root)
+Part *part_of_subproject(const Part *parent, const char *key, const char *root)
 {
-    const Layout *outer = taker->outer;
+    const Layout *outer = parent->outer;
     Part *part = part_outermost(outer);
-    part->prefix = str_format("%s%s:", taker->prefix, key);
+    part->prefix = str_format("%s%s:", parent->prefix, key);
     part->folder = path_argument(path_relative(root, outer->root));
-    part->build = str_format("%s/%s" PROJECT_ENDING, taker->build, key);
+    part->build = str_format("%s/%s" PROJECT_ENDING, parent->build, key);
     part->layout = layout_for_build(root, path_join(outer->root, part->build));
     return part;
 }

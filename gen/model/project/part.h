@@ -20,7 +20,7 @@ typedef struct {
 
 Part *part_outermost(const Layout *layout);
 // `root` is absolute.
-Part *part_of_subproject(const Part *taker, const char *key, const char *root);
+Part *part_of_subproject(const Part *parent, const char *key, const char *root);
 bool part_is_subproject(const Part *part);
 // layout_path, for a path that its description holds.
 const char *part_path(const Part *part, const char *written) NEVER_NULL;

@@ -93,9 +93,9 @@ static bool read_heads(Scopes scopes, Project *project, Map *all)
             !blocks_that_apply(scope, json_get(scope->document->root, "defaults"), &defaults->blocks) ||
             !settings_read_defaults(scope, defaults->blocks, &defaults->settings))
             return false;
-        const Defaults *takers = scope->taker ? map_get(all, scope->taker->part->prefix) : NULL;
-        if (takers && takers->settings.archs.count)
-            defaults->settings.archs = takers->settings.archs;
+        const Defaults *parents = scope->parent ? map_get(all, scope->parent->part->prefix) : NULL;
+        if (parents && parents->settings.archs.count)
+            defaults->settings.archs = parents->settings.archs;
     }
     return true;
 }

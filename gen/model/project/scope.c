@@ -78,7 +78,7 @@ Scope *scope_outermost(Scope *scope)
 {
     if (scope->original)
         scope = scope->original;
-    return scope->taker ? scope_outermost(scope->taker) : scope;
+    return scope->parent ? scope_outermost(scope->parent) : scope;
 }
 
 Probe scope_probe(Scope *scope, const char *name)

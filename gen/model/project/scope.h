@@ -28,8 +28,8 @@ struct Scope {
     Map locals;           // StrList by name: what "foreach" and "matrix" give the target being read
     const char *cuda;     // the toolkit's version, once it is known
     Part *part;           // NULL at first for the outermost
-    Scope *taker;         // the one that has taken it in, or NULL
-    Map taken;            // Scope by each key of "projects"
+    Scope *parent;        // NULL unless it is a subproject
+    Map subprojects;      // Scope by each key of "projects"
     Map declared;         // Target by its own name; one that its "if" drops has no blocks
     Scope *original;      // of the copy in which a check reads "defaults"; else NULL
 

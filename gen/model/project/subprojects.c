@@ -17,7 +17,7 @@ typedef struct {
     Map entries;        // by prefix, the member of "projects" that first named it
     Scopes path;        // while looking for a cycle
     Map finished;       // prefixes
-} Taker;
+} Loader;
 
 static bool find_description(Scope *scope, const cJSON *entry, const char **description)
 {
@@ -48,15 +48,15 @@ static StrList option_names(const Document *document)
     return names;
 }
 
-static bool read_option(Scope *scope, const cJSON *member, const Document *taken, const char **value)
+static bool read_option(Scope *scope, const cJSON *member, const Document *subproject, const char **value)
 {
-    const StrList names = option_names(taken);
+    const StrList names = option_names(subproject);
     if (!list_has(names, member->string))
-        return fail("%s has no option \"%s\"", taken->path, member->string) ||
+        return fail("%s has no option \"%s\"", subproject->path, member->string) ||
                hint_nearest(names, member->string) || fail_place(document_key_place(scope->document, member));
     if (!expand_string(scope, member, value))
         return false;
-    const cJSON *option = json_get(json_get(taken->root, "options"), member->string);
+    const cJSON *option = json_get(json_get(subproject->root, "options"), member->string);
     const StrList choices = option_choices(option);
     if (cJSON_IsBool(json_get(option, "default")))
         *value = as_switch(*value);
@@ -65,26 +65,26 @@ static bool read_option(Scope *scope, const cJSON *member, const Document *taken
            hint("its choices are %s", list_join(choices, ", "));
 }
 
-static bool declare_taken(const Taker *taker, Scope *scope, const cJSON *entry, Scope *taken)
+static bool declare_subproject(const Loader *loader, Scope *scope, const cJSON *entry, Scope *subproject)
 {
     cJSON *given = cJSON_CreateObject();
     EACH_MEMBER (member, json_get(entry, "options")) {
         const char *value = NULL;
-        if (!read_option(scope, member, taken->document, &value))
+        if (!read_option(scope, member, subproject->document, &value))
             return false;
         json_set_string(given, member->string, value);
     }
-    EACH_MEMBER (define, taker->given)
-        if (str_starts(define->string, taken->part->prefix))
-            json_set_string(given, str_after(define->string, taken->part->prefix), define->valuestring);
-    json_set_string(given, "pins", json_string(taker->given, "pins"));
-    return scope_declare(taken, given, (StrList){0});
+    EACH_MEMBER (define, loader->given)
+        if (str_starts(define->string, subproject->part->prefix))
+            json_set_string(given, str_after(define->string, subproject->part->prefix), define->valuestring);
+    json_set_string(given, "pins", json_string(loader->given, "pins"));
+    return scope_declare(subproject, given, (StrList){0});
 }
 
-static Scope *open_project(Taker *taker, Scope *scope, const cJSON *entry, const char *description)
+static Scope *open_project(Loader *loader, Scope *scope, const cJSON *entry, const char *description)
 {
-    Scope *outermost = taker->outermost;
-    if (taker->family->from_outside.count == MOST_PROJECTS) {
+    Scope *outermost = loader->outermost;
+    if (loader->family->from_outside.count == MOST_PROJECTS) {
         fail_at(scope->document, entry, "there are more projects than the limit of %d", MOST_PROJECTS);
         return NULL;
     }
@@ -95,42 +95,42 @@ static Scope *open_project(Taker *taker, Scope *scope, const cJSON *entry, const
     if (!document_read(description, shown, document) || !document_validate(document))
         return NULL;
     document_join(outermost->document, document);
-    Scope *taken = NEW(Scope);
-    *taken = (Scope){document,
-                     outermost->layout,
-                     json_section(outermost->remembered, part->prefix),
-                     outermost->repeat_always,
-                     .part = part,
-                     .taker = scope,
-                     .cuda = outermost->cuda};
-    map_put(&taker->by_description, description, taken);
-    map_put(&taker->entries, part->prefix, entry);
-    PUSH(&taker->family->from_outside, taken);
-    return declare_taken(taker, scope, entry, taken) ? taken : NULL;
+    Scope *subproject = NEW(Scope);
+    *subproject = (Scope){document,
+                          outermost->layout,
+                          json_section(outermost->remembered, part->prefix),
+                          outermost->repeat_always,
+                          .part = part,
+                          .parent = scope,
+                          .cuda = outermost->cuda};
+    map_put(&loader->by_description, description, subproject);
+    map_put(&loader->entries, part->prefix, entry);
+    PUSH(&loader->family->from_outside, subproject);
+    return declare_subproject(loader, scope, entry, subproject) ? subproject : NULL;
 }
 
 // It is built once, so with one set of options.
-static bool check_agreement(const Taker *taker, Scope *scope, const cJSON *entry, const Scope *taken)
+static bool check_agreement(const Loader *loader, Scope *scope, const cJSON *entry, const Scope *subproject)
 {
     EACH_MEMBER (member, json_get(entry, "options")) {
         const char *value = NULL;
-        if (!read_option(scope, member, taken->document, &value))
+        if (!read_option(scope, member, subproject->document, &value))
             return false;
-        const char *chosen = json_string(taken->options, member->string);
-        const char *full_name = str_concat(taken->part->prefix, member->string);
-        if (str_equal(value, chosen) || json_get(taker->given, full_name) || !taken->taker)
+        const char *chosen = json_string(subproject->options, member->string);
+        const char *full_name = str_concat(subproject->part->prefix, member->string);
+        if (str_equal(value, chosen) || json_get(loader->given, full_name) || !subproject->parent)
             continue;
         return fail_at(scope->document, member, "%s is built once, and its option \"%s\" is \"%s\" already",
-                       taken->document->path, member->string, chosen) ||
+                       subproject->document->path, member->string, chosen) ||
                hint("it is also a subproject at %s; give both the same value, or decide with -D %s=VALUE",
-                    place_text(
-                        document_key_place(scope->document, map_get(&taker->entries, taken->part->prefix))),
+                    place_text(document_key_place(scope->document,
+                                                  map_get(&loader->entries, subproject->part->prefix))),
                     full_name);
     }
     return true;
 }
 
-static bool add_subproject(Taker *taker, Scope *scope, const cJSON *entry)
+static bool add_subproject(Loader *loader, Scope *scope, const cJSON *entry)
 {
     if (!str_matches(entry->string, "^[A-Za-z0-9_][A-Za-z0-9_.-]*$"))
         return fail("\"%s\" cannot name a project", entry->string) ||
@@ -143,19 +143,19 @@ static bool add_subproject(Taker *taker, Scope *scope, const cJSON *entry)
         return false;
     if (!holds)
         return true;
-    Scope *taken = map_get(&taker->by_description, description);
-    if (taken && !check_agreement(taker, scope, entry, taken))
+    Scope *subproject = map_get(&loader->by_description, description);
+    if (subproject && !check_agreement(loader, scope, entry, subproject))
         return false;
-    if (!taken)
-        taken = open_project(taker, scope, entry, description);
-    map_put(&scope->taken, entry->string, taken);
-    return taken;
+    if (!subproject)
+        subproject = open_project(loader, scope, entry, description);
+    map_put(&scope->subprojects, entry->string, subproject);
+    return subproject;
 }
 
-static bool refuse_cycle(const Taker *taker, const cJSON *entry, const Scope *again)
+static bool refuse_cycle(const Loader *loader, const cJSON *entry, const Scope *again)
 {
     StrList paths = {0};
-    EACH (scope, taker->path)
+    EACH (scope, loader->path)
         if (paths.count || *scope == again)
             ADD(&paths, (*scope)->document->path);
     return fail_at(again->document, json_get(entry, "path"), "the subprojects form a cycle: %s -> %s",
@@ -163,53 +163,53 @@ static bool refuse_cycle(const Taker *taker, const cJSON *entry, const Scope *ag
            hint("move what they share into a project of its own");
 }
 
-static bool sort(Taker *taker, Scope *scope)
+static bool sort(Loader *loader, Scope *scope)
 {
-    PUSH(&taker->path, scope);
+    PUSH(&loader->path, scope);
     EACH_MEMBER (entry, json_get(scope->document->root, "projects")) {
-        Scope *taken = map_get(&scope->taken, entry->string);
-        if (!taken || map_get(&taker->finished, taken->part->prefix))
+        Scope *subproject = map_get(&scope->subprojects, entry->string);
+        if (!subproject || map_get(&loader->finished, subproject->part->prefix))
             continue;
-        EACH (open, taker->path)
-            if (*open == taken)
-                return refuse_cycle(taker, entry, taken);
-        if (!sort(taker, taken))
+        EACH (open, loader->path)
+            if (*open == subproject)
+                return refuse_cycle(loader, entry, subproject);
+        if (!sort(loader, subproject))
             return false;
     }
-    taker->path.count--;
-    map_add(&taker->finished, scope->part->prefix);
-    PUSH(&taker->family->from_inside, scope);
+    loader->path.count--;
+    map_add(&loader->finished, scope->part->prefix);
+    PUSH(&loader->family->from_inside, scope);
     return true;
 }
 
-static bool check_defines(const Taker *taker, StrList fresh)
+static bool check_defines(const Loader *loader, StrList fresh)
 {
     StrList known = {0};
-    EACH (scope, taker->family->from_outside) {
+    EACH (scope, loader->family->from_outside) {
         const StrList names = option_names((*scope)->document);
         EACH (name, names)
             ADD(&known, str_concat((*scope)->part->prefix, *name));
     }
     EACH (name, fresh)
-        if (option_is_of_project(*name) && json_get(taker->given, *name) && !list_has(known, *name))
+        if (option_is_of_project(*name) && json_get(loader->given, *name) && !list_has(known, *name))
             return fail("-D %s: no subproject of %s has such an option", *name,
-                        taker->outermost->document->path) ||
+                        loader->outermost->document->path) ||
                    hint_nearest(known, *name);
     return true;
 }
 
 bool add_subprojects(Scope *outermost, const cJSON *given, StrList fresh, Family *family)
 {
-    Taker taker = {outermost, given, .family = family};
+    Loader loader = {outermost, given, .family = family};
     PUSH(&family->from_outside, outermost);
-    map_put(&taker.by_description, path_join(outermost->layout->root, path_name(outermost->document->path)),
+    map_put(&loader.by_description, path_join(outermost->layout->root, path_name(outermost->document->path)),
             outermost);
     // Level by level, so that each project gets its shortest name.
     for (size_t i = 0; i < family->from_outside.count; i++) {
         Scope *scope = family->from_outside.items[i];
         EACH_MEMBER (entry, json_get(scope->document->root, "projects"))
-            if (!add_subproject(&taker, scope, entry))
+            if (!add_subproject(&loader, scope, entry))
                 return false;
     }
-    return sort(&taker, outermost) && check_defines(&taker, fresh);
+    return sort(&loader, outermost) && check_defines(&loader, fresh);
 }

@@ -10,5 +10,6 @@ typedef struct {
     Scopes from_inside;  // each after all its subprojects
 } Family;
 
-// Reads and declares each once, and fills the scopes' `taken`. `given` and `fresh` are as for scope_declare.
+// Reads and declares each once, and fills the scopes' `subprojects`. `given` and `fresh` are as for
+// scope_declare.
 bool add_subprojects(Scope *outermost, const cJSON *given, StrList fresh, Family *family);

@@ -86,7 +86,7 @@ bool request_nvcc_flags(const Request *request, StrList *result)
     return true;
 }
 
-static bool use_whole_nvcc(const Planner *planner, Recipe *recipe)
+static bool use_plain_nvcc(const Planner *planner, Recipe *recipe)
 {
     const Request *request = &recipe->request;
     StrList flags = {0};
@@ -98,7 +98,7 @@ static bool use_whole_nvcc(const Planner *planner, Recipe *recipe)
     recipe->result = (UnitFile){FILE_OBJECT, NULL, disguised_name(result, request->is_disguised)};
     ADD(&flags, request->product == PRODUCT_DEVICE_LINK ? PLAN_INPUTS : SOURCE_BLANK, "-o",
         layout_draft(recipe->result.path));
-    recipe->whole_command = planner_command(planner, flags);
+    recipe->plain_command = planner_command(planner, flags);
     return true;
 }
 
@@ -116,7 +116,7 @@ bool recipe_get(Planner *planner, const Request *request, const Recipe **recipe)
     if (!planner_ask(planner, question, &made->plan))
         return false;
     recipe_rewrite(made, hidden);
-    if (made->unknown && !use_whole_nvcc(planner, made))
+    if (made->unknown && !use_plain_nvcc(planner, made))
         return false;
     map_put(&planner->recipes, id, made);
     *recipe = made;

@@ -39,7 +39,7 @@ typedef struct {
     UnitFile result;
     bool relocatable, lto;
     const char *unknown;   // what keeps the plan from being split, or NULL
-    StrList whole_command; // in that case, the one nvcc command that makes the result
+    StrList plain_command; // in that case, the one nvcc command that makes the result
 } Recipe;
 
 // For a role that has no architecture.

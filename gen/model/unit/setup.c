@@ -130,7 +130,7 @@ static const char *flags_of(UnitSetup *setup, const Unit *unit)
     return map_get(&setup->flags, key);
 }
 
-static bool check_whole(UnitSetup *setup, const Unit *unit, const char *folder)
+static bool check_plain_nvcc(UnitSetup *setup, const Unit *unit, const char *folder)
 {
     if (map_add(&setup->announced, unit->gen.recipe->unknown))
         note("nvcc's plan has a step that cuninja does not know (%s): falling back to plain nvcc for %s and "
@@ -175,5 +175,5 @@ bool unit_set_up(UnitSetup *setup, Unit *unit, const char *folder, const char *m
         if (unit->gen.pins.count || !setup->layout->kind.has_rules)
             unit_list_cicc_calls(unit);
     }
-    return !unit->gen.recipe->unknown || check_whole(setup, unit, folder);
+    return !unit->gen.recipe->unknown || check_plain_nvcc(setup, unit, folder);
 }

@@ -272,10 +272,10 @@ static void add_copy(const RuleWriter *writer)
     add(writer, rule);
 }
 
-static void add_whole(const RuleWriter *writer)
+static void add_plain_nvcc(const RuleWriter *writer)
 {
     const Recipe *recipe = writer->recipe;
-    Rule rule = {{STEP_COMPILE, recipe->whole_command, LIST(SOURCE_BLANK), LIST(recipe->result.path),
+    Rule rule = {{STEP_COMPILE, recipe->plain_command, LIST(SOURCE_BLANK), LIST(recipe->result.path),
                   .reads = writer->unit->gen.reads, .tools = recipe->plan.fingerprint},
                  label("NVCC", NULL),
                  .heavy = true};
@@ -286,7 +286,7 @@ static void add_whole(const RuleWriter *writer)
             rule.step.callers_file = callers_file(writer->unit, host->argv, recipe->result.path);
     } else {
         shape_nvlink(writer, &rule);
-        rule.step.nvlink.is_whole_nvcc = true;
+        rule.step.nvlink.is_plain_nvcc = true;
     }
     guard_leftovers(writer, &rule);
     add(writer, rule);
@@ -296,7 +296,7 @@ static const Rules *make_rules(const Pipeline *pipeline, const Unit *unit, const
 {
     const RuleWriter writer = {pipeline, unit, unit->gen.recipe, NEW(Rules), label_ending};
     if (unit->gen.recipe->unknown)
-        add_whole(&writer);
+        add_plain_nvcc(&writer);
     EACH (step, unit->gen.recipe->steps)
         add_step(&writer, step);
     if (unit->gen.recipe->result.role == FILE_HOST_OBJECT)

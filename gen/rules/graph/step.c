@@ -42,7 +42,7 @@ static const Field fields[] = {
     {STEP_COPY, SWITCH, "--hide-module-ids", offsetof(Step, copy.hides_module_ids)},
     {STEP_COPY, SWITCH, "--weaken", offsetof(Step, copy.weakens)},
     {STEP_NVLINK, TEXT, "--target", offsetof(Step, nvlink.target)},
-    {STEP_NVLINK, SWITCH, "--whole-nvcc", offsetof(Step, nvlink.is_whole_nvcc)},
+    {STEP_NVLINK, SWITCH, "--whole-nvcc", offsetof(Step, nvlink.is_plain_nvcc)},
     {STEP_NVLINK, SWITCH, "--plain-objects", offsetof(Step, nvlink.has_plain_objects)},
     {STEP_LINK, TEXTS, "--member", offsetof(Step, link.members)},
     {STEP_LINK, SWITCH, "--lists-inputs", offsetof(Step, link.lists_inputs)},

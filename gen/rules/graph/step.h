@@ -72,7 +72,7 @@ typedef struct {
         } copy;
         struct {
             const char *target;
-            bool is_whole_nvcc, has_plain_objects;
+            bool is_plain_nvcc, has_plain_objects;
         } nvlink;
         struct {
             StrList members; // the targets whose code it takes

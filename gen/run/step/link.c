@@ -133,7 +133,7 @@ bool run_nvlink(Run *run)
     const ProcessResult result = tool_run_captured(argv, hidden_and_shown);
     if (result.status)
         return explain_nvlink(run, result.output);
-    if (step->nvlink.is_whole_nvcc)
+    if (step->nvlink.is_plain_nvcc)
         return outputs_install(run, argv.items[0]);
     const char *cubin = step->outputs.items[0];
     tracker_add(&run->tracker, SEEN_SIDE_FILE, LIST(usage_path(cubin)));
