@@ -1,6 +1,6 @@
 #include "base/file.h"
 #include "base/terminal.h"
-#include "inspect/report/spills.h"
+#include "inspect/report/rows.h"
 #include "inspect/report/table.h"
 #include "model/unit/manifest.h"
 #include "run/step/usage.h"

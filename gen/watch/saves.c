@@ -1,8 +1,9 @@
-#include "watch/saves.h"
-
+// Tells a save during a build, which calls for another, from the build's own writes, which must not.
 #include "base/file.h"
 #include "base/path.h"
 #include "edits/guard/store.h"
+#include "model/probe/accesses.h"
+#include "watch/snapshot.h"
 
 static bool guard_has_seen(const Input *input)
 {

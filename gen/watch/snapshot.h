@@ -2,6 +2,7 @@
 // only says when to take another. So a lost event, or a watch that was set late, loses no save.
 #pragma once
 
+#include "model/probe/accesses.h"
 #include "watch/watch_list.h"
 
 typedef struct {
@@ -27,3 +28,9 @@ StrList snapshot_changes(const WatchSnapshot *before, const WatchSnapshot *now);
 StrList snapshot_saves(const FolderScanner *scanner, const WatchSnapshot *before, const WatchSnapshot *now);
 // Empties the queue of events. True if one of them may be of interest.
 bool snapshot_is_due(const FolderScanner *scanner);
+
+// saves.c. The saves during a build. Each change is one, unless the records show that the build has read it,
+// or `writes` that the build has made it. `before` has the signatures from before the build, as far as they
+// were known.
+StrList saves_during_build(const WatchList *watch_list, const Map *before, const WatchSnapshot *now,
+                           const Accesses *writes);

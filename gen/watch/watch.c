@@ -10,7 +10,7 @@
 #include "base/program.h"
 #include "run/warm/warm.h"
 #include "watch/notes.h"
-#include "watch/saves.h"
+#include "watch/snapshot.h"
 #include "watch/waiting.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/file.h"
-#include "edits/changes/carry.h"
+#include "edits/changes/change.h"
 #include "edits/changes/check.h"
 #include "edits/changes/compose.h"
 #include "edits/merge/rebase.h"

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/program.h"
-#include "edits/changes/carry.h"
+#include "edits/changes/change.h"
 #include "edits/changes/check.h"
 #include "edits/changes/compose.h"
 #include "formats/ptx/declaration.h"

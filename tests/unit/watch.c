@@ -3,7 +3,7 @@
 
 #include "base/process.h"
 #include "run/step/generated.h"
-#include "watch/saves.h"
+#include "watch/snapshot.h"
 
 static WatchList watch_list;
 static FolderScanner scanner;

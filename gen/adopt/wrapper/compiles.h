@@ -19,3 +19,7 @@ typedef VEC(WrappedCompile) WrappedCompiles;
 // Those that this command has made `since` then get their outcome noted.
 WrappedCompiles compiles_in(StrList folders, int64_t since);
 bool compile_is_of_this_command(const WrappedCompile *compile);
+
+// stale_programs.c. The programs that hold its device code with other edits or pins than it has now. Their
+// content decides. Call in the root of the compile's layout.
+Links stale_programs(const WrappedCompile *compile, WrappedCompiles all);

@@ -1,9 +1,9 @@
 #include "adopt/wrapper/review.h"
 
 #include "adopt/wrapper/call.h"
+#include "adopt/wrapper/compiles.h"
 #include "adopt/wrapper/folder.h"
 #include "adopt/wrapper/search.h"
-#include "adopt/wrapper/stale_programs.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"

@@ -1,5 +1,6 @@
-#include "adopt/wrapper/stale_programs.h"
-
+// Programs and shared libraries that hold a compile's device code with other edits or pins than it has now.
+// The object may well be up to date: a build need not know all that its links read.
+#include "adopt/wrapper/compiles.h"
 #include "adopt/wrapper/versions.h"
 #include "base/arena.h"
 #include "base/file.h"

@@ -1,6 +1,6 @@
-#include "edits/changes/carry.h"
-
+// Putting changes into another module, with their generated names put right.
 #include "base/hash.h"
+#include "edits/changes/change.h"
 #include "formats/ptx/token.h"
 
 #include <stdlib.h>

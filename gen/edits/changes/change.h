@@ -40,3 +40,6 @@ const char *item_for_reading(const PtxModule *module, const PtxItem *item, const
 // affected.c. Adds the names of the functions of `module` that are among `changes`, or use what is, however
 // indirectly.
 void functions_affected(const PtxModule *module, Changes changes, Map *names);
+
+// carry.c. The text of `base`, byte for byte but for the changed items.
+const char *changes_apply(const PtxModule *base, Changes changes);

@@ -1,7 +1,7 @@
 #include "edits/changes/compose.h"
 
 #include "base/hash.h"
-#include "edits/changes/carry.h"
+#include "edits/changes/change.h"
 #include "formats/ptx/kernel_name.h"
 #include "formats/ptx/marks.h"
 #include "formats/ptx/module_id.h"

@@ -1,6 +1,6 @@
 #include "edits/changes/fit.h"
 
-#include "edits/changes/carry.h"
+#include "edits/changes/change.h"
 #include "edits/changes/extract.h"
 #include "edits/changes/pin_format_1.h"
 

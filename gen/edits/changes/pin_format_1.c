@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 #include "base/json.h"
-#include "edits/changes/carry.h"
+#include "edits/changes/change.h"
 #include "edits/changes/fit.h"
 #include "formats/ptx/module_id.h"
 #include "formats/ptx/token.h"

@@ -1,7 +1,7 @@
 #include "edits/commands/settle.h"
 
 #include "base/file.h"
-#include "edits/changes/carry.h"
+#include "edits/changes/change.h"
 #include "edits/guard/in_use.h"
 #include "formats/ptx/marks.h"
 

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
-#include "edits/changes/carry.h"
+#include "edits/changes/change.h"
 #include "edits/changes/extract.h"
 #include "formats/ptx/token.h"
 #include "model/toolchain/names.h"

@@ -1,7 +1,7 @@
 #include "edits/guard/editable.h"
 
 #include "base/file.h"
-#include "edits/changes/carry.h"
+#include "edits/changes/change.h"
 #include "edits/guard/hints.h"
 #include "edits/guard/versions.h"
 #include "formats/ptx/declaration.h"

@@ -1,4 +1,6 @@
-#include "edits/merge/def_use.h"
+// An edit and the compiler's change can part a register's write from its reads without touching the same
+// statement. ptxas takes such code in silence, and it is easily missed in a proposal.
+#include "edits/merge/placing.h"
 
 typedef VEC(const Statement *) Readers;
 

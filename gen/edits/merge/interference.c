@@ -2,7 +2,6 @@
 
 #include "base/arena.h"
 #include "edits/merge/pairing.h"
-#include "edits/merge/parameter_use.h"
 #include "edits/merge/value_numbers.h"
 #include "formats/ptx/shapes.h"
 #include "formats/ptx/statements.h"

@@ -15,3 +15,7 @@ Causes interference_find(const Differences *differences, const Listing *edit, co
 // difference_text.c. What the compiler changed, in one line, with the registers' names in the result. Call it
 // once renaming.h has chosen those.
 const char *difference_text(const Differences *differences, Causes causes);
+
+// parameter_use.c. For an edit that brings in inputs of its own: a cause if they may mean something else now,
+// or NULL.
+const Statement *difference_in_parameter_use(const Differences *differences, const MergeRows *rows);

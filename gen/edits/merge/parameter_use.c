@@ -1,6 +1,7 @@
-#include "edits/merge/parameter_use.h"
-
+// PTX knows a parameter only by its place. If two of one type trade places in the source, that shows only in
+// how the compiler's code uses them.
 #include "base/arena.h"
+#include "edits/merge/interference.h"
 #include "edits/merge/pairing.h"
 #include "formats/ptx/statements.h"
 

@@ -31,3 +31,8 @@ bool row_is_hint(const MergeRow *row);
 
 // conflicts.c. Sets `conflict` and `is_agreed` in the rows that the edit changed.
 void conflicts_find(const Listing *edit, const Listing *new_base, MergeRows *rows);
+
+// def_use.c. Where new code reads what the edit no longer computes, as with a constant that the compiler
+// shares, the arithmetic comes back. Any other missing write is a conflict, and so is a write of the edit's
+// that has lost all its reads.
+void def_use_repair(MergeRows *rows);

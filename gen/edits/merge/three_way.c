@@ -4,7 +4,6 @@
 #include "edits/merge/three_way.h"
 
 #include "base/arena.h"
-#include "edits/merge/def_use.h"
 #include "edits/merge/edit_pairing.h"
 #include "edits/merge/interference.h"
 #include "edits/merge/pairing.h"

@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 #include "base/file.h"
-#include "edits/changes/carry.h"
+#include "edits/changes/change.h"
 #include "edits/guard/assemble.h"
 #include "edits/guard/compile_log.h"
 #include "edits/guard/hints.h"

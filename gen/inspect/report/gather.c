@@ -3,7 +3,7 @@
 #include "adopt/wrapper/history.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "inspect/report/spills.h"
+#include "inspect/report/rows.h"
 #include "model/unit/products.h"
 #include "workspace/workspace.h"
 

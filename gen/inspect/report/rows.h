@@ -23,3 +23,7 @@ typedef VEC(ReportRow) ReportRows;
 
 // For relocatable code, the figures are those after the device link, once there is one.
 ReportRows report_rows(const Layout *layout, Units units);
+
+// spills.c. Puts the counts of spills into the records of these cubins, as far as their PTX is still
+// what was assembled.
+bool spills_count(StrList cubins);

@@ -1,10 +1,12 @@
-#include "inspect/report/spills.h"
-
+// Only ptxas -v counts spilled bytes, and that flag changes the cubin. So a build only notes where a cubin
+// shows signs of spills, and ptxas runs once more when somebody asks for the figures.
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/list.h"
 #include "base/path.h"
 #include "base/subprocess.h"
+#include "inspect/report/rows.h"
 #include "run/step/usage.h"
 
 static bool count_in(const char *folder, const char *cubin, UsageRecord *record)

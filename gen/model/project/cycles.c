@@ -1,6 +1,7 @@
-#include "model/project/cycles.h"
-
+// Cycles that run through a built file which a target names in "sources" or "inputs".
 #include "base/arena.h"
+#include "model/project/dependencies.h"
+#include "model/project/document.h"
 
 // Why one target needs another.
 typedef struct {

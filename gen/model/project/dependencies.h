@@ -9,3 +9,6 @@
 bool dependencies_resolve(Scope *scope, size_t shared_blocks, Targets *own, Project *project);
 // Once all are there: hands `needs_pic` and `is_shipped` down.
 void dependencies_mark(const Project *project);
+
+// cycles.c. Fails for a cycle that runs through a built file.
+bool cycles_check(const Document *document, const Project *project, Targets own, const Settings *defaults);

@@ -3,7 +3,6 @@
 #include "base/arena.h"
 #include "model/project/cmake_packages.h"
 #include "model/project/configure.h"
-#include "model/project/cycles.h"
 #include "model/project/dependencies.h"
 #include "model/project/facts.h"
 #include "model/project/install_folder.h"
@@ -11,7 +10,6 @@
 #include "model/project/sources.h"
 #include "model/project/subprojects.h"
 #include "model/project/targets.h"
-#include "model/project/testing.h"
 
 // The first `shared_blocks` blocks of a target are those of "defaults".
 static bool read_settings(Scope *scope, const Project *project, const Settings *defaults,

@@ -8,3 +8,6 @@
 bool blocks_that_apply(Scope *scope, const cJSON *owner, Blocks *blocks);
 // Each target's blocks start with `shared`. Fills the scope's `declared`, and `own` with those that exist.
 bool targets_declare(Scope *scope, Blocks shared, Project *project, Targets *own);
+
+// testing.c. Fills in the target's `test`. All targets must be declared.
+bool test_read(Scope *scope, const Project *project, Target *target);

@@ -1,6 +1,6 @@
-#include "model/project/testing.h"
-
+// What makes a target a test: the key "test" of a program, or the type "test".
 #include "base/path.h"
+#include "model/project/targets.h"
 
 #include <stdlib.h>
 #include <string.h>
