@@ -1,6 +1,5 @@
 #include "base/layout.h"
 
-#include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
 

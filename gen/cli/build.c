@@ -7,7 +7,6 @@
 #include "edits/pins/orphans.h"
 #include "model/toolchain/plan.h"
 #include "rules/fresh/progress.h"
-#include "run/folder/backend.h"
 #include "run/folder/generate.h"
 #include "run/folder/rules.h"
 #include "run/step/step.h"

@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "formats/ptx/kernel_name.h"
 #include "formats/ptx/module_id.h"
-#include "model/toolchain/names.h"
 #include "model/unit/pin_places.h"
 
 static bool is_pin_path(const char *path)

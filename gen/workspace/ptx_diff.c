@@ -6,7 +6,6 @@
 #include "edits/guard/stale.h"
 #include "edits/merge/rebase.h"
 #include "formats/binary/demangle.h"
-#include "workspace/difference.h"
 #include "workspace/pins_on_disk.h"
 #include "workspace/selection.h"
 

@@ -3,7 +3,6 @@
 
 #include "base/arena.h"
 #include "base/file.h"
-#include "edits/guard/guard.h"
 #include "formats/ptx/module_id.h"
 #include "formats/ptx/token.h"
 

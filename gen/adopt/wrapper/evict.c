@@ -1,7 +1,6 @@
 // Which files a finished call does without.
 #include "adopt/wrapper/call.h"
 
-#include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "edits/guard/store.h"

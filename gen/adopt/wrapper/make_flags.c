@@ -1,6 +1,5 @@
 #include "adopt/wrapper/make_flags.h"
 
-#include "base/file.h"
 #include "base/hash.h"
 #include "base/identity.h"
 #include "base/program.h"

@@ -1,7 +1,6 @@
 #include "adopt/wrapper/make_target.h"
 
 #include "adopt/wrapper/make_flags.h"
-#include "base/file.h"
 #include "base/path.h"
 #include "base/program.h"
 #include "rules/emit/make_syntax.h"

@@ -2,8 +2,6 @@
 #include "adopt/wrapper/toolkit_folder.h"
 
 #include "adopt/wrapper/preload/intercept.h"
-#include "base/diag.h"
-#include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/program.h"

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/path.h"
 #include "base/process.h"
 #include "base/program.h"
 #include "base/template.h"

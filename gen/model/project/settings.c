@@ -9,8 +9,6 @@
 #include "model/toolchain/archs.h"
 #include "model/toolchain/nvcc_args.h"
 
-#include <string.h>
-
 const char *list_setting_key(ListSetting setting)
 {
     static const char *const keys[LIST_SETTING_COUNT] = {

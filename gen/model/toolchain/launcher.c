@@ -8,7 +8,6 @@
 #include "formats/host_flags.h"
 
 #include <elf.h>
-#include <stdio.h>
 #include <string.h>
 
 bool compiler_is_launcher(const char *compiler)

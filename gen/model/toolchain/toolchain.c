@@ -1,6 +1,5 @@
 #include "model/toolchain/toolchain.h"
 
-#include "base/arena.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"

@@ -3,8 +3,6 @@
 #include "base/arena.h"
 #include "base/json.h"
 
-#include <string.h>
-
 typedef struct {
     const char *key;
     enum { FIELD_TEXT, FIELD_SWITCH, FIELD_LIST } type;

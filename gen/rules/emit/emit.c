@@ -1,7 +1,6 @@
 #include "rules/emit/emit.h"
 
 #include "base/arena.h"
-#include "base/file.h"
 #include "base/json.h"
 #include "base/map.h"
 #include "base/path.h"

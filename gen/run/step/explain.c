@@ -2,7 +2,6 @@
 
 #include "base/diag.h"
 #include "base/file.h"
-#include "base/path.h"
 #include "formats/binary/demangle.h"
 #include "formats/binary/elf.h"
 #include "model/toolchain/libraries.h"

@@ -10,8 +10,6 @@
 #include "model/toolchain/names.h"
 #include "run/step/tools.h"
 
-#include <string.h>
-
 // The guard may rewrite the file. Its reader then starts from the new text, which must pass in its turn.
 static bool pass_guard(Run *run, const char *path, bool is_leftover, const char **usable)
 {

@@ -1,7 +1,6 @@
 // The device link and the host link.
 #include "base/diag.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/path.h"
 #include "edits/guard/copies.h"
 #include "edits/guard/in_use.h"
