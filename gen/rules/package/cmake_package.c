@@ -51,16 +51,16 @@ static void add_options(StrList *options, const char *language, StrList flags)
             str_format("$<$<COMPILE_LANGUAGE:%s>:SHELL:%s>", language, as_plain_text(shell_join(flags))));
 }
 
+// CUDA::toolkit brings the folder of libraries, also onto the run path, so it serves only where it must.
 static void add_toolkit_library(StrList *items, LinkGroup group)
 {
     const char *name = group.toolkit_name;
     const char *option = str_concat("-l", name);
-    if (!link_mode_is_plain(group.mode))
-        ADD(items, as_plain_text(link_word(group.mode, shell_quote(option))));
-    else if (str_equal(name, str_identifier(name)))
-        ADD(items, str_format("$<IF:$<TARGET_EXISTS:CUDA::%s>,CUDA::%s,%s>", name, name, option));
+    if (link_mode_is_plain(group.mode) && str_equal(name, str_identifier(name)))
+        ADD(items, str_format("$<IF:$<TARGET_EXISTS:CUDA::%s>,CUDA::%s,%s>", name, name, option),
+            str_format("$<$<NOT:$<TARGET_EXISTS:CUDA::%s>>:CUDA::toolkit>", name));
     else
-        ADD(items, as_plain_text(shell_quote(option)));
+        ADD(items, as_plain_text(link_word(group.mode, shell_quote(option))), "CUDA::toolkit");
 }
 
 // CMake takes an item that starts with "-" as part of a command line, and any other as a path.
@@ -77,7 +77,7 @@ static void add_link_items(StrList *items, LinkGroup group)
         ADD(items, first);
 }
 
-static StrList link_items(const Consumer *consumer)
+static StrList link_items(const Resolved *resolved, const Consumer *consumer)
 {
     StrList items = {0};
     if (consumer->is_whole)
@@ -93,7 +93,9 @@ static StrList link_items(const Consumer *consumer)
         list_add_unique(
             &items, list_has(consumer->public_imports, name) ? name : str_format("$<LINK_ONLY:%s>", name));
     }
-    ADD(&items, "CUDA::toolkit");
+    // The library itself does not tell the linker where those of the toolkit are.
+    if (resolved->project->install.no_absolute_rpath && consumer->target->type == TARGET_SHARED)
+        ADD(&items, "CUDA::toolkit");
     return items;
 }
 
@@ -161,20 +163,21 @@ static void add_standard(Buffer *text, const char *name, const char *std)
             name);
 }
 
-static void add_interface(Buffer *text, const char *name, const Toolchain *toolchain,
-                          const Consumer *consumer)
+static void add_interface(Buffer *text, const char *name, const Resolved *resolved, const Consumer *consumer)
 {
+    const Toolchain *toolchain = resolved->toolchain;
     const StrList includes = outside_toolkit(consumer->includes, toolchain->include_folders);
-    add_property(text, name, "INTERFACE_INCLUDE_DIRECTORIES", str_concat(cmake_list(includes), " ${cccl}"));
+    add_property(text, name, "INTERFACE_INCLUDE_DIRECTORIES",
+                 str_concat(cmake_list(includes), " ${toolkit_includes}"));
     add_definitions(text, name, consumer);
     add_standard(text, name, consumer->std);
     add_property(text, name, "INTERFACE_LINK_DIRECTORIES",
                  cmake_list(outside_toolkit(consumer->lib_dirs, toolchain->lib_folders)));
     add_property(text, name, "INTERFACE_LINK_OPTIONS", "${search}");
-    add_property(text, name, "INTERFACE_LINK_LIBRARIES", cmake_list(link_items(consumer)));
+    add_property(text, name, "INTERFACE_LINK_LIBRARIES", cmake_list(link_items(resolved, consumer)));
 }
 
-static void add_target(Buffer *text, const Toolchain *toolchain, const Consumer *consumer)
+static void add_target(Buffer *text, const Resolved *resolved, const Consumer *consumer)
 {
     const Target *target = consumer->target;
     const char *name = str_format("%s::%s", target->part->name, target->name);
@@ -190,7 +193,7 @@ static void add_target(Buffer *text, const Toolchain *toolchain, const Consumer 
     if (target->type == TARGET_SHARED)
         add_property(text, name, "IMPORTED_SONAME", cmake_quote(target_soname(target)));
     if (target->type != TARGET_EXECUTABLE)
-        add_interface(text, name, toolchain, consumer);
+        add_interface(text, name, resolved, consumer);
     buffer_add(text, "  endif()\n");
 }
 
@@ -201,7 +204,7 @@ const char *cmake_config_text(const Resolved *resolved, Consumers targets, const
     Buffer text = {0};
     StrList components = {0};
     EACH (consumer, targets) {
-        add_target(&text, resolved->toolchain, consumer);
+        add_target(&text, resolved, consumer);
         ADD(&components, consumer->target->name);
     }
     return template_fill(template_package_cmake,

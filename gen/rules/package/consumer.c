@@ -247,8 +247,10 @@ static void add_link_needs(const Toolchain *toolchain, const ResolvedTarget *res
     add_stubs(closure, is_static, consumer);
     add_runtime(toolchain, closure->cudart, consumer);
     // For a project that links as C.
-    if (is_static)
-        PUSH(&consumer->libraries, {.words = LIST("-lstdc++", "-lm")});
+    if (is_static) {
+        PUSH(&consumer->libraries, {.words = LIST("-lstdc++")});
+        PUSH(&consumer->libraries, {.words = LIST("-lm")});
+    }
 }
 
 Consumer consumer_of(const Toolchain *toolchain, const ResolvedTarget *resolved, PackageFormat format)
