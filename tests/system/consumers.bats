@@ -29,7 +29,7 @@ cmake_user() {
         data: {type: "files", sources: ["data/**/*.txt", "${build}/made.txt"], exclude: ["**/old.txt"], to: "share/p", install: true},
         tools: {type: "files", sources: ["tool.sh"], to: "${install.libdir}/p", install: true},
         unmarked: {type: "files", sources: ["f.c"], to: "src"}}}' > cuninja.json
-    gen
+    LDFLAGS=-Wl,-rpath,/opt/first gen
     cuninja install --prefix /usr --destdir ../stage --libdir /usr/lib/arch --no-absolute-rpath
     [ "$(installed ../stage/usr)" = 'bin/app lib/arch/cmake/p/pConfig.cmake lib/arch/libf.so lib/arch/p/tool.sh lib/arch/pkgconfig/f.pc share/p/a.txt share/p/deep/b.txt share/p/made.txt' ]
     [ -x ../stage/usr/lib/arch/p/tool.sh ]
@@ -39,7 +39,7 @@ cmake_user() {
     says 'pkgconfig/../../../lib/arch ' -lf
     lacks -rpath,
     cuninja install --prefix ../prefix
-    [[ $(run_path ../prefix/bin/app) == /opt/gone:*'$ORIGIN/../lib:'* ]]
+    [[ $(run_path ../prefix/bin/app) == /opt/first:/opt/gone:*'$ORIGIN/../lib:'* ]]
     run -3 ../prefix/bin/app
     plain_build
     is_settled

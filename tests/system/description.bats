@@ -259,7 +259,7 @@ EOF
     echo '#include <cuda_fp16.h>
 __constant__ float scale;
 template <class T> __global__ void k(T *p) { __shared__ T s[4]; s[threadIdx.x] = __expf(scale) + FLAG; __syncthreads(); atomicAdd(p, s[0]); }
-void f() { k<float><<<1, dim3(2, 2)>>>(nullptr); }' > k.cu
+void f() { register int n = 2; k<float><<<1, dim3(n, 2)>>>(nullptr); }' > k.cu
     describe 'sources: ["*.cu"], nvcc_flags: ["-DFLAG=1", "--use_fast_math"], archs: [80, 90]'
     gen
     for file in k.cu sort.cu; do

@@ -54,11 +54,11 @@ EOF
     mkdir -p site/torch/utils
     printf '%s\n' 'from . import version' '_C = None' 'def compiled_with_cxx11_abi(): return True' > site/torch/__init__.py
     echo 'def include_paths(): return []' > site/torch/utils/cpp_extension.py
-    export PYTHONPATH=$PWD/site PYTHONDONTWRITEBYTECODE=1
+    script ../bin/with-torch "PYTHONPATH='$PWD/site' exec '$PYTHON' -B \"\$@\""
     touch k.cu
     describe 'type: "python", python_packages: ["torch"]'
     echo "cuda = '$("$NVCC" --version | sed -n 's/.*release \([0-9]*\).*/\1/p').99'" > site/torch/version.py
-    gen -D "tools.python=$PYTHON"
+    gen -D tools.python=with-torch
     echo "cuda = '9.2'" > site/torch/version.py
     build_fails
     says cuninja.json: 'torch was built with CUDA 9.2' tools.nvcc

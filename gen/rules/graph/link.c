@@ -205,11 +205,12 @@ static void add_binary(const Builder *builder, const ResolvedTarget *resolved, c
                        StrList after)
 {
     const Target *target = resolved->target;
-    LinkLine line = {output, host_link_command(builder->toolchain), .files = direct_objects(builder, target)};
+    LinkLine line = {output, .files = direct_objects(builder, target)};
     if (!is_own_output(target, output))
         line.installed_libs =
             from_origin(path_join("/", install_libdir(&builder->resolved->project->install)),
                         path_join("/", target->install_folder));
+    add_link_flags(builder, host_link_command(builder->toolchain), &line);
     ADD(&line.flags, "-o", layout_draft(output));
     if (!resolved->device_link_is_unsure)
         list_extend(&line.files, device_link_object(resolved));

@@ -5,6 +5,7 @@
 #include "model/project/compile_flags.h"
 #include "model/project/flag_paths.h"
 #include "model/project/sources.h"
+#include "rules/package/imports.h"
 
 #include <string.h>
 
@@ -139,88 +140,16 @@ static void add_runtime(const Toolchain *toolchain, Cudart cudart, Consumer *con
     }
 }
 
-// A package that lies in the project will be gone with it, so what it brings is installed in its place.
-static bool can_be_found_again(const ImportedTarget *import)
-{
-    const StrList *lists = import->brought.lists;
-    StrList paths = list_copy(lists[INCLUDES]);
-    list_extend(&paths, lists[SYSTEM_INCLUDES]);
-    EACH (lib, lists[LIBS])
-        if (**lib != '-' && lib_is_path(*lib))
-            ADD(&paths, *lib);
-    EACH (path, paths)
-        if (path_is_projects(*path))
-            return false;
-    return import->search != NULL;
-}
-
-// Those that the link of a consumer needs.
-static ImportedTargets imports_for(const ResolvedTarget *resolved, const Settings *public)
-{
-    SettingsLayers layers = {0};
-    PUSH(&layers, public);
-    EACH (member, resolved->closure.members)
-        if (resolved->target->type == TARGET_STATIC)
-            PUSH(&layers, *member == resolved->target ? &(*member)->settings : &(*member)->own_settings);
-    ImportedTargets imports = {0};
-    Map seen = {0};
-    EACH (layer, layers)
-        EACH (import, (*layer)->imports)
-            if (can_be_found_again(*import) && map_add(&seen, (*import)->name))
-                PUSH(&imports, *import);
-    return imports;
-}
-
-// Flags go only as the whole run, since "-Xlinker" or "-isystem" may stand before others too.
-static StrList without_run(StrList flags, StrList run)
-{
-    StrList rest = {0};
-    for (size_t i = 0; i < flags.count; i++) {
-        if (run.count && i + run.count <= flags.count &&
-            list_equal(list_from(flags.items + i, run.count), run))
-            i += run.count - 1;
-        else
-            ADD(&rest, flags.items[i]);
-    }
-    return rest;
-}
-
-static bool is_brought(ImportedTargets imports, ListSetting setting, const char *item)
-{
-    EACH (import, imports)
-        if (list_has((*import)->brought.lists[setting], item))
-            return true;
-    return false;
-}
-
-static StrList not_brought(ImportedTargets imports, ListSetting setting, StrList items)
-{
-    if (str_ends(list_setting_key(setting), "_flags")) {
-        EACH (import, imports)
-            items = without_run(items, (*import)->brought.lists[setting]);
-        return items;
-    }
-    StrList rest = {0};
-    EACH (item, items)
-        if (!is_brought(imports, setting, *item))
-            ADD(&rest, *item);
-    return rest;
-}
-
 static void leave_imports_to_consumer(const ResolvedTarget *resolved, Settings *public, Consumer *consumer)
 {
-    consumer->imports = imports_for(resolved, public);
-    ImportedTargets imports = {0};
-    EACH (import, public->imports) {
-        if (!can_be_found_again(*import))
-            continue;
-        PUSH(&imports, *import);
+    consumer->imports = imports_to_link(resolved, public);
+    const ImportedTargets imports = imports_to_compile(public);
+    EACH (import, imports)
         ADD(&consumer->public_imports, (*import)->name);
-    }
     // CMake would not give the host code of CUDA sources a target's C++ flags, so those stay.
     for (size_t i = 0; i < LIST_SETTING_COUNT; i++)
         if (i != HOST_FLAGS)
-    public->lists[i] = not_brought(imports, (ListSetting)i, public->lists[i]);
+    public->lists[i] = imports_subtract(imports, (ListSetting)i, public->lists[i]);
 }
 
 // A shared library has linked its own needs. Only its public ones are its user's too.
@@ -229,9 +158,9 @@ static void add_link_needs(const Toolchain *toolchain, const ResolvedTarget *res
 {
     const Closure *closure = &resolved->closure;
     const bool is_static = resolved->target->type == TARGET_STATIC;
-    const StrList flags = not_brought(consumer->imports, LINK_FLAGS,
-                                      is_static ? closure->link_flags : public->lists[LINK_FLAGS]);
-    const ImportedTargets imports = imports_for(resolved, public);
+    const StrList flags = imports_subtract(consumer->imports, LINK_FLAGS,
+                                           is_static ? closure->link_flags : public->lists[LINK_FLAGS]);
+    const ImportedTargets imports = imports_to_link(resolved, public);
     if (flags.count)
         PUSH(&consumer->libraries,
              {.words = flags_change_paths(flags, installed_flag_path, &(Installer){.consumer = consumer})});
@@ -239,10 +168,10 @@ static void add_link_needs(const Toolchain *toolchain, const ResolvedTarget *res
         PUSH(&consumer->libraries, {.words = LIST(str_concat(LIBDIR_MARK "/", target_link_name(*shared)))});
     EACH (linked, closure->libraries)
         if ((is_static || list_has(public->lists[LIBS], linked->written)) &&
-            !is_brought(consumer->imports, LIBS, linked->written))
-            add_library(linked, is_brought(imports, LIBS, linked->written), consumer);
+            !imports_bring(consumer->imports, LIBS, linked->written))
+            add_library(linked, imports_bring(imports, LIBS, linked->written), consumer);
     EACH (folder, closure->lib_dirs)
-        if (!path_is_projects(*folder) && !is_brought(consumer->imports, LIB_DIRS, *folder))
+        if (!path_is_projects(*folder) && !imports_bring(consumer->imports, LIB_DIRS, *folder))
             ADD(&consumer->lib_dirs, *folder);
     add_stubs(closure, is_static, consumer);
     add_runtime(toolchain, closure->cudart, consumer);
