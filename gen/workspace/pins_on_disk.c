@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/path.h"
+#include "edits/pins/pin_files.h"
 #include "formats/ptx/kernel_name.h"
 #include "formats/ptx/module_id.h"
 #include "model/unit/pin_places.h"
@@ -54,8 +55,7 @@ bool pins_on_disk(const Query *query, Pins *pins)
     StrList symbols = {0};
     const StrList paths = pin_paths(query);
     EACH (path, paths) {
-        Bytes text;
-        const Pin *pin = file_load(*path, &text) ? pin_parse(*path, text.data, NEUTRAL_MODULE_ID) : NULL;
+        const Pin *pin = pin_read(*path, NEUTRAL_MODULE_ID);
         if (!pin)
             return false;
         if (is_wanted(query, pin)) {

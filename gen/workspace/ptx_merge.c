@@ -88,9 +88,7 @@ static bool open_with_origin(const Query *query, const char *from, Selection *se
         origin->orphan = orphan;
         origin->path = orphan->path;
     }
-    PUSH(&named, origin->orphan
-                     ? *origin->orphan
-                     : (Orphan){.pin = pin_parse(real, str_or(file_text(real), ""), NEUTRAL_MODULE_ID)});
+    PUSH(&named, origin->orphan ? *origin->orphan : (Orphan){.pin = pin_read(real, NEUTRAL_MODULE_ID)});
     return selection_refresh(selection) && selection_match_kernel(selection, named);
 }
 

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "edits/guard/guard.h"
 #include "edits/guard/hints.h"
+#include "edits/pins/pin_files.h"
 #include "formats/ptx/module_id.h"
 #include "model/project/sources.h"
 #include "model/toolchain/names.h"
@@ -20,8 +21,7 @@ bool selection_is_operand(const Selection *selection, const char *path)
 
 static void read_named_pin(Selection *selection)
 {
-    const char *text = str_or(file_text(selection->operand), "");
-    const Pin *pin = pin_parse(selection->operand, text, NEUTRAL_MODULE_ID);
+    const Pin *pin = pin_read(selection->operand, NEUTRAL_MODULE_ID);
     selection->names_pin = true;
     if (pin)
         EACH (change, pin->changes)

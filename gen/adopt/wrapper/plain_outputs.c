@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "edits/changes/pin.h"
 #include "edits/guard/delivery.h"
+#include "edits/pins/pin_files.h"
 #include "formats/ptx/kernel_name.h"
 #include "formats/ptx/module_id.h"
 #include "formats/ptx/token.h"
@@ -19,7 +20,7 @@
 // NULL if the name differs from build to build.
 static const char *function_of(const char *path)
 {
-    const Pin *pin = pin_parse(path, text_from_any_editor(str_or(file_text(path), "")), NEUTRAL_MODULE_ID);
+    const Pin *pin = pin_read(path, NEUTRAL_MODULE_ID);
     const bool is_kernel = pin && pin->key && changes_find(pin->changes, pin->key) &&
                            change_is_kernel(changes_find(pin->changes, pin->key));
     return is_kernel && !module_id_in(pin->key) ? key_symbol(pin->key) : NULL;

@@ -19,6 +19,14 @@ void changes_extend(Changes *changes, Changes more)
         changes_add(changes, change);
 }
 
+Changes changes_joined(Changes first, Changes second)
+{
+    Changes all = {0};
+    changes_extend(&all, first);
+    changes_extend(&all, second);
+    return all;
+}
+
 const Change *changes_find(Changes changes, const char *key)
 {
     const size_t *position = map_get(&changes.positions, key);

@@ -25,6 +25,7 @@ typedef struct {
 
 void changes_add(Changes *changes, const Change *change);
 void changes_extend(Changes *changes, Changes more);
+Changes changes_joined(Changes first, Changes second);
 // The first with this key, or NULL.
 const Change *changes_find(Changes changes, const char *key);
 StrList changes_titles(Changes changes);

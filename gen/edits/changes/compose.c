@@ -126,9 +126,7 @@ bool merge(const MergeInput *input, Merged *merged)
 
 const char *merged_digest(const Merged *merged)
 {
-    Changes used = {0};
-    changes_extend(&used, merged->edited);
-    changes_extend(&used, merged->pinned);
+    const Changes used = changes_joined(merged->edited, merged->pinned);
     StrList parts = {0};
     EACH (change, used)
         ADD(&parts, str_format("%s %s", with_module_id(change->key, NEUTRAL_MODULE_ID),

@@ -36,9 +36,7 @@ static bool changes_initial_value(const Change *change, const PtxModule *compile
 
 StrList warnings_of_changes(const Merged *merged, bool is_relocatable)
 {
-    Changes used = {0};
-    changes_extend(&used, merged->edited);
-    changes_extend(&used, merged->pinned);
+    const Changes used = changes_joined(merged->edited, merged->pinned);
     Map called = {0};
     StrList warnings = {0};
     EACH (change, used) {

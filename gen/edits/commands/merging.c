@@ -8,6 +8,7 @@
 #include "edits/guard/hints.h"
 #include "edits/guard/stale.h"
 #include "edits/merge/rebase.h"
+#include "edits/pins/pin_files.h"
 #include "formats/ptx/marks.h"
 
 typedef struct {
@@ -157,8 +158,7 @@ bool merge_candidates(const Editable *editable, const Merged *merged, MergeOrigi
     }
     if (origin.orphan && origin.orphan->is_edit)
         return orphan_edits(editable->store.layout, origin.path, module_id, all);
-    Bytes text;
-    const Pin *pin = file_load(origin.path, &text) ? pin_parse(origin.path, text.data, module_id) : NULL;
+    const Pin *pin = pin_read(origin.path, module_id);
     if (pin)
         *all = pin_subjects(pin);
     return pin;

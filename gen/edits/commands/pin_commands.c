@@ -16,9 +16,7 @@ static Changes unpinned_changes(ChangeFilter filter, const Merged *merged)
 
 static bool is_held_up_by_others(ChangeFilter filter, const Editable *editable, const Merged *merged)
 {
-    Changes faults = {0};
-    changes_extend(&faults, merged->stale_edits);
-    changes_extend(&faults, merged->stale_pins);
+    Changes faults = changes_joined(merged->stale_edits, merged->stale_pins);
     changes_extend(&faults, merged->conflicts);
     return faults.count && !editable->unit.frozen && !changes_chosen(filter, faults).count;
 }
@@ -115,7 +113,7 @@ static bool unpin_path(const Layout *layout, const char *path, const Editable *e
     const Unit *unit = editable ? &editable->unit : NULL;
     if (!file_exists(path) || (request.only_path && !str_equal(path_real(path), request.only_path)))
         return true;
-    const Pin *pin = pin_parse(path, str_or(file_text(path), ""), unit ? unit->module_id : NEUTRAL_MODULE_ID);
+    const Pin *pin = pin_read(path, unit ? unit->module_id : NEUTRAL_MODULE_ID);
     if (pin && unit && !request.only_path && !is_units_to_remove(pin, unit, request.scope))
         return true;
     Changes chosen = pin ? pin_subjects(pin) : (Changes){0};

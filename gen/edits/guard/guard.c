@@ -36,9 +36,7 @@ static bool has_unfrozen_compile(const Editable *editable)
 
 static bool refuse_frozen(const Editable *editable, const Merged *merged)
 {
-    Changes changes = {0};
-    changes_extend(&changes, merged->edited);
-    changes_extend(&changes, merged->stale_edits);
+    Changes changes = changes_joined(merged->edited, merged->stale_edits);
     if (changes.count)
         return fail("the hand edit of %s in %s cannot take effect: %s",
                     list_join(changes_titles(changes), ", "), editable->store.path, editable->unit.frozen) ||
@@ -106,9 +104,7 @@ static bool update_substitute(const char *path, const char *text, const char *on
 // nvlink keeps the first copy of a weak function, edited or not, and ptxas takes only ASCII.
 static bool write_substitute(const Editable *editable, const Merged *merged, const char *on_disk)
 {
-    Changes changes = {0};
-    changes_extend(&changes, merged->edited);
-    changes_extend(&changes, merged->pinned);
+    const Changes changes = changes_joined(merged->edited, merged->pinned);
     const char *text =
         editable->unit.relocatable ? with_strong_edits(merged->result, changes) : merged->result->text.data;
     return update_substitute(editable->store.path, with_ascii_comments(text), on_disk);

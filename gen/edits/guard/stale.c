@@ -91,9 +91,7 @@ static void hint_fixes(const Editable *editable, const Merged *merged, const Cha
 
 bool refuse_stale(const Editable *editable, const Merged *merged)
 {
-    Changes stale = {0};
-    changes_extend(&stale, merged->stale_edits);
-    changes_extend(&stale, merged->stale_pins);
+    const Changes stale = changes_joined(merged->stale_edits, merged->stale_pins);
     const size_t named = stale.count < MOST_NAMED ? stale.count : MOST_NAMED;
     StrList faults = {0};
     for (const Change *change = stale.items; change < stale.items + named; change++)

@@ -47,11 +47,6 @@ static void add_unit(Census *census, const Unit *unit)
     }
 }
 
-static const Pin *read_pin(const char *path)
-{
-    return pin_parse(path, str_or(file_text(path), ""), NEUTRAL_MODULE_ID);
-}
-
 static const DeclaredNames *declared_of(Census *census)
 {
     if (!census->declared) {
@@ -111,7 +106,7 @@ static bool source_has_changed_target(Census *census, const char *target, const 
 static Orphan *add_pin(Census *census, const char *path, const char *source, const char *cause)
 {
     PUSH(&census->found.orphans, {path, path_local(census->layout->root, source), stored_ptx_arch(path),
-                                  cause, .pin = read_pin(path)});
+                                  cause, .pin = pin_read(path, NEUTRAL_MODULE_ID)});
     return &LAST(census->found.orphans);
 }
 
@@ -138,7 +133,7 @@ static void check_folder(Census *census, const char *folder, const char *source,
     Map pinned = {0};
     Pins unbuilt = {0};
     EACH (path, paths) {
-        const Pin *pin = read_pin(*path);
+        const Pin *pin = pin_read(*path, NEUTRAL_MODULE_ID);
         const bool is_built = builds_arch(units, stored_ptx_arch(*path));
         if (!pin || !pin->key) {
             if (!is_built)
@@ -253,7 +248,8 @@ static void check_format_1(Census *census, const char *root)
                 map_add(&reached, unit_pin_path(unit, ptx->arch));
     const bool knows_all = census->is_complete || census->layout->kind.knows_all_sources;
     EACH (path, paths) {
-        if (map_get(&reached, *path) || str_ends(path_folder(*path), PINS_ENDING) || !read_pin(*path))
+        if (map_get(&reached, *path) || str_ends(path_folder(*path), PINS_ENDING) ||
+            !pin_read(*path, NEUTRAL_MODULE_ID))
             continue;
         const char *source = source_of_format_1(census, root, *path);
         const char *target = list_split(path_below(*path, top), "/").items[0];

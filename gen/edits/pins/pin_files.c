@@ -16,6 +16,12 @@
 
 #define UNIGNORE "# Pins are source, whatever is said of other PTX files.\n!*.ptx\n"
 
+const Pin *pin_read(const char *path, const char *module_id)
+{
+    Bytes text;
+    return file_load(path, &text) ? pin_parse(path, text.data, module_id) : NULL;
+}
+
 // Outside a repository, or without git, nothing is ignored.
 static const char *ask_git(const char *folder, StrList arguments)
 {

@@ -1,4 +1,4 @@
-// Writing and removing pins, so that git sees them and nothing is lost.
+// Reading, writing and removing pins, so that git sees them and nothing is lost.
 #pragma once
 
 #include "edits/guard/editable.h"
@@ -9,6 +9,9 @@ typedef struct {
 } PinEvent;
 
 typedef VEC(PinEvent) PinEvents;
+
+// NULL if the file is no pin, or cannot be read.
+const Pin *pin_read(const char *path, const char *module_id);
 
 // The same paths, for each of which git has a rule that ignores it.
 StrList pins_ignored_by_git(StrList paths);

@@ -169,7 +169,7 @@ static void add_replaced(const Editable *editable, const Change *change, Map *pi
         const char *in = strstr(*value, " in ");
         const char *path = in ? in + strlen(" in ") : "";
         if (!map_get(pins, path))
-            map_put(pins, path, pin_parse(path, str_or(file_text(path), ""), editable->unit.module_id));
+            map_put(pins, path, pin_read(path, editable->unit.module_id));
         const Pin *pin = map_get(pins, path);
         const Changes subjects = pin ? pin_subjects(pin) : (Changes){0};
         EACH (subject, subjects)

@@ -208,10 +208,7 @@ static const char *look_at_file(const Layout *layout, const Unit *unit, const Un
         return "";
     Editable editable;
     Merged merged;
-    const bool ok = editable_open(layout, ptx->path, false, &editable) &&
-                    editable_describe(&editable, unit) && editable_merge(&editable, &merged);
-    store_close(&editable.store);
-    if (!ok)
+    if (!editable_load(layout, ptx->path, unit, &editable, &merged))
         return NULL;
     EACH (cubin, cubins) {
         if (!is_made_of(cubin, ptx))
