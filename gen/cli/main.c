@@ -5,8 +5,8 @@
 #include "base/path.h"
 #include "cli/command_line.h"
 #include "inspect/replay/replayer.h"
-#include "workspace/folder_choice.h"
-#include "workspace/upward.h"
+#include "workspace/query.h"
+#include "workspace/workspace.h"
 
 #include <stdio.h>
 

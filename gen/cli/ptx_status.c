@@ -2,8 +2,8 @@
 #include "base/file.h"
 #include "cli/options.h"
 #include "inspect/report/status.h"
-#include "workspace/folder_choice.h"
 #include "workspace/selection.h"
+#include "workspace/workspace.h"
 
 #include <stdio.h>
 

@@ -1,10 +1,10 @@
-#include "workspace/folder_choice.h"
-
+// A build through the nvcc wrapper may have many folders, and a `cuninja ptx` command works on one at a time.
 #include "adopt/wrapper/folder.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
 #include "workspace/selection.h"
+#include "workspace/workspace.h"
 
 // The best last.
 typedef enum { FIT_NONE, FIT_ORPHANS, FIT_FILES } FolderMatch;

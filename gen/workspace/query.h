@@ -24,3 +24,7 @@ GenRequest query_gen_request(const Query *query);
 bool arch_is_wanted(const Query *query, const char *arch);
 // What the user named, for messages.
 const char *query_subject(const Query *query);
+
+// upward.c. Sets `found_file` and `found_build` where they lie above the working folder, which stays as it
+// is. With `takes_wrapper`, a nearer folder of the nvcc wrapper's comes first.
+void upward_search(Query *query, bool takes_wrapper);

@@ -1,9 +1,9 @@
-#include "workspace/upward.h"
-
+// What a command means when it is given in a sub-folder of its project.
 #include "adopt/wrapper/folder.h"
 #include "adopt/wrapper/search.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "workspace/query.h"
 
 #include <sys/stat.h>
 

@@ -26,3 +26,8 @@ bool workspace_build(const Workspace *workspace, StrList paths);
 bool workspace_has_built(const Workspace *workspace, const char *editable);
 // `path` as the user would write it.
 const char *workspace_shown(const Workspace *workspace, const char *path);
+
+// folder_choice.c. Those of the nvcc wrapper's folders that fit the query best; none if a description is
+// meant. Unless `wants_all`, those with an edit or a pin, or else the first. A query that changes files must
+// fit just one.
+bool folders_choose(const Query *query, bool wants_all, StrList *folders);

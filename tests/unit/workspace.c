@@ -5,10 +5,10 @@
 #include "adopt/wrapper/folder.h"
 #include "edits/guard/guard.h"
 #include "model/unit/manifest.h"
-#include "workspace/folder_choice.h"
 #include "workspace/one_function.h"
 #include "workspace/ptx_commands.h"
-#include "workspace/upward.h"
+#include "workspace/query.h"
+#include "workspace/workspace.h"
 
 #define KERNEL(name) ".entry " name "()\n{\nmov %%a, %d;\n}\n"
 #define QUERY(...) (&(Query){.wrapper = STATE_FOLDER, .is_quiet = true, __VA_ARGS__})

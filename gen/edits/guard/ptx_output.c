@@ -1,10 +1,11 @@
-#include "edits/guard/ptx_output.h"
-
+// The output of a "ptx" target looks editable, but is only a copy of the editable file.
 #include "base/exchange.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/layout.h"
 #include "base/path.h"
 #include "base/shell.h"
+#include "edits/guard/guard.h"
 #include "edits/guard/store.h"
 #include "formats/ptx/module.h"
 #include "formats/ptx/scan.h"

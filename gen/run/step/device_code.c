@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/program.h"
-#include "edits/guard/ptx_output.h"
+#include "edits/guard/guard.h"
 #include "formats/binary/fatbin.h"
 #include "model/toolchain/quirks.h"
 #include "model/toolchain/toolchain.h"
