@@ -191,7 +191,8 @@ static char quote_after(const char *text, char quote)
     return quote;
 }
 
-bool expand_command(Scope *scope, const cJSON *value, const char **command)
+// For a shell: each value is quoted as the place where it stands requires.
+static bool expand_command(Scope *scope, const cJSON *value, const char **command)
 {
     StringSegments pieces = {0};
     if (!split_pieces(scope, value, &pieces))

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-bool link_state_apply(LinkState *state, const char *flag)
+// Takes one argument of the linker. False if that is no such flag.
+static bool link_state_apply(LinkState *state, const char *flag)
 {
     LinkMode *mode = &state->mode;
     // The linker takes a long option with one dash or two.

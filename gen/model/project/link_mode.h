@@ -15,8 +15,6 @@ typedef struct {
     VEC(LinkMode) pushed;
 } LinkState;
 
-// Takes one argument of the linker. False if that is no such flag.
-bool link_state_apply(LinkState *state, const char *flag);
 // The same for an item of "libs" such as "-Wl,-Bstatic,--as-needed".
 bool link_state_apply_item(LinkState *state, const char *item);
 bool link_mode_is_plain(LinkMode mode);

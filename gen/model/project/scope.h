@@ -90,5 +90,3 @@ bool expand_version(Scope *scope, const cJSON *value, const char **version);
 // "true" or "false" for any spelling that -D takes; otherwise `value`.
 const char *as_switch(const char *value);
 bool expand_switch(Scope *scope, const cJSON *value, bool *on);
-// For a shell: each value is quoted as the place where it stands requires.
-bool expand_command(Scope *scope, const cJSON *value, const char **command);

@@ -7,7 +7,8 @@
 
 #include <string.h>
 
-void mark_absorbed(const Target *target, Map *reached)
+// Adds, by name, the target and all whose code it takes.
+static void mark_absorbed(const Target *target, Map *reached)
 {
     if (!map_add(reached, target->name))
         return;

@@ -20,7 +20,5 @@ bool resolve_recipe(Resolver *resolver, const Target *target, const Settings *se
                     bool lto, Request request, const Recipe **recipe);
 // closure.c
 bool resolve_closure(Resolver *resolver, const Target *target, Closure *closure);
-// Adds, by name, the target and all whose code it takes.
-void mark_absorbed(const Target *target, Map *reached);
 // device_link.c. Sets the target's device link, if its closure needs one.
 bool resolve_device_link(Resolver *resolver, ResolvedTarget *resolved);

@@ -120,7 +120,8 @@ bool build_folder_save(const BuildFolder *folder)
     return file_update(build_folder_file(&folder->layout), bytes_of(json_pretty(stored)));
 }
 
-const char *program_anchored(const char *program)
+// A program's name as it is, or its path made absolute, so that it means the same in any folder.
+static const char *program_anchored(const char *program)
 {
     if (!strchr(program, '/'))
         return program;

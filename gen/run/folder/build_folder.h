@@ -32,8 +32,6 @@ bool environment_update(cJSON *captured);
 // Steps get the present PATH. If a compiler's wrapper finds another compiler on that, the rules must be made
 // for it, so this takes it over. Returns whether it did.
 bool environment_follow_path(BuildFolder *folder);
-// A program's name as it is, or its path made absolute, so that it means the same in any folder.
-const char *program_anchored(const char *program);
 
 // `scope` may be NULL, where there is no description.
 bool tools_choose(Scope *scope, const cJSON *defines, const char *cache_folder, Toolchain *toolchain);

@@ -34,13 +34,9 @@ static void replace_word(StrList argv, const char *from, const char *to)
 static bool give_source_nvccs_name(Run *run, StrList *argv)
 {
     const char *source = LAST(run->step.inputs);
-    if (!run->link_folder)
-        run->link_folder = folder_make_temporary();
-    if (!run->link_folder)
+    const char *link = temporary_link(run, source, "host.cudafe1.cpp");
+    if (!link)
         return false;
-    const char *link = path_join(run->link_folder, "host.cudafe1.cpp");
-    if (symlink(path_join(run->layout.root, source), link) != 0 && !file_exists(link))
-        return fail_system("cannot make a link to %s", source);
     replace_word(*argv, source, link);
     ADD(argv, "-iquote", path_folder(source));
     return true;

@@ -58,18 +58,27 @@ StrList with_launcher(const Run *run, StrList argv)
     return launched;
 }
 
+const char *temporary_link(Run *run, const char *path, const char *name)
+{
+    if (!run->link_folder)
+        run->link_folder = folder_make_temporary();
+    if (!run->link_folder)
+        return NULL;
+    const char *link = path_join(run->link_folder, name);
+    if (symlink(path_join(run->layout.root, path), link) == 0 || file_exists(link))
+        return link;
+    fail_system("cannot make a link to %s", path);
+    return NULL;
+}
+
 bool link_hard_paths(Run *run, StrList paths, StrList *argv, StrList *hidden_and_shown)
 {
     EACH (path, paths) {
         if (!strpbrk(*path, ",\"\\[]"))
             continue;
-        if (!run->link_folder)
-            run->link_folder = folder_make_temporary();
-        if (!run->link_folder)
+        const char *link = temporary_link(run, *path, str_concat(hash_name(*path), path_extension(*path)));
+        if (!link)
             return false;
-        const char *link = str_format("%s/%s%s", run->link_folder, hash_name(*path), path_extension(*path));
-        if (symlink(path_join(run->layout.root, *path), link) != 0 && !file_exists(link))
-            return fail_system("cannot make a link to %s", *path);
         EACH (word, *argv) {
             const bool is_value = str_ends(*word, str_concat("=", *path)) && !str_starts(*word, "--ident");
             if (is_value || str_equal(*word, *path))

@@ -13,6 +13,8 @@ ProcessResult tool_run_captured(StrList argv, StrList hidden_and_shown);
 // Runs another step of the same build folder, given by its arguments.
 bool step_run_other(const Run *run, StrList arguments);
 StrList with_launcher(const Run *run, StrList argv);
+// A link to `path` that lasts for this try. NULL on failure.
+const char *temporary_link(Run *run, const char *path, const char *name);
 // NVIDIA's tools split their arguments at commas and drop quotes, so they get links to such paths.
 // Rewrites `argv`, and adds a pair for each link.
 bool link_hard_paths(Run *run, StrList paths, StrList *argv, StrList *hidden_and_shown);
