@@ -9,7 +9,6 @@
 #include "edits/pins/pin_files.h"
 #include "formats/ptx/kernel_name.h"
 #include "formats/ptx/module_id.h"
-#include "formats/ptx/token.h"
 #include "model/unit/pin_places.h"
 
 #include <string.h>

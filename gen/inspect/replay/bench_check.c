@@ -1,6 +1,5 @@
 #include "inspect/replay/bench.h"
 
-#include "base/diag.h"
 #include "base/file.h"
 #include "base/terminal.h"
 

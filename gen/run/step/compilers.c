@@ -1,8 +1,6 @@
 // The host compiler: on the host half of a CUDA source, and on C, C++ and assembly.
-#include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "model/toolchain/names.h"
 #include "model/toolchain/plan.h"
 #include "model/toolchain/quirks.h"
 #include "model/toolchain/side_files.h"
