@@ -87,10 +87,10 @@ struct Statement {
     uint64_t outline;      // also without constants and cache hints
     uint64_t family;       // shared by the copies that unrolling would make of it
     uint64_t comments;
-    bool has_effect;                  // its order among others that have one matters
-    bool is_commutative;              // its second and third mention may trade places
-    bool is_boundary;                 // of a basic block
-    const Statement *opener, *closer; // the boundaries before and after it
+    bool has_effect;         // its order among others that have one matters
+    bool is_commutative;     // its second and third mention may trade places
+    bool is_boundary;        // of a basic block
+    const Statement *opener; // the boundary before it
 
     Statement *twin;        // between the two bases, both ways
     Statement *edited;      // between the old base and the edit, both ways

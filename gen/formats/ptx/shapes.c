@@ -229,12 +229,6 @@ static void find_blocks(Listing *listing)
         if (statement->is_boundary)
             boundary = statement;
     }
-    for (size_t i = listing->statements.count; i--;) {
-        Statement *statement = &listing->statements.items[i];
-        statement->closer = boundary;
-        if (statement->is_boundary)
-            boundary = statement;
-    }
 }
 
 Listing *listing_read(Bytes function)
