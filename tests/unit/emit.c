@@ -15,8 +15,8 @@ static const char *emitted(bool (*emit)(const EmitInput *, Emitted *), const cha
                        .label = "COPY " SOURCE_BLANK};
     graph_add_edge(&graph, graph_add_rule(&graph, rule), &(Bindings){{source}});
     Emitted files = {0};
-    return emit(&(EmitInput){&graph, "/bin/cu ninja", .heavy_jobs = 3}, &files) ? LAST(files).content
-                                                                                : error_text();
+    return emit(&(EmitInput){&graph, .program = "/bin/cu ninja"}, &files) ? LAST(files).content
+                                                                          : error_text();
 }
 
 TEST(ninja_text_is_exact)
@@ -73,7 +73,7 @@ static Graph small_graph(void)
 TEST(whole_files_are_as_recorded)
 {
     const Graph graph = small_graph();
-    const EmitInput input = {&graph, "/bin/cuninja", 3, LIST("../cuninja.json", "app.map")};
+    const EmitInput input = {&graph, "/bin/cuninja", LIST("../cuninja.json", "app.map")};
     Emitted files = {0};
     assert_true(emit_ninja(&input, &files));
     emit_outputs(&graph, &files);

@@ -102,7 +102,7 @@ static Edge edge_named(const Graph *graph, const char *label)
 static const char *rules_text(const Resolved *resolved)
 {
     const Graph graph = graph_of(resolved);
-    const EmitInput input = {&graph, "cuninja", .heavy_jobs = 1};
+    const EmitInput input = {&graph, .program = "cuninja"};
     Emitted files = {0};
     assert_true(emit_ninja(&input, &files));
     assert_true(emit_make(&input, &files));

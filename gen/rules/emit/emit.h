@@ -23,8 +23,7 @@
 typedef struct {
     const Graph *graph;
     const char *program; // cuninja itself
-    size_t heavy_jobs;
-    StrList watched; // whatever calls for another gen, from the build folder
+    StrList watched;     // whatever calls for another gen, from the build folder
 } EmitInput;
 
 typedef VEC(SupportFile) Emitted;

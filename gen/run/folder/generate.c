@@ -43,10 +43,10 @@ static bool resolve_description(const Gen *gen, Scope *scope, Resolved *resolved
            resolve(scope, project, toolchain, &folder->native, resolved);
 }
 
-// Rules name the program that wrote them, and hold the memory limit, which a batch job may lower.
+// Rules name the program that wrote them.
 static const char *program_fingerprint(void)
 {
-    return hash_name(str_format("%s %zu", program_self(), rules_heavy_jobs()));
+    return hash_name(program_self());
 }
 
 // For rules that each build must write anew, but only once: new rules restart the build.

@@ -1,6 +1,5 @@
 #include "run/folder/rules.h"
 
-#include "base/cgroup.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -130,17 +129,6 @@ static bool remove_abandoned_outputs(const Resolved *resolved)
     return next.seen.count ? record_write(list, &next) : file_remove(list);
 }
 
-size_t rules_heavy_jobs(void)
-{
-    // cicc and the host compiler each take about this much on template-heavy code.
-    static const uint64_t BYTES_PER_JOB = 1536ULL * 1024 * 1024;
-    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    const uint64_t allowed = cgroup_memory_limit("/proc/self");
-    if (allowed < memory)
-        memory = allowed;
-    return memory > BYTES_PER_JOB ? memory / BYTES_PER_JOB : 1;
-}
-
 bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool restarts, StrList *written)
 {
     const Layout *layout = &folder->layout;
@@ -164,7 +152,7 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool resta
         *path = layout_from_build(layout, *path);
     emit_compile_commands(&graph, &files);
     emit_outputs(&graph, &files);
-    const EmitInput input = {&graph, program_self(), rules_heavy_jobs(), list_unique(watched)};
+    const EmitInput input = {&graph, program_self(), list_unique(watched)};
     emit_steps(&input, &files);
     if (!folder->backend->emit(&input, &files))
         return false;

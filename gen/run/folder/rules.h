@@ -9,8 +9,6 @@ bool rules_check_ours(const BuildFolder *folder);
 // The files whose change calls for another gen: `paths` without repeats, and without folders that builds
 // change.
 StrList rules_inputs(const Layout *layout, StrList paths);
-// How many memory-hungry steps this process has room for at once.
-size_t rules_heavy_jobs(void);
 // With `restarts`, and always for Make, rules that come out the same still get a new date, so that the back
 // end reads them again. `written` gets the paths of all files.
 bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool restarts, StrList *written);
