@@ -171,17 +171,21 @@ StrList snapshot_changes(const WatchSnapshot *before, const WatchSnapshot *now)
     return changes;
 }
 
-StrList snapshot_saves(const FolderScanner *scanner, const WatchSnapshot *before, const WatchSnapshot *now)
+static StrList unexplained(WriteLog log, StrList changes)
 {
-    const StrList changes = snapshot_changes(before, now);
-    if (!scanner->run_log || !changes.count)
+    if (!log.path || !changes.count)
         return changes;
-    const Accesses writes = accesses_read(scanner->run_log);
+    const Accesses writes = accesses_read(log.path);
     StrList saves = {0};
     EACH (path, changes)
-        if (!accesses_explain(&writes, *path, scanner->run_start))
+        if (!accesses_explain(&writes, *path, log.start))
             ADD(&saves, *path);
     return saves;
+}
+
+StrList snapshot_saves(const FolderScanner *scanner, const WatchSnapshot *before, const WatchSnapshot *now)
+{
+    return unexplained(scanner->run_log, unexplained(scanner->whole_log, snapshot_changes(before, now)));
 }
 
 static bool is_of_interest(const WatchList *watch_list, const struct inotify_event *event)

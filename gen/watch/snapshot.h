@@ -5,14 +5,19 @@
 #include "model/probe/accesses.h"
 #include "watch/watch_list.h"
 
+// What a job that is running writes.
+typedef struct {
+    const char *path; // NULL if it is not logged
+    int64_t start;    // by the clock that dates files
+} WriteLog;
+
 typedef struct {
     int inotify; // -1 if there is none
     const WatchList *watch_list;
     int trouble;     // the errno for which a folder has no watch, or 0
     Map old_folders; // subfolders that were there all along, and that no record names
     bool has_snapshot;
-    const char *run_log; // of what the program that is running writes, or NULL
-    int64_t run_start;   // by the clock that dates files
+    WriteLog run_log, whole_log; // of the run, and of the whole compile that follows a draft
 } FolderScanner;
 
 typedef struct {
@@ -24,7 +29,7 @@ typedef struct {
 // Watches each folder before it looks into it.
 WatchSnapshot snapshot_take(FolderScanner *scanner);
 StrList snapshot_changes(const WatchSnapshot *before, const WatchSnapshot *now);
-// Those of the changes that are not the running program's own.
+// Those of the changes that are not the running jobs' own.
 StrList snapshot_saves(const FolderScanner *scanner, const WatchSnapshot *before, const WatchSnapshot *now);
 // Empties the queue of events. True if one of them may be of interest.
 bool snapshot_is_due(const FolderScanner *scanner);

@@ -8,27 +8,34 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "run/draft/drafts.h"
 #include "run/warm/warm.h"
 #include "watch/notes.h"
 #include "watch/snapshot.h"
 #include "watch/waiting.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+#define MAIN_JOB ""
+#define WHOLE_JOB "-whole"
 
 typedef enum { ROUND_AGAIN, ROUND_BROKEN, ROUND_LAST } RoundEnd;
 
 // In memory that all rounds share.
 typedef struct {
-    bool has_warned;
+    bool has_warned, has_logs;
     // A file has changed during a build, or a run. From then on their writes are logged, which tells whose
     // the changes are.
     bool logs_builds, logs_runs;
+    bool wants_whole; // the next build makes no drafts
 } WatchState;
 
 typedef struct {
@@ -37,7 +44,8 @@ typedef struct {
     pid_t pid;
     SubprocessSet *jobs; // of the round
     int inotify, inotify_error;
-    int signature_notes, report_notes;
+    int signature_notes, report_notes, draft_log;
+    bool may_draft, is_ending; // in this round
     WatchState *history;
 } Watch;
 
@@ -75,13 +83,14 @@ static void warn_of_polling(const Watch *watch, const FolderScanner *scanner)
     watch->history->has_warned = true;
 }
 
-// Empties it. NULL on failure.
-static const char *new_log(const Watch *watch)
+// Empties it. NULL on failure. Jobs that run side by side have other names.
+static const char *new_log(const Watch *watch, const char *job)
 {
     const char *cache = toolkit_folders_home();
     if (!cache)
         return NULL;
-    const char *log = str_format("%s/watch/%d.log", path_folder(cache), (int)watch->pid);
+    const char *log = str_format("%s/watch/%d%s.log", path_folder(cache), (int)watch->pid, job);
+    watch->history->has_logs = true;
     return file_write(log, bytes_of("")) ? log : NULL;
 }
 
@@ -92,10 +101,11 @@ typedef struct {
     int64_t start;   // by the clock that dates files
 } JobStart;
 
-static bool launch(const Watch *watch, bool is_logged, ProcessBody *body, JobStart *launched)
+// `log_name` is NULL if its writes are not logged.
+static bool launch(const Watch *watch, const char *log_name, ProcessBody *body, JobStart *launched)
 {
-    *launched = (JobStart){watch, .log = is_logged ? new_log(watch) : NULL};
-    if (is_logged && !launched->log)
+    *launched = (JobStart){watch, .log = log_name ? new_log(watch, log_name) : NULL};
+    if (log_name && !launched->log)
         return false;
     launched->start = file_clock_tick();
     launched->job = subprocesses_start(watch->jobs, (SubprocessSpec){body, launched, .has_group = true});
@@ -107,6 +117,25 @@ static int become_run(void *context)
     const JobStart *run = context;
     return (run->log && !accesses_start(run->log, LOG_WRITES)) ||
            !process_replace(LIST("/bin/sh", "-c", run->watch->watched->run));
+}
+
+static bool build_at_home(const Watch *watch)
+{
+    FOLDER_VISIT(visit, watch->home);
+    return visit.is_inside && watched_build(watch->watched);
+}
+
+// It prints nothing: the build before it has shown the warnings, and a failure is repeated in the open. It
+// leaves no warm compilers, which would keep its priority.
+static int become_whole_build(void *context)
+{
+    enum { LOWEST_PRIORITY = 19 };
+    const JobStart *whole = context;
+    const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    (void)setpriority(PRIO_PROCESS, 0, LOWEST_PRIORITY);
+    return nowhere < 0 || dup2(nowhere, STDOUT_FILENO) < 0 || dup2(nowhere, STDERR_FILENO) < 0 ||
+           !environment_set(WARM_VARIABLE, "0") || !accesses_start(whole->log, LOG_WRITES) ||
+           !build_at_home(whole->watch);
 }
 
 static void say_changes(const Watch *watch, StrList changes)
@@ -122,16 +151,58 @@ static void say_changes(const Watch *watch, StrList changes)
 
 // A write of the run may be seen a moment before it is logged.
 static Waking wait_for_persons_save(const Watch *watch, FolderScanner *scanner, const WatchSnapshot *snapshot,
-                                    WatchSnapshot *rested)
+                                    const Subprocess *run, WatchSnapshot *rested)
 {
+    const bool is_logged = scanner->run_log.path || scanner->whole_log.path;
     for (;;) {
-        const bool was_running = watch->jobs->running;
+        const bool was_running = run && run->is_running;
         Waking waking = wait_for_save(watch->jobs, scanner, snapshot);
         if (waking != WOKEN_BY_SAVE)
             return waking;
         watch->history->logs_runs = watch->history->logs_runs || was_running;
         waking = wait_for_rest(watch->jobs, scanner, snapshot, rested);
-        if (waking != WOKEN_BY_SAVE || !scanner->run_log || snapshot_saves(scanner, snapshot, rested).count)
+        if (waking != WOKEN_BY_SAVE || !is_logged || snapshot_saves(scanner, snapshot, rested).count)
+            return waking;
+    }
+}
+
+// Returns whether the build and the run must be repeated.
+static bool judge_whole_build(const Watch *watch, const Subprocess *whole, bool draft_has_failed)
+{
+    if (whole->status) {
+        watch->history->wants_whole = !draft_has_failed;
+        return !draft_has_failed;
+    }
+    const StrList differing = drafts_settle(watch->draft_log);
+    if (differing.count)
+        say(str_format("the whole compile differs from the draft in %s, and takes its place",
+                       list_join(differing, ", ")));
+    else if (!draft_has_failed)
+        say("the whole compile gives the same code as the draft");
+    return differing.count || draft_has_failed;
+}
+
+// Gives WOKEN_BY_JOB if the whole compile calls for another round.
+static Waking follow_jobs(const Watch *watch, FolderScanner *scanner, const WatchSnapshot *snapshot,
+                          const Subprocess *run, const Subprocess *whole, WatchSnapshot *rested)
+{
+    for (bool has_rested = false;;) {
+        if (run && !run->is_running) {
+            if (run->status)
+                say(str_format("the run ended with status %d", run->status));
+            run = NULL;
+        }
+        if (whole && !whole->is_running) {
+            if (judge_whole_build(watch, whole, scanner->watch_list->has_failed))
+                return WOKEN_BY_JOB;
+            whole = NULL;
+        }
+        if (!run && !whole && !has_rested) {
+            say("waiting for a save");
+            has_rested = true;
+        }
+        const Waking waking = wait_for_persons_save(watch, scanner, snapshot, run, rested);
+        if (waking != WOKEN_BY_JOB)
             return waking;
     }
 }
@@ -140,24 +211,23 @@ static RoundEnd await_save(const Watch *watch, FolderScanner *scanner, const Wat
                            WatchSnapshot *rested)
 {
     JobStart run = {0};
+    JobStart whole = {0};
     if (watch->watched->run && !scanner->watch_list->has_failed &&
-        !launch(watch, watch->history->logs_runs, become_run, &run))
+        !launch(watch, watch->history->logs_runs ? MAIN_JOB : NULL, become_run, &run))
         return ROUND_BROKEN;
-    scanner->run_log = run.log;
-    scanner->run_start = run.start;
-    Waking waking = WOKEN_BY_JOB;
-    if (run.job)
-        waking = wait_for_persons_save(watch, scanner, snapshot, rested);
-    if (waking == WOKEN_BY_JOB) {
-        if (run.job && run.job->status)
-            say(str_format("the run ended with status %d", run.job->status));
-        say("waiting for a save");
-        waking = wait_for_persons_save(watch, scanner, snapshot, rested);
-    }
+    // After a failure too, which may be the draft's own.
+    const bool is_sound = !watch->may_draft || !drafts_pending(watch->draft_log) ||
+                          launch(watch, WHOLE_JOB, become_whole_build, &whole);
+    scanner->run_log = (WriteLog){run.log, run.start};
+    scanner->whole_log = (WriteLog){whole.log, whole.start};
+    const Waking waking =
+        is_sound ? follow_jobs(watch, scanner, snapshot, run.job, whole.job, rested) : WOKEN_TO_END;
+    if (whole.job)
+        subprocesses_end(watch->jobs, whole.job, SIGTERM);
     if (run.job)
         subprocesses_end(watch->jobs, run.job, SIGTERM);
     if (waking == WOKEN_TO_END)
-        return ROUND_LAST;
+        return is_sound ? ROUND_LAST : ROUND_BROKEN;
     say_changes(watch, snapshot_saves(scanner, snapshot, rested));
     return ROUND_AGAIN;
 }
@@ -180,23 +250,23 @@ static RoundEnd follow_build(const Watch *watch, const WatchList *watch_list, co
     return notes_write(watch->signature_notes, &rested.signatures) ? end : ROUND_BROKEN;
 }
 
-static bool build_at_home(const Watch *watch)
-{
-    FOLDER_VISIT(visit, watch->home);
-    return visit.is_inside && watched_build(watch->watched);
-}
-
 static int become_build(void *context)
 {
     const double millisecond = 1e-3;
     const JobStart *build = context;
     const Watch *watch = build->watch;
     const int64_t start = milliseconds_now();
-    const bool ok = (!build->log || accesses_start(build->log, LOG_WRITES)) && build_at_home(watch);
+    const bool ok = (!build->log || accesses_start(build->log, LOG_WRITES)) &&
+                    (!watch->may_draft || drafts_allow(watch->draft_log)) && build_at_home(watch) &&
+                    (!watch->may_draft || drafts_expire(watch->draft_log));
+    if (ok && !watch->may_draft)
+        (void)drafts_settle(watch->draft_log);
     if (!ok)
         error_print();
     say(str_format("%s %.2f s", ok ? "built in" : "the build failed after",
                    (double)(milliseconds_now() - start) * millisecond));
+    if (ok && drafts_pending(watch->draft_log))
+        say("this is a draft; the whole compile follows");
     if (!changed_rows_print(watched_layouts(watch->watched), build->start, watch->report_notes))
         error_print();
     fail_quietly();
@@ -209,12 +279,15 @@ static RoundEnd play_round(const Watch *watch)
     const int failures = failures_listen();
     // The user's own build writes files that no record knows of.
     const bool is_logged = watch->history->logs_builds || watch->watched->command.count;
-    if (failures < 0 || !launch(watch, is_logged, become_build, &build))
+    if (failures < 0 || !launch(watch, is_logged ? MAIN_JOB : NULL, become_build, &build))
         return ROUND_BROKEN;
-    if (wait_for_job(watch->jobs) == WOKEN_TO_END) {
+    const bool is_interrupted = wait_for_job(watch->jobs) == WOKEN_TO_END;
+    if (is_interrupted)
         subprocesses_end(watch->jobs, build.job, SIGTERM);
+    if (build.job->status && !drafts_expire(watch->draft_log))
+        return ROUND_BROKEN;
+    if (is_interrupted || watch->is_ending)
         return ROUND_LAST;
-    }
     WatchList watch_list = {build.start, .has_failed = build.job->status != 0,
                             .is_users_build = watch->watched->command.count};
     gather_watch_list(watch, failures_read(failures), &watch_list);
@@ -226,6 +299,8 @@ static int become_round(void *context)
 {
     Watch *watch = context;
     watch->jobs = NEW(SubprocessSet);
+    watch->may_draft = !watch->is_ending && !watch->history->wants_whole && watched_may_draft(watch->watched);
+    watch->history->wants_whole = false;
     const RoundEnd end =
         subprocesses_open(watch->jobs, HEED_EVEN_IF_IGNORED) ? play_round(watch) : ROUND_BROKEN;
     if (end != ROUND_BROKEN)
@@ -233,21 +308,18 @@ static int become_round(void *context)
     return (int)end;
 }
 
-static bool play_rounds(Watch *watch)
+static bool play_rounds(Watch *watch, SubprocessSet *rounds)
 {
-    SubprocessSet rounds;
-    if (!subprocesses_open(&rounds, HEED_EVEN_IF_IGNORED))
-        return false;
     for (bool goes_on = true; goes_on;) {
         // Another folder may have taken the name, as after a fresh clone.
         if (!folder_enter(watch->home))
             return false;
         // Even a watch that is killed takes its build and its run along.
         const Subprocess *round =
-            subprocesses_start(&rounds, (SubprocessSpec){become_round, watch, .orphan_signal = SIGTERM});
+            subprocesses_start(rounds, (SubprocessSpec){become_round, watch, .orphan_signal = SIGTERM});
         if (!round)
             return false;
-        while (wait_for_job(&rounds) == WOKEN_TO_END) {
+        while (wait_for_job(rounds) == WOKEN_TO_END) {
             goes_on = false;
             if (round->is_running)
                 kill(round->pid, SIGTERM);
@@ -259,6 +331,17 @@ static bool play_rounds(Watch *watch)
         goes_on = goes_on && round->status == ROUND_AGAIN;
     }
     return true;
+}
+
+static bool replace_drafts(Watch *watch, SubprocessSet *rounds)
+{
+    if (!drafts_pending(watch->draft_log))
+        return true;
+    say("the whole compile must replace the draft; another interrupt leaves that to the next build");
+    watch->is_ending = true;
+    return play_rounds(watch, rounds) &&
+           (!drafts_pending(watch->draft_log) || fail("the outputs may still hold a draft") ||
+            hint("the next build replaces it"));
 }
 
 bool watch_stop_compilers(Layouts layouts, size_t *count)
@@ -282,9 +365,13 @@ static bool ask_for_warm_compilers(void)
 
 static bool open_watch(const Watched *watched, Watch *watch)
 {
-    *watch = (Watch){watched, path_cwd(), getpid(), .signature_notes = notes_create(),
-                     .report_notes = notes_create()};
-    if (watch->signature_notes < 0 || watch->report_notes < 0)
+    *watch = (Watch){watched,
+                     path_cwd(),
+                     getpid(),
+                     .signature_notes = notes_create(),
+                     .report_notes = notes_create(),
+                     .draft_log = draft_log_open()};
+    if (watch->signature_notes < 0 || watch->report_notes < 0 || watch->draft_log < 0)
         return false;
     // One for all rounds, since closing it takes the kernel many milliseconds.
     watch->inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
@@ -295,14 +382,21 @@ static bool open_watch(const Watched *watched, Watch *watch)
     return watch->history != MAP_FAILED || fail_system("cannot make room for notes");
 }
 
+static bool remove_logs(const Watch *watch)
+{
+    const char *log = watch->history->has_logs ? new_log(watch, MAIN_JOB) : NULL;
+    const char *whole_log = log ? new_log(watch, WHOLE_JOB) : NULL;
+    return (!log || file_remove(log)) && (!whole_log || file_remove(whole_log));
+}
+
 bool watch_until_stopped(const Watched *watched)
 {
     Watch watch;
-    if (!watched_check(watched) || !ask_for_warm_compilers() || !open_watch(watched, &watch))
+    SubprocessSet rounds;
+    if (!watched_check(watched) || !ask_for_warm_compilers() || !open_watch(watched, &watch) ||
+        !subprocesses_open(&rounds, HEED_EVEN_IF_IGNORED))
         return false;
-    const bool ok = play_rounds(&watch);
-    const bool has_log = watch.history->logs_builds || watch.history->logs_runs || watched->command.count;
-    const char *log = has_log ? new_log(&watch) : NULL;
+    const bool ok = play_rounds(&watch, &rounds) && replace_drafts(&watch, &rounds);
     size_t count = 0;
-    return (!log || file_remove(log)) && watch_stop_compilers(watched_layouts(watched), &count) && ok;
+    return remove_logs(&watch) && watch_stop_compilers(watched_layouts(watched), &count) && ok;
 }

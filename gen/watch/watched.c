@@ -83,3 +83,11 @@ bool watched_build(const Watched *watched)
     request.description = query_gen_request(watched->query).description;
     return building_by_name(request, watched->backend);
 }
+
+bool watched_may_draft(const Watched *watched)
+{
+    // A run such as `cuninja time app` builds first, and so waits for the whole compile.
+    return !str_matches(str_or(watched->run, ""), "(^|[ /;&|(])cuninja ") &&
+           !str_matches(list_join(watched->command, " "), "install") &&
+           !str_matches(list_join(watched->backend.targets, " "), "install");
+}

@@ -19,8 +19,15 @@ static const char *substitute_path(const char *path)
     return path_with_extension(path, ".used");
 }
 
+const char *guard_draft_path(const char *path)
+{
+    return path_with_extension(path, ".draft");
+}
+
 const char *guard_usable_path(const char *path)
 {
+    if (file_exists(guard_draft_path(path)))
+        return guard_draft_path(path);
     return file_exists(substitute_path(path)) ? substitute_path(path) : path;
 }
 

@@ -20,6 +20,8 @@ bool guard(const Layout *layout, const char *path, GuardOptions options, GuardRe
 bool guard_open_file(Editable *editable);
 // The `usable` of its last pass.
 const char *guard_usable_path(const char *path);
+// While this file exists, it is the usable one: see run/draft/drafts.h.
+const char *guard_draft_path(const char *path);
 
 // ptx_output.c. For a "ptx" target. Gives `output` this content, or fails if that would overwrite an edit.
 // `recorded` is the hash of what the last build wrote there, should the step's record have it.

@@ -91,7 +91,10 @@ static bool version_text(const SideCubin *cubin, PtxVersion version, const char 
     const char *const texts[] = {[PTX_COMPILED] = editable.compiled,
                                  [PTX_PINNED] = merged_text(&merged, (Changes){0}),
                                  [PTX_EDITED] = merged.result->text.data};
-    *text = with_ascii_comments(without_marks(texts[version], MARK_LAMBDA_SOURCE));
+    // A file with a draft has no edit and no pin, and the compiler's PTX is that of an older source.
+    *text = file_text(guard_draft_path(cubin->ptxas->ptx));
+    if (!*text)
+        *text = with_ascii_comments(without_marks(texts[version], MARK_LAMBDA_SOURCE));
     return true;
 }
 

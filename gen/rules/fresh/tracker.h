@@ -16,6 +16,7 @@ typedef struct {
     const char *key;
     bool never_skip, skipped;
     bool targets_this_processor;
+    bool is_provisional; // the step gets no stamp, so the next build runs it again
 } TrackedFiles;
 
 typedef struct {

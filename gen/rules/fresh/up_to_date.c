@@ -98,8 +98,9 @@ static bool conclude_with_input_stamp(Tracker *tracker, const char *output, cons
     enum { LONG_AGO = 24 * 60 * 60 };
     const char *stamp = layout_step_file(tracker->layout, output, STAMP_EXTENSION);
     return depfile_for_ninja(tracker->layout, output, files_for_back_end(tracker)) &&
-           tracker_save(tracker, command) && file_write(stamp, bytes_of(command)) &&
-           file_set_date(stamp, LONG_AGO);
+           tracker_save(tracker, command) &&
+           (tracker->found.is_provisional ||
+            (file_write(stamp, bytes_of(command)) && file_set_date(stamp, LONG_AGO)));
 }
 
 static bool conclude_with_target_stamp(Tracker *tracker, const char *output, const char *command)
@@ -109,7 +110,8 @@ static bool conclude_with_target_stamp(Tracker *tracker, const char *output, con
         return false;
     tracker_add(tracker, SEEN_NOTE, LIST(layout_step_file(layout, output, DEPFILE_EXTENSION)));
     return tracker_save(tracker, command) &&
-           file_write(layout_step_file(layout, output, STAMP_EXTENSION), bytes_of(command));
+           (tracker->found.is_provisional ||
+            file_write(layout_step_file(layout, output, STAMP_EXTENSION), bytes_of(command)));
 }
 
 bool step_conclude(Tracker *tracker, const char *output, const Backend *backend, const char *command)

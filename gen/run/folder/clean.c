@@ -4,7 +4,9 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "model/toolchain/names.h"
 #include "run/folder/backend.h"
+#include "run/step/drafting.h"
 #include "run/step/generated.h"
 #include "run/step/last_cubin.h"
 #include "run/step/usage.h"
@@ -43,6 +45,8 @@ static void add_outputs(const Layout *layout, const Record *record, GeneratedFil
             file_exists(generated_ledger(layout, seen->name)))
             continue;
         ADD(is_as_written(record, seen) ? &files->intact : &files->changed, seen->name);
+        if (str_equal(seen->name, compiled_ptx_path(seen->name)))
+            list_extend(&files->intact, drafting_files(seen->name));
         if (!str_ends(seen->name, ".cubin"))
             continue;
         list_extend(&files->intact, splice_files(seen->name));

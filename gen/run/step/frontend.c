@@ -14,6 +14,7 @@
 #include "rules/fresh/reads.h"
 #include "run/step/depfile.h"
 #include "run/step/digest.h"
+#include "run/step/drafting.h"
 #include "run/step/kinds.h"
 #include "run/step/lambda_sources.h"
 #include "run/step/tools.h"
@@ -114,6 +115,18 @@ static bool run_compiler(const Run *run, const WarmTool *warm, const char *modul
     return warm_compile(&tool);
 }
 
+static bool run_front_half(const Run *run, const WarmTool *warm, const char *module_file, StrList argv)
+{
+    if (!warm)
+        return tool_run(argv);
+    WarmTool tool = *warm;
+    tool.name = "cicc-front";
+    tool.argv = argv;
+    tool.key = step_key(run, LIST(run->step.frontend.module), (StrList){0});
+    tool.module_file = module_file;
+    return warm_compile(&tool);
+}
+
 static bool preprocess(Run *run, const WarmTool *warm, StrList *headers)
 {
     StrList argv = list_copy(run->step.frontend.preprocess);
@@ -168,11 +181,18 @@ bool run_frontend(Run *run)
     StrList copied = {0};
     if (flags_copy_source(step->command))
         copied = headers;
-    if (tracker_can_skip(&run->tracker,
-                         step_key(run, LIST(digest_key(digest), step->frontend.module), copied)))
+    const char *key = step_key(run, LIST(digest_key(digest), step->frontend.module), copied);
+    Drafting drafting = drafting_open(run, key);
+    run->tracker.found.key = key;
+    if (!drafting_has_draft(&drafting) && tracker_can_skip(&run->tracker, key))
         return true;
-    const char *module_file = path_join(path_folder(step->outputs.items[0]), MODULE_ID_NAME);
-    return file_update(module_file, bytes_of(step->frontend.module)) &&
-           run_compiler(run, warm, module_file) && mend_stub(step) && mark_lambdas(step) &&
-           log_compile(run, &digest) && outputs_install(run, step->command.items[0]);
+    const char *module_file = path_join(path_folder(output), MODULE_ID_NAME);
+    if (!file_update(module_file, bytes_of(step->frontend.module)) || !drafting_plan(&drafting))
+        return false;
+    if (drafting.is_chosen && (!run_front_half(run, warm, module_file, drafting.halves.front) ||
+                               !mend_stub(step) || !drafting_finish(&drafting)))
+        return false;
+    return drafting.is_chosen || (run_compiler(run, warm, module_file) && mend_stub(step) &&
+                                  mark_lambdas(step) && log_compile(run, &digest) &&
+                                  outputs_install(run, step->command.items[0]) && drafting_retire(&drafting));
 }

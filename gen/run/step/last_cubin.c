@@ -96,6 +96,9 @@ Bytes splice_last_cubin(Run *run, const Assembly *assembly)
                      .cache = cache_path(run),
                      .at_any_cost = assembly->mode == SPLICE_CHECK};
     Spliced result = {.why_not = prepare(run, assembly, &job)};
+    // As when a whole compile has made the very PTX of its draft.
+    if (!result.why_not && str_equal(assembly->last.ptx, assembly->next.ptx))
+        return job.cubin;
     if (!result.why_not)
         result = splice_kernels(&job);
     const char *cubin = run->step.outputs.items[0];
