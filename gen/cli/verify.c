@@ -89,6 +89,12 @@ static bool replay_with(const VerifyRequest *request, const char *line)
            (!process.status || fail("%s %s", tool.items[0], process_ending(process.status)));
 }
 
+static void show_replay(Results results, const void *context)
+{
+    const Options *options = context;
+    print_results(options, side_named(str_or(options->against, "compiler")), results, NULL);
+}
+
 bool command_replay(const Options *options)
 {
     VerifyRequest request;
@@ -97,6 +103,10 @@ bool command_replay(const Options *options)
         return false;
     if (options->with)
         return replay_with(&request, options->with);
+    // JSON is one value, so it waits for the whole compile.
+    if (!options->json)
+        return replay_saved_from_draft(&request, &results, show_replay, options) &&
+               results_check(results, request.side);
     if (!replay_saved(&request, &results))
         return false;
     print_results(options, request.side, results, NULL);

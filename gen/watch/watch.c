@@ -174,11 +174,8 @@ static bool judge_whole_build(const Watch *watch, const Subprocess *whole, bool 
         return !draft_has_failed;
     }
     const StrList differing = drafts_settle(watch->draft_log);
-    if (differing.count)
-        say(str_format("the whole compile differs from the draft in %s, and takes its place",
-                       list_join(differing, ", ")));
-    else if (!draft_has_failed)
-        say("the whole compile gives the same code as the draft");
+    if (differing.count || !draft_has_failed)
+        say(drafts_verdict(differing));
     return differing.count || draft_has_failed;
 }
 

@@ -8,6 +8,7 @@
 #include "inspect/sides/parallel.h"
 #include "inspect/sides/revision.h"
 #include "rules/fresh/disk.h"
+#include "run/draft/drafts.h"
 
 Side side_named(const char *name)
 {
@@ -69,6 +70,8 @@ bool side_present(const SideScope *scope, SideCubins *present)
 bool side_other(const SideScope *scope, Side side, SideCubins present, SideCubins *other)
 {
     *other = (SideCubins){0};
+    // What is kept of a revision must be final.
+    drafts_forbid();
     if (side.kind == SIDE_REVISION)
         return revision_cubins(scope, side.name, present, other);
     EACH (cubin, present)

@@ -6,6 +6,7 @@
 #include "formats/ptx/kernel_name.h"
 #include "inspect/replay/replayer.h"
 #include "inspect/sides/cubins.h"
+#include "run/draft/drafts.h"
 
 typedef struct {
     const Workspace *workspace;
@@ -154,6 +155,40 @@ bool replay_saved(const VerifyRequest *request, Results *results)
         note_gains(request->side, chosen, *results);
     session_close(&session);
     return ok;
+}
+
+static bool build_saved(const VerifyRequest *request)
+{
+    Session session;
+    const bool ok = session_open(&session, request) &&
+                    prepare_job(&session, CHOOSE_ANY, &(SavedLaunches){0}, &(ReplayJob){0}, &(Results){0});
+    session_close(&session);
+    return ok;
+}
+
+bool replay_saved_from_draft(const VerifyRequest *request, Results *results, ResultsViewer *show,
+                             const void *context)
+{
+    const int log = draft_log_open();
+    const bool ok = log >= 0 && drafts_allow(log) && replay_saved(request, results);
+    drafts_forbid();
+    if (!ok)
+        return false;
+    show(*results, context);
+    if (!drafts_pending(log))
+        return true;
+    note("that was a draft; the whole compile follows");
+    if (!build_saved(request))
+        return false;
+    const StrList differing = drafts_settle(log);
+    note("%s", drafts_verdict(differing));
+    if (!differing.count)
+        return true;
+    *results = (Results){0};
+    if (!replay_saved(request, results))
+        return false;
+    show(*results, context);
+    return true;
 }
 
 bool replay_saved_under(const VerifyRequest *request, StrList tool, OutputMode mode, ProcessResult *process)

@@ -17,6 +17,11 @@ bool capture_command(const VerifyRequest *request, size_t number, NewCapture *ma
 bool has_saved_launch(const Workspace *workspace, const char *symbol);
 // Both take the saved launches of the kernels that the request names, or all.
 bool replay_saved(const VerifyRequest *request, Results *results);
+// The same, but a source edit is first replayed from a draft, and again if the whole compile differs. `show`
+// gets the results of each.
+typedef void ResultsViewer(Results results, const void *context);
+bool replay_saved_from_draft(const VerifyRequest *request, Results *results, ResultsViewer *show,
+                             const void *context);
 // `tool` is a command, such as ncu with its options. Its status is in `process`.
 bool replay_saved_under(const VerifyRequest *request, StrList tool, OutputMode mode, ProcessResult *process);
 

@@ -199,7 +199,7 @@ void disk_observe(Disk *disk, Record *record, SeenKind kind, const char *name)
 
 static bool bears_out(Disk *disk, const Record *record, const Seen *seen)
 {
-    if (seen->kind == SEEN_VARIABLE && disk->ignores_variables)
+    if (seen->kind == SEEN_VARIABLE && disk->ignores_variables && !str_equal(seen->name, DRAFT_LOG_VARIABLE))
         return true;
     if (seen->kind == SEEN_STEP) {
         const Record step = record_read(seen->name);

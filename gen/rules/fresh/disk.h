@@ -5,6 +5,10 @@
 #include "base/map.h"
 #include "rules/fresh/record.h"
 
+// Set for a build that may make drafts, with another value for each. A draft's record holds this variable,
+// and no check leaves it out.
+#define DRAFT_LOG_VARIABLE "CUNINJA_DRAFT_LOG"
+
 typedef struct {
     const Layout *layout;
     bool ignores_variables; // for a caller that cannot know the steps' environment

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "base/subprocess.h"
+#include "rules/fresh/disk.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -80,6 +81,14 @@ StrList drafts_settle(int log)
     }
     (void)file_write(log_path(log), bytes_of(""));
     return list_unique(functions);
+}
+
+const char *drafts_verdict(StrList differing)
+{
+    if (!differing.count)
+        return "the whole compile gives the same code as the draft";
+    return str_format("the whole compile differs from the draft in %s, and takes its place",
+                      list_join(differing, ", "));
 }
 
 bool draft_mode(DraftMode *mode)

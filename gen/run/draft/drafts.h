@@ -8,9 +8,6 @@
 
 #include "base/list.h"
 
-// Set for the steps of a build that may make drafts, with another value for each.
-#define DRAFT_LOG_VARIABLE "CUNINJA_DRAFT_LOG"
-
 // For a command. The log lists the drafts that no whole build has replaced yet.
 
 // A descriptor, which forks share; or -1.
@@ -26,12 +23,14 @@ bool drafts_expire(int log);
 // After a good build without drafts: empties the log. Returns a function for each draft that was not nvcc's
 // code.
 StrList drafts_settle(int log);
+// Those, as users are told.
+const char *drafts_verdict(StrList differing) NEVER_NULL;
 
 // For a step.
 
 typedef enum { DRAFTS_OFF, DRAFTS_WHERE_THEY_PAY, DRAFTS_ALWAYS } DraftMode;
 
-// From CUNINJA_DRAFT and the variable above.
+// From CUNINJA_DRAFT, and from whether the command allows drafts.
 bool draft_mode(DraftMode *mode);
 // Holds the name of a function in which the last draft differed from the whole compile.
 const char *draft_verdict_path(const char *editable) NEVER_NULL;

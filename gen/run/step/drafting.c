@@ -8,6 +8,7 @@
 #include "formats/ptx/marks.h"
 #include "formats/ptx/scan.h"
 #include "model/toolchain/names.h"
+#include "rules/fresh/disk.h"
 #include "run/draft/drafts.h"
 #include "run/draft/patch.h"
 #include "run/draft/selection.h"
