@@ -2,7 +2,7 @@
 DIST ?= dist
 # By their patterns, which leave out what a build in the checkout has made.
 EXAMPLES := $(wildcard $(addprefix examples/*/,Makefile *.json *.cu *.c *.cpp *.py *.txt include/* src/* ptx/*/*))
-MANUAL := README.md CHANGELOG.md $(wildcard docs/*.md) examples/README.md $(EXAMPLES)
+MANUAL := README.md CHANGELOG.md $(wildcard docs/*.md docs/*.png) examples/README.md $(EXAMPLES)
 # Each is SOURCE:DESTINATION, the latter below PREFIX.
 INSTALLED_PROGRAMS := $(BIN)/cuninja:bin/cuninja $(BIN)/cuninja-nvcc:bin/cuninja-nvcc
 INSTALLED_DATA := packaging/cuninja.1:share/man/man1/cuninja.1 \

@@ -25,6 +25,9 @@
     X(package_version, "package-version.cmake")                                                              \
     X(python_query, "python-query.py")                                                                       \
     X(find_packages, "find-packages.cmake")                                                                  \
+    X(view_page, "view.html")                                                                                \
+    X(view_style, "view.css")                                                                                \
+    X(view_script, "view.js")                                                                                \
     X(starter, "starter.json")
 
 #define DECLARE_TEMPLATE(name, file) extern const char template_##name[];

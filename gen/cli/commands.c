@@ -44,6 +44,12 @@ static bool check_time(const Options *options)
     return options->runs.value || fail("--runs takes at least 1");
 }
 
+static bool check_sass(const Options *options)
+{
+    return !options->diff || !options->with_source || fail("--diff and --source do not go together") ||
+           hint("`cuninja view --against compiler` shows both");
+}
+
 static bool check_diff(const Options *options)
 {
     return !options->json || !options->markdown || fail("--json and --markdown do not go together");
@@ -105,7 +111,7 @@ const CommandInfo commands[] = {
      .traits = STAYS_HERE},
     {"ptx path", command_ptx_path, SELECTING, 1, 1, " SOURCE", "print the paths of the editable PTX files",
      .traits = SELECTS_PTX | PRINTS_PATHS},
-    {"ptx show", command_ptx_show, SELECTING, 1, 1, " SOURCE", "print a function's PTX",
+    {"ptx show", command_ptx_show, SELECTING | WITH(SOURCE), 1, 1, " SOURCE", "print a function's PTX",
      .traits = SELECTS_PTX},
     {"ptx edit", command_ptx_edit, SELECTING, 1, 1, " SOURCE", "open your editor at a function, then build",
      .traits = SELECTS_PTX | CHANGES_FILES},
@@ -124,8 +130,10 @@ const CommandInfo commands[] = {
      .traits = SELECTS_PTX | CHANGES_FILES},
     {"ptx merge", command_ptx_merge, SELECTING | WITH(TO) | WITH(FROM), 0, 1, " [SOURCE]",
      "merge stale edits and pins into the compiler's new PTX", .traits = SELECTS_PTX | CHANGES_FILES},
-    {"sass", command_sass, SELECTING | WITH(DIFF) | WITH(REGISTERS), 1, 1, " SOURCE",
-     "print a function's machine code", .traits = SELECTS_PTX},
+    {"sass", command_sass, SELECTING | WITH(DIFF) | WITH(REGISTERS) | WITH(SOURCE), 1, 1, " SOURCE",
+     "print a function's machine code", SELECTS_PTX, .check = check_sass},
+    {"view", command_view, SELECTING | WITH(AGAINST) | WITH(OUTPUT), 1, 1, " SOURCE",
+     "write a page with a kernel's source, PTX and machine code", .traits = SELECTS_PTX},
     {"diff", command_diff,
      PROJECT | WITH(TARGET) | WITH(ARCH) | WITH(KERNEL) | WITH(REGISTERS) | WITH(CHECK_SPILLS) |
          WITH(EXIT_CODE) | WITH(MARKDOWN) | WITH(JSON),

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "cli/options.h"
+#include "cli/view.h"
 #include "workspace/difference.h"
 #include "workspace/one_function.h"
 #include "workspace/ptx_commands.h"
@@ -35,6 +36,8 @@ bool command_ptx_diff(const Options *options)
 
 bool command_ptx_show(const Options *options)
 {
+    if (options->with_source)
+        return print_with_source(&options->query, false);
     OneFunction found;
     if (!one_function_find(&options->query, &found))
         return false;

@@ -1,6 +1,7 @@
 // `cuninja sass`.
 #include "base/terminal.h"
 #include "cli/options.h"
+#include "cli/view.h"
 #include "inspect/sass/machine_code.h"
 
 #include <stdio.h>
@@ -67,6 +68,8 @@ static void print_row(const SassRow *row)
 
 bool command_sass(const Options *options)
 {
+    if (options->with_source)
+        return print_with_source(&options->query, true);
     OneFunction found;
     SassRows rows = {0};
     SassMode mode = options->registers ? SASS_DIFF_WITH_REGISTERS : SASS_DIFF;

@@ -78,6 +78,32 @@ EOF
     done
 }
 
+# Twenty-four files of a few kernels each, behind one header, as in a library of operators.
+write_operators() {
+    write_small
+    cat >> shared.h << 'EOF'
+#include <cuda_fp16.h>
+#include <string>
+#include <vector>
+template <class T, int N> __global__ void blend(T *p, int n) {
+    float sum = 0;
+    for (int i = threadIdx.x; i < n; i += blockDim.x) sum += __expf(float(p[i]) * N);
+    p[threadIdx.x] = T(sum);
+}
+EOF
+    local i
+    for ((i = 1; i < 24; i++)); do
+        cat > "part$i.cu" << EOF
+#include "shared.h"
+void blend$i(const std::vector<std::string> &types, void *p, int n) {
+    for (auto &type : types)
+        if (type == "half") blend<__half, $i><<<1, 256>>>((__half *)p, n);
+        else blend<float, $i><<<1, 256>>>((float *)p, n);
+}
+EOF
+    done
+}
+
 write_files() {
     write_small
     local i

@@ -5,6 +5,7 @@
 #include "formats/binary/elf.h"
 #include "formats/binary/fatbin.h"
 #include "formats/binary/shared_object.h"
+#include "inspect/diff/kernels.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -23,5 +24,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fuzz_require(code.entries.count || device_code_fit(&code, "sm_90") == FIT_NONE);
     fuzz_require(!code.entries.count == !*device_code_describe(&code));
     fuzz_require(with_weak_registration(file).size == size && with_hidden_module_ids(file).size == size);
+    const Fatbins fatbins = fatbins_read(file);
+    EACH (fatbin, fatbins)
+        fuzz_require(fatbin->bytes.data + fatbin->bytes.size <= file.data + size);
+    CodeImage image = {.arch = cubin_arch(file), .content = file};
+    CodeImages images = {0};
+    image_read(&image, MADE_BY_PTXAS);
+    PUSH(&images, &image);
+    const KernelDiffs diffs = kernels_diff(kernels_of(images), kernels_of(images));
+    EACH (diff, diffs)
+        fuzz_require(diff->before && diff->after);
     return 0;
 }

@@ -273,3 +273,15 @@ printf "swapped 0\nmodule 1\nkernel $SYMBOL\nlaunch 1 $end 8 (1,1,1) (1,1,1)\n" 
     cuninja ptx pin k.cu
     [ "$(cuninja ptx status --json | jq '.[0].gain.speedup')" = 2 ]
 }
+
+# bats test_tags=once
+@test "view replays a saved launch under ncu, and says so if that fails" {
+    mock_project
+    needs nvdisasm
+    [ ! -e "$(dirname "$(realpath "$NVCC")")/ncu" ] || skip "the toolkit's own ncu would be used"
+    capture -0
+    script ../bin/ncu 'echo "==ERROR== ERR_NVGPUCTRPERM"; exit 1'
+    run -0 cuninja view --kernel scale -o page.html
+    says 'the page has no stall samples: ncu has failed' ERR_NVGPUCTRPERM
+    grep -q '"profile_remark":"No stall samples: ncu has failed"' page.html
+}

@@ -69,7 +69,8 @@ bool spills_marked(Bytes code, Bytes info, SpillBytes *spills)
             continue;
         const Bytes marks = binary_slice(info, attribute->offset, attribute->size);
         for (size_t at = 0; at + MARK_SIZE <= marks.size; at += MARK_SIZE) {
-            const Instruction instruction = instruction_at(code, binary_number(marks, at + NV_WORD, NV_WORD));
+            PUSH(&spills->offsets, binary_number(marks, at + NV_WORD, NV_WORD));
+            const Instruction instruction = instruction_at(code, LAST(spills->offsets));
             const unsigned opcode = instruction.low & OPCODE_MASK;
             if (binary_number(marks, at, NV_WORD) != MARK_SPILL)
                 return false;

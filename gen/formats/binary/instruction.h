@@ -28,6 +28,7 @@ bool instruction_index_source(Bytes code, size_t at, size_t *move_at);
 
 typedef struct {
     size_t stores, loads; // in bytes, as ptxas -v counts them
+    VEC(size_t) offsets;  // of those instructions
 } SpillBytes;
 
 // By the marks that newer toolkits leave in the function's .nv.info section. False if one is not understood.

@@ -185,6 +185,8 @@ static bool images_of(Gatherer *gatherer, const DiffOperand *operand, CodeImages
         if (!image) {
             if (!image_of_cubin(cubin, &image))
                 return false;
+            if (*image->source == '/')
+                image->source = path_local(path_cwd(), image->source);
             if (gatherer->has_many_folders)
                 image->target = path_join(folder_of(gatherer, cubin), image->target);
             map_put(&gatherer->images, cubin->cubin, image);

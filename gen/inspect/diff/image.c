@@ -267,6 +267,8 @@ static void count_spills(const ImageReader *reader, ImagePiece *piece, Bytes cod
                             !spills_marked(code, info, &spills);
     if (piece->spills_unknown)
         return;
+    EACH (offset, spills.offsets)
+        PUSH(&piece->spill_offsets, *offset);
     usage->figures[USAGE_SPILL_STORES] = spills.stores;
     usage->figures[USAGE_SPILL_LOADS] = spills.loads;
 }

@@ -14,6 +14,7 @@ struct ImagePiece {
     const char *digest; // of its own bytes; NULL if the cubin does not define it
     VEC(ImagePiece *) uses;
     FunctionUsage *usage; // NULL for data
+    VEC(size_t) spill_offsets;
     bool is_global, spills_unknown;
     bool reads_by_index; // in the __constant__ bank, so the code does not tell which variable
     // Of data.

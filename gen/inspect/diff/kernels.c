@@ -139,3 +139,16 @@ SideKernels kernels_of(CodeImages images)
     }
     return kernels;
 }
+
+const char *function_digest(Bytes cubin, const char *symbol)
+{
+    CodeImage image = {.arch = cubin_arch(cubin), .content = cubin};
+    image_read(&image, MADE_BY_PTXAS);
+    EACH (function, image.functions) {
+        if (!str_equal((*function)->symbol, symbol))
+            continue;
+        const SideKernel kernel = kernel_of(&image, *function, &(Map){0});
+        return str_concat(kernel.code, kernel.data);
+    }
+    return NULL;
+}

@@ -23,6 +23,8 @@ typedef VEC(SideKernel) SideKernels;
 
 // Also the named variables.
 SideKernels kernels_of(CodeImages images);
+// Stands for one function's code and data. NULL if it has no section in the cubin.
+const char *function_digest(Bytes cubin, const char *symbol);
 
 typedef enum { KERNEL_SAME, KERNEL_CHANGED, KERNEL_ADDED, KERNEL_REMOVED } KernelChange;
 

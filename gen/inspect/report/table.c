@@ -15,6 +15,7 @@ typedef struct {
 static const Style full = {
     {"registers", "spill stores", "spill loads", "stack", "shared", "constant", "instructions", "bytes"},
     false};
+static const Style narrow = {{"regs", "spills", NULL, "stack", "shared", "const", "instr", NULL}, true};
 static const Style compact = {{"regs", "spills", NULL, "stack", "shared", "const", "instr", "bytes"}, true};
 
 typedef struct {
@@ -58,15 +59,22 @@ static const char *mark_of(const ReportRow *row)
     return row->is_pinned ? "  [pinned]" : "";
 }
 
+static bool leaves_room(const Columns *columns, ReportRows rows, size_t name_width, size_t width)
+{
+    EACH (row, rows)
+        if (columns->name_column + text_columns(text_cut(row->name, name_width)) + strlen(mark_of(row)) >
+            width)
+            return false;
+    return true;
+}
+
 static Columns columns_for(ReportRows rows, size_t width)
 {
-    const Columns columns = measure(&full, rows);
-    EACH (row, rows) {
-        const size_t needed = text_columns(text_cut(row->name, COMFORTABLE_NAME)) + strlen(mark_of(row));
-        if (width && columns.name_column + needed > width)
-            return measure(&compact, rows);
-    }
-    return columns;
+    const Columns wide = measure(&full, rows);
+    if (!width || leaves_room(&wide, rows, COMFORTABLE_NAME, width))
+        return wide;
+    const Columns tight = measure(&compact, rows);
+    return leaves_room(&tight, rows, NARROWEST_NAME, width) ? tight : measure(&narrow, rows);
 }
 
 // Each leaves room for the longest mark.

@@ -9,6 +9,7 @@
 
 #define MAKE_FILES "GNUmakefile [Mm]akefile* Make.* *.mk *.mak *.make"
 #define CMAKE_FILES "CMakeLists.txt *.cmake"
+#define SOURCE_FILES "*.cu *.c *.cc *.cpp *.cxx *.in"
 #define OTHER_FILES "meson.build meson_options.txt *.ninja setup.py build.rs build*.sh"
 
 typedef struct {
@@ -103,30 +104,34 @@ static bool list_both(const Revision *revision, const BuildSystem *system, StrLi
     return true;
 }
 
+static StrList changed_files(Snapshot *snapshot, const BuildSystem *system, const char *patterns)
+{
+    StrList paths = list_copy(snapshot->files);
+    const char *build = system->cmake_folder;
+    EACH (path, snapshot->added)
+        if (!build || path_below(snapshot->top, build) || !path_below(*path, build))
+            ADD(&paths, *path);
+    StrList changed = {0};
+    EACH (path, paths)
+        if (is_named_like(*path, patterns) && snapshot_differs(snapshot, *path))
+            ADD(&changed, *path);
+    return changed;
+}
+
 bool build_changes_find(Revision *revision, BuildChanges *changes)
 {
     Snapshot *snapshot = &revision->snapshot;
     *changes = (BuildChanges){.workspace = revision->scope->workspace};
     const BuildSystem system = build_system_of(revision);
-    StrList paths = list_copy(snapshot->files);
-    list_extend(&paths, snapshot->added);
-    StrList changed = {0};
+    StrList changed = changed_files(snapshot, &system, system.patterns);
+    if (changed.count)
+        changes->file = path_relative(changed.items[0], snapshot->top);
     bool lacks_source = false;
-    EACH (path, paths) {
-        const bool is_build_file = is_named_like(*path, system.patterns);
-        const bool is_source = is_named_like(*path, "*.cu *.c *.cc *.cpp *.cxx");
-        const bool is_generated = system.cmake_folder && !list_has(snapshot->files, *path) &&
-                                  !path_below(snapshot->top, system.cmake_folder) &&
-                                  path_below(*path, system.cmake_folder);
-        if (!(is_build_file || is_source) || is_generated || !snapshot_differs(snapshot, *path))
-            continue;
-        ADD(&changed, *path);
-        if (is_build_file && !changes->file)
-            changes->file = path_relative(*path, snapshot->top);
-        lacks_source = lacks_source || (str_ends(*path, ".cu") && !file_exists(*path));
-    }
+    EACH (path, snapshot->gone)
+        lacks_source = lacks_source || str_ends(*path, ".cu");
     if ((!changes->file && !lacks_source) || (!system.cmake_folder && !system.make))
         return true;
+    list_extend(&changed, changed_files(snapshot, &system, SOURCE_FILES));
     const char *prefix = folder_make_temporary();
     if (!prefix)
         return false;
