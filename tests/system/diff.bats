@@ -149,6 +149,19 @@ __global__ void extra() {}
     changes b:changed compiler
 }
 
+@test "under the nvcc wrapper, a header from a changed template stops it" {
+    two_sources
+    makefile
+    cp b.h b.h.in
+    echo b.h >> .gitignore
+    commit
+    cuninja exec -- make -s b.o
+    changes '' HEAD
+    sed -i s/5/6/ b.h b.h.in
+    run -1 cuninja diff HEAD
+    says 'another b.h.in' 'cuninja diff OLD NEW'
+}
+
 @test "under CMake, outside the checkout, with a changed CMakeLists.txt" {
     two_sources
     rm cuninja.json

@@ -85,7 +85,7 @@ nvdisasm_lines() {
 @test "the page, in a browser" {
     wave 'sources: ["k.cu", "large.cu"]'
     needs chromium
-    echo '__global__ void __launch_bounds__(1024, 2) large(float *p, int n) { float a[40], x = *p;
+    printf '%s\n' '__global__ void __launch_bounds__(1024, 2) large(float *p, int n) { float a[40], x = *p;
     _Pragma("unroll") for (int i = 0; i < 40; i++) a[i] = ((volatile float *)p)[i * n];
     _Pragma("unroll 1") for (int j = 0; j < n; j++) _Pragma("unroll") for (int i = 0; i < 40; i++) a[i] *= a[(i + 7) % 40];
     _Pragma("unroll") for (int i = 0; i < 40; i++) x += a[i];

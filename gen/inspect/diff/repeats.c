@@ -145,7 +145,8 @@ const char *repeats_table(RepeatedKernels repeats, size_t width)
         names =
             short_names(names, width > NAME_COLUMN + NARROWEST_NAME ? width - NAME_COLUMN : NARROWEST_NAME);
     Buffer out = {0};
-    EACH (repeat, repeats) {
+    EACH (name, names) {
+        const RepeatedKernel *repeat = &repeats.items[name - names.items];
         if (repeat == repeats.items || !str_equal(repeat[-1].binary, repeat->binary))
             buffer_format(
                 &out, "\n%s holds these kernels more than once:\n  arch      copies  extra bytes  kernel\n",
@@ -156,8 +157,7 @@ const char *repeats_table(RepeatedKernels repeats, size_t width)
         if (repeat->sources.count > MOST_SOURCES)
             ADD(&sources, "…");
         buffer_format(&out, "  %-8s  %6zu  %11zu  %s\n            [%s]\n", repeat->arch,
-                      repeat->sources.count, repeat->extra_bytes, names.items[repeat - repeats.items],
-                      list_join(sources, ", "));
+                      repeat->sources.count, repeat->extra_bytes, *name, list_join(sources, ", "));
     }
     return buffer_text(&out);
 }

@@ -39,10 +39,9 @@ static const char *cmake_folder_above(const char *folder)
 static StrList make_folders(const char *top, const char *own)
 {
     const char *outermost = own;
-    for (const char *folder = own; path_below(folder, top) && !str_equal(folder, "/");
-         folder = path_folder(folder))
-        if (file_exists(path_join(folder, "Makefile")) || file_exists(path_join(folder, "GNUmakefile")))
-            outermost = folder;
+    for (const char *path = own; path_below(path, top) && !str_equal(path, "/"); path = path_folder(path))
+        if (file_exists(path_join(path, "Makefile")) || file_exists(path_join(path, "GNUmakefile")))
+            outermost = path;
     return LIST(outermost, own);
 }
 

@@ -116,6 +116,30 @@ static bool check_can_repeat(const Unit *unit)
            hint("build the revision, and compare the programs with `cuninja diff OLD NEW`");
 }
 
+// The snapshot shares the checkout's generated files, which is wrong for one whose template has changed.
+static bool check_templates(const Revision *revision, const Map *changed, const Unit *unit)
+{
+    const StrList inputs = changed->count ? revision_inputs(revision->scope->workspace, unit) : (StrList){0};
+    EACH (input, inputs) {
+        const char *template = map_get(changed, path_name(*input));
+        if (template && !list_has(revision->snapshot.files, *input))
+            return fail("it has another %s, and only your own build can make %s of that",
+                        path_relative(template, revision->snapshot.top), path_name(*input)) ||
+                   hint("build the revision, and compare the programs with `cuninja diff OLD NEW`");
+    }
+    return true;
+}
+
+// By the names of what is made of them.
+static Map changed_templates(Snapshot *snapshot)
+{
+    Map changed = {0};
+    EACH (path, snapshot->files)
+        if (str_among(path_extension(*path), ".in .cmake") && snapshot_differs(snapshot, *path))
+            map_put(&changed, path_stem(*path), *path);
+    return changed;
+}
+
 static bool has_source(const Revision *revision, const Unit *unit)
 {
     const Snapshot *snapshot = &revision->snapshot;
@@ -129,6 +153,7 @@ bool revision_build_calls(Revision *revision)
     BuildChanges changes;
     if (!build_changes_find(revision, &changes))
         return false;
+    const Map templates = changed_templates(&revision->snapshot);
     Units calls = {0};
     Map seen = {0};
     EACH (unit, scope->units) {
@@ -137,7 +162,7 @@ bool revision_build_calls(Revision *revision)
             continue;
         map_add(&seen, unit->source);
         EarlierCall earlier;
-        if (!build_changes_apply(&changes, unit, &earlier))
+        if (!check_templates(revision, &templates, unit) || !build_changes_apply(&changes, unit, &earlier))
             return false;
         if (!earlier.is_built)
             continue;

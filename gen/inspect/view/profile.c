@@ -40,7 +40,8 @@ static double number_in(const char *field)
 
 static InstructionSamples samples_in(StrList headings, StrList row)
 {
-    InstructionSamples samples = {strtoul(row.items[0], NULL, 16), str_or(field_of(headings, row, "Source"), ""),
+    InstructionSamples samples = {strtoul(row.items[0], NULL, 16),
+                                  str_or(field_of(headings, row, "Source"), ""),
                                   .count = (size_t)number_in(field_of(headings, row, "# Samples"))};
     for (size_t i = 0; i < headings.count && i < row.count; i++) {
         // Each reason has a second column, "(Not Issued)".
@@ -94,7 +95,8 @@ static void read_metrics(CsvRows rows, Profile *profile)
         const char *field = field_of(rows.items[0], rows.items[2], metrics[i].metric);
         if (field && *field && strchr("0123456789", *field))
             PUSH(&profile->metrics,
-                 {metrics[i].name, str_format("%.1f%s", number_in(field) * metrics[i].scale, metrics[i].unit)});
+                 {metrics[i].name,
+                  str_format("%.1f%s", number_in(field) * metrics[i].scale, metrics[i].unit)});
     }
     const char *capability = field_of(rows.items[0], rows.items[2], "CC");
     if (capability)
@@ -128,7 +130,8 @@ bool profile_fits(const Profile *profile, const SassListing *listing)
     for (size_t i = 0; i < listing->lines.count; i++) {
         const InstructionSamples *samples = profile_at(profile, listing->places.items[i].address);
         const bool is_instruction = *listing->lines.items[i] == ' ';
-        if (is_instruction && (!samples || !str_equal(operation_of(samples->text), operation_of(listing->lines.items[i]))))
+        if (is_instruction &&
+            (!samples || !str_equal(operation_of(samples->text), operation_of(listing->lines.items[i]))))
             return false;
     }
     return true;

@@ -153,7 +153,8 @@ bool ptx_lines_read(const PtxFunction *function, bool with_callees, PtxLines *li
     const PtxModule *compiled = compiled_module(function);
     const char *alignment = NULL;
     *lines = lines_in(function->module, function->symbol, with_callees, &(Map){0});
-    if (!compiled || !align(lines_in(compiled, function->symbol, with_callees, &(Map){0}), *lines, false, &alignment))
+    if (!compiled ||
+        !align(lines_in(compiled, function->symbol, with_callees, &(Map){0}), *lines, false, &alignment))
         return false;
     EACH (line, *lines) {
         alignment += strspn(alignment, "-");
@@ -173,7 +174,8 @@ bool function_assemble(const PtxFunction *function, const char *text, StrList mo
         ADD(&command, "--entry", function->symbol);
     const Assembled assembled = assemble_text(command, text);
     if (!assembled.cubin.size)
-        return fail("ptxas refuses the code of %s:\n%s", unit_label(function->unit), str_trim(assembled.messages));
+        return fail("ptxas refuses the code of %s:\n%s", unit_label(function->unit),
+                    str_trim(assembled.messages));
     *cubin = assembled.cubin;
     *digest = function_digest(*cubin, function->symbol);
     return true;
@@ -193,7 +195,8 @@ static bool find_cicc_call(const PtxFunction *function, CiccCall *call)
             found = unit_cicc_call(unit, arch);
     if (found)
         *call = *found;
-    return found || fail("it is not known how %s is compiled", unit_label(function->unit)) || hint("build it again");
+    return found || fail("it is not known how %s is compiled", unit_label(function->unit)) ||
+           hint("build it again");
 }
 
 static bool run_tool(const PtxFunction *function, StrList argv)
@@ -207,17 +210,18 @@ static bool run_tool(const PtxFunction *function, StrList argv)
 static bool compile_copy_in(const char *folder, const PtxFunction *function, const char **text)
 {
     const Layout *layout = &function->workspace->folder.layout;
-    CiccCall own;
+    CiccCall own = {0};
     if (!find_cicc_call(function, &own))
         return false;
     CiccCall call = cicc_call_into(own, folder);
     ADD(&call.command, "-generate-line-info");
     if (!run_tool(function, call.preprocess))
         return false;
-    const char *kept = layout_in_state(layout, str_concat("sides/lines-", layout_step_id(layout, function->editable)));
+    const char *kept =
+        layout_in_state(layout, str_concat("sides/lines-", layout_step_id(layout, function->editable)));
     const char *key = str_format("// %s\n", hash_list(LIST(hash_list(own.command), function->unit->module_id,
-                                                            files_fingerprint(LIST(own.command.items[0])),
-                                                            hash_file(argv_value(call.preprocess, "-o")))));
+                                                           files_fingerprint(list_from(own.command.items, 1)),
+                                                           hash_file(argv_value(call.preprocess, "-o")))));
     *text = str_after(str_or(file_text(kept), ""), key);
     if (*text)
         return true;
@@ -253,8 +257,9 @@ static bool check_same_code(const PtxFunction *function, const PtxModule *compil
     const char *other = NULL;
     const bool can_compare =
         function->ptxas && function_in(compiled, function->symbol) && function_in(copy, function->symbol);
-    if (can_compare && (!function_assemble(function, compiled->text.data, (StrList){0}, &cubin, &own) ||
-                        !function_assemble(function, copy->text.data, LIST("--generate-line-info"), &cubin, &other)))
+    if (can_compare &&
+        (!function_assemble(function, compiled->text.data, (StrList){0}, &cubin, &own) ||
+         !function_assemble(function, copy->text.data, LIST("--generate-line-info"), &cubin, &other)))
         return false;
     return (own && str_equal(own, other)) ||
            fail("with -lineinfo, %s compiles to other code, so those source lines would not be your build's",
@@ -277,13 +282,13 @@ bool ptx_lines_place(const PtxFunction *function, PtxLines lines)
     if (!align(placed, lines, true, &alignment))
         return false;
     // An edited line gets the place of the one that it replaces or follows.
-    const PtxLine *next = placed.items;
+    size_t next = 0;
     const SourcePlace *place = NULL;
     EACH (line, lines) {
-        for (; *alignment == '-'; alignment++)
-            place = next++->place;
-        if (*alignment++ == '=')
-            place = next++->place;
+        for (; *alignment == '-' && next < placed.count; alignment++)
+            place = placed.items[next++].place;
+        if (*alignment++ == '=' && next < placed.count)
+            place = placed.items[next++].place;
         line->place = place;
     }
     return true;

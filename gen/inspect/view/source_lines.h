@@ -25,14 +25,14 @@ typedef VEC(PtxLine) PtxLines;
 typedef struct {
     const Workspace *workspace;
     const Unit *unit;
-    const char *editable;   // from the workspace's root
-    const PtxasCall *ptxas; // NULL if no cubin is made of it
+    const char *editable;    // from the workspace's root
+    const PtxasCall *ptxas;  // NULL if no cubin is made of it
     const PtxModule *module; // with the edits and pins that are to be shown
     const char *symbol;
 } PtxFunction;
 
-// Its lines, then with `with_callees` those of the functions that it calls; without line information. They have
-// no places yet.
+// Its lines, then with `with_callees` those of the functions that it calls; without line information. They
+// have no places yet.
 bool ptx_lines_read(const PtxFunction *function, bool with_callees, PtxLines *lines);
 bool ptx_lines_place(const PtxFunction *function, PtxLines lines);
 // ptxas on the function in `text`, with `more_flags`, gives the cubin and a digest of the function's code.

@@ -129,7 +129,7 @@ static bool gather(const OneFunction *found, const char *against, KernelView *vi
 bool view_write(const Query *query, const char *against, const char *output, const char **written)
 {
     OneFunction *found = NEW(OneFunction);
-    KernelView view;
+    KernelView view = {0};
     const char *html = NULL;
     if (!one_function_find(query, found))
         return false;
