@@ -111,7 +111,7 @@ timed() { run -0 --separate-stderr cuninja time --json -- "$@"; }
     is_between "$(field follow median_ns)" 0 1e5
     timed build/linked child
     [[ $(jq -r '.left_out[]' <<< "$output") == *'kernels that a kernel launches'* ]]
-    is_between "$(field parent median_ns)" 1e6 1.5e6
+    [ "$(field parent launches)" = 5 ]
 }
 
 @test "gpu: --against verifies, so a wrong edit fails however fast it is, and a right one leaves its gain" {

@@ -68,6 +68,10 @@ TEST(a_contender_whose_launches_may_be_missing_is_not_ranked)
     assert_true(experiment_enter_contender(&cut_short, &contender, &output));
     assert_string_equal(contender.fault, "has launches without a time");
     contender = (Contender){0};
+    const Experiment parent = script("launch k 500; report launches-kernels", 0);
+    assert_true(experiment_enter_contender(&parent, &contender, &output));
+    assert_non_null(contender.fault);
+    contender = (Contender){0};
     const Experiment whole = script("report 'start app'; launch k 500; report end", 0);
     assert_true(experiment_enter_contender(&whole, &contender, &output));
     assert_null(contender.fault);

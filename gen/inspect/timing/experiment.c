@@ -51,7 +51,7 @@ bool experiment_enter_contender(const Experiment *experiment, Contender *contend
     // Its sum would lack the launches that are missing, and could win by that.
     if (result.is_partial) {
         fail("%s cannot be ranked without all its launches", experiment->command.items[0]);
-        if (!result.last.recording.launches_graphs)
+        if (!result.last.recording.launches_kernels && !result.last.recording.launches_graphs)
             hint("wait for them with cudaDeviceSynchronize(), check its result, and end with exit()");
         contender->fault = "has launches without a time";
         return true;

@@ -130,7 +130,8 @@ static bool has_lost_end(const TimedRun *run)
 
 bool timed_run_is_partial(const TimedRun *run)
 {
-    return run->recording.untimed || has_lost_end(run) || run->recording.launches_graphs;
+    return run->recording.untimed || has_lost_end(run) || run->recording.launches_kernels ||
+           run->recording.launches_graphs;
 }
 
 void timed_run_name_left_out(const TimedRun *run, StrList *left_out)
@@ -138,16 +139,17 @@ void timed_run_name_left_out(const TimedRun *run, StrList *left_out)
     const Recording *recording = &run->recording;
     StrList found = {0};
     if (recording->untimed)
-        ADD(&found, str_format("launches without a time are left out (%zu): they failed, or the program did "
+        ADD(&found, str_format("launches without a time are left out (%zu): they or a later kernel failed, "
+                               "or the program did "
                                "not wait for them",
                                recording->untimed));
     if (has_lost_end(run) && !run->process.status)
         ADD(&found,
             "a process left without its exit handlers, or still runs, so its last launches may be missing");
     if (recording->launches_kernels)
-        ADD(&found, "kernels that a kernel launches are left out; their time counts as their parent's");
+        ADD(&found, "any kernels that a kernel launches are left out, since CUPTI does not see them");
     if (recording->launches_graphs)
-        ADD(&found, "graphs that a kernel launches are left out, with their kernels");
+        ADD(&found, "any graphs that a kernel launches are left out, since CUPTI does not see them");
     EACH (sentence, found)
         if (!list_has(*left_out, *sentence)) {
             warn("%s", *sentence);
