@@ -57,6 +57,20 @@ capture() { run "$1" cuninja capture --kernel scale "${@:2}" -- "${APP[@]}"; }
 }
 
 # bats test_tags=once
+@test "a test's name stands for its command, and a pin's tolerance for --rtol" {
+    mock_project
+    jq --args '.targets.check = {type: "test", deps: ["app"], run: $ARGS.positional, env: {FACTOR: "6"}}' "${APP[@]}" < cuninja.json > ../new
+    mv ../new cuninja.json
+    behave $ROUNDS
+    run -1 cuninja verify check --type out=f16
+    says '36.0000038, not 36' 'no launch has such a buffer'
+    cuninja ptx pin k.cu --rtol 1e-6
+    run -0 cuninja verify check
+    says 'within tolerance (rtol 1e-06, atol 0)'
+    run -1 cuninja verify check --rtol 0
+}
+
+# bats test_tags=once
 @test "a tolerance covers rounding, but no NaN, race or stray store" {
     mock_project
     behave $ROUNDS
@@ -144,6 +158,8 @@ capture() { run "$1" cuninja capture --kernel scale "${@:2}" -- "${APP[@]}"; }
     capture -0 --launch 3
     says 'saved launch 3 of scale' '812 B of memory'
     md5sum build/libapp.a > ../sums
+    run -0 cuninja replay
+    says "scale is the same as in the compiler's code" 'identical, as fast'
     behave $HURRIES
     run -0 cuninja replay
     says 'identical, 2.00x faster (2.00 ms → 1.00 ms)'

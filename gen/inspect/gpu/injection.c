@@ -11,13 +11,16 @@
 
 #define INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
 
-static bool check_command(StrList command)
+static bool check_command(const ProcessSpec *spec)
 {
+    FOLDER_VISIT(visit, str_or(spec->folder, "."));
+    if (!visit.is_inside)
+        return false;
     if (environment_get(INJECTION_VARIABLE))
         return fail("another profiler is at work: " INJECTION_VARIABLE " names %s",
                     environment_get(INJECTION_VARIABLE)) ||
                hint("CUDA takes one at a time; run cuninja outside it, or unset the variable");
-    const char *name = command.items[0];
+    const char *name = spec->argv.items[0];
     if (program_on_path(name))
         return true;
     if (strchr(name, '/') && file_exists(name))
@@ -63,7 +66,7 @@ static bool run_with_input(Injection injection, int input, ProcessResult *result
 {
     ProcessSpec *spec = &injection.program;
     SubprocessSet set;
-    if (!check_command(spec->argv) || !process_redirect(spec, injection.output) ||
+    if (!check_command(spec) || !process_redirect(spec, injection.output) ||
         !subprocesses_open(&set, HEED_UNLESS_IGNORED))
         return false;
     spec->settings = list_copy(spec->settings);

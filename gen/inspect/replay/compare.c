@@ -25,7 +25,7 @@ typedef struct {
     // is as noisy as its neighbours.
     double typical, relative_noise;
     size_t beyond_tolerance, beyond_noise;
-    bool yours_vary;
+    bool yours_vary, is_noise_beyond_tolerance;
     BufferDifference result;
 } BufferComparer;
 
@@ -87,6 +87,16 @@ static double spread_at(const BufferComparer *comparer, size_t at, double *first
     return spread;
 }
 
+static double allowed_error(const BufferComparer *comparer, double expected)
+{
+    return comparer->tolerance.atol + (isfinite(expected) ? comparer->tolerance.rtol * fabs(expected) : 0);
+}
+
+static bool is_tolerated(const BufferComparer *comparer, double error, double expected)
+{
+    return !comparer->is_exact && isfinite(error) && error <= allowed_error(comparer, expected);
+}
+
 static void add_noise(BufferComparer *comparer, size_t at)
 {
     double value = 0;
@@ -94,6 +104,8 @@ static void add_noise(BufferComparer *comparer, size_t at)
     if (spread < 0)
         return;
     comparer->result.noisy++;
+    if (!is_tolerated(comparer, spread, value))
+        comparer->is_noise_beyond_tolerance = true;
     comparer->result.noise = fmax(comparer->result.noise, spread);
     // A geometric mean, which a few large values do not sway.
     if (isfinite(value + spread) && fabs(value) + spread > 0)
@@ -128,16 +140,17 @@ static void judge_error(BufferComparer *comparer, double error, double expected)
 {
     BufferDifference *result = &comparer->result;
     const double size = isfinite(expected) ? fabs(expected) : 1;
-    const double allowed = comparer->tolerance.atol + comparer->tolerance.rtol * size;
+
     if (error > result->absolute)
         result->absolute = error;
     if (error > result->relative * size)
         result->relative = size > 0 ? error / size : INFINITY;
-    if (!comparer->is_exact && error <= allowed && isfinite(error))
+    if (is_tolerated(comparer, error, expected))
         return;
     comparer->beyond_tolerance++;
-    if (!result->noisy ||
-        error > allowed + NOISE_MARGIN * comparer->relative_noise * fmax(size, comparer->typical))
+    if (!result->noisy || !isfinite(error) ||
+        error > allowed_error(comparer, expected) +
+                    NOISE_MARGIN * comparer->relative_noise * fmax(size, comparer->typical))
         comparer->beyond_noise++;
 }
 
@@ -202,8 +215,8 @@ static Outcome outcome_with_noise(BufferComparer *comparer)
         return comparer->beyond_noise ? OUTCOME_DIFFERS : OUTCOME_NOISE;
     // As when threads append to a list through an atomic counter.
     if (!have_same_values(comparer, comparer->other))
-        return comparer->result.elements && !comparer->beyond_tolerance ? OUTCOME_TOLERATED
-                                                                        : OUTCOME_UNCHECKED;
+        return comparer->is_noise_beyond_tolerance || comparer->beyond_tolerance ? OUTCOME_UNCHECKED
+                                                                                 : OUTCOME_TOLERATED;
     comparer->result.is_reordered = have_same_values(comparer, comparer->yours);
     return comparer->result.is_reordered ? OUTCOME_NOISE : OUTCOME_DIFFERS;
 }

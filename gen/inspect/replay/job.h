@@ -19,6 +19,7 @@ typedef struct {
     const char *capture;
     const char *cubins[VERSION_COUNT];
     Tolerance tolerance;
+    bool is_jittered; // it repeats the one before with delays, and counts only if it shows a race
     // Their regions count on from the capture's into `new_variables`.
     BufferViews buffers;
     StrList new_variables; // that the capture lacks

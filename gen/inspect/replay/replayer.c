@@ -42,7 +42,8 @@ static bool run_on_bench(Bench *bench, cJSON *result)
     if (bench->job->mode == REPLAY_ONCE)
         return memory_restore(&bench->memory, VERSION_YOURS) && bench_launch(bench, VERSION_YOURS) &&
                bench_wait(bench, VERSION_YOURS);
-    return bench_check(bench, result) && (bench->job->mode == REPLAY_CHECK || bench_time(bench, result));
+    const bool is_timed = bench->job->mode == REPLAY_CHECK_AND_TIME && !bench->launch->is_jittered;
+    return bench_check(bench, result) && (!is_timed || bench_time(bench, result));
 }
 
 static bool replay_launch(const ReplayJob *job, const ReplayLaunch *launch, FILE *out, bool *is_broken)
@@ -128,6 +129,16 @@ bool replayer_run_under(ReplayJob job, StrList tool, OutputMode mode, const char
     return start(&job, tool, mode, scratch, process);
 }
 
+static void add_result(Results *results, const ReplayLaunch *launch, cJSON *result)
+{
+    if (!launch->is_jittered) {
+        PUSH(results, result);
+    } else if (result_outcome(result) == OUTCOME_RACE && outcome_passes(result_outcome(LAST(*results)))) {
+        json_set_string(result, "reason", "it shows once the warps are delayed at random");
+        LAST(*results) = result;
+    }
+}
+
 bool replayer_run(ReplayJob job, const char *scratch, Results *results)
 {
     // After a crash or a hang, a new process takes the rest.
@@ -141,8 +152,8 @@ bool replayer_run(ReplayJob job, const char *scratch, Results *results)
         if (process.status || !lines.count || lines.count > job.launches.count)
             return fail("the process that replays the launches %s", process_ending(process.status)) ||
                    hint("it needs up to three times the launch's memory on the host");
-        EACH (line, lines)
-            PUSH(results, cJSON_Parse(*line));
+        for (size_t i = 0; i < lines.count; i++)
+            add_result(results, &job.launches.items[i], cJSON_Parse(lines.items[i]));
         job.launches.items += lines.count;
         job.launches.count -= lines.count;
     }

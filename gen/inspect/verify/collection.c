@@ -102,7 +102,8 @@ bool collection_run(const CollectionPlan *plan, ProcessSpec program, OutputMode 
     const Bytes code = {capture_library_start,
                         (uintptr_t)capture_library_end - (uintptr_t)capture_library_start};
     Injection injection = {program, path_join(folder, "capture.so"), mode, folder};
-    injection.program.settings = LIST(str_concat(FOLDER_VARIABLE "=", folder));
+    injection.program.settings = list_copy(program.settings);
+    ADD(&injection.program.settings, str_concat(FOLDER_VARIABLE "=", folder));
     return file_write(injection.library, code) &&
            file_write(path_join(folder, PLAN_FILE), bytes_of(plan_text(plan))) &&
            file_write(path_join(folder, LOG_FILE), bytes_of("")) &&
@@ -145,7 +146,7 @@ bool collection_identify(const Collection *collection, const SavedFile *capture,
         if (!str_equal(pair->symbol, symbol))
             continue;
         PUSH(&candidates, *pair);
-        if (list_has(loaded, pair->code[VERSION_YOURS].own_code))
+        if (list_has(loaded, pair->code[VERSION_YOURS].usage->code))
             PUSH(pairs, *pair);
     }
     if (pairs->count)

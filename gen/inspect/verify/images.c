@@ -192,24 +192,26 @@ StrList unit_image_kernels(const UnitImage *image)
     return symbols;
 }
 
-static bool cubin_for_gpu(const ImageScope *scope, const UnitImage *image, const char **cubin)
+static bool cubin_for_gpu(const ImageScope *scope, const UnitImage *image, const char *ptx,
+                          const char **cubin)
 {
     *cubin = image->made.cubin;
-    if (!image->needs_jit)
+    if (!image->needs_jit && !ptx)
         return true;
+    ptx = str_or(ptx, image->module->text.data);
     StrList command = list_copy(image->made.ptxas->command);
     EACH (word, command)
-        if (str_ends(*word, image->made.arch))
+        if (image->needs_jit && str_ends(*word, image->made.arch))
             *word = str_replace(*word, image->made.arch, str_format("sm_%u", scope->gpu));
-    // Each kernel of the file asks for it.
-    const char *kept =
-        path_join(scope->scratch, hash_list(LIST(hash_list(command), image->module->text.data)));
+    // Each launch of each kernel asks for it.
+    const char *kept = path_join(scope->scratch, hash_list(LIST(hash_list(command), ptx)));
     *cubin = file_text(kept);
-    return *cubin || (assemble_into(scope, command, &image->made, image->module->text.data, cubin) &&
-                      file_write(kept, bytes_of(*cubin)));
+    return *cubin ||
+           (assemble_into(scope, command, &image->made, ptx, cubin) && file_write(kept, bytes_of(*cubin)));
 }
 
-static bool link_in(const char *folder, const ImageScope *scope, UnitImages images, const char **cubin)
+static bool link_in(const char *folder, const ImageScope *scope, UnitImages images, const char *ptx,
+                    const char **cubin)
 {
     const SideCubin *first = &images.items[0]->made;
     const char *arch = images.items[0]->needs_jit ? str_format("sm_%u", scope->gpu) : first->arch;
@@ -220,8 +222,8 @@ static bool link_in(const char *folder, const ImageScope *scope, UnitImages imag
     EACH (image, images) {
         const char *own = NULL;
         ADD(&argv, str_format("%s/%td.cubin", folder, image - images.items));
-        if (!cubin_for_gpu(scope, *image, &own) || !file_load(own, &content) ||
-            !file_write(LAST(argv), content))
+        if (!cubin_for_gpu(scope, *image, image == images.items ? ptx : NULL, &own) ||
+            !file_load(own, &content) || !file_write(LAST(argv), content))
             return false;
     }
     const ProcessResult result = process_run(argv, NULL, OUTPUT_CAPTURE_BOTH);
@@ -230,15 +232,15 @@ static bool link_in(const char *folder, const ImageScope *scope, UnitImages imag
     return file_load(output, &content) && keep(scope, content, ".cubin", cubin);
 }
 
-bool images_executable(const ImageScope *scope, UnitImages images, const char **cubin)
+bool images_executable(const ImageScope *scope, UnitImages images, const char *ptx, const char **cubin)
 {
     if (!images.items[0]->made.unit->relocatable)
-        return cubin_for_gpu(scope, images.items[0], cubin);
+        return cubin_for_gpu(scope, images.items[0], ptx, cubin);
     // nvlink takes no comma in a path.
     const char *folder = folder_make_temporary();
     if (!folder)
         return false;
-    const bool ok = link_in(folder, scope, images, cubin);
+    const bool ok = link_in(folder, scope, images, ptx, cubin);
     folder_remove(folder);
     return ok;
 }

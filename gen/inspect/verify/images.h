@@ -39,4 +39,5 @@ bool unit_image_read(UnitImage *image);
 // Its kernels' symbols, without the cost of unit_image_read.
 StrList unit_image_kernels(const UnitImage *image);
 // A cubin that the driver can load, of the first image. The others are what its relocatable code needs.
-bool images_executable(const ImageScope *scope, UnitImages images, const char **cubin);
+// `ptx` may stand in for the first one's, or be NULL.
+bool images_executable(const ImageScope *scope, UnitImages images, const char *ptx, const char **cubin);

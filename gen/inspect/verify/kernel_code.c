@@ -112,7 +112,7 @@ static const char *obstacle_in(const PtxItem *function)
 typedef struct {
     KernelCode *code;
     Map seen;
-    StrList code_parts, text_parts;
+    StrList text_parts, canonical_parts;
 } ReachWalk;
 
 static void walk_from(ReachWalk *walk, const UnitImage *image, const PtxItem *start);
@@ -133,23 +133,6 @@ static void follow_undefined(ReachWalk *walk, const PtxItem *item)
         str_format("it uses %s, whose code or state a capture does not hold", demangle(item->name));
 }
 
-// The name of generated data is a serial number.
-static const char *variable_digest(const UnitImage *image, const PtxItem *variable)
-{
-    const char *value = variable->is_generated ? memchr(variable->text.data, '=', variable->text.size) : NULL;
-    if (!value)
-        return item_digest(image->module, variable);
-    return hash_bytes((Bytes){value, (size_t)(variable->text.data + variable->text.size - value)});
-}
-
-static void add_machine_code(ReachWalk *walk, const UnitImage *image, const PtxItem *function)
-{
-    // One that has none is part of its caller's.
-    const FunctionUsage *usage = usage_find(&image->usage, function->name);
-    if (usage)
-        ADD(&walk->code_parts, usage->code, str_format("%zu", usage->figures[USAGE_SHARED]));
-}
-
 static void walk_from(ReachWalk *walk, const UnitImage *image, const PtxItem *start)
 {
     KernelCode *code = walk->code;
@@ -164,12 +147,10 @@ static void walk_from(ReachWalk *walk, const UnitImage *image, const PtxItem *st
         PUSH(&code->reached, item);
         ADD(&walk->text_parts, hash_bytes(item->text));
         add_variables(&code->variables, image, item);
-        if (item->kind == ITEM_VARIABLE)
-            ADD(&walk->code_parts, variable_digest(image, item));
-        if (item->kind != ITEM_FUNCTION)
-            continue;
-        add_machine_code(walk, image, item);
-        code->why_not = str_or(code->why_not, obstacle_in(item));
+        if (!item->is_generated)
+            ADD(&walk->canonical_parts, item_digest(image->module, item));
+        if (item->kind == ITEM_FUNCTION)
+            code->why_not = str_or(code->why_not, obstacle_in(item));
     }
 }
 
@@ -198,7 +179,8 @@ bool kernel_code_read(UnitImages side, UnitImage *image, const char *symbol, Ker
     PUSH(&code->images, image);
     if (!unit_image_read(image))
         return false;
-    code->own_code = code->all_code = code->text = usage_find(&image->usage, symbol)->code;
+    code->usage = usage_find(&image->usage, symbol);
+    code->text = code->canonical = code->usage->code;
     const PtxItem *kernel = image->module ? definition_in(image, symbol) : NULL;
     if (!kernel) {
         code->why_not = "it has no PTX, as under device LTO";
@@ -208,8 +190,7 @@ bool kernel_code_read(UnitImages side, UnitImage *image, const char *symbol, Ker
     if (!add_providers(side, &code->images))
         return false;
     walk_from(&walk, image, kernel);
-    list_sort(&walk.code_parts);
-    code->all_code = hash_list(walk.code_parts);
+    code->canonical = hash_list(walk.canonical_parts);
     code->text = hash_list(walk.text_parts);
     code->parameters = parameter_kinds(kernel);
     return true;

@@ -17,11 +17,11 @@ typedef struct {
     const char *symbol;
     UnitImages images; // its own first, then those that its relocatable code needs
     PtxItems reached;
-    StrList parameters;          // the size of each, and 'f' or 'i' if PTX says which it is
-    KernelVariables variables;   // that it reaches
-    const char *own_code;        // a hash of its machine code
-    const char *all_code, *text; // hashes of all that it reaches: as machine code and data, and as PTX
-    const char *why_not;         // it cannot be replayed
+    StrList parameters;           // the size of each, and 'f' or 'i' if PTX says which it is
+    KernelVariables variables;    // that it reaches
+    const FunctionUsage *usage;   // of its own machine code
+    const char *text, *canonical; // hashes of the PTX that it reaches: as written, and without serial numbers
+    const char *why_not;          // it cannot be replayed
 } KernelCode;
 
 // `side` has all the images of its side, and may hold NULL.

@@ -57,25 +57,39 @@ static const char *why_unlike(const Pairer *pairer, const KernelPair *pair)
     return NULL;
 }
 
+static StrList ptxas_flags(const KernelCode *code)
+{
+    const PtxasCall *call = code->images.items[0]->made.ptxas;
+    return call ? call->command : (StrList){0};
+}
+
 static bool is_changed(const Pairer *pairer, const KernelPair *pair)
 {
     const KernelCode *other = &pair->code[VERSION_OTHER];
     const KernelCode *yours = &pair->code[VERSION_YOURS];
-    // An edit counts even if ptxas makes the same of it. A change of the source often moves the PTX of
-    // others.
-    if (pairer->query.side.kind != SIDE_REVISION)
+    // An edit counts even if ptxas makes the same of it.
+    if (pairer->query.side.kind != SIDE_REVISION || !other->symbol)
         return !str_equal(yours->text, other->text);
-    return !str_equal(yours->all_code, other->all_code) ||
+    const bool has_same_code = str_equal(yours->usage->code, other->usage->code) &&
+                               yours->usage->figures[USAGE_SHARED] == other->usage->figures[USAGE_SHARED];
+    // The code of an unchanged kernel moves with the places of its file's variables.
+    if (str_equal(yours->canonical, other->canonical))
+        return !has_same_code && !list_equal(ptxas_flags(yours), ptxas_flags(other));
+    return !has_same_code || yours->reached.count > 1 ||
            !parameters_agree(yours->parameters, other->parameters);
+}
+
+static bool codes_equal(const KernelCode *a, const KernelCode *b)
+{
+    return str_equal(a->text, b->text) && (!a->symbol || str_equal(a->usage->code, b->usage->code));
 }
 
 static void add_pair(PairSearch *search, const KernelPair *pair)
 {
     EACH (known, search->pairs)
         if (str_equal(known->symbol, pair->symbol) &&
-            str_equal(known->code[VERSION_YOURS].all_code, pair->code[VERSION_YOURS].all_code) &&
-            str_equal(known->code[VERSION_YOURS].text, pair->code[VERSION_YOURS].text) &&
-            str_equal(known->code[VERSION_OTHER].all_code, pair->code[VERSION_OTHER].all_code))
+            codes_equal(&known->code[VERSION_YOURS], &pair->code[VERSION_YOURS]) &&
+            codes_equal(&known->code[VERSION_OTHER], &pair->code[VERSION_OTHER]))
             return;
     PUSH(&search->pairs, *pair);
 }
@@ -99,7 +113,8 @@ static bool add_image(const Pairer *pairer, size_t index)
             return false;
         else
             pair.why_not = why_unlike(pairer, &pair);
-        if (query.choice == CHOOSE_CHANGED && !is_changed(pairer, &pair))
+        pair.is_changed = is_changed(pairer, &pair);
+        if (query.choice == CHOOSE_CHANGED && !pair.is_changed)
             continue;
         if (yours->made.ptxas && query.choice != CHOOSE_ANY_ALONE &&
             !kernel_pins_read(&pairer->scope->workspace->folder.layout, pair.unit, yours->made.ptxas->ptx,

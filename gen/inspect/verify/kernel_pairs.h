@@ -11,6 +11,7 @@ typedef struct {
     const Unit *unit;
     KernelCode code[VERSION_COUNT];
     const char *why_not; // they cannot be compared
+    bool is_changed;
     KernelPins pins;
 } KernelPair;
 

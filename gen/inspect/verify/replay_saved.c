@@ -115,6 +115,11 @@ static bool add_saved(Session *session, SavedLaunch *saved, KernelChoice choice,
     if (!parameters_agree(saved->note.parameters, pair->code[VERSION_YOURS].parameters))
         return refuse_stale(saved, "the kernel has other parameters now");
     saved->pair = *pair;
+    if (choice == CHOOSE_ANY && !pair->is_changed)
+        note("%s is the same as in %s%s", plain_name(saved->symbol), side_title(session->request->side),
+             session->request->side.kind == SIDE_REVISION
+                 ? ""
+                 : "; for a change of the source, use --against HEAD");
     if (session_add_launch(session, pair, saved->path, saved->note.unchanged, job))
         return true;
     if (refused)
@@ -130,6 +135,7 @@ static bool prepare_job(Session *session, KernelChoice choice, SavedLaunches *ch
     EACH (saved, *chosen)
         if (!add_saved(session, saved, choice, job, refused))
             return false;
+    session_check_types(session, job);
     return true;
 }
 

@@ -10,12 +10,15 @@
 #include "inspect/gpu/jit.h"
 #include "inspect/replay/gpu.h"
 #include "inspect/replay/scrubber.h"
+#include "inspect/verify/jitter.h"
+#include "ship/test/runner.h"
 #include "workspace/building.h"
 #include "workspace/tools.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define SCRATCH_PREFIX "scratch."
@@ -94,17 +97,34 @@ static bool find_cupti(Session *session)
     return true;
 }
 
+static bool is_script_test(const Layout *layout, const char *name)
+{
+    const BuiltTargets targets = products_read(layout);
+    EACH (target, targets)
+        if (str_equal(target->name, name))
+            return str_equal(target->type, "test");
+    return false;
+}
+
+static ProcessSpec command_of(const Session *session, const Layout *layout, const BuiltTarget *target)
+{
+    if (str_equal(target->type, "test"))
+        return test_process(layout, target);
+    const char *path = path_local(session->start, path_join(layout->root, target->output));
+    return (ProcessSpec){.argv = LIST(*path == '/' ? path : str_concat("./", path))};
+}
+
 static bool choose_program(Session *session, const Layout *layout, BackendRun *build)
 {
     const char *name = session->request->program;
     BuiltTargets programs = {0};
-    if (!building_choose(layout, WANT_PROGRAM, LIST(name), &programs))
+    if (!building_choose(layout, is_script_test(layout, name) ? WANT_TEST : WANT_PROGRAM, LIST(name),
+                         &programs))
         return hint("any other command goes after --");
     if (programs.count > 1)
         return fail("\"%s\" matches %zu programs", name, programs.count) ||
                hint("name one, such as \"%s\"", programs.items[0].name);
-    const char *path = path_local(session->start, path_join(layout->root, programs.items->output));
-    session->command.argv = LIST(*path == '/' ? path : str_concat("./", path));
+    session->command = command_of(session, layout, programs.items);
     list_extend(&session->command.argv, session->request->command);
     build->targets = building_needs(programs);
     return true;
@@ -159,7 +179,7 @@ bool session_build(Session *session, KernelChoice choice, PairSearch *search)
 {
     const VerifyRequest *request = session->request;
     *search = (PairSearch){0};
-    if (!jit_keep_edits(&request->query, session->command.argv) || !find_cupti(session) ||
+    if ((!request->program && !jit_keep_edits(&request->query, request->command)) || !find_cupti(session) ||
         !gpu_probe(&session->gpu))
         return false;
     EACH (workspace, session->workspaces) {
@@ -221,6 +241,19 @@ static void choose_buffers(const Session *session, const KernelPair *pair, const
     }
 }
 
+void session_check_types(const Session *session, const ReplayJob *job)
+{
+    Map labels = {0};
+    EACH (launch, job->launches)
+        EACH (view, launch->buffers) {
+            map_add(&labels, view->label);
+            map_add(&labels, str_copy(view->label, strcspn(view->label, "[")));
+        }
+    EACH (named, session->request->types)
+        if (named->buffer && job->launches.count && !map_get(&labels, named->buffer))
+            warn("--type names %s, but no launch has such a buffer", named->buffer);
+}
+
 static bool check_fit(const Session *session, const KernelPair *pair, const Capture *capture)
 {
     StrList sizes = {0};
@@ -245,6 +278,20 @@ static bool start_job(const Session *session, const KernelPair *pair, ReplayJob 
     return scrubber_build(ptxas->command.items[0], session->gpu, job->scrubber);
 }
 
+// It only adds evidence, so code that ptxas refuses, as for a GPU that cannot sleep, is no error.
+static void add_jittered(const KernelPair *pair, ReplayLaunch launch, ReplayJob *job)
+{
+    if (!barriers_differ(&pair->code[VERSION_OTHER], &pair->code[VERSION_YOURS]))
+        return;
+    for (CodeVersion version = 0; version < VERSION_COUNT; version++) {
+        const KernelCode *code = &pair->code[version];
+        if (!images_executable(&pair->scope, code->images, kernel_with_jitter(code), &launch.cubins[version]))
+            return;
+    }
+    launch.is_jittered = true;
+    PUSH(&job->launches, launch);
+}
+
 bool session_add_launch(const Session *session, const KernelPair *pair, const char *path, StrList unchanged,
                         ReplayJob *job)
 {
@@ -262,10 +309,11 @@ bool session_add_launch(const Session *session, const KernelPair *pair, const ch
     bool ok = check_fit(session, pair, &capture) && choose_variables(pair, &capture, unchanged, &launch) &&
               start_job(session, pair, job);
     for (CodeVersion version = 0; ok && version < VERSION_COUNT; version++)
-        ok = images_executable(&pair->scope, pair->code[version].images, &launch.cubins[version]);
+        ok = images_executable(&pair->scope, pair->code[version].images, NULL, &launch.cubins[version]);
     if (ok) {
         choose_buffers(session, pair, &capture, &launch);
         PUSH(&job->launches, launch);
+        add_jittered(pair, launch, job);
     }
     capture_close(&capture);
     return ok;

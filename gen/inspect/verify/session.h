@@ -50,5 +50,7 @@ bool captures_folder_make(const Workspace *workspace);
 // is known not to have written.
 bool session_add_launch(const Session *session, const KernelPair *pair, const char *path, StrList unchanged,
                         ReplayJob *job);
+// Warns of each --type that names no buffer of the job.
+void session_check_types(const Session *session, const ReplayJob *job);
 // As verification_note_gain.
 bool pair_note_gain(const KernelPair *pair, Side side, Results results, double speedup);

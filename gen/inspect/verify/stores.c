@@ -235,12 +235,7 @@ static void add_function(KernelStores *stores, const PtxItem *function, PtxItems
             !bytes_contain((*item)->text, ".shared"))
             value_named(&flow, bytes_of((*item)->name))->origins =
                 origin_bit(stores, (AddressOrigin){.variable = (*item)->name});
-    Bytes rest = function->text;
-    while (rest.size && !bytes_are(token_next(&rest), "{"))
-        continue;
-    Buffer body = {0};
-    add_without_debug_lines(&body, rest);
-    rest = buffer_bytes(&body);
+    Bytes rest = function_body(function->text);
     for (RawStatement statement = piece_next(&rest); statement.text.size; statement = piece_next(&rest))
         if (statement.kind == STATEMENT_INSTRUCTION)
             add_instruction(&flow, statement);
@@ -251,6 +246,16 @@ static void add_function(KernelStores *stores, const PtxItem *function, PtxItems
     }
     EACH (instruction, flow.instructions)
         note_access(stores, instruction);
+}
+
+Bytes function_body(Bytes function)
+{
+    Buffer plain = {0};
+    add_without_debug_lines(&plain, function);
+    Bytes rest = buffer_bytes(&plain);
+    while (rest.size && !bytes_are(token_next(&rest), "{"))
+        continue;
+    return rest;
 }
 
 KernelStores kernel_stores(PtxItems reached)

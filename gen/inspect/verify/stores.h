@@ -34,3 +34,5 @@ typedef struct {
 KernelStores kernel_stores(PtxItems reached);
 // Zeros if nothing is known.
 MemoryUse stores_through(const KernelStores *stores, AddressOrigin origin);
+// What follows the opening brace of a function, without line information.
+Bytes function_body(Bytes function);

@@ -110,6 +110,7 @@ static bool verify_in(Session *session, Verification *verification)
     Results replayed = {0};
     Results others = {0};
     add_launches(session, &search, &collection, &job, &launched, &others);
+    session_check_types(session, &job);
     if (!replayer_run(job, session->scratch, &replayed))
         return false;
     *verification = (Verification){without_idle(replayed), session->command.argv.items[0],

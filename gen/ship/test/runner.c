@@ -28,17 +28,25 @@ const char *test_log_path(const Layout *layout, const BuiltTarget *test)
     return layout_in_state(layout, str_format("tests/%s.log", test->name));
 }
 
-static void set_environment(const TestRun *run)
+ProcessSpec test_process(const Layout *layout, const BuiltTarget *test)
 {
-    EACH (setting, run->test->environment)
-        putenv(str_duplicate(*setting));
+    ProcessSpec spec = {list_copy(test->test), path_join(layout->root, str_or(test->folder, ".")),
+                        .settings = {0}};
+    const char *inherited = environment_get("PYTHONPATH");
     StrList search = {0};
-    EACH (folder, run->test->module_folders)
-        ADD(&search, path_join(run->layout->root, *folder));
-    if (!search.count)
-        return;
-    ADD(&search, environment_get("PYTHONPATH"));
-    setenv("PYTHONPATH", list_join(search, ":"), true);
+    EACH (folder, test->module_folders)
+        ADD(&search, path_join(layout->root, *folder));
+    EACH (setting, test->environment) {
+        const char *own = search.count ? str_after(*setting, "PYTHONPATH=") : NULL;
+        if (own)
+            inherited = *own ? own : NULL;
+        else
+            ADD(&spec.settings, *setting);
+    }
+    if (search.count)
+        ADD(&spec.settings,
+            str_concat("PYTHONPATH=", list_join(LIST(list_join(search, ":"), inherited), ":")));
+    return spec;
 }
 
 static int become_test(void *context)
@@ -48,9 +56,12 @@ static int become_test(void *context)
     const int log = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
     if (log < 0 || dup2(log, STDOUT_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0)
         return !fail_system("cannot write %s", path);
-    set_environment(run);
-    const char *program = run->test->test.items[0];
-    process_become(&(ProcessSpec){run->test->test, .folder = run->test->folder});
+    const ProcessSpec spec = test_process(run->layout, run->test);
+    const char *program = spec.argv.items[0];
+    // Here, so that the test's own PATH finds its program.
+    EACH (setting, spec.settings)
+        putenv(str_duplicate(*setting));
+    process_become(&(ProcessSpec){spec.argv, .folder = spec.folder});
     if (!strchr(program, '/') && file_exists(program))
         hint("write ./%s for the one in this folder", program);
     return 1;

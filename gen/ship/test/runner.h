@@ -1,6 +1,7 @@
 // Running tests, each in a process group that ends with it.
 #pragma once
 
+#include "base/process.h"
 #include "model/unit/products.h"
 
 #include <stdint.h>
@@ -15,6 +16,8 @@ typedef struct {
 
 typedef void TestListener(const BuiltTarget *test, TestResult result, void *context);
 
+// Its command, folder and variables.
+ProcessSpec test_process(const Layout *layout, const BuiltTarget *test);
 // Holds the output of its last run.
 const char *test_log_path(const Layout *layout, const BuiltTarget *test);
 // Runs at most `jobs` at once, and calls `listener` as each one ends. A signal ends those that run, and
