@@ -123,6 +123,31 @@ stood_in() {
     carries_on make make_is_settled
 }
 
+follows_module_id() {
+    [ "$date" = new ] || return 0
+    local program=build/app ptx
+    cat > longer.cu << 'EOF'
+namespace { __device__ int base; __global__ void hidden(int *out) { out[0] = 41424344; out[1] = base; } }
+static __global__ void local(int *out) { out[0] = 31323334; out[1] = base; }
+int main() { hidden<<<1, 1>>>(0); local<<<1, 1>>>(0); }
+EOF
+    describe 'sources: ["longer.cu"], rdc: true, archs: ["90"], nvcc_flags: ["--no-compress"]'
+    build
+    ptx=$(cuninja ptx path longer.cu)
+    edit_ptx 66666666 31323334 "$ptx"
+    cuninja ptx pin longer.cu
+    edit_ptx 77777777 41424344 "$ptx"
+    build
+    grep -q 'entry.*_9_longer_cu_' "$ptx"
+    upgrade
+    build
+    program_holds 66666666 77777777
+    run -1 grep -q _longer_cu_ "$ptx"
+    rm -r build
+    build
+    holds "$program" 66666666
+}
+
 make_is_settled() { make -q; }
 
 @test "after an upgrade, a plain build carries on with the edit and the pin" {
@@ -136,6 +161,11 @@ make_is_settled() { make -q; }
 # bats test_tags=once
 @test "after an upgrade, the nvcc wrapper carries on with the edit and the pin" {
     for_each_release stood_in
+}
+
+# bats test_tags=once
+@test "edits and pins of kernels whose names hold the module id follow it to another length" {
+    for_each_release follows_module_id
 }
 
 # bats test_tags=once

@@ -226,6 +226,8 @@ static bool read_format_1(PinSections sections, Pin *pin)
             pin->toolkit = section->value;
         if (str_equal(section->kind, "options"))
             pin->options = section->value;
+        if (str_equal(section->kind, "module"))
+            pin->written_id = module_id_in(section->place.text.data + section->place.offset);
     }
     return true;
 }

@@ -9,7 +9,8 @@
 struct Pin {
     const char *path;
     const char *toolkit;
-    const char *module_id; // that its names hold
+    const char *module_id;  // that its names hold
+    const char *written_id; // in format 1: that they held in its file
     Changes changes;
     const char *key;              // of the change for whose sake the others are there
     StrList flags;                // of each device compile that it was made under

@@ -11,8 +11,9 @@
 
 bool fingerprint_matches(const Change *change, const PtxModule *base)
 {
-    return base && str_equal(change->fingerprint,
-                             base_fingerprint(base, change->key, change->item, change->pin->module_id));
+    const char *module_id = str_or(change->pin->written_id, change->pin->module_id);
+    return base &&
+           str_equal(change->fingerprint, base_fingerprint(base, change->key, change->item, module_id));
 }
 
 // An option that only one side has was added or dropped since, and is no reason to let a stale pin pass.

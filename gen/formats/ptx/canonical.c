@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/path.h"
+#include "formats/ptx/module_id.h"
 #include "formats/ptx/token.h"
 
 #include <ctype.h>
@@ -140,5 +141,6 @@ const char *base_fingerprint(const PtxModule *base, const char *key, const PtxIt
     EACH (variable, data)
         if (!(*variable)->is_generated)
             ADD(&parts, canonical_text(base, *variable));
-    return hash_bytes(bytes_of(str_replace(list_join(parts, "\n"), module_id, "")));
+    return hash_bytes(
+        bytes_of(str_replace(with_module_id(list_join(parts, "\n"), module_id), module_id, "")));
 }

@@ -14,7 +14,7 @@ const char *portable_text(const PtxModule *module, const PtxItem *item);
 // The last part of the path that this generated data holds, or NULL if it holds no path of a source.
 const char *data_file_name(const PtxItem *variable);
 // For pins of format 1. What a change of the item `key` rests on in `base`: that item, if any, and all data
-// that it or `edited` names.
+// that it or `edited` names. Mangled names keep the length of `module_id`, so that must be the pin's own.
 const char *base_fingerprint(const PtxModule *base, const char *key, const PtxItem *edited,
                              const char *module_id);
 // The generated data that `item` names, each after what it names itself.

@@ -106,9 +106,8 @@ const char *arch_number(const char *arch)
     return underscore ? underscore + 1 : arch;
 }
 
-const char *module_id_for(const char *seed, const char *stem)
+const char *module_id_for(const char *seed)
 {
     const char *hash = hash_name(seed);
-    const char *name = str_concat(str_identifier(stem), "_cu");
-    return str_format("_%.8s_%zu_%s_%.8s", hash, strlen(name), name, hash + 8);
+    return str_format("_%.8s_4_x_cu_%.8s", hash, hash + 8);
 }

@@ -61,5 +61,6 @@ const char *listing_path(const char *cubin);
 const char *stored_ptx_arch(const char *path);
 // From "compute_90a" or "sm_90a": "90a". Any other text stays as it is.
 const char *arch_number(const char *arch);
-// In the form of nvcc's own, but the same for the same `seed`, wherever and whenever it is made.
-const char *module_id_for(const char *seed, const char *stem);
+// In the form of nvcc's own, but the same for the same `seed`, wherever and whenever it is made. All have
+// one length, so that sources can share a precompiled header that holds an id.
+const char *module_id_for(const char *seed);

@@ -17,7 +17,7 @@ static const Bindings *bind(const Layout *layout, const Unit *unit, const char *
     bindings->values[BLANK_SOURCE_PATH] = path_join(layout->root, bindings->values[BLANK_SOURCE]);
     bindings->values[BLANK_FOLDER] = folder;
     bindings->values[BLANK_STEM] = stem;
-    bindings->values[BLANK_MODULE] = module_id_for(seed, stem);
+    bindings->values[BLANK_MODULE] = module_id_for(seed);
     return bindings;
 }
 
