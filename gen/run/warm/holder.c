@@ -6,7 +6,6 @@
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/program.h"
-#include "model/probe/accesses.h"
 #include "run/warm/protocol.h"
 #include "run/warm/servers.h"
 
@@ -14,16 +13,11 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define IDLE_VARIABLE "CUNINJA_WARM_IDLE"
 #define IDLE_SECONDS "900"
 #define NUMBER "^[0-9]{1,9}$"
-// These differ from build to build, or between Ninja, Make and the nvcc wrapper, and no compiler reads them.
-#define PASSING_VARIABLES                                                                                    \
-    "_ OLDPWD SHLVL MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES MAKE_TERMOUT MAKE_TERMERR LD_PRELOAD "          \
-    "ASAN_OPTIONS"
 
 void holder_log(const WarmTool *tool, const char *pattern, ...)
 {
@@ -48,56 +42,6 @@ static void log_error(const Holder *holder)
     holder_log(holder->tool, "%s", str_trim(error_text()));
 }
 
-static const char *environment_hash(void)
-{
-    StrList settings = {0};
-    for (char **setting = environ; *setting; setting++) {
-        const char *name = str_copy(*setting, strcspn(*setting, "="));
-        if (!str_starts(name, "CUNINJA_") && !str_among(name, PASSING_VARIABLES))
-            ADD(&settings, *setting);
-    }
-    list_sort(&settings);
-    return hash_list(settings);
-}
-
-static const char *key_of(const WarmTool *tool, const char *program)
-{
-    const mode_t mask = umask(0);
-    umask(mask);
-    return hash_list(LIST(tool->key, hash_list(tool->argv), file_signature(program),
-                          file_signature("/proc/self/exe"), tool->layout->root, environment_hash(),
-                          launch_terminals(), str_format("%o", (unsigned)mask)));
-}
-
-static bool is_binary(const char *path)
-{
-    static const char magic[] = "\177ELF";
-    char start[sizeof magic] = {0};
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    const bool is_read = read(descriptor, start, sizeof start - 1) > 0;
-    close(descriptor);
-    return is_read && str_equal(start, magic);
-}
-
-// NULL if nothing is known against it.
-static const char *obstacle(const WarmTool *tool, const char *program)
-{
-    if (tool->launcher)
-        return "it goes through the launcher";
-    const StrList preloaded = environment_list("LD_PRELOAD", ": ");
-    EACH (library, preloaded)
-        if (!str_equal(path_name(*library), ACCESS_HOOKS_NAME))
-            return "LD_PRELOAD is set";
-    if (!program || !is_binary(program))
-        return str_format("%s is a script", tool->argv.items[0]);
-    const char *name = path_name(path_real(program));
-    if (strstr(name, "clang") || !str_matches(name, "^cicc$|^cudafe\\+\\+$|[cg]\\+\\+|gcc"))
-        return str_format("%s cannot be held", name);
-    return NULL;
-}
-
 bool holder_open(const WarmTool *tool, Holder *holder)
 {
     *holder = (Holder){tool, .lease_path = lease_path(tool->layout, tool->output, tool->name)};
@@ -107,9 +51,8 @@ bool holder_open(const WarmTool *tool, Holder *holder)
         return false;
     if (lease->folder)
         holder->socket_path = lease_socket(tool->layout, holder->lease_path, lease);
-    const char *program = program_on_path(tool->argv.items[0]);
     const char *folder = servers_folder();
-    const char *reason = obstacle(tool, program);
+    const char *reason = launch_obstacle(tool->argv, tool->launcher);
     if (!folder)
         reason = "there is no private folder for its socket";
     if (reason) {
@@ -117,7 +60,7 @@ bool holder_open(const WarmTool *tool, Holder *holder)
         holder_log(tool, "cold: %s", reason);
         return false;
     }
-    const char *key = key_of(tool, program);
+    const char *key = hash_list(LIST(tool->key, launch_key(tool->argv)));
     if (!str_equal(lease->key, key) || !str_equal(lease->folder, folder)) {
         holder_drop(holder, "its flags, tools or environment have changed");
         *lease = (Lease){.folder = folder, .key = key};
@@ -147,7 +90,7 @@ Outcome holder_fork(Holder *holder)
 {
     if (!file_touch(holder->socket_path))
         log_error(holder);
-    const Outcome outcome = launch_fork(holder->socket_path, holder->lease.token);
+    const Outcome outcome = launch_fork(holder->socket_path, holder->lease.token, ".");
     if (outcome.is_stale)
         holder_drop(holder, outcome.reason);
     return outcome;

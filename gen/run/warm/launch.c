@@ -1,7 +1,12 @@
 #include "run/warm/launch.h"
 
 #include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
 #include "base/process.h"
+#include "base/program.h"
+#include "model/probe/accesses.h"
+#include "run/memory/peaks.h"
 #include "run/warm/protocol.h"
 #include "run/warm/servers.h"
 
@@ -11,11 +16,17 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 __asm__(".pushsection .rodata\n.globl preload_start, preload_end\npreload_start:\n"
         ".incbin \"" PRELOAD_LIBRARY "\"\npreload_end:\n.popsection\n");
 extern const char preload_start[], preload_end[];
+
+// These differ from build to build, or between Ninja, Make and the nvcc wrapper, and no compiler reads them.
+#define PASSING_VARIABLES                                                                                    \
+    "_ OLDPWD SHLVL MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES MAKE_TERMOUT MAKE_TERMERR LD_PRELOAD "          \
+    "ASAN_OPTIONS"
 
 enum { ANSWER_MILLISECONDS = 5000, FOREVER = -1 };
 // The highest status by which the tools report errors in the source, and not trouble of their own.
@@ -31,10 +42,11 @@ static Outcome lost(const char *reason)
 }
 
 // Close them even on failure.
-static bool channels_open(Channels *channels)
+static bool channels_open(Channels *channels, const char *files)
 {
     int *all = channels->descriptors;
     all[SENT_FOLDER] = open(".", O_PATH | O_CLOEXEC);
+    all[SENT_FILES] = open(files, O_PATH | O_CLOEXEC);
     all[SENT_STDOUT] = memfd_create("output", MFD_CLOEXEC);
     all[SENT_STDERR] = memfd_create("messages", MFD_CLOEXEC);
     all[SENT_REPORT] = memfd_create("report", 0);
@@ -83,6 +95,16 @@ static Outcome outcome_of(const Channels *channels, int wait_status)
     return outcome;
 }
 
+// The digits of the standard descriptors that are terminals.
+static const char *terminals(void)
+{
+    Buffer digits = {0};
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (isatty(descriptor))
+            buffer_format(&digits, "%d", descriptor);
+    return buffer_text(&digits);
+}
+
 // In memory, since the loader takes no blanks in a path, and the folders at hand may forbid execution.
 static int library_open(void)
 {
@@ -97,12 +119,12 @@ static int library_open(void)
 Outcome launch_new(StrList argv, StrList settings)
 {
     Channels channels;
-    const bool has_channels = channels_open(&channels);
+    const bool has_channels = channels_open(&channels, ".");
     const int library = library_open();
     StrList environment = list_copy(settings);
     ADD(&environment, str_format("LD_PRELOAD=/proc/self/fd/%d", library),
         str_format(HOLD_REPORT "=%d", channels.descriptors[SENT_REPORT]),
-        str_concat(HOLD_TERMINAL "=", launch_terminals()));
+        str_concat(HOLD_TERMINAL "=", terminals()));
     const ProcessSpec spec = {argv, .settings = environment, channels.descriptors[SENT_STDOUT],
                               channels.descriptors[SENT_STDERR]};
     Outcome outcome = lost("it cannot be started");
@@ -137,7 +159,7 @@ static bool receive(int connection, void *data, size_t size, int milliseconds)
            recv(connection, data, size, 0) == (ssize_t)size;
 }
 
-Outcome launch_fork(const char *socket_path, const char *token)
+Outcome launch_fork(const char *socket_path, const char *token, const char *files)
 {
     const int connection = server_connect(socket_path);
     if (connection < 0)
@@ -145,21 +167,63 @@ Outcome launch_fork(const char *socket_path, const char *token)
     Channels channels;
     Outcome outcome = lost("its server does not answer");
     char taken = 0;
-    int status = 0;
-    if (channels_open(&channels) && send_request(connection, token, &channels) &&
+    ForkEnd end = {0};
+    if (channels_open(&channels, files) && send_request(connection, token, &channels) &&
         receive(connection, &taken, sizeof taken, ANSWER_MILLISECONDS) &&
-        receive(connection, &status, sizeof status, FOREVER))
-        outcome = outcome_of(&channels, status);
+        receive(connection, &end, sizeof end, FOREVER))
+        outcome = outcome_of(&channels, (int)end.wait_status);
+    peak_note((uint64_t)end.peak_memory);
     close(connection);
     channels_close(&channels);
     return outcome;
 }
 
-const char *launch_terminals(void)
+static const char *environment_hash(void)
 {
-    Buffer digits = {0};
-    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-        if (isatty(descriptor))
-            buffer_format(&digits, "%d", descriptor);
-    return buffer_text(&digits);
+    StrList settings = {0};
+    for (char **setting = environ; *setting; setting++) {
+        const char *name = str_copy(*setting, strcspn(*setting, "="));
+        if (!str_starts(name, "CUNINJA_") && !str_among(name, PASSING_VARIABLES))
+            ADD(&settings, *setting);
+    }
+    list_sort(&settings);
+    return hash_list(settings);
+}
+
+const char *launch_key(StrList argv)
+{
+    const char *program = str_or(program_on_path(argv.items[0]), "");
+    const mode_t mask = umask(0);
+    umask(mask);
+    return hash_list(LIST(hash_list(argv), file_signature(program), file_signature("/proc/self/exe"),
+                          path_cwd(), environment_hash(), terminals(), str_format("%o", (unsigned)mask)));
+}
+
+static bool is_binary(const char *path)
+{
+    static const char magic[] = "\177ELF";
+    char start[sizeof magic] = {0};
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    const bool is_read = read(descriptor, start, sizeof start - 1) > 0;
+    close(descriptor);
+    return is_read && str_equal(start, magic);
+}
+
+const char *launch_obstacle(StrList argv, const char *launcher)
+{
+    const char *program = program_on_path(argv.items[0]);
+    if (launcher)
+        return "it goes through the launcher";
+    const StrList preloaded = environment_list("LD_PRELOAD", ": ");
+    EACH (library, preloaded)
+        if (!str_equal(path_name(*library), ACCESS_HOOKS_NAME))
+            return "LD_PRELOAD is set";
+    if (!program || !is_binary(program))
+        return str_format("%s is a script", argv.items[0]);
+    const char *name = path_name(path_real(program));
+    if (strstr(name, "clang") || !str_matches(name, "^cicc$|^cudafe\\+\\+$|[cg]\\+\\+|gcc"))
+        return str_format("%s cannot be held", name);
+    return NULL;
 }

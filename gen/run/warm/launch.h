@@ -13,6 +13,10 @@ typedef struct {
 
 // `settings` are NAME=VALUE, for the library.
 Outcome launch_new(StrList argv, StrList settings);
-Outcome launch_fork(const char *socket_path, const char *token);
-// The digits of the standard descriptors that are terminals.
-const char *launch_terminals(void) NEVER_NULL;
+// `files` is the folder that the fork finds at FILES_PATH, if its server has one there.
+Outcome launch_fork(const char *socket_path, const char *token, const char *files);
+
+// Why the library cannot be loaded into the tool. NULL if nothing is known against it.
+const char *launch_obstacle(StrList argv, const char *launcher);
+// Stands for the tool, its arguments and all that it inherits from this process.
+const char *launch_key(StrList argv) NEVER_NULL;

@@ -4,6 +4,8 @@
 // usual. Later steps send that server a request, and it forks again to do the rest of the work on new text.
 #pragma once
 
+#include <stdint.h>
+
 // The library's settings, in the environment.
 #define HOLD_SOCKET "CUNINJA_HOLD_SOCKET"
 #define HOLD_TOKEN "CUNINJA_HOLD_TOKEN"       // that a request must repeat
@@ -19,10 +21,40 @@
 // For the preprocessor alone: the file that is being edited, and how many of its bytes precede the point.
 #define HOLD_EDITED "CUNINJA_HOLD_EDITED"
 #define HOLD_FIXED "CUNINJA_HOLD_FIXED"
+// For a tool that serves several sources: the folder of the first one's files.
+#define HOLD_FILES "CUNINJA_HOLD_FILES"
+// For such a preprocessor: the source in its arguments, and the name that it gets to see in its place.
+#define HOLD_SOURCE "CUNINJA_HOLD_SOURCE"
+#define HOLD_ALIAS "CUNINJA_HOLD_ALIAS"
+// For a compiler that is not held, but loads a precompiled header: that file, and a text to put at these
+// offsets of its image.
+#define HOLD_IMAGE "CUNINJA_HOLD_IMAGE"
+#define HOLD_PATCH "CUNINJA_HOLD_PATCH"
+#define HOLD_PATCH_AT "CUNINJA_HOLD_PATCH_AT"
+
+// A tool that serves several sources has all its files under this path, which leads each fork to its own.
+enum { FILES_DESCRIPTOR = 200 };
+#define FILES_PATH "/proc/self/fd/200/"
+// Part of each name that stands for one source's in shared work, so that none goes unnoticed.
+#define ALIAS_MARK "cuninja_shared"
+// Such a cicc or cudafe++ knows the source by aliases: this, a digit, and underscores up to the size. In the
+// file, the name for each digit is filled up to that size with NULs.
+#define NAME_ALIAS_START ALIAS_MARK "_name"
+#define NAMES_FILE "names"
+enum { NAME_ALIAS_SIZE = 250 };
+// Such a preprocessor is held as it writes this line.
+#define HOLDING_LINE "#pragma " ALIAS_MARK "_point\n"
+// By how many bytes a later source may be longer than its first.
+enum { SHARED_SOURCE_ROOM = 512 * 1024 };
 
 // A request is one packet: the token, with these descriptors. The server answers with one byte at once, and
-// with the fork's wait status, as an int, at its end. Closing the connection kills the fork.
-typedef enum { SENT_FOLDER, SENT_STDOUT, SENT_STDERR, SENT_REPORT, SENT_COUNT } SentDescriptor;
+// with a ForkEnd at the fork's end. Closing the connection kills the fork.
+typedef enum { SENT_FOLDER, SENT_FILES, SENT_STDOUT, SENT_STDERR, SENT_REPORT, SENT_COUNT } SentDescriptor;
+
+typedef struct {
+    int64_t wait_status;
+    int64_t peak_memory; // in bytes
+} ForkEnd;
 
 enum { TOKEN_SIZE = 32 };
 

@@ -1,26 +1,22 @@
 #include "run/warm/servers.h"
 
-#include "base/cgroup.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/identity.h"
+#include "base/memory.h"
 #include "base/path.h"
+#include "base/private_folder.h"
 #include "base/program.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #define MEMORY_VARIABLE "CUNINJA_WARM_MEMORY"
-
-// Leaves room for a server's name in a socket's address.
-enum { LONGEST_FOLDER = 72 };
 
 typedef struct {
     const char *socket_path;
@@ -28,24 +24,9 @@ typedef struct {
     uint64_t memory;
 } Server;
 
-static bool is_private(const char *folder)
-{
-    struct stat status;
-    return lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-           !(status.st_mode & (S_IRWXG | S_IRWXO));
-}
-
 const char *servers_folder(void)
 {
-    const StrList parents = LIST(environment_get("XDG_RUNTIME_DIR"), P_tmpdir);
-    EACH (parent, parents) {
-        const char *folder = str_format("%s/cuninja-%u.warm", *parent, (unsigned)geteuid());
-        if (*folder != '/' || strlen(folder) > LONGEST_FOLDER)
-            continue;
-        if ((mkdir(folder, S_IRWXU) == 0 || errno == EEXIST) && is_private(folder))
-            return folder;
-    }
-    return NULL;
+    return private_folder("warm");
 }
 
 // The process id is 0 for a server in another namespace.
@@ -53,7 +34,7 @@ static int connect_to(const char *socket_path, pid_t *pid)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     const size_t size = strlen(socket_path) + 1;
-    if (size > sizeof address.sun_path || !is_private(path_folder(socket_path)))
+    if (size > sizeof address.sun_path || !folder_is_private(path_folder(socket_path)))
         return -1;
     memcpy(address.sun_path, socket_path, size);
     // A server that is stopped must not keep the caller waiting.
@@ -96,7 +77,7 @@ bool server_listens(const char *socket_path)
 bool server_stop(const char *socket_path)
 {
     enum { MOST_WAITS = 5000, WAIT_MICROSECONDS = 1000 };
-    if (!is_private(path_folder(socket_path)))
+    if (!folder_is_private(path_folder(socket_path)))
         return true;
     const pid_t pid = server_process(socket_path);
     // One that no signal reaches ends when it misses its socket.
@@ -114,23 +95,11 @@ bool server_stop(const char *socket_path)
 
 static uint64_t memory_share(void)
 {
-    enum { MEBIBYTE = 1024 * 1024, SHARE = 3 };
+    enum { SHARE = 3 };
     const char *given = environment_get(MEMORY_VARIABLE);
     if (given && str_matches(given, "^[0-9]{1,9}$"))
         return strtoull(given, NULL, 10) * MEBIBYTE;
-    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    const uint64_t allowed = cgroup_memory_limit("/proc/self");
-    if (allowed < memory)
-        memory = allowed;
-    return memory / SHARE;
-}
-
-static uint64_t resident_memory(pid_t pid)
-{
-    const StrList pages = list_split(str_or(file_text(str_format("/proc/%d/statm", (int)pid)), ""), " ");
-    if (pages.count < 2)
-        return 0;
-    return strtoull(pages.items[1], NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE);
+    return memory_limit() / SHARE;
 }
 
 static int newest_first(const void *a, const void *b)
@@ -155,7 +124,7 @@ bool servers_trim(const char *folder)
         if (is_abandoned && !file_remove(path))
             return false;
         if (pid > 0)
-            PUSH(&servers, {path, last_use, resident_memory(pid)});
+            PUSH(&servers, {path, last_use, memory_resident(pid)});
     }
     if (servers.count)
         qsort(servers.items, servers.count, sizeof *servers.items, newest_first);

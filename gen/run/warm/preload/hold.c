@@ -109,7 +109,7 @@ static void note_inherited(int descriptor)
     descriptors_add(&inherited, descriptor);
 }
 
-// The preprocessor leaves open what __has_include has found. Forks share such a file, so each starts it over.
+// The preprocessor leaves open what __has_include has found.
 static void note_if_tools_own(int descriptor)
 {
     if (descriptors_have(inherited, descriptor))
@@ -124,7 +124,17 @@ static void note_if_tools_own(int descriptor)
 
 bool is_needed_by_forks(int descriptor)
 {
-    return descriptors_have(unread, descriptor);
+    return descriptors_have(unread, descriptor) || (hold.is_shared && descriptor == FILES_DESCRIPTOR);
+}
+
+// Forks run side by side, so each needs a position of its own.
+static bool open_anew(int descriptor)
+{
+    char path[sizeof "/proc/self/fd/" + 3 * sizeof descriptor];
+    if (snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor) < 0)
+        return false;
+    const int own = openat(AT_FDCWD, path, O_RDONLY);
+    return own >= 0 && dup2(own, descriptor) == descriptor && close(own) == 0;
 }
 
 static void resume(Text messages)
@@ -132,7 +142,7 @@ static void resume(Text messages)
     report(REPORT_IN_CONTROL);
     seen_check();
     for (size_t i = 0; i < unread.count; i++)
-        if (lseek(unread.items[i], 0, SEEK_SET) != 0)
+        if (!open_anew(unread.items[i]))
             give_up(EXIT_STALE, "an open file", "cannot be read again");
     if (!write_whole(STDERR_FILENO, messages))
         give_up(EXIT_DOUBT, "its messages", "cannot be written");
@@ -186,13 +196,34 @@ static bool passes_library_on(void)
     return !getenv(DRIVER_SEEN) && setenv(DRIVER_SEEN, "1", true) == 0;
 }
 
-__attribute__((constructor)) static void start(void)
+static bool open_files(const char *path)
 {
+    const int folder = openat(AT_FDCWD, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    return folder >= 0 && fcntl(folder, F_DUPFD, FILES_DESCRIPTOR) == FILES_DESCRIPTOR && close(folder) == 0;
+}
+
+// The driver has to see a source that exists, so only cc1plus gets the alias.
+static void rename_source(char **argv)
+{
+    char *alias = getenv(HOLD_ALIAS);
+    for (; alias && *argv; argv++) {
+        if (strcmp(*argv, setting(HOLD_SOURCE)) == 0) {
+            *argv = alias;
+            return;
+        }
+    }
+}
+
+// glibc hands a constructor the arguments of main.
+__attribute__((constructor)) static void start(int argc, char **argv)
+{
+    (void)argc;
     const bool is_preprocessor = *setting(HOLD_EDITED);
-    const bool is_bystander = is_preprocessor && strcmp(program_invocation_short_name, "cc1plus") != 0;
+    const bool has_driver = is_preprocessor || *setting(HOLD_IMAGE);
+    const bool is_bystander = has_driver && strcmp(program_invocation_short_name, "cc1plus") != 0;
     if (is_bystander && passes_library_on())
         return;
-    if (unsetenv("LD_PRELOAD") != 0 || is_bystander || !*setting(HOLD_SOCKET))
+    if (unsetenv("LD_PRELOAD") != 0 || is_bystander)
         return;
     hold = (Hold){.socket = setting(HOLD_SOCKET),
                   .token = setting(HOLD_TOKEN),
@@ -202,13 +233,19 @@ __attribute__((constructor)) static void start(void)
                   .text = setting(HOLD_TEXT),
                   .keyed = setting(HOLD_KEYED),
                   .edited = setting(HOLD_EDITED),
+                  .alias = setting(HOLD_ALIAS),
+                  .is_shared = *setting(HOLD_FILES),
                   .idle = number_setting(HOLD_IDLE),
                   .start = number_setting(HOLD_START),
                   .offset = (size_t)number_setting(HOLD_OFFSET),
                   .fixed = (size_t)number_setting(HOLD_FIXED),
                   .report = (int)number_setting(HOLD_REPORT)};
-    if (!each_descriptor(note_inherited))
+    image_expect(setting(HOLD_IMAGE), setting(HOLD_PATCH), setting(HOLD_PATCH_AT));
+    if (hold.is_shared && !open_files(setting(HOLD_FILES)))
+        give_up(EXIT_DOUBT, "its files", "cannot be opened");
+    if (!*hold.socket || !each_descriptor(note_inherited))
         return;
+    rename_source(argv);
     hold.role = ROLE_READER;
     if (is_preprocessor) {
         hold.role = ROLE_WRITER;

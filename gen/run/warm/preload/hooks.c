@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <termios.h>
 #include <time.h>
@@ -27,6 +28,8 @@ ssize_t hook_checked_read(int descriptor, void *buffer, size_t size, size_t room
 // What programs call that were built for glibc before 2.33.
 int hook_xstat(int version, const char *path, struct stat *status) REPLACES("__xstat");
 int hook_fxstat(int version, int descriptor, struct stat *status) REPLACES("__fxstat");
+void *hook_mmap(void *wanted, size_t size, int access, int flags, int descriptor, off_t offset)
+    REPLACES("mmap");
 int hook_isatty(int descriptor) REPLACES("isatty");
 struct tm *hook_localtime(const time_t *time) REPLACES("localtime");
 char *hook_asctime(const struct tm *time) REPLACES("asctime");
@@ -45,6 +48,8 @@ FILE *hook_fopen(const char *path, const char *mode)
     const bool only_reads = mode[0] == 'r' && !strchr(mode, '+');
     if (hold.role == ROLE_READER && only_reads && is_same_file(path, hold.text))
         return reader_open();
+    if (hold.role == ROLE_READER && hold.is_shared && is_same_file(path, hold.keyed))
+        reader_hold_now();
     if (hold.role == ROLE_WRITER && mode[0] == 'w' && strcmp(path, hold.text) == 0)
         return writer_open();
     if (hold.role != ROLE_NONE && only_reads)
@@ -70,6 +75,8 @@ int hook_open(const char *path, int flags, ...)
         mode = va_arg(arguments, mode_t);
         va_end(arguments);
     }
+    if (hold.role == ROLE_WRITER && hold.is_shared && strcmp(path, hold.alias) == 0)
+        path = hold.edited;
     // First, so that a change in between shows.
     if (hold.role == ROLE_WRITER && strcmp(path, hold.edited) != 0)
         seen_add(path);
@@ -127,6 +134,15 @@ int hook_fxstat(int version, int descriptor, struct stat *status)
     return hook_fstat(descriptor, status);
 }
 
+// GCC only keeps the image of a precompiled header if it gets the address that it has asked for.
+void *hook_mmap(void *wanted, size_t size, int access, int flags, int descriptor, off_t offset)
+{
+    void *address = mmap64(wanted, size, access, flags, descriptor, offset);
+    if (address == wanted && (access & PROT_WRITE) && flags == MAP_PRIVATE)
+        image_mapped(address, size, descriptor, offset);
+    return address;
+}
+
 // Messages go to a file first, and must have the colours that they would have on the step's terminal.
 int hook_isatty(int descriptor)
 {
@@ -142,6 +158,8 @@ int hook_isatty(int descriptor)
 // The preprocessor asks once, at the first __DATE__ or __TIME__.
 struct tm *hook_localtime(const time_t *time)
 {
+    if (hold.role == ROLE_WRITER && hold.is_shared)
+        give_up(EXIT_DOUBT, "the date or time", "is used");
     if (hold.role == ROLE_WRITER)
         refuse("the date or time", "is used before the holding point");
     struct tm *(*original)(const time_t *);

@@ -17,10 +17,11 @@ typedef enum {
 
 typedef struct {
     Role role;
-    const char *socket, *token, *lease, *owner, *terminal, *text, *keyed, *edited;
+    const char *socket, *token, *lease, *owner, *terminal, *text, *keyed, *edited, *alias;
     int64_t idle, start;
     size_t offset, fixed;
     int report;
+    bool is_shared; // its forks work on other sources
     bool is_past_point;
     bool is_refused;
 } Hold;
@@ -59,6 +60,16 @@ bool is_same_file(const char *path, const char *other);
 
 // reader.c
 FILE *reader_open(void);
+// The tool is about to read a file that differs from source to source, so it is held here at the latest.
+void reader_hold_now(void);
+
+// aliases.c
+void aliases_find(void);
+void aliases_resolve(void);
+
+// image.c: a precompiled header.
+void image_expect(const char *path, const char *patch, const char *offsets);
+void image_mapped(char *address, size_t size, int descriptor, off_t offset);
 
 // writer.c
 FILE *writer_open(void);

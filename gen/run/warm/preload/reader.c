@@ -18,15 +18,27 @@ static void open_input(void)
         give_up(EXIT_DOUBT, hold.text, "cannot be opened");
 }
 
+void reader_hold_now(void)
+{
+    if (hold.is_past_point)
+        return;
+    if (input < 0)
+        give_up(EXIT_DOUBT, "it", "reads the module id first");
+    close(input);
+    input = -1;
+    if (hold.is_shared)
+        aliases_find();
+    reach_point();
+    if (hold.is_shared)
+        aliases_resolve();
+    open_input();
+}
+
 static ssize_t read_stream(void *cookie, char *buffer, size_t size)
 {
     size_t *position = cookie;
-    if (!hold.is_past_point && *position >= hold.offset) {
-        close(input);
-        input = -1;
-        reach_point();
-        open_input();
-    }
+    if (*position >= hold.offset)
+        reader_hold_now();
     if (!hold.is_past_point && size > hold.offset - *position)
         size = hold.offset - *position;
     const ssize_t count = pread(input, buffer, size, (off_t)*position);

@@ -1,4 +1,4 @@
-// The process that stays at the holding point, and forks for one request at a time.
+// The process that stays at the holding point, and forks for each request.
 #include "run/warm/preload/preload.h"
 
 #include <errno.h>
@@ -7,16 +7,26 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { LOOK_MILLISECONDS = 250, REQUEST_MILLISECONDS = 5000 };
+enum { LOOK_MILLISECONDS = 250, REQUEST_MILLISECONDS = 5000, MOST_FORKS = 256, KIBIBYTE = 1024 };
 
-static int ready = -1, listener = -1, owner = -1;
+static int ready = -1, listener = -1, owner = -1, endings = -1;
 static ino_t socket_inode;
+static sigset_t tools_mask;
+
+// Not on the heap, which stays as the tool left it.
+static struct {
+    pid_t pid;
+    int connection;
+} forks[MOST_FORKS];
+static size_t fork_count;
 
 static void close_unless_needed(int descriptor)
 {
@@ -71,6 +81,16 @@ static bool start_listening(void)
         return false;
     socket_inode = inode_of(hold.socket);
     return listen(listener, SOMAXCONN) == 0;
+}
+
+static bool start_reaping(void)
+{
+    sigset_t child;
+    if (sigemptyset(&child) != 0 || sigaddset(&child, SIGCHLD) != 0 ||
+        sigprocmask(SIG_BLOCK, &child, &tools_mask) != 0)
+        return false;
+    endings = signalfd(-1, &child, SFD_CLOEXEC | SFD_NONBLOCK);
+    return endings >= 0;
 }
 
 static int64_t seconds_now(void)
@@ -133,9 +153,12 @@ static bool tie_to_step_and_server(int connection, pid_t server)
 static void become_fork(int connection, pid_t server, const int sent[SENT_COUNT])
 {
     hold.report = sent[SENT_REPORT];
-    if (close(listener) != 0 || !tie_to_step_and_server(connection, server) ||
-        fchdir(sent[SENT_FOLDER]) != 0 || dup2(sent[SENT_STDOUT], STDOUT_FILENO) < 0 ||
-        dup2(sent[SENT_STDERR], STDERR_FILENO) < 0)
+    for (size_t i = 0; i < fork_count; i++)
+        close(forks[i].connection);
+    if (close(listener) != 0 || close(endings) != 0 || sigprocmask(SIG_SETMASK, &tools_mask, NULL) != 0 ||
+        (hold.is_shared && dup2(sent[SENT_FILES], FILES_DESCRIPTOR) < 0) ||
+        !tie_to_step_and_server(connection, server) || fchdir(sent[SENT_FOLDER]) != 0 ||
+        dup2(sent[SENT_STDOUT], STDOUT_FILENO) < 0 || dup2(sent[SENT_STDERR], STDERR_FILENO) < 0)
         give_up(EXIT_STALE, "its fork", "cannot be set up");
 }
 
@@ -148,45 +171,72 @@ static _Noreturn void end(void)
 }
 
 // Returns true in the fork.
-static bool answer(int connection, const int sent[SENT_COUNT])
+static bool answer(int connection)
 {
     const pid_t server = getpid();
-    if (send(connection, "", 1, MSG_NOSIGNAL) == 1) {
-        const pid_t child = fork();
-        if (child == 0) {
-            become_fork(connection, server, sent);
-            return true;
-        }
-        int status = 0;
-        if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) != child)
-            end();
-        // A step that was killed takes no answer.
-        if (send(connection, &status, sizeof status, MSG_NOSIGNAL) < 0 && errno != EPIPE &&
-            errno != ECONNRESET)
-            end();
+    int sent[SENT_COUNT];
+    if (!receive(connection, sent)) {
+        close(connection);
+        return false;
+    }
+    pid_t child = -1;
+    if (send(connection, "", 1, MSG_NOSIGNAL) == 1)
+        child = fork();
+    if (child == 0) {
+        become_fork(connection, server, sent);
+        return true;
     }
     close_all(sent, SENT_COUNT);
+    if (child < 0) {
+        close(connection);
+        return false;
+    }
+    forks[fork_count].pid = child;
+    forks[fork_count++].connection = connection;
     return false;
+}
+
+static void reap(void)
+{
+    struct signalfd_siginfo ignored;
+    if (read(endings, &ignored, sizeof ignored) < 0 && errno != EAGAIN)
+        end();
+    for (size_t i = fork_count; i-- > 0;) {
+        int status = 0;
+        struct rusage usage;
+        const pid_t ended = wait4(forks[i].pid, &status, WNOHANG, &usage);
+        if (!ended)
+            continue;
+        const ForkEnd result = {status, usage.ru_maxrss * KIBIBYTE};
+        // A step that was killed takes no answer.
+        if (ended < 0 || (send(forks[i].connection, &result, sizeof result, MSG_NOSIGNAL) < 0 &&
+                          errno != EPIPE && errno != ECONNRESET))
+            end();
+        close(forks[i].connection);
+        forks[i] = forks[--fork_count];
+    }
 }
 
 // Returns only in forks.
 static void serve(void)
 {
     int64_t last_use = seconds_now();
-    while (seconds_now() - last_use <= hold.idle && owner_lives() && inode_of(hold.lease) &&
-           inode_of(hold.socket) == socket_inode) {
-        if (!is_readable(listener, LOOK_MILLISECONDS))
+    while (fork_count || (seconds_now() - last_use <= hold.idle && owner_lives() && inode_of(hold.lease) &&
+                          inode_of(hold.socket) == socket_inode)) {
+        struct pollfd wanted[] = {{.fd = endings, .events = POLLIN}, {.fd = listener, .events = POLLIN}};
+        if (poll(wanted, fork_count < MOST_FORKS ? 2 : 1, LOOK_MILLISECONDS) <= 0)
+            continue;
+        if (wanted[0].revents) {
+            reap();
+            last_use = seconds_now();
+        }
+        if (!wanted[1].revents)
             continue;
         const int connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
         if (connection < 0)
             break;
-        int sent[SENT_COUNT];
-        if (receive(connection, sent)) {
-            if (answer(connection, sent))
-                return;
-            last_use = seconds_now();
-        }
-        close(connection);
+        if (answer(connection))
+            return;
     }
     end();
 }
@@ -198,7 +248,7 @@ bool server_split(void)
         return false;
     ready = ends[1];
     if (fork() == 0) {
-        if (!let_go() || !start_listening() || close(ready) != 0)
+        if (!let_go() || !start_reaping() || !start_listening() || close(ready) != 0)
             _exit(1);
         serve();
         return true;

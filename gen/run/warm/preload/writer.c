@@ -84,7 +84,7 @@ void writer_opened(const char *path, int descriptor)
         edited.descriptor = -1;
     if (descriptor >= 0 && !edited.size && strcmp(path, hold.edited) == 0) {
         load_edited();
-        edited.size = edited.text.size + ROOM_TO_GROW;
+        edited.size = edited.text.size + (hold.is_shared ? SHARED_SOURCE_ROOM : ROOM_TO_GROW);
         edited.modified = edited.status.st_mtim;
         edited.descriptor = descriptor;
     }
@@ -130,6 +130,12 @@ bool writer_read(int descriptor, char *buffer, size_t size, ssize_t *result)
     return true;
 }
 
+static bool has_written(const char *line)
+{
+    const size_t size = strlen(line);
+    return output.size >= size && memcmp(output.data + output.size - size, line, size) == 0;
+}
+
 static ssize_t write_stream(void *cookie, const char *data, size_t size)
 {
     (void)cookie;
@@ -139,6 +145,8 @@ static ssize_t write_stream(void *cookie, const char *data, size_t size)
     }
     memcpy(output.data + output.size, data, size);
     output.size += size;
+    if (hold.is_shared && !hold.is_past_point)
+        hold.offset = has_written(HOLDING_LINE) ? output.size : SIZE_MAX;
     if (!hold.is_past_point && output.size >= hold.offset) {
         // After an error the trap may have sprung, and the buffer be freed.
         if (output.size > hold.offset || !edited.buffer || lseek(STDERR_FILENO, 0, SEEK_CUR) != 0)
