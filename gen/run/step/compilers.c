@@ -9,6 +9,7 @@
 #include "run/step/digest.h"
 #include "run/step/guarded.h"
 #include "run/step/kinds.h"
+#include "run/step/sharing.h"
 #include "run/step/tools.h"
 
 #include <unistd.h>
@@ -66,6 +67,8 @@ static bool run_with_listing(Run *run, StrList argv)
     const Step *step = &run->step;
     if (!step->callers_file) {
         depfile_request(run, &argv);
+        if (step->kind == STEP_HOST && !step->launcher)
+            return tool_run_shared(run, SHARE_HOST_COMPILER, argv, NULL);
         return tool_run(argv);
     }
     const DepfileFlags depfile = flags_for_depfile(argv);

@@ -17,6 +17,7 @@
 #include "run/step/drafting.h"
 #include "run/step/kinds.h"
 #include "run/step/lambda_sources.h"
+#include "run/step/sharing.h"
 #include "run/step/tools.h"
 #include "run/warm/warm.h"
 
@@ -79,7 +80,7 @@ static const char *preprocessor_key(const Run *run)
 static bool run_preprocessor(const Run *run, const WarmTool *warm, StrList argv)
 {
     if (!warm)
-        return tool_run(argv);
+        return tool_run_shared(run, SHARE_PREPROCESSOR, argv, NULL);
     WarmTool tool = *warm;
     tool.name = "preprocessor";
     tool.argv = argv;
@@ -105,7 +106,7 @@ static bool run_compiler(const Run *run, const WarmTool *warm, const char *modul
 {
     const Step *step = &run->step;
     if (!warm)
-        return tool_run(with_launcher(run, step->command));
+        return tool_run_shared(run, SHARE_FRONT_END, step->command, step->launcher);
     WarmTool tool = *warm;
     tool.name = path_name(step->command.items[0]);
     tool.argv = step->command;
@@ -169,6 +170,9 @@ bool run_frontend(Run *run)
     if (warm_is_on()) {
         warm = NEW(WarmTool);
         *warm = warm_tool(run);
+        // A first compile has no edit to wait for, but may have headers to share.
+        if (!run->tracker.last.command && !warm->changed.count)
+            warm = NULL;
     }
     if (!preprocess(run, warm, &headers) ||
         !digest_files(LIST(argv_value(step->frontend.preprocess, "-o")), &digest))

@@ -1,0 +1,133 @@
+// One held cicc or cudafe++ for the sources whose preprocessed text begins alike. It is held before it reads
+// the module id, so each fork has its own. Only the names of its own files are put right in its outputs.
+#include "base/file.h"
+#include "base/layout.h"
+#include "base/path.h"
+#include "model/toolchain/plan.h"
+#include "run/share/attempt.h"
+#include "run/share/neutral_text.h"
+#include "run/share/siblings.h"
+#include "run/share/supported.h"
+#include "run/warm/protocol.h"
+
+#include <string.h>
+
+#define TEXT "text.ii"
+#define MODULE_ID "module_id"
+
+// One word of the tool's arguments that differs from source to source.
+typedef struct {
+    const char *own, *alias;
+} Renaming;
+
+typedef VEC(Renaming) Renamings;
+
+static const char *output_name(size_t index)
+{
+    return str_format("output%zu", index);
+}
+
+static const char *source_alias(const char *name, size_t index)
+{
+    const char *start = str_format(NAME_ALIAS_START "%zu", index);
+    Buffer alias = {0};
+    buffer_add(&alias, start);
+    while (alias.size < NAME_ALIAS_SIZE)
+        buffer_add_char(&alias, '_');
+    return str_concat(*name == '/' ? "/" : "", buffer_text(&alias));
+}
+
+// For NAMES_FILE.
+static Bytes padded(StrList names)
+{
+    Buffer text = {0};
+    EACH (name, names) {
+        buffer_add(&text, str_or(str_after(*name, "/"), *name));
+        while (text.size % NAME_ALIAS_SIZE)
+            buffer_add_char(&text, '\0');
+    }
+    return buffer_bytes(&text);
+}
+
+static Renamings renamings_of(const SharedTool *tool, StrList names)
+{
+    const Step *step = tool->step;
+    Renamings all = {0};
+    for (size_t i = 0; i < names.count; i++)
+        PUSH(&all, {names.items[i], source_alias(names.items[i], i)});
+    PUSH(&all, {argv_value(tool->argv, "--module_id_file_name"), FILES_PATH MODULE_ID});
+    PUSH(&all, {argv_value(step->frontend.preprocess, "-o"), FILES_PATH TEXT});
+    for (size_t i = 0; i < step->outputs.count; i++)
+        PUSH(&all, {layout_draft(step->outputs.items[i]), str_concat(FILES_PATH, output_name(i))});
+    for (size_t i = 0; i < step->scratch.count; i++)
+        PUSH(&all, {step->scratch.items[i], str_format(FILES_PATH "scratch%zu", i)});
+    return all;
+}
+
+static const char *alias_of(Renamings renamings, const char *word)
+{
+    EACH (renaming, renamings)
+        if (str_equal(renaming->own, word))
+            return renaming->alias;
+    return word;
+}
+
+static const char *take_outputs(Attempt *attempt, Renamings renamings)
+{
+    const StrList outputs = attempt->tool->step->outputs;
+    for (size_t i = 0; i < outputs.count; i++) {
+        Bytes content;
+        if (!file_read(path_join(attempt->folder, output_name(i)), &content))
+            return "it leaves out an output";
+        EACH (renaming, renamings)
+            if (str_starts(renaming->alias, FILES_PATH) && bytes_contain(content, FILES_PATH))
+                content = bytes_replace(content, renaming->alias, renaming->own);
+        if (bytes_contain(content, ALIAS_MARK) || bytes_contain(content, FILES_PATH) ||
+            memchr(content.data, '\0', content.size))
+            return "an output holds a file's name in another form";
+        PUSH(&attempt->outputs, {layout_draft(outputs.items[i]), content, false});
+    }
+    return NULL;
+}
+
+const char *attempt_front_end(Attempt *attempt)
+{
+    const SharedTool *tool = attempt->tool;
+    const StrList names =
+        LIST(argv_value(tool->argv, "--orig_src_file_name"), argv_value(tool->argv, "--orig_src_path_name"));
+    const Renamings renamings = renamings_of(tool, names);
+    EACH (renaming, renamings)
+        if (!renaming->own || !name_is_plain(renaming->own))
+            return "the name of one of its files is unusual";
+    if (names.count != 2 || strlen(names.items[0]) >= NAME_ALIAS_SIZE ||
+        strlen(names.items[1]) >= NAME_ALIAS_SIZE)
+        return "the source's path is too long";
+    const char *path = argv_value(tool->step->frontend.preprocess, "-o");
+    Bytes original;
+    if (file_info(path).size < LEAST_SHARED_SIZE || !file_read(path, &original))
+        return TOO_SMALL;
+    if (bytes_contain(original, ALIAS_MARK) || bytes_contain(original, FILES_PATH))
+        return "its text holds a name that cuninja uses";
+    if (!shared_build_open(&attempt->build))
+        return NO_FOLDER;
+    const NeutralText text = neutral_text_make(original, names.items[0], renamings.items[0].alias);
+    StrList argv = {0};
+    EACH (word, tool->argv)
+        ADD(&argv, alias_of(renamings, *word));
+    Peers peers = {peers_folder(&attempt->build, argv), .is_ready = held_is_ready};
+    siblings_note(&attempt->build, tool->step->inputs.items[0]);
+    if (tool->is_first_run && attempt->build.has_driver)
+        peers.expected = siblings_alike(tool->step->inputs.items[0]);
+    const Choice choice = peers_choose(&peers, text.points);
+    peers_note(&peers, text.points);
+    if (!choice.point)
+        return peers_refusal(&peers, text.points);
+    if (!file_write(path_join(attempt->folder, TEXT), neutral_text_join(&text, choice.point)) ||
+        !file_write(path_join(attempt->folder, NAMES_FILE), padded(names)) ||
+        !file_write(path_join(attempt->folder, MODULE_ID), bytes_of(tool->step->frontend.module)))
+        return choice_decline(&choice, NO_FOLDER);
+    const char *reason = attempt_held(attempt, &choice, argv,
+                                      LIST(HOLD_TEXT "=" FILES_PATH TEXT, HOLD_KEYED "=" FILES_PATH MODULE_ID,
+                                           str_format(HOLD_OFFSET "=%zu", choice.point->size)));
+    return reason ? reason : take_outputs(attempt, renamings);
+}

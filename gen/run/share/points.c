@@ -1,0 +1,34 @@
+#include "run/share/points.h"
+
+#include "base/hash.h"
+
+#include <string.h>
+
+void share_points_add(SharePoints *points, Bytes beginning, size_t rest, bool is_likely)
+{
+    enum { STEPS_TO_DOUBLE = 48 };
+    SharePoint last = {.hash = ""};
+    if (points->count)
+        last = LAST(*points);
+    const size_t gain = beginning.size - last.size;
+    if (beginning.size < LEAST_SHARED_SIZE || !gain || (!is_likely && gain < last.size / STEPS_TO_DOUBLE))
+        return;
+    const char *added = hash_bytes((Bytes){beginning.data + last.size, gain});
+    PUSH(points, {hash_list(LIST(last.hash, added)), beginning.size, rest});
+}
+
+Bytes bytes_replace(Bytes text, const char *from, const char *to)
+{
+    const size_t size = strlen(from);
+    const char *at = text.data;
+    const char *end = text.data + text.size;
+    Buffer result = {0};
+    for (const char *found = NULL; (found = memmem(at, (size_t)(end - at), from, size)); at = found + size) {
+        buffer_add_bytes(&result, at, (size_t)(found - at));
+        buffer_add(&result, to);
+    }
+    if (at == text.data)
+        return text;
+    buffer_add_bytes(&result, at, (size_t)(end - at));
+    return buffer_bytes(&result);
+}

@@ -1,0 +1,21 @@
+// The places at which a source's text can be parted into a beginning that others may share, and a rest.
+#pragma once
+
+#include "base/list.h"
+#include "run/warm/protocol.h"
+
+// Below this many bytes, a parse is quicker than sharing it.
+enum { LEAST_SHARED_SIZE = 512 * 1024 };
+
+typedef struct {
+    const char *hash; // stands for the beginning
+    size_t size;      // of the beginning as preprocessed text; 0 if that is not known
+    size_t rest;      // where the rest starts in the source's own text
+} SharePoint;
+
+typedef VEC(SharePoint) SharePoints;
+
+// Adds the point after `beginning`, which continues that of the last point. Points that follow each other
+// closely are left out, unless `is_likely` says that sources often part here.
+void share_points_add(SharePoints *points, Bytes beginning, size_t rest, bool is_likely);
+Bytes bytes_replace(Bytes text, const char *from, const char *to);

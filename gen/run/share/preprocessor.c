@@ -1,0 +1,110 @@
+// One held preprocessor for the sources of a folder that begin with the same directives. It knows each by an
+// alias in that folder, and no file is added around it, so searches, __COUNTER__ and __INCLUDE_LEVEL__ come
+// out as in a cold run. A preprocessor cannot look into a string, so the name can be put right afterwards.
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "model/toolchain/plan.h"
+#include "run/share/attempt.h"
+#include "run/share/source_head.h"
+#include "run/share/supported.h"
+#include "run/warm/protocol.h"
+
+#include <string.h>
+
+#define ALIAS_NAME ALIAS_MARK "_source.cu"
+#define SOURCE "source"
+#define OUTPUT "text"
+#define DEPFILE "depfile"
+
+typedef struct {
+    const char *name, *alias;
+    const char *output, *depfile;
+    StrList argv; // with the held tool's files
+    SourceHead head;
+    Peers peers;
+} Source;
+
+static StrList with_word(StrList argv, const char *from, const char *to)
+{
+    argv = list_copy(argv);
+    EACH (word, argv)
+        if (str_equal(*word, from))
+            *word = to;
+    return argv;
+}
+
+static const char *read_source(const Attempt *attempt, Source *source)
+{
+    const StrList argv = attempt->tool->argv;
+    const char *name = attempt->tool->step->inputs.items[0];
+    *source = (Source){name, .output = argv_value(argv, "-o"), .depfile = argv_value(argv, "-MF")};
+    source->argv =
+        with_word(with_word(argv, source->output, FILES_PATH OUTPUT), source->depfile, FILES_PATH DEPFILE);
+    source->alias = str_concat(str_copy(name, strlen(name) - strlen(path_name(name))), ALIAS_NAME);
+    const size_t index = list_find(argv, name);
+    Bytes text;
+    if (index == argv.count || list_has(list_tail(argv, index + 1), name) || !name_is_plain(name))
+        return "the source's name is unusual";
+    if (!file_read(name, &text) || text.size >= SHARED_SOURCE_ROOM / 2)
+        return "the source is too large";
+    if (bytes_contain(text, "#line") || bytes_contain(text, ALIAS_MARK))
+        return "the source sets its own line numbers";
+    source->head = source_head_read(text);
+    source->peers = (Peers){peers_folder(&attempt->build, with_word(source->argv, name, source->alias)),
+                            .is_ready = held_is_ready};
+    return NULL;
+}
+
+static const char *take_outputs(Attempt *attempt, const Source *source, size_t count)
+{
+    Bytes text;
+    Bytes depfile;
+    if (!file_read(path_join(attempt->folder, OUTPUT), &text) ||
+        !file_read(path_join(attempt->folder, DEPFILE), &depfile) ||
+        !source_head_restore(&source->head, count, source->alias, &text))
+        return "its output is not as expected";
+    text = bytes_replace(text, ALIAS_NAME, path_name(source->name));
+    if (bytes_contain(text, ALIAS_MARK))
+        return "the source includes itself";
+    PUSH(&attempt->outputs, {source->output, text, false});
+    PUSH(&attempt->outputs,
+         {source->depfile, bytes_replace(depfile, ALIAS_NAME, path_name(source->name)), true});
+    return NULL;
+}
+
+const char *attempt_preprocessor(Attempt *attempt)
+{
+    Source source;
+    const char *reason = read_source(attempt, &source);
+    if (reason)
+        return reason;
+    const SharePoints points = source_head_points(&source.head, bytes_of(""), source.name);
+    if (file_exists(source.peers.folder) && !shared_build_open(&attempt->build))
+        return NO_FOLDER;
+    const Choice choice = peers_choose(&source.peers, points);
+    if (!choice.point)
+        return peers_refusal(&source.peers, points);
+    size_t fixed = 0;
+    if (!file_write(path_join(attempt->folder, SOURCE),
+                    source_head_moved(&source.head, choice.point->rest, &fixed)))
+        return choice_decline(&choice, NO_FOLDER);
+    reason = attempt_held(attempt, &choice, source.argv,
+                          LIST(HOLD_TEXT "=" FILES_PATH OUTPUT, HOLD_EDITED "=" FILES_PATH SOURCE,
+                               str_format(HOLD_FIXED "=%zu", fixed), str_concat(HOLD_SOURCE "=", source.name),
+                               str_concat(HOLD_ALIAS "=", source.alias)));
+    // They quote files that it caches, and the lines that have been moved.
+    if (!reason && attempt->messages.size)
+        return "it prints messages";
+    return reason ? reason : take_outputs(attempt, &source, choice.point->rest);
+}
+
+void preprocessor_note(const Attempt *attempt)
+{
+    Source source;
+    Bytes output;
+    if (file_info(argv_value(attempt->tool->argv, "-o")).size >= LEAST_SHARED_SIZE &&
+        !read_source(attempt, &source) && file_read(source.output, &output) &&
+        shared_build_open(&attempt->build))
+        peers_note(&source.peers, source_head_points(&source.head, output, source.name));
+}

@@ -1,0 +1,158 @@
+#!/usr/bin/env bats
+# Sources that begin alike share the parse of their headers. Each test has temporary folders of its own.
+load helpers
+
+teardown() {
+    [ -z "${maker:-}" ] || kill -9 -- "-$maker" 2> /dev/null || true
+    [ -z "${temporary:-}" ] || rm -rf "$temporary"
+}
+
+held() { grep -lsF "CUNINJA_HOLD_SOCKET=$temporary/" /proc/[0-9]*/environ || true; }
+nothing_is_left() { [ -z "$(held)$(find "$temporary" -mindepth 2 -path '*.shared/*' -o -type s)" ]; }
+
+# write_source PATH NUMBER [FIRST_LINES]
+write_source() {
+    {
+        for ((line = 0; line < $2 * $2; line++)); do echo "// Sources differ in their comments."; done
+        printf '%s\n' "${3:-}" '#include "common.h" // all'
+        cat << EOF
+static int unused$2(void) { return 0; }
+namespace { struct Own : Base { int f() const override { return $2; } }; }
+static __global__ void k(int *p) { *p = counter + VALUE + __COUNTER__ * __LINE__ + __INCLUDE_LEVEL__ + *__builtin_FILE(); }
+const char *type$2() { k<<<1, 1>>>(0); return typeid(Own).name(); }
+unsigned long hash$2() { constexpr auto hash = name_hash<Own>(); return hash; }
+const char *file$2() { return $2 ? __FILE__ __BASE_FILE__ : text(); }
+const char *text$2() { return text(); }
+EOF
+    } > "$1"
+}
+
+# The header is large enough to be shared, and quick to parse.
+write_sources() {
+    lean_headers
+    # A socket's path must be short.
+    temporary=$(mktemp -d /tmp/share.XXXXXX)
+    export XDG_RUNTIME_DIR=$temporary TMPDIR=$temporary
+    mkdir src
+    seq -f "extern int padding_$(printf '%0400d' 0)_%g;" 1500 > src/padding.h
+    cat > src/common.h << 'EOF'
+#pragma once
+#include "padding.h"
+#include <typeinfo>
+#ifndef VALUE
+#define VALUE 41424344
+#endif
+enum { FIRST = __COUNTER__ };
+namespace { struct Base { virtual int f() const { return FIRST; } }; __device__ int counter; }
+inline const char *text() { return "MARK 1"; }
+template <class T> constexpr unsigned long name_hash() {
+    unsigned long hash = 0;
+    for (const char *c = __PRETTY_FUNCTION__; *c; c++) hash = hash * 31 + *c;
+    return hash;
+}
+EOF
+    local i
+    for i in 1 2 3 4; do write_source "src/k$i.cu" "$i"; done
+}
+
+# write_makefile RECIPE_LINE...: they run in turn, in one build. `compile N` makes kN.o.
+write_makefile() {
+    script ../bin/compile 'n=$1; shift; exec cuninja-nvcc -arch=sm_90 -O2 -MD -c "src/k$n.cu" "$@"'
+    { echo 'all:' && printf '\t@%s\n' "$@"; } > Makefile
+}
+
+messages() { grep -E 'warning|error' <<< "$output" | sort; }
+
+# Builds into `build` without sharing and with it, and compares.
+same_as_cold() {
+    local mode
+    for mode in off on; do
+        rm -rf build
+        CUNINJA_SHARE=$mode build -j1 -v "$@"
+        messages | grep -v 'cuninja step' > "$mode.messages"
+        # A .usage file says how long ptxas took.
+        find build -type f -not -name '*.usage' -path 'build/app.dir/*' -exec md5sum {} + | sort > "$mode.files"
+    done
+    diff off.files on.files
+    diff off.messages on.messages
+}
+
+# bats test_tags=toolkits
+@test "shared parses give the files and messages of cold ones, also where sources only seem to begin alike" {
+    write_sources
+    write_source src/k5.cu 5 '#define VALUE 5'
+    write_source src/k6.cu 6 'enum { EARLY = __COUNTER__ };'
+    mkdir other
+    sed 's/41424344/7/; s|padding.h|../src/padding.h|' src/common.h > other/common.h
+    write_source other/k7.cu 7
+    describe 'type: "static", sources: ["src/*.cu", "other/*.cu"], nvcc_flags: ["-O2", "-lineinfo", "-Xcompiler", "-Wextra"]'
+    same_as_cold
+    grep -q 'k4.cu.*"unused4" was declared but never referenced' on.messages
+    says 'k4.compute_90.cicc: cicc shares' 'k4.cudafe: cudafe++ shares'
+    if [[ ${CXX:-} != *clang* ]]; then
+        says 'k4.compute_90.cicc: preprocessor shares' 'k4.cudafe: preprocessor shares'
+        [ "$(nproc)" -gt 4 ] || says 'k4.host.o: host compiler shares'
+    fi
+    says 'k7.cudafe: preprocessor runs cold: too few sources'
+    wait_until nothing_is_left
+    is_settled
+}
+
+# bats test_tags=once
+@test "the nvcc wrapper shares within one make, and sees a header that changes meanwhile" {
+    write_sources
+    write_makefile 'compile 1' 'compile 2' 'compile 3' 'sed -i s/41424344/51525354/ src/common.h' 'compile 4'
+    CUNINJA_VERBOSE=1 run -0 make
+    says 'k3.cudafe: preprocessor shares' 'k3.compute_90.cicc: cicc shares' 'runs cold: src/common.h has changed'
+    mkdir shared
+    mv k[34].[od] shared
+    rm -r .cuninja
+    sed -i s/51525354/41424344/ src/common.h
+    CUNINJA_SHARE=off CUNINJA_VERBOSE=1 run -0 make
+    lacks ' shares '
+    for file in k3.o k3.d k4.o k4.d; do cmp "$file" "shared/$file"; done
+}
+
+# bats test_tags=once
+@test "an error reads as in a cold run, and what has not been compared runs cold" {
+    write_sources
+    echo 'int broken = missing;' >> src/k3.cu
+    write_makefile 'compile 2' '! compile 3 2> shared.log' '! CUNINJA_SHARE=off compile 3 2> cold.log' \
+        'CUNINJA_VERBOSE=1 compile 4 -G -g'
+    run -0 make
+    grep -q 'in the compilation of "src/k3.cu"' cold.log
+    diff <(sort -u shared.log) <(sort -u cold.log)
+    says 'cicc runs cold: sharing has not been compared for' 'host compiler runs cold: sharing has not been compared for -g'
+    CUNINJA_SHARE=yes run -1 compile 1
+    says 'CUNINJA_SHARE is "yes"' 'on, off or check'
+}
+
+# bats test_tags=once
+@test "CUNINJA_SHARE=check fails where a shared result differs" {
+    write_sources
+    script ../bin/damage 'perl -0777 -pi -e "s/MARK 1/MARK 2/g" "$TMPDIR"/*.shared/*/*/*.gch'
+    waiting_script ../bin/precompiled 'exists() { ls "$TMPDIR"/*.shared/*/*/*.offsets; }; wait_until exists'
+    write_makefile 'compile 1' 'compile 2' precompiled 'compile 3' damage 'compile 4'
+    CUNINJA_SHARE=check run -2 make
+    says 'k4.host.o_: host compiler: ' '.shared differs from'
+    [ -f k3.o ]
+    [ ! -f k4.o ]
+}
+
+# bats test_tags=once
+@test "a killed held compiler is done without, and the others end with a killed build" {
+    write_sources
+    declare -f held > ../held.bash
+    script ../bin/kill-held "temporary=$temporary; . ../held.bash; kill -9 \$(held | cut -d/ -f3)"
+    write_makefile 'compile 1' 'compile 2' kill-held 'compile 3' 'touch waiting' 'sleep 60'
+    setsid make > log 2>&1 3>&- &
+    maker=$!
+    wait_until test -f waiting
+    [ -n "$(held)" ]
+    kill -9 -- "-$maker"
+    wait_until nothing_is_left
+    mv k3.o shared.o
+    rm -r .cuninja
+    CUNINJA_SHARE=off run -0 compile 3
+    cmp k3.o shared.o
+}
