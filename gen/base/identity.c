@@ -81,8 +81,12 @@ const char *build_id(void)
     return id ? id : "";
 }
 
+static bool is_fixed;
+
 static void set_build_id(pid_t pid, bool replace)
 {
+    if (is_fixed)
+        return;
     const char *id = process_identity(pid);
     setenv(BUILD_ID_VARIABLE, id ? id : "", replace);
 }
@@ -96,4 +100,9 @@ void build_id_join(void)
 {
     const pid_t driver = build_driver();
     set_build_id(driver ? driver : getpid(), false);
+}
+
+void build_id_fix(const char *id)
+{
+    is_fixed = setenv(BUILD_ID_VARIABLE, id, true) == 0;
 }

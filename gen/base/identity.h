@@ -26,3 +26,5 @@ const char *build_id(void);
 void build_id_start(void);
 // Makes them part of the build that runs this process, if there is one.
 void build_id_join(void);
+// Makes them part of the build of this name, whatever they start later.
+void build_id_fix(const char *id);

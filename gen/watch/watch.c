@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "base/diag.h"
 #include "base/file.h"
+#include "base/identity.h"
 #include "base/path.h"
 #include "base/program.h"
 #include "run/draft/drafts.h"
@@ -35,6 +36,7 @@ typedef struct {
     // A file has changed during a build, or a run. From then on their writes are logged, which tells whose
     // the changes are.
     bool logs_builds, logs_runs;
+    size_t saves;     // a draft and its whole compile are one build, so `cuninja diff` looks behind both
     bool wants_whole; // the next build makes no drafts
 } WatchState;
 
@@ -121,6 +123,7 @@ static int become_run(void *context)
 
 static bool build_at_home(const Watch *watch)
 {
+    build_id_fix(str_format("%s-%zu", str_or(process_identity(watch->pid), ""), watch->history->saves));
     FOLDER_VISIT(visit, watch->home);
     return visit.is_inside && watched_build(watch->watched);
 }
@@ -138,10 +141,11 @@ static int become_whole_build(void *context)
            !build_at_home(whole->watch);
 }
 
-static void say_changes(const Watch *watch, StrList changes)
+static void note_saves(const Watch *watch, StrList changes)
 {
     if (!changes.count)
         return;
+    watch->history->saves++;
     const char *first = path_local(watch->home, changes.items[0]);
     if (changes.count == 1)
         say(str_format("%s has changed", first));
@@ -171,6 +175,7 @@ static bool judge_whole_build(const Watch *watch, const Subprocess *whole, bool 
 {
     if (whole->status) {
         watch->history->wants_whole = !draft_has_failed;
+        watch->history->saves++;
         return !draft_has_failed;
     }
     const StrList differing = drafts_settle(watch->draft_log);
@@ -225,7 +230,7 @@ static RoundEnd await_save(const Watch *watch, FolderScanner *scanner, const Wat
         subprocesses_end(watch->jobs, run.job, SIGTERM);
     if (waking == WOKEN_TO_END)
         return is_sound ? ROUND_LAST : ROUND_BROKEN;
-    say_changes(watch, snapshot_saves(scanner, snapshot, rested));
+    note_saves(watch, snapshot_saves(scanner, snapshot, rested));
     return ROUND_AGAIN;
 }
 
@@ -239,7 +244,7 @@ static RoundEnd follow_build(const Watch *watch, const WatchList *watch_list, co
     watch->history->logs_builds = watch->history->logs_builds || missed.count;
     WatchSnapshot rested = snapshot;
     RoundEnd end = ROUND_AGAIN;
-    say_changes(watch, missed);
+    note_saves(watch, missed);
     if (!missed.count)
         end = await_save(watch, &scanner, &snapshot, &rested);
     else if (wait_for_rest(watch->jobs, &scanner, &snapshot, &rested) == WOKEN_TO_END)

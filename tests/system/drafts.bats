@@ -54,6 +54,8 @@ is_clean_build() {
     # The end of the watch waits for it.
     end_with INT
     holds build/app 71727374
+    run -0 cuninja diff --json
+    says tag
     is_clean_build
     is_settled
 }
