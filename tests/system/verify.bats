@@ -301,3 +301,21 @@ printf "swapped 0\nmodule 1\nkernel $SYMBOL\nlaunch 1 $end 8 (1,1,1) (1,1,1)\n" 
     says 'the page has no stall samples: ncu has failed' ERR_NVGPUCTRPERM
     grep -q '"profile_remark":"No stall samples: ncu has failed"' page.html
 }
+
+@test "replay runs a source edit from a draft, and leaves none" {
+    mock_project
+    capture -0
+    git init -q
+    git add k.cu cuninja.json
+    git -c user.name=t -c user.email=t@example.com commit -qm first
+    behave $HURRIES k.cu
+    CUNINJA_DRAFT=always run -0 cuninja replay --against HEAD
+    [[ $output == *'2.00x faster'*'that was a draft'*'gives the same code as the draft' ]]
+    [ -z "$(find build -name '*.draft')" ]
+    grep -q $HURRIES "$PTX"
+    # The compiler's side is that of the new source too.
+    behave $STORES_NOTHING k.cu
+    CUNINJA_DRAFT=always run cuninja replay
+    says 'that was a draft'
+    lacks 'elements differ'
+}

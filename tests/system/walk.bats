@@ -11,6 +11,15 @@ walk() {
     says "${CUNINJA_STEPS:-15} steps" ' 0 faults'
 }
 
+@test "drafts that are interrupted or killed leave nothing behind the next build" {
+    local door
+    for door in ninja make wrapper; do
+        run -0 "$ROOT/tests/walk/run" --door $door --seed $((${CUNINJA_SEED:-0} + 5)) --steps "${CUNINJA_STEPS:-4}" --drafts --warm \
+            --only kernel-body tuned-body host-code header comment
+        says ' 0 faults' 'a draft'
+    done
+}
+
 @test "after each random change, Ninja gives the bytes of a clean build" { walk ninja 1; }
 @test "after each random change, Make gives the bytes of a clean build" { walk make 2; }
 @test "after each random change, the nvcc wrapper gives the bytes of a clean build" { walk wrapper 3; }

@@ -19,6 +19,8 @@ class Door(ABC):
     recipe: str  # the file that says what to build
     folders: tuple[str, ...]  # where builds write
     clean: Command
+    watch: Command
+    survives_any_kill = True
 
     @abstractmethod
     def render(self, state: State) -> tree.Files: ...
@@ -66,6 +68,7 @@ class BuildFolder(Door):
 
     def __init__(self, backend: str, clean: Command) -> None:
         self.backend = backend
+        self.watch = ["cuninja", "watch", "--backend", backend]
         self.clean = [backend, "-C", "build"] + clean
 
     def render(self, state: State) -> tree.Files:
@@ -104,6 +107,8 @@ class Wrapper(Door):
     recipe = "Makefile"
     folders = (".cuninja", "out")
     clean = ["make", "clean"]
+    watch = ["cuninja", "watch", "--", "make"]
+    survives_any_kill = False  # its other tools write in place
 
     def render(self, state: State) -> tree.Files:
         return sources.files_of(state) | {self.recipe: recipes.makefile(state)}

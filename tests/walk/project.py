@@ -58,14 +58,17 @@ class Project:
             return False
         return self.state == dataclasses.replace(self.built, edits=self.state.edits, pins=self.state.pins)
 
-    def attempt(self, command: list[str]) -> tuple[int, str]:
+    def start(self, command: list[str]) -> subprocess.Popen[str]:
         environment = os.environ | {
             "PWD": str(self.root),
             "CPATH": f"cpath/{self.state.cpath}",
             "PKG_CONFIG_PATH": os.path.normpath(self.root / VENDOR),
         }
-        with subprocess.Popen(command, cwd=self.root, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                              stderr=subprocess.STDOUT, errors="replace", start_new_session=True) as process:
+        return subprocess.Popen(command, cwd=self.root, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                                stderr=subprocess.STDOUT, errors="replace", start_new_session=True)
+
+    def attempt(self, command: list[str]) -> tuple[int, str]:
+        with self.start(command) as process:
             try:
                 output, _ = process.communicate(timeout=TIME_LIMIT)
             except (subprocess.TimeoutExpired, KeyboardInterrupt) as error:

@@ -9,6 +9,7 @@ from pathlib import Path
 from random import Random
 
 import audit
+import drafts
 import fixes
 import rules
 from doors import Command, Door
@@ -37,6 +38,7 @@ class Walk:
         self.history: list[str] = []
         self.counts = Counter({change.name: 0 for change in changes})
         self.fixed: Counter[str] = Counter()  # how builds that stopped were set going
+        self.drafts: Counter[str] | None = None  # how watches ended, if the walk has any
         self.log = ""  # what the last step's builds printed
 
     def step(self, number: int) -> None:
@@ -53,7 +55,15 @@ class Walk:
                 self.apply_one(Random(random.random()))
         kills = Random(f"{self.seed} {number} kills")
         with self.warm.building(self.project.root, kills) if self.warm else contextlib.nullcontext():
+            self.watch(Random(f"{self.seed} {number} drafts"))
             self.build(random)
+
+    def watch(self, random: Random) -> None:
+        if self.drafts is None or self.project.events or random.random() < 0.3:
+            return
+        ending, self.log = drafts.watch(self.project, self.door, random)
+        self.drafts[ending] += 1
+        self.note(f"watch, {ending}")
 
     def note(self, words: str) -> None:
         self.history[-1] += f" {words};"
