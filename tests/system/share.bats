@@ -85,12 +85,18 @@ same_as_cold() {
     mkdir other
     sed 's/41424344/7/; s|padding.h|../src/padding.h|' src/common.h > other/common.h
     write_source other/k7.cu 7
-    describe 'type: "static", sources: ["src/*.cu", "other/*.cu"], nvcc_flags: ["-O2", "-lineinfo", "-Xcompiler", "-Wextra"]'
+    # These begin like each other, and then find a header each in their own folder.
+    for i in 8 9; do
+        mkdir "other/$i"
+        echo "enum { OWN = $i };" > "other/$i/own.h"
+        printf '#include <padding.h>\n#include "own.h"\n__global__ void k%s(int *p) { *p = OWN; }\n' "$i" > "other/$i/k$i.cu"
+    done
+    describe 'type: "static", includes: ["src"], sources: ["src/*.cu", "other/**/*.cu"], nvcc_flags: ["-O2", "-lineinfo", "-Xcompiler", "-Wextra"]'
     same_as_cold
     grep -q 'k4.cu.*"unused4" was declared but never referenced' on.messages
     says 'k4.compute_90.cicc: cicc shares' 'k4.cudafe: cudafe++ shares'
     if [[ ${CXX:-} != *clang* ]]; then
-        says 'k4.compute_90.cicc: preprocessor shares' 'k4.cudafe: preprocessor shares'
+        says 'k4.compute_90.cicc: preprocessor shares' 'k4.cudafe: preprocessor shares' 'k9.cudafe: preprocessor shares'
         [ "$(nproc)" -gt 4 ] || says 'k4.host.o: host compiler shares'
     fi
     says 'k7.cudafe: preprocessor runs cold: too few sources'

@@ -49,12 +49,12 @@ static void the_output_gets_the_lines_of_the_source(void **state)
     const SourceHead head = source_head_read(
         bytes_of("\n\n#include <a>\n#include <a>\n\n\n\n\n\n\n\n\n#include <b>\n\nint x;\n"));
     Bytes output = bytes_of(
-        "# 0 \"k\"\n# 1 \"k\"\n# 1 \"a\" 1\nint a;\n# 2 \"k\" 2\n\n# 1 \"b\" 1\n# 4 \"k\" 2\n" HOLDING_LINE
+        "# 0 \"X\"\n# 1 \"X\"\n# 1 \"a\" 1\nint a;\n# 2 \"X\" 2\n\n# 1 \"b\" 1\n# 4 \"X\" 2\n" HOLDING_LINE
         "# 1 \"k\"\n# 15 \"k\"\nint x;\n");
-    assert_true(source_head_restore(&head, 3, "k", &output));
+    assert_true(source_head_restore(&head, 3, "X", "k", &output));
     assert_string_equal(output.data, "# 0 \"k\"\n# 1 \"k\"\n\n\n# 1 \"a\" 1\nint a;\n# 4 \"k\" 2\n"
                                      "# 13 \"k\"\n# 1 \"b\" 1\n# 14 \"k\" 2\n\nint x;\n");
-    assert_false(source_head_restore(&head, 3, "k", &output));
+    assert_false(source_head_restore(&head, 3, "X", "k", &output));
 }
 
 static const char *last_hash(const char *name, const char *before, const char *header)

@@ -4,10 +4,10 @@
 #include "base/layout.h"
 #include "base/path.h"
 #include "model/toolchain/plan.h"
+#include "run/share/aliases.h"
 #include "run/share/attempt.h"
 #include "run/share/neutral_text.h"
 #include "run/share/siblings.h"
-#include "run/share/supported.h"
 #include "run/warm/protocol.h"
 
 #include <string.h>
@@ -27,34 +27,12 @@ static const char *output_name(size_t index)
     return str_format("output%zu", index);
 }
 
-static const char *source_alias(const char *name, size_t index)
-{
-    const char *start = str_format(NAME_ALIAS_START "%zu", index);
-    Buffer alias = {0};
-    buffer_add(&alias, start);
-    while (alias.size < NAME_ALIAS_SIZE)
-        buffer_add_char(&alias, '_');
-    return str_concat(*name == '/' ? "/" : "", buffer_text(&alias));
-}
-
-// For NAMES_FILE.
-static Bytes padded(StrList names)
-{
-    Buffer text = {0};
-    EACH (name, names) {
-        buffer_add(&text, str_or(str_after(*name, "/"), *name));
-        while (text.size % NAME_ALIAS_SIZE)
-            buffer_add_char(&text, '\0');
-    }
-    return buffer_bytes(&text);
-}
-
 static Renamings renamings_of(const SharedTool *tool, StrList names)
 {
     const Step *step = tool->step;
     Renamings all = {0};
     for (size_t i = 0; i < names.count; i++)
-        PUSH(&all, {names.items[i], source_alias(names.items[i], i)});
+        PUSH(&all, {names.items[i], alias_for(names.items[i], i)});
     PUSH(&all, {argv_value(tool->argv, "--module_id_file_name"), FILES_PATH MODULE_ID});
     PUSH(&all, {argv_value(step->frontend.preprocess, "-o"), FILES_PATH TEXT});
     for (size_t i = 0; i < step->outputs.count; i++)
@@ -97,11 +75,8 @@ const char *attempt_front_end(Attempt *attempt)
         LIST(argv_value(tool->argv, "--orig_src_file_name"), argv_value(tool->argv, "--orig_src_path_name"));
     const Renamings renamings = renamings_of(tool, names);
     EACH (renaming, renamings)
-        if (!renaming->own || !name_is_plain(renaming->own))
-            return "the name of one of its files is unusual";
-    if (names.count != 2 || strlen(names.items[0]) >= NAME_ALIAS_SIZE ||
-        strlen(names.items[1]) >= NAME_ALIAS_SIZE)
-        return "the source's path is too long";
+        if (names.count != 2 || !renaming->own || !name_is_plain(renaming->own))
+            return "the name of one of its files is unusual or long";
     const char *path = argv_value(tool->step->frontend.preprocess, "-o");
     Bytes original;
     if (file_info(path).size < LEAST_SHARED_SIZE || !file_read(path, &original))
@@ -123,7 +98,7 @@ const char *attempt_front_end(Attempt *attempt)
     if (!choice.point)
         return peers_refusal(&peers, text.points);
     if (!file_write(path_join(attempt->folder, TEXT), neutral_text_join(&text, choice.point)) ||
-        !file_write(path_join(attempt->folder, NAMES_FILE), padded(names)) ||
+        !aliases_write(attempt->folder, names) ||
         !file_write(path_join(attempt->folder, MODULE_ID), bytes_of(tool->step->frontend.module)))
         return choice_decline(&choice, NO_FOLDER);
     const char *reason = attempt_held(attempt, &choice, argv,

@@ -98,6 +98,15 @@ static const char *publish(const Precompilation *work)
     return NULL;
 }
 
+static const char *first_diagnostic(const char *messages)
+{
+    const StrList lines = list_split(messages, "\n");
+    EACH (line, lines)
+        if (str_matches(*line, " (warning|error): "))
+            return *line;
+    return "the compiler fails or prints messages";
+}
+
 static const char *precompile(const Precompilation *work)
 {
     enum { LOOK_MILLISECONDS = 100 };
@@ -116,8 +125,9 @@ static const char *precompile(const Precompilation *work)
         if (subprocesses_wait(&set, NO_DESCRIPTOR, LOOK_MILLISECONDS).signal ||
             shared_build_is_over(work->build))
             subprocesses_end(&set, compiler, SIGKILL);
-    if (!compiler || compiler->status || *process_output(&spec, OUTPUT_CAPTURE_BOTH, 0).output)
-        return "its headers cannot be precompiled without messages";
+    const char *messages = process_output(&spec, OUTPUT_CAPTURE_BOTH, 0).output;
+    if (!compiler || compiler->status || *messages)
+        return str_concat("as its headers are precompiled, ", first_diagnostic(messages));
     return publish(work);
 }
 
@@ -178,11 +188,7 @@ static const char *note_noise(const char *place, Bytes messages)
     if (file_exists(str_concat(place, NOISE)))
         work_give_up(place, "compiles with its precompiled header print messages");
     (void)file_write(str_concat(place, NOISE), bytes_of(""));
-    const StrList lines = list_split(messages.data, "\n");
-    EACH (line, lines)
-        if (str_matches(*line, " (warning|error): "))
-            return str_concat("with a precompiled header it prints ", *line);
-    return "with a precompiled header it prints messages";
+    return str_concat("with a precompiled header, ", first_diagnostic(messages.data));
 }
 
 // The object names its source, so the rest has that name too.

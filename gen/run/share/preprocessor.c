@@ -1,24 +1,22 @@
-// One held preprocessor for the sources of a folder that begin with the same directives. It knows each by an
-// alias in that folder, and no file is added around it, so searches, __COUNTER__ and __INCLUDE_LEVEL__ come
-// out as in a cold run. A preprocessor cannot look into a string, so the name can be put right afterwards.
+// One held preprocessor for the sources that begin with the same directives. No file is added around a
+// source, so searches, __COUNTER__ and __INCLUDE_LEVEL__ come out as in a cold run. It starts on an alias,
+// but cannot look into a string, so the name can be put right in what it has written by then.
 #include "base/file.h"
-#include "base/hash.h"
 #include "base/path.h"
 #include "model/toolchain/plan.h"
+#include "run/share/aliases.h"
 #include "run/share/attempt.h"
 #include "run/share/source_head.h"
-#include "run/share/supported.h"
 #include "run/warm/protocol.h"
 
 #include <string.h>
 
-#define ALIAS_NAME ALIAS_MARK "_source.cu"
 #define SOURCE "source"
 #define OUTPUT "text"
 #define DEPFILE "depfile"
 
 typedef struct {
-    const char *name, *alias;
+    const char *name;
     const char *output, *depfile;
     StrList argv; // with the held tool's files
     SourceHead head;
@@ -41,35 +39,30 @@ static const char *read_source(const Attempt *attempt, Source *source)
     *source = (Source){name, .output = argv_value(argv, "-o"), .depfile = argv_value(argv, "-MF")};
     source->argv =
         with_word(with_word(argv, source->output, FILES_PATH OUTPUT), source->depfile, FILES_PATH DEPFILE);
-    source->alias = str_concat(str_copy(name, strlen(name) - strlen(path_name(name))), ALIAS_NAME);
     const size_t index = list_find(argv, name);
     Bytes text;
     if (index == argv.count || list_has(list_tail(argv, index + 1), name) || !name_is_plain(name))
-        return "the source's name is unusual";
+        return "the source's name is unusual or long";
     if (!file_read(name, &text) || text.size >= SHARED_SOURCE_ROOM / 2)
         return "the source is too large";
     if (bytes_contain(text, "#line") || bytes_contain(text, ALIAS_MARK))
         return "the source sets its own line numbers";
     source->head = source_head_read(text);
-    source->peers = (Peers){peers_folder(&attempt->build, with_word(source->argv, name, source->alias)),
+    source->peers = (Peers){peers_folder(&attempt->build, with_word(source->argv, name, alias_for(name, 0))),
                             .is_ready = held_is_ready};
     return NULL;
 }
 
-static const char *take_outputs(Attempt *attempt, const Source *source, size_t count)
+static const char *take_outputs(Attempt *attempt, const Source *source, size_t count, const char *alias)
 {
     Bytes text;
     Bytes depfile;
     if (!file_read(path_join(attempt->folder, OUTPUT), &text) ||
-        !file_read(path_join(attempt->folder, DEPFILE), &depfile) ||
-        !source_head_restore(&source->head, count, source->alias, &text))
+        !file_read(path_join(attempt->folder, DEPFILE), &depfile) || bytes_contain(depfile, ALIAS_MARK) ||
+        !source_head_restore(&source->head, count, alias, source->name, &text))
         return "its output is not as expected";
-    text = bytes_replace(text, ALIAS_NAME, path_name(source->name));
-    if (bytes_contain(text, ALIAS_MARK))
-        return "the source includes itself";
     PUSH(&attempt->outputs, {source->output, text, false});
-    PUSH(&attempt->outputs,
-         {source->depfile, bytes_replace(depfile, ALIAS_NAME, path_name(source->name)), true});
+    PUSH(&attempt->outputs, {source->depfile, depfile, true});
     return NULL;
 }
 
@@ -85,18 +78,24 @@ const char *attempt_preprocessor(Attempt *attempt)
     const Choice choice = peers_choose(&source.peers, points);
     if (!choice.point)
         return peers_refusal(&source.peers, points);
+    const size_t count = choice.point->rest;
+    // GCC takes the folder from the name once it first searches there.
+    const char *late_part =
+        source_head_searches_folder(&source.head, count) ? path_name(source.name) : source.name;
+    const char *alias =
+        str_concat(str_copy(source.name, strlen(source.name) - strlen(late_part)), alias_for(late_part, 0));
     size_t fixed = 0;
-    if (!file_write(path_join(attempt->folder, SOURCE),
-                    source_head_moved(&source.head, choice.point->rest, &fixed)))
+    if (!file_write(path_join(attempt->folder, SOURCE), source_head_moved(&source.head, count, &fixed)) ||
+        !aliases_write(attempt->folder, LIST(late_part)))
         return choice_decline(&choice, NO_FOLDER);
     reason = attempt_held(attempt, &choice, source.argv,
                           LIST(HOLD_TEXT "=" FILES_PATH OUTPUT, HOLD_EDITED "=" FILES_PATH SOURCE,
                                str_format(HOLD_FIXED "=%zu", fixed), str_concat(HOLD_SOURCE "=", source.name),
-                               str_concat(HOLD_ALIAS "=", source.alias)));
+                               str_concat(HOLD_ALIAS "=", alias)));
     // They quote files that it caches, and the lines that have been moved.
     if (!reason && attempt->messages.size)
         return "it prints messages";
-    return reason ? reason : take_outputs(attempt, &source, choice.point->rest);
+    return reason ? reason : take_outputs(attempt, &source, count, alias);
 }
 
 void preprocessor_note(const Attempt *attempt)

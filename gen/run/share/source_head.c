@@ -1,6 +1,7 @@
 #include "run/share/source_head.h"
 
 #include "base/hash.h"
+#include "base/path.h"
 #include "run/warm/protocol.h"
 
 #include <stdlib.h>
@@ -110,14 +111,28 @@ static const char *after_line(Bytes text, const char *line)
     return found ? found + 1 + strlen(line) : NULL;
 }
 
+static bool searches_folder(const Directive *directive)
+{
+    return directive->includes && directive->text.data[directive->text.size - 1] == '"';
+}
+
+bool source_head_searches_folder(const SourceHead *head, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (searches_folder(&head->directives.items[i]))
+            return true;
+    return false;
+}
+
 SharePoints source_head_points(const SourceHead *head, Bytes output, const char *name)
 {
     const char *at = str_or(after_line(output, marker(1, name, "")), output.data);
     const char *hash = hash_list(LIST(""));
+    const char *folder = str_copy(name, strlen(name) - strlen(path_name(name)));
     SharePoints points = {0};
     PUSH(&points, {hash, (size_t)(at - output.data), 0});
     EACH (directive, head->directives) {
-        hash = hash_list(LIST(hash, hash_bytes(directive->text)));
+        hash = hash_list(LIST(hash, hash_bytes(directive->text), searches_folder(directive) ? folder : ""));
         if (!directive->includes)
             continue;
         const char *back = marker(directive->line + 1, name, " 2");
@@ -197,21 +212,27 @@ static bool restore_includes(Printer *printer, const SourceHead *head, size_t co
     return true;
 }
 
-bool source_head_restore(const SourceHead *head, size_t count, const char *alias, Bytes *output)
+bool source_head_restore(const SourceHead *head, size_t count, const char *alias, const char *name,
+                         Bytes *output)
 {
-    const char *end = output->data + output->size;
-    const char *first = marker(1, alias, "");
-    const char *start = after_line(*output, first);
-    const char *holding = str_concat(HOLDING_LINE, first);
+    const char *holding = str_concat(HOLDING_LINE, marker(1, name, ""));
     const char *resumed = after_line(*output, holding);
-    if (!start || !resumed || resumed - strlen(holding) < start)
+    if (!resumed)
         return false;
-    Printer printer = {.name = alias, .line = 1};
-    buffer_add_bytes(&printer.text, output->data, (size_t)(start - output->data));
-    if (!restore_includes(&printer, head, count, span(start, resumed - strlen(holding))))
+    Bytes held = span(output->data, resumed - strlen(holding));
+    Bytes rest = span(resumed, output->data + output->size);
+    // A header that includes the source would have markers like its own.
+    if (find(held, str_format(" \"%s\" 1", name)))
         return false;
-    Bytes rest = span(resumed, end);
-    const size_t line = take_move(&rest, 1, alias);
+    held = bytes_replace(held, alias, name);
+    const char *start = after_line(held, marker(1, name, ""));
+    if (!start || find(held, ALIAS_MARK) || find(rest, ALIAS_MARK))
+        return false;
+    Printer printer = {.name = name, .line = 1};
+    buffer_add_bytes(&printer.text, held.data, (size_t)(start - held.data));
+    if (!restore_includes(&printer, head, count, span(start, held.data + held.size)))
+        return false;
+    const size_t line = take_move(&rest, 1, name);
     if (line > 1)
         move_to(&printer, line);
     buffer_add_bytes(&printer.text, rest.data, rest.size);

@@ -100,8 +100,3 @@ const char *sharing_obstacle(const SharedTool *tool)
         return str_concat("sharing has not been compared for ", unknown);
     return launch_obstacle(tool->argv, tool->launcher);
 }
-
-bool name_is_plain(const char *path)
-{
-    return !path[strspn(path, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_./+-@=,~")];
-}

@@ -7,5 +7,3 @@ enum { OLDEST_GCC = 12, NEWEST_GCC = 14 };
 
 // NULL if the tool may share; else why not.
 const char *sharing_obstacle(const SharedTool *tool);
-// Whether every tool writes this path as it is.
-bool name_is_plain(const char *path);

@@ -37,7 +37,7 @@ enum { FILES_DESCRIPTOR = 200 };
 #define FILES_PATH "/proc/self/fd/200/"
 // Part of each name that stands for one source's in shared work, so that none goes unnoticed.
 #define ALIAS_MARK "cuninja_shared"
-// Such a cicc or cudafe++ knows the source by aliases: this, a digit, and underscores up to the size. In the
+// Such a tool knows the source by aliases: this, a digit, and underscores up to the size. In the
 // file, the name for each digit is filled up to that size with NULs.
 #define NAME_ALIAS_START ALIAS_MARK "_name"
 #define NAMES_FILE "names"

@@ -1,5 +1,6 @@
-// cicc and cudafe++ treat the source's own declarations apart, and know those by the name of their file. So a
-// tool that serves several sources starts on aliases, and each fork writes its names over them in memory.
+// The tools act on the source's name: cicc and cudafe++ know its own declarations by it, and the preprocessor
+// its folder. So one that serves several sources starts on aliases, and each fork writes its names over them
+// in memory.
 #include "run/warm/preload/preload.h"
 
 #include <fcntl.h>

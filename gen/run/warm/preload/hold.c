@@ -171,8 +171,12 @@ void reach_point(void)
     if (lseek(STDOUT_FILENO, 0, SEEK_CUR) != 0)
         refuse("it", "writes to its standard output");
     hold.is_past_point = true;
+    if (hold.is_shared)
+        aliases_find();
     if (!hold.is_refused && server_split())
         resume(messages);
+    if (hold.is_shared)
+        aliases_resolve();
     free(messages.data);
     errno = cause;
 }

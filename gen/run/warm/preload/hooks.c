@@ -75,7 +75,7 @@ int hook_open(const char *path, int flags, ...)
         mode = va_arg(arguments, mode_t);
         va_end(arguments);
     }
-    if (hold.role == ROLE_WRITER && hold.is_shared && strcmp(path, hold.alias) == 0)
+    if (hold.role == ROLE_WRITER && hold.is_shared && !hold.is_past_point && strcmp(path, hold.alias) == 0)
         path = hold.edited;
     // First, so that a change in between shows.
     if (hold.role == ROLE_WRITER && strcmp(path, hold.edited) != 0)

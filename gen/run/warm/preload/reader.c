@@ -26,11 +26,7 @@ void reader_hold_now(void)
         give_up(EXIT_DOUBT, "it", "reads the module id first");
     close(input);
     input = -1;
-    if (hold.is_shared)
-        aliases_find();
     reach_point();
-    if (hold.is_shared)
-        aliases_resolve();
     open_input();
 }
 
