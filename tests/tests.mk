@@ -5,7 +5,7 @@ DRIVERS := $(OBJ)/tests/merge/driver $(OBJ)/tests/splice/driver
 FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 600
 C_FILES := $(wildcard gen/*/*.[ch] gen/*/*/*.[ch] gen/*/*/preload/*.[ch] tests/unit/*.[ch] tests/fuzz/*.[ch] tests/merge/*.c tests/splice/*.c)
-SCRIPTS := .ci/run scripts/setup scripts/demo tests/run tests/toolkits tests/layers tests/circles tests/unit/run tests/fuzz/run tests/bench/run tests/bench/torch \
+SCRIPTS := .ci/run scripts/setup scripts/demo tests/run tests/toolkits tests/layers tests/circles tests/unit/run tests/fuzz/run tests/sharing/run tests/bench/run tests/bench/torch \
            packaging/build-deb tests/data/toolkit/bin/nvcc tests/data/toolkit/bin/g++ \
            $(wildcard scripts/*.bash tests/*/*.bash tests/system/*.bats packaging/*.bash)
 

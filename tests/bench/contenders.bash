@@ -4,18 +4,19 @@ CUNINJA=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)/bin/cuninja
 NINJA=${NINJA:-$(command -v ninja)}
 # The peers' folder stays off PATH, where Meson would pick up sccache by itself.
 MESON=("$PEERS/python" "$PEERS/meson")
+ARCHS=(80-real 90)
 GENCODE=(-gencode 'arch=compute_80,code=sm_80' -gencode 'arch=compute_90,code=sm_90' -gencode 'arch=compute_90,code=compute_90')
 
 describe_for() {
     local sources=(*.cu) flags
     case $1 in
     cuninja*)
-        jq -n --argjson rdc "$RDC" '{defaults: {archs: ["80-real", "90"], nvcc_flags: ["-O3"], rdc: $rdc},
+        jq -n --argjson rdc "$RDC" --arg archs "${ARCHS[*]}" '{defaults: {archs: ($archs / " "), nvcc_flags: ["-O3"], rdc: $rdc},
             targets: {app: {type: "executable", sources: $ARGS.positional}}}' --args "${sources[@]}" > cuninja.json
         ;;
     cmake*)
         printf '%s\n' 'cmake_minimum_required(VERSION 3.24)' 'project(app CUDA)' "add_executable(app ${sources[*]})" \
-            "set_target_properties(app PROPERTIES CUDA_ARCHITECTURES \"80-real;90\" CUDA_SEPARABLE_COMPILATION $RDC)" > CMakeLists.txt
+            "set_target_properties(app PROPERTIES CUDA_ARCHITECTURES \"$(IFS=';' && echo "${ARCHS[*]}")\" CUDA_SEPARABLE_COMPILATION $RDC)" > CMakeLists.txt
         ;;
     meson)
         flags=$(printf "'%s', " "${GENCODE[@]}" "-rdc=$RDC")
