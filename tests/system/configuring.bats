@@ -28,6 +28,18 @@ EOF
     says 'config.h: No such file'
 }
 
+# bats test_tags=once
+@test "a name in a template that has no value stops the build" {
+    printf '%s\n' '#cmakedefine OFF @OFF@' '#define SIZE (@SIZE@+0) // ${HOME} me@a.org@' > config.h.in
+    echo '{"targets": {"config": {"type": "configure", "template": "config.h.in"}}}' > cuninja.json
+    build_fails
+    says 'config.h.in:2:15' 'has no "SIZE", "HOME", "a.org"'
+    echo '{"targets": {"config": {"type": "configure", "template": "config.h.in",
+        "values": {"SIZE": "", "HOME": "$${HOME}", "a.org": "@a.org@"}}}}' > cuninja.json
+    build
+    [ "$(tail -n 1 build/config.h)" = '#define SIZE (+0) // ${HOME} me@a.org@' ]
+}
+
 @test "a check is made once, and again when a header or the compiler changes" {
     script ../bin/my-cc 'case "$*" in *check.c*) echo check >> "$TOOL_LOG";; esac; exec gcc "$@"'
     printf '#include <stdbool.h>\nint main(void) { return HAS; }\n' > main.c

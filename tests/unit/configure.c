@@ -12,7 +12,7 @@
     "#cmakedefine ZERO @ZERO@\n#cmakedefine EMPTY\n#cmakedefine NO\n#cmakedefine LOST\n"                     \
     "\t# cmakedefine UNSET @UNSET@\n"                                                                        \
     "#cmakedefine01 ON\n#cmakedefine01 NO\r\n# cmakedefine01 UNSET\n#cmakedefined ON\n"                      \
-    "me@example.org @ @@ @ON@@ZERO@ a@b c@ON@ \\@ON@ @UNSET@|\n\n"                                           \
+    "me@example.org @ @@ @ON@@ZERO@ a@b c@ON@ \\@ON@ @EMPTY@|\n\n"                                           \
     "no line break @NESTED@"
 
 static const char *const settings[][2] = {{"ON", "true"},    {"TEXT", "a b"}, {"ZERO", "0"},
@@ -25,6 +25,14 @@ static Map values(void)
     for (size_t i = 0; i < COUNT(settings); i++)
         map_put(&map, settings[i][0], settings[i][1]);
     return map;
+}
+
+static const char *filled(const char *template)
+{
+    const Map map = values();
+    const char *text = NULL;
+    assert_true(configure_text("in", bytes_of(template), &map, false, &text));
+    return text;
 }
 
 TEST(a_template_is_filled_as_cmake_fills_it)
@@ -40,23 +48,18 @@ TEST(a_template_is_filled_as_cmake_fills_it)
     assert_true(file_write(path_join(folder, "script"),
                            bytes_of("cmake_policy(VERSION 3.21)\nconfigure_file(in out)\n")));
     assert_int_equal(process_run(command, folder, OUTPUT_INHERIT).status, 0);
-    const Map map = values();
-    assert_string_equal(configure_text("in", bytes_of(TEMPLATE), &map), file_text(path_join(folder, "out")));
+    assert_string_equal(filled(TEMPLATE), file_text(path_join(folder, "out")));
     folder_remove(folder);
 }
 
 TEST(a_variable_of_a_shell_stays)
 {
-    const Map map = values();
-    assert_string_equal(configure_text("in", bytes_of("${prefix}/${ZERO} ${x:-y} ${"), &map),
-                        "${prefix}/0 ${x:-y} ${\n");
+    assert_string_equal(filled("${prefix}/${ZERO} ${x:-y} ${"), "${prefix}/0 ${x:-y} ${\n");
 }
 
 TEST(a_carriage_return_alone_ends_a_line)
 {
-    const Map map = values();
-    assert_string_equal(configure_text("in", bytes_of("#cmakedefine NO\r@ZERO@\r"), &map),
-                        "/* #undef NO */\n0\n");
+    assert_string_equal(filled("#cmakedefine NO\r@ZERO@\r"), "/* #undef NO */\n0\n");
 }
 
 int main(void)

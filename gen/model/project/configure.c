@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "model/project/sources.h"
 
 #include <string.h>
 #include <strings.h>
@@ -12,10 +13,10 @@
 #define DIRECTIVE "cmakedefine"
 
 typedef struct {
-    const char *path;
-    Bytes template;
     const Map *values;
-    Map unknown; // the names that have had their warning
+    bool is_source;
+    StrList unset;           // the names without a value
+    const char *first_unset; // in the template
     Buffer text;
 } Filler;
 
@@ -31,8 +32,8 @@ static bool is_true(const char *value)
     return true;
 }
 
-// The size of the @NAME@ or ${NAME} at `at`, or 0. A ${NAME} without a value is left for a shell or for
-// pkg-config.
+// The size of the @NAME@ or ${NAME} at `at`, or 0. Outside a source, a ${NAME} without a value is left for a
+// shell or for pkg-config.
 static size_t add_value(Filler *filler, const char *at)
 {
     const bool has_braces = str_starts(at, "${");
@@ -42,12 +43,12 @@ static size_t add_value(Filler *filler, const char *at)
     const char *name = str_copy(start, strspn(start, NAME_LETTERS));
     const char *end = start + strlen(name);
     const char *value = map_get(filler->values, name);
-    if (!*name || *end != (has_braces ? '}' : '@') || (has_braces && !value))
+    if (!*name || *end != (has_braces ? '}' : '@') || (has_braces && !value && !filler->is_source))
         return 0;
-    if (!value && map_add(&filler->unknown, name))
-        warn("%s: \"values\" has no \"%s\", so @%s@ becomes empty",
-             place_text((Place){filler->path, filler->template, (size_t)(at - filler->template.data)}), name,
-             name);
+    if (!value) {
+        list_add_unique(&filler->unset, name);
+        filler->first_unset = str_or(filler->first_unset, at);
+    }
     buffer_add(&filler->text, str_or(value, ""));
     return (size_t)(end + 1 - at);
 }
@@ -100,9 +101,9 @@ static void add_line(Filler *filler, const char *line, const char *end)
         buffer_format(&filler->text, " %d", is_on);
 }
 
-const char *configure_text(const char *path, Bytes template, const Map *values)
+bool configure_text(const char *path, Bytes template, const Map *values, bool is_source, const char **text)
 {
-    Filler filler = {path, template, .values = values};
+    Filler filler = {values, .is_source = is_source};
     const char *line = bytes_without_byte_order_mark(template).data;
     buffer_add_bytes(&filler.text, template.data, (size_t)(line - template.data));
     while (*line) {
@@ -111,7 +112,11 @@ const char *configure_text(const char *path, Bytes template, const Map *values)
         buffer_add_char(&filler.text, '\n');
         line = str_or(str_after(end, "\r\n"), end + (*end != '\0'));
     }
-    return buffer_text(&filler.text);
+    *text = buffer_text(&filler.text);
+    return !filler.unset.count || fail("\"values\" has no \"%s\"", list_join(filler.unset, "\", \"")) ||
+           hint("give each name a value: \"\" leaves the place empty, and \"@NAME@\" or \"$${NAME}\" keeps "
+                "it") ||
+           fail_place((Place){path, template, (size_t)(filler.first_unset - template.data)});
 }
 
 static bool template_path(Scope *scope, const Target *target, const char **path)
@@ -176,6 +181,11 @@ bool configure_read(Scope *scope, const Project *project, Target *target)
         return false;
     if (!load_template(scope, project, path, &template))
         return document_blame(scope->document, json_get(target->origin, "template"));
-    target->configured = (ConfiguredFile){configure_text(path, template, &values), access(path, X_OK) == 0};
+    const char *output = target->outputs.items[0];
+    const char *text = "";
+    if (!configure_text(path, template, &values,
+                        source_is_header(output) || source_language(output) != LANGUAGE_UNSET, &text))
+        return false;
+    target->configured = (ConfiguredFile){text, access(path, X_OK) == 0};
     return true;
 }

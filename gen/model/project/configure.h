@@ -8,5 +8,6 @@
 bool configure_standard_output(Scope *scope, const Target *target, const char **name);
 // Sets the target's `configured`. The template is watched.
 bool configure_read(Scope *scope, const Project *project, Target *target);
-// `values` holds strings by name. `path` is for messages, and a NUL must follow `template`.
-const char *configure_text(const char *path, Bytes template, const Map *values) NEVER_NULL;
+// `values` holds strings by name. `path` is for messages, and a NUL must follow `template`. Fails for a name
+// without a value. `is_source` says that the text is for a compiler.
+bool configure_text(const char *path, Bytes template, const Map *values, bool is_source, const char **text);
