@@ -121,6 +121,14 @@ def generated_header(turn: Turn) -> str | None:
     return turn.vary("generated", range(1, 3)) if isinstance(turn.door, BuildFolder) else None
 
 
+@change(3)
+def configured_header(turn: Turn) -> str | None:
+    if not isinstance(turn.door, BuildFolder):
+        return None
+    turn.state.generated = turn.state.generated or 1
+    return turn.switch("configured", [True, False])
+
+
 @change(2)
 def folder_into_place(turn: Turn) -> str | None:
     """A search folder is replaced by an old one that holds a shadowing header."""

@@ -77,6 +77,7 @@ class State:
     folder_link: str = "one"
     shadow: str | None = None  # the folder of a header that hides include/shadowed.h
     generated: int | None = None  # in a header that a build step makes, and that hides it too
+    configured: bool = False  # that step fills in a template, with a feature check for the next header
     probed: str | None = None  # the folder of the header that __has_include looks for
     cpath: str = "one"
     response_file: str | None = None

@@ -40,8 +40,13 @@ def linker_flags(state: State) -> list[str]:
 
 def description(state: State) -> str:
     made = "${build}/made/shadowed.h"
-    header = {"type": "command", "run": ["cp", "${root}/shadowed.h.in", made], "inputs": ["shadowed.h.in"],
-              "outputs": [made]}
+    header: dict[str, object] = {"type": "command", "run": ["cp", "${root}/shadowed.h.in", made],
+                                 "inputs": ["shadowed.h.in"], "outputs": [made]}
+    checks = {}
+    if state.configured:
+        header = {"type": "configure", "template": "shadowed.h.in", "output": "made/shadowed.h",
+                  "values": {"HAS_PROBED": "${has_probed}"}}
+        checks["has_probed"] = {"compiles": "#include <probed.h>", "language": "c"}
     generated = flags((state.generated, "header"))
     app = {
         "type": "executable",
@@ -66,7 +71,7 @@ def description(state: State) -> str:
         "ptxas_flags": ptxas_flags(state),
         "c_flags": common_flags(state) + host_flags(state),
     }
-    return json.dumps({"defaults": defaults, "targets": targets}, indent=2) + "\n"
+    return json.dumps({"vars": checks, "defaults": defaults, "targets": targets}, indent=2) + "\n"
 
 
 def gencode(arch: str) -> str:

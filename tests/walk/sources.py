@@ -103,7 +103,9 @@ def headers(state: State) -> Files:
         files[f"variants/{name}/behind_link.h"] = f"#define BEHIND_LINK {value}\n"
     if state.shadow:
         files[f"{state.shadow}/shadowed.h"] = f"#define SHADOWED {len(state.shadow)}\n"
-    if state.generated:
+    if state.generated and state.configured:
+        files["shadowed.h.in"] = f"#cmakedefine01 HAS_PROBED\n#define SHADOWED ({10 + state.generated} + 20 * HAS_PROBED)\n"
+    elif state.generated:
         files["shadowed.h.in"] = f"#define SHADOWED {10 + state.generated}\n"
     if state.probed:
         files[f"{state.probed}/probed.h"] = ""
