@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # bats file_tags=once
-# Toolkits as pip and the HPC SDK lay them out, made of the real one's files; and compiler wrappers.
+# Toolkits as pip, the HPC SDK and Debian lay them out, made of the real one's files; and compiler wrappers.
 load helpers
 
 # toolkit_at FOLDER LIB_FOLDER: with only the runtime, whose shared library has only its soname.
@@ -52,6 +52,29 @@ math_library() {
     describe 'sources: ["k.cu", "plain.cpp"], libs: ["math"]'
     build
     run -42 build/app
+}
+
+@test "Debian's toolkit builds and installs, though its nvcc is a script and names no top folder" {
+    local usr=$BATS_TEST_TMPDIR/usr
+    local own=$usr/lib/nvidia-cuda-toolkit libraries=$usr/lib/x86_64-linux-gnu
+    toolkit_at "$usr" lib/x86_64-linux-gnu
+    mkdir -p "$own/bin"
+    mv "$usr"/bin/{nvcc,crt} "$own/bin"
+    ln -s "$(realpath "$usr/nvvm/bin/cicc")" "$own/bin"
+    ln -s "$(realpath "$usr/nvvm/libdevice")" "$own"
+    rm "$usr"/{nvvm,bin/nvcc.profile}
+    printf '%s\n' "NVVMIR_LIBRARY_DIR = $own/libdevice" "PATH += $own/bin:" "LIBRARIES =+ -L$libraries/stubs -L$libraries" > "$own/bin/nvcc.profile"
+    script "$usr/bin/nvcc" "exec $own/bin/nvcc \"\$@\""
+    # The real folders are the compiler's own.
+    export PATH=$usr/bin:$PATH CPLUS_INCLUDE_PATH=$usr/include:$usr/include/cccl
+    lean_headers
+    echo '__global__ void k(int *p) { *p = 41424344; } int main(int n, char **) { if (n > 1) k<<<1, 1>>>(0); return 42; }' > k.cu
+    describe 'sources: ["k.cu"], rdc: true, install: true'
+    cuninja install --prefix ../prefix
+    run -42 ../prefix/bin/app
+    sed -i s/41424344/51525354/ "$(cuninja ptx path k.cu)"
+    build
+    holds build/app 51525354
 }
 
 @test "an editor gets the folders and defines that a compiler's wrapper adds" {
