@@ -146,3 +146,79 @@ cmake_user() {
     rm -r vendor
     run -5 ../prefix/bin/app
 }
+
+# bats test_tags=once
+@test "a prebuilt library without a run path finds those that it needs, wherever it is used" {
+    needs cmake
+    mkdir vendor
+    c_library
+    echo 'int c(void) { return 5; }' | gcc -shared -fPIC -x c - -Wl,-soname,libc5.so.1 -o vendor/libc5.so.1
+    ln -s libc5.so.1 vendor/libc5.so
+    echo 'int b(void) { return 4; }' | gcc -shared -fPIC -x c - -o vendor/libb.so
+    echo 'int b(void); int a(void) { return b(); }' | gcc -shared -fPIC -x c - -Lvendor -lb -o vendor/liba.so
+    echo 'int a(void); int f(void) { return a(); }' > f.c
+    jq -n '{name: "p", defaults: {link_flags: ["-Wl,--as-needed"], lib_dirs: ["vendor"]}, targets: {
+        f: {type: "shared", sources: ["f.c"], libs: ["a", "c5"], install: true},
+        archive: {type: "static", sources: ["f.c"], libs: ["a"], install: true},
+        app: {type: "executable", sources: ["main.c"], deps: ["f"], install: true}}}' > cuninja.json
+    build
+    run -4 build/app
+    echo 'int c(void); int b(void) { return c(); }' | gcc -shared -fPIC -x c - -Lvendor -lc5 "-Wl,-rpath,$PWD/vendor" -o vendor/libb.so
+    plain_build
+    run -5 build/app
+    is_settled
+    cuninja install --prefix ../first
+    mv ../first '../my libs'
+    ln -s 'my libs' ../prefix
+    rm -r vendor
+    run -5 ../prefix/bin/app
+    local library
+    for library in f archive; do
+        eval "gcc -Wl,--as-needed main.c -o use $(PKG_CONFIG_PATH="$PWD/../my libs/lib/pkgconfig" pkg-config --libs "$library")"
+        run -5 ./use
+    done
+    cmake_user C 'find_package(p REQUIRED)' 'add_executable(use main.c)' 'target_link_libraries(use -Wl,--as-needed p::archive)' \
+        'find_package(PkgConfig REQUIRED)' 'pkg_check_modules(A REQUIRED IMPORTED_TARGET archive)' \
+        'add_executable(other main.c)' 'target_link_libraries(other PkgConfig::A)'
+    cmake --build out
+    run -5 out/use
+    run -5 out/other
+}
+
+# bats test_tags=once
+@test "install stops if a library that a command makes would not find another" {
+    c_library
+    echo 'int b(void) { return 4; }' > b.c
+    echo 'int b(void); int f(void) { return b(); }' > a.c
+    jq -n '{targets: {
+        b: {type: "command", run: ["gcc", "-shared", "-fPIC", "b.c", "-o", "${build}/libb.so"], outputs: ["${build}/libb.so"]},
+        a: {type: "command", deps: ["b"], run: ["gcc", "-shared", "-fPIC", "a.c", "-L${build}", "-lb", "-o", "${build}/liba.so"],
+            outputs: ["${build}/liba.so"]},
+        app: {type: "executable", sources: ["main.c"], deps: ["a"], lib_dirs: ["${build}"], libs: ["-Wl,--as-needed", "a", "b"],
+            link_flags: ["-Wl,-rpath-link,${build}"], install: true}}}' > cuninja.json
+    run -1 cuninja install --prefix ../prefix
+    says 'liba.so needs libb.so' -Wl,--no-as-needed
+    [ ! -e ../prefix/bin/app ]
+    sed -i s/--as-needed/--no-as-needed/ cuninja.json
+    cuninja install --prefix ../prefix
+    rm -r build
+    run -4 ../prefix/bin/app
+}
+
+# bats test_tags=once
+@test "C gets a .pc file without the flags of C++, and a consumer can name its own toolkit" {
+    c_library
+    describe 'type: "static", sources: ["f.c"], install: true, public: {std: "c++20", cxx_flags: ["-fno-rtti"], c_flags: ["-DFOR_C"]}'
+    cuninja install --prefix ../prefix
+    export PKG_CONFIG_PATH=$PWD/../prefix/lib/pkgconfig
+    printf '%s\n' '#ifndef FOR_C' '#error no flags' '#endif' >> main.c
+    eval "gcc -Werror main.c -o use $(pkg-config --cflags --libs app-for-c)"
+    run -3 ./use
+    local includes libraries
+    includes=$(pkg-config --variable=cuda_includedir app)
+    libraries=$(pkg-config --variable=cuda_libdir app)
+    [ -f "$includes/cuda_runtime.h" ] || skip "this toolkit lies in the system's folders"
+    run -0 pkg-config --define-variable=cuda_includedir=/other/include --define-variable=cuda_libdir=/other/lib --cflags --libs app
+    says -I/other/include -L/other/lib -std=c++20
+    [[ $output != *"$includes"* && $output != *"$libraries"* ]]
+}

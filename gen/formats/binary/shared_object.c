@@ -41,6 +41,7 @@ SharedObject shared_object_parse(Bytes file)
             ADD(&object.needed, copied_string(names, entry.d_un.d_val));
         else if (entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH)
             list_extend(&object.run_path, list_split(copied_string(names, entry.d_un.d_val), ":"));
+        object.has_runpath = object.has_runpath || entry.d_tag == DT_RUNPATH;
     }
     read_symbols(&elf, &object);
     return object;
@@ -59,4 +60,16 @@ SharedObject shared_object_read(const char *path)
     const SharedObject object = shared_object_parse((Bytes){data, info.size});
     munmap(data, info.size);
     return object;
+}
+
+const char *run_path_from_origin(const char *folder)
+{
+    const char *rest = str_after(str_replace(folder, "${ORIGIN}", "$ORIGIN"), "$ORIGIN");
+    return rest && (!*rest || *rest == '/') ? str_concat(".", rest) : NULL;
+}
+
+bool soname_is_systems(const char *soname)
+{
+    return str_matches(soname,
+                       "^(lib(c|m|dl|rt|util|pthread|gcc_s|stdc\\+\\+)|ld-linux[^.]*)\\.so\\.[0-9]+$");
 }

@@ -132,6 +132,13 @@ static void add_libraries(const Builder *builder, const Closure *closure, LinkLi
     list_extend(&folders, builder->toolchain->stub_folders);
     EACH (folder, folders)
         ADD(&line->flags, str_concat("-L", spelled_for(builder, line, *folder)));
+    // Last, so that they lend nothing that another library has, such as the static runtime.
+    EACH (linked, closure->indirect) {
+        const char *path = linked->library.path;
+        const char *word = searched_for(spelled_for(builder, line, path), line);
+        list_extend(&line->flags, link_mode_enclose(linked->mode, word));
+        ADD(&line->files, path);
+    }
     StrList run_paths = {0};
     EACH (folder, closure->run_paths)
         list_add_unique(&run_paths, run_path_option(builder, line, run_path_to(builder, line, *folder)));

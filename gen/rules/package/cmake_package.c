@@ -63,7 +63,14 @@ static void add_toolkit_library(StrList *items, LinkGroup group)
         ADD(items, as_plain_text(link_word(group.mode, shell_quote(option))), "CUDA::toolkit");
 }
 
-// CMake takes an item that starts with "-" as part of a command line, and any other as a path.
+// CMake takes an item that starts with "-" as part of a command line, and any other as a library.
+static const char *as_flags(StrList words)
+{
+    const char *line = shell_join(words);
+    const char *quoted = str_after(line, "'-");
+    return quoted ? str_concat("-'", quoted) : line;
+}
+
 static void add_link_items(StrList *items, LinkGroup group)
 {
     const char *first = group.words.items[0];
@@ -71,7 +78,7 @@ static void add_link_items(StrList *items, LinkGroup group)
     if (!link_mode_is_plain(group.mode))
         ADD(items, as_plain_text(link_word(group.mode, shell_quote(first))));
     else if (!is_path)
-        ADD(items, as_plain_text(shell_join(group.words)));
+        ADD(items, as_plain_text(as_flags(group.words)));
     // Also after that word, in which CMake sees neither a dependency nor an input of its device link.
     if (is_path)
         ADD(items, first);

@@ -140,6 +140,26 @@ static void add_runtime(const Toolchain *toolchain, Cudart cudart, Consumer *con
     }
 }
 
+// By name, since a library without a soname would be remembered by its path. In one word, since CMake drops a
+// -L of a .pc file, and pkgconf does not escape the spaces of neighbouring -Wl flags.
+static void add_indirect(const Closure *closure, bool is_static, const Settings *public, Consumer *consumer)
+{
+    StrList options = {0};
+    EACH (linked, closure->indirect) {
+        const char *path = linked->library.path;
+        if (!is_static && !list_has(public->lists[LIBS], linked->loaded_by))
+            continue;
+        if (path_is_projects(path))
+            list_add_unique(&options, "-L" LIBDIR_MARK);
+        else if (!linked->library.in_toolkit)
+            list_add_unique(&options, str_concat("-L", path_folder(path)));
+        list_add_unique(&options, str_concat("-l:", path_name(path)));
+    }
+    if (options.count)
+        PUSH(&consumer->libraries,
+             {.words = LIST(link_word((LinkMode){.as_needed = SWITCH_OFF}, list_join(options, ",")))});
+}
+
 static void leave_imports_to_consumer(const ResolvedTarget *resolved, Settings *public, Consumer *consumer)
 {
     consumer->imports = imports_to_link(resolved, public);
@@ -175,6 +195,7 @@ static void add_link_needs(const Toolchain *toolchain, const ResolvedTarget *res
             ADD(&consumer->lib_dirs, *folder);
     add_stubs(closure, is_static, consumer);
     add_runtime(toolchain, closure->cudart, consumer);
+    add_indirect(closure, is_static, public, consumer);
     // For a project that links as C.
     if (is_static) {
         PUSH(&consumer->libraries, {.words = LIST("-lstdc++")});

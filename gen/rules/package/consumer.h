@@ -47,7 +47,7 @@ const char *link_word(LinkMode mode, const char *library);
 const char *way_to_prefix(const char *folder);
 
 // pkg_config_file.c
-const char *pkg_config_text(const Resolved *resolved, const Consumer *library);
+const char *pkg_config_text(const Resolved *resolved, const Consumer *library, Language language);
 // A second name for an archive that -l would not find by its own, or NULL.
 const char *pkg_config_alias(const Resolved *resolved, const Target *target);
 

@@ -37,6 +37,10 @@ static void add_own_libraries(const ResolvedTarget *resolved, const char *libdir
         if (library->is_unbuilt)
             ADD(&plan->needs, library->path);
     }
+    EACH (linked, resolved->closure.indirect)
+        if (path_is_projects(linked->library.path))
+            PUSH(&plan->entries, {ENTRY_LIBRARY, linked->library.path,
+                                  path_join(libdir, path_name(linked->library.path)), .searched = searched});
 }
 
 static bool holds_part(const Resolved *resolved, const char *folder, bool its_build)
@@ -123,9 +127,13 @@ static void add_library(const Resolved *resolved, const Consumer *library, Insta
     const char *alias = pkg_config_alias(resolved, target);
     if (alias)
         PUSH(&plan->entries, {ENTRY_LINK, target_link_name(target), .to = installed_path(target, alias)});
-    PUSH(&plan->entries,
-         {ENTRY_TEXT, pkg_config_text(resolved, library),
-          .to = path_join(target->install_folder, str_format("pkgconfig/%s.pc", target->name))});
+    const char *stem = path_join(target->install_folder, str_concat("pkgconfig/", target->name));
+    const char *for_cxx = pkg_config_text(resolved, library, LANGUAGE_CXX);
+    const char *for_c = pkg_config_text(resolved, library, LANGUAGE_C);
+    PUSH(&plan->entries, {ENTRY_TEXT, for_cxx, .to = str_concat(stem, ".pc")});
+    // A .pc file has one set of flags, and C compilers refuse those for C++.
+    if (!str_equal(for_c, for_cxx))
+        PUSH(&plan->entries, {ENTRY_TEXT, for_c, .to = str_concat(stem, "-for-c.pc")});
 }
 
 InstallPlan install_contents(const Resolved *resolved)

@@ -7,6 +7,10 @@
 
 #include <string.h>
 
+// They start a path below the toolkit's folders, which a consumer can replace with its own.
+#define CUDA_INCLUDEDIR_MARK "\003"
+#define CUDA_LIBDIR_MARK "\004"
+
 // Naming the compiler's own folder would break its #include_next.
 static StrList toolkit_includes(const Toolchain *toolchain)
 {
@@ -15,6 +19,19 @@ static StrList toolkit_includes(const Toolchain *toolchain)
         if (file_exists(*folder) && !str_equal(path_real(*folder), "/usr/include"))
             list_add_unique(&folders, path_real(*folder));
     return folders;
+}
+
+// Those that lie in the first of `toolkits` start with the mark.
+static StrList marked_folders(StrList folders, StrList toolkits, const char *mark)
+{
+    StrList marked = {0};
+    EACH (folder, folders) {
+        const char *rest = NULL;
+        if (toolkits.count && **folder == '/' && !folder_is_systems(toolkits.items[0]))
+            rest = path_below(path_real(*folder), toolkits.items[0]);
+        ADD(&marked, rest ? path_join(mark, rest) : *folder);
+    }
+    return marked;
 }
 
 static const char *pkg_config_words(StrList words)
@@ -26,7 +43,15 @@ static const char *pkg_config_words(StrList words)
         // The backslash also keeps "${" from being a variable.
         buffer_add_escaped(&text, *word, " \t\"'\\#{", '\\');
     }
-    return str_replace(str_replace(buffer_text(&text), PREFIX_MARK, "${prefix}"), LIBDIR_MARK, "${libdir}");
+    const char *line = str_replace(buffer_text(&text), PREFIX_MARK, "${prefix}");
+    line = str_replace(line, LIBDIR_MARK, "${libdir}");
+    line = str_replace(line, CUDA_INCLUDEDIR_MARK, "${cuda_includedir}");
+    return str_replace(line, CUDA_LIBDIR_MARK, "${cuda_libdir}");
+}
+
+static const char *first_word(StrList words)
+{
+    return words.count ? pkg_config_words(LIST(words.items[0])) : "";
 }
 
 static bool has_plain_name(const char *file)
@@ -99,6 +124,8 @@ static void add_library_folders(const Resolved *resolved, const Consumer *librar
     EACH (folder, folders)
         if (!folder_holds_stubs(*folder) && !folder_is_systems(*folder))
             list_add_unique(&loaded, *folder);
+    loaded = marked_folders(loaded, resolved->toolchain->lib_folders, CUDA_LIBDIR_MARK);
+    folders = marked_folders(folders, resolved->toolchain->lib_folders, CUDA_LIBDIR_MARK);
     ADD(libs, run_path_flag(&resolved->project->install, loaded), "-L" LIBDIR_MARK);
     EACH (folder, folders)
         ADD(libs, str_concat("-L", *folder));
@@ -120,24 +147,28 @@ static StrList link_words(const Resolved *resolved, const Consumer *library)
     return libs;
 }
 
-const char *pkg_config_text(const Resolved *resolved, const Consumer *library)
+const char *pkg_config_text(const Resolved *resolved, const Consumer *library, Language language)
 {
     const Part *project = library->target->part;
     const char *libdir = install_libdir(&resolved->project->install);
     StrList includes = list_copy(library->includes);
-    list_extend(&includes, toolkit_includes(resolved->toolchain));
+    const StrList toolkit = toolkit_includes(resolved->toolchain);
+    list_extend(&includes, toolkit);
+    includes = marked_folders(includes, toolkit, CUDA_INCLUDEDIR_MARK);
     StrList cflags = {0};
     EACH (folder, includes)
         ADD(&cflags, str_concat("-I", *folder));
     EACH (define, library->defines)
         ADD(&cflags, str_concat("-D", *define));
-    if (needs_std_flag(library->std))
+    if (language == LANGUAGE_CXX && needs_std_flag(library->std))
         ADD(&cflags, str_concat("-std=", library->std));
-    list_extend(&cflags, library->cxx_flags);
+    list_extend(&cflags, language == LANGUAGE_CXX ? library->cxx_flags : library->c_flags);
     return template_fill(template_package_pc,
                          LIST("name", library->target->name, "project", project->name, "version",
                               str_or(project->version, "0"), "std", str_or(library->std, ""), "up",
                               way_to_prefix(path_join(libdir, "pkgconfig")), "libdir",
-                              pkg_config_words(LIST(libdir)), "cflags", pkg_config_words(cflags), "libs",
+                              pkg_config_words(LIST(libdir)), "cuda_includedir", first_word(toolkit),
+                              "cuda_libdir", first_word(resolved->toolchain->lib_folders), "cflags",
+                              pkg_config_words(cflags), "libs",
                               pkg_config_words(link_words(resolved, library))));
 }

@@ -129,6 +129,9 @@ static void find_stubs(const Resolver *resolver, Closure *closure)
     EACH (linked, closure->libraries)
         list_extend(&closure->stubs,
                     library_needed_stubs(resolver->toolchain, &linked->library, closure->lib_dirs));
+    EACH (linked, closure->indirect)
+        list_extend(&closure->stubs,
+                    library_needed_stubs(resolver->toolchain, &linked->library, closure->lib_dirs));
     closure->stubs = list_unique(closure->stubs);
 }
 
@@ -221,7 +224,8 @@ bool resolve_closure(Resolver *resolver, const Target *target, Closure *closure)
     closure->reads = list_unique(closure->reads);
     if (!check_sonames(resolver, target, closure) || !find_libraries(resolver, closure))
         return false;
-    find_stubs(resolver, closure);
     find_run_paths(resolver->toolchain, closure);
+    resolve_indirect_libraries(resolver, closure);
+    find_stubs(resolver, closure);
     return true;
 }

@@ -13,6 +13,7 @@ typedef struct {
     const char *written; // the item of "libs"
     LinkMode mode;
     Library library;
+    const char *loaded_by; // of an indirect one: the item of "libs" that leads to it
 } LinkedLibrary;
 
 // All that goes into one binary.
@@ -21,6 +22,7 @@ typedef struct {
     VEC(const Target *) shared;  // the shared libraries that it loads
     Map whole;                   // by name, the members whose archives are linked whole
     VEC(LinkedLibrary) libraries;
+    VEC(LinkedLibrary) indirect; // that those need, and would not find by themselves
     StrList lib_dirs, link_flags, nvlink_flags;
     StrList run_paths; // the folders of its shared libraries, but for the driver's stubs
     StrList stubs;     // of the driver, which only its shared libraries call

@@ -11,7 +11,8 @@ typedef struct {
     const char **native; // see archs_add
     Resolved *resolved;
     UnitSetup units;
-    Map libraries; // Library by path, once inspected
+    Map libraries;      // Library by path, once inspected
+    Map shared_objects; // SharedObject by path, once read
 } Resolver;
 
 // recipes.c. `request` says what is wanted, and may hold further flags. `archs` replaces those of the
@@ -20,5 +21,7 @@ bool resolve_recipe(Resolver *resolver, const Target *target, const Settings *se
                     bool lto, Request request, const Recipe **recipe);
 // closure.c
 bool resolve_closure(Resolver *resolver, const Target *target, Closure *closure);
+// indirect.c. The closure has its libraries and its run path.
+void resolve_indirect_libraries(Resolver *resolver, Closure *closure);
 // device_link.c. Sets the target's device link, if its closure needs one.
 bool resolve_device_link(Resolver *resolver, ResolvedTarget *resolved);

@@ -30,8 +30,7 @@ static bool list_files(InstallEntries entries, const char *prefix, InstallEntrie
             PUSH(files, *entry);
         }
     }
-    prebuilt_list(entries, files);
-    return true;
+    return prebuilt_list(entries, files);
 }
 
 static bool is_copy(const InstallEntry *file)

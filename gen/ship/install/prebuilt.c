@@ -11,7 +11,9 @@
 
 typedef struct {
     InstallEntries *files;
-    Map linked; // the sonames of those that the installed binaries load themselves
+    Map linked; // the sonames of those that the installed binaries are linked with
+    Map loaded; // those that they load themselves; a linker may drop a library that they do not call
+    bool has_failed;
     Map placed; // by the path from the prefix
 } LibrarySearch;
 
@@ -25,13 +27,6 @@ static void place(LibrarySearch *search, InstallEntry library)
     add_needed(search, &library);
 }
 
-// What follows $ORIGIN, or NULL.
-static const char *way_from_origin(const char *folder)
-{
-    const char *rest = str_after(str_replace(folder, "${ORIGIN}", "$ORIGIN"), "$ORIGIN");
-    return rest && (!*rest || *rest == '/') ? str_concat(".", rest) : NULL;
-}
-
 static bool holds(const char *folder, const char *name)
 {
     return file_info(path_join(folder, name)).is_regular && !folder_holds_stubs(folder);
@@ -42,7 +37,7 @@ static bool place_by_origin(LibrarySearch *search, const InstallEntry *library, 
                             const char *name)
 {
     EACH (folder, run_path) {
-        const char *way = way_from_origin(*folder);
+        const char *way = run_path_from_origin(*folder);
         if (!way)
             continue;
         const char *from = path_join(path_folder(library->from), way);
@@ -62,7 +57,7 @@ static void place_beside(LibrarySearch *search, const InstallEntry *library, Str
     StrList folders = {0};
     bool looks_beside = false;
     EACH (folder, run_path) {
-        const char *way = way_from_origin(*folder);
+        const char *way = run_path_from_origin(*folder);
         looks_beside = looks_beside || (way && str_equal(path_join(".", way), "."));
         ADD(&folders, way ? path_join(path_folder(library->from), way) : path_below(*folder, path_cwd()));
     }
@@ -70,10 +65,13 @@ static void place_beside(LibrarySearch *search, const InstallEntry *library, Str
     EACH (folder, folders) {
         if (!holds(*folder, name))
             continue;
-        if (!looks_beside)
-            warn("%s loads %s, but has no run path that leads to it in the prefix; name %s in \"libs\" too, "
-                 "after \"-Wl,--no-as-needed\"",
-                 library->from, name, path_join(*folder, name));
+        if (!looks_beside && !search->has_failed) {
+            search->has_failed = true;
+            fail("%s needs %s, but has no run path that leads to it in the prefix", library->from, name);
+            hint(
+                "link it with the run path $ORIGIN, or name %s in \"libs\" too, after \"-Wl,--no-as-needed\"",
+                path_join(*folder, name));
+        }
         place(search,
               (InstallEntry){ENTRY_LIBRARY, path_join(*folder, name),
                              path_join(path_folder(library->to), name), .searched = library->searched});
@@ -81,26 +79,39 @@ static void place_beside(LibrarySearch *search, const InstallEntry *library, Str
     }
 }
 
-static void add_needed(LibrarySearch *search, const InstallEntry *library)
-{
-    const SharedObject object = shared_object_read(library->from);
-    EACH (name, object.needed)
-        if (!strchr(*name, '/') && !place_by_origin(search, library, object.run_path, *name) &&
-            !map_get(&search->linked, *name))
-            place_beside(search, library, object.run_path, *name);
-}
-
 static const char *soname_of(const InstallEntry *entry)
 {
     return path_name(str_or(shared_object_read(entry->from).soname, entry->to));
 }
 
-void prebuilt_list(InstallEntries entries, InstallEntries *files)
+static bool comes_with(const LibrarySearch *search, const InstallEntry *library, const char *name)
+{
+    return map_get(&search->linked, name) &&
+           (map_get(&search->loaded, name) || !map_get(&search->loaded, soname_of(library)));
+}
+
+static void add_needed(LibrarySearch *search, const InstallEntry *library)
+{
+    const SharedObject object = shared_object_read(library->from);
+    EACH (name, object.needed)
+        if (!strchr(*name, '/') && !place_by_origin(search, library, object.run_path, *name) &&
+            !soname_is_systems(*name) && !comes_with(search, library, *name))
+            place_beside(search, library, object.run_path, *name);
+}
+
+bool prebuilt_list(InstallEntries entries, InstallEntries *files)
 {
     LibrarySearch search = {.files = files};
     EACH (entry, entries)
         if (entry->kind == ENTRY_LIBRARY || entry->kind == ENTRY_PROGRAM)
             map_add(&search.linked, soname_of(entry));
+    EACH (entry, entries) {
+        if (entry->kind != ENTRY_PROGRAM)
+            continue;
+        const StrList needed = shared_object_read(entry->from).needed;
+        EACH (name, needed)
+            map_add(&search.loaded, *name);
+    }
     EACH (entry, entries) {
         if (entry->kind != ENTRY_LIBRARY)
             continue;
@@ -112,4 +123,5 @@ void prebuilt_list(InstallEntries entries, InstallEntries *files)
             PUSH(files, {ENTRY_LINK, path_name(library.to), .to = entry->to});
         place(&search, library);
     }
+    return !search.has_failed;
 }

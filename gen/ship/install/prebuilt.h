@@ -4,4 +4,5 @@
 #include "rules/package/plan.h"
 
 // Adds the files and links for each ENTRY_LIBRARY of `entries`. The working folder is the project's root.
-void prebuilt_list(InstallEntries entries, InstallEntries *files);
+// Fails if one of them would not find another in the prefix.
+bool prebuilt_list(InstallEntries entries, InstallEntries *files);
