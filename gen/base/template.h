@@ -20,6 +20,7 @@
     X(clangd_prelude, "clangd-prelude.in")                                                                   \
     X(recorder, "recorder.c")                                                                                \
     X(swapper, "swapper.c")                                                                                  \
+    X(replay_kernels, "replay.ptx")                                                                          \
     X(package_pc, "package.pc")                                                                              \
     X(package_cmake, "package.cmake")                                                                        \
     X(package_version, "package-version.cmake")                                                              \

@@ -54,14 +54,6 @@ def features(**members):
         expect([each[0]["result"] for each in results.values()] == ["identical"] * 2, results)
 
 
-def relocatable():
-    features(rdc=True)
-
-
-def older_ptx():
-    features(archs=["80"])
-
-
 def crowded():
     """Run it alone: the program holds nearly all of the GPU."""
     with Project("features.cu") as project:

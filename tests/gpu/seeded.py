@@ -9,7 +9,7 @@ KERNELS = "axpy matmul reduce softmax transpose histogram total stencil rms_norm
 FEWEST = 30
 
 WRONG = {
-    "add becomes sub": (r"\badd(\.f(32|64))", r"sub\1"),
+    "add becomes sub": (r"(?<!\.)\badd(\.f(32|64))", r"sub\1"),
     "mul becomes add": (r"\bmul(\.f32)", r"add\1"),
     "max becomes min": (r"\bmax(\.f32)", r"min\1"),
     "fma loses its addend": (r"fma\.rn(\.f32\s+\S+ \S+ \S+), \S+;", r"mul.rn\1;"),
@@ -111,3 +111,14 @@ def barriers():
         found = {edit: outcome for each in pool.map(outcomes, rounds) for edit, outcome in each.items()}
     print(" ", found)
     expect(set(found.values()) <= {"race", "differs"}, found)
+
+
+def one_element():
+    """One thread stores nothing, at each place that the comparison on the GPU treats differently."""
+    with Project("kinds.cu") as project:
+        project.cuninja("capture", "--kernel", "axpy", "app", "--", "axpy")
+        for index in 0, 4096 + 5, 8192 + 2, 16383, 16384, 98303, 98304:
+            project.cuninja("ptx", "reset", "kinds.cu")
+            project.edit({"axpy": lambda text: re.sub(r"setp\.ge\.s32\s+(%\w+), (%\w+), %\w+;", rf"\g<0> setp.eq.or.s32 \1, \2, {index}, \1;", text)})
+            buffers = project.verdicts("replay")[0]["axpy"][0]["buffers"]
+            expect([(each["differing"], each["first"]) for each in buffers] == [(1, index)], index, buffers)

@@ -13,6 +13,7 @@ on_gpu() {
 
 @test "gpu: each of the seeded wrong edits is caught, and each harmless one passes" { on_gpu seeded; }
 @test "gpu: a dropped barrier is caught" { on_gpu barriers; }
+@test "gpu: one wrong element is found wherever it lies" { on_gpu one_element; }
 @test "gpu: each kind of memory and of launch is verified, or named" { on_gpu features; }
 @test "gpu: so it is in relocatable code" { on_gpu relocatable; }
 @test "gpu: so it is where the driver compiles the PTX" { on_gpu older_ptx; }

@@ -280,6 +280,36 @@ TEST(any_flipped_bit_is_found)
         }
 }
 
+// Two equal runs in pages of their own take the slow way.
+TEST(the_quick_comparison_agrees_with_the_slow_one)
+{
+    enum { SIZE = 64 };
+    const ElementType types[] = {ELEMENT_F16, ELEMENT_BF16, ELEMENT_F32};
+    uint32_t seed = 1;
+    for (size_t round = 0; round < 600; round++) {
+        const BufferView view = {"b", .end = SIZE, .type = types[round / 200]};
+        const Tolerance tolerance = {(double)(round % 3) * 0.1, (double)(round % 2)};
+        unsigned char bytes[2][SIZE];
+        for (size_t i = 0; i < SIZE; i++) {
+            seed = seed * 1664525 + 1013904223;
+            const unsigned char special[] = {0, 0x80, 0x7f, 0x7c, (unsigned char)(seed >> 24)};
+            bytes[0][i] = special[(seed >> 8) % 13 < 4 ? (seed >> 8) % 13 : 4];
+            const bool changes = i % element_size(view.type) == 0 || (seed >> 16) % 29 == 0;
+            bytes[1][i] = bytes[0][i] ^ (changes ? (unsigned char)(1 << (seed >> 20) % 12) : 0);
+        }
+        Runs other = {0};
+        Runs yours = {0};
+        PUSH(&other, pages_of(bytes[0], SIZE));
+        PUSH(&yours, pages_of(bytes[1], SIZE));
+        const BufferDifference quick = buffer_compare(&view, other, yours, tolerance);
+        PUSH(&yours, pages_of(bytes[1], SIZE));
+        const BufferDifference slow = buffer_compare(&view, other, yours, tolerance);
+        assert_true(quick.outcome == slow.outcome && quick.elements == slow.elements &&
+                    quick.first == slow.first && quick.new_nans == slow.new_nans &&
+                    quick.absolute == slow.absolute && quick.relative == slow.relative);
+    }
+}
+
 static KernelCode code_of(const char *body)
 {
     KernelCode code = {0};
@@ -325,6 +355,7 @@ int main(void)
         cmocka_unit_test(each_difference_has_its_outcome),
         cmocka_unit_test(a_difference_is_told_in_figures),
         cmocka_unit_test(any_flipped_bit_is_found),
+        cmocka_unit_test(the_quick_comparison_agrees_with_the_slow_one),
         cmocka_unit_test(warps_are_delayed_where_barriers_have_changed),
         cmocka_unit_test(parameters_agree_in_size_and_kind),
     };

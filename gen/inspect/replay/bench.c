@@ -79,8 +79,8 @@ bool bench_open(Bench *bench)
         return false;
     for (CodeVersion version = first; version < VERSION_COUNT; version++)
         set_arguments(bench, version);
-    return is_once || (load_module(bench->job->scrubber, "a kernel of cuninja's", &bench->scrubber_module) &&
-                       scrubber_open(&bench->scrubber, bench->scrubber_module, bench->device));
+    return is_once || (load_module(bench->job->own_kernels, "a kernel of cuninja's", &bench->own_module) &&
+                       own_kernels_open(&bench->own, bench->own_module, bench->device));
 }
 
 void bench_close(Bench *bench)
@@ -89,7 +89,7 @@ void bench_close(Bench *bench)
         return;
     memory_close(&bench->memory);
     const CuModule modules[] = {bench->modules[VERSION_OTHER], bench->modules[VERSION_YOURS],
-                                bench->scrubber_module};
+                                bench->own_module};
     for (size_t i = 0; i < COUNT(modules); i++)
         if (modules[i])
             cuda.cuModuleUnload(modules[i]);

@@ -2,18 +2,18 @@
 #pragma once
 
 #include "inspect/replay/gpu_memory.h"
+#include "inspect/replay/own_kernels.h"
 #include "inspect/replay/results.h"
-#include "inspect/replay/scrubber.h"
 
 typedef struct {
     const ReplayJob *job;
     const ReplayLaunch *launch;
     const Capture *capture;
     int device;
-    CuModule modules[VERSION_COUNT], scrubber_module;
+    CuModule modules[VERSION_COUNT], own_module;
     CuFunction functions[VERSION_COUNT];
     void **arguments[VERSION_COUNT];
-    Scrubber scrubber;
+    OwnKernels own;
     GpuMemory memory;
     double other_seconds; // the longest that the other side has taken
 

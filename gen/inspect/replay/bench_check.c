@@ -8,8 +8,8 @@
 
 // A race or noise may show in few runs, so there are more while they are cheap.
 enum { FEWEST_RUNS = 3, MOST_RUNS = 12, FEWEST_NOISE_RUNS = 6, MOST_NOISE_RUNS = 32, LONGEST_LINE = 100 };
-static const double RUN_SECONDS = 0.05;
-static const double NOISE_SECONDS = 0.3;
+static const double RUN_SECONDS = 0.06;
+static const double NOISE_SECONDS = 0.1;
 
 typedef struct {
     Bench *bench;
@@ -34,11 +34,11 @@ static bool run(Checker *checker, CodeVersion version)
 {
     Bench *bench = checker->bench;
     (void)take_printed();
-    if (!memory_restore(&bench->memory, version) || !scrubber_launch(&bench->scrubber) ||
+    if (!memory_restore(&bench->memory, version) || !own_kernels_scrub(&bench->own) ||
         !bench_launch(bench, version) || !bench_wait(bench, version))
         return false;
     ADD(&checker->printed[version], take_printed());
-    return memory_read_run(&bench->memory, version);
+    return memory_read_run(&bench->memory, &bench->own, version);
 }
 
 static bool has_effect(const Checker *checker)

@@ -187,6 +187,91 @@ static void add_difference(BufferComparer *comparer, size_t at)
     result->new_nans += is_new_nan;
 }
 
+// Whether an error would change nothing but the count. It has no branches, and is false for NaN.
+static bool is_no_news(const BufferComparer *comparer, double value, double expected)
+{
+    const double error = fabs(value - expected);
+    const double size = fabs(expected);
+    const bool is_allowed = error <= comparer->tolerance.atol + comparer->tolerance.rtol * size;
+    return (error <= comparer->result.absolute) & (error <= comparer->result.relative * size) &
+           (error < INFINITY) & (is_allowed | (comparer->beyond_tolerance > 0));
+}
+
+static uint32_t quick_bits(const char *bytes, size_t size)
+{
+    uint16_t half = 0;
+    uint32_t word = 0;
+    if (size == sizeof half)
+        return *(uint16_t *)memcpy(&half, bytes, sizeof half);
+    return *(uint32_t *)memcpy(&word, bytes, sizeof word);
+}
+
+static float quick_value(uint32_t bits, const float *halves)
+{
+    float value = 0;
+    return halves ? halves[bits] : *(float *)memcpy(&value, &bits, sizeof value);
+}
+
+// The usual case, of millions of small errors: no side varies, and the elements have two or four bytes.
+static void add_steady_differences(BufferComparer *comparer, const float *halves)
+{
+    const BufferView *view = comparer->view;
+    const size_t size = halves ? sizeof(uint16_t) : sizeof(uint32_t);
+    for (size_t at = view->begin; at < view->end; at = (at / PAGE_BYTES + 1) * PAGE_BYTES) {
+        const size_t start = at / PAGE_BYTES * PAGE_BYTES;
+        const size_t end = view->end - start < PAGE_BYTES ? view->end - start : PAGE_BYTES;
+        const char *other = comparer->other.items[0][at / PAGE_BYTES];
+        const char *yours = comparer->yours.items[0][at / PAGE_BYTES];
+        size_t count = 0;
+        for (size_t i = at - start; other != yours && i < end; i += size) {
+            const uint32_t expected = quick_bits(other + i, size);
+            const uint32_t bits = quick_bits(yours + i, size);
+            const bool is_known =
+                is_no_news(comparer, quick_value(bits, halves), quick_value(expected, halves)) &
+                (comparer->result.elements > 0);
+            if ((bits == expected) | is_known)
+                count += bits != expected;
+            else
+                add_difference(comparer, start + i);
+        }
+        comparer->result.elements += count;
+    }
+}
+
+static const float *values_of_halves(ElementType type)
+{
+    static float values[UINT16_MAX + 1];
+    static ElementType known;
+    for (size_t bits = 0; type != known && bits <= UINT16_MAX; bits++)
+        values[bits] = (float)element_value(type, bits);
+    known = type;
+    return values;
+}
+
+static bool runs_agree(const BufferView *view, Runs runs, Pages with)
+{
+    for (size_t page = view->begin / PAGE_BYTES; page * PAGE_BYTES < view->end; page++)
+        if (!share_page(runs, with, page))
+            return false;
+    return true;
+}
+
+static void add_differences(BufferComparer *comparer)
+{
+    const BufferView *view = comparer->view;
+    if (runs_agree(view, comparer->yours, comparer->other.items[0]))
+        return;
+    const bool is_steady = !comparer->result.noisy &&
+                           runs_agree(view, comparer->yours, comparer->yours.items[0]) &&
+                           view->end % comparer->size == 0;
+    if (is_steady && view->type == ELEMENT_F32)
+        add_steady_differences(comparer, NULL);
+    else if (is_steady && (view->type == ELEMENT_F16 || view->type == ELEMENT_BF16))
+        add_steady_differences(comparer, values_of_halves(view->type));
+    else
+        visit_elements(comparer, comparer->yours, add_difference);
+}
+
 // The finalizer of SplitMix64.
 static uint64_t scrambled(uint64_t bits)
 {
@@ -244,7 +329,7 @@ BufferDifference buffer_compare(const BufferView *view, Runs other, Runs yours, 
         comparer.typical = exp(comparer.typical / (double)comparer.result.noisy);
         visit_elements(&comparer, other, add_relative_noise);
     }
-    visit_elements(&comparer, yours, add_difference);
+    add_differences(&comparer);
     comparer.result.outcome = outcome_of(&comparer);
     return comparer.result;
 }

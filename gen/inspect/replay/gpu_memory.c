@@ -8,8 +8,8 @@
 #include <string.h>
 
 // The filler is no zero, so that a stray store of one is seen, and no NaN, which would spread.
-enum { STAGING_BYTES = 8 << 20, FILLER = 1, SCRAMBLE = 0x15 };
-static const uint64_t MOST_BACKUP = 8ULL << 30;
+enum { STAGING_BYTES = 8 << 20, FEWEST_SNAPSHOT_BYTES = 4 * PAGE_BYTES, FILLER = 1, SCRAMBLE = 0x15 };
+static const uint64_t MOST_COPIED = 16ULL << 30;
 
 static size_t smaller(size_t a, size_t b)
 {
@@ -268,18 +268,23 @@ static bool upload_written(const GpuMemory *memory, const Area *area, CodeVersio
     return true;
 }
 
-// A copy within the GPU is a hundred times faster, where there is room for it.
-static bool back_up(GpuMemory *memory, Area *area)
+// Work within the GPU is a hundred times faster, where there is room for it. 0 if there is none.
+static CuAddress spare_memory(GpuMemory *memory, size_t size)
 {
-    uint64_t total = area->size;
-    EACH (other, memory->areas)
-        total += other->backup ? other->size : 0;
-    if (total > MOST_BACKUP || cuda.cuMemAlloc(&area->backup, area->size)) {
-        area->backup = 0;
-        return true;
-    }
-    PUSH(&memory->allocated, area->backup);
-    return copy(area->backup, area->address[VERSION_YOURS], area->size);
+    CuAddress address = 0;
+    if (memory->copied + size > MOST_COPIED || cuda.cuMemAlloc(&address, size))
+        return 0;
+    memory->copied += size;
+    PUSH(&memory->allocated, address);
+    return address;
+}
+
+// `kept` stays 0 if there is no room.
+static bool keep_copy(GpuMemory *memory, const Area *area, CuAddress *kept)
+{
+    if (!*kept)
+        *kept = spare_memory(memory, area->size);
+    return !*kept || copy(*kept, area->address[VERSION_YOURS], area->size);
 }
 
 static bool restore_area(GpuMemory *memory, Area *area, CodeVersion version)
@@ -295,7 +300,8 @@ static bool restore_area(GpuMemory *memory, Area *area, CodeVersion version)
         return true;
     if (area->backup)
         return copy(area->address[version], area->backup, area->size);
-    return upload_written(memory, area, version) && (!is_same_for_both || back_up(memory, area));
+    return upload_written(memory, area, version) &&
+           (!is_same_for_both || keep_copy(memory, area, &area->backup));
 }
 
 bool memory_restore(GpuMemory *memory, CodeVersion version)
@@ -324,20 +330,58 @@ static const char *keep_page(Area *area, CodeVersion version, size_t page, const
     return memcpy(arena_grow(NULL, 0, size), bytes, size);
 }
 
-bool memory_read_run(GpuMemory *memory, CodeVersion version)
+// Reads the pages that are still NULL.
+static bool read_pages(const GpuMemory *memory, Area *area, CodeVersion version, const char **pages)
 {
     char *bytes = staging();
+    for (size_t first = 0, end = 0; first < page_count(area); first = end + (end == first)) {
+        end = first;
+        while (end < page_count(area) && !pages[end] && (end - first) * PAGE_BYTES < STAGING_BYTES)
+            end++;
+        if (end == first)
+            continue;
+        const size_t size = smaller(end * PAGE_BYTES, area->size) - first * PAGE_BYTES;
+        if (!copy_and_wait((uintptr_t)bytes, area->address[version] + first * PAGE_BYTES, size))
+            return false;
+        relocate(memory, version, true, bytes, size);
+        for (size_t page = first; page < end; page++)
+            pages[page] = keep_page(area, version, page, bytes + (page - first) * PAGE_BYTES);
+    }
+    return true;
+}
+
+// Takes over the whole pages that are as an earlier run has left them.
+static bool take_known_pages(GpuMemory *memory, const OwnKernels *kernels, Area *area, CodeVersion version,
+                             const char **pages)
+{
+    const CodeVersion like = area->runs[version].count ? version : VERSION_OTHER;
+    const size_t count = area->size / PAGE_BYTES;
+    if (!area->runs[like].count || !area->snapshots[like])
+        return true;
+    if (!area->flags)
+        area->flags = spare_memory(memory, count);
+    if (!area->flags)
+        return true;
+    char *differs = arena_alloc(count);
+    if (!own_kernels_compare(kernels, area->address[version], area->snapshots[like], count, area->flags) ||
+        !copy_and_wait((uintptr_t)differs, area->flags, count))
+        return false;
+    for (size_t page = 0; page < count; page++)
+        pages[page] = differs[page] ? NULL : area->runs[like].items[0][page];
+    return true;
+}
+
+bool memory_read_run(GpuMemory *memory, const OwnKernels *kernels, CodeVersion version)
+{
     EACH (area, memory->areas) {
         const char **pages = arena_alloc(page_count(area) * sizeof *pages);
-        for (size_t at = 0; at < area->size; at += STAGING_BYTES) {
-            const size_t size = smaller(area->size - at, STAGING_BYTES);
-            if (!copy_and_wait((uintptr_t)bytes, area->address[version] + at, size))
-                return false;
-            relocate(memory, version, true, bytes, size);
-            for (size_t done = 0; done < size; done += PAGE_BYTES)
-                pages[(at + done) / PAGE_BYTES] =
-                    keep_page(area, version, (at + done) / PAGE_BYTES, bytes + done);
-        }
+        const bool takes_snapshot = !area->runs[version].count && !area->is_variable &&
+                                    area->size >= FEWEST_SNAPSHOT_BYTES &&
+                                    area->address[version] % COMPARE_ALIGNMENT == 0;
+        if (!take_known_pages(memory, kernels, area, version, pages) ||
+            !read_pages(memory, area, version, pages) ||
+            (takes_snapshot && !keep_copy(memory, area, &area->snapshots[version])))
+            return false;
         PUSH(&area->runs[version], pages);
     }
     return true;
@@ -364,12 +408,16 @@ bool memory_scramble_outputs(GpuMemory *memory)
     bool has_output = false;
     EACH (view, memory->buffers) {
         Area *area = &memory->areas.items[view->region];
-        if (!view->is_output || area->is_variable || area->holds_pointers)
+        if ((!view->is_output && !view->is_tensor) || area->is_variable || area->holds_pointers)
             continue;
         // NOLINTNEXTLINE(performance-no-int-to-ptr): the capture is mapped privately, for this
         char *bytes = (char *)(uintptr_t)area->initial[VERSION_OTHER];
-        for (size_t at = view->origin; at < view->end; at++)
+        const size_t size = element_size(view->type);
+        for (size_t at = view->origin; view->is_output && at < view->end; at++)
             bytes[at] ^= SCRAMBLE;
+        // It may be an input, so only the signs change.
+        for (size_t at = view->origin + size - 1; !view->is_output && at < view->end; at += size)
+            bytes[at] ^= INT8_MIN;
         area->is_loaded[VERSION_OTHER] = area->is_loaded[VERSION_YOURS] = false;
         has_output = true;
     }

@@ -3,6 +3,7 @@
 
 #include "inspect/replay/gpu.h"
 #include "inspect/replay/job.h"
+#include "inspect/replay/own_kernels.h"
 
 // An allocation, a variable, or the unused memory between allocations.
 typedef struct {
@@ -15,7 +16,9 @@ typedef struct {
     bool is_loaded[VERSION_COUNT];
     bool is_written;     // by any run so far
     bool *written_pages; // the same
-    CuAddress backup;    // a copy on the GPU, or 0
+    // Copies on the GPU, or 0: of the initial bytes, and of each version's first run, with a flag for each
+    // page.
+    CuAddress backup, snapshots[VERSION_COUNT], flags;
     Runs runs[VERSION_COUNT];
 } Area;
 
@@ -32,6 +35,7 @@ typedef struct {
     BufferViews buffers;
     Placements mapped;
     VEC(CuAddress) allocated;
+    uint64_t copied;  // the bytes of the areas' copies
     Placements moved; // the variables, and what could not have the program's addresses
 } GpuMemory;
 
@@ -42,7 +46,7 @@ void memory_close(GpuMemory *memory);
 // Queues the copies that give `version` its initial state.
 bool memory_restore(GpuMemory *memory, CodeVersion version);
 // Adds a run to each area.
-bool memory_read_run(GpuMemory *memory, CodeVersion version);
+bool memory_read_run(GpuMemory *memory, const OwnKernels *kernels, CodeVersion version);
 // Whether an allocation lacks the address that it had in the program.
 bool memory_is_moved(const GpuMemory *memory);
 bool memory_is_written(const GpuMemory *memory);

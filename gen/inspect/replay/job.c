@@ -35,6 +35,7 @@ static void write_launch(cJSON *object, const ReplayLaunch *launch)
         json_set_string(buffer, "type", element_name(view->type));
         cJSON_AddBoolToObject(buffer, "named", view->is_named);
         cJSON_AddBoolToObject(buffer, "output", view->is_output);
+        cJSON_AddBoolToObject(buffer, "tensor", view->is_tensor);
     }
 }
 
@@ -45,7 +46,7 @@ bool job_write(const char *path, const ReplayJob *job)
     set_size(object, "timeout", job->timeout);
     cJSON_AddBoolToObject(object, "timeout_set", job->is_timeout_set);
     json_set_string(object, "title", job->other);
-    json_set_string(object, "scrubber", job->scrubber);
+    json_set_string(object, "own_kernels", job->own_kernels);
     json_set_string(object, "results", job->results);
     cJSON *launches = cJSON_AddArrayToObject(object, "launches");
     EACH (launch, job->launches)
@@ -67,10 +68,11 @@ static ReplayLaunch read_launch(const cJSON *object)
     }
     const cJSON *buffer = NULL;
     cJSON_ArrayForEach (buffer, json_get(object, "buffers"))
-        PUSH(&launch.buffers, {json_string(buffer, "label"), json_size(buffer, "region"),
-                               json_size(buffer, "begin"), json_size(buffer, "end"),
-                               json_size(buffer, "origin"), element_named(json_string(buffer, "type")),
-                               json_bool(buffer, "named"), json_bool(buffer, "output")});
+        PUSH(&launch.buffers,
+             {json_string(buffer, "label"), json_size(buffer, "region"), json_size(buffer, "begin"),
+              json_size(buffer, "end"), json_size(buffer, "origin"),
+              element_named(json_string(buffer, "type")), json_bool(buffer, "named"),
+              json_bool(buffer, "output"), json_bool(buffer, "tensor")});
     return launch;
 }
 
@@ -81,7 +83,7 @@ bool job_read(const char *path, ReplayJob *job)
                        .timeout = json_size(object, "timeout"),
                        .is_timeout_set = json_bool(object, "timeout_set"),
                        .other = json_string(object, "title"),
-                       .scrubber = json_string(object, "scrubber"),
+                       .own_kernels = json_string(object, "own_kernels"),
                        .results = json_string(object, "results")};
     const cJSON *launch = NULL;
     cJSON_ArrayForEach (launch, json_get(object, "launches"))

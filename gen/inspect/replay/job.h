@@ -29,11 +29,11 @@ typedef struct {
 
 typedef struct {
     ReplayMode mode;
-    size_t timeout;       // in seconds, for one launch
-    bool is_timeout_set;  // by the user; otherwise yours may take only so much longer than the other
-    const char *other;    // its title
-    const char *scrubber; // see scrubber.h
-    const char *results;  // the file that gets a line for each launch; see results.h
+    size_t timeout;          // in seconds, for one launch
+    bool is_timeout_set;     // by the user; otherwise yours may take only so much longer than the other
+    const char *other;       // its title
+    const char *own_kernels; // see own_kernels.h
+    const char *results;     // the file that gets a line for each launch; see results.h
     VEC(ReplayLaunch) launches;
 } ReplayJob;
 

@@ -113,6 +113,7 @@ static void choose_type(Pointee *target, const KernelStores *stores, NamedTypes 
     if (view->origin % element_size(view->type))
         view->type = ELEMENT_UNKNOWN;
     target->is_stored = use.stored.exists;
+    view->is_tensor = target->tensor_type != NO_TENSOR_TYPE && stores->has_tensor_store;
     view->is_output = use.stored.exists && !use.is_loaded && !target->depth;
 }
 

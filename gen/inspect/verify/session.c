@@ -9,7 +9,7 @@
 #include "inspect/gpu/helper.h"
 #include "inspect/gpu/jit.h"
 #include "inspect/replay/gpu.h"
-#include "inspect/replay/scrubber.h"
+#include "inspect/replay/own_kernels.h"
 #include "inspect/verify/jitter.h"
 #include "ship/test/runner.h"
 #include "workspace/building.h"
@@ -273,9 +273,8 @@ static bool start_job(const Session *session, const KernelPair *pair, ReplayJob 
     job->timeout = request->timeout ? request->timeout : DEFAULT_TIMEOUT;
     job->is_timeout_set = request->timeout;
     job->other = side_title(request->side);
-    job->scrubber =
-        str_format("%s/scrubber-" CUNINJA_VERSION ".sm_%u", path_folder(session->scratch), session->gpu);
-    return scrubber_build(ptxas->command.items[0], session->gpu, job->scrubber);
+    return own_kernels_build(ptxas->command.items[0], session->gpu, path_folder(session->scratch),
+                             &job->own_kernels);
 }
 
 // It only adds evidence, so code that ptxas refuses, as for a GPU that cannot sleep, is no error.

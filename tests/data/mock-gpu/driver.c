@@ -58,7 +58,7 @@ static size_t block_count;
 static CUpti_CallbackFunc callback;
 static CUresult state;
 static float clock_ms;
-static const char scrubber;
+static const char scrubber, comparer;
 
 // Those that need do nothing.
 #define SUCCEED(name) __asm__(".globl " #name "\n.set " #name ", succeed\n.type " #name ", @function");
@@ -165,7 +165,7 @@ CUresult cuModuleLoadData(CUmodule *handle, const void *cubin)
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name)
 {
-    *function = strstr(name, "scrub") ? (CUfunction)&scrubber : (CUfunction)module;
+    *function = strstr(name, "scrub") ? (CUfunction)&scrubber : strstr(name, "compare") ? (CUfunction)&comparer : (CUfunction)module;
     return 0;
 }
 
@@ -210,7 +210,11 @@ static CUresult run(CUfunction function, void **arguments)
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments, void **extra)
 {
-    return run(function, arguments);
+    if (function != (CUfunction)&comparer)
+        return run(function, arguments);
+    for (size_t page = 0; page < config->gridDimX; page++)
+        (*(char **)arguments[2])[page] = !!memcmp(*(char **)arguments[0] + (page << 16), *(char **)arguments[1] + (page << 16), 1 << 16);
+    return 0;
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
