@@ -96,7 +96,7 @@ const char *attempt_front_end(Attempt *attempt)
     const Choice choice = peers_choose(&peers, text.points);
     peers_note(&peers, text.points);
     if (!choice.point)
-        return peers_refusal(&peers, text.points);
+        return choice.refusal;
     if (!file_write(path_join(attempt->folder, TEXT), neutral_text_join(&text, choice.point)) ||
         !aliases_write(attempt->folder, names) ||
         !file_write(path_join(attempt->folder, MODULE_ID), bytes_of(tool->step->frontend.module)))

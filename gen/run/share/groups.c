@@ -131,7 +131,7 @@ static WorkState work_state(const Peers *peers, const char *place)
 
 Choice peers_choose(const Peers *peers, SharePoints points)
 {
-    Choice choice = {.lock = -1};
+    Choice choice = {.refusal = "too few sources of this build begin like it", .lock = -1};
     const char *history = path_join(peers->folder, HISTORY);
     const int lock = points.count && (peers->expected || file_exists(history)) ? file_lock(history) : -1;
     if (lock < 0)
@@ -139,12 +139,18 @@ Choice peers_choose(const Peers *peers, SharePoints points)
     const PointUses uses = read_uses(peers, points);
     LAST(uses).users += peers->expected;
     const StrList names = folder_names(peers->folder);
-    for (size_t i = 0; i < points.count; i++)
-        if (list_has(names, str_concat(points.items[i].hash, LOCK_ENDING)))
-            uses.items[i].work = work_state(peers, path_join(peers->folder, points.items[i].hash));
+    for (size_t i = 0; i < points.count; i++) {
+        if (!list_has(names, str_concat(points.items[i].hash, LOCK_ENDING)))
+            continue;
+        const char *place = path_join(peers->folder, points.items[i].hash);
+        uses.items[i].work = work_state(peers, place);
+        choice.refusal = str_or(work_failure(place), choice.refusal);
+    }
     size_t index = point_to_use(uses, peers->start_cost, UINT64_MAX);
-    if (index < points.count && uses.items[index].work == WORK_NONE)
+    if (index < points.count && uses.items[index].work == WORK_NONE) {
+        choice.refusal = "memory is short";
         index = point_to_use(uses, peers->start_cost, memory_unreserved());
+    }
     if (index < points.count) {
         choice.point = &points.items[index];
         choice.size = uses.items[index].size;
@@ -161,14 +167,4 @@ const char *choice_decline(const Choice *choice, const char *reason)
     if (choice->lock >= 0)
         file_unlock(choice->lock);
     return reason;
-}
-
-const char *peers_refusal(const Peers *peers, SharePoints points)
-{
-    EACH (point, points) {
-        const char *failure = work_failure(path_join(peers->folder, point->hash));
-        if (failure)
-            return failure;
-    }
-    return "too few sources of this build begin like it, or memory is short";
 }

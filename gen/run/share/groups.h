@@ -30,6 +30,7 @@ typedef VEC(PointUse) PointUses;
 
 typedef struct {
     const SharePoint *point; // NULL if nothing is to be shared
+    const char *refusal;     // why not
     size_t size;
     const char *place;
     int lock; // held by the one step that is to start the work; else -1
@@ -52,5 +53,3 @@ bool work_is_starting(const char *place);
 void work_give_up(const char *place, const char *reason);
 // Why it was given up, or NULL.
 const char *work_failure(const char *place);
-// Why `peers_choose` has found nothing.
-const char *peers_refusal(const Peers *peers, SharePoints points) NEVER_NULL;

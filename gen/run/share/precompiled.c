@@ -237,7 +237,7 @@ const char *attempt_host_compiler(Attempt *attempt)
     const Choice choice = peers_choose(&peers, text.points);
     peers_note(&peers, text.points);
     if (!choice.point)
-        return peers_refusal(&peers, text.points);
+        return choice.refusal;
     attempt->has_started = choice.lock >= 0;
     attempt->shared_size = choice.size;
     work.place = choice.place;

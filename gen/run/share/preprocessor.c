@@ -77,7 +77,7 @@ const char *attempt_preprocessor(Attempt *attempt)
         return NO_FOLDER;
     const Choice choice = peers_choose(&source.peers, points);
     if (!choice.point)
-        return peers_refusal(&source.peers, points);
+        return choice.refusal;
     const size_t count = choice.point->rest;
     // GCC takes the folder from the name once it first searches there.
     const char *late_part =
