@@ -20,6 +20,13 @@ walk() {
     done
 }
 
+@test "shared parses give the bytes of cold ones, also after kills" {
+    run -0 "$ROOT/tests/walk/run" --door "$BACKEND" --seed $((${CUNINJA_SEED:-0} + 6)) --steps "${CUNINJA_STEPS:-3}" --share \
+        --only header shadowing-header has-include
+    says ' 0 faults'
+    lacks ' 0 shared runs of cicc' ' 0 shared runs of preprocessor'
+}
+
 @test "after each random change, Ninja gives the bytes of a clean build" { walk ninja 1; }
 @test "after each random change, Make gives the bytes of a clean build" { walk make 2; }
 @test "after each random change, the nvcc wrapper gives the bytes of a clean build" { walk wrapper 3; }

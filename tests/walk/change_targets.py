@@ -106,7 +106,7 @@ def rename_source(turn: Turn) -> str:
 @change(0.6)
 def add_source(turn: Turn) -> str | None:
     sources = turn.state.sources
-    if len(sources) > 1:
+    if any(source.serial == 1 for source in sources.values()):
         return None
     before_new_units(turn)
     name = turn.pick(name for name in CUDA_NAMES if name not in sources)
@@ -117,7 +117,7 @@ def add_source(turn: Turn) -> str | None:
 @change(8)
 def delete_source(turn: Turn) -> str | None:
     for name, source in turn.state.sources.items():
-        if source.serial:
+        if source.serial == 1:
             before_new_units(turn)
             del turn.state.sources[name]
             return name

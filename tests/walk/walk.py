@@ -13,9 +13,10 @@ import drafts
 import fixes
 import rules
 from doors import Command, Door
-from model import State
+from model import Source, State
 from oracle import Oracle, build_afresh
 from project import Fault, Project
+from sharing import SharedParses
 from table import Change, NotNow, Turn
 from warm import WarmCompilers
 
@@ -33,7 +34,10 @@ class Walk:
         self.changes = changes
         self.seed = seed
         self.oracle = Oracle(door)
-        self.project = Project(folder / "live", State(), door.render)
+        state = State()
+        if isinstance(warm, SharedParses):
+            state.sources |= {f"src/alike{serial}.cu": Source(serial) for serial in range(2, 6)}
+        self.project = Project(folder / "live", state, door.render)
         self.project.run(GIT_INIT)
         self.history: list[str] = []
         self.counts = Counter({change.name: 0 for change in changes})
@@ -56,7 +60,12 @@ class Walk:
         kills = Random(f"{self.seed} {number} kills")
         with self.warm.building(self.project.root, kills) if self.warm else contextlib.nullcontext():
             self.watch(Random(f"{self.seed} {number} drafts"))
+            if isinstance(self.warm, SharedParses) and not self.project.events:
+                if self.warm.kill_build(self.project, self.door, Random(f"{self.seed} {number} killed build")):
+                    self.note("kill a build")
             self.build(random)
+        if isinstance(self.warm, SharedParses):
+            self.warm.note(self.log)
 
     def watch(self, random: Random) -> None:
         if self.drafts is None or self.project.events or random.random() < 0.3:
