@@ -194,6 +194,24 @@ int main() { a<<<1, 1>>>(0); c<<<1, 1>>>(0); }' > a.cu
     says 'f(int), called by a(int*)' 0x8ae
 }
 
+# bats test_tags=toolkits
+@test "between binaries, their PTX tells which __constant__ array a kernel indexes" {
+    lean_headers
+    needs cuobjdump
+    echo '__constant__ int first[4] = {1, 2, 3, 4}, second[4] = {5, 6, 7, LAST};
+__global__ void a(int *p) { *p = first[*p]; }
+__global__ void b(int *p) { *p = second[*p]; }' > k.cu
+    real_nvcc -arch=sm_90 -DLAST=8 -cubin k.cu -o old.cubin
+    real_nvcc -arch=sm_90 -DLAST=9 -fatbin k.cu -o new.fatbin
+    changes b:changed old.cubin new.fatbin
+    changes b:changed new.fatbin old.cubin
+    real_nvcc -arch=sm_90 -DLAST=9 -cubin k.cu -o new.cubin
+    run -1 cuninja diff old.cubin new.cubin --exit-code
+    says 'a(int*)  [same code; may index the changed data]' 'second  [' '2 kernels perhaps changed'
+    [ "$(cuninja diff --json old.cubin new.cubin | jq -c 'map(select(.unsure).kernel)')" = '["a(int*)","b(int*)"]' ]
+}
+
+# bats test_tags=toolkits
 @test "--check fails only for more spills, which are those of ptxas -v" {
     two_sources
     spilling 24

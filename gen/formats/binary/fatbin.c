@@ -15,17 +15,18 @@ static void read_entries(Fatbin *fatbin, Bytes body)
 {
     while (binary_number(body, ENTRY_HEADER_SIZE, 4)) {
         const uint64_t flags = binary_number(body, ENTRY_FLAGS, 8);
+        const uint64_t size =
+            binary_number(body, ENTRY_HEADER_SIZE, 4) + binary_number(body, ENTRY_PAYLOAD_SIZE, 4);
         FatbinEntry entry = {(FatbinEntryKind)binary_number(body, ENTRY_KIND, 2),
                              (unsigned)binary_number(body, ENTRY_ARCH, 4), 0,
                              binary_slice(body, binary_number(body, ENTRY_HEADER_SIZE, 4),
-                                          binary_number(body, ENTRY_PAYLOAD_SIZE, 4))};
+                                          binary_number(body, ENTRY_PAYLOAD_SIZE, 4)),
+                             binary_slice(body, 0, size)};
         if (flags & FLAG_ARCH_SPECIFIC)
             entry.suffix = 'a';
         else if (flags & FLAG_FAMILY_SPECIFIC)
             entry.suffix = 'f';
         PUSH(&fatbin->entries, entry);
-        const uint64_t size =
-            binary_number(body, ENTRY_HEADER_SIZE, 4) + binary_number(body, ENTRY_PAYLOAD_SIZE, 4);
         body = binary_slice(body, size, body.size - size);
     }
 }
@@ -49,6 +50,19 @@ Fatbins fatbins_read(Bytes content)
         rest = binary_slice(rest, size, rest.size - size);
     }
     return fatbins;
+}
+
+Bytes fatbin_of_entry(const FatbinEntry *entry)
+{
+    const struct {
+        uint32_t magic;
+        uint16_t version, header_size;
+        uint64_t body_size;
+    } header = {(uint32_t)FATBIN_MAGIC, 1, sizeof header, entry->bytes.size};
+    Buffer fatbin = {0};
+    buffer_add_bytes(&fatbin, (const char *)&header, sizeof header);
+    buffer_add_bytes(&fatbin, entry->bytes.data, entry->bytes.size);
+    return buffer_bytes(&fatbin);
 }
 
 DeviceCode device_code_read(Bytes object)

@@ -13,6 +13,7 @@ typedef struct {
     unsigned arch;
     char suffix;   // 'a', 'f' or NUL
     Bytes payload; // may be compressed
+    Bytes bytes;   // with its header
 } FatbinEntry;
 
 typedef struct {
@@ -24,6 +25,8 @@ typedef VEC(Fatbin) Fatbins;
 
 // Those of a section or a file, as far as they are whole.
 Fatbins fatbins_read(Bytes content);
+// A fatbin that holds only this entry.
+Bytes fatbin_of_entry(const FatbinEntry *entry);
 // "sm_80", "compute_80"
 const char *fatbin_entry_name(const FatbinEntry *entry);
 

@@ -14,16 +14,20 @@
 typedef struct {
     const char *path, *arch;
     BinaryCubins cubins;
+    VEC(const Fatbin *) homes; // of each cubin; NULL for one on its own
+    const Fatbin *home;
     StrList others; // the names of the entries that are left out
 } Unpacker;
 
 static void add_cubin(Unpacker *unpacker, Bytes content)
 {
     const char *arch = cubin_arch(content);
-    if (unpacker->arch && !str_equal(arch_number(arch), arch_number(unpacker->arch)))
+    if (unpacker->arch && !str_equal(arch_number(arch), arch_number(unpacker->arch))) {
         list_add_unique(&unpacker->others, arch);
-    else
-        PUSH(&unpacker->cubins, content);
+        return;
+    }
+    PUSH(&unpacker->cubins, content);
+    PUSH(&unpacker->homes, unpacker->home);
 }
 
 static bool is_elf(Bytes content)
@@ -57,6 +61,7 @@ static bool unpack_in(Unpacker *unpacker, const char *folder, Bytes fatbin)
 
 static bool add_fatbin(Unpacker *unpacker, const Fatbin *fatbin)
 {
+    unpacker->home = fatbin;
     bool is_packed = false;
     EACH (entry, fatbin->entries) {
         is_packed = is_packed || (entry->kind == FATBIN_CUBIN && !is_elf(entry->payload));
@@ -99,6 +104,7 @@ static bool unpack(Unpacker *unpacker)
         is_linked = is_linked || device_code_read(member->content).is_device_link;
     EACH (member, input.members) {
         if (is_elf(member->content) && elf_read(member->content).header.e_machine == EM_CUDA) {
+            unpacker->home = NULL;
             add_cubin(unpacker, member->content);
             continue;
         }
@@ -118,6 +124,39 @@ bool binary_cubins(const char *path, BinaryCubins *cubins)
     return ok;
 }
 
+static const FatbinEntry *ptx_for(const Fatbin *fatbin, const char *arch)
+{
+    EACH (entry, fatbin->entries)
+        if (entry->kind == FATBIN_PTX && str_equal(strchr(fatbin_entry_name(entry), '_'), strchr(arch, '_')))
+            return entry;
+    return NULL;
+}
+
+// cuobjdump gets the entry alone, since it may refuse another toolkit's cubins.
+static const char *extract_ptx(const char *folder, const char *cuobjdump, const FatbinEntry *entry)
+{
+    const StrList argv = LIST(cuobjdump, "--extract-ptx", "all", "packed.fatbin");
+    if (!file_write(path_join(folder, "packed.fatbin"), fatbin_of_entry(entry)) ||
+        process_run(argv, folder, OUTPUT_CAPTURE_BOTH).status)
+        return NULL;
+    const StrList names = folder_names(folder);
+    EACH (name, names)
+        if (str_ends(*name, ".ptx"))
+            return file_text(path_join(folder, *name));
+    return NULL;
+}
+
+const char *binary_ptx(const CodeImage *image)
+{
+    const char *cuobjdump = image->packed_ptx ? cuda_program(NULL, "cuobjdump") : NULL;
+    const char *folder = cuobjdump ? folder_make_temporary() : NULL;
+    if (!folder)
+        return NULL;
+    const char *text = extract_ptx(folder, cuobjdump, image->packed_ptx);
+    folder_remove(folder);
+    return text;
+}
+
 bool binary_images(const char *path, const char *arch, CodeImages *images)
 {
     Unpacker unpacker = {path, .arch = arch};
@@ -127,6 +166,9 @@ bool binary_images(const char *path, const char *arch, CodeImages *images)
         const Elf elf = elf_read(*content);
         PUSH(images, NEW(CodeImage));
         *LAST(*images) = (CodeImage){.arch = cubin_arch(*content), .content = *content};
+        const Fatbin *home = unpacker.homes.items[content - unpacker.cubins.items];
+        if (home)
+            LAST(*images)->packed_ptx = ptx_for(home, cubin_arch(*content));
         image_read(LAST(*images), nv_tool_note(&elf, "nvlink") ? MADE_BY_NVLINK : MADE_BY_PTXAS);
     }
     EACH (image, *images)

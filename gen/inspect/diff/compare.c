@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "edits/changes/dependencies.h"
+#include "inspect/diff/binary.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,7 +60,7 @@ static const SideKernel *variable_in(SideKernels kernels, const CodeImage *image
 
 typedef struct {
     SideKernels before, after;
-    Map modules; // by path
+    Map modules; // by an image's address
 } Comparer;
 
 // Whether the older bank has the same thing in that place, or nothing that far.
@@ -79,47 +80,86 @@ static bool constant_was_there(const Comparer *comparer, const KernelDiff *diff,
     return variable->offset >= older->constant_bytes;
 }
 
-// Only its PTX can tell that it does not.
-static bool may_read(Comparer *comparer, const SideKernel *kernel, const char *variable)
+// NULL if its PTX is not at hand.
+static const PtxModule *module_of(Comparer *comparer, const CodeImage *image)
 {
-    const char *path = kernel->image->origin ? kernel->image->origin->ptx : NULL;
-    if (path && !map_get(&comparer->modules, path))
-        map_put(&comparer->modules, path, ptx_parse(path, str_or(file_text(path), "")));
-    const PtxModule *module = path ? map_get(&comparer->modules, path) : NULL;
+    const char *key = str_format("%p", (const void *)image);
+    const PtxModule **known = map_get(&comparer->modules, key);
+    if (known)
+        return *known;
+    const char *path = image->origin ? image->origin->ptx : NULL;
+    const char *text = path ? file_text(path) : binary_ptx(image);
+    known = NEW(const PtxModule *);
+    *known = text ? ptx_parse(str_or(path, image->arch), text) : NULL;
+    map_put(&comparer->modules, key, known);
+    return *known;
+}
+
+typedef enum { READS_NOT, READS_PERHAPS, READS } Reading;
+
+// In machine code, an array's place and the index are one sum. Only the PTX names the array.
+static Reading reading_of(Comparer *comparer, const SideKernel *kernel, const char *variable)
+{
+    const PtxModule *module = module_of(comparer, kernel->image);
     if (!module)
-        return true;
+        return READS_PERHAPS;
     PtxItems reached = {0};
     EACH (item, module->items)
         if (item->kind == ITEM_FUNCTION && str_equal(item->name, kernel->symbol))
             items_reach(module, item, &(Map){0}, &reached);
     EACH (item, reached)
         if (str_equal((*item)->name, variable))
-            return true;
-    return !reached.count;
+            return READS;
+    return reached.count ? READS_NOT : READS_PERHAPS;
 }
 
-static bool indexed_constants_differ(Comparer *comparer, const KernelDiff *diff)
+// The code is the same, so the older PTX serves as well, if the variable has not moved.
+static Reading reading_on_either_side(Comparer *comparer, const KernelDiff *diff, const ImagePiece *variable)
+{
+    const Reading reading = reading_of(comparer, diff->after, variable->symbol);
+    EACH (old, diff->before->image->variables)
+        if (reading == READS_PERHAPS && (*old)->is_constant && (*old)->offset == variable->offset &&
+            str_equal((*old)->symbol, variable->symbol))
+            return reading_of(comparer, diff->before, variable->symbol);
+    return reading;
+}
+
+static Reading reading_of_changed_constants(Comparer *comparer, const KernelDiff *diff)
 {
     if (!diff->after->reads_by_index)
-        return false;
-    EACH (variable, diff->after->image->variables)
-        if ((*variable)->is_constant && !constant_was_there(comparer, diff, *variable) &&
-            may_read(comparer, diff->after, (*variable)->symbol))
-            return true;
-    return false;
+        return READS_NOT;
+    Reading most = READS_NOT;
+    bool has_unchanged = false;
+    EACH (variable, diff->after->image->variables) {
+        if (!(*variable)->is_constant)
+            continue;
+        if (constant_was_there(comparer, diff, *variable)) {
+            has_unchanged = true;
+            continue;
+        }
+        const Reading reading = reading_on_either_side(comparer, diff, *variable);
+        if (reading > most)
+            most = reading;
+    }
+    return most == READS_PERHAPS && !has_unchanged ? READS : most;
 }
 
 static void judge(Comparer *comparer, KernelDiff *diff)
 {
     if (!diff->before) {
         diff->change = KERNEL_ADDED;
-    } else if (!str_equal(diff->before->code, diff->after->code)) {
-        diff->change = KERNEL_CHANGED;
-    } else if (!str_equal(diff->before->data, diff->after->data) ||
-               indexed_constants_differ(comparer, diff)) {
-        diff->change = KERNEL_CHANGED;
-        diff->is_data_only = true;
+        return;
     }
+    if (!str_equal(diff->before->code, diff->after->code)) {
+        diff->change = KERNEL_CHANGED;
+        return;
+    }
+    const Reading reading = str_equal(diff->before->data, diff->after->data)
+                                ? reading_of_changed_constants(comparer, diff)
+                                : READS;
+    diff->change = reading == READS_NOT ? KERNEL_SAME : KERNEL_CHANGED;
+    diff->is_data_only = reading != READS_NOT;
+    diff->is_unsure = reading == READS_PERHAPS;
 }
 
 const SideKernel *diff_kernel(const KernelDiff *diff)
@@ -184,7 +224,7 @@ static KernelDiffs without_needless_variables(KernelDiffs diffs)
         if (diff_kernel(diff)->is_variable)
             continue;
         PUSH(&kept, *diff);
-        const bool has_new_data = diff->change == KERNEL_CHANGED &&
+        const bool has_new_data = diff->change == KERNEL_CHANGED && !diff->is_unsure &&
                                   (diff->is_data_only || !str_equal(diff->before->data, diff->after->data));
         has_data_row = has_data_row || has_new_data;
         if (has_new_data)

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "formats/binary/cubin.h"
 #include "formats/binary/elf.h"
+#include "formats/binary/fatbin.h"
 #include "inspect/sides/side.h"
 
 // A function with its own section, a variable, or the name of one that another cubin defines.
@@ -28,7 +29,8 @@ typedef struct {
     const char *target, *source; // NULL in a binary
     const char *arch;
     Bytes content;
-    const SideCubin *origin; // NULL in a binary
+    const SideCubin *origin;       // NULL in a binary
+    const FatbinEntry *packed_ptx; // in a binary, that of its fatbin for the same architecture; or NULL
     // Set by image_read.
     bool is_relocatable;
     ImagePieces functions, variables;

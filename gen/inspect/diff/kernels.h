@@ -32,6 +32,7 @@ typedef struct {
     KernelChange change;
     const SideKernel *before, *after; // one is NULL if it was added or removed
     bool is_data_only;                // its code is the same
+    bool is_unsure; // it indexes __constant__ data, and nothing tells whether that is the data that changed
 } KernelDiff;
 
 typedef VEC(KernelDiff) KernelDiffs;

@@ -65,6 +65,8 @@ static const char *remark_of(const KernelDiff *diff)
 {
     if (diff_kernel(diff)->is_variable)
         return "a variable's initial value";
+    if (diff->is_unsure)
+        return "same code; may index the changed data";
     return diff->is_data_only ? "only its data" : NULL;
 }
 
@@ -101,26 +103,34 @@ static StrList names_of(KernelDiffs rows, size_t width)
 // "2 kernels changed, 1 added, 30 the same"
 static const char *tally(const BuildDiff *diff)
 {
-    static const KernelChange order[] = {KERNEL_CHANGED, KERNEL_ADDED, KERNEL_REMOVED, KERNEL_SAME};
     size_t counts[COUNT(change_names)] = {0};
     size_t variables = 0;
+    size_t unsure = 0;
     EACH (row, diff->kernels) {
         if (diff_kernel(row)->is_variable)
             variables++;
+        else if (row->is_unsure)
+            unsure++;
         else
             counts[row->change]++;
     }
+    const struct {
+        size_t count;
+        const char *verdict;
+    } groups[] = {{counts[KERNEL_CHANGED], "changed"},
+                  {unsure, "perhaps changed"},
+                  {counts[KERNEL_ADDED], "added"},
+                  {counts[KERNEL_REMOVED], "removed"},
+                  {counts[KERNEL_SAME], "the same"}};
     StrList parts = {0};
     if (variables)
         ADD(&parts, str_format("%zu variable%s changed", variables, variables == 1 ? "" : "s"));
     bool is_first = true;
-    for (size_t i = 0; i < COUNT(order); i++) {
-        const size_t count = counts[order[i]];
-        if (!count)
+    for (size_t i = 0; i < COUNT(groups); i++) {
+        if (!groups[i].count)
             continue;
-        const char *noun = count == 1 ? "kernel " : "kernels ";
-        ADD(&parts, str_format("%zu %s%s", count, is_first ? noun : "",
-                               order[i] == KERNEL_SAME ? "the same" : change_names[order[i]]));
+        const char *noun = groups[i].count == 1 ? "kernel " : "kernels ";
+        ADD(&parts, str_format("%zu %s%s", groups[i].count, is_first ? noun : "", groups[i].verdict));
         is_first = false;
     }
     return parts.count ? list_join(parts, ", ") : "no kernels";
@@ -315,6 +325,8 @@ cJSON *diff_json(const BuildDiff *diff)
         json_set_string(entry, "change", change_names[row->change]);
         if (row->is_data_only)
             cJSON_AddTrueToObject(entry, kernel->is_variable ? "variable" : "data_only");
+        if (row->is_unsure)
+            cJSON_AddTrueToObject(entry, "unsure");
         json_set(entry, "before", figures_json(row->before));
         json_set(entry, "after", figures_json(row->after));
     }
