@@ -149,30 +149,115 @@ __global__ void extra() {}
     changes b:changed compiler
 }
 
-@test "under the nvcc wrapper, a header from a changed template stops it" {
+@test "under the nvcc wrapper, a revision generates its own headers and sources" {
     two_sources
     makefile
-    cp b.h b.h.in
-    echo b.h >> .gitignore
+    rm a.cu b.h
+    echo '#!/bin/sh
+echo "#define OFFSET 5"' > make-header
+    chmod +x make-header
+    echo '__global__ void made(int *p) { *p = 7; }' > made.txt
+    printf '%s\n' 'FLAGS += -Iout' 'all: made.o' 'b.o: out/b.h' 'out/b.h: make-header; mkdir -p out; $(PWD)/make-header > $@' \
+        'made.cu: made.txt; cp $< $@' '.SECONDARY:' >> Makefile
+    echo out >> .gitignore
     commit
-    cuninja exec -- make -s b.o
+    cuninja exec -- make -s
     changes '' HEAD
-    sed -i s/5/6/ b.h b.h.in
+    sed -i s/5/6/ make-header
     run -1 cuninja diff HEAD
-    says 'another b.h.in' 'cuninja diff OLD NEW'
+    says 'HEAD generates another out/b.h' 'run your build'
+    sed -i s/7/8/ made.txt
+    cuninja exec -- make -s
+    local before
+    before=$(state)
+    changes 'b:changed made:changed' HEAD
+    [ "$(state)" = "$before" ]
+    git checkout -q .
+    sed -i 's/make-header >/make-header | tr 5 9 >/' Makefile
+    cuninja exec -- make -sB
+    changes b:changed HEAD
+    git checkout -q .
+    cuninja exec -- make -sB
+    changes '' HEAD
 }
 
-@test "under CMake, outside the checkout, with a changed CMakeLists.txt" {
+@test "an untracked header that the revision cannot generate stops it, once its source may have changed" {
+    two_sources
+    echo 'echo "#define OFFSET 5" > b.h' > configure
+    echo b.h > .gitignore
+    touch README.md
+    commit
+    echo news > README.md
+    changes '' HEAD
+    sed -i s/5/6/ configure b.h
+    run -1 cuninja diff HEAD
+    says 'cannot tell what b.h was in HEAD' 'changed: configure' 'cuninja diff OLD NEW'
+    rm -r build
+    makefile
+    echo b.h >> .gitignore
+    printf '%s\n' "b.h: configure; cd $PWD && sh configure" >> Makefile
+    commit
+    sed -i s/6/7/ configure
+    cuninja exec -- make -s b.h b.o
+    local before
+    before=$(state)
+    run -1 cuninja diff HEAD
+    says 'cannot tell what b.h was in HEAD'
+    [ "$(state)" = "$before" ]
+    git checkout -q .
+    ln -sf a.cu b.h
+    sed -i 's/SCALE;/SCALE + 1;/' a.cu
+    sed -i s/OFFSET/1/ b.cu
+    git -c user.name=test -c user.email=test@example.org commit -qm link b.cu
+    run -1 cuninja diff HEAD
+    says "a link to the checkout's a.cu"
+}
+
+@test "under the nvcc wrapper, flags from any file count, and the build must have them" {
+    two_sources
+    makefile
+    echo -DSCALE=2 > flags.txt
+    sed -i 's/-DSCALE=2/$(shell cat flags.txt)/' Makefile
+    echo 'nvcc -arch=sm_90 -DSCALE=2 -c a.cu' > compile
+    commit
+    cuninja exec -- make -s a.o
+    echo -DSCALE=3 > flags.txt
+    run -1 cuninja diff HEAD
+    says 'a.cu was last compiled before flags.txt changed its flags' 'make -B'
+    cuninja exec -- make -sB a.o
+    changes a:changed HEAD
+    cuninja exec -- make -sB a.o FLAGS=-DSCALE=2
+    changes '' HEAD
+    git checkout -q .
+    sed -i s/=2/=3/ compile
+    cuninja exec -- sh compile
+    run -1 cuninja diff HEAD
+    says 'it has another compile' 'cuninja diff OLD NEW'
+}
+
+@test "under CMake, outside the checkout, with other flags, generated headers and downloads" {
     two_sources
     rm cuninja.json
     printf '%s\n' 'cmake_minimum_required(VERSION 3.18)' 'set(CMAKE_CUDA_COMPILER_FORCED ON)' 'project(p CUDA)' \
-        'add_library(p a.cu b.cu)' 'target_compile_definitions(p PRIVATE SCALE=2)' > CMakeLists.txt
+        'add_library(p a.cu b.cu)' 'target_compile_definitions(p PRIVATE SCALE=2)' \
+        'include(FetchContent)' "FetchContent_Declare(lib URL $BATS_TEST_TMPDIR/1.tar)" 'FetchContent_MakeAvailable(lib)' \
+        'include_directories(${CMAKE_BINARY_DIR} ${lib_SOURCE_DIR})' 'configure_file(b.in b.h)' \
+        'add_custom_command(OUTPUT c.h COMMAND cp ${CMAKE_SOURCE_DIR}/c.in c.h)' 'target_sources(p PRIVATE c.h)' > CMakeLists.txt
+    touch lib.h
+    tar cf ../1.tar lib.h --remove-files
+    mv b.h b.in
+    echo '__global__ void c(int *p) { *p = 5; }' > c.in
+    printf '#include "%s"\n' lib.h c.h >> b.cu
     commit
     sed -i s/SCALE=2/SCALE=3/ CMakeLists.txt
+    sed -i s/5/6/ b.in c.in
     cmake -G Ninja -B ../out -DCMAKE_CUDA_COMPILER="$NVCC" -DCMAKE_CUDA_ARCHITECTURES=90-real \
         -DCMAKE_CUDA_COMPILER_LAUNCHER=cuninja-nvcc
     ninja -C ../out
-    changes a:changed -B ../out HEAD
+    changes 'a:changed b:changed c:changed' -B ../out HEAD
+    sed -i s/1.tar/2.tar/ CMakeLists.txt
+    run -1 cuninja diff -B ../out HEAD
+    says 'cannot tell what' lib-src/lib.h
 }
 
 @test "relocatable code: a kernel changes with what it calls, in the build and in binaries" {

@@ -4,105 +4,24 @@
 #include "adopt/wrapper/history.h"
 #include "base/diag.h"
 #include "base/file.h"
-#include "base/glob.h"
 #include "base/path.h"
 
-#define MAKE_FILES "GNUmakefile [Mm]akefile* Make.* *.mk *.mak *.make"
-#define CMAKE_FILES "CMakeLists.txt *.cmake"
-#define SOURCE_FILES "*.cu *.c *.cc *.cpp *.cxx *.in"
 #define OTHER_FILES "meson.build meson_options.txt *.ninja setup.py build.rs build*.sh"
+#define SOURCE_FILES "*.cu *.c *.cc *.cpp *.cxx *.in"
 
-typedef struct {
-    const char *patterns; // of its files' names
-    const char *cmake_folder, *make;
-    StrList make_folders, make_targets;
-} BuildSystem;
-
-static bool is_named_like(const char *path, const char *patterns)
-{
-    const StrList list = list_split(patterns, " ");
-    EACH (pattern, list)
-        if (glob_matches(*pattern, path_name(path)))
-            return true;
-    return false;
-}
-
-static const char *cmake_folder_above(const char *folder)
-{
-    for (; !str_equal(folder, "/"); folder = path_folder(folder))
-        if (file_exists(path_join(folder, "CMakeCache.txt")))
-            return folder;
-    return NULL;
-}
-
-// A Make further up may hand flags down, so the outermost comes first.
-static StrList make_folders(const char *top, const char *own)
-{
-    const char *outermost = own;
-    for (const char *path = own; path_below(path, top) && !str_equal(path, "/"); path = path_folder(path))
-        if (file_exists(path_join(path, "Makefile")) || file_exists(path_join(path, "GNUmakefile")))
-            outermost = path;
-    return LIST(outermost, own);
-}
-
-static BuildSystem build_system_of(const Revision *revision)
-{
-    const Workspace *workspace = revision->scope->workspace;
-    BuildSystem system = {OTHER_FILES, .cmake_folder = cmake_folder_above(workspace->folder.layout.root)};
-    EACH (unit, workspace->units) {
-        const CompileOrigin origin = unit->source ? history_origin(unit) : (CompileOrigin){0};
-        if (origin.builder != BUILDER_MAKE)
-            continue;
-        system.make = origin.program;
-        if (!system.make_folders.count)
-            system.make_folders = make_folders(revision->snapshot.top, origin.folder);
-        const char *target =
-            str_or(origin.target, path_join(workspace->folder.layout.root, unit->call.output));
-        ADD(&system.make_targets, path_relative(target, LAST(system.make_folders)));
-    }
-    if (system.cmake_folder)
-        system.patterns = CMAKE_FILES;
-    else if (system.make)
-        system.patterns = MAKE_FILES;
-    return system;
-}
-
-static ListedCalls list_calls(const BuildSystem *system, const char *prefix)
-{
-    if (system->cmake_folder)
-        return calls_of_cmake(prefix, system->cmake_folder);
-    return calls_of_make(prefix, system->make, system->make_folders, system->make_targets);
-}
-
-static bool copy_files(StrList paths, const char *prefix)
-{
-    EACH (path, paths) {
-        Bytes content;
-        const char *copy = str_concat(prefix, *path);
-        if (!(file_read(*path, &content) ? file_replace(copy, content) : file_remove(copy)))
-            return false;
-    }
-    return true;
-}
-
-// In a copy without links, since even `make -n` may write files.
-static bool list_both(const Revision *revision, const BuildSystem *system, StrList changed,
+static bool list_both(const Snapshot *snapshot, const BuildSystem *system, StrList changed,
                       const char *prefix, BuildChanges *changes)
 {
-    const Snapshot *snapshot = &revision->snapshot;
-    StrList local_settings = {0};
-    EACH (path, snapshot->ignored)
-        if (file_info(*path).is_regular && is_named_like(*path, system->patterns))
-            ADD(&local_settings, *path);
-    if (!snapshot_export(snapshot, prefix) || !copy_files(local_settings, prefix))
+    if (!build_system_export(system, snapshot, prefix))
         return false;
-    changes->earlier = list_calls(system, prefix);
-    if (!copy_files(changed, prefix))
+    changes->earlier = build_system_calls(system, prefix);
+    if (!build_system_overlay(changed, prefix))
         return false;
-    changes->present = list_calls(system, prefix);
+    changes->present = build_system_calls(system, prefix);
     return true;
 }
 
+// Also those that git does not track.
 static StrList changed_files(Snapshot *snapshot, const BuildSystem *system, const char *patterns)
 {
     StrList paths = list_copy(snapshot->files);
@@ -122,19 +41,24 @@ bool build_changes_find(Revision *revision, BuildChanges *changes)
     Snapshot *snapshot = &revision->snapshot;
     *changes = (BuildChanges){.workspace = revision->scope->workspace};
     const BuildSystem system = build_system_of(revision);
-    StrList changed = changed_files(snapshot, &system, system.patterns);
+    StrList changed = changed_files(snapshot, &system, str_or(system.patterns, OTHER_FILES));
+    list_extend(&changed, revision->changed.scripts);
+    EACH (path, changed)
+        if (file_info(*path).changed > changes->date)
+            changes->date = file_info(*path).changed;
     if (changed.count)
         changes->file = path_relative(changed.items[0], snapshot->top);
     bool lacks_source = false;
     EACH (path, snapshot->gone)
         lacks_source = lacks_source || str_ends(*path, ".cu");
-    if ((!changes->file && !lacks_source) || (!system.cmake_folder && !system.make))
+    if ((!changes->file && !lacks_source) || !system.patterns)
         return true;
     list_extend(&changed, changed_files(snapshot, &system, SOURCE_FILES));
+    list_extend(&changed, revision->changed.all);
     const char *prefix = folder_make_temporary();
     if (!prefix)
         return false;
-    const bool ok = list_both(revision, &system, changed, path_real(prefix), changes);
+    const bool ok = list_both(snapshot, &system, list_unique(changed), path_real(prefix), changes);
     folder_remove(prefix);
     return ok;
 }
@@ -170,11 +94,17 @@ static StrList flags_of(NvccArgs args)
     return flags;
 }
 
-static bool has_all_flags(NvccArgs args, NvccArgs wanted)
+// Whether the real call has each flag that only `present` has, and none that only `earlier` has.
+static bool shows_change(NvccArgs real, NvccArgs present, NvccArgs earlier)
 {
-    const StrList flags = flags_of(args);
-    EACH (arg, wanted)
-        if (is_flag(arg) && !list_has(flags, list_join(arg->words, " ")))
+    const StrList real_flags = flags_of(real);
+    const StrList present_flags = flags_of(present);
+    const StrList earlier_flags = flags_of(earlier);
+    EACH (flag, present_flags)
+        if (!list_has(earlier_flags, *flag) && !list_has(real_flags, *flag))
+            return false;
+    EACH (flag, earlier_flags)
+        if (!list_has(present_flags, *flag) && list_has(real_flags, *flag))
             return false;
     return true;
 }
@@ -234,19 +164,17 @@ bool build_changes_apply(const BuildChanges *changes, const Unit *unit, EarlierC
     if (!file_exists(source) || (then && !now))
         return true;
     if (!now || !changes->earlier.count)
-        return fail("it has another %s, and cuninja cannot learn which flags that gives %s", changes->file,
-                    unit->source) ||
+        return fail("it has another %s, and cuninja cannot learn whether that changes the flags of %s",
+                    changes->file, unit->source) ||
                hint("build the revision, and compare the programs with `cuninja diff OLD NEW`");
     earlier->differs = then && !list_equal(flags_of(then->args), flags_of(now->args));
     if (!earlier->differs)
         return true;
-    const NvccArgs real = earlier->args;
-    earlier->args = with_users_choices(real, now->args, then->args);
-    if (has_all_flags(real, then->args) && has_all_flags(earlier->args, real) &&
-        !has_all_flags(real, now->args))
-        warn("%s was last compiled with the revision's flags, and not with those of the present %s: build it "
-             "again",
-             unit->source, changes->file);
+    // In a compile since the change, it is the user's variables that override it.
+    if (!shows_change(earlier->args, now->args, then->args) && history_origin(unit).date < changes->date)
+        return fail("%s was last compiled before %s changed its flags", unit->source, changes->file) ||
+               hint("compile it again, as with `make -B`");
+    earlier->args = with_users_choices(earlier->args, now->args, then->args);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "inspect/sides/cubins.h"
+#include "inspect/sides/generated_files.h"
 #include "model/project/sources.h"
 
 #include <string.h>
@@ -38,7 +39,7 @@ static bool link_surroundings(Revision *revision)
             untracked = folder;
     }
     ADD(&paths, untracked);
-    if (!snapshot_link(snapshot, paths, revision->own))
+    if (!snapshot_link_except(snapshot, paths, revision->own, revision->generated.files))
         return false;
     StrList one_sided = list_copy(snapshot->gone);
     list_extend(&one_sided, snapshot->added);
@@ -102,7 +103,7 @@ static bool build(Revision *revision)
         return fail("cannot compile the revision %s: %s", revision->snapshot.name,
                     str_trim(str_or(str_after(cause, "cuninja: error: "), cause)));
     }
-    return check_reads_own_files(revision);
+    return check_reads_own_files(revision) && generated_files_check(revision);
 }
 
 // An out-of-tree build through the wrapper runs outside the repository.
@@ -122,8 +123,10 @@ bool revision_cubins(const SideScope *scope, const char *name, SideCubins presen
     Revision revision = {scope, .copy = NEW(Workspace)};
     const char *root = scope->workspace->folder.layout.root;
     if (!snapshot_open(snapshot_is_possible(root) ? root : folder_in_checkout(scope), name,
-                       &revision.snapshot) ||
-        !link_surroundings(&revision) || !build(&revision))
+                       &revision.snapshot))
+        return false;
+    revision.changed = changed_files_find(&revision.snapshot, scope->workspace);
+    if (!generated_files_make(&revision) || !link_surroundings(&revision) || !build(&revision))
         return false;
     EACH (cubin, present)
         if (map_get(&revision.same, unit_identity(cubin->unit)))

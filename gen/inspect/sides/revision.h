@@ -2,15 +2,25 @@
 // whose files, flags or pins differ from the checkout's.
 #pragma once
 
+#include "inspect/sides/changed_files.h"
 #include "inspect/sides/side.h"
-#include "inspect/sides/snapshot.h"
 
 bool revision_cubins(const SideScope *scope, const char *name, SideCubins present, SideCubins *cubins);
+
+// What is known of the inputs that git does not track.
+typedef struct {
+    SnapshotFiles files; // as the revision generates them
+    const char *folder;  // the build folder, if it holds some of those and lies beside the checkout
+    Map downloaded;      // both sides ask for the same download
+    Map outdated;        // the sides generate different ones, and the checkout's is not its side's
+} GeneratedFiles;
 
 // What the two kinds of build share.
 typedef struct {
     const SideScope *scope;
     Snapshot snapshot;
+    ChangedFiles changed;
+    GeneratedFiles generated;
     Workspace *copy; // the revision's workspace
     StrList own;     // see snapshot_link
     Map one_sided;   // the names of the files that only one side has

@@ -17,16 +17,16 @@ typedef struct {
     Units calls;
 } Repeats;
 
-// With the checkout's absolute paths turned into the snapshot's.
-static const char *in_snapshot(const Snapshot *snapshot, const char *word)
+// With the absolute paths below `folder` turned into the snapshot's.
+static const char *moved_below(const Snapshot *snapshot, const char *folder, const char *word)
 {
-    const size_t size = strlen(snapshot->top);
+    const size_t size = strlen(folder);
     Buffer moved = {0};
-    for (const char *at = strstr(word, snapshot->top); at; at = strstr(word, snapshot->top)) {
+    for (const char *at = strstr(word, folder); at; at = strstr(word, folder)) {
         buffer_add_bytes(&moved, word, (size_t)(at - word));
         if (strchr("/,:\" ", at[size]) && !memchr(word, '/', (size_t)(at - word)))
             buffer_add(&moved, snapshot->prefix);
-        buffer_add(&moved, snapshot->top);
+        buffer_add(&moved, folder);
         const size_t rest = strcspn(at + size, ",: ");
         buffer_add_bytes(&moved, at + size, rest);
         word = at + size + rest;
@@ -35,16 +35,25 @@ static const char *in_snapshot(const Snapshot *snapshot, const char *word)
     return buffer_text(&moved);
 }
 
-// The call for this source alone, which writes no depfile.
-static Unit call_in_snapshot(const Snapshot *snapshot, const Unit *unit, NvccArgs args)
+static const char *in_snapshot(const Revision *revision, const char *word)
 {
+    const Snapshot *snapshot = &revision->snapshot;
+    const char *build = revision->generated.folder;
+    word = moved_below(snapshot, snapshot->top, word);
+    return build ? moved_below(snapshot, build, word) : word;
+}
+
+// The call for this source alone, which writes no depfile.
+static Unit call_in_snapshot(const Revision *revision, const Unit *unit, NvccArgs args)
+{
+    const Snapshot *snapshot = &revision->snapshot;
     Unit call = {.source = unit->source, .target = unit->target, .call.argv = LIST(unit->call.argv.items[0])};
     EACH (arg, args) {
         const bool names_tool_or_text = arg->role == NVCC_DEFINE || arg->role == NVCC_CCBIN;
         if (arg->role == NVCC_INPUT && !str_equal(path_argument(arg->value), unit->source))
             continue;
         EACH (word, arg->words)
-            ADD(&call.call.argv, names_tool_or_text ? *word : in_snapshot(snapshot, *word));
+            ADD(&call.call.argv, names_tool_or_text ? *word : in_snapshot(revision, *word));
     }
     // So that __FILE__ is as in the checkout.
     if (strstr(list_join(call.call.argv, " "), snapshot->prefix))
@@ -53,7 +62,7 @@ static Unit call_in_snapshot(const Snapshot *snapshot, const Unit *unit, NvccArg
         if (str_starts(*setting, "NVCC_PREPEND_FLAGS=") || str_starts(*setting, "NVCC_APPEND_FLAGS="))
             continue;
         const bool names_programs = str_starts(*setting, "PATH=") || str_starts(*setting, "NVCC_CCBIN=");
-        ADD(&call.call.environment, names_programs ? *setting : in_snapshot(snapshot, *setting));
+        ADD(&call.call.environment, names_programs ? *setting : in_snapshot(revision, *setting));
     }
     return call;
 }
@@ -116,30 +125,6 @@ static bool check_can_repeat(const Unit *unit)
            hint("build the revision, and compare the programs with `cuninja diff OLD NEW`");
 }
 
-// The snapshot shares the checkout's generated files, which is wrong for one whose template has changed.
-static bool check_templates(const Revision *revision, const Map *changed, const Unit *unit)
-{
-    const StrList inputs = changed->count ? revision_inputs(revision->scope->workspace, unit) : (StrList){0};
-    EACH (input, inputs) {
-        const char *template = map_get(changed, path_name(*input));
-        if (template && !list_has(revision->snapshot.files, *input))
-            return fail("it has another %s, and only your own build can make %s of that",
-                        path_relative(template, revision->snapshot.top), path_name(*input)) ||
-                   hint("build the revision, and compare the programs with `cuninja diff OLD NEW`");
-    }
-    return true;
-}
-
-// By the names of what is made of them.
-static Map changed_templates(Snapshot *snapshot)
-{
-    Map changed = {0};
-    EACH (path, snapshot->files)
-        if (str_among(path_extension(*path), ".in .cmake") && snapshot_differs(snapshot, *path))
-            map_put(&changed, path_stem(*path), *path);
-    return changed;
-}
-
 static bool has_source(const Revision *revision, const Unit *unit)
 {
     const Snapshot *snapshot = &revision->snapshot;
@@ -153,7 +138,6 @@ bool revision_build_calls(Revision *revision)
     BuildChanges changes;
     if (!build_changes_find(revision, &changes))
         return false;
-    const Map templates = changed_templates(&revision->snapshot);
     Units calls = {0};
     Map seen = {0};
     EACH (unit, scope->units) {
@@ -162,7 +146,7 @@ bool revision_build_calls(Revision *revision)
             continue;
         map_add(&seen, unit->source);
         EarlierCall earlier;
-        if (!check_templates(revision, &templates, unit) || !build_changes_apply(&changes, unit, &earlier))
+        if (!build_changes_apply(&changes, unit, &earlier))
             return false;
         if (!earlier.is_built)
             continue;
@@ -170,13 +154,13 @@ bool revision_build_calls(Revision *revision)
         if (is_same)
             map_add(&revision->same, unit_identity(unit));
         else if (check_can_repeat(unit))
-            PUSH(&calls, call_in_snapshot(&revision->snapshot, unit, earlier.args));
+            PUSH(&calls, call_in_snapshot(revision, unit, earlier.args));
         else
             return false;
     }
     const RemovedCalls removed = scope->wants_removed ? build_changes_removed(&changes) : (RemovedCalls){0};
     EACH (call, removed)
         if (!map_get(&seen, call->unit.source))
-            PUSH(&calls, call_in_snapshot(&revision->snapshot, &call->unit, call->args));
+            PUSH(&calls, call_in_snapshot(revision, &call->unit, call->args));
     return compile(revision, calls);
 }

@@ -53,6 +53,9 @@ bool revision_has_same_files(Revision *revision, const Unit *unit)
     StrList inputs = revision_inputs(workspace, unit);
     if (!inputs.count || unit->ptxas.count != unit->cubins.count)
         return false;
+    EACH (file, revision->generated.files)
+        if (list_has(inputs, file->path) && snapshot_differs(&revision->snapshot, file->path))
+            return false;
     EACH (path, inputs) {
         const bool is_copied = path_below(*path, revision->snapshot.top) || path_below(*path, layout->build);
         if (is_copied && snapshot_differs(&revision->snapshot, *path))

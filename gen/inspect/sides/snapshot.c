@@ -48,15 +48,20 @@ static const char *listed_path(const char *folder, const char *name)
     return path_join(folder, name);
 }
 
-static bool add_listed(const char *folder, StrList options, StrList *paths)
+static bool add_printed(const char *folder, StrList arguments, StrList *paths)
 {
-    StrList arguments = LIST("ls-files", "--exclude-standard");
-    list_extend(&arguments, options);
     const ProcessResult result = git(folder, arguments, OUTPUT_CAPTURE_STDOUT);
     const StrList names = list_split(result.output, "\n");
     EACH (name, names)
         ADD(paths, listed_path(folder, *name));
     return !result.status;
+}
+
+static bool add_listed(const char *folder, StrList options, StrList *paths)
+{
+    StrList arguments = LIST("ls-files", "--exclude-standard");
+    list_extend(&arguments, options);
+    return add_printed(folder, arguments, paths);
 }
 
 // The copy is a worktree that its repository does not know of, so `git describe` and the like work in it.
@@ -80,7 +85,9 @@ static bool read_commit(const char *checkout, const char *commit, const char *pr
     const ProcessResult tree = git(checkout, LIST("ls-tree", "-r", commit), OUTPUT_CAPTURE_STDOUT);
     if (tree.status || !add_listed(checkout, LIST("--cached"), &snapshot->added) ||
         !add_listed(checkout, LIST("--others", "--ignored", "--directory"), &snapshot->ignored) ||
-        !add_listed(checkout, LIST("--others"), &snapshot->untracked))
+        !add_listed(checkout, LIST("--others"), &snapshot->untracked) ||
+        !add_printed(checkout, LIST("diff-index", "--name-only", "--ignore-submodules=all", commit, "--"),
+                     &snapshot->touched))
         return false;
     const StrList lines = list_split(tree.output, "\n");
     EACH (line, lines) {
@@ -237,6 +244,50 @@ bool snapshot_link(const Snapshot *snapshot, StrList paths, StrList own)
     EACH (path, paths)
         if (!link_path(snapshot, *path, own))
             return false;
+    return true;
+}
+
+// A folder that has once held such a file stays a folder of links, until something is to write there.
+static StrList still_placed(const Snapshot *snapshot, StrList placed, StrList own)
+{
+    StrList kept = {0};
+    EACH (path, placed) {
+        const char *holder = NULL;
+        EACH (folder, own)
+            if (path_below(*path, *folder) && !path_below(snapshot->top, *folder))
+                holder = snapshot_path(snapshot, *folder);
+        if (!holder)
+            ADD(&kept, *path);
+        else if (str_equal(path_real(holder), holder))
+            folder_remove(holder);
+    }
+    return kept;
+}
+
+bool snapshot_link_except(Snapshot *snapshot, StrList paths, StrList own, SnapshotFiles files)
+{
+    const char *list = path_join(path_folder(snapshot->prefix), "generated");
+    StrList placed = still_placed(snapshot, file_lines(list), own);
+    Map wanted = {0};
+    EACH (file, files) {
+        list_add_unique(&placed, file->path);
+        map_add(&wanted, file->path);
+    }
+    StrList all_own = list_copy(own);
+    list_extend(&all_own, placed);
+    if (!file_update_lines(list, placed) || !snapshot_link(snapshot, paths, all_own))
+        return false;
+    EACH (file, files)
+        if (!file_update(snapshot_path(snapshot, file->path), file->content))
+            return false;
+    EACH (path, placed) {
+        if (map_get(&wanted, *path))
+            continue;
+        const bool is_shared = !list_has(snapshot->untracked, *path) && file_exists(*path);
+        if (!file_remove(snapshot_path(snapshot, *path)) || (is_shared && !link_path(snapshot, *path, own)))
+            return false;
+    }
+    snapshot->differences = (Map){0};
     return true;
 }
 
