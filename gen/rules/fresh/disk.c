@@ -17,8 +17,14 @@
 
 typedef struct {
     const char *real_path;
-    Map names;
+    StrList names;
 } FolderListing;
+
+// The names by which a record's headers and probes can have been asked for. Made on first use.
+typedef struct {
+    bool is_made;
+    Map by_first_part; // StrLists
+} Spellings;
 
 // The name that follows `prefix` in `path`, or "".
 static const char *name_after(const char *path, const char *prefix)
@@ -98,9 +104,7 @@ static const FolderListing *listing_of(Disk *disk, const char *folder)
         return listing;
     listing = NEW(FolderListing);
     listing->real_path = path_real(folder);
-    const StrList names = folder_names(folder);
-    EACH (name, names)
-        map_add(&listing->names, *name);
+    listing->names = folder_names(folder);
     map_put(&disk->listings, str_duplicate(folder), listing);
     return listing;
 }
@@ -119,15 +123,12 @@ static const char *longest_spelling(const char *path)
 
 static void look_for(Disk *disk, const char *folder, const char *spelling, StrList *matches)
 {
-    const Bytes first = {spelling, strcspn(spelling, "/")};
-    if (!map_get_bytes(&listing_of(disk, folder)->names, first))
-        return;
     const char *path = path_join(folder, spelling);
     if (file_info(path).is_regular || is_precompiled_folder(path))
         PUSH(matches, path);
     else if (file_link_target(path))
         PUSH(&disk->dangling, path);
-    if (!spelling[first.size])
+    if (!strchr(spelling, '/'))
         return;
     const char *nearest = path_folder(path);
     while (!file_exists(nearest) && strchr(nearest + 1, '/'))
@@ -135,21 +136,46 @@ static void look_for(Disk *disk, const char *folder, const char *spelling, StrLi
     PUSH(&disk->subfolders, nearest);
 }
 
-// Changes when the folder gains or loses a file that some ending of a header's path would name. So other new
-// files cost nothing.
-static const char *search_result(Disk *disk, const Record *record, const char *folder)
+static void add_spelling(Spellings *spellings, const char *spelling)
 {
-    StrList matches = {0};
+    const Bytes first = {spelling, strcspn(spelling, "/")};
+    StrList *list = map_get_bytes(&spellings->by_first_part, first);
+    if (!list) {
+        list = NEW(StrList);
+        map_put(&spellings->by_first_part, str_copy(first.data, first.size), list);
+    }
+    PUSH(list, spelling);
+}
+
+static void make_spellings(Spellings *spellings, const Record *record)
+{
+    spellings->is_made = true;
     EACH (seen, record->seen) {
         if (seen->kind != SEEN_HEADER && seen->kind != SEEN_PROBE)
             continue;
         const char *spelling = longest_spelling(seen->name);
-        look_for(disk, folder, spelling, &matches);
+        add_spelling(spellings, spelling);
         for (const char *slash = strchr(spelling, '/'); slash; slash = strchr(slash + 1, '/'))
-            look_for(disk, folder, slash + 1, &matches);
+            add_spelling(spellings, slash + 1);
+    }
+}
+
+// Changes when the folder gains or loses a file that some ending of a header's path would name. So other new
+// files cost nothing.
+static const char *search_result(Disk *disk, const Record *record, Spellings *spellings, const char *folder)
+{
+    if (!spellings->is_made)
+        make_spellings(spellings, record);
+    StrList matches = {0};
+    const FolderListing *listing = listing_of(disk, folder);
+    EACH (name, listing->names) {
+        const StrList *wanted = map_get(&spellings->by_first_part, *name);
+        if (wanted)
+            EACH (spelling, *wanted)
+                look_for(disk, folder, *spelling, &matches);
     }
     list_extend(&disk->matches, matches);
-    ADD(&matches, listing_of(disk, folder)->real_path);
+    ADD(&matches, listing->real_path);
     return hash_name(hash_list(matches));
 }
 
@@ -189,15 +215,31 @@ static const char *present_value(Disk *disk, SeenKind kind, const char *name)
     return has_signature(kind) ? signature_of(disk, name) : disk_value_now(disk->layout, kind, name);
 }
 
-void disk_observe(Disk *disk, Record *record, SeenKind kind, const char *name)
+static void observe(Disk *disk, Record *record, Spellings *spellings, SeenKind kind, const char *name)
 {
     const char *value = present_value(disk, kind, name);
     if (kind == SEEN_FOLDER)
-        value = str_format("%s:%s", value, search_result(disk, record, name));
+        value = str_format("%s:%s", value, search_result(disk, record, spellings, name));
     PUSH(&record->seen, {kind, name, value});
 }
 
-static bool bears_out(Disk *disk, const Record *record, const Seen *seen)
+void disk_observe(Disk *disk, Record *record, SeenKind kind, const char *name)
+{
+    observe(disk, record, &(Spellings){0}, kind, name);
+}
+
+void disk_observe_folders(Disk *disk, Record *record, StrList folders)
+{
+    Spellings spellings = {0};
+    Map observed = {0};
+    // The list grows as the searches come across subfolders.
+    disk->subfolders = list_copy(folders);
+    for (size_t i = 0; i < disk->subfolders.count; i++)
+        if (map_add(&observed, disk->subfolders.items[i]))
+            observe(disk, record, &spellings, SEEN_FOLDER, disk->subfolders.items[i]);
+}
+
+static bool bears_out(Disk *disk, const Record *record, Spellings *spellings, const Seen *seen)
 {
     if (seen->kind == SEEN_VARIABLE && disk->ignores_variables && !str_equal(seen->name, DRAFT_LOG_VARIABLE))
         return true;
@@ -209,21 +251,24 @@ static bool bears_out(Disk *disk, const Record *record, const Seen *seen)
     if (seen->kind != SEEN_FOLDER)
         return str_equal(value, seen->value);
     const Bytes signature = {seen->value, strcspn(seen->value, ":")};
-    return bytes_are(signature, value) || str_ends(seen->value, search_result(disk, record, seen->name));
+    return bytes_are(signature, value) ||
+           str_ends(seen->value, search_result(disk, record, spellings, seen->name));
 }
 
 bool disk_bears_out(Disk *disk, const Record *record)
 {
+    Spellings spellings = {0};
     EACH (seen, record->seen)
-        if (!bears_out(disk, record, seen))
+        if (!bears_out(disk, record, &spellings, seen))
             return false;
     return record->command;
 }
 
 bool disk_bears_out_kind(Disk *disk, const Record *record, SeenKind kind)
 {
+    Spellings spellings = {0};
     EACH (seen, record->seen)
-        if (seen->kind == kind && !bears_out(disk, record, seen))
+        if (seen->kind == kind && !bears_out(disk, record, &spellings, seen))
             return false;
     return record->command;
 }

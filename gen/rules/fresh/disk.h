@@ -22,6 +22,8 @@ typedef struct {
 const char *disk_value_now(const Layout *layout, SeenKind kind, const char *name) NEVER_NULL;
 // Adds the present state of `name`. A folder's depends on the headers and probes, so those come first.
 void disk_observe(Disk *disk, Record *record, SeenKind kind, const char *name);
+// The same for these folders, and for those below them that a search comes across.
+void disk_observe_folders(Disk *disk, Record *record, StrList folders);
 bool disk_bears_out(Disk *disk, const Record *record);
 // The same for what is of one kind.
 bool disk_bears_out_kind(Disk *disk, const Record *record, SeenKind kind);

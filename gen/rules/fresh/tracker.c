@@ -256,12 +256,7 @@ static void observe_folders(Tracker *tracker, Disk *disk)
     const StrList probes = list_unique(tracker->found.names[SEEN_PROBE]);
     EACH (probe, probes)
         disk_observe(disk, &tracker->next, SEEN_PROBE, *probe);
-    // The list grows as the searches come across subfolders.
-    Map observed = {0};
-    disk->subfolders = list_copy(tracker->found.names[SEEN_FOLDER]);
-    for (size_t i = 0; i < disk->subfolders.count; i++)
-        if (map_add(&observed, disk->subfolders.items[i]))
-            disk_observe(disk, &tracker->next, SEEN_FOLDER, disk->subfolders.items[i]);
+    disk_observe_folders(disk, &tracker->next, tracker->found.names[SEEN_FOLDER]);
     const StrList links = list_unique(disk->dangling);
     EACH (link, links) {
         const char *target = path_join(path_real(path_folder(*link)), file_link_target(*link));
