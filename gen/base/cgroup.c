@@ -119,8 +119,3 @@ CgroupMemory cgroup_memory(const char *process)
         read_version(process, &versions[i], &memory);
     return memory;
 }
-
-uint64_t cgroup_memory_limit(const char *process)
-{
-    return cgroup_memory(process).limit;
-}

@@ -11,4 +11,3 @@ typedef struct {
 
 // `process` is its folder in /proc.
 CgroupMemory cgroup_memory(const char *process);
-uint64_t cgroup_memory_limit(const char *process);

@@ -41,12 +41,13 @@ first_build() {
     "$NINJA" -C build -j2 > /dev/null
 }
 
-# The first edit starts the warm compilers, and is not timed.
+# The first edit starts the warm compilers, and is not timed. The watch takes its default number of jobs: to the peers,
+# which compile one file, -j makes no difference.
 watch_rounds() {
     local watch_output watcher
     each first_build
     cd "$work/$workload/cuninja"
-    exec {watch_output}< <(exec "$CUNINJA" watch -j2 --run 'echo running' 2>&1)
+    exec {watch_output}< <(exec "$CUNINJA" watch --run 'echo running' 2>&1)
     watcher=$!
     await 'cuninja: waiting for a save'
     watched_edit '' 7000

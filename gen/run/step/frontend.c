@@ -167,7 +167,7 @@ bool run_frontend(Run *run)
     StrList headers = {0};
     Digest digest;
     WarmTool *warm = NULL;
-    if (warm_is_on()) {
+    if (warm_is_on() && !run->is_alone) {
         warm = NEW(WarmTool);
         *warm = warm_tool(run);
         // A first compile has no edit to wait for, but may have headers to share.
