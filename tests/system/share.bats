@@ -69,7 +69,7 @@ same_as_cold() {
     for mode in off on; do
         rm -rf build
         CUNINJA_SHARE=$mode build -j1 -v "$@"
-        messages | grep -v 'cuninja step' > "$mode.messages"
+        messages | grep -vE 'cuninja step|cuninja: note' > "$mode.messages"
         # A .usage file says how long ptxas took.
         find build -type f -not -name '*.usage' -path 'build/app.dir/*' -exec md5sum {} + | sort > "$mode.files"
     done
@@ -94,12 +94,14 @@ same_as_cold() {
     describe 'type: "static", includes: ["src"], sources: ["src/*.cu", "other/**/*.cu"], nvcc_flags: ["-O2", "-lineinfo", "-Xcompiler", "-Wextra"]'
     same_as_cold
     grep -q 'k4.cu.*"unused4" was declared but never referenced' on.messages
-    says 'k4.compute_90.cicc: cicc shares' 'k4.cudafe: cudafe++ shares'
-    if [[ ${CXX:-} != *clang* ]]; then
-        says 'k4.compute_90.cicc: preprocessor shares' 'k4.cudafe: preprocessor shares' 'k9.cudafe: preprocessor shares'
+    if [[ ${CXX:-} = *clang* ]]; then
+        lacks ' shares '
+    else
+        says 'k4.compute_90.cicc: cicc shares' 'k4.cudafe: cudafe++ shares' 'k4.cudafe: preprocessor shares'
+        says 'k9.cudafe: preprocessor shares' 'k7.cudafe: preprocessor runs cold: too few sources'
+        # With more cores, no step waits for the precompiled header.
         [ "$(nproc)" -gt 4 ] || says 'k4.host.o: host compiler shares'
     fi
-    says 'k7.cudafe: preprocessor runs cold: too few sources'
     wait_until nothing_is_left
     is_settled
 }
@@ -117,6 +119,20 @@ same_as_cold() {
     CUNINJA_SHARE=off CUNINJA_VERBOSE=1 run -0 make
     lacks ' shares '
     for file in k3.o k3.d k4.o k4.d; do cmp "$file" "shared/$file"; done
+}
+
+# bats test_tags=once
+@test "a link in a system folder that is repointed during the build is followed" {
+    write_sources
+    mkdir -p a/long/system/folder
+    echo '#define VALUE 1' > one.h
+    echo '#define VALUE 2' > two.h
+    ln -s "$PWD/one.h" a/long/system/folder/value.h
+    local i flags="-isystem $PWD/a/long/system/folder"
+    for i in 1 2 3; do write_source "src/k$i.cu" "$i" '#include <value.h>'; done
+    write_makefile "compile 1 $flags" "compile 2 $flags" "ln -sf $PWD/two.h a/long/system/folder/value.h" "compile 3 $flags"
+    CUNINJA_SHARE=check CUNINJA_VERBOSE=1 run -0 make
+    says 'k2.cudafe: preprocessor shares' 'folder/value.h has changed'
 }
 
 # bats test_tags=once

@@ -23,6 +23,7 @@ typedef struct {
     Bytes messages;
     size_t shared_size; // of the text that was parsed once
     bool has_started;   // what it shares
+    bool shares_all;    // that it could, so it has no points to tell others of
 } Attempt;
 
 // Each returns NULL, or why the tool must run cold.

@@ -57,10 +57,11 @@ static const char *take_outputs(Attempt *attempt, Renamings renamings)
         Bytes content;
         if (!file_read(path_join(attempt->folder, output_name(i)), &content))
             return "it leaves out an output";
+        const bool names_files = bytes_contain(content, FILES_PATH);
         EACH (renaming, renamings)
-            if (str_starts(renaming->alias, FILES_PATH) && bytes_contain(content, FILES_PATH))
+            if (names_files && str_starts(renaming->alias, FILES_PATH))
                 content = bytes_replace(content, renaming->alias, renaming->own);
-        if (bytes_contain(content, ALIAS_MARK) || bytes_contain(content, FILES_PATH) ||
+        if (bytes_contain(content, ALIAS_MARK) || (names_files && bytes_contain(content, FILES_PATH)) ||
             memchr(content.data, '\0', content.size))
             return "an output holds a file's name in another form";
         PUSH(&attempt->outputs, {layout_draft(outputs.items[i]), content, false});

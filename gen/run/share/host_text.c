@@ -166,7 +166,10 @@ HostText host_text_make(Bytes text, const char *module)
 Bytes host_text_header(const HostText *text, const SharePoint *point)
 {
     Buffer header = {0};
-    buffer_format(&header, "#if __GNUC__ < %d || __GNUC__ > %d\n#error\n#endif\n", OLDEST_GCC, NEWEST_GCC);
+    buffer_format(
+        &header,
+        "#if __GNUC__ < %d || __GNUC__ > %d\n#error sharing has not been compared for this GCC\n#endif\n",
+        OLDEST_GCC, NEWEST_GCC);
     buffer_add(&header, "#define " NAMESPACE_MACRO " " UNNAMED_NAMESPACE NEUTRAL_MODULE_ID "\n");
     buffer_add(&header, "# 1 \"" ALIAS_MARK "_source.cu\"\n");
     buffer_add_bytes(&header, text->neutral.data, point->size);

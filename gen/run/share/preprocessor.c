@@ -95,14 +95,17 @@ const char *attempt_preprocessor(Attempt *attempt)
     // They quote files that it caches, and the lines that have been moved.
     if (!reason && attempt->messages.size)
         return "it prints messages";
-    return reason ? reason : take_outputs(attempt, &source, count, alias);
+    if (reason)
+        return str_replace(reason, FILES_PATH SOURCE, source.name);
+    attempt->shares_all = choice.point == &LAST(points);
+    return take_outputs(attempt, &source, count, alias);
 }
 
 void preprocessor_note(const Attempt *attempt)
 {
     Source source;
     Bytes output;
-    if (file_info(argv_value(attempt->tool->argv, "-o")).size >= LEAST_SHARED_SIZE &&
+    if (!attempt->shares_all && file_info(argv_value(attempt->tool->argv, "-o")).size >= LEAST_SHARED_SIZE &&
         !read_source(attempt, &source) && file_read(source.output, &output) &&
         shared_build_open(&attempt->build))
         peers_note(&source.peers, source_head_points(&source.head, output, source.name));

@@ -7,7 +7,6 @@
 #include "formats/depfile.h"
 #include "run/share/attempt.h"
 #include "run/share/supported.h"
-#include "run/warm/servers.h"
 
 #include <stdio.h>
 #include <string.h>

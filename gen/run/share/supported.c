@@ -8,7 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TOOLKITS "12.0 13.0 13.2"
+#define TOOLKITS "12.0 12.9 13.0 13.2"
+
+#ifdef __x86_64__
+#define IS_KNOWN_MACHINE true
+#else
+#define IS_KNOWN_MACHINE false
+#endif
 
 // Patterns, as in a shell. None of these flags reads or writes a file, or records a name or a place.
 #define GCC_FLAGS                                                                                            \
@@ -93,7 +99,7 @@ static const char *unknown_tool(const SharedTool *tool)
 
 const char *sharing_obstacle(const SharedTool *tool)
 {
-    const char *unknown = unknown_tool(tool);
+    const char *unknown = IS_KNOWN_MACHINE ? unknown_tool(tool) : "this processor";
     if (!unknown)
         unknown = tool->kind == SHARE_FRONT_END ? unknown_front_end_flag(tool) : unknown_gcc_flag(tool);
     if (unknown)

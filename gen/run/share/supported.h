@@ -3,7 +3,7 @@
 
 #include "run/share/share.h"
 
-enum { OLDEST_GCC = 12, NEWEST_GCC = 14 };
+enum { OLDEST_GCC = 11, NEWEST_GCC = 15 };
 
 // NULL if the tool may share; else why not.
 const char *sharing_obstacle(const SharedTool *tool);

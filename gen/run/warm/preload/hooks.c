@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,9 +23,11 @@ int hook_open(const char *path, int flags, ...) REPLACES("open");
 ssize_t hook_read(int descriptor, void *buffer, size_t size) REPLACES("read");
 int hook_stat(const char *path, struct stat *status) REPLACES("stat");
 int hook_fstat(int descriptor, struct stat *status) REPLACES("fstat");
+char *hook_realpath(const char *path, char *resolved) REPLACES("realpath");
 // What programs call that were built with _FORTIFY_SOURCE, as Ubuntu's compilers are.
 int hook_checked_open(const char *path, int flags) REPLACES("__open_2");
 ssize_t hook_checked_read(int descriptor, void *buffer, size_t size, size_t room) REPLACES("__read_chk");
+char *hook_checked_realpath(const char *path, char *resolved, size_t room) REPLACES("__realpath_chk");
 // What programs call that were built for glibc before 2.33.
 int hook_xstat(int version, const char *path, struct stat *status) REPLACES("__xstat");
 int hook_fxstat(int version, int descriptor, struct stat *status) REPLACES("__fxstat");
@@ -104,6 +107,30 @@ ssize_t hook_checked_read(int descriptor, void *buffer, size_t size, size_t room
     if (size > room)
         abort();
     return hook_read(descriptor, buffer, size);
+}
+
+// The preprocessor opens a system header by the target of the links on its way, and those may be repointed.
+char *hook_realpath(const char *path, char *resolved)
+{
+    if (hold.role == ROLE_WRITER && hold.is_shared)
+        seen_add(path);
+    char *found = canonicalize_file_name(path);
+    if (!found || !resolved)
+        return found;
+    const size_t size = strlen(found) + 1;
+    if (size <= PATH_MAX)
+        memcpy(resolved, found, size);
+    free(found);
+    if (size > PATH_MAX)
+        errno = ENAMETOOLONG;
+    return size <= PATH_MAX ? resolved : NULL;
+}
+
+char *hook_checked_realpath(const char *path, char *resolved, size_t room)
+{
+    if (room < PATH_MAX)
+        abort();
+    return hook_realpath(path, resolved);
 }
 
 // By this the preprocessor drops header folders that are missing, or named twice.

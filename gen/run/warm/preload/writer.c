@@ -47,7 +47,7 @@ static void fill(char *buffer, size_t from, size_t count)
 }
 
 // Whether it could matter that more follows: after a backslash, or in the line number that older versions
-// give after an #include.
+// give after an #include. Those do not share.
 static bool has_open_end(Text text)
 {
     while (text.size && strchr(" \t\r\n\f\v", text.data[text.size - 1]))
@@ -59,7 +59,8 @@ static bool has_open_end(Text text)
     if (!line)
         line = text.data;
     const size_t size = (size_t)(end - line);
-    return end[-1] == '\\' || memmem(line, size, "?\?/", 3) || memmem(line, size, "include", 7);
+    return end[-1] == '\\' || memmem(line, size, "?\?/", 3) ||
+           (!hold.is_shared && memmem(line, size, "include", 7));
 }
 
 static void fill_in_rest(void)
