@@ -8,6 +8,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/program.h"
+#include "base/shell.h"
+#include "inspect/verify/saved_launches.h"
 #include "watch/watch_list.h"
 #include "workspace/building.h"
 
@@ -55,8 +57,29 @@ Layouts watched_possible_layouts(const Watched *watched)
     return layouts;
 }
 
+// Then a link would only delay the verdict.
+static bool only_replays(const Watched *watched)
+{
+    StrList words = {0};
+    return !watched->command.count && !watched->backend.targets.count && watched->run &&
+           shell_split(watched->run, &(Map){0}, &words) && words.count > 1 &&
+           str_equal(path_name(words.items[0]), "cuninja") && str_equal(words.items[1], "replay");
+}
+
+// None before the first capture, so that all is built.
+static StrList replayed_cubins(const Watched *watched)
+{
+    Workspace workspace;
+    FOLDER_VISIT(visit, ".");
+    return visit.is_inside && workspace_open(watched->query, true, &workspace)
+               ? saved_launch_cubins(&workspace)
+               : (StrList){0};
+}
+
 bool watched_check(const Watched *watched)
 {
+    if (only_replays(watched))
+        note("only the cubins of the saved launches are built; `cuninja build` links the programs");
     if (watched->command.count)
         return program_on_path(watched->command.items[0]) ||
                fail("cannot find %s", watched->command.items[0]);
@@ -81,7 +104,10 @@ bool watched_build(const Watched *watched)
     // The build folder may have come or gone since the start.
     GenRequest request = watched->gen;
     request.description = query_gen_request(watched->query).description;
-    return building_by_name(request, watched->backend);
+    BackendRun run = watched->backend;
+    if (only_replays(watched))
+        run.targets = replayed_cubins(watched);
+    return building_by_name(request, run);
 }
 
 bool watched_may_draft(const Watched *watched)

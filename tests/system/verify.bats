@@ -176,6 +176,25 @@ capture() { run "$1" cuninja capture --kernel scale "${@:2}" -- "${APP[@]}"; }
     says 'your code crashes'
 }
 
+@test "a watch that replays links nothing, and follows the PTX and the source" {
+    mock_project
+    capture -0
+    md5sum build/libapp.a > ../sums
+    cuninja watch --run 'cuninja replay' > ../log 2>&1 3>&- &
+    local watch=$!
+    waited() { [ "$(grep -c 'waiting for a save' ../log)" -ge "$1" ]; }
+    wait_until waited 1
+    sed -i 's/31323334/31323335/' k.cu
+    wait_until waited 2
+    behave $HURRIES
+    wait_until waited 3
+    kill "$watch"
+    wait "$watch" || true
+    run -0 cat ../log
+    says 'only the cubins of the saved launches' 'PTX k.cu' 'identical, 2.00x faster'
+    md5sum --quiet -c ../sums
+}
+
 # bats test_tags=once
 @test "a stale or damaged capture is refused, and none gets into git" {
     mock_project

@@ -27,8 +27,7 @@ static ArchFit arch_fit(const char *arch, unsigned gpu)
     return *suffix ? RUNS_NOT : RUNS_BY_JIT;
 }
 
-// As the driver chooses. NULL if none runs.
-static const char *best_arch(const Unit *unit, unsigned gpu)
+const char *best_arch(const Unit *unit, unsigned gpu)
 {
     const char *best = NULL;
     EACH (cubin, unit->cubins) {

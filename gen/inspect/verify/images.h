@@ -28,6 +28,8 @@ typedef struct {
     const char *scratch;
 } ImageScope;
 
+// That of the cubin which the driver would choose, or else compile the PTX of. NULL if none runs.
+const char *best_arch(const Unit *unit, unsigned gpu);
 // Those of its editable files in which a merge's proposal stands.
 StrList unit_proposals(const Layout *layout, const Unit *unit);
 // Builds one cubin of each unit, and nothing else. `unfit` gets the units that have PTX, but none for this

@@ -82,6 +82,21 @@ static Units units_for(const SavedLaunch *saved)
     return units;
 }
 
+StrList saved_launch_cubins(const Workspace *workspace)
+{
+    SavedLaunches all = {0};
+    StrList cubins = {0};
+    add_folder(workspace, &all);
+    EACH (saved, all) {
+        const Units units = read_saved(saved) ? units_for(saved) : (Units){0};
+        EACH (unit, units)
+            EACH (cubin, unit->cubins)
+                if (str_equal(cubin->arch, best_arch(unit, saved->gpu)))
+                    list_add_unique(&cubins, path_join(workspace->folder.layout.root, cubin->path));
+    }
+    return cubins;
+}
+
 static bool refuse_stale(const SavedLaunch *saved, const char *why)
 {
     return fail("the capture of %s is stale: %s", demangle(saved->symbol), why) ||

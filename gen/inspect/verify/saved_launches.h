@@ -15,6 +15,8 @@ typedef struct {
 bool capture_command(const VerifyRequest *request, size_t number, NewCapture *made);
 
 bool has_saved_launch(const Workspace *workspace, const char *symbol);
+// The absolute paths of the cubins that replays build.
+StrList saved_launch_cubins(const Workspace *workspace);
 // Both take the saved launches of the kernels that the request names, or all.
 bool replay_saved(const VerifyRequest *request, Results *results);
 // The same, but a source edit is first replayed from a draft, and again if the whole compile differs. `show`
