@@ -24,8 +24,8 @@ WRONG = {
 }
 
 HARMLESS = {
-    "operands trade places": (r"\b((?:add|mul)\.(?:f32|f64|s32|s64)\s+%\w+, )(%\w+), (%\w+);", r"\1\3, \2;"),
-    "factors trade places": (r"(fma\.rn\.f32\s+%\w+, )(%\w+), (%\w+),", r"\1\3, \2,"),
+    "operands trade places": (r"\b((?:add|mul)\.(?:f32|f64|s32|s64)\s+%\w+, )(%\w+), (?!\2;)(%\w+);", r"\1\3, \2;"),
+    "factors trade places": (r"(fma\.rn\.f32\s+%\w+, )(%\w+), (?!\2,)(%\w+),", r"\1\3, \2,"),
     "a load gets a cache hint": (r"ld\.global(\.[fu]\d+)", r"ld.global.cg\1"),
     "a store gets a cache hint": (r"st\.global(\.[fu]\d+)", r"st.global.cs\1"),
     "a barrier is doubled": (r"bar\.sync\s+0;", r"bar.sync 0; bar.sync 0;"),

@@ -101,6 +101,8 @@ TEST(small_floats_have_their_values)
     assert_true(element_value(ELEMENT_E4M3, 0x7e) == 448);
     assert_true(isnan(element_value(ELEMENT_E4M3, 0x7f)));
     assert_true(element_value(ELEMENT_E5M2, 0x7b) == 57344);
+    assert_int_equal(element_nudged(ELEMENT_F16, 0xbc00), 0xbe00);
+    assert_int_equal(element_nudged(ELEMENT_F32, 0xff800000), 0xff800000);
     assert_string_equal(element_text(ELEMENT_I8, 0x80), "-128");
     for (uint64_t bits = 0; bits <= UINT16_MAX; bits++) {
         const double wide = element_value(ELEMENT_F32, bits << 16);
@@ -259,19 +261,19 @@ TEST(a_difference_is_told_in_figures)
 TEST(any_flipped_bit_is_found)
 {
     enum { SIZE = PAGE_BYTES + 21 };
-    char *bytes = arena_alloc(SIZE);
+    unsigned char *bytes = arena_alloc(SIZE);
     uint32_t seed = 1;
     for (size_t i = 0; i < SIZE; i++)
-        bytes[i] = (char)((seed = seed * 1664525 + 1013904223) >> 24);
+        bytes[i] = (unsigned char)((seed = seed * 1664525 + 1013904223) >> 24);
     Runs other = {0};
     PUSH(&other, pages_of(bytes, SIZE));
     for (ElementType type = 0; type < ELEMENT_COUNT; type++)
         for (size_t at = PAGE_BYTES - 9; at < SIZE; at++) {
             const BufferView view = {"b", 0, PAGE_BYTES - 16, SIZE, PAGE_BYTES, .type = type};
             Runs yours = {0};
-            bytes[at] ^= (char)(1 << at % 7);
+            bytes[at] ^= (unsigned char)(1 << at % 7);
             PUSH(&yours, pages_of(bytes, SIZE));
-            bytes[at] ^= (char)(1 << at % 7);
+            bytes[at] ^= (unsigned char)(1 << at % 7);
             const BufferDifference difference = buffer_compare(&view, other, yours, (Tolerance){0, 0});
             assert_int_equal(difference.outcome, OUTCOME_DIFFERS);
             assert_int_equal(difference.elements, 1);

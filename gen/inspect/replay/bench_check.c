@@ -46,16 +46,19 @@ static bool has_effect(const Checker *checker)
     return memory_is_written(&checker->bench->memory) || *checker->printed[VERSION_OTHER].items[0];
 }
 
-static bool run_both(Checker *checker)
+static bool run_both(Checker *checker, cJSON *result)
 {
     if (!run(checker, VERSION_OTHER))
         return false;
     // The result is there already, from an earlier launch. An edit that stores nothing must not pass for
     // that.
-    if (!has_effect(checker) && memory_scramble_outputs(&checker->bench->memory)) {
+    if (!has_effect(checker) && memory_scramble(&checker->bench->memory)) {
+        cJSON_AddTrueToObject(result, "scrambled");
         checker->printed[VERSION_OTHER].count = 0;
-        if (!run(checker, VERSION_OTHER))
+        if (!run(checker, VERSION_OTHER)) {
+            cJSON_AddTrueToObject(result, "idle");
             return false;
+        }
     }
     const double start = seconds_now();
     for (size_t i = 0; i < FEWEST_RUNS || (i < MOST_RUNS && seconds_now() - start < RUN_SECONDS); i++)
@@ -117,7 +120,7 @@ static void compare_printed(const Checker *checker, cJSON *result)
 bool bench_check(Bench *bench, cJSON *result)
 {
     Checker checker = {.bench = bench};
-    if (!run_both(&checker) || (!all_runs_agree(&checker) && !look_for_noise(&checker)))
+    if (!run_both(&checker, result) || (!all_runs_agree(&checker) && !look_for_noise(&checker)))
         return false;
     const Tolerance tolerance = bench->launch->tolerance;
     cJSON_AddNumberToObject(result, "rtol", tolerance.rtol);

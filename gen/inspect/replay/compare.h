@@ -23,7 +23,6 @@ typedef struct {
     ElementType type;
     bool is_named;  // by the user. Otherwise integers get no tolerance
     bool is_output; // the kernel stores there, and loads nothing
-    bool is_tensor; // a tensor map leads there, and the kernel stores through some
 } BufferView;
 
 typedef VEC(BufferView) BufferViews;

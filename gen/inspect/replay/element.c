@@ -92,6 +92,13 @@ double element_value(ElementType type, uint64_t bits)
     return infos[type].is_signed ? (double)signed_value(type, bits) : (double)bits;
 }
 
+uint64_t element_nudged(ElementType type, uint64_t bits)
+{
+    const uint64_t nudged = bits ^ 1ULL << (8 * infos[type].size - 2 - (size_t)infos[type].exponent_bits);
+    const double value = element_value(type, bits);
+    return value != 0 && isfinite(value) && isfinite(element_value(type, nudged)) ? nudged : bits;
+}
+
 const char *element_text(ElementType type, uint64_t bits)
 {
     if (type == ELEMENT_UNKNOWN)

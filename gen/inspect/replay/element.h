@@ -30,6 +30,9 @@ size_t element_size(ElementType type);
 bool element_is_float(ElementType type);
 // `bits` holds it in its low bytes.
 double element_value(ElementType type, uint64_t bits);
+// Another number of the same sign and about the same size. Zeros, infinities and NaN stay, since they are
+// often masks.
+uint64_t element_nudged(ElementType type, uint64_t bits);
 // With as many digits as tell it from its neighbours.
 const char *element_text(ElementType type, uint64_t bits) NEVER_NULL;
 

@@ -8,7 +8,8 @@
 #include <string.h>
 
 // The filler is no zero, so that a stray store of one is seen, and no NaN, which would spread.
-enum { STAGING_BYTES = 8 << 20, FEWEST_SNAPSHOT_BYTES = 4 * PAGE_BYTES, FILLER = 1, SCRAMBLE = 0x15 };
+enum { STAGING_BYTES = 8 << 20, FEWEST_SNAPSHOT_BYTES = 4 * PAGE_BYTES, FILLER = 1 };
+static const uint64_t SCRAMBLE = 0x1515151515151515;
 static const uint64_t MOST_COPIED = 16ULL << 30;
 
 static size_t smaller(size_t a, size_t b)
@@ -189,8 +190,9 @@ static void add_gaps(GpuMemory *memory, const Capture *capture)
         else if (!area->is_variable && sorted.count)
             LAST(sorted).last = *view;
     }
-    if (sorted.count)
-        qsort(sorted.items, sorted.count, sizeof *sorted.items, by_address);
+    if (!sorted.count)
+        return;
+    qsort(sorted.items, sorted.count, sizeof *sorted.items, by_address);
     size_t next = 0;
     EACH (placement, memory->mapped) {
         const AddressRange *range = &placement->saved;
@@ -403,26 +405,36 @@ bool memory_is_written(const GpuMemory *memory)
     return false;
 }
 
-bool memory_scramble_outputs(GpuMemory *memory)
+// What may be an input changes only so much that it is still a valid one.
+static void scramble(const BufferView *view, char *bytes)
+{
+    const size_t size = element_size(view->type);
+    for (size_t at = view->origin; at + size <= view->end; at += size) {
+        uint64_t bits = 0;
+        memcpy(&bits, bytes + at, size);
+        bits = view->is_output ? bits ^ SCRAMBLE : element_nudged(view->type, bits);
+        memcpy(bytes + at, &bits, size);
+    }
+}
+
+bool memory_scramble(GpuMemory *memory)
 {
     bool has_output = false;
+    bool has_changed = false;
+    EACH (view, memory->buffers)
+        has_output = has_output || view->is_output;
     EACH (view, memory->buffers) {
         Area *area = &memory->areas.items[view->region];
-        if ((!view->is_output && !view->is_tensor) || area->is_variable || area->holds_pointers)
+        if (!(has_output ? view->is_output : element_is_float(view->type)) || area->is_variable ||
+            area->holds_pointers)
             continue;
         // NOLINTNEXTLINE(performance-no-int-to-ptr): the capture is mapped privately, for this
-        char *bytes = (char *)(uintptr_t)area->initial[VERSION_OTHER];
-        const size_t size = element_size(view->type);
-        for (size_t at = view->origin; view->is_output && at < view->end; at++)
-            bytes[at] ^= SCRAMBLE;
-        // It may be an input, so only the signs change.
-        for (size_t at = view->origin + size - 1; !view->is_output && at < view->end; at += size)
-            bytes[at] ^= INT8_MIN;
+        scramble(view, (char *)(uintptr_t)area->initial[VERSION_OTHER]);
         area->is_loaded[VERSION_OTHER] = area->is_loaded[VERSION_YOURS] = false;
-        has_output = true;
+        has_changed = true;
     }
     EACH (area, memory->areas)
-        for (CodeVersion version = 0; has_output && version < VERSION_COUNT; version++)
+        for (CodeVersion version = 0; has_changed && version < VERSION_COUNT; version++)
             area->runs[version].count = 0;
-    return has_output;
+    return has_changed;
 }

@@ -50,7 +50,8 @@ bool memory_read_run(GpuMemory *memory, const OwnKernels *kernels, CodeVersion v
 // Whether an allocation lacks the address that it had in the program.
 bool memory_is_moved(const GpuMemory *memory);
 bool memory_is_written(const GpuMemory *memory);
-// Changes what the output buffers start with, and forgets the runs. False if there are none.
-bool memory_scramble_outputs(GpuMemory *memory);
+// Changes what the output buffers start with, or all floating-point buffers if none is known, and forgets the
+// runs. False if there are none.
+bool memory_scramble(GpuMemory *memory);
 // Points the program's pointers to where `version` has that memory.
 void memory_relocate(const GpuMemory *memory, CodeVersion version, char *bytes, size_t size);

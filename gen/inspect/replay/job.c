@@ -35,7 +35,6 @@ static void write_launch(cJSON *object, const ReplayLaunch *launch)
         json_set_string(buffer, "type", element_name(view->type));
         cJSON_AddBoolToObject(buffer, "named", view->is_named);
         cJSON_AddBoolToObject(buffer, "output", view->is_output);
-        cJSON_AddBoolToObject(buffer, "tensor", view->is_tensor);
     }
 }
 
@@ -68,11 +67,10 @@ static ReplayLaunch read_launch(const cJSON *object)
     }
     const cJSON *buffer = NULL;
     cJSON_ArrayForEach (buffer, json_get(object, "buffers"))
-        PUSH(&launch.buffers,
-             {json_string(buffer, "label"), json_size(buffer, "region"), json_size(buffer, "begin"),
-              json_size(buffer, "end"), json_size(buffer, "origin"),
-              element_named(json_string(buffer, "type")), json_bool(buffer, "named"),
-              json_bool(buffer, "output"), json_bool(buffer, "tensor")});
+        PUSH(&launch.buffers, {json_string(buffer, "label"), json_size(buffer, "region"),
+                               json_size(buffer, "begin"), json_size(buffer, "end"),
+                               json_size(buffer, "origin"), element_named(json_string(buffer, "type")),
+                               json_bool(buffer, "named"), json_bool(buffer, "output")});
     return launch;
 }
 

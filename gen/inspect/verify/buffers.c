@@ -113,7 +113,7 @@ static void choose_type(Pointee *target, const KernelStores *stores, NamedTypes 
     if (view->origin % element_size(view->type))
         view->type = ELEMENT_UNKNOWN;
     target->is_stored = use.stored.exists;
-    view->is_tensor = target->tensor_type != NO_TENSOR_TYPE && stores->has_tensor_store;
+
     view->is_output = use.stored.exists && !use.is_loaded && !target->depth;
 }
 
@@ -138,7 +138,7 @@ static Pointee parameter_target(const Capture *capture, StrList types, const Cap
                       .origin = {.parameter = pointer->holder, .offset = pointer->holder_offset}};
     if (capture->parameters.items[pointer->holder].size > sizeof(uint64_t))
         target.root = str_format("%s+%" PRIu64, target.root, pointer->holder_offset);
-    if (types.count == capture->parameters.count)
+    if (types.count && types.count == capture->parameters.count)
         target.declared = pointed_type(types.items[pointer->holder]);
     target.view.label = target.root;
     return target;

@@ -87,7 +87,7 @@ CuFunction function_of(CuFunction handle);
 typedef CuResult NodeSetter(CuGraphNode node, const void *parameters);
 
 // For a new executable graph, and for one that is updated as a whole.
-void graph_remember(CuGraphExec exec, CuGraph graph);
+void graph_remember(CuGraphExec exec, CuGraph source);
 void graph_forget(CuGraphExec exec);
 // `set` is NULL for a change that cannot be followed.
 void graph_change(CuGraphExec exec, CuGraphNode node, NodeSetter *set, const void *parameters);
