@@ -159,7 +159,7 @@ capture() { run "$1" cuninja capture --kernel scale "${@:2}" -- "${APP[@]}"; }
     says 'saved launch 3 of scale' '812 B of memory'
     md5sum build/libapp.a > ../sums
     run -0 cuninja replay
-    says "scale is the same as in the compiler's code" 'identical, as fast'
+    says "scale is the same as in the compiler's code" 'identical, no clear change in time'
     behave $HURRIES
     run -0 cuninja replay
     says 'identical, 2.00x faster (2.00 ms → 1.00 ms)'
@@ -171,6 +171,9 @@ capture() { run "$1" cuninja capture --kernel scale "${@:2}" -- "${APP[@]}"; }
     script ../bin/tool 'echo "tool $1"; shift; exec "$@"'
     run -0 cuninja replay --with 'tool "a b"'
     says 'tool a b'
+    behave $HURRIES
+    MOCK_SHOWS=1 run -0 cuninja replay --with 'tool compute-sanitizer'
+    says 'last 300, in an allocation of 400'
     behave $CRASHES
     run -1 cuninja replay --with 'tool x'
     says 'your code crashes'

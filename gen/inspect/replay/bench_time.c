@@ -6,6 +6,8 @@
 
 enum { MOST_PAIRS = 50 };
 static const double TIMING_SECONDS = 0.06;
+// With a cold cache, equal code differs by up to half of this with its place in memory.
+static const double SMALLEST_NANOSECONDS = 1500;
 static const double NANOSECONDS_IN_MILLISECOND = 1e6;
 
 typedef struct {
@@ -67,7 +69,9 @@ bool bench_time(Bench *bench, cJSON *result)
     if (!take_pairs(&watch, times, &logs))
         return false;
     const double other = samples_median(times[VERSION_OTHER]);
-    const TimeRatio ratio = time_ratio(logs, other);
+    TimeRatio ratio = time_ratio(logs, other);
+    if (fabs(ratio.mean - 1) * other < SMALLEST_NANOSECONDS)
+        ratio.verdict = VERDICT_NOISE;
     cJSON *timing = json_section(result, "timing");
     cJSON_AddNumberToObject(timing, "other_ns", other);
     cJSON_AddNumberToObject(timing, "yours_ns", samples_median(times[VERSION_YOURS]));

@@ -8,7 +8,12 @@
 #include <string.h>
 
 // The filler is no zero, so that a stray store of one is seen, and no NaN, which would spread.
-enum { STAGING_BYTES = 8 << 20, FEWEST_SNAPSHOT_BYTES = 4 * PAGE_BYTES, FILLER = 1 };
+enum {
+    ALLOCATION_ALIGNMENT = 256,
+    STAGING_BYTES = 8 << 20,
+    FEWEST_SNAPSHOT_BYTES = 4 * PAGE_BYTES,
+    FILLER = 1
+};
 static const uint64_t SCRAMBLE = 0x1515151515151515;
 static const uint64_t MOST_COPIED = 16ULL << 30;
 
@@ -207,10 +212,8 @@ static void add_gaps(GpuMemory *memory, const Capture *capture)
     }
 }
 
-bool memory_open(GpuMemory *memory, const Capture *capture, const ReplayLaunch *launch,
-                 const CuModule modules[VERSION_COUNT], int device)
+static bool map_pages(GpuMemory *memory, const Capture *capture, int device)
 {
-    *memory = (GpuMemory){0};
     const AddressRanges pages = capture_pages(capture);
     EACH (range, pages) {
         CuAddress address = 0;
@@ -218,6 +221,32 @@ bool memory_open(GpuMemory *memory, const Capture *capture, const ReplayLaunch *
             return false;
         PUSH(&memory->mapped, {*range, {address, address}});
     }
+    return true;
+}
+
+static bool allocate_exactly(GpuMemory *memory, const Capture *capture)
+{
+    for (size_t i = capture->variables.count; i < capture->regions.count; i++) {
+        const CaptureRegion *region = &capture->regions.items[i];
+        const size_t lead = region->address % ALLOCATION_ALIGNMENT;
+        CuAddress address = 0;
+        if (!gpu_check(str_format("get %s on the GPU", size_text(region->size)),
+                       cuda.cuMemAlloc(&address, lead + region->size)))
+            return false;
+        PUSH(&memory->allocated, address);
+        PUSH(&memory->mapped,
+             {{region->address, region->address + region->size}, {address + lead, address + lead}});
+    }
+    return true;
+}
+
+bool memory_open(GpuMemory *memory, const Capture *capture, const ReplayLaunch *launch,
+                 const CuModule modules[VERSION_COUNT], int device)
+{
+    *memory = (GpuMemory){0};
+    memory->has_exact_sizes = launch->has_exact_sizes;
+    if (!(launch->has_exact_sizes ? allocate_exactly(memory, capture) : map_pages(memory, capture, device)))
+        return false;
     for (size_t i = 0; i < capture->regions.count; i++) {
         add_area(memory, capture->regions.items[i].address, capture_region_bytes(capture, i));
         LAST(memory->areas).holds_pointers = capture->regions.items[i].holds_pointers;
@@ -231,7 +260,8 @@ bool memory_open(GpuMemory *memory, const Capture *capture, const ReplayLaunch *
             PUSH(&memory->moved, *placement);
     EACH (area, memory->areas)
         area->needs_relocation = area->holds_pointers && memory->moved.count;
-    add_gaps(memory, capture);
+    if (!launch->has_exact_sizes)
+        add_gaps(memory, capture);
     return true;
 }
 
@@ -239,7 +269,8 @@ void memory_close(GpuMemory *memory)
 {
     cuda.cuCtxSynchronize();
     EACH (placement, memory->mapped)
-        gpu_unmap(placement->saved, placement->address[VERSION_YOURS]);
+        if (!memory->has_exact_sizes)
+            gpu_unmap(placement->saved, placement->address[VERSION_YOURS]);
     EACH (address, memory->allocated)
         cuda.cuMemFree(*address);
 }

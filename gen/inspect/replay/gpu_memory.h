@@ -33,7 +33,8 @@ typedef VEC(Placement) Placements;
 typedef struct {
     VEC(Area) areas; // the capture's regions, the new variables, then the rest
     BufferViews buffers;
-    Placements mapped;
+    Placements mapped; // whole pages, unless it has exact sizes
+    bool has_exact_sizes;
     VEC(CuAddress) allocated;
     uint64_t copied;  // the bytes of the areas' copies
     Placements moved; // the variables, and what could not have the program's addresses

@@ -16,6 +16,7 @@ static void write_launch(cJSON *object, const ReplayLaunch *launch)
     json_set_string(object, "capture", launch->capture);
     cJSON_AddNumberToObject(object, "rtol", launch->tolerance.rtol);
     cJSON_AddNumberToObject(object, "atol", launch->tolerance.atol);
+    cJSON_AddBoolToObject(object, "exact", launch->has_exact_sizes);
     cJSON_AddBoolToObject(object, "jittered", launch->is_jittered);
     json_set_strings(object, "new", launch->new_variables);
     json_set_strings(object, "own", launch->own_variables);
@@ -58,6 +59,7 @@ static ReplayLaunch read_launch(const cJSON *object)
     ReplayLaunch launch = {json_string(object, "capture"),
                            .tolerance = {cJSON_GetNumberValue(json_get(object, "rtol")),
                                          cJSON_GetNumberValue(json_get(object, "atol"))},
+                           .has_exact_sizes = json_bool(object, "exact"),
                            .is_jittered = json_bool(object, "jittered"),
                            .new_variables = json_strings(object, "new"),
                            .own_variables = json_strings(object, "own")};

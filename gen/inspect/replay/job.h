@@ -19,7 +19,9 @@ typedef struct {
     const char *capture;
     const char *cubins[VERSION_COUNT];
     Tolerance tolerance;
-    bool is_jittered; // it repeats the one before with delays, and counts only if it shows a race
+    bool has_exact_sizes; // each allocation is one of its own, at any address, so that a tool sees where it
+                          // ends
+    bool is_jittered;     // it repeats the one before with delays, and counts only if it shows a race
     // Their regions count on from the capture's into `new_variables`.
     BufferViews buffers;
     StrList new_variables; // that the capture lacks

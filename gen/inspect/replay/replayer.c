@@ -10,6 +10,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -126,6 +127,8 @@ bool replayer_run_under(ReplayJob job, StrList tool, OutputMode mode, const char
                         ProcessResult *process)
 {
     job.mode = REPLAY_ONCE;
+    EACH (launch, job.launches)
+        launch->has_exact_sizes = strstr(list_join(tool, " "), "sanitizer");
     return start(&job, tool, mode, scratch, process);
 }
 

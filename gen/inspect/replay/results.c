@@ -166,7 +166,7 @@ static void add_speed(Buffer *out, const cJSON *timing)
     if (str_equal(verdict, "faster") || str_equal(verdict, "slower"))
         buffer_format(out, ", %.2fx %s", ratio < 1 ? 1 / ratio : ratio, verdict);
     else
-        buffer_add(out, ", as fast");
+        buffer_add(out, ", no clear change in time");
     buffer_format(out, " (%s → %s)", duration_text(number(timing, "other_ns")),
                   duration_text(number(timing, "yours_ns")));
 }

@@ -203,6 +203,9 @@ static CUresult run(CUfunction function, void **arguments)
         out[5] = nextafterf(out[5], INFINITY);
     out[7] += does == RACES ? ++runs % 2 : 0;
     out[9] = does == MAKES_NAN ? NAN : out[9];
+    for (size_t i = 0; getenv("MOCK_SHOWS") && i < block_count; i++)
+        if (blocks[i].start == (CUdeviceptr)out)
+            printf("last %g, in an allocation of %zu\n", out[count - 1], blocks[i].size);
     clock_ms += does == HURRIES ? 1 : 2;
     state = does == CRASHES ? CUDA_ERROR_ILLEGAL_ADDRESS : does == HANGS ? CUDA_ERROR_NOT_READY : 0;
     return 0;
