@@ -1,5 +1,5 @@
 # From a save to the start of the run, under `cuninja watch`. The peers rebuild after the same edit.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2034,SC2154,SC2164
 
 # await TEXT: reads the watch's output up to that line.
 await() {

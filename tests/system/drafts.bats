@@ -113,6 +113,7 @@ is_clean_build() {
     save_draft s/41424344/51525354/
     echo 'no C++' >> k.cu
     wait_until has_printed 'the build failed'
+    # shellcheck disable=SC2154
     kill -TERM "$watcher"
     ends_by_itself 1
     has_printed 'the outputs may still hold a draft'

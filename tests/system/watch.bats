@@ -146,6 +146,7 @@ c_program() {
     launch --run build/app
     rests_after 1
     local round
+    # shellcheck disable=SC2154
     round=$(pgrep -P "$watcher")
     kill -STOP "$round"
     perl -e 'utime undef, undef, $_ % 2 ? "src" : "inc" for 0 .. $ARGV[0]' "$(cat /proc/sys/fs/inotify/max_queued_events)"

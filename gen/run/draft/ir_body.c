@@ -69,7 +69,7 @@ static void add_value(Body *body, uint32_t number)
     add(body, number < first_result ? value_hash(body->reader, number) : number - first_result);
 }
 
-static void add_operand(Body *body, char kind)
+static void add_operand(Body *body, int kind)
 {
     const uint32_t here = (uint32_t)(body->reader->values.count + body->results);
     const uint64_t number = take(body);

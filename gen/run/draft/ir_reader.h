@@ -87,9 +87,9 @@ void read_constants(IrReader *reader, BitBlock block);
 Numbers read_metadata(IrReader *reader, BitBlock block);
 uint64_t type_hash(IrReader *reader, uint64_t type);
 uint64_t attributes_hash(IrReader *reader, uint64_t list);
-uint64_t value_hash(IrReader *reader, uint64_t value);
+uint64_t value_hash(IrReader *reader, uint64_t number);
 uint64_t variable_hash(IrReader *reader, const IrRecord *variable);
-uint64_t metadata_hash(IrReader *reader, uint64_t node);
+uint64_t metadata_hash(IrReader *reader, uint64_t number);
 
 typedef struct {
     bool returns_value;

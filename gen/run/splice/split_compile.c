@@ -170,11 +170,14 @@ static bool place_shared_limit(const CubinEditor *cubin, StrList kernels, const 
 static StrList externs_of(const CubinEditor *cubin, const char *kernel)
 {
     StrList externs = {0};
-    const ElfSection *info = editor_section(cubin, str_concat(".nv.info.", kernel));
-    const NvAttributes attributes = info ? nv_attributes(info->content) : (NvAttributes){0};
+    const ElfSection *section = editor_section(cubin, str_concat(".nv.info.", kernel));
+    if (!section)
+        return externs;
+    const Bytes info = section->content;
+    const NvAttributes attributes = nv_attributes(info);
     EACH (each, attributes)
         for (size_t at = 0; each->id == NV_EXTERNS && at < each->size; at += NV_WORD) {
-            const uint64_t number = binary_number(info->content, each->offset + at, NV_WORD);
+            const uint64_t number = binary_number(info, each->offset + at, NV_WORD);
             if (number < cubin->elf.symbols.count)
                 ADD(&externs, cubin->elf.symbols.items[number].name);
         }
@@ -297,7 +300,7 @@ Bytes split_compile_restore(Bytes file, const char *ptx)
     if (!place_shared_limit(&cubin, kernels, ptx, names) || !place_externs(&cubin, kernels, names))
         return none;
     const NameTable table = names_write(names, old->content.size);
-    if (table.text.size != old->content.size || !restore_note(&cubin) ||
+    if (!table.text.data || table.text.size != old->content.size || !restore_note(&cubin) ||
         !restore_symbols(&cubin, editor_section(&cubin, ".symtab"), &table) ||
         !restore_symbols(&cubin, editor_section(&cubin, ".nv.merc.symtab"), &table))
         return none;

@@ -9,4 +9,4 @@
 bool split_compile_suits(StrList command, const char *ptx);
 const char *split_compile_option(void) NEVER_NULL;
 // Empty if the cubin holds something unknown. ptxas must then run again, without the option.
-Bytes split_compile_restore(Bytes cubin, const char *ptx);
+Bytes split_compile_restore(Bytes file, const char *ptx);
