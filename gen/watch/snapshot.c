@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "model/probe/accesses.h"
+#include "model/toolchain/names.h"
 #include "rules/fresh/disk.h"
 
 #include <dirent.h>
@@ -183,9 +184,22 @@ static StrList unexplained(WriteLog log, StrList changes)
     return saves;
 }
 
+// At the lowest priority, a write may be logged long after it is seen. A file with a draft has no edit, so
+// this cannot be one that the user has taken back.
+static bool is_whole_compiles(const FolderScanner *scanner, const char *path)
+{
+    return scanner->drafted.count && list_has(scanner->drafted, path_real(path)) &&
+           str_equal(str_or(file_text(path), ""), file_text(compiled_ptx_path(path)));
+}
+
 StrList snapshot_saves(const FolderScanner *scanner, const WatchSnapshot *before, const WatchSnapshot *now)
 {
-    return unexplained(scanner->run_log, unexplained(scanner->whole_log, snapshot_changes(before, now)));
+    const StrList changes = snapshot_changes(before, now);
+    StrList others = {0};
+    EACH (path, changes)
+        if (!is_whole_compiles(scanner, *path))
+            ADD(&others, *path);
+    return unexplained(scanner->run_log, unexplained(scanner->whole_log, others));
 }
 
 static bool is_of_interest(const WatchList *watch_list, const struct inotify_event *event)

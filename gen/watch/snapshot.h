@@ -18,6 +18,7 @@ typedef struct {
     Map old_folders; // subfolders that were there all along, and that no record names
     bool has_snapshot;
     WriteLog run_log, whole_log; // of the run, and of the whole compile that follows a draft
+    StrList drafted;             // the editable files that the latter will rewrite
 } FolderScanner;
 
 typedef struct {

@@ -179,20 +179,36 @@ static bool judge_whole_build(const Watch *watch, const Subprocess *whole, bool 
         return !draft_has_failed;
     }
     const StrList differing = drafts_settle(watch->draft_log);
-    if (differing.count || !draft_has_failed)
+    // A replay has given the verdict itself.
+    if (differing.count || (!draft_has_failed && !watched_only_replays(watch->watched)))
         say(drafts_verdict(differing));
     return differing.count || draft_has_failed;
 }
 
-// Gives WOKEN_BY_JOB if the whole compile calls for another round.
+typedef struct {
+    JobStart run, whole;
+    bool needs_whole;
+    bool whole_comes_last; // the run would have to wait for its lock
+} RoundJobs;
+
+// Gives WOKEN_BY_JOB if the whole compile calls for another round, or cannot start.
 static Waking follow_jobs(const Watch *watch, FolderScanner *scanner, const WatchSnapshot *snapshot,
-                          const Subprocess *run, const Subprocess *whole, WatchSnapshot *rested)
+                          RoundJobs *jobs, WatchSnapshot *rested)
 {
+    const Subprocess *run = jobs->run.job;
+    const Subprocess *whole = NULL;
     for (bool has_rested = false;;) {
         if (run && !run->is_running) {
             if (run->status)
                 say(str_format("the run ended with status %d", run->status));
             run = NULL;
+        }
+        if (jobs->needs_whole && !(run && jobs->whole_comes_last)) {
+            if (!launch(watch, WHOLE_JOB, become_whole_build, &jobs->whole))
+                return WOKEN_BY_JOB;
+            jobs->needs_whole = false;
+            scanner->whole_log = (WriteLog){jobs->whole.log, jobs->whole.start};
+            whole = jobs->whole.job;
         }
         if (whole && !whole->is_running) {
             if (judge_whole_build(watch, whole, scanner->watch_list->has_failed))
@@ -212,24 +228,24 @@ static Waking follow_jobs(const Watch *watch, FolderScanner *scanner, const Watc
 static RoundEnd await_save(const Watch *watch, FolderScanner *scanner, const WatchSnapshot *snapshot,
                            WatchSnapshot *rested)
 {
-    JobStart run = {0};
-    JobStart whole = {0};
+    // The whole compile follows a failure too, which may be the draft's own.
+    RoundJobs jobs = {.needs_whole = watch->may_draft && drafts_pending(watch->draft_log),
+                      .whole_comes_last = watched_only_replays(watch->watched)};
+    scanner->drafted = drafts_files(watch->draft_log);
+    const bool logs_run = watch->history->logs_runs || (jobs.needs_whole && jobs.whole_comes_last);
     if (watch->watched->run && !scanner->watch_list->has_failed &&
-        !launch(watch, watch->history->logs_runs ? MAIN_JOB : NULL, become_run, &run))
+        !launch(watch, logs_run ? MAIN_JOB : NULL, become_run, &jobs.run))
         return ROUND_BROKEN;
-    // After a failure too, which may be the draft's own.
-    const bool is_sound = !watch->may_draft || !drafts_pending(watch->draft_log) ||
-                          launch(watch, WHOLE_JOB, become_whole_build, &whole);
-    scanner->run_log = (WriteLog){run.log, run.start};
-    scanner->whole_log = (WriteLog){whole.log, whole.start};
-    const Waking waking =
-        is_sound ? follow_jobs(watch, scanner, snapshot, run.job, whole.job, rested) : WOKEN_TO_END;
-    if (whole.job)
-        subprocesses_end(watch->jobs, whole.job, SIGTERM);
-    if (run.job)
-        subprocesses_end(watch->jobs, run.job, SIGTERM);
+    scanner->run_log = (WriteLog){jobs.run.log, jobs.run.start};
+    const Waking waking = follow_jobs(watch, scanner, snapshot, &jobs, rested);
+    if (jobs.whole.job)
+        subprocesses_end(watch->jobs, jobs.whole.job, SIGTERM);
+    if (jobs.run.job)
+        subprocesses_end(watch->jobs, jobs.run.job, SIGTERM);
     if (waking == WOKEN_TO_END)
-        return is_sound ? ROUND_LAST : ROUND_BROKEN;
+        return ROUND_LAST;
+    if (waking == WOKEN_BY_JOB && jobs.needs_whole)
+        return ROUND_BROKEN;
     note_saves(watch, snapshot_saves(scanner, snapshot, rested));
     return ROUND_AGAIN;
 }

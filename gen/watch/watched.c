@@ -13,6 +13,8 @@
 #include "watch/watch_list.h"
 #include "workspace/building.h"
 
+#include <string.h>
+
 const char *watched_description(const Watched *watched)
 {
     const Query *query = watched->query;
@@ -58,7 +60,7 @@ Layouts watched_possible_layouts(const Watched *watched)
 }
 
 // Then a link would only delay the verdict.
-static bool only_replays(const Watched *watched)
+bool watched_only_replays(const Watched *watched)
 {
     StrList words = {0};
     return !watched->command.count && !watched->backend.targets.count && watched->run &&
@@ -78,7 +80,7 @@ static StrList replayed_cubins(const Watched *watched)
 
 bool watched_check(const Watched *watched)
 {
-    if (only_replays(watched))
+    if (watched_only_replays(watched))
         note("only the cubins of the saved launches are built; `cuninja build` links the programs");
     if (watched->command.count)
         return program_on_path(watched->command.items[0]) ||
@@ -105,15 +107,16 @@ bool watched_build(const Watched *watched)
     GenRequest request = watched->gen;
     request.description = query_gen_request(watched->query).description;
     BackendRun run = watched->backend;
-    if (only_replays(watched))
+    if (watched_only_replays(watched))
         run.targets = replayed_cubins(watched);
     return building_by_name(request, run);
 }
 
 bool watched_may_draft(const Watched *watched)
 {
+    const char *run = str_or(watched->run, "");
+    if (strstr(run, "install") || strstr(list_join(watched->command, " "), "install"))
+        return false;
     // A run such as `cuninja time app` builds first, and so waits for the whole compile.
-    return !str_matches(str_or(watched->run, ""), "(^|[ /;&|(])cuninja ") &&
-           !str_matches(list_join(watched->command, " "), "install") &&
-           !str_matches(list_join(watched->backend.targets, " "), "install");
+    return watched_only_replays(watched) || !str_matches(run, "(^|[ /;&|(])cuninja ");
 }

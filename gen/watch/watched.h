@@ -18,6 +18,8 @@ typedef VEC(Layout) Layouts;
 // Fails for what no save would mend.
 bool watched_check(const Watched *watched);
 bool watched_build(const Watched *watched);
+// Whether the run is `cuninja replay`, which needs only cubins, and replaces drafts by itself.
+bool watched_only_replays(const Watched *watched);
 // Whether a draft would come sooner than the whole compile, and could not be installed.
 bool watched_may_draft(const Watched *watched);
 // Its absolute path.

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "base/subprocess.h"
+#include "edits/guard/guard.h"
 #include "rules/fresh/disk.h"
 
 #include <fcntl.h>
@@ -59,6 +60,16 @@ void drafts_forbid(void)
 size_t drafts_pending(int log)
 {
     return file_info(log_path(log)).size;
+}
+
+StrList drafts_files(int log)
+{
+    const StrList all = logged(log, EDITABLE);
+    StrList files = {0};
+    EACH (editable, all)
+        if (file_exists(guard_draft_path(*editable)))
+            ADD(&files, *editable);
+    return files;
 }
 
 bool drafts_expire(int log)

@@ -17,6 +17,8 @@ bool drafts_allow(int log);
 void drafts_forbid(void);
 // Grows with each draft, and is 0 if there is none.
 size_t drafts_pending(int log);
+// The editable files that have one, by their real paths.
+StrList drafts_files(int log);
 // After a build with drafts: dates what the nvcc wrapper has made of them long ago, so that any Make or Ninja
 // calls it again.
 bool drafts_expire(int log);
