@@ -10,9 +10,10 @@ setup_file() {
     local mock=$BATS_FILE_TMPDIR/mock cupti includes
     cupti=$(cuninja_in_checkout doctor 2> /dev/null | sed -n 's/^CUPTI *\(\/[^ ]*\).*/\1/p')
     [ -n "$cupti" ] || return 0
+    ! "$NVCC" --version | grep -q 'release 12\.[0-3],' || return 0
     mkdir -p "$mock"/{lib,include}
     echo '} CUpti_ActivityKernel9;' > "$mock/include/cupti_activity.h"
-    includes=(-I"$ROOT/gen" -Xcompiler -isystem,"$(dirname "$cupti")/../include")
+    includes=(-I"$ROOT/gen" -isystem "$(dirname "$cupti")/../include")
     real_nvcc -x c -w -shared -cudart none -Xcompiler -fPIC -Xlinker -soname,libcuda.so.1 "${includes[@]}" \
         "$ROOT/tests/data/mock-gpu/driver.c" -o "$mock/lib/libcuda.so.1"
     ln -s libcuda.so.1 "$mock/lib/libcupti.so"
@@ -23,7 +24,7 @@ cuninja_in_checkout() { (cd "$BATS_FILE_TMPDIR" && "${CUNINJA_BIN:-$ROOT/bin}/cu
 
 # mock_project [MEMBERS]
 mock_project() {
-    [ -d "$BATS_FILE_TMPDIR/mock" ] || skip "the toolkit has no CUPTI"
+    [ -d "$BATS_FILE_TMPDIR/mock" ] || skip "the toolkit has no CUPTI, or is older than 12.4"
     ln -s "$BATS_FILE_TMPDIR/mock" ../mock
     export LD_LIBRARY_PATH=$BATS_FILE_TMPDIR/mock/lib CUNINJA_CUPTI=$BATS_FILE_TMPDIR/mock XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
     lean_headers
@@ -203,7 +204,9 @@ capture() { run "$1" cuninja capture --kernel scale "${@:2}" -- "${APP[@]}"; }
     mock_project
     git init -q
     capture -0
-    [ -z "$(git status --porcelain -uall | grep capture)" ]
+    run -0 git status --porcelain -uall
+    says k.cu
+    lacks capture
     MOCK_NAME=Other run -1 cuninja replay
     says 'from another GPU, Mock'
     local file
