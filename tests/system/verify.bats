@@ -117,6 +117,17 @@ capture() { run "$1" cuninja capture --kernel scale "${@:2}" -- "${APP[@]}"; }
 }
 
 # bats test_tags=once
+@test "an edit for another GPU is named, also from a sub-folder" {
+    mock_project 'archs: ["80-real", "90-real"]'
+    behave $HALVES "$UNIT/k.compute_80.ptx"
+    behave $HURRIES
+    mkdir sub
+    cd sub
+    run -0 cuninja verify -- "${APP[@]/#/../}"
+    says identical 'the edits of k.cu compute_80 are not checked'
+}
+
+# bats test_tags=once
 @test "a crash or a hang is laid at the right door, and changes no output" {
     mock_project
     behave $CRASHES
@@ -281,6 +292,9 @@ capture() { run "$1" cuninja capture --kernel scale "${@:2}" -- "${APP[@]}"; }
     edit_ptx 21222325 21222324 "$(cuninja ptx path helper.cu)"
     run -1 cuninja verify -- ../mock/app "$(find .cuninja -name 'k.sm_90.cubin*' -not -name '*.cubin*.*')"
     says '50 elements differ' 'user(int*)' 'never launched'
+    cuninja capture --kernel scale -- ../mock/app "$(find .cuninja -name 'k.sm_90.cubin*' -not -name '*.cubin*.*')"
+    run -1 cuninja replay
+    says '50 elements differ'
 }
 
 # bats test_tags=once

@@ -125,15 +125,28 @@ static bool add_image(const Pairer *pairer, size_t index)
     return true;
 }
 
+static bool is_touched(const Pairer *pairer, const UnitFile *ptx)
+{
+    return file_exists(ptx->path) && !store_is_pristine(&pairer->scope->workspace->folder.layout, ptx->path);
+}
+
 static void name_unfit(const Pairer *pairer, Units unfit)
 {
     const bool needs_edit =
         pairer->query.side.kind != SIDE_REVISION && pairer->query.choice == CHOOSE_CHANGED;
     EACH (unit, unfit)
         EACH (ptx, unit->ptx)
-            if (!needs_edit || (file_exists(ptx->path) &&
-                                !store_is_pristine(&pairer->scope->workspace->folder.layout, ptx->path)))
+            if (!needs_edit || is_touched(pairer, ptx))
                 list_add_unique(&pairer->search->unfit, unit_label(unit));
+}
+
+// That is no failure, since no one GPU could check the pins of all architectures.
+static void note_other_archs(const Pairer *pairer, const SideCubin *cubin)
+{
+    EACH (ptx, cubin->unit->ptx)
+        if (cubin->ptxas && !str_equal(ptx->path, cubin->ptxas->ptx) && is_touched(pairer, ptx))
+            note("the edits of %s %s are not checked, since this GPU runs its %s code",
+                 unit_label(cubin->unit), ptx->arch, cubin->arch);
 }
 
 bool kernel_pairs_find(const ImageScope *scope, PairQuery query, PairSearch *search)
@@ -150,6 +163,8 @@ bool kernel_pairs_find(const ImageScope *scope, PairQuery query, PairSearch *sea
         return false;
     EACH (image, *yours) {
         PUSH(&search->present, *image);
+        if (query.choice != CHOOSE_ANY_ALONE)
+            note_other_archs(&pairer, &(*image)->made);
         if (query.name)
             list_extend(&search->known, unit_image_kernels(*image));
     }
