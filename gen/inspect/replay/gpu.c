@@ -183,3 +183,13 @@ void gpu_unmap(AddressRange range, CuAddress address)
     if (!is_reserved(range))
         cuda.cuMemAddressFree(address, range.end - range.start);
 }
+
+bool gpu_copy(CuAddress to, CuAddress from, size_t size)
+{
+    return gpu_check("copy memory", cuda.cuMemcpyAsync(to, from, size, NULL));
+}
+
+bool gpu_copy_and_wait(CuAddress to, CuAddress from, size_t size)
+{
+    return gpu_copy(to, from, size) && gpu_check("copy memory", cuda.cuStreamSynchronize(NULL));
+}

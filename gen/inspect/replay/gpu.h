@@ -26,3 +26,6 @@ bool gpu_choose(const Capture *capture, int *device);
 // Puts memory at the range if that is reserved, and else elsewhere.
 bool gpu_map(AddressRange range, int device, CuAddress *address);
 void gpu_unmap(AddressRange range, CuAddress address);
+// Either address may be the host's. The first only queues the copy.
+bool gpu_copy(CuAddress to, CuAddress from, size_t size);
+bool gpu_copy_and_wait(CuAddress to, CuAddress from, size_t size);

@@ -1,4 +1,4 @@
-// A saved launch's memory on the GPU: putting it there, reading what a run has left, and putting it back.
+// A saved launch's memory on the GPU.
 #pragma once
 
 #include "inspect/replay/gpu.h"
@@ -44,12 +44,16 @@ typedef struct {
 bool memory_open(GpuMemory *memory, const Capture *capture, const ReplayLaunch *launch,
                  const CuModule modules[VERSION_COUNT], int device);
 void memory_close(GpuMemory *memory);
+// Whether an allocation lacks the address that it had in the program.
+bool memory_is_moved(const GpuMemory *memory);
+size_t area_page_count(const Area *area);
+
+// transfers.c
+
 // Queues the copies that give `version` its initial state.
 bool memory_restore(GpuMemory *memory, CodeVersion version);
 // Adds a run to each area.
 bool memory_read_run(GpuMemory *memory, const OwnKernels *kernels, CodeVersion version);
-// Whether an allocation lacks the address that it had in the program.
-bool memory_is_moved(const GpuMemory *memory);
 bool memory_is_written(const GpuMemory *memory);
 // Changes what the output buffers start with, or all floating-point buffers if none is known, and forgets the
 // runs. False if there are none.

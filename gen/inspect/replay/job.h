@@ -19,13 +19,12 @@ typedef struct {
     const char *capture;
     const char *cubins[VERSION_COUNT];
     Tolerance tolerance;
-    bool has_exact_sizes; // each allocation is one of its own, at any address, so that a tool sees where it
-                          // ends
+    bool has_exact_sizes; // in place of the same addresses, so that a tool sees where allocations end
     bool is_jittered;     // it repeats the one before with delays, and counts only if it shows a race
     // Their regions count on from the capture's into `new_variables`.
     BufferViews buffers;
     StrList new_variables; // that the capture lacks
-    StrList own_variables; // that each version starts with its own value of, as it does those
+    StrList own_variables; // like those, they start with each version's own value
     StrList needed_variables[VERSION_COUNT];
 } ReplayLaunch;
 
