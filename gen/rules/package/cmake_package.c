@@ -8,21 +8,6 @@
 
 #include <string.h>
 
-// One argument, and one item of a list.
-static const char *cmake_quote(const char *text)
-{
-    return str_format("\"%s\"", str_replace(str_replace(str_escape(text, "\\\"$;"), PREFIX_MARK, "${prefix}"),
-                                            LIBDIR_MARK, "${libdir}"));
-}
-
-const char *cmake_list(StrList items)
-{
-    StrList quoted = {0};
-    EACH (item, items)
-        ADD(&quoted, cmake_quote(*item));
-    return list_join(quoted, " ");
-}
-
 // For properties that take generator expressions.
 static const char *as_plain_text(const char *text)
 {

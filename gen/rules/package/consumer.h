@@ -54,6 +54,10 @@ const char *pkg_config_alias(const Resolved *resolved, const Target *target);
 // cmake_package.c. `folder` is the package's, from the prefix.
 const char *cmake_config_text(const Resolved *resolved, Consumers targets, const char *folder);
 const char *cmake_version_text(const char *version);
+
+// cmake_syntax.c
+// One argument, and one item of a list.
+const char *cmake_quote(const char *text);
 // Each item as one argument.
 const char *cmake_list(StrList items);
 
