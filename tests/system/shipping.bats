@@ -74,7 +74,7 @@ builds_example() {
     # shellcheck source=packaging/completion.bash
     source "$ROOT/packaging/completion.bash"
     offers() { COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) && _cuninja && echo "${COMPREPLY[*]}"; }
-    [ "$(offers cuninja d)" = doctor ]
+    [ "$(offers cuninja doc)" = doctor ]
     [ "$(offers cuninja ptx p)" = 'path pin' ]
     [ "$(offers cuninja report --no)" = --no-spills ]
     [ "$(offers cuninja time --against '')" = 'compiler pin HEAD' ]
