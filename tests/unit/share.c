@@ -93,7 +93,7 @@ static void a_precompiled_header_ends_where_nothing_is_open(void **state)
         assert_int_equal(host_text(*header, "").points.count, 1);
     const StrList open = LIST("namespace n { int x;\n", "int\n", "#pragma GCC visibility push ( default )\n",
                               "#pragma pack ( 1 )\n", "#pragma GCC diagnostic error \"-Wall\"\n",
-                              "#include <other>\n", "int __nv_static_25_" ID "_x;\n");
+                              "#include <other>\n", str_format("int __nv_static_25_%s_x;\n", ID));
     EACH (header, open)
         assert_int_equal(host_text(*header, "").points.count, 0);
     assert_int_equal(host_text("", "#pragma GCC diagnostic pop\n").points.count, 0);

@@ -137,9 +137,11 @@ Choice peers_choose(const Peers *peers, SharePoints points)
     if (lock < 0)
         return choice;
     const PointUses uses = read_uses(peers, points);
-    LAST(uses).users += peers->expected;
+    EACH (use, uses)
+        if (use == &LAST(uses))
+            use->users += peers->expected;
     const StrList names = folder_names(peers->folder);
-    for (size_t i = 0; i < points.count; i++) {
+    for (size_t i = 0; i < uses.count; i++) {
         if (!list_has(names, str_concat(points.items[i].hash, LOCK_ENDING)))
             continue;
         const char *place = path_join(peers->folder, points.items[i].hash);
@@ -147,11 +149,11 @@ Choice peers_choose(const Peers *peers, SharePoints points)
         choice.refusal = str_or(work_failure(place), choice.refusal);
     }
     size_t index = point_to_use(uses, peers->start_cost, UINT64_MAX);
-    if (index < points.count && uses.items[index].work == WORK_NONE) {
+    if (index < uses.count && uses.items[index].work == WORK_NONE) {
         choice.refusal = "memory is short";
         index = point_to_use(uses, peers->start_cost, memory_unreserved());
     }
-    if (index < points.count) {
+    if (index < uses.count) {
         choice.point = &points.items[index];
         choice.size = uses.items[index].size;
         choice.place = path_join(peers->folder, choice.point->hash);

@@ -40,7 +40,7 @@ static Outcome start_server(const Attempt *attempt, const char *place, StrList a
 {
     settings = list_copy(settings);
     ADD(&settings, str_concat(HOLD_SOCKET "=", socket_of(place)), str_concat(HOLD_TOKEN "=", token_of(place)),
-        str_concat(HOLD_LEASE "=", attempt->build.folder), HOLD_IDLE "=" IDLE_SECONDS,
+        str_concat(HOLD_LEASE "=", attempt->build.folder), str_concat(HOLD_IDLE "=", IDLE_SECONDS),
         str_format(HOLD_OWNER "=/proc/%d/stat", (int)attempt->build.owner),
         str_format(HOLD_START "=%" PRId64, attempt->tool->start),
         str_concat(HOLD_FILES "=", attempt->folder));
