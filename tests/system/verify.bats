@@ -358,3 +358,18 @@ printf "swapped 0\nmodule 1\nkernel $SYMBOL\nlaunch 1 $end 8 (1,1,1) (1,1,1)\n" 
     says 'that was a draft'
     lacks 'elements differ'
 }
+
+# bats test_tags=once
+@test "a watch that replays does so from a draft" {
+    load watching
+    mock_project
+    capture -0
+    CUNINJA_DRAFT=always launch --run 'cuninja replay'
+    rests_after 1
+    behave $HURRIES k.cu
+    rests_after 2
+    end_with TERM
+    [[ $(< ../log) == *'this is a draft'*identical*'that was a draft'*'gives the same code'* ]]
+    [ "$(count 'gives the same code')" = 1 ]
+    grep -q $HURRIES "$PTX"
+}
