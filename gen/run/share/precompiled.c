@@ -223,6 +223,9 @@ static const char *compile_rest(Attempt *attempt, const Precompilation *work, By
 const char *attempt_host_compiler(Attempt *attempt)
 {
     const SharedTool *tool = attempt->tool;
+    // The host code for a hand-written PTX file is the toolkit's own stub.
+    if (!tool->step->inputs.count)
+        return "it compiles no source of the project's";
     const char *source = LAST(tool->step->inputs);
     Bytes original;
     if (file_info(source).size < LEAST_SHARED_SIZE || !file_read(source, &original))
