@@ -146,6 +146,11 @@ TEST(types_come_from_the_signature)
                         "param_1 f16 0-32|param_2 u64 32-64|param_2[2] f32 0-64");
     assert_string_equal(buffers_in(made, "", LIST("param_2[2]=int", "1=bfloat16", "u8")),
                         "param_1 bf16 0-32|param_2 u8 32-64|param_2[2] s32 0-64");
+    // A floating-point type for all leaves indices as they are.
+    made.symbol = "_Z1kiPiPPv";
+    assert_string_equal(buffers_in(made, "", LIST("f16")),
+                        "param_1 s32 0-32|param_2 u64 32-64|param_2[2] f16 0-64");
+    assert_holds(buffers_in(made, "", LIST("1=f16")), "param_1 f16");
     assert_false(named_types_parse(LIST("1=flaot"), &(NamedTypes){0}));
     assert_holds(error_text(), "flaot");
 }

@@ -76,16 +76,19 @@ static const char *pointed_type(const char *type)
     return str_ends(type, "*") ? str_copy(type, strlen(type) - 1) : NULL;
 }
 
+// Programs move any data as these.
+static bool is_carrier(const char *declared)
+{
+    return str_among(declared, "char int2 int4 uint2 uint4") || str_equal(declared, "unsigned char");
+}
+
 static ElementType type_of(const Pointee *target, const KernelStores *stores)
 {
     const StoredType own = stores_through(stores, target->origin).stored;
     const char *declared = str_or(target->declared, "");
     const ElementType in_source = str_ends(declared, "*") ? ELEMENT_U64 : element_named(declared);
-    // Programs move any data as these.
-    const bool is_carrier =
-        str_among(declared, "char int2 int4 uint2 uint4") || str_equal(declared, "unsigned char");
     if (own.computed != ELEMENT_UNKNOWN &&
-        (in_source == ELEMENT_UNKNOWN || is_carrier || element_is_float(in_source)))
+        (in_source == ELEMENT_UNKNOWN || is_carrier(declared) || element_is_float(in_source)))
         return own.computed;
     if (in_source != ELEMENT_UNKNOWN)
         return in_source;
@@ -96,20 +99,28 @@ static ElementType type_of(const Pointee *target, const KernelStores *stores)
     return stores->all.computed != ELEMENT_UNKNOWN ? stores->all.computed : stores->all.declared;
 }
 
+// Read as floats, indices and counts would be so small that any tolerance covers them.
+static bool keeps_type(const Pointee *target, ElementType own, ElementType general)
+{
+    return element_is_float(general) && !element_is_float(own) && element_size(own) >= sizeof(uint32_t) &&
+           target->declared && !is_carrier(target->declared) &&
+           (str_ends(target->declared, "*") || element_named(target->declared) == own);
+}
+
 static void choose_type(Pointee *target, const KernelStores *stores, NamedTypes named)
 {
     BufferView *view = &target->view;
     const MemoryUse use = stores_through(stores, target->origin);
-    view->type = type_of(target, stores);
-    EACH (choice, named) {
-        const bool is_by_name =
-            str_equal(choice->buffer, view->label) || str_equal(choice->buffer, target->root);
-        if (is_by_name || (!choice->buffer && !view->is_named))
-            view->type = choice->type;
-        view->is_named = view->is_named || is_by_name;
-    }
+    const ElementType own = type_of(target, stores);
+    const NamedType *chosen = NULL;
     EACH (choice, named)
-        view->is_named = view->is_named || !choice->buffer;
+        if (!choice->buffer && !keeps_type(target, own, choice->type))
+            chosen = choice;
+    EACH (choice, named)
+        if (str_equal(choice->buffer, view->label) || str_equal(choice->buffer, target->root))
+            chosen = choice;
+    view->type = chosen ? chosen->type : own;
+    view->is_named = chosen;
     if (view->origin % element_size(view->type))
         view->type = ELEMENT_UNKNOWN;
     target->is_stored = use.stored.exists;
