@@ -25,7 +25,7 @@ typedef struct {
     const char *against, *prefix, *destdir, *libdir;
     bool no_absolute_rpath;
     bool verbose, keep_going, diff, json, check, no_spills, regenerate, audit, help;
-    bool markdown, exit_code, registers, with_source;
+    bool markdown, exit_code, registers, with_source, once;
     const char *output;
     const char *junit; // these two are test's
     bool list;

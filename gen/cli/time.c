@@ -12,14 +12,14 @@
 
 static Experiment experiment_for(const Options *options, const Recorder *recorder, StrList command)
 {
-    return (Experiment){recorder, command, options->runs.value, options->filter};
+    return (Experiment){recorder, command, options->runs.value, .filter = options->filter};
 }
 
-static bool time_command(const Options *options, const Recorder *recorder, StrList command)
+static bool time_command(const Options *options, const Recorder *recorder, StrList command, StrList built)
 {
     const Experiment experiment = experiment_for(options, recorder, command);
     if (options->against)
-        return time_against(options, &experiment);
+        return time_against(options, &experiment, built);
     Measurement result;
     if (!experiment_measure(&experiment, options->json ? OUTPUT_TO_STDERR : OUTPUT_INHERIT, &result))
         return false;
@@ -126,7 +126,7 @@ static bool time_targets(const Options *options)
         return sweep(options, &recorder, &folder, programs, ok);
     const StrList command = command_of(options, &folder.layout, programs.items);
     FOLDER_VISIT(visit, folder.layout.start);
-    return ok && visit.is_inside && time_command(options, &recorder, command);
+    return ok && visit.is_inside && time_command(options, &recorder, command, build.targets);
 }
 
 bool command_time(const Options *options)
@@ -136,5 +136,5 @@ bool command_time(const Options *options)
     Recorder recorder;
     return tools_find_recorder(&options->query, options->defines, &recorder) &&
            jit_keep_edits(&options->query, options->command) &&
-           time_command(options, &recorder, options->command);
+           time_command(options, &recorder, options->command, (StrList){0});
 }

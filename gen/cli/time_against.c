@@ -52,7 +52,7 @@ static void tell_of_counts(Side side, KernelComparisons kernels)
                  side_title(side), row->is_total ? "" : "; only the launches that both have are compared");
 }
 
-static void tell_of_output(Side side, OutputComparison output)
+void tell_of_output(Side side, OutputComparison output)
 {
     const char *label = str_concat(side.name, ":");
     const int width =
@@ -71,12 +71,12 @@ static void tell_of_output(Side side, OutputComparison output)
         note("as printed, the output is the same");
 }
 
-bool time_against(const Options *options, const Experiment *experiment)
+bool time_against(const Options *options, const Experiment *experiment, StrList built)
 {
     const Side side = side_named(options->against);
     const AgainstRequest request = {options->query,
                                     options_backend_run(options, (StrList){0}),
-                                    !options->operands.count,
+                                    built,
                                     side,
                                     option_real(&options->rtol),
                                     option_real(&options->atol),

@@ -6,7 +6,9 @@
 #include "base/shell.h"
 #include "base/terminal.h"
 #include "cli/options.h"
+#include "cli/time_against.h"
 #include "formats/binary/demangle.h"
+#include "inspect/timing/reruns.h"
 #include "inspect/verify/saved_launches.h"
 
 #include <inttypes.h>
@@ -29,33 +31,64 @@ static bool read_request(const Options *options, VerifyRequest *request)
     return named_types_parse(options->types, &request->types);
 }
 
-// `process` may be NULL.
-static void print_results(const Options *options, Side side, Results results, const ProcessResult *process)
+static cJSON *results_json(Side side, Results results)
 {
-    if (options->json) {
-        cJSON *object = cJSON_CreateObject();
-        json_set_string(object, "result", outcome_names[results_outcome(results, NULL)]);
-        json_set_string(object, "against", side.name);
-        if (process)
-            cJSON_AddNumberToObject(object, "status", process->status);
-        cJSON *kernels = cJSON_AddArrayToObject(object, "kernels");
-        EACH (result, results)
-            cJSON_AddItemToArray(kernels, *result);
-        fputs(json_pretty(object), stdout);
-    } else {
-        fputs(results_text(results, side_title(side), terminal_width()), stdout);
-    }
+    cJSON *object = cJSON_CreateObject();
+    json_set_string(object, "result", outcome_names[results_outcome(results, NULL)]);
+    json_set_string(object, "against", side.name);
+    cJSON *kernels = cJSON_AddArrayToObject(object, "kernels");
+    EACH (result, results)
+        cJSON_AddItemToArray(kernels, *result);
+    return object;
+}
+
+static void print_results(const Options *options, Side side, Results results)
+{
+    fputs(options->json ? json_pretty(results_json(side, results))
+                        : results_text(results, side_title(side), terminal_width()),
+          stdout);
     fflush(stdout);
+}
+
+static void print_verification_json(const Verification *verification, const Reruns *reruns)
+{
+    cJSON *object = results_json(verification->side, verification->results);
+    cJSON_AddNumberToObject(object, "status", verification->process.status);
+    json_set(object, "output_differs",
+             reruns->comparison.pairs && !reruns->why_not
+                 ? cJSON_CreateBool(reruns->comparison.output.line != 0)
+                 : cJSON_CreateNull());
+    if (!outcome_passes(reruns->outcome))
+        json_set_string(object, "result", outcome_names[reruns->outcome]);
+    fputs(json_pretty(object), stdout);
+    fflush(stdout);
+}
+
+static bool check_output(const VerifyRequest *request, const Verification *verification, Reruns *reruns)
+{
+    if (!reruns_take(request, verification, reruns))
+        return false;
+    if (reruns->why_not)
+        note("the command's output was not compared: %s", reruns->why_not);
+    else
+        tell_of_output(request->side, reruns->comparison.output);
+    return reruns_check(reruns, request->side);
 }
 
 bool command_verify(const Options *options)
 {
     VerifyRequest request;
     Verification verification;
+    Reruns reruns = {0};
     if (!read_request(options, &request) || !verify_command(&request, &verification))
         return false;
-    print_results(options, request.side, verification.results, &verification.process);
-    return verification_check(&verification);
+    if (!options->json)
+        print_results(options, request.side, verification.results);
+    const bool ok = verification_check(&verification) &&
+                    (options->once || check_output(&request, &verification, &reruns));
+    if (options->json)
+        print_verification_json(&verification, &reruns);
+    return ok;
 }
 
 bool command_capture(const Options *options)
@@ -92,7 +125,7 @@ static bool replay_with(const VerifyRequest *request, const char *line)
 static void show_replay(Results results, const void *context)
 {
     const Options *options = context;
-    print_results(options, side_named(str_or(options->against, "compiler")), results, NULL);
+    print_results(options, side_named(str_or(options->against, "compiler")), results);
 }
 
 bool command_replay(const Options *options)
@@ -109,6 +142,6 @@ bool command_replay(const Options *options)
                results_check(results, request.side);
     if (!replay_saved(&request, &results))
         return false;
-    print_results(options, request.side, results, NULL);
+    print_results(options, request.side, results);
     return results_check(results, request.side);
 }

@@ -50,6 +50,7 @@ def features(**members):
         project.cuninja("capture", "--kernel", "captured", "--launch", "3", "app", "--", "captured")
         project.cuninja("capture", "--kernel", "variables", "app", "--", "variables")
         project.cuninja("ptx", "reset", "features.cu")
+        project.edit(dict.fromkeys(["captured", "variables"], harmless))
         results, _ = project.verdicts("replay")
         expect([each[0]["result"] for each in results.values()] == ["identical"] * 2, results)
 

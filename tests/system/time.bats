@@ -205,11 +205,13 @@ EOF
     says 'no kernel differs from HEAD'
 
     cuninja ptx unpin k.cu
-    run -0 --separate-stderr cuninja time --against HEAD --min-speedup 2 --json app
+    run -1 cuninja time --against HEAD --min-speedup 2 app
+    says 'tag(int*) was not checked'
+    run -0 --separate-stderr cuninja time --against HEAD --json app
     [ "$(jq -c '[.kernels[] | .edited, .ratio]' <<< "$output")" = '[true,0.5,false,1]' ]
     commit
     sed -i s/41424344/77777777/ k.cu
-    run -0 cuninja time --against HEAD --min-speedup 0.5 app
+    run -0 cuninja time --against HEAD app
     says '2.00x slower'
     git checkout k.cu
     sed -i 's/tag(int/tag(long/' k.cu

@@ -3,7 +3,7 @@
 load helpers
 
 ROUNDS=41000001 HALVES=41000002 RACES=41000003 CRASHES=41000004 HANGS=41000005 MAKES_NAN=41000006 OVERRUNS=41000007
-STORES_NOTHING=41000008 HURRIES=41000009
+STORES_NOTHING=41000008 HURRIES=41000009 PRINTS_IF_EMPTY=41000010 FAILS_AT_TWO=41000011 FAILS_IF_DELAYED=41000012
 APP=(../mock/app build/app.dir/k.cu.dir/k.sm_90.cubin)
 
 setup_file() {
@@ -37,6 +37,26 @@ mock_project() {
 behave() { sed -i -E "s/41424344|410000[0-9]{2}/$1/" "${2:-$PTX}"; }
 verify() { run "$1" cuninja verify "${@:2}" -- "${APP[@]}"; }
 capture() { run "$1" cuninja capture --kernel scale "${@:2}" -- "${APP[@]}"; }
+
+# The recorder is built against the real headers, and the script `timed` reports in its place. It then runs $PRINT, in which $side is
+# "edited" or "other", and $run counts that side's runs.
+timed_script() {
+    mkdir ../cupti
+    local cupti
+    cupti=$(CUNINJA_CUPTI='' cuninja_in_checkout doctor | sed -n 's/^CUPTI *\(\/[^ ]*\).*/\1/p')
+    ln -s "$(dirname "$cupti")/../include" "$CUNINJA_CUPTI/lib" ../cupti/
+    export CUNINJA_CUPTI=$PWD/../cupti SYMBOL
+    SYMBOL=$(sed -n 's/.*\.entry \(.*scale.*\)(/\1/p' "$PTX")
+    script timed '[ -n "${CUNINJA_LAUNCHES:-}" ] || { : > ../runs; exec "$@"; }
+side=$CUNINJA_SWAP_SIDE
+[ "$side" = edited ] && end=100001 || end=200001
+printf "swapped 0\nmodule 1\nkernel $SYMBOL\nlaunch 1 $end 8 (1,1,1) (1,1,1)\n" >> "$CUNINJA_LAUNCHES"
+echo "$side" >> ../runs
+run=$(grep -c "$side" ../runs)
+eval "${PRINT:-}"'
+}
+
+against() { run "$1" cuninja time --against compiler --runs 3 "${@:2}" -- ./timed "${APP[@]}"; }
 
 @test "verify builds the edit, and compares the first launches of each shape" {
     mock_project
@@ -170,8 +190,8 @@ capture() { run "$1" cuninja capture --kernel scale "${@:2}" -- "${APP[@]}"; }
     capture -0 --launch 3
     says 'saved launch 3 of scale' '812 B of memory'
     md5sum build/libapp.a > ../sums
-    run -0 cuninja replay
-    says "scale is the same as in the compiler's code" 'identical, no clear change in time'
+    run -1 cuninja replay
+    says 'not checked, no clear change in time' "it is the same as in the compiler's code"
     behave $HURRIES
     run -0 cuninja replay
     says 'identical, 2.00x faster (2.00 ms → 1.00 ms)'
@@ -179,13 +199,21 @@ capture() { run "$1" cuninja capture --kernel scale "${@:2}" -- "${APP[@]}"; }
     behave $STORES_NOTHING
     run -1 cuninja replay --kernel scale
     says '100 elements differ'
+    # So it does if the launch has another effect too.
+    MOCK_PRINTS=1 run -1 cuninja replay
+    says '100 elements differ'
     md5sum --quiet -c ../sums
     script ../bin/tool 'echo "tool $1"; shift; exec "$@"'
     run -0 cuninja replay --with 'tool "a b"'
     says 'tool a b'
     behave $HURRIES
-    MOCK_SHOWS=1 run -0 cuninja replay --with 'tool compute-sanitizer'
+    MOCK_SHOWS=1 run -0 cuninja replay --with 'tool sanitizer'
     says 'last 300, in an allocation of 400'
+    script ../bin/compute-sanitizer '[ "$1" != --error-exitcode=1 ] || exit 1'
+    run -1 cuninja replay --with 'compute-sanitizer --tool racecheck'
+    says 'compute-sanitizer exited with status 1'
+    run -1 cuninja replay --with true
+    says 'has not run the saved launch'
     behave $CRASHES
     run -1 cuninja replay --with 'tool x'
     says 'your code crashes'
@@ -230,7 +258,9 @@ capture() { run "$1" cuninja capture --kernel scale "${@:2}" -- "${APP[@]}"; }
     run -1 cuninja replay --kernel scale
     says damaged
     cp ../whole "$file"
+    behave $HURRIES
     run -0 cuninja replay
+    cuninja ptx reset k.cu
     sed -i 's/int count/long count/' k.cu
     run -1 cuninja replay
     says 'is stale' 'other parameters'
@@ -300,17 +330,7 @@ capture() { run "$1" cuninja capture --kernel scale "${@:2}" -- "${APP[@]}"; }
 # bats test_tags=once
 @test "time --against shows the result beside the gain, and only a right result leaves its gain" {
     mock_project
-    # The recorder is built against the real headers, and the script reports in its place.
-    mkdir ../cupti
-    local cupti
-    cupti=$(CUNINJA_CUPTI='' cuninja_in_checkout doctor | sed -n 's/^CUPTI *\(\/[^ ]*\).*/\1/p')
-    ln -s "$(dirname "$cupti")/../include" "$CUNINJA_CUPTI/lib" ../cupti/
-    export CUNINJA_CUPTI=$PWD/../cupti SYMBOL
-    SYMBOL=$(sed -n 's/.*\.entry \(.*scale.*\)(/\1/p' "$PTX")
-    script timed '[ -n "${CUNINJA_LAUNCHES:-}" ] || exec "$@"
-[ "$CUNINJA_SWAP_SIDE" = edited ] && end=100001 || end=200001
-printf "swapped 0\nmodule 1\nkernel $SYMBOL\nlaunch 1 $end 8 (1,1,1) (1,1,1)\n" >> "$CUNINJA_LAUNCHES"'
-    against() { run "$1" cuninja time --against compiler --runs 3 "${@:2}" -- ./timed "${APP[@]}"; }
+    timed_script
     behave $HALVES
     against -1 --min-speedup 1.5
     says 'differs    200 µs  100 µs  2.00x faster' '50 elements differ'
@@ -327,6 +347,66 @@ printf "swapped 0\nmodule 1\nkernel $SYMBOL\nlaunch 1 $end 8 (1,1,1) (1,1,1)\n" 
     says 'within tolerance    200 µs' 'saves this gain'
     cuninja ptx pin k.cu
     [ "$(cuninja ptx status --json | jq '.[0].gain.speedup')" = 2 ]
+}
+
+# bats test_tags=once
+@test "--min-speedup passes no kernel that was not checked, and no output that belies the check" {
+    mock_project
+    timed_script
+    behave $HURRIES
+    PRINT='echo "took $end ms"' against -0 --min-speedup 1.5
+    PRINT='echo "took $end ms"; echo "sum $side"' against -1 --min-speedup 1.5
+    says 'line 2 of the output differs'
+    lacks 'saves this gain'
+    MOCK_BUSY=1 against -0
+    MOCK_BUSY=1 against -1 --min-speedup 1.5
+    says '2.00x faster' 'int) was not checked'
+    edit_ptx 31323335 31323334
+    against -1 --min-speedup 1.5
+    says 'idle(int*) was not checked'
+    against -0 --min-speedup 1.5 --filter scale
+}
+
+# bats test_tags=once
+@test "verify compares the command's output on both sides, and takes more runs only if that looks wrong" {
+    mock_project
+    timed_script
+    behave $HURRIES
+    printing() { PRINT=$2 run "$1" cuninja verify "${@:3}" -- ./timed "${APP[@]}"; }
+    printing -0 'echo "took $run$end ms"; echo sum'
+    says 'the output is the same'
+    [ "$(xargs < ../runs)" = 'edited other edited' ]
+    printing -0 'echo "seed $run"'
+    printing -1 '[ $side = other ] && echo 0 || echo $((run % 2))' --json
+    says '"result": "race"' 'line 1 of the output varies from run to run'
+    printing -0 '[ $side$run = edited2 ] && echo 1 || echo 0'
+    says 'warning: the output varies only with your code'
+    printing -1 'echo $side'
+    says 'are identical, but line 1 of the output differs'
+    printing -0 'echo $side' --rtol 1e-6
+    says 'warning: the output differs'
+    printing -1 '[ $side = other ]'
+    says 'the exit status differs'
+    printing -0 'exit 3'
+    says 'output was not compared'
+    printing -0 'echo $side' --once
+    [ ! -s ../runs ]
+}
+
+# bats test_tags=once
+@test "launches with other arguments are checked too, and no fault hides behind one that passes" {
+    mock_project
+    behave $FAILS_AT_TWO
+    COUNTS=40 verify -1
+    says 'launch 7 (1/128, 812 B): differs' 'launches 1, 2, 6, 11, 19, 35 (1/128, 812 B): identical'
+    COUNTS=40 verify -0 --launches 2 --once
+    behave $PRINTS_IF_EMPTY
+    COUNTS=1 verify -1
+    says 'it prints "empty"'
+    behave $FAILS_IF_DELAYED
+    sed -i '0,/ret;/s//bar.sync 0; ret;/' "$PTX"
+    verify -1
+    says 'race: it shows once the warps are delayed'
 }
 
 # bats test_tags=once
@@ -369,7 +449,7 @@ printf "swapped 0\nmodule 1\nkernel $SYMBOL\nlaunch 1 $end 8 (1,1,1) (1,1,1)\n" 
     behave $HURRIES k.cu
     rests_after 2
     end_with TERM
-    [[ $(< ../log) == *'this is a draft'*identical*'that was a draft'*'gives the same code'* ]]
+    [[ $(< ../log) == *'this is a draft'*'not checked'*'that was a draft'*'gives the same code'* ]]
     [ "$(count 'gives the same code')" = 1 ]
     grep -q $HURRIES "$PTX"
 }

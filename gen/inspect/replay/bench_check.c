@@ -50,13 +50,14 @@ static bool run_both(Checker *checker, cJSON *result)
 {
     if (!run(checker, VERSION_OTHER))
         return false;
-    // The result is there already, from an earlier launch. An edit that stores nothing must not pass for
+    // A result may be there already, from an earlier launch. An edit that does not store it must not pass for
     // that.
-    if (!has_effect(checker) && memory_scramble(&checker->bench->memory)) {
+    const bool is_idle = !has_effect(checker);
+    if (memory_scramble(&checker->bench->memory, is_idle)) {
         cJSON_AddTrueToObject(result, "scrambled");
         checker->printed[VERSION_OTHER].count = 0;
         if (!run(checker, VERSION_OTHER)) {
-            cJSON_AddTrueToObject(result, "idle");
+            cJSON_AddBoolToObject(result, "idle", is_idle);
             return false;
         }
     }

@@ -55,8 +55,9 @@ bool memory_restore(GpuMemory *memory, CodeVersion version);
 // Adds a run to each area.
 bool memory_read_run(GpuMemory *memory, const OwnKernels *kernels, CodeVersion version);
 bool memory_is_written(const GpuMemory *memory);
-// Changes what the output buffers start with, or all floating-point buffers if none is known, and forgets the
-// runs. False if there are none.
-bool memory_scramble(GpuMemory *memory);
+// After the other side's first run: changes what the output buffers that it left alone start with, and
+// forgets the run. If no output is known and `is_idle`, it takes all floating-point buffers. False if there
+// are none.
+bool memory_scramble(GpuMemory *memory, bool is_idle);
 // Points the program's pointers to where `version` has that memory.
 void memory_relocate(const GpuMemory *memory, CodeVersion version, char *bytes, size_t size);

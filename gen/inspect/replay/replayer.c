@@ -123,20 +123,40 @@ static bool start(ReplayJob *job, StrList tool, OutputMode mode, const char *scr
     return child;
 }
 
+// By itself, compute-sanitizer exits with 0 whatever it finds.
+static StrList failing_on_errors(StrList tool)
+{
+    const bool has_option = strstr(list_join(tool, " "), "--error-exitcode");
+    StrList command = {0};
+    EACH (word, tool) {
+        ADD(&command, *word);
+        if (!has_option && str_equal(path_name(*word), "compute-sanitizer"))
+            ADD(&command, "--error-exitcode=1");
+    }
+    return command;
+}
+
 bool replayer_run_under(ReplayJob job, StrList tool, OutputMode mode, const char *scratch,
                         ProcessResult *process)
 {
     job.mode = REPLAY_ONCE;
     EACH (launch, job.launches)
         launch->has_exact_sizes = strstr(list_join(tool, " "), "sanitizer");
-    return start(&job, tool, mode, scratch, process);
+    return start(&job, failing_on_errors(tool), mode, scratch, process) &&
+           (process->status || file_lines(job.results).count == job.launches.count ||
+            fail("%s has not run the saved launch", tool.items[0]) ||
+            hint("--with takes a tool that runs the command which follows its options"));
 }
 
 static void add_result(Results *results, const ReplayLaunch *launch, cJSON *result)
 {
+    const Outcome outcome = result_outcome(result);
     if (!launch->is_jittered) {
         PUSH(results, result);
-    } else if (result_outcome(result) == OUTCOME_RACE && outcome_passes(result_outcome(LAST(*results)))) {
+    } else if ((outcome == OUTCOME_RACE || outcome == OUTCOME_DIFFERS) &&
+               outcome_passes(result_outcome(LAST(*results)))) {
+        // With delays, it may go wrong in the same way each time.
+        result_worsen(result, OUTCOME_RACE, NULL);
         json_set_string(result, "reason", "it shows once the warps are delayed at random");
         LAST(*results) = result;
     }

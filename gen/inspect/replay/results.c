@@ -108,6 +108,15 @@ Outcome results_outcome(Results results, const char *symbol)
     return has_any ? worst : OUTCOME_UNCHECKED;
 }
 
+bool results_are_exact(Results results, const char *symbol)
+{
+    EACH (result, results)
+        if (str_equal(json_string(*result, "symbol"), symbol) &&
+            (number(*result, "rtol") > 0 || number(*result, "atol") > 0))
+            return false;
+    return results_outcome(results, symbol) == OUTCOME_IDENTICAL;
+}
+
 static void add_errors(Buffer *out, const cJSON *buffer)
 {
     const size_t count = json_size(buffer, "differing");

@@ -21,5 +21,7 @@ void result_add_buffer(cJSON *result, const BufferView *view, const BufferDiffer
 
 // The worst of those of `symbol`, or of all if that is NULL. OUTCOME_UNCHECKED if there is none.
 Outcome results_outcome(Results results, const char *symbol);
+// Whether the kernel was identical each time, and had no tolerance.
+bool results_are_exact(Results results, const char *symbol);
 // `other` is the other side's title.
 const char *results_text(Results results, const char *other, size_t width) NEVER_NULL;

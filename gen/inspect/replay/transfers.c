@@ -231,7 +231,19 @@ static void scramble(const BufferView *view, char *bytes)
     }
 }
 
-bool memory_scramble(GpuMemory *memory)
+static bool first_run_changes(const Area *area, const BufferView *view)
+{
+    for (size_t at = view->begin; at < view->end; at = (at / PAGE_BYTES + 1) * PAGE_BYTES) {
+        const char *before = area->initial[VERSION_OTHER] + at;
+        const char *after = area->runs[VERSION_OTHER].items[0][at / PAGE_BYTES] + at % PAGE_BYTES;
+        if (before != after &&
+            memcmp(before, after, smaller(view->end - at, PAGE_BYTES - at % PAGE_BYTES)) != 0)
+            return true;
+    }
+    return false;
+}
+
+bool memory_scramble(GpuMemory *memory, bool is_idle)
 {
     bool has_output = false;
     bool has_changed = false;
@@ -239,8 +251,8 @@ bool memory_scramble(GpuMemory *memory)
         has_output = has_output || view->is_output;
     EACH (view, memory->buffers) {
         Area *area = &memory->areas.items[view->region];
-        if (!(has_output ? view->is_output : element_is_float(view->type)) || area->is_variable ||
-            area->holds_pointers)
+        if (!(has_output ? view->is_output : is_idle && element_is_float(view->type)) || area->is_variable ||
+            area->holds_pointers || first_run_changes(area, view))
             continue;
         // NOLINTNEXTLINE(performance-no-int-to-ptr): the capture is mapped privately, for this
         scramble(view, (char *)(uintptr_t)area->initial[VERSION_OTHER]);

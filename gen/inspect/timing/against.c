@@ -2,13 +2,12 @@
 
 #include "base/arena.h"
 #include "base/file.h"
-#include "base/template.h"
-#include "inspect/gpu/helper.h"
+#include "formats/binary/demangle.h"
 
 static bool build_changes(const AgainstRequest *request, const Workspace *workspace)
 {
     BackendRun run = request->build;
-    run.targets = request->builds_all ? LIST("all") : (StrList){0};
+    run.targets = request->built.count ? (StrList){0} : LIST("all");
     run.output = OUTPUT_CAPTURE_BOTH;
     const Units touched = baseline_touched(&workspace->folder.layout, workspace->units);
     EACH (unit, touched)
@@ -37,8 +36,10 @@ static bool refuse_unchanged(Side side)
     return hint("`cuninja ptx edit --kernel NAME` makes one; for a change of the source, use --against HEAD");
 }
 
-static bool find_swaps(const AgainstRequest *request, const char *scratch, Swaps *swaps)
+bool against_find_swaps(const AgainstRequest *request, const char *scratch, SwapPlan *plan)
 {
+    *plan = (SwapPlan){request->side, .folder = scratch};
+    Swaps *swaps = &plan->swaps;
     const StrList folders = workspace_wrapper_folders(&request->query);
     EACH (folder, folders)
         if (!add_swaps(request, *folder, scratch, swaps))
@@ -52,6 +53,7 @@ static bool verify(const AgainstRequest *request, const Experiment *experiment, 
                    AgainstOutcome *outcome)
 {
     const VerifyRequest asked = {.query = request->query,
+                                 .build = {.targets = request->built},
                                  .command = experiment->command,
                                  .output = OUTPUT_CAPTURE_BOTH,
                                  .is_built = true,
@@ -66,12 +68,14 @@ static bool verify(const AgainstRequest *request, const Experiment *experiment, 
         if (result_outcome(*result) >= OUTCOME_CRASH ||
             kernel_fits_filter(json_string(*result, "symbol"), experiment->filter))
             PUSH(&outcome->results, *result);
-    return !verification->was_interrupted || fail("%s was interrupted", verification->program);
+    return !verification->was_interrupted || fail("%s was interrupted", experiment->command.items[0]);
 }
 
-static bool has_passed(const Comparison *comparison)
+static bool has_passed(const AgainstOutcome *outcome)
 {
-    return !comparison->your_status && !comparison->other_status && !comparison->output.is_race;
+    const Comparison *comparison = &outcome->comparison;
+    return !comparison->your_status && !comparison->other_status && !comparison->output.is_race &&
+           !comparison_belies(comparison, outcome->results);
 }
 
 static void join_results(const Verification *verification, AgainstOutcome *outcome)
@@ -82,7 +86,7 @@ static void join_results(const Verification *verification, AgainstOutcome *outco
             continue;
         const Outcome result = results_outcome(outcome->results, row->kernel.name);
         row->result = outcome_names[result];
-        if (!has_passed(&outcome->comparison) || row->whole.verdict == VERDICT_UNPAIRED ||
+        if (!has_passed(outcome) || row->whole.verdict == VERDICT_UNPAIRED ||
             !map_add(&noted, row->kernel.name))
             continue;
         const double speedup = row->whole.verdict == VERDICT_NOISE ? 1 : 1 / row->whole.mean;
@@ -94,12 +98,9 @@ static void join_results(const Verification *verification, AgainstOutcome *outco
 static bool run_in(const char *scratch, const AgainstRequest *request, const Experiment *experiment,
                    AgainstOutcome *outcome)
 {
-    const Helper helper = {.name = "swapper", .source = template_swapper};
-    SwapPlan plan = {request->side, .folder = scratch};
+    SwapPlan plan;
     Verification verification = {0};
-    if (!find_swaps(request, scratch, &plan.swaps) ||
-        !helper_build(&experiment->recorder->toolchain, &helper, &plan.swapper) ||
-        !verify(request, experiment, &verification, outcome))
+    if (!against_find_swaps(request, scratch, &plan) || !verify(request, experiment, &verification, outcome))
         return false;
     // Only the verification has a time limit.
     if (results_outcome(outcome->results, NULL) >= OUTCOME_CRASH)
@@ -121,11 +122,30 @@ bool against_run(const AgainstRequest *request, const Experiment *experiment, Ag
     return ok;
 }
 
+// A gain counts only for code that is known to be right.
+static bool check_verified(Side side, const AgainstOutcome *outcome)
+{
+    StrList names = {0};
+    EACH (result, outcome->results)
+        if (result_outcome(*result) == OUTCOME_UNCHECKED)
+            list_add_unique(&names, json_string(*result, "kernel"));
+    EACH (row, outcome->comparison.kernels)
+        if (row->is_edited && results_outcome(outcome->results, row->kernel.name) == OUTCOME_UNCHECKED)
+            list_add_unique(&names, demangle(row->kernel.name));
+    if (names.count)
+        return fail("--min-speedup needs verified results, but %s %s not checked", list_join(names, ", "),
+                    names.count == 1 ? "was" : "were") ||
+               hint("--filter TEXT limits the gate to some kernels");
+    return !comparison_belies(&outcome->comparison, outcome->results) ||
+           comparison_refuse_output(&outcome->comparison, side);
+}
+
 bool against_check(const AgainstRequest *request, const Experiment *experiment, const AgainstOutcome *outcome)
 {
     if (results_outcome(outcome->results, NULL) > OUTCOME_UNCHECKED)
         return results_check(outcome->results, request->side);
     return comparison_check(experiment, request->side, &outcome->comparison) &&
            (!request->min_speedup ||
-            kernels_check_speedup(outcome->comparison.kernels, *request->min_speedup));
+            (kernels_check_speedup(outcome->comparison.kernels, *request->min_speedup) &&
+             check_verified(request->side, outcome)));
 }

@@ -7,7 +7,7 @@
 typedef struct {
     Query query;
     BackendRun build;
-    bool builds_all; // the command is no target that the caller has built
+    StrList built; // the targets of the command; none if it is no target that the caller has built
     Side side;
     const double *rtol, *atol, *min_speedup; // NULL if not given
 } AgainstRequest;
@@ -19,9 +19,11 @@ typedef struct {
     bool has_gain_for_pin;  // a gain was noted for a pin that exists
 } AgainstOutcome;
 
+// Finds the fatbins of both sides. `scratch` is a folder to work in.
+bool against_find_swaps(const AgainstRequest *request, const char *scratch, SwapPlan *plan);
 // False only if there is nothing to show.
 bool against_run(const AgainstRequest *request, const Experiment *experiment, AgainstOutcome *outcome);
 // Fails if the results or the exit status differ, for a likely race, or for too small a gain. A kernel that
-// could not be verified is only marked so.
+// could not be verified fails only where a gain is asked for.
 bool against_check(const AgainstRequest *request, const Experiment *experiment,
                    const AgainstOutcome *outcome);

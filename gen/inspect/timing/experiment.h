@@ -1,6 +1,7 @@
 // Which runs a timing takes, in which order, and what must hold for its result to count.
 #pragma once
 
+#include "inspect/replay/results.h"
 #include "inspect/timing/baseline.h"
 #include "inspect/timing/outputs.h"
 #include "inspect/timing/recorder.h"
@@ -11,6 +12,7 @@ typedef struct {
     StrList command;
     size_t runs;        // or pairs of them; 0 for the default
     const char *filter; // of kernels' names; may be NULL
+    StrList settings;   // NAME=VALUE, for the runs on two sides
 } Experiment;
 
 typedef struct {
@@ -38,16 +40,24 @@ typedef struct {
     size_t pairs;
     int your_status, other_status; // of the first pair in which a run has failed
     StrList left_out;
+    bool was_interrupted; // set also if there is no comparison
 } Comparison;
 
 typedef struct {
     Side side;
     Swaps swaps;
-    const char *swapper; // the library that puts either side into the program
-    const char *folder;  // for the fatbins that it reads
+    const char *folder; // for the fatbins that it reads
 } SwapPlan;
 
 // trial.c. Runs the command on your code and on the other side's, in turns.
 bool experiment_compare(const Experiment *experiment, const SwapPlan *plan, Comparison *result);
+// The same for the output alone: three runs, and more only while it may show a fault of your code. `results`
+// are those of the verification.
+bool experiment_compare_output(const Experiment *experiment, const SwapPlan *plan, Results results,
+                               Comparison *result);
+// Whether the output always differs, though the checked launches of all edited kernels gave the same bits.
+bool comparison_belies(const Comparison *comparison, Results results);
+// The error for that.
+bool comparison_refuse_output(const Comparison *comparison, Side side);
 // Fails unless the command passed on both, and its output shows no race.
 bool comparison_check(const Experiment *experiment, Side side, const Comparison *comparison);

@@ -19,20 +19,24 @@ static bool has_more(Outputs outputs)
     return false;
 }
 
-// Takes a line off each output. False if they do not agree on it; `line` is then one that is not `usual`.
-static bool next_line(Outputs outputs, Bytes usual, Bytes *line)
+// Takes a line off each output, and returns how many lack its most common form. If any does, `line` is one
+// that is not `usual`. `lines` is room to work in.
+static size_t next_line(Outputs outputs, Outputs *lines, Bytes usual, Bytes *line)
 {
-    bool agree = true;
-    *line = line_next(outputs.items);
-    for (size_t i = 1; i < outputs.count; i++) {
-        const Bytes own = line_next(&outputs.items[i]);
-        if (bytes_equal(own, *line))
-            continue;
-        agree = false;
+    size_t most = 0;
+    lines->count = 0;
+    EACH (output, outputs)
+        PUSH(lines, line_next(output));
+    *line = usual;
+    for (size_t i = 0; i < lines->count && most < lines->count; i++) {
+        size_t alike = 0;
+        EACH (other, *lines)
+            alike += bytes_equal(lines->items[i], *other);
+        most = alike > most ? alike : most;
         if (bytes_equal(*line, usual))
-            *line = own;
+            *line = lines->items[i];
     }
-    return agree;
+    return lines->count - most;
 }
 
 static const char *line_text(Bytes line)
@@ -67,22 +71,27 @@ OutputComparison outputs_compare(RunPairs pairs)
         PUSH(&others, pair->other.output);
         PUSH(&yours, pair->yours.output);
     }
+    Outputs lines = {0};
     OutputComparison result = {0};
     for (size_t number = 1; !result.is_race && (has_more(others) || has_more(yours)); number++) {
         Bytes before = {0};
         Bytes now = {0};
-        const bool is_steady_before = next_line(others, (Bytes){"", 0}, &before);
-        const bool is_steady_now = next_line(yours, before, &now);
-        if (!is_steady_before || (!is_steady_now && shows_time(before) && shows_time(now))) {
+        const bool is_steady_before = !next_line(others, &lines, (Bytes){"", 0}, &before);
+        const size_t strays = next_line(yours, &lines, before, &now);
+        const bool differs = !bytes_equal(before, now);
+        const bool is_time = is_steady_before && differs && shows_time(before) && shows_time(now);
+        if (!is_steady_before || (strays && is_time)) {
             result.varying++;
             continue;
         }
         result.compared++;
-        if (!is_steady_now || (!result.line && !bytes_equal(before, now))) {
+        if (strays || (differs && (!result.line || (result.is_time && !is_time)))) {
             result.line = number;
             result.other = line_text(before);
             result.yours = line_text(now);
-            result.is_race = !is_steady_now;
+            result.is_race = strays;
+            result.is_time = is_time;
+            result.strays = strays;
         }
     }
     return result;

@@ -4,14 +4,16 @@
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/program.h"
+#include "base/template.h"
 #include "formats/binary/demangle.h"
+#include "inspect/gpu/helper.h"
 
 #include <stdio.h>
 
 #define EDITED "edited"
 #define OTHER "other"
 
-enum { STANDARD_PAIRS = 6 };
+enum { STANDARD_PAIRS = 6, MOST_OUTPUT_PAIRS = 12 };
 // Under LD_AUDIT, the loader lays out thread-local storage before it has seen the program's libraries, so
 // those with initial-exec variables, such as jemalloc, must fit into spare room. That comes out of each
 // thread's stack.
@@ -21,12 +23,15 @@ typedef struct {
     const Experiment *experiment;
     const SwapPlan *plan;
     size_t tls_room;
+    const char *swapper; // the library that puts either side into the program
+    bool is_timed, was_interrupted;
     StrList left_out;
     StrList edited; // the symbols in the fatbins that the command holds
 } Trial;
 
-static bool write_fatbins(const Trial *trial)
+static bool prepare_swaps(Trial *trial)
 {
+    const Helper helper = {.name = "swapper", .source = template_swapper};
     size_t written = 0;
     for (size_t i = 0; i < trial->plan->swaps.count; i++) {
         const Swap *swap = &trial->plan->swaps.items[i];
@@ -37,16 +42,17 @@ static bool write_fatbins(const Trial *trial)
             return false;
         written++;
     }
-    return true;
+    return helper_build(&trial->experiment->recorder->toolchain, &helper, &trial->swapper);
 }
 
 static bool run_swapped(const Trial *trial, const char *side, TimedRun *run)
 {
     const char *tunable = str_format("glibc.rtld.optional_static_tls=%zu", trial->tls_room);
-    const StrList environment =
-        LIST(str_concat("LD_AUDIT=", list_join(LIST(trial->plan->swapper, environment_get("LD_AUDIT")), ":")),
+    StrList environment =
+        LIST(str_concat("LD_AUDIT=", list_join(LIST(trial->swapper, environment_get("LD_AUDIT")), ":")),
              str_concat("GLIBC_TUNABLES=", list_join(LIST(tunable, environment_get("GLIBC_TUNABLES")), ":")),
              str_concat("CUNINJA_SWAPS=", trial->plan->folder), str_concat("CUNINJA_SWAP_SIDE=", side));
+    list_extend(&environment, trial->experiment->settings);
     return recorder_run(trial->experiment->recorder, trial->experiment->command, environment,
                         OUTPUT_CAPTURE_BOTH, run);
 }
@@ -60,8 +66,11 @@ static bool run_side(Trial *trial, const char *side, TimedRun *run)
             !bytes_contain(run->output, "cannot allocate memory in static TLS block"))
             break;
     }
+    trial->was_interrupted = run->was_interrupted;
     if (run->was_interrupted)
         return timed_run_check_status(run);
+    if (!trial->is_timed)
+        return timed_run_check_launches(run);
     timed_run_name_left_out(run, &trial->left_out);
     if (timed_run_check_launches(run))
         return true;
@@ -121,8 +130,14 @@ static bool check_launches_edit(const Trial *trial, KernelTimes times)
            hint("`cuninja diff %s` lists the changed ones", trial->plan->side.name);
 }
 
+static SideRun side_run(const Trial *trial, const TimedRun *run)
+{
+    return (SideRun){kernel_times_filter(kernel_times(run->recording.launches), trial->experiment->filter),
+                     run->output, run->process.status};
+}
+
 // The first run warms the GPU up, and shows which of the edited fatbins the command holds.
-static bool warm_up(Trial *trial)
+static bool warm_up(Trial *trial, SideRun *result)
 {
     TimedRun run;
     if (!run_side(trial, EDITED, &run))
@@ -137,6 +152,7 @@ static bool warm_up(Trial *trial)
     EACH (swap, trial->plan->swaps)
         if (!swap->why_not && list_has(run.recording.swapped, str_format("%zu", number++)))
             list_extend(&trial->edited, swap->functions);
+    *result = side_run(trial, &run);
     return check_launches_edit(trial, times);
 }
 
@@ -145,8 +161,7 @@ static bool take_side(Trial *trial, const char *side, SideRun *result)
     TimedRun run;
     if (!run_side(trial, side, &run))
         return false;
-    *result = (SideRun){kernel_times_filter(kernel_times(run.recording.launches), trial->experiment->filter),
-                        run.output, run.process.status};
+    *result = side_run(trial, &run);
     return run.recording.swapped.count || refuse_absent(trial);
 }
 
@@ -168,21 +183,74 @@ static bool take_pairs(Trial *trial, RunPairs *pairs)
     return true;
 }
 
-bool experiment_compare(const Experiment *experiment, const SwapPlan *plan, Comparison *result)
+static void compare_pairs(const Trial *trial, RunPairs pairs, Comparison *result)
 {
-    Trial trial = {experiment, plan, .tls_room = FIRST_TLS_ROOM};
-    RunPairs pairs = {0};
-    if (!write_fatbins(&trial) || !warm_up(&trial) || !take_pairs(&trial, &pairs))
-        return false;
-    *result = (Comparison){kernels_compare(pairs, trial.edited), outputs_compare(pairs), .pairs = pairs.count,
-                           .left_out = trial.left_out};
+    *result = (Comparison){kernels_compare(pairs, trial->edited), outputs_compare(pairs),
+                           .pairs = pairs.count, .left_out = trial->left_out};
     EACH (pair, pairs) {
         result->your_status = pair->yours.status;
         result->other_status = pair->other.status;
         if (result->your_status || result->other_status)
             break;
     }
+}
+
+bool experiment_compare(const Experiment *experiment, const SwapPlan *plan, Comparison *result)
+{
+    Trial trial = {experiment, plan, FIRST_TLS_ROOM, .is_timed = true};
+    RunPairs pairs = {0};
+    if (!prepare_swaps(&trial) || !warm_up(&trial, &(SideRun){0}) || !take_pairs(&trial, &pairs))
+        return false;
+    compare_pairs(&trial, pairs, result);
     return result->kernels.count || experiment_refuse_filter(experiment);
+}
+
+bool comparison_belies(const Comparison *comparison, Results results)
+{
+    EACH (row, comparison->kernels)
+        if (row->is_edited && !results_are_exact(results, row->kernel.name))
+            return false;
+    return comparison->output.line && !comparison->output.is_race && !comparison->output.is_time;
+}
+
+bool comparison_refuse_output(const Comparison *comparison, Side side)
+{
+    return fail("the launches that were checked are identical, but line %zu of the output differs from that "
+                "with %s",
+                comparison->output.line, side_title(side)) ||
+           hint("a later launch may differ: `cuninja verify --launches N` checks more");
+}
+
+// A line may be steady by chance, so one that looks wrong gets more runs, in which the other side may vary
+// too.
+static bool needs_more_runs(const Comparison *comparison, Results results)
+{
+    if (comparison->your_status || comparison->other_status)
+        return false;
+    if (comparison->output.is_race)
+        return comparison->pairs < MOST_OUTPUT_PAIRS && comparison->output.strays < STANDARD_PAIRS;
+    return comparison->pairs < STANDARD_PAIRS && comparison_belies(comparison, results);
+}
+
+bool experiment_compare_output(const Experiment *experiment, const SwapPlan *plan, Results results,
+                               Comparison *result)
+{
+    Trial trial = {experiment, plan, .tls_room = FIRST_TLS_ROOM};
+    RunPairs pairs = {0};
+    RunPair pair = {0};
+    SideRun first;
+    bool ok = prepare_swaps(&trial) && warm_up(&trial, &first);
+    while (ok && (!pairs.count || needs_more_runs(result, results))) {
+        ok = take_side(&trial, OTHER, &pair.other) && take_side(&trial, EDITED, &pair.yours);
+        if (!ok)
+            break;
+        if (!pairs.count)
+            PUSH(&pairs, {pair.other, first});
+        PUSH(&pairs, pair);
+        compare_pairs(&trial, pairs, result);
+    }
+    result->was_interrupted = trial.was_interrupted;
+    return ok;
 }
 
 bool comparison_check(const Experiment *experiment, Side side, const Comparison *comparison)

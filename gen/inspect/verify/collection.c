@@ -33,8 +33,8 @@ void plan_watch(CollectionPlan *plan, const char *symbol, KernelVariables variab
 static const char *plan_text(const CollectionPlan *plan)
 {
     Buffer text = {0};
-    buffer_format(&text, "cupti %s\nlaunches %zu\nshapes %zu\nonly %zu\ntimeout %zu\n", plan->cupti,
-                  plan->launches, plan->shapes, plan->only, plan->timeout);
+    buffer_format(&text, "cupti %s\nlaunches %zu\nvariants %zu\nshapes %zu\nonly %zu\ntimeout %zu\n",
+                  plan->cupti, plan->launches, plan->variants, plan->shapes, plan->only, plan->timeout);
     EACH (kernel, plan->kernels) {
         buffer_format(&text, "kernel %s\n", kernel->symbol);
         EACH (variable, kernel->variables)

@@ -12,7 +12,7 @@ typedef struct {
 // See protocol.h.
 typedef struct {
     const char *cupti;
-    size_t launches, shapes, only, timeout;
+    size_t launches, variants, shapes, only, timeout;
     VEC(WatchedKernel) kernels;
 } CollectionPlan;
 

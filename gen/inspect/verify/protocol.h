@@ -4,8 +4,9 @@
 // PLAN_FILE says what to save:
 //   cupti PATH
 //   launches N      of each kernel and shape, the first N
+//   variants N      and samples of the next N sets of arguments in that shape
 //   shapes N        of each kernel, the first N
-//   only N          in place of those two: launch N, counted over all the kernels
+//   only N          in place of those three: launch N, counted over all the kernels
 //   timeout SECONDS
 //   kernel SYMBOL
 //   variable NAME   of the kernel before it

@@ -130,11 +130,6 @@ static bool add_saved(Session *session, SavedLaunch *saved, KernelChoice choice,
     if (!parameters_agree(saved->note.parameters, pair->code[VERSION_YOURS].parameters))
         return refuse_stale(saved, "the kernel has other parameters now");
     saved->pair = *pair;
-    if (choice == CHOOSE_ANY && !pair->is_changed)
-        note("%s is the same as in %s%s", plain_name(saved->symbol), side_title(session->request->side),
-             session->request->side.kind == SIDE_REVISION
-                 ? ""
-                 : "; for a change of the source, use --against HEAD");
     if (session_add_launch(session, pair, saved->path, saved->note.unchanged, job))
         return true;
     if (refused)
@@ -164,6 +159,23 @@ static void note_gains(Side side, SavedLaunches launches, Results results)
         }
 }
 
+// Code that is compared with itself proves nothing, but does no harm beside a kernel that has changed.
+static void mark_unchanged(Side side, SavedLaunches launches, Results results)
+{
+    const char *same =
+        str_format("is the same as in %s%s", side_title(side),
+                   side.kind == SIDE_REVISION ? "" : "; for a change of the source, use --against HEAD");
+    bool has_changed = false;
+    EACH (saved, launches)
+        has_changed = has_changed || saved->pair.is_changed;
+    EACH (saved, launches)
+        if (has_changed && !saved->pair.is_changed)
+            note("%s %s", plain_name(saved->symbol), same);
+    EACH (result, results)
+        if (!has_changed)
+            result_worsen(*result, OUTCOME_UNCHECKED, str_concat("it ", same));
+}
+
 bool replay_saved(const VerifyRequest *request, Results *results)
 {
     Session session;
@@ -172,8 +184,10 @@ bool replay_saved(const VerifyRequest *request, Results *results)
     const bool ok = session_open(&session, request) &&
                     prepare_job(&session, CHOOSE_ANY, &chosen, &job, results) &&
                     replayer_run(job, session.scratch, results);
-    if (ok)
+    if (ok) {
+        mark_unchanged(request->side, chosen, *results);
         note_gains(request->side, chosen, *results);
+    }
     session_close(&session);
     return ok;
 }

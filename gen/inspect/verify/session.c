@@ -130,14 +130,14 @@ static bool choose_program(Session *session, const Layout *layout, BackendRun *b
     return true;
 }
 
-static bool build(Session *session, const Workspace *workspace, StrList *needs)
+static bool build(Session *session, const Workspace *workspace)
 {
     const Layout *layout = &workspace->folder.layout;
     BackendRun run = session->request->build;
     run.output = OUTPUT_TO_STDERR;
     if (session->request->program && !choose_program(session, layout, &run))
         return false;
-    *needs = run.targets;
+    session->built = run.targets;
     EACH (unit, workspace->units)
         if (unit_proposals(layout, unit).count) {
             note("no build accepts the proposal in %s, so the launches are those of the program as it was "
@@ -150,8 +150,9 @@ static bool build(Session *session, const Workspace *workspace, StrList *needs)
 }
 
 // The code of another program cannot be in this one.
-static Units units_in_reach(const Session *session, const Workspace *workspace, StrList needs)
+static Units units_in_reach(const Session *session, const Workspace *workspace)
 {
+    const StrList needs = session->built;
     const char *target = session->request->query.target;
     Units units = {0};
     EACH (unit, workspace->units) {
@@ -183,11 +184,10 @@ bool session_build(Session *session, KernelChoice choice, PairSearch *search)
         !gpu_probe(&session->gpu))
         return false;
     EACH (workspace, session->workspaces) {
-        StrList needs = {0};
         FOLDER_VISIT(visit, (*workspace)->folder.layout.root);
-        if (!visit.is_inside || !build(session, *workspace, &needs))
+        if (!visit.is_inside || !build(session, *workspace))
             return false;
-        const ImageScope scope = {*workspace, units_in_reach(session, *workspace, needs), session->gpu,
+        const ImageScope scope = {*workspace, units_in_reach(session, *workspace), session->gpu,
                                   session->scratch};
         if (!kernel_pairs_find(&scope, (PairQuery){request->side, choice, request->query.kernel}, search))
             return false;

@@ -6,7 +6,7 @@
 #include "inspect/verify/kernel_pairs.h"
 #include "run/folder/backend.h"
 
-enum { DEFAULT_LAUNCHES = 2, DEFAULT_SHAPES = 64, DEFAULT_TIMEOUT = 30 };
+enum { DEFAULT_LAUNCHES = 2, DEFAULT_VARIANTS = 256, DEFAULT_SHAPES = 64, DEFAULT_TIMEOUT = 30 };
 
 // Zeros stand for "not given".
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
     const char *program; // a target; `command` then holds its arguments
     StrList command;
     OutputMode output; // of the command
-    bool is_built;     // the caller has seen to that
+    bool is_built;     // the caller has seen to that, and `build` has the command's targets
 
     Side side;
     const double *rtol, *atol;
@@ -34,6 +34,7 @@ typedef struct {
     // Set by session_build.
     ProcessSpec command;
     const char *cupti;
+    StrList built; // the targets of the command; none if it is no target
 } Session;
 
 // Close it even if this fails.

@@ -16,6 +16,7 @@ static CollectionPlan plan_for(const Session *session, KernelPairs pairs)
 {
     const VerifyRequest *request = session->request;
     CollectionPlan plan = {session->cupti, request->launches ? request->launches : DEFAULT_LAUNCHES,
+                           request->launches ? 0 : DEFAULT_VARIANTS,
                            request->shapes ? request->shapes : DEFAULT_SHAPES,
                            .timeout = request->timeout ? request->timeout : DEFAULT_TIMEOUT};
     EACH (pair, pairs)
@@ -75,16 +76,21 @@ static void add_unlaunched(const Session *session, const PairSearch *search, con
                          session->gpu)));
 }
 
+static bool is_idle(const cJSON *result)
+{
+    return json_bool(result, "idle") && result_outcome(result) == OUTCOME_UNCHECKED;
+}
+
 // A launch that changes nothing proves nothing, but does no harm beside one that does.
 static Results without_idle(Results all)
 {
     Map busy = {0};
     Results kept = {0};
     EACH (result, all)
-        if (!json_bool(*result, "idle"))
+        if (!is_idle(*result))
             map_add(&busy, json_string(*result, "symbol"));
     EACH (result, all)
-        if (!json_bool(*result, "idle") || !map_get(&busy, json_string(*result, "symbol")))
+        if (!is_idle(*result) || !map_get(&busy, json_string(*result, "symbol")))
             PUSH(&kept, *result);
     return kept;
 }
@@ -113,9 +119,9 @@ static bool verify_in(Session *session, Verification *verification)
     session_check_types(session, &job);
     if (!replayer_run(job, session->scratch, &replayed))
         return false;
-    *verification = (Verification){without_idle(replayed), session->command.argv.items[0],
-                                   collection.process,     collection.was_interrupted,
-                                   request->side,          search.pairs};
+    *verification = (Verification){
+        without_idle(replayed), session->command, collection.process, collection.was_interrupted,
+        request->side,          search.pairs,     session->built};
     EACH (incident, collection.incidents)
         PUSH(&others, result_new(incident->symbol, incident->outcome, incident->reason));
     add_unlaunched(session, &search, &collection, &launched, &others);
@@ -177,10 +183,11 @@ bool results_check(Results results, Side side)
 
 bool verification_check(const Verification *verification)
 {
+    const char *program = verification->command.argv.items[0];
     const int status = verification->process.status;
     const char *ending = verification->was_interrupted ? "was interrupted" : process_ending(status);
     const bool has_failed = status || verification->was_interrupted;
     if (!results_check(verification->results, verification->side))
-        return has_failed && hint("%s %s", verification->program, ending);
-    return !has_failed || fail("the launches above pass, but %s %s", verification->program, ending);
+        return has_failed && hint("%s %s", program, ending);
+    return !has_failed || fail("the launches above pass, but %s %s", program, ending);
 }

@@ -6,11 +6,12 @@
 
 typedef struct {
     Results results;
-    const char *program; // the command's first word
+    ProcessSpec command;
     ProcessResult process;
     bool was_interrupted;
     Side side;
     KernelPairs pairs;
+    StrList built; // as in Session
 } Verification;
 
 // False only if there is no verdict.

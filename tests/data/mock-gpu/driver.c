@@ -42,7 +42,9 @@ SAME(CU_CAPTURE_MODE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED);
 SAME(CU_ALLOCATION_PINNED, CU_MEM_ALLOCATION_TYPE_PINNED);
 SAME(CU_ACCESS_READ_WRITE, CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
 
-enum { ROUNDS = 41000001, HALVES, RACES, CRASHES, HANGS, MAKES_NAN, OVERRUNS, STORES_NOTHING, HURRIES, BEHAVIOURS_END };
+enum { ROUNDS = 41000001, HALVES, RACES, CRASHES, HANGS, MAKES_NAN, OVERRUNS, STORES_NOTHING, HURRIES, PRINTS_IF_EMPTY,
+       FAILS_AT_TWO, FAILS_IF_DELAYED, BEHAVIOURS_END };
+enum { IN_EACH_DELAY = 40503 };
 
 typedef struct {
     const char *cubin;
@@ -202,6 +204,12 @@ static CUresult run(CUfunction function, void **arguments)
     if (does == ROUNDS)
         out[5] = nextafterf(out[5], INFINITY);
     out[7] += does == RACES ? ++runs % 2 : 0;
+    out[1] = does == FAILS_AT_TWO && count == 2 ? 0 : out[1];
+    out[3] += does == FAILS_IF_DELAYED && memmem(code, size, &(int){IN_EACH_DELAY}, sizeof(int));
+    if (does == PRINTS_IF_EMPTY && !count)
+        puts("empty");
+    if (getenv("MOCK_PRINTS"))
+        puts("running");
     out[9] = does == MAKES_NAN ? NAN : out[9];
     for (size_t i = 0; getenv("MOCK_SHOWS") && i < block_count; i++)
         if (blocks[i].start == (CUdeviceptr)out)

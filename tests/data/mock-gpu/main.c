@@ -1,4 +1,5 @@
 // Usage: app CUBIN [BYTES OF THE OUTPUT]. It launches `scale` three times in one shape, and once in another.
+// With COUNTS, launches of the first shape follow for each count below that.
 #include <cuda.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +25,8 @@ int main(int argc, char **argv)
         *(float *)factor = atof(getenv("FACTOR"));
     for (int i = 0; i < 4; i++)
         cuLaunchKernel(scale, 1, 1, 1, i < 3 ? 128 : 256, 1, 1, 0, NULL, (void *[]){&table, &out, &count}, NULL);
+    for (int n = 0; getenv("COUNTS") && n < atoi(getenv("COUNTS")); n++)
+        cuLaunchKernel(scale, 1, 1, 1, 128, 1, 1, 0, NULL, (void *[]){&table, &out, &n}, NULL);
     printf("last %g\n", ((float *)out)[count - 1]);
     return cuCtxSynchronize() != 0;
 }

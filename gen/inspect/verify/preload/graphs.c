@@ -13,7 +13,7 @@ typedef struct {
     CuGraph copy;
     NodePair *nodes;
     size_t node_count;
-    SeenLaunch *launches; // as it was made; only their kernels and shapes stay valid
+    SeenLaunch *launches; // as it was made, with only their kernels and shapes
     size_t launch_count;
     const char *why_not; // the copy is of no use
     bool is_done;        // the plan wants no more of it as it is
@@ -40,7 +40,8 @@ static void add_launches(GraphCopy *graph, CuGraph source)
         if (child)
             add_launches(graph, child);
         else if (node_launch(nodes[i], &launch))
-            APPEND(graph->launches, graph->launch_count, launch);
+            APPEND(graph->launches, graph->launch_count,
+                   (SeenLaunch){.kernel = launch.kernel, .shape = launch.shape});
     }
     free(nodes);
 }

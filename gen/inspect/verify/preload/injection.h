@@ -12,6 +12,8 @@ extern Driver driver;
 typedef struct {
     LaunchShape shape;
     size_t launches;
+    uint64_t *variants; // hashes of the sets of arguments so far
+    size_t variant_count;
 } SeenShape;
 
 typedef struct {
@@ -34,7 +36,7 @@ typedef struct {
 // plan.c
 typedef struct {
     const char *folder, *cupti;
-    size_t launches, shapes, only, timeout;
+    size_t launches, variants, shapes, only, timeout;
     PlannedKernel *kernels;
     size_t kernel_count;
     size_t launches_seen;
@@ -82,6 +84,8 @@ void launch_save(const SeenLaunch *launch, CuStream stream);
 void module_save(const char *cubin, size_t size);
 // The function behind a CUfunction or a CUkernel, or NULL.
 CuFunction function_of(CuFunction handle);
+// Of a pointer, only the alignment counts. 0 if the arguments are not known.
+uint64_t arguments_hash(const SeenLaunch *launch);
 
 // graphs.c
 typedef CuResult NodeSetter(CuGraphNode node, const void *parameters);

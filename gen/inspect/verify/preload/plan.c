@@ -11,6 +11,8 @@
 
 // From here on, only the first launch of each shape is saved.
 static const uint64_t MANY_BYTES = 8ULL << 30;
+// From here on, other arguments are no reason to save one.
+static const uint64_t VARIANT_BYTES = 2ULL << 30;
 
 SavePlan plan;
 
@@ -69,6 +71,7 @@ static void read_setting(const char *key, const char *value)
         const char *key;
         size_t *number;
     } numbers[] = {{"launches", &plan.launches},
+                   {"variants", &plan.variants},
                    {"shapes", &plan.shapes},
                    {"only", &plan.only},
                    {"timeout", &plan.timeout}};
@@ -123,6 +126,29 @@ PlannedKernel *plan_find(const char *symbol)
                    by_symbol);
 }
 
+// A step's number makes each launch a variant, so ever fewer are taken: the first four, the 8th, the 16th.
+static bool claim_variant(SeenShape *seen, const SeenLaunch *launch)
+{
+    if (seen->variant_count >= plan.variants || plan.bytes_saved >= VARIANT_BYTES)
+        return false;
+    const uint64_t hash = arguments_hash(launch);
+    if (!hash)
+        return false;
+    for (size_t i = 0; i < seen->variant_count; i++)
+        if (seen->variants[i] == hash)
+            return false;
+    APPEND(seen->variants, seen->variant_count, hash);
+    return seen->variant_count <= 4 || (seen->variant_count & (seen->variant_count - 1)) == 0;
+}
+
+static bool claim_in_shape(SeenShape *seen, const SeenLaunch *launch)
+{
+    const bool is_variant = claim_variant(seen, launch);
+    seen->launches++;
+    return is_variant || seen->launches == 1 ||
+           (seen->launches <= plan.launches && plan.bytes_saved < MANY_BYTES);
+}
+
 bool plan_claim(SeenLaunch *launch)
 {
     PlannedKernel *kernel = launch->kernel;
@@ -132,10 +158,10 @@ bool plan_claim(SeenLaunch *launch)
         return plan.launches_seen == plan.only;
     for (SeenShape *seen = kernel->shapes; seen && seen < kernel->shapes + kernel->shape_count; seen++)
         if (memcmp(&seen->shape, &launch->shape, sizeof seen->shape) == 0)
-            return ++seen->launches <= plan.launches && plan.bytes_saved < MANY_BYTES;
+            return claim_in_shape(seen, launch);
     if (kernel->shape_count < plan.shapes) {
-        APPEND(kernel->shapes, kernel->shape_count, (SeenShape){launch->shape, 1});
-        return true;
+        APPEND(kernel->shapes, kernel->shape_count, (SeenShape){.shape = launch->shape});
+        return claim_in_shape(&kernel->shapes[kernel->shape_count - 1], launch);
     }
     if (!kernel->has_too_many_shapes)
         log_line("missed %s it is launched in more than %zu shapes; --shapes raises that limit",

@@ -166,6 +166,28 @@ static bool add_parameters(Saver *saver)
     return true;
 }
 
+uint64_t arguments_hash(const SeenLaunch *launch)
+{
+    enum { WIDEST_ACCESS = 16 };
+    const char *packed = packed_parameters(launch->extra);
+    CuFunction function = launch->parameters || packed ? function_of(launch->function) : NULL;
+    uint64_t hash = 0;
+    size_t offset = 0;
+    size_t size = 0;
+    for (uint32_t i = 0; function && !driver.cuFuncGetParamInfo(function, i, &offset, &size); i++) {
+        const char *bytes = launch->parameters ? launch->parameters[i] : packed + offset;
+        for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
+            uint64_t word = 0;
+            Range range;
+            memcpy(&word, bytes + at, size - at < sizeof word ? size - at : sizeof word);
+            if (word > UINT32_MAX && allocation_at(word, &range))
+                word = UINT64_MAX - word % WIDEST_ACCESS;
+            hash = XXH3_64bits_withSeed(&word, sizeof word, hash);
+        }
+    }
+    return hash;
+}
+
 static bool check_room(const Saver *saver, size_t first_region)
 {
     uint64_t needed = SPARE_DISK;
