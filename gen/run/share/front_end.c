@@ -15,6 +15,8 @@
 #define TEXT "text.ii"
 #define MODULE_ID "module_id"
 
+enum { LEAST_BLOCK_SIZE = 1024 };
+
 // One word of the tool's arguments that differs from source to source.
 typedef struct {
     const char *own, *alias;
@@ -57,6 +59,10 @@ static const char *take_outputs(Attempt *attempt, Renamings renamings)
         Bytes content;
         if (!file_read(path_join(attempt->folder, output_name(i)), &content))
             return "it leaves out an output";
+        // cicc does not check the last write of its stub, and the temporary folder may be on a disk that is
+        // full.
+        if (content.size % LEAST_BLOCK_SIZE == 0)
+            return "an output may have been cut short";
         const bool names_files = bytes_contain(content, FILES_PATH);
         EACH (renaming, renamings)
             if (names_files && str_starts(renaming->alias, FILES_PATH))

@@ -203,7 +203,7 @@ static bool passes_library_on(void)
 static bool open_files(const char *path)
 {
     const int folder = openat(AT_FDCWD, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    return folder >= 0 && fcntl(folder, F_DUPFD, FILES_DESCRIPTOR) == FILES_DESCRIPTOR && close(folder) == 0;
+    return folder >= 0 && dup2(folder, FILES_DESCRIPTOR) == FILES_DESCRIPTOR && close(folder) == 0;
 }
 
 // The driver has to see a source that exists, so only cc1plus gets the alias.
