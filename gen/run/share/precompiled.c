@@ -223,8 +223,8 @@ static const char *compile_rest(Attempt *attempt, const Precompilation *work, By
 const char *attempt_host_compiler(Attempt *attempt)
 {
     const SharedTool *tool = attempt->tool;
-    // The host code for a hand-written PTX file is the toolkit's own stub.
-    if (!tool->step->inputs.count)
+    // The host code for a hand-written PTX file or a device link is the toolkit's own stub.
+    if (!tool->step->inputs.count || !list_has(tool->argv, LAST(tool->step->inputs)))
         return "it compiles no source of the project's";
     const char *source = LAST(tool->step->inputs);
     Bytes original;
