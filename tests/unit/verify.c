@@ -171,6 +171,11 @@ TEST(types_come_from_the_stores)
     assert_string_equal(
         buffers_in(made, body, LIST(NULL)),
         "param_0+8 bf16 0-64 out|param_0+16 f16 0-64|param_1 bytes 0-64 out|param_2 bytes 0-64");
+    assert_holds(buffers_in(made,
+                            "ld.param.u64 %e, [p1]; add.s32 %n, %i, 1; st.global.u32 [%e], %n;"
+                            "ld.param.u64 %f, [p2]; ld.global.u32 %w, [%e+4]; st.global.u32 [%f], %w;",
+                            LIST("f16")),
+                 "param_1 u32 0-64|param_2 f16");
     made.pointers.items[3].tensor_type = 9;
     assert_holds(buffers_in(made, "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%m, {0, 0}], [%s];",
                             LIST(NULL)),

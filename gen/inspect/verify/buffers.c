@@ -100,11 +100,13 @@ static ElementType type_of(const Pointee *target, const KernelStores *stores)
 }
 
 // Read as floats, indices and counts would be so small that any tolerance covers them.
-static bool keeps_type(const Pointee *target, ElementType own, ElementType general)
+static bool keeps_type(const Pointee *target, StoredType stored, ElementType own, ElementType general)
 {
+    const char *declared = str_or(target->declared, "");
+    const bool is_declared =
+        str_ends(declared, "*") || (element_named(declared) == own && !is_carrier(declared));
     return element_is_float(general) && !element_is_float(own) && element_size(own) >= sizeof(uint32_t) &&
-           target->declared && !is_carrier(target->declared) &&
-           (str_ends(target->declared, "*") || element_named(target->declared) == own);
+           (is_declared || stored.has_integers);
 }
 
 static void choose_type(Pointee *target, const KernelStores *stores, NamedTypes named)
@@ -114,7 +116,7 @@ static void choose_type(Pointee *target, const KernelStores *stores, NamedTypes 
     const ElementType own = type_of(target, stores);
     const NamedType *chosen = NULL;
     EACH (choice, named)
-        if (!choice->buffer && !keeps_type(target, own, choice->type))
+        if (!choice->buffer && !keeps_type(target, use.stored, own, choice->type))
             chosen = choice;
     EACH (choice, named)
         if (str_equal(choice->buffer, view->label) || str_equal(choice->buffer, target->root))

@@ -182,6 +182,7 @@ static void merge_stored(StoredType *known, StoredType more)
         *known = more;
         return;
     }
+    known->has_integers |= more.has_integers;
     const bool is_compatible = known->declared == more.declared;
     if (is_compatible && known->computed == ELEMENT_UNKNOWN)
         known->computed = more.computed;
@@ -209,6 +210,7 @@ static void note_access(KernelStores *stores, const FlowInstruction *instruction
     StoredType stored = {.exists = true, .computed = instruction->type, .declared = instruction->type};
     if (writes && opcode_among(opcode, "st"))
         stored.computed = only_float(joined(instruction, 1, 2).types);
+    stored.has_integers = joined(instruction, 1, 2).types & (1U << ELEMENT_I32 | 1U << ELEMENT_I64);
     if (!element_is_float(stored.computed))
         stored.computed = ELEMENT_UNKNOWN;
     if (writes)

@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     bool exists, is_mixed;
+    bool has_integers;    // results of signed arithmetic, which are no packed floats
     ElementType computed; // the floating-point arithmetic that makes the values
     ElementType declared; // by the store itself, which may only move bits
 } StoredType;
