@@ -209,9 +209,9 @@ against() { run "$1" cuninja time --against compiler --runs 3 "${@:2}" -- ./time
     behave $HURRIES
     MOCK_SHOWS=1 run -0 cuninja replay --with 'tool sanitizer'
     says 'last 300, in an allocation of 400'
-    script ../bin/compute-sanitizer '[ "$1" != --error-exitcode=1 ] || exit 1'
+    script ../bin/compute-sanitizer 'echo "$*"; exit 1'
     run -1 cuninja replay --with 'compute-sanitizer --tool racecheck'
-    says 'compute-sanitizer exited with status 1'
+    says '--error-exitcode 1 --padding 4096 --tool racecheck' 'compute-sanitizer exited with status 1'
     run -1 cuninja replay --with true
     says 'has not run the saved launch'
     behave $CRASHES

@@ -123,15 +123,20 @@ static bool start(ReplayJob *job, StrList tool, OutputMode mode, const char *scr
     return child;
 }
 
-// By itself, compute-sanitizer exits with 0 whatever it finds.
-static StrList failing_on_errors(StrList tool)
+// By itself, compute-sanitizer exits with 0 whatever it finds, and misses an overrun into the next
+// allocation.
+static StrList with_sanitizer_defaults(StrList tool)
 {
-    const bool has_option = strstr(list_join(tool, " "), "--error-exitcode");
+    const char *line = list_join(tool, " ");
     StrList command = {0};
     EACH (word, tool) {
         ADD(&command, *word);
-        if (!has_option && str_equal(path_name(*word), "compute-sanitizer"))
-            ADD(&command, "--error-exitcode=1");
+        if (!str_equal(path_name(*word), "compute-sanitizer"))
+            continue;
+        if (!strstr(line, "--error-exitcode"))
+            ADD(&command, "--error-exitcode", "1");
+        if (!strstr(line, "--padding"))
+            ADD(&command, "--padding", "4096");
     }
     return command;
 }
@@ -142,7 +147,7 @@ bool replayer_run_under(ReplayJob job, StrList tool, OutputMode mode, const char
     job.mode = REPLAY_ONCE;
     EACH (launch, job.launches)
         launch->has_exact_sizes = strstr(list_join(tool, " "), "sanitizer");
-    return start(&job, failing_on_errors(tool), mode, scratch, process) &&
+    return start(&job, with_sanitizer_defaults(tool), mode, scratch, process) &&
            (process->status || file_lines(job.results).count == job.launches.count ||
             fail("%s has not run the saved launch", tool.items[0]) ||
             hint("--with takes a tool that runs the command which follows its options"));
