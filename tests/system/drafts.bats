@@ -139,6 +139,50 @@ is_clean_build() {
     make -q NVCC=cuninja-nvcc
 }
 
+has_no_draft() { [ -z "$(find .cuninja -name '*.draft')" ]; }
+
+# bats test_tags=once
+@test "the whole compile reaches a recipe whose target is not nvcc's output, and a sub-build behind a stamp gets no draft" {
+    drafting_program
+    echo 'k.o: k.cu; nvcc -arch=sm_90 -c $< -o new.o && mv new.o $@' > Makefile
+    launch -- make
+    rests_after 1
+    sed -i s/41424344/51525354/ k.cu
+    rests_after 2
+    has_printed 'the whole compile gives the same code as the draft'
+    has_no_draft
+
+    end_with TERM
+    rm k.o
+    mv Makefile sub.mk
+    echo 'stamp: k.cu; $(MAKE) -f sub.mk && touch $@' > Makefile
+    launch -- make
+    rests_after 1
+    sed -i s/51525354/61626364/ k.cu
+    rests_after 2
+    holds k.o 61626364
+    [ "$(count 'this is a draft')" = 0 ]
+    has_no_draft
+}
+
+# bats test_tags=once
+@test "a build command that passes without replacing the draft fails the watch" {
+    drafting_program
+    script build.sh '[ -e built ] && [ ! k.cu -nt built ] || { nvcc -arch=sm_90 -c k.cu && touch built; }'
+    launch -- ./build.sh
+    rests_after 1
+    sed -i s/41424344/51525354/ k.cu
+    rests_after 3
+    has_printed 'k.o lacks the whole compile of k.cu compute_90'
+    [ "$(count 'gives the same code')" = 0 ]
+    kill -TERM "$watcher"
+    ends_by_itself 1
+    run -1 cuninja exec -- ./build.sh
+    rm built
+    cuninja exec -- ./build.sh
+    has_no_draft
+}
+
 # bats test_tags=once,toolkits
 @test "each kind of edit reaches the kernels that it bears on, and only those" {
     drafting_program

@@ -17,6 +17,7 @@
 #include "model/unit/setup.h"
 #include "rules/fresh/evicted.h"
 #include "rules/graph/pipeline.h"
+#include "run/draft/drafts.h"
 
 #include <string.h>
 #include <time.h>
@@ -102,6 +103,14 @@ static bool must_preprocess(const Compiled *compiled)
     return make_has_flag('B') || !only_ptx_has_changed(&compiled->graph);
 }
 
+// The stamp would keep the next run of the build from replacing a draft.
+static void forbid_drafts_behind_stamps(const Compiled *compiled)
+{
+    EACH (source, compiled->sources)
+        if (history_stamps(&source->unit).count)
+            drafts_forbid();
+}
+
 // After the delivery, so that of two calls side by side at least one sees the other.
 static bool check_copies(const WrapperCall *call, const Compiled *compiled)
 {
@@ -129,6 +138,7 @@ bool wrapper_compile(const WrapperCall *call, Compiled *compiled)
     // The fixes that it names need these units in the manifest, and the output must stay out of date.
     if (!wrapper_claim_units(call, compiled) || (compiled->sources.count && !orphans_check(&call->layout)))
         return false;
+    forbid_drafts_behind_stamps(compiled);
     options.is_forced = must_preprocess(compiled);
     EACH (source, compiled->sources)
         if (!file_recall(source->result))

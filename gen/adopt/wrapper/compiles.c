@@ -4,9 +4,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "edits/guard/delivery.h"
+#include "edits/guard/guard.h"
 #include "edits/guard/store.h"
 #include "model/unit/manifest.h"
 #include "model/unit/pin_places.h"
+#include "run/draft/drafts.h"
 
 // A file that is the compiler's again counts too, if the output may still have its edit.
 static bool may_lack_something(const WrappedCompile *compile)
@@ -18,6 +20,15 @@ static bool may_lack_something(const WrappedCompile *compile)
             unit_pins(&(PinSearch){.layout = &compile->layout}, unit, ptx->arch).count)
             return true;
     return false;
+}
+
+// A build that allows no drafts must replace those that it finds.
+static MissingPart missing_whole_compile(const Unit *unit)
+{
+    EACH (ptx, unit->ptx)
+        if (!drafts_are_allowed() && file_exists(guard_draft_path(ptx->path)))
+            return (MissingPart){"the whole compile", ptx->arch};
+    return (MissingPart){0};
 }
 
 // A target that the build has not written is phony, and a file of that name is the user's. A program is made
@@ -76,6 +87,8 @@ WrappedCompiles compiles_in(StrList folders, int64_t since)
                 note_outcome(&compile);
             if (!unit->frozen && may_lack_something(&compile))
                 compile.missing = reach_missing_part(&layout, unit);
+            if (!compile.missing.what)
+                compile.missing = missing_whole_compile(unit);
             PUSH(&compiles, compile);
         }
     }

@@ -57,6 +57,11 @@ void drafts_forbid(void)
     unsetenv(DRAFT_LOG_VARIABLE);
 }
 
+bool drafts_are_allowed(void)
+{
+    return environment_get(DRAFT_LOG_VARIABLE);
+}
+
 size_t drafts_pending(int log)
 {
     return file_info(log_path(log)).size;
@@ -108,7 +113,7 @@ bool draft_mode(DraftMode *mode)
     if (!str_among(value, "on off always"))
         return fail("CUNINJA_DRAFT is \"%s\"", value) || hint("it can be on, off or always");
     *mode = str_equal(value, "always") ? DRAFTS_ALWAYS : DRAFTS_WHERE_THEY_PAY;
-    if (str_equal(value, "off") || !environment_get(DRAFT_LOG_VARIABLE))
+    if (str_equal(value, "off") || !drafts_are_allowed())
         *mode = DRAFTS_OFF;
     return true;
 }

@@ -15,6 +15,7 @@ int draft_log_open(void);
 // For the next build that this process runs.
 bool drafts_allow(int log);
 void drafts_forbid(void);
+bool drafts_are_allowed(void);
 // Grows with each draft, and is 0 if there is none.
 size_t drafts_pending(int log);
 // The editable files that have one, by their real paths.
