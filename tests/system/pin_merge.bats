@@ -22,7 +22,7 @@ load pinning
     build
     holds_all "$CUBIN" 77777777 55555555
     check_fails
-    says edited 'a hand edit is used in its place'
+    says edited 'a hand edit is to replace it'
     cuninja ptx pin k.cu
     pins_are a
     run -1 grep -r 'cuninja: ' ptx "$PTX"

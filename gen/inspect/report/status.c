@@ -184,7 +184,7 @@ static void list_unused_pins(const Look *look)
     EACH (change, stale) {
         const bool is_replaced = !changes_find(merged->stale_pins, change->key);
         add_change(look, "stale pin", change,
-                   is_replaced ? "a hand edit is used in its place" : stale_cause(merged, change));
+                   is_replaced ? "a hand edit is to replace it" : stale_cause(merged, change));
         if (count_fault(look->status, FAULT_STALE) && !is_replaced)
             add_fix(look, "see why a pin is stale", change, "diff");
     }
