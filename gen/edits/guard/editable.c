@@ -117,6 +117,8 @@ bool editable_describe(Editable *editable, const Unit *unit)
     if (!unit)
         return fail("the build folder has no record of %s", store->path) || hint("run `cuninja gen`");
     editable->unit = *unit;
+    // The compiler's PTX may be from before the id changed, and pins must be read to fit that.
+    editable->unit.module_id = str_or(module_id_in(str_or(editable->compiled, "")), unit->module_id);
     editable->arch = unit_arch_of(unit, store->path);
     if (unit->use_pins)
         editable->pin_paths = unit_pins(&(PinSearch){.layout = store->layout}, unit, editable->arch);
