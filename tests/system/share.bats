@@ -30,6 +30,8 @@ EOF
 # The header is large enough to be shared, and quick to parse.
 write_sources() {
     lean_headers
+    # With more cores, sharing starts later, and no step waits for a precompiled header.
+    taskset -cp "$(taskset -cp $$ | grep -oE '[0-9]+$')" $$ > /dev/null
     # A socket's path must be short.
     temporary=$(mktemp -d /tmp/share.XXXXXX)
     export XDG_RUNTIME_DIR=$temporary TMPDIR=$temporary
@@ -99,8 +101,7 @@ same_as_cold() {
     else
         says 'k4.compute_90.cicc: cicc shares' 'k4.cudafe: cudafe++ shares' 'k4.cudafe: preprocessor shares'
         says 'k9.cudafe: preprocessor shares' 'k7.cudafe: preprocessor runs cold: too few sources'
-        # With more cores, no step waits for the precompiled header.
-        [ "$(nproc)" -gt 4 ] || says 'k4.host.o: host compiler shares'
+        says 'k4.host.o: host compiler shares'
     fi
     wait_until nothing_is_left
     is_settled

@@ -18,6 +18,9 @@ typedef struct {
     const SharedTool *tool;
     SharedBuild build;
     const char *folder;
+    // For the sources that follow, once the tool has run.
+    Peers peers;
+    SharePoints unnoted;
     // Its results.
     VEC(SharedOutput) outputs;
     Bytes messages;
@@ -33,7 +36,10 @@ const char *attempt_host_compiler(Attempt *attempt);
 // After any good run, for the sources that follow: only its output tells what sharing a preprocessor saves.
 void preprocessor_note(const Attempt *attempt);
 
-// held.c. Runs a fork of the chosen server, or else `argv` so that it leaves one. `settings` are for the
+// held.c. Chooses among `points`, and has them noted: at once on a small machine, and else after the run, so
+// that only sources which have had to wait their turn start shared work.
+Choice attempt_choose(Attempt *attempt, const Peers *peers, SharePoints points);
+// Runs a fork of the chosen server, or else `argv` so that it leaves one. `settings` are for the
 // library. Returns as above.
 const char *attempt_held(Attempt *attempt, const Choice *choice, StrList argv, StrList settings);
 bool held_is_ready(const char *place);

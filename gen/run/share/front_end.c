@@ -99,9 +99,8 @@ const char *attempt_front_end(Attempt *attempt)
     Peers peers = {peers_folder(&attempt->build, argv), .is_ready = held_is_ready};
     siblings_note(&attempt->build, tool->step->inputs.items[0]);
     if (tool->is_first_run && attempt->build.has_driver)
-        peers.expected = siblings_alike(tool->step->inputs.items[0]);
-    const Choice choice = peers_choose(&peers, text.points);
-    peers_note(&peers, text.points);
+        peers.expected = siblings_to_come(tool->step->inputs.items[0]);
+    const Choice choice = attempt_choose(attempt, &peers, text.points);
     if (!choice.point)
         return choice.refusal;
     if (!file_write(path_join(attempt->folder, TEXT), neutral_text_join(&text, choice.point)) ||

@@ -7,6 +7,9 @@
 
 #include <stdint.h>
 
+// With more, sources that are compiled side by side are done no sooner if one parses for all.
+enum { FEW_CORES = 2 };
+
 // The sources that one tool compiles with the same flags.
 typedef struct {
     const char *folder;

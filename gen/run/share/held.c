@@ -24,6 +24,18 @@ static const char *token_of(const char *place)
     return hash_list(LIST(place));
 }
 
+Choice attempt_choose(Attempt *attempt, const Peers *peers, SharePoints points)
+{
+    const Choice choice = peers_choose(peers, points);
+    if (processor_count() <= FEW_CORES) {
+        peers_note(peers, points);
+    } else {
+        attempt->peers = *peers;
+        attempt->unnoted = points;
+    }
+    return choice;
+}
+
 bool held_is_ready(const char *place)
 {
     return server_listens(socket_of(place));

@@ -144,7 +144,7 @@ static int precompile_detached(void *context)
 // one that starts it on a small machine.
 static void start_precompiling(Precompilation *work, int lock)
 {
-    enum { FEW_CORES = 4, LOOK_MICROSECONDS = 10000 };
+    enum { LOOK_MICROSECONDS = 10000 };
     const bool has_started = shared_build_detach(precompile_detached, work, lock);
     close(lock);
     while (has_started && processor_count() <= FEW_CORES && work_is_starting(work->place))
@@ -236,9 +236,8 @@ const char *attempt_host_compiler(Attempt *attempt)
     Precompilation work = {&attempt->build, .flags = flags_of(tool->argv, source), .start = tool->start};
     Peers peers = {peers_folder(&attempt->build, work.flags), image_is_ready, .start_cost = START_COST};
     if (tool->is_first_run && text.source && siblings_are_compiled(&attempt->build))
-        peers.expected = siblings_alike(text.source);
-    const Choice choice = peers_choose(&peers, text.points);
-    peers_note(&peers, text.points);
+        peers.expected = siblings_to_come(text.source);
+    const Choice choice = attempt_choose(attempt, &peers, text.points);
     if (!choice.point)
         return choice.refusal;
     attempt->has_started = choice.lock >= 0;

@@ -145,5 +145,7 @@ bool share_run(const SharedTool *tool)
         ok = str_equal(mode, "check") ? check(&attempt) : deliver(&attempt);
     if (ok && !obstacle && tool->kind == SHARE_PREPROCESSOR)
         preprocessor_note(&attempt);
+    if (attempt.unnoted.count)
+        peers_note(&attempt.peers, attempt.unnoted);
     return ok;
 }

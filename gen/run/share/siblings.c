@@ -3,8 +3,11 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "run/share/groups.h"
 #include "run/share/source_head.h"
 #include "run/warm/protocol.h"
+
+#include <sys/param.h>
 
 #define SOURCES "sources"
 
@@ -19,22 +22,24 @@ static const char *head_hash(const char *source)
     return LAST(points).hash;
 }
 
-size_t siblings_alike(const char *source)
+size_t siblings_to_come(const char *source)
 {
-    enum { MOST_READ = 32, ENOUGH = 8 };
+    enum { LEAST_ENOUGH = 8, READ_FOR_EACH = 4 };
+    const size_t cores = processor_count();
+    const size_t enough = MAX(LEAST_ENOUGH, cores + cores / 4);
     const char *own = head_hash(source);
     const StrList names = folder_names(path_folder(source));
     size_t read = 0;
     size_t alike = 0;
     EACH (name, names) {
-        if (!own || read == MOST_READ || alike == ENOUGH)
+        if (!own || read == READ_FOR_EACH * enough || alike == enough)
             break;
         if (!str_equal(path_extension(*name), path_extension(source)) || str_equal(*name, path_name(source)))
             continue;
         read++;
         alike += str_equal(head_hash(path_join(path_folder(source), *name)), own);
     }
-    return alike;
+    return cores <= FEW_CORES || alike == enough ? alike : 0;
 }
 
 void siblings_note(const SharedBuild *build, const char *source)
