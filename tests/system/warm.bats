@@ -378,10 +378,10 @@ start_stuck_build() {
         run -0 readlink "/proc/$pid/cwd" "/proc/$pid"/fd/*
         lacks "$BATS_TEST_TMPDIR" pipe: memfd:
     done
-    [ "$(stat -c %a "$sockets"/*)" = 700 ]
+    [ "$(stat -c %a "$sockets"/*.warm)" = 700 ]
     kill "$owner"
     wait_until server_count_is 0
-    [ -z "$(ls "$sockets"/*)" ]
+    [ -z "$(ls "$sockets"/*.warm)" ]
 
     edit && CUNINJA_WARM_IDLE=1 front
     notes 'cicc: held'

@@ -233,7 +233,7 @@ exec g++ "$@"'
 @test "the example builds" {
     lean_headers
     copy_from examples
-    cd make-wrapper
+    cd make-stand-in
     set_cuda_home
     make NVCC=cuninja-nvcc
     sed -i 's/add\.s32/mul.lo.s32/' "$(cuninja ptx path ../first-kernel/main.cu)"
