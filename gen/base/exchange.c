@@ -20,12 +20,12 @@ static bool rename_to_free_name(const char *from, const char *to)
 }
 
 // For file systems that cannot exchange, such as NFS. A save in between replaces the one that was set aside.
-static bool exchange_in_steps(const char *draft, const char *path)
+static bool exchange_in_steps(const char *temporary, const char *path)
 {
-    const char *aside = str_concat(draft, ".aside");
+    const char *aside = str_concat(temporary, ".aside");
     while (rename(path, aside) == 0) {
-        if (rename_to_free_name(draft, path))
-            return rename(aside, draft) == 0;
+        if (rename_to_free_name(temporary, path))
+            return rename(aside, temporary) == 0;
         if (errno != EEXIST) {
             const int cause = errno;
             rename_to_free_name(aside, path);
@@ -50,25 +50,25 @@ static bool has_writer(const char *path)
 }
 
 // Each exchange may displace a later save, which then has to go back in its turn.
-static ExchangeResult put_back(const char *draft, const char *path, uint64_t inode_in_place)
+static ExchangeResult put_back(const char *temporary, const char *path, uint64_t inode_in_place)
 {
     do {
-        const uint64_t inode = file_info(draft).inode;
-        if (renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_EXCHANGE) != 0 &&
-            !exchange_in_steps(draft, path)) {
-            fail_system("cannot move %s back to %s", draft, path);
+        const uint64_t inode = file_info(temporary).inode;
+        if (renameat2(AT_FDCWD, temporary, AT_FDCWD, path, RENAME_EXCHANGE) != 0 &&
+            !exchange_in_steps(temporary, path)) {
+            fail_system("cannot move %s back to %s", temporary, path);
             return EXCHANGE_FAILED;
         }
-        if (file_info(draft).inode == inode_in_place)
+        if (file_info(temporary).inode == inode_in_place)
             return EXCHANGE_OVERTAKEN;
         inode_in_place = inode;
     } while (true);
 }
 
-ExchangeResult file_exchange_if_holds(const char *draft, const char *path, Bytes expected)
+ExchangeResult file_exchange_if_holds(const char *temporary, const char *path, Bytes expected)
 {
     if (!file_name_is_taken(path)) {
-        if (rename_to_free_name(draft, path))
+        if (rename_to_free_name(temporary, path))
             return EXCHANGE_DONE;
         if (errno == EEXIST)
             return EXCHANGE_OVERTAKEN;
@@ -77,9 +77,9 @@ ExchangeResult file_exchange_if_holds(const char *draft, const char *path, Bytes
     }
     if (file_exists(path) && !file_holds(path, expected))
         return EXCHANGE_OVERTAKEN;
-    const uint64_t inode = file_info(draft).inode;
-    const bool is_atomic = renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_EXCHANGE) == 0;
-    if (!is_atomic && !exchange_in_steps(draft, path)) {
+    const uint64_t inode = file_info(temporary).inode;
+    const bool is_atomic = renameat2(AT_FDCWD, temporary, AT_FDCWD, path, RENAME_EXCHANGE) == 0;
+    if (!is_atomic && !exchange_in_steps(temporary, path)) {
         // An editor has moved the file away, to write a new one.
         if (errno == ENOENT)
             return EXCHANGE_OVERTAKEN;
@@ -87,9 +87,9 @@ ExchangeResult file_exchange_if_holds(const char *draft, const char *path, Bytes
         return EXCHANGE_FAILED;
     }
     // Network file systems, which cannot exchange, also refuse leases for reasons of their own.
-    const bool is_being_written = is_atomic && has_writer(draft);
+    const bool is_being_written = is_atomic && has_writer(temporary);
     // A link's target stays where it is.
-    if (!file_link_target(draft) && (is_being_written || !file_holds(draft, expected)))
-        return put_back(draft, path, inode);
-    return file_remove(draft) ? EXCHANGE_DONE : EXCHANGE_FAILED;
+    if (!file_link_target(temporary) && (is_being_written || !file_holds(temporary, expected)))
+        return put_back(temporary, path, inode);
+    return file_remove(temporary) ? EXCHANGE_DONE : EXCHANGE_FAILED;
 }

@@ -109,7 +109,7 @@ const char *layout_change_marker(const Layout *layout, const char *output)
     return str_format("%s/" CHANGE_MARKERS "/%s", layout->state, layout_step_id(layout, output));
 }
 
-const char *layout_draft(const char *output)
+const char *layout_temporary(const char *output)
 {
     return str_concat(output, "_tmp");
 }

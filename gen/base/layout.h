@@ -70,4 +70,4 @@ const char *layout_step_id(const Layout *layout, const char *output) NEVER_NULL;
 // be a link to an older file, or a folder.
 const char *layout_change_marker(const Layout *layout, const char *output) NEVER_NULL;
 // What a tool writes in place of `output`. It keeps the stem, after which compilers name their side files.
-const char *layout_draft(const char *output) NEVER_NULL;
+const char *layout_temporary(const char *output) NEVER_NULL;

@@ -60,9 +60,9 @@ bool ptx_output_write(const Layout *layout, const char *output, const char *edit
     ADD(&written, recorded);
     if (!check_replaceable(layout, output, editable, found, content, written) ||
         !note_written(layout, output, LIST(hash, hash_bytes(found))) ||
-        !file_write(layout_draft(output), content))
+        !file_write(layout_temporary(output), content))
         return false;
-    const ExchangeResult result = file_exchange_if_holds(layout_draft(output), output, found);
+    const ExchangeResult result = file_exchange_if_holds(layout_temporary(output), output, found);
     if (result == EXCHANGE_OVERTAKEN)
         return refuse_edit(layout, output, editable);
     return result == EXCHANGE_DONE && note_written(layout, output, LIST(hash));

@@ -97,7 +97,7 @@ static bool use_plain_nvcc(const Planner *planner, Recipe *recipe)
     const char *result = str_concat(UNIT_FILE(""), product_extension(request->product));
     recipe->result = (UnitFile){FILE_OBJECT, NULL, disguised_name(result, request->is_disguised)};
     ADD(&flags, request->product == PRODUCT_DEVICE_LINK ? PLAN_INPUTS : SOURCE_BLANK, "-o",
-        layout_draft(recipe->result.path));
+        layout_temporary(recipe->result.path));
     recipe->plain_command = planner_command(planner, flags);
     return true;
 }

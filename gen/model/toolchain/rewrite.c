@@ -56,7 +56,7 @@ static const char *as_output(Rewriter *rewriter, RecipeStep *step, const char *p
     map_put(&rewriter->files, planned, read_later);
     if (str_starts(planned, PLAN_RESULT))
         rewriter->recipe->result = *read_later;
-    return layout_draft(file.path);
+    return layout_temporary(file.path);
 }
 
 static const char *as_scratch(RecipeStep *step, const char *extension)

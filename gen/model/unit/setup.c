@@ -60,7 +60,7 @@ static void list_calls(const UnitSetup *setup, Unit *unit)
         const UnitFile *cubin = files_find(step->outputs, FILE_CUBIN);
         if (step->tool != TOOL_PTXAS || !ptx || !cubin)
             continue;
-        const StrList files = LIST(ptx->path, "-o", layout_draft(cubin->path));
+        const StrList files = LIST(ptx->path, "-o", layout_temporary(cubin->path));
         PtxasCall call = {cubin->arch, filled(unit, *ptx).path, filled(unit, *cubin).path,
                           LIST(str_or(setup->ptxas, step->argv.items[0])), path_folder(step->argv.items[0])};
         for (size_t i = 1; i < step->argv.count; i++)

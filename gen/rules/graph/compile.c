@@ -51,7 +51,7 @@ static Shared prepare_host(const Compiler *compiler, const Source *source, const
     StrList editor_command = list_copy(command);
     list_extend(&editor_command, builder->toolchain->wrapper_flags[program]);
     const char *object = unit_file(FILE_OBJECT, NULL).path;
-    ADD(&command, "-c", SOURCE_BLANK, "-o", layout_draft(object));
+    ADD(&command, "-c", SOURCE_BLANK, "-o", layout_temporary(object));
     const Step step = {
         STEP_COMPILE,
         command,
@@ -137,7 +137,7 @@ static void add_embedding(const Compiler *compiler, const Embedding *embedding)
     const char *object = target_file(compiler->target, str_format("@embed/%s.o", embedding->symbol));
     const char *assembly = str_concat(object, "-asm");
     const Step step = {STEP_EMBED,
-                       LIST(compiler->assembler, assembly, "-o", layout_draft(object)),
+                       LIST(compiler->assembler, assembly, "-o", layout_temporary(object)),
                        embedding->target->outputs,
                        LIST(object),
                        LIST(assembly),

@@ -186,7 +186,7 @@ static void add_archive(const Builder *builder, const ResolvedTarget *resolved, 
         list_extend(&objects, device_link_object(resolved));
     if (is_for_install && resolved->device_link && !target->declines_device_link)
         ADD(&objects, add_optional_device_link(builder, resolved));
-    StrList command = LIST(builder->toolchain->probe.archiver, "qcsD", layout_draft(output));
+    StrList command = LIST(builder->toolchain->probe.archiver, "qcsD", layout_temporary(output));
     list_extend(&command, objects);
     add_link_edge(builder, target, output, (Rule){.step.command = command, .needs = objects}, after);
 }
@@ -218,7 +218,7 @@ static void add_binary(const Builder *builder, const ResolvedTarget *resolved, c
             from_origin(path_join("/", install_libdir(&builder->resolved->project->install)),
                         path_join("/", target->install_folder));
     add_link_flags(builder, host_link_command(builder->toolchain), &line);
-    ADD(&line.flags, "-o", layout_draft(output));
+    ADD(&line.flags, "-o", layout_temporary(output));
     if (!resolved->device_link_is_unsure)
         list_extend(&line.files, device_link_object(resolved));
     if (target_is_loadable(target))

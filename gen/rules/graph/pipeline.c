@@ -101,7 +101,7 @@ static const char *callers_file(const Unit *unit, StrList command, const char *o
     if (!unit->call.is_linked_at_once)
         return unit->call.output;
     // nvcc's object is a temporary one then, and so is all that is named after it.
-    return flags_for_depfile(command).path ? layout_draft(output) : NULL;
+    return flags_for_depfile(command).path ? layout_temporary(output) : NULL;
 }
 
 // Each run of the host compiler overwrites the depfile that its flags name.
@@ -251,7 +251,7 @@ static void add_partial_link(const RuleWriter *writer)
     const char *data = UNIT_FILE(".fatbin-data");
     const Step step = {
         STEP_PARTIAL_LINK,
-        LIST(plan->linker, "-r", host, data, "-o", layout_draft(object)),
+        LIST(plan->linker, "-r", host, data, "-o", layout_temporary(object)),
         .inputs = LIST(host, unit_file(FILE_FATBIN, NULL).path),
         .outputs = LIST(object),
         .scratch = LIST(assembly, data),

@@ -38,7 +38,7 @@ static Renamings renamings_of(const SharedTool *tool, StrList names)
     PUSH(&all, {argv_value(tool->argv, "--module_id_file_name"), FILES_PATH MODULE_ID});
     PUSH(&all, {argv_value(step->frontend.preprocess, "-o"), FILES_PATH TEXT});
     for (size_t i = 0; i < step->outputs.count; i++)
-        PUSH(&all, {layout_draft(step->outputs.items[i]), str_concat(FILES_PATH, output_name(i))});
+        PUSH(&all, {layout_temporary(step->outputs.items[i]), str_concat(FILES_PATH, output_name(i))});
     for (size_t i = 0; i < step->scratch.count; i++)
         PUSH(&all, {step->scratch.items[i], str_format(FILES_PATH "scratch%zu", i)});
     return all;
@@ -70,7 +70,7 @@ static const char *take_outputs(Attempt *attempt, Renamings renamings)
         if (bytes_contain(content, ALIAS_MARK) || (names_files && bytes_contain(content, FILES_PATH)) ||
             memchr(content.data, '\0', content.size))
             return "an output holds a file's name in another form";
-        PUSH(&attempt->outputs, {layout_draft(outputs.items[i]), content, false});
+        PUSH(&attempt->outputs, {layout_temporary(outputs.items[i]), content, false});
     }
     return NULL;
 }

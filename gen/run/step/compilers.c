@@ -42,11 +42,11 @@ static bool give_source_nvccs_name(Run *run, StrList *argv)
 }
 
 // Compilers differ in how they name side files, and write those names into the object. So this one gets the
-// output that nvcc would give it, and the object is then moved to the draft.
+// output that nvcc would give it, and the object is then moved to the temporary.
 static bool run_for_caller(Run *run, StrList argv)
 {
     const Step *step = &run->step;
-    const char *draft = layout_draft(step->outputs.items[0]);
+    const char *temporary = layout_temporary(step->outputs.items[0]);
     // A compiler writes one depfile only.
     if (!flags_for_depfile(argv).is_asked)
         depfile_request(run, &argv);
@@ -54,12 +54,12 @@ static bool run_for_caller(Run *run, StrList argv)
         return false;
     if (step->kind == STEP_HOST && flags_have_dumps(argv) && !give_source_nvccs_name(run, &argv))
         return false;
-    if (str_equal(step->callers_file, draft))
+    if (str_equal(step->callers_file, temporary))
         return tool_run(argv);
-    replace_word(argv, draft, step->callers_file);
+    replace_word(argv, temporary, step->callers_file);
     Bytes object;
     return tool_run(argv) && file_load(step->callers_file, &object) && file_remove(step->callers_file) &&
-           file_write(draft, object);
+           file_write(temporary, object);
 }
 
 static bool run_with_listing(Run *run, StrList argv)

@@ -32,9 +32,9 @@ bool run_guard(Run *run)
 static SpillQuestion spill_question(const Run *run, const ToolCall *call, Bytes ptx)
 {
     SpillQuestion question = {.ptx = call->inputs.items[0], .hash = hash_bytes(ptx)};
-    const char *draft = layout_draft(run->step.outputs.items[0]);
+    const char *temporary = layout_temporary(run->step.outputs.items[0]);
     EACH (word, call->argv)
-        if (!str_equal(*word, question.ptx) && !str_equal(*word, "-o") && !str_equal(*word, draft))
+        if (!str_equal(*word, question.ptx) && !str_equal(*word, "-o") && !str_equal(*word, temporary))
             ADD(&question.command, *word);
     return question;
 }
@@ -77,7 +77,7 @@ static Bytes assemble_on_threads(Run *run, const ToolCall *call, const Assembly 
         return none;
     const ProcessResult result = process_run(split.argv, NULL, OUTPUT_CAPTURE_BOTH);
     Bytes cubin;
-    if (result.status || !file_read(layout_draft(run->step.outputs.items[0]), &cubin))
+    if (result.status || !file_read(layout_temporary(run->step.outputs.items[0]), &cubin))
         return none;
     cubin = split_compile_restore(cubin, assembly->ptx.data);
     if (!cubin.size || why_uncompared(assembly->command, cubin))
@@ -88,7 +88,7 @@ static Bytes assemble_on_threads(Run *run, const ToolCall *call, const Assembly 
     return cubin;
 }
 
-// Writes the draft.
+// Writes the temporary.
 static bool assemble(Run *run, ToolCall *call, const Assembly *assembly, const char **said)
 {
     const char *cubin = run->step.outputs.items[0];
@@ -98,13 +98,13 @@ static bool assemble(Run *run, ToolCall *call, const Assembly *assembly, const c
     if (!is_spliced)
         quick = assemble_on_threads(run, call, assembly, said);
     if (quick.size && assembly->mode != SPLICE_CHECK)
-        return fputs(*said, stderr) >= 0 && file_write(layout_draft(cubin), quick);
+        return fputs(*said, stderr) >= 0 && file_write(layout_temporary(cubin), quick);
     if (!assemble_whole(run, call, said))
         return false;
-    if (!file_info(layout_draft(cubin)).size)
+    if (!file_info(layout_temporary(cubin)).size)
         return fail("ptxas reported success, but wrote nothing for %s", run->step.inputs.items[0]) ||
                hint("check the file, and the flags that reach ptxas");
-    if (quick.size && ((is_spliced && **said) || !file_holds(layout_draft(cubin), quick)))
+    if (quick.size && ((is_spliced && **said) || !file_holds(layout_temporary(cubin), quick)))
         return fail("%s %s does not give what ptxas makes of the whole file",
                     is_spliced ? "splicing the changed kernels into" : "using several threads for", cubin) ||
                hint("this is a bug in cuninja: please report it, and build with CUNINJA_SPLICE=off");
@@ -153,7 +153,7 @@ bool run_ptxas(Run *run)
     if (makes_cubin)
         return make_cubin(run, &call, ptx, question, dates);
     const char *said = "";
-    return assemble_whole(run, &call, &said) && file_write(layout_draft(output), bytes_of(key)) &&
+    return assemble_whole(run, &call, &said) && file_write(layout_temporary(output), bytes_of(key)) &&
            outputs_install(run, call.argv.items[0]);
 }
 
@@ -178,7 +178,8 @@ bool run_copy(Run *run)
         content = with_hidden_module_ids(content);
     if (run->step.copy.weakens)
         content = with_weak_registration(content);
-    return file_write(layout_draft(run->step.outputs.items[0]), content) && outputs_install(run, "the copy");
+    return file_write(layout_temporary(run->step.outputs.items[0]), content) &&
+           outputs_install(run, "the copy");
 }
 
 bool run_sass(Run *run)
@@ -192,6 +193,7 @@ bool run_sass(Run *run)
     if (!link_call_paths(run, &call))
         return false;
     const ProcessResult result = process_run(call.argv, NULL, OUTPUT_CAPTURE_STDOUT);
-    return !result.status && file_write(layout_draft(run->step.outputs.items[0]), bytes_of(result.output)) &&
+    return !result.status &&
+           file_write(layout_temporary(run->step.outputs.items[0]), bytes_of(result.output)) &&
            outputs_install(run, nvdisasm);
 }

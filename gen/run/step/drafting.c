@@ -94,7 +94,7 @@ bool drafting_plan(Drafting *drafting)
 static const char *run_nvvm(const Drafting *drafting, Bytes bitcode)
 {
     const char *input = bitcode_path(drafting->editable);
-    const char *output = layout_draft(drafting->run->step.outputs.items[0]);
+    const char *output = layout_temporary(drafting->run->step.outputs.items[0]);
     StrList argv = list_copy(drafting->halves.back);
     ADD(&argv, input, "-o", output);
     if (!file_write(input, bitcode) || !file_remove(output))
@@ -143,7 +143,7 @@ static bool install(const Drafting *drafting, const char *draft, StrList digests
     run->tracker.found.key = NULL;
     run->tracker.found.is_provisional = true;
     tracker_add(&run->tracker, SEEN_VARIABLE, LIST(DRAFT_LOG_VARIABLE));
-    return file_write(layout_draft(output), bytes_of(drafting->compiled)) &&
+    return file_write(layout_temporary(output), bytes_of(drafting->compiled)) &&
            outputs_install(run, run->step.command.items[0]) && file_touch(output) &&
            file_remove(draft_verdict_path(output)) && file_update_lines(digests_path(output), lines) &&
            file_replace(guard_draft_path(output), bytes_of(draft));

@@ -27,12 +27,12 @@ static bool mend_stub(const Step *step)
 {
     if (!step->frontend.stub)
         return true;
-    const char *draft = layout_draft(step->frontend.stub);
+    const char *temporary = layout_temporary(step->frontend.stub);
     Bytes stub;
-    if (!file_read(draft, &stub))
+    if (!file_read(temporary, &stub))
         return true;
     const Bytes mended = stub_mended(stub);
-    return mended.size == stub.size || file_write(draft, mended);
+    return mended.size == stub.size || file_write(temporary, mended);
 }
 
 // A source that has never compiled has no record, and counts as edited from its second try on.
@@ -143,14 +143,15 @@ static bool mark_lambdas(const Step *step)
 {
     const char *output = step->outputs.items[0];
     return !str_equal(output, compiled_ptx_path(output)) ||
-           lambda_sources_mark(layout_draft(output), argv_value(step->frontend.preprocess, "-o"));
+           lambda_sources_mark(layout_temporary(output), argv_value(step->frontend.preprocess, "-o"));
 }
 
 static bool log_compile(const Run *run, const Digest *digest)
 {
     const Step *step = &run->step;
     const char *output = step->outputs.items[0];
-    const char *ptx = str_equal(output, compiled_ptx_path(output)) ? file_text(layout_draft(output)) : NULL;
+    const char *ptx =
+        str_equal(output, compiled_ptx_path(output)) ? file_text(layout_temporary(output)) : NULL;
     const char *banner = ptx_banner(str_or(ptx, ""));
     if (!banner)
         return true;

@@ -61,11 +61,13 @@ static bool check_edit(const Run *run, const char *path, const char *usable)
     if (!ptxas)
         return true;
     const char *arch = str_concat("-arch=", target);
-    const char *draft = layout_draft(run->step.outputs.items[0]);
+    const char *temporary = layout_temporary(run->step.outputs.items[0]);
     // ptxas refuses some sound PTX, such as OptiX's, so the compiler's own must pass for the check to count.
-    if (process_run(LIST(ptxas, arch, "-c", "-O0", compiled, "-o", draft), NULL, OUTPUT_CAPTURE_BOTH).status)
+    if (process_run(LIST(ptxas, arch, "-c", "-O0", compiled, "-o", temporary), NULL, OUTPUT_CAPTURE_BOTH)
+            .status)
         return true;
-    return !tool_run_captured(LIST(ptxas, arch, "-c", "-O0", usable, "-o", draft), LIST(usable, path)).status;
+    return !tool_run_captured(LIST(ptxas, arch, "-c", "-O0", usable, "-o", temporary), LIST(usable, path))
+                .status;
 }
 
 bool guarded_call(Run *run, ToolCall *call)
@@ -91,6 +93,6 @@ bool guarded_call(Run *run, ToolCall *call)
 bool link_call_paths(Run *run, ToolCall *call)
 {
     StrList paths = list_copy(call->inputs);
-    ADD(&paths, layout_draft(run->step.outputs.items[0]));
+    ADD(&paths, layout_temporary(run->step.outputs.items[0]));
     return link_hard_paths(run, paths, &call->argv, &call->hidden_and_shown);
 }

@@ -126,7 +126,7 @@ bool run_nvlink(Run *run)
     list_extend(&argv, list_tail(step->command, position + 1));
     StrList hidden_and_shown = {0};
     EACH (output, step->outputs)
-        ADD(&files, layout_draft(*output));
+        ADD(&files, layout_temporary(*output));
     if (!link_hard_paths(run, files, &argv, &hidden_and_shown))
         return false;
     const ProcessResult result = tool_run_captured(argv, hidden_and_shown);
@@ -179,9 +179,9 @@ static bool make_links(const Step *step)
         const char *link = step->outputs.items[i];
         if (str_equal(file_link_target(link), name))
             continue;
-        if (symlink(name, layout_draft(link)) != 0)
+        if (symlink(name, layout_temporary(link)) != 0)
             return fail_system("cannot make the link %s", link);
-        if (!file_rename(layout_draft(link), link))
+        if (!file_rename(layout_temporary(link), link))
             return false;
     }
     return true;
@@ -269,5 +269,5 @@ bool run_link(Run *run)
         if (!str_equal(*input, late_object))
             tracker_add(&run->tracker, SEEN_INPUT, LIST(*input));
     add_included_scripts(&run->tracker);
-    return make_links(step) && drafts_install(LIST(step->outputs.items[0]), argv.items[0]);
+    return make_links(step) && temporaries_install(LIST(step->outputs.items[0]), argv.items[0]);
 }

@@ -110,7 +110,7 @@ bool run_embed(Run *run)
     // An empty object tells which machine the assembler is for.
     Bytes empty;
     if (!file_write(step->scratch.items[0], bytes_of("")) || !tool_run(step->command) ||
-        !file_load(layout_draft(step->outputs.items[0]), &empty))
+        !file_load(layout_temporary(step->outputs.items[0]), &empty))
         return false;
     const StrList values =
         LIST("symbol", step->embed.symbol, "properties", str_or(all_protections(empty), ""));

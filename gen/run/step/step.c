@@ -74,9 +74,9 @@ static bool remove_leavings(Run *run)
     EACH (path, run->step.scratch)
         if (!file_remove(*path))
             return false;
-    // A user's command has no drafts, so a file of that name is the user's.
+    // A user's command has no temporaries, so a file of that name is the user's.
     EACH (path, run->step.outputs)
-        if (run->step.kind != STEP_COMMAND && !file_remove(layout_draft(*path)))
+        if (run->step.kind != STEP_COMMAND && !file_remove(layout_temporary(*path)))
             return false;
     return true;
 }

@@ -95,7 +95,7 @@ StrList step_own_files(const Step *step)
     list_extend(&files, step->inputs);
     list_extend(&files, step->scratch);
     EACH (output, step->outputs)
-        ADD(&files, *output, layout_draft(*output));
+        ADD(&files, *output, layout_temporary(*output));
     return files;
 }
 
@@ -110,17 +110,17 @@ const char *step_key(const Run *run, StrList parts, StrList files)
 
 static bool draft_differs(const char *output)
 {
-    const char *draft = layout_draft(output);
+    const char *temporary = layout_temporary(output);
     Bytes content;
-    if (file_info(draft).size != file_info(output).size || !file_read(draft, &content))
+    if (file_info(temporary).size != file_info(output).size || !file_read(temporary, &content))
         return true;
     return !file_holds(output, content);
 }
 
-bool drafts_install(StrList outputs, const char *tool)
+bool temporaries_install(StrList outputs, const char *tool)
 {
     EACH (output, outputs)
-        if (!file_exists(layout_draft(*output)))
+        if (!file_exists(layout_temporary(*output)))
             return fail("%s reported success, but did not write %s", path_name(tool), *output);
     // The first comes last: Ninja takes a first output that is newer than its log as a sign of a broken-off
     // step.
@@ -129,7 +129,7 @@ bool drafts_install(StrList outputs, const char *tool)
         if (!draft_differs(output))
             continue;
         // A cache may have given it an old time.
-        if (!file_rename(layout_draft(output), output) || !file_touch(output))
+        if (!file_rename(layout_temporary(output), output) || !file_touch(output))
             return false;
     }
     return true;
@@ -137,7 +137,7 @@ bool drafts_install(StrList outputs, const char *tool)
 
 bool outputs_install(const Run *run, const char *tool)
 {
-    return drafts_install(run->step.outputs, tool);
+    return temporaries_install(run->step.outputs, tool);
 }
 
 bool cubin_install(const Run *run, const char *tool)

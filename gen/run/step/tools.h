@@ -25,8 +25,8 @@ StrList step_own_files(const Step *step);
 // `files`.
 const char *step_key(const Run *run, StrList parts, StrList files);
 
-// Moves each draft over its output, unless the two are the same.
-bool drafts_install(StrList outputs, const char *tool);
+// Moves each temporary over its output, unless the two are the same.
+bool temporaries_install(StrList outputs, const char *tool);
 // The same for all outputs of the step.
 bool outputs_install(const Run *run, const char *tool);
 // The same where the first is a cubin, whose disassembly goes if it changes.
