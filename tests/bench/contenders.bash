@@ -56,7 +56,7 @@ write_bare_commands() {
     mkdir -p bare
     sed "s/{{section}}/.nv_fatbin/; s/{{label}}//; s/{{properties}}//; s|{{file}}|bare/$stem.fatbin_tmp|" \
         "${CUNINJA%/bin/*}/templates/fatbin-data.s" > "bare/$stem.fatbin-asm"
-    "$NINJA" -C build -t commands app | grep -E ' (ptxas .*-arch=sm_90|fatbin |merge |link )' | grep -vE ' (frontend|host) --' |
+    "$NINJA" -C build -t commands app | grep -E ' (ptxas .*-arch=sm_90|fatbin |partial-link |link )' | grep -vE ' (frontend|host) --' |
         sed -E "s/.* -- //; s/ --then /\\n/" |
         sed -E "s#$unit/($stem\\.(sm_90\\.cubin|fatbin|o)_tmp|$stem\\.fatbin-(asm|data))#bare/\\1#g; s#build/app_tmp#bare/app#;
                 s#$unit/($stem\\.(sm_90\\.cubin|o))( |\$)#bare/\\1_tmp\\3#" > bare/commands
