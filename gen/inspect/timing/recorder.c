@@ -31,17 +31,19 @@ bool recorder_prepare(const Toolchain *toolchain, Recorder *recorder)
            hint("check that the CUPTI in %s belongs to CUDA %s", cupti->include_folder, toolchain->version);
 }
 
-static bool make_launch_file(const char **made)
+// NULL after an error.
+static const char *make_launch_file(void)
 {
     const char *pattern =
         path_join(path_real(str_or(environment_get("TMPDIR"), "/tmp")), "cuninja-launches-XXXXXX");
     char *path = str_copy(pattern, strlen(pattern));
     const int file = mkstemp(path);
-    if (file < 0)
-        return fail_system("cannot make a file in %s", path_folder(pattern));
+    if (file < 0) {
+        fail_system("cannot make a file in %s", path_folder(pattern));
+        return NULL;
+    }
     close(file);
-    *made = path;
-    return true;
+    return path;
 }
 
 static bool run_keeping_output(Injection injection, OutputMode mode, TimedRun *run)
@@ -62,8 +64,8 @@ bool recorder_run(const Recorder *recorder, StrList command, StrList environment
                   TimedRun *run)
 {
     *run = (TimedRun){.command = command};
-    const char *path = NULL;
-    if (!make_launch_file(&path))
+    const char *path = make_launch_file();
+    if (!path)
         return false;
     Injection injection = {
         {command, .settings = list_copy(environment)}, recorder->library, OUTPUT_INHERIT, path};

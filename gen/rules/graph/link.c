@@ -52,9 +52,9 @@ static const char *spelled_for(const Builder *builder, const LinkLine *line, con
 }
 
 // Both are absolute.
-static const char *from_origin(const char *folder, const char *origin)
+static const char *from_origin(const char *path, const char *origin_folder)
 {
-    const char *way = path_relative(folder, origin);
+    const char *way = path_relative(path, origin_folder);
     return str_equal(way, ".") ? "$ORIGIN" : str_concat("$ORIGIN/", way);
 }
 

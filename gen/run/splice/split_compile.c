@@ -159,7 +159,7 @@ static bool place_shared_limit(const CubinEditor *cubin, StrList kernels, const 
     const char *shared = str_concat(".nv.shared.", kernel);
     // A use of the symbol leaves this name behind.
     const size_t end = name_find(names, str_concat(".rel.text.", kernel));
-    if (!editor_section(cubin, shared) || end == names.count)
+    if (!editor_section(cubin, shared) || end >= names.count)
         return false;
     size_t last = name_find(names, shared);
     while (last + 1 < end && !follows_code(names.items[last + 1].text, kernel))
