@@ -51,11 +51,12 @@ void *arena_alloc(size_t size)
     size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (size >= arena->shared_left) {
         arena->shared_left = arena->outer ? OWN_BLOCK_SIZE : SHARED_BLOCK_SIZE;
-        arena->shared = adopt(calloc(1, sizeof(Block) + arena->shared_left));
+        arena->shared = adopt(malloc(sizeof(Block) + arena->shared_left));
     }
     arena->shared += size;
     arena->shared_left -= size;
-    return arena->shared - size;
+    // Cleared piece by piece, since most marks use little of their block.
+    return memset(arena->shared - size, 0, size);
 }
 
 void *arena_grow(void *old, size_t old_size, size_t new_size)
