@@ -1,15 +1,29 @@
 #include "base/hash.h"
 
+#include "base/arena.h"
 #include "base/file.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <xxhash.h>
 
+// gen spells several hashes for each edge, and printf would take a fifth of its time.
+static const char *hexadecimal(const unsigned char *bytes, size_t size)
+{
+    static const char digits[] = "0123456789abcdef";
+    char *text = arena_alloc(2 * size + 1);
+    for (size_t i = 0; i < size; i++) {
+        text[2 * i] = digits[bytes[i] / 16];
+        text[2 * i + 1] = digits[bytes[i] % 16];
+    }
+    return text;
+}
+
 const char *hash_bytes(Bytes bytes)
 {
-    const XXH128_hash_t hash = XXH3_128bits(bytes.data, bytes.size);
-    return str_format("%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+    XXH128_canonical_t hash;
+    XXH128_canonicalFromHash(&hash, XXH3_128bits(bytes.data, bytes.size));
+    return hexadecimal(hash.digest, sizeof hash.digest);
 }
 
 const char *hash_list(StrList list)
@@ -22,7 +36,9 @@ const char *hash_list(StrList list)
 
 const char *hash_name(const char *text)
 {
-    return str_format("%016" PRIx64, XXH3_64bits(text, strlen(text)));
+    XXH64_canonical_t hash;
+    XXH64_canonicalFromHash(&hash, XXH3_64bits(text, strlen(text)));
+    return hexadecimal(hash.digest, sizeof hash.digest);
 }
 
 const char *hash_file(const char *path)
