@@ -3,7 +3,10 @@
 
 #include "inspect/timing/experiment.h"
 
-static const Recorder recorder = {.library = "", .cupti = {.library = ""}};
+#include <stdlib.h>
+
+// The compiler builds the swapper, which finds nothing to swap in a shell.
+static const Recorder recorder = {.toolchain.programs[PROGRAM_CC] = "cc", .library = "", .cupti.library = ""};
 
 // `launch NAME NANOSECONDS` and `report LINE` are for `body`, whose side is $side.
 static Experiment script(const char *body, size_t runs)
@@ -22,6 +25,7 @@ static Swap swap_of(const char *kernel, const char *why_not)
 
 static bool compare(Experiment experiment, Swap first, Comparison *result)
 {
+    assert_int_equal(setenv("XDG_CACHE_HOME", path_join(layout.root, "../cache"), 1), 0);
     Swaps swaps = {0};
     PUSH(&swaps, first);
     PUSH(&swaps, swap_of("tuned", NULL));
