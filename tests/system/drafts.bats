@@ -217,6 +217,10 @@ EOF
     rests_after 1
     sed -i s/13/23/ k.cu
     rests_after 2
+    if [[ ${CXX:-} = *clang* ]]; then
+        grep -q 'no draft: drafts have not been tested with' ../log
+        return
+    fi
     for edit in '1 s/23/33/' '2 s/11/21/' '2 s/12/22/' '2 s/14/24/' '[12] s/= 16/= counter()++/' '1 s/"old"/"newer"/' \
         '1 s/(64)/(128)/' '1 s/a, b;/a, b, c;/' '1 s/unroll 2/unroll 4/' '1 s/membar.cta/membar.gl/' \
         '0 s|// top|\n\nint host;|' 'all s/{1, 2}/{1, 3}/'; do

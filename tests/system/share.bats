@@ -100,7 +100,9 @@ same_as_cold() {
         lacks ' shares '
     else
         says 'k4.compute_90.cicc: cicc shares' 'k4.cudafe: cudafe++ shares' 'k4.cudafe: preprocessor shares'
-        says 'k9.cudafe: preprocessor shares' 'k7.cudafe: preprocessor runs cold: too few sources'
+        says 'k9.cudafe: preprocessor shares'
+        # The toolkit's real headers are large enough to be shared alone.
+        [ "${CUNINJA_HEADERS:-}" = real ] || says 'k7.cudafe: preprocessor runs cold: too few sources'
         says 'k4.host.o: host compiler shares'
     fi
     wait_until nothing_is_left
