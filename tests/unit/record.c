@@ -200,6 +200,20 @@ TEST(only_a_file_that_could_win_a_search_counts)
     }
 }
 
+// The search of the first folder looks into the second, before that is observed itself.
+TEST(a_file_that_comes_between_two_searches_counts)
+{
+    put("last/lib/util.h", "");
+    put("first/lib/old.h", "");
+    assert_true(file_set_date("first/lib", 1));
+    Disk disk = {.layout = &layout};
+    Record record = record_of(SEEN_HEADER, "last/lib/util.h");
+    disk_observe(&disk, &record, SEEN_FOLDER, "first");
+    put("first/lib/util.h", "");
+    disk_observe(&disk, &record, SEEN_FOLDER, "first/lib");
+    assert_false(holds(&record));
+}
+
 TEST(installed_files_are_told_by_their_paths)
 {
     assert_true(path_is_installed("/usr/include/stdio.h"));
@@ -231,6 +245,7 @@ int main(void)
                                        IN_SANDBOX(variables_and_the_place_count),
                                        IN_SANDBOX(a_record_falls_with_the_steps_that_it_names),
                                        IN_SANDBOX(only_a_file_that_could_win_a_search_counts),
+                                       IN_SANDBOX(a_file_that_comes_between_two_searches_counts),
                                        cmocka_unit_test(installed_files_are_told_by_their_paths)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,6 +20,12 @@ typedef struct {
     StrList names;
 } FolderListing;
 
+// What a search for a header finds at a path.
+typedef struct {
+    bool is_match, is_dangling;
+    const char *nearest_folder;
+} Finding;
+
 // The names by which a record's headers and probes can have been asked for. Made on first use.
 typedef struct {
     bool is_made;
@@ -121,19 +127,47 @@ static const char *longest_spelling(const char *path)
     return spelling;
 }
 
+// The folder itself, or else the first above it that exists. Each has its signature taken before anything in
+// it is looked at, so that no record gets a new signature with an old finding.
+static const char *nearest_folder(Disk *disk, const char *folder)
+{
+    const char *nearest = map_get(&disk->nearest_folders, folder);
+    if (nearest)
+        return nearest;
+    const char *above = strchr(folder + 1, '/') ? nearest_folder(disk, path_folder(folder)) : folder;
+    nearest = file_exists(folder) ? folder : above;
+    (void)signature_of(disk, nearest);
+    map_put(&disk->nearest_folders, folder, nearest);
+    return nearest;
+}
+
+// The searches of a folder and of those below it come to the same paths.
+static const Finding *finding_at(Disk *disk, const char *path)
+{
+    Finding *finding = map_get(&disk->findings, path);
+    if (finding)
+        return finding;
+    finding = NEW(Finding);
+    const char *folder = path_folder(path);
+    finding->nearest_folder = nearest_folder(disk, folder);
+    if (str_equal(finding->nearest_folder, folder)) {
+        finding->is_match = file_info(path).is_regular || is_precompiled_folder(path);
+        finding->is_dangling = !finding->is_match && file_link_target(path);
+    }
+    map_put(&disk->findings, path, finding);
+    return finding;
+}
+
 static void look_for(Disk *disk, const char *folder, const char *spelling, StrList *matches)
 {
     const char *path = path_join(folder, spelling);
-    if (file_info(path).is_regular || is_precompiled_folder(path))
+    const Finding *finding = finding_at(disk, path);
+    if (finding->is_match)
         PUSH(matches, path);
-    else if (file_link_target(path))
+    if (finding->is_dangling)
         PUSH(&disk->dangling, path);
-    if (!strchr(spelling, '/'))
-        return;
-    const char *nearest = path_folder(path);
-    while (!file_exists(nearest) && strchr(nearest + 1, '/'))
-        nearest = path_folder(nearest);
-    PUSH(&disk->subfolders, nearest);
+    if (strchr(spelling, '/'))
+        PUSH(&disk->subfolders, finding->nearest_folder);
 }
 
 static void add_spelling(Spellings *spellings, const char *spelling)

@@ -12,7 +12,7 @@
 typedef struct {
     const Layout *layout;
     bool ignores_variables; // for a caller that cannot know the steps' environment
-    Map signatures, listings;
+    Map signatures, listings, findings, nearest_folders;
     // What the searches of folders have come across.
     StrList subfolders, matches;
     StrList dangling; // links that would match if they led somewhere
