@@ -40,6 +40,31 @@ TEST(make_text_is_exact)
     assert_holds(emitted(emit_make, "a%b"), "Make cannot express the path \"../a%b\"");
 }
 
+TEST(ninja_has_host_compiles_late_but_for_a_targets_first)
+{
+    Graph graph = {.layout = &layout};
+    const Rule *front = graph_add_rule(
+        &graph, (Rule){{STEP_FRONTEND, .outputs = LIST("build/=F" SOURCE_BLANK)}, .label = "F"});
+    const Rule *host =
+        graph_add_rule(&graph, (Rule){{STEP_HOST, .outputs = LIST("build/=H" SOURCE_BLANK)}, .label = "H"});
+    static const Bindings sources[] = {{{"1"}}, {{"2"}}, {{"3"}}, {{"4"}}, {{"5"}},
+                                       {{"6"}}, {{"7"}}, {{"8"}}, {{"9"}}};
+    for (size_t i = 0; i < COUNT(sources); i++) {
+        graph_add_edge(&graph, front, &sources[i]);
+        graph_add_edge(&graph, host, &sources[i]);
+        if (i == 6)
+            graph_add_name(&graph, "build/=T0", (StrList){0});
+    }
+    Emitted files = {0};
+    assert_true(emit_ninja(&(EmitInput){&graph, .program = "cuninja"}, &files));
+    Buffer order = {0};
+    const StrList lines = list_split(LAST(files).content, "\n");
+    EACH (line, lines)
+        if (str_starts(*line, "build ="))
+            buffer_format(&order, "%.2s ", str_after(*line, "build ="));
+    assert_string_equal(buffer_text(&order), "F1 H1 F2 F3 F4 F5 F6 H2 F7 H3 T0 H4 H5 H6 H7 F8 H8 F9 H9 ");
+}
+
 // One of each thing that a graph can hold.
 static Graph small_graph(void)
 {
@@ -119,9 +144,11 @@ TEST(depfile_text_is_exact)
 int main(void)
 {
     json_use_arena();
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(ninja_text_is_exact), cmocka_unit_test(make_text_is_exact),
-        cmocka_unit_test(whole_files_are_as_recorded),
-        cmocka_unit_test(a_long_command_is_spilled_into_a_file), cmocka_unit_test(depfile_text_is_exact)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(ninja_text_is_exact),
+                                       cmocka_unit_test(make_text_is_exact),
+                                       cmocka_unit_test(ninja_has_host_compiles_late_but_for_a_targets_first),
+                                       cmocka_unit_test(whole_files_are_as_recorded),
+                                       cmocka_unit_test(a_long_command_is_spilled_into_a_file),
+                                       cmocka_unit_test(depfile_text_is_exact)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

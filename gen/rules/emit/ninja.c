@@ -125,6 +125,28 @@ static void write_edge(NinjaWriter *writer, const Edge *edge, Emitted *files)
     arena_release(mark);
 }
 
+// Before 1.12, Ninja starts edges in the order of the file. A host compile comes a few sources late there, so
+// that a target does not end with one running alone. The first keeps its place: it may precompile a header,
+// which is then ready for the second.
+static void write_edges(NinjaWriter *writer, const Graph *graph, Emitted *files)
+{
+    enum { SOURCES_LATE = 4 };
+    VEC(const Edge *) late = {0};
+    size_t written = 0;
+    bool is_first = true;
+    EACH (edge, graph->edges) {
+        const bool is_host = edge->rule && edge->rule->step.kind == STEP_HOST;
+        const bool ends_target = !edge->rule || edge == &LAST(graph->edges);
+        if (is_host && !is_first)
+            PUSH(&late, edge);
+        else
+            write_edge(writer, edge, files);
+        is_first = ends_target || (is_first && !is_host);
+        while (late.count - written > (ends_target ? 0 : SOURCES_LATE))
+            write_edge(writer, late.items[written++], files);
+    }
+}
+
 // The input that is always missing has the audit run each time, before Ninja looks at anything else.
 static void write_audit(NinjaWriter *writer, StrList made_inputs)
 {
@@ -151,8 +173,7 @@ bool emit_ninja(const EmitInput *input, Emitted *files)
                                                        emit_shell_word(graph->layout->root_from_build))));
     EACH (rule, graph->rules)
         write_rule(&writer, *rule);
-    EACH (edge, graph->edges)
-        write_edge(&writer, edge, files);
+    write_edges(&writer, graph, files);
     write_audit(&writer, made_inputs);
     write_build(&writer, LIST(layout_in_build(graph->layout, "all")), "phony", graph->defaults, (StrList){0});
     buffer_add(&writer.text, "default all\n");
