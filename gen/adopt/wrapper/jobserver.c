@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -60,9 +61,16 @@ void jobserver_keep(Jobserver *server, size_t count)
     }
 }
 
+// Make puts a finished job's token into the pipe, and takes it out again for its next job. That comes first:
+// a source that starts late ends the build alone.
 void jobserver_take(Jobserver *server)
 {
+    enum { HEAD_START_MICROSECONDS = 3000 };
+    struct pollfd wanted = {.fd = server->pipe, .events = POLLIN};
+    if (poll(&wanted, 1, 0) <= 0)
+        return;
+    usleep(HEAD_START_MICROSECONDS);
     char token = '\0';
-    if (server->pipe >= 0 && read(server->pipe, &token, 1) == 1)
+    if (read(server->pipe, &token, 1) == 1)
         buffer_add_char(&server->tokens, token);
 }

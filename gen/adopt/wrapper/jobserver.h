@@ -9,7 +9,7 @@ typedef struct {
 } Jobserver;
 
 Jobserver jobserver_open(void);
-// Takes a token if there is one. Does not wait.
+// Takes a token if there is one that Make has no use for.
 void jobserver_take(Jobserver *server);
 // Gives back all tokens but `count`.
 void jobserver_keep(Jobserver *server, size_t count);
