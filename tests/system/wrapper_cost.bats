@@ -109,3 +109,21 @@ with_cores() {
     taskset -c "$two_cores" ninja -j2
     [ "$(most_at_once)" -le 2 ]
 }
+
+@test "on two cores, two calls begin with different tools" {
+    tag_source
+    # Logs which source and tool each preprocessor is for. The two of a round end together.
+    waiting_script ../bin/log-c++ 'round_is_full() { [ $(($(wc -l < "$TOOL_LOG") % 2)) = 0 ] || [ "$(wc -l < "$TOOL_LOG")" -gt "$line" ]; }
+case " $* " in *" -E "*" "k?.cu\ *)
+    case "$*" in *__CUDA_ARCH__=*) tool=cicc;; *) tool=cudafe;; esac
+    echo "$(echo "$*" | grep -o "k[0-9]\.cu" | head -n 1) $tool" >> "$TOOL_LOG"
+    line=$(wc -l < "$TOOL_LOG")
+    wait_until round_is_full;;
+esac
+exec g++ "$@"'
+    for i in 1 2; do cp k.cu "k$i.cu"; done
+    printf 'all: k1.o k2.o\n%%.o: %%.cu\n\tcuninja-nvcc -ccbin log-c++ -arch=sm_90 -c $<\n' > Makefile
+    taskset -c "$(python3 -c 'import os; print(*sorted(os.sched_getaffinity(0))[:2], sep=",")')" make -j2
+    [ "$(head -n 2 "$TOOL_LOG" | cut -d ' ' -f 1 | sort | xargs)" = 'k1.cu k2.cu' ]
+    [ "$(head -n 2 "$TOOL_LOG" | cut -d ' ' -f 2 | sort | xargs)" = 'cicc cudafe' ]
+}

@@ -3,10 +3,17 @@
 #include "adopt/wrapper/idle_cores.h"
 #include "adopt/wrapper/jobserver.h"
 #include "base/diag.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/program.h"
 #include "base/subprocess.h"
 #include "model/toolchain/names.h"
 #include "rules/fresh/evicted.h"
+#include "run/share/groups.h"
 #include "run/step/step.h"
+
+#include <errno.h>
+#include <string.h>
 
 typedef enum { TASK_WAITING, TASK_RUNNING, TASK_DONE } TaskState;
 
@@ -182,6 +189,29 @@ static void run_pass(Executor *executor)
     }
 }
 
+// On a small machine, two calls that begin with the same tool would have one wait while the other parses
+// their headers. So one at a time begins with cicc, and the others with cudafe++. Returns that one's lock, or
+// -1.
+static int stagger_front_ends(Executor *executor)
+{
+    if (processor_count() > FEW_CORES)
+        return -1;
+    const int lock = file_try_lock(layout_in_state(executor->graph->layout, "steps/cicc-first"));
+    if (lock >= 0 || errno != EWOULDBLOCK)
+        return lock;
+    EACH (task, executor->tasks) {
+        const Step *step = &task->edge->rule->step;
+        if (step->kind != STEP_FRONTEND || !str_equal(path_name(step->command.items[0]), "cudafe++"))
+            continue;
+        const Task first = *task;
+        memmove(executor->tasks.items + 1, executor->tasks.items,
+                (size_t)(task - executor->tasks.items) * sizeof first);
+        executor->tasks.items[0] = first;
+        break;
+    }
+    return -1;
+}
+
 bool execute(const Graph *graph, ExecuteOptions options)
 {
     enum { MOST_PASSES = 5 };
@@ -195,6 +225,7 @@ bool execute(const Graph *graph, ExecuteOptions options)
     EACH (edge, graph->edges)
         if (edge->rule->step.kind != STEP_SASS)
             PUSH(&executor.tasks, {edge, .executor = &executor});
+    const int first_lock = stagger_front_ends(&executor);
     EACH (task, executor.tasks)
         EACH (output, task->edge->outputs)
             map_put(&executor.producers, *output, task);
@@ -213,6 +244,8 @@ bool execute(const Graph *graph, ExecuteOptions options)
         run_pass(&executor);
         executor.options.is_forced = false;
     }
+    if (first_lock >= 0)
+        file_unlock(first_lock);
     idle_cores_keep(&executor.cores, 0);
     jobserver_keep(&executor.server, 0);
     subprocesses_close(&executor.steps);
