@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -138,6 +139,25 @@ bool file_read(const char *path, Bytes *content)
     const bool ok = file_read_descriptor(descriptor, content);
     close(descriptor);
     return ok;
+}
+
+bool file_map(const char *path, Bytes *content)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    struct stat status;
+    char *data = MAP_FAILED;
+    // Zeros lie under the file, for the NUL after one that fills its last page.
+    if (fstat(descriptor, &status) == 0)
+        data = mmap(NULL, (size_t)status.st_size + 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (data != MAP_FAILED && status.st_size)
+        data = mmap(data, (size_t)status.st_size, PROT_READ, MAP_PRIVATE | MAP_FIXED | MAP_POPULATE,
+                    descriptor, 0);
+    close(descriptor);
+    if (data != MAP_FAILED)
+        *content = (Bytes){data, (size_t)status.st_size};
+    return data != MAP_FAILED;
 }
 
 bool file_read_start(const char *path, size_t size, Bytes *start)

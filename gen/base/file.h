@@ -35,6 +35,9 @@ bool file_read(const char *path, Bytes *content);
 // The same, and records the error.
 bool file_load(const char *path, Bytes *content);
 bool file_read_descriptor(int descriptor, Bytes *content);
+// As file_read, but with no copy: for a step's large intermediate, which nothing writes to while it is in
+// use. The content stays until the process ends.
+bool file_map(const char *path, Bytes *content);
 // At most its first `size` bytes. False if it cannot be opened.
 bool file_read_start(const char *path, size_t size, Bytes *start);
 // NULL if the file cannot be read.

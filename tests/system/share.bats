@@ -101,6 +101,8 @@ same_as_cold() {
     else
         says 'k4.compute_90.cicc: cicc shares' 'k4.cudafe: cudafe++ shares' 'k4.cudafe: preprocessor shares'
         says 'k9.cudafe: preprocessor shares'
+        # The first source finds others like it in its folder.
+        says 'k1.cudafe: preprocessor shares' 'k1.compute_90.cicc: cicc shares'
         # The toolkit's real headers are large enough to be shared alone.
         [ "${CUNINJA_HEADERS:-}" = real ] || says 'k7.cudafe: preprocessor runs cold: too few sources'
         says 'k4.host.o: host compiler shares'

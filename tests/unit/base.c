@@ -126,6 +126,24 @@ TEST(a_visit_comes_back_from_wherever_it_ends)
     assert_string_equal(path_cwd(), start);
 }
 
+TEST(a_mapped_file_ends_in_a_nul_whatever_its_size)
+{
+    const char *folder = folder_make_temporary();
+    const size_t page = (size_t)getpagesize();
+    const size_t sizes[] = {0, 1, page - 1, page, 2 * page};
+    Bytes content;
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        const char *path = str_format("%s/%zu", folder, i);
+        const char *text = str_format("%*s", (int)sizes[i], "");
+        assert_true(file_write(path, bytes_of(text)) && file_map(path, &content));
+        assert_int_equal(content.size, sizes[i]);
+        assert_string_equal(content.data, text);
+    }
+    assert_false(file_map(folder, &content));
+    folder_remove(folder);
+    assert_false(file_map(folder, &content));
+}
+
 TEST(an_index_narrows_a_pattern_down_and_loses_no_match)
 {
     GlobIndex index = {.names =
@@ -153,6 +171,7 @@ int main(void)
                                        cmocka_unit_test(a_status_survives_an_ignored_sigchld),
                                        cmocka_unit_test(a_wait_outlasts_a_signal_and_reports_a_lost_child),
                                        cmocka_unit_test(a_visit_comes_back_from_wherever_it_ends),
+                                       cmocka_unit_test(a_mapped_file_ends_in_a_nul_whatever_its_size),
                                        cmocka_unit_test(an_index_narrows_a_pattern_down_and_loses_no_match)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -36,7 +36,9 @@ const char *attempt_host_compiler(Attempt *attempt);
 // After any good run, for the sources that follow: only its output tells what sharing a preprocessor saves.
 void preprocessor_note(const Attempt *attempt);
 
-// held.c. Chooses among `points`, and has them noted: at once on a small machine, and else after the run, so
+// held.c. How many sources like `source` the build is likely to come to.
+size_t attempt_expects(const Attempt *attempt, const char *source);
+// Chooses among `points`, and has them noted: at once on a small machine, and else after the run, so
 // that only sources which have had to wait their turn start shared work.
 Choice attempt_choose(Attempt *attempt, const Peers *peers, SharePoints points);
 // Runs a fork of the chosen server, or else `argv` so that it leaves one. `settings` are for the

@@ -7,7 +7,6 @@
 #include "run/share/aliases.h"
 #include "run/share/attempt.h"
 #include "run/share/neutral_text.h"
-#include "run/share/siblings.h"
 #include "run/warm/protocol.h"
 
 #include <string.h>
@@ -52,23 +51,47 @@ static const char *alias_of(Renamings renamings, const char *word)
     return word;
 }
 
+static const Renaming *renaming_at(Renamings renamings, const char *text)
+{
+    EACH (renaming, renamings)
+        if (str_starts(text, renaming->alias))
+            return renaming;
+    return NULL;
+}
+
+// Fails at a path that is none of the tool's arguments.
+static bool put_files_right(Renamings renamings, Bytes *text)
+{
+    Buffer result = {0};
+    const char *at = text->data;
+    for (const char *path = NULL; (path = strstr(at, FILES_PATH));) {
+        const Renaming *renaming = renaming_at(renamings, path);
+        if (!renaming)
+            return false;
+        buffer_add_bytes(&result, at, (size_t)(path - at));
+        buffer_add(&result, renaming->own);
+        at = path + strlen(renaming->alias);
+    }
+    if (at == text->data)
+        return true;
+    buffer_add(&result, at);
+    *text = buffer_bytes(&result);
+    return true;
+}
+
 static const char *take_outputs(Attempt *attempt, Renamings renamings)
 {
     const StrList outputs = attempt->tool->step->outputs;
     for (size_t i = 0; i < outputs.count; i++) {
         Bytes content;
-        if (!file_read(path_join(attempt->folder, output_name(i)), &content))
+        if (!file_map(path_join(attempt->folder, output_name(i)), &content))
             return "it leaves out an output";
         // cicc does not check the last write of its stub, and the temporary folder may be on a disk that is
         // full.
         if (content.size % LEAST_BLOCK_SIZE == 0)
             return "an output may have been cut short";
-        const bool names_files = bytes_contain(content, FILES_PATH);
-        EACH (renaming, renamings)
-            if (names_files && str_starts(renaming->alias, FILES_PATH))
-                content = bytes_replace(content, renaming->alias, renaming->own);
-        if (bytes_contain(content, ALIAS_MARK) || (names_files && bytes_contain(content, FILES_PATH)) ||
-            memchr(content.data, '\0', content.size))
+        if (memchr(content.data, '\0', content.size) || strstr(content.data, ALIAS_MARK) ||
+            !put_files_right(renamings, &content))
             return "an output holds a file's name in another form";
         PUSH(&attempt->outputs, {layout_temporary(outputs.items[i]), content, false});
     }
@@ -86,20 +109,18 @@ const char *attempt_front_end(Attempt *attempt)
             return "the name of one of its files is unusual or long";
     const char *path = argv_value(tool->step->frontend.preprocess, "-o");
     Bytes original;
-    if (file_info(path).size < LEAST_SHARED_SIZE || !file_read(path, &original))
+    if (file_info(path).size < LEAST_SHARED_SIZE || !file_map(path, &original))
         return TOO_SMALL;
     if (bytes_contain(original, ALIAS_MARK) || bytes_contain(original, FILES_PATH))
         return "its text holds a name that cuninja uses";
     if (!shared_build_open(&attempt->build))
         return NO_FOLDER;
-    const NeutralText text = neutral_text_make(original, names.items[0], renamings.items[0].alias);
+    NeutralText text = neutral_text_make(original, names.items[0], renamings.items[0].alias);
     StrList argv = {0};
     EACH (word, tool->argv)
         ADD(&argv, alias_of(renamings, *word));
     Peers peers = {peers_folder(&attempt->build, argv), .is_ready = held_is_ready};
-    siblings_note(&attempt->build, tool->step->inputs.items[0]);
-    if (tool->is_first_run && attempt->build.has_driver)
-        peers.expected = siblings_to_come(tool->step->inputs.items[0]);
+    peers.expected = attempt_expects(attempt, tool->step->inputs.items[0]);
     const Choice choice = attempt_choose(attempt, &peers, text.points);
     if (!choice.point)
         return choice.refusal;

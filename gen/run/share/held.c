@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "run/share/attempt.h"
+#include "run/share/siblings.h"
 #include "run/warm/protocol.h"
 #include "run/warm/servers.h"
 
@@ -22,6 +23,11 @@ static const char *socket_of(const char *place)
 static const char *token_of(const char *place)
 {
     return hash_list(LIST(place));
+}
+
+size_t attempt_expects(const Attempt *attempt, const char *source)
+{
+    return attempt->tool->is_first_run && attempt->build.has_driver ? siblings_to_come(source) : 0;
 }
 
 Choice attempt_choose(Attempt *attempt, const Peers *peers, SharePoints points)

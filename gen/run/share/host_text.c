@@ -133,7 +133,9 @@ HostText host_text_make(Bytes text, const char *module)
     StrList pragmas = {0};
     if (strlen(module) != strlen(NEUTRAL_MODULE_ID) || !pragmas_in_force(text, &pragmas))
         return result;
-    result.neutral = bytes_replace(text, module, NEUTRAL_MODULE_ID);
+    Buffer neutral = {0};
+    buffer_add_replaced(&neutral, text, module, NEUTRAL_MODULE_ID);
+    result.neutral = buffer_bytes(&neutral);
     // The first line names the source, for declarations that are cudafe++'s own.
     const Bytes source = line_marker_parse(line_next(&result.neutral)).name;
     if (source.size)

@@ -23,11 +23,13 @@ static const char *next_marker(const char *at, const char *end)
 static bool may_end_in_raw_string(const char *at, const char *end)
 {
     enum { LONGEST_DELIMITER = 16 };
-    for (; (at = find(at, end, "R\"")); at += 2) {
-        const size_t size = strcspn(at + 2, " ()\\\n");
-        const bool ends_name = (isalnum((unsigned char)at[-1]) || at[-1] == '_') && !strchr("8uUL", at[-1]);
-        if (!ends_name && size <= LONGEST_DELIMITER && at[2 + size] == '(' &&
-            !find(at + 2 + size, end, str_format(")%.*s\"", (int)size, at + 2)))
+    for (; (at = memchr(at, '"', (size_t)(end - at))); at++) {
+        if (at[-1] != 'R')
+            continue;
+        const size_t size = strcspn(at + 1, " ()\\\n");
+        const bool ends_name = (isalnum((unsigned char)at[-2]) || at[-2] == '_') && !strchr("8uUL", at[-2]);
+        if (!ends_name && size <= LONGEST_DELIMITER && at[1 + size] == '(' &&
+            !find(at + 1 + size, end, str_format(")%.*s\"", (int)size, at + 1)))
             return true;
     }
     return false;
@@ -42,31 +44,27 @@ NeutralText neutral_text_make(Bytes text, const char *name, const char *alias)
     const Bytes first = line_next(&rest);
     if (!bytes_are(line_marker_parse(first).name, quoted) || !line_is_marker(rest))
         return result;
-    Buffer neutral = {0};
-    const Bytes renamed = bytes_replace(first, quoted, str_format("\"%s\"", alias));
-    buffer_add_bytes(&neutral, renamed.data, renamed.size);
+    buffer_add_replaced(&result.neutral, first, quoted, str_format("\"%s\"", alias));
     for (const char *at = rest.data, *next = NULL; at < end; at = next) {
         next = next_marker(at, end);
         Bytes lines = {at, (size_t)(next - at)};
         const Bytes marker = line_next(&lines);
         const bool is_in_source = bytes_are(line_marker_parse(marker).name, quoted);
         const bool has_text = lines.data + strspn(lines.data, " \n") < next;
-        share_points_add(&result.points, buffer_bytes(&neutral), (size_t)(at - text.data),
+        share_points_add(&result.points, buffer_bytes(&result.neutral), (size_t)(at - text.data),
                          is_in_source && has_text);
         if (has_text && (is_in_source || may_end_in_raw_string(lines.data, next)))
             break;
         // Under -g, one marker names the working folder.
         if (has_text || bytes_contain(marker, "//\""))
-            buffer_add_bytes(&neutral, at, (size_t)(next - at));
+            buffer_add_bytes(&result.neutral, at, (size_t)(next - at));
     }
-    result.neutral = buffer_bytes(&neutral);
     return result;
 }
 
-Bytes neutral_text_join(const NeutralText *text, const SharePoint *point)
+Bytes neutral_text_join(NeutralText *text, const SharePoint *point)
 {
-    Buffer joined = {0};
-    buffer_add_bytes(&joined, text->neutral.data, point->size);
-    buffer_add_bytes(&joined, text->original.data + point->rest, text->original.size - point->rest);
-    return buffer_bytes(&joined);
+    text->neutral.size = point->size;
+    buffer_add_bytes(&text->neutral, text->original.data + point->rest, text->original.size - point->rest);
+    return buffer_bytes(&text->neutral);
 }

@@ -6,12 +6,12 @@
 
 typedef struct {
     Bytes original;
-    Bytes neutral; // as far as the points go
+    Buffer neutral; // as far as the points go
     SharePoints points;
 } NeutralText;
 
 // `text` is the preprocessor's output for the source `name`. The neutral text begins with `alias` in its
 // place.
 NeutralText neutral_text_make(Bytes text, const char *name, const char *alias);
-// The neutral text up to `point`, and the original from there.
-Bytes neutral_text_join(const NeutralText *text, const SharePoint *point);
+// The neutral text up to `point`, and the original from there. That uses `text` up.
+Bytes neutral_text_join(NeutralText *text, const SharePoint *point);

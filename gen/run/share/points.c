@@ -17,18 +17,14 @@ void share_points_add(SharePoints *points, Bytes beginning, size_t rest, bool is
     PUSH(points, {hash_list(LIST(last.hash, added)), beginning.size, rest});
 }
 
-Bytes bytes_replace(Bytes text, const char *from, const char *to)
+void buffer_add_replaced(Buffer *buffer, Bytes text, const char *from, const char *to)
 {
     const size_t size = strlen(from);
     const char *at = text.data;
     const char *end = text.data + text.size;
-    Buffer result = {0};
     for (const char *found = NULL; (found = memmem(at, (size_t)(end - at), from, size)); at = found + size) {
-        buffer_add_bytes(&result, at, (size_t)(found - at));
-        buffer_add(&result, to);
+        buffer_add_bytes(buffer, at, (size_t)(found - at));
+        buffer_add(buffer, to);
     }
-    if (at == text.data)
-        return text;
-    buffer_add_bytes(&result, at, (size_t)(end - at));
-    return buffer_bytes(&result);
+    buffer_add_bytes(buffer, at, (size_t)(end - at));
 }

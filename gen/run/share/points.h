@@ -18,4 +18,4 @@ typedef VEC(SharePoint) SharePoints;
 // Adds the point after `beginning`, which continues that of the last point. Points that follow each other
 // closely are left out, unless `is_likely` says that sources often part here.
 void share_points_add(SharePoints *points, Bytes beginning, size_t rest, bool is_likely);
-Bytes bytes_replace(Bytes text, const char *from, const char *to);
+void buffer_add_replaced(Buffer *buffer, Bytes text, const char *from, const char *to);

@@ -14,9 +14,7 @@
 #include "run/share/supported.h"
 #include "run/warm/protocol.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 // Endings of a group's files. The header itself is never there, so a compiler that rejects the image fails.
@@ -78,14 +76,11 @@ static const char *publish(const Precompilation *work)
 {
     const char *place = work->place;
     enum { LONGEST_SETTING = 100000 };
-    const char *path = str_concat(place, IMAGE);
-    const size_t size = file_info(path).size;
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    const char *image = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
+    Bytes image;
     Buffer offsets = {0};
-    if (image == MAP_FAILED)
+    if (!file_map(str_concat(place, IMAGE), &image))
         return "the precompiled header cannot be read";
-    if (!find_module_ids((Bytes){image, size}, &offsets) || offsets.size > LONGEST_SETTING)
+    if (!find_module_ids(image, &offsets) || offsets.size > LONGEST_SETTING)
         return "its headers spell out names in an unnamed namespace";
     const StrList headers = headers_in(work->build, str_concat(place, DEPFILE));
     const char *reads = reads_fingerprint(work);
@@ -228,15 +223,15 @@ const char *attempt_host_compiler(Attempt *attempt)
         return "it compiles no source of the project's";
     const char *source = LAST(tool->step->inputs);
     Bytes original;
-    if (file_info(source).size < LEAST_SHARED_SIZE || !file_read(source, &original))
+    if (file_info(source).size < LEAST_SHARED_SIZE || !file_map(source, &original))
         return TOO_SMALL;
     if (!shared_build_open(&attempt->build))
         return NO_FOLDER;
     const HostText text = host_text_make(original, tool->step->host.module);
     Precompilation work = {&attempt->build, .flags = flags_of(tool->argv, source), .start = tool->start};
     Peers peers = {peers_folder(&attempt->build, work.flags), image_is_ready, .start_cost = START_COST};
-    if (tool->is_first_run && text.source && siblings_are_compiled(&attempt->build))
-        peers.expected = siblings_to_come(text.source);
+    if (text.source && siblings_are_compiled(&attempt->build))
+        peers.expected = attempt_expects(attempt, text.source);
     const Choice choice = attempt_choose(attempt, &peers, text.points);
     if (!choice.point)
         return choice.refusal;

@@ -6,6 +6,7 @@
 #include "model/toolchain/plan.h"
 #include "run/share/aliases.h"
 #include "run/share/attempt.h"
+#include "run/share/siblings.h"
 #include "run/share/source_head.h"
 #include "run/warm/protocol.h"
 
@@ -57,9 +58,11 @@ static const char *take_outputs(Attempt *attempt, const Source *source, size_t c
 {
     Bytes text;
     Bytes depfile;
-    if (!file_read(path_join(attempt->folder, OUTPUT), &text) ||
-        !file_read(path_join(attempt->folder, DEPFILE), &depfile) || bytes_contain(depfile, ALIAS_MARK) ||
-        !source_head_restore(&source->head, count, alias, source->name, &text))
+    if (!file_map(path_join(attempt->folder, OUTPUT), &text) ||
+        !file_read(path_join(attempt->folder, DEPFILE), &depfile) || bytes_contain(depfile, ALIAS_MARK))
+        return "its output is not as expected";
+    attempt->shared_size = (size_t)(str_or(strstr(text.data, HOLDING_LINE), text.data) - text.data);
+    if (!source_head_restore(&source->head, count, alias, source->name, &text))
         return "its output is not as expected";
     PUSH(&attempt->outputs, {source->output, text, false});
     PUSH(&attempt->outputs, {source->depfile, depfile, true});
@@ -73,8 +76,14 @@ const char *attempt_preprocessor(Attempt *attempt)
     if (reason)
         return reason;
     const SharePoints points = source_head_points(&source.head, bytes_of(""), source.name);
-    if (file_exists(source.peers.folder) && !shared_build_open(&attempt->build))
+    source.peers.expected = attempt_expects(attempt, source.name);
+    if ((source.peers.expected || file_exists(source.peers.folder)) && !shared_build_open(&attempt->build))
         return NO_FOLDER;
+    if (source.peers.expected) {
+        siblings_note(&attempt->build, source.name);
+        // Until a run has told its size. What nvcc includes in every source is larger.
+        LAST(points).size = LEAST_SHARED_SIZE;
+    }
     const Choice choice = peers_choose(&source.peers, points);
     if (!choice.point)
         return choice.refusal;
@@ -97,7 +106,7 @@ const char *attempt_preprocessor(Attempt *attempt)
         return "it prints messages";
     if (reason)
         return str_replace(reason, FILES_PATH SOURCE, source.name);
-    attempt->shares_all = choice.point == &LAST(points);
+    attempt->shares_all = choice.point == &LAST(points) && !attempt->has_started;
     return take_outputs(attempt, &source, count, alias);
 }
 
@@ -106,7 +115,7 @@ void preprocessor_note(const Attempt *attempt)
     Source source;
     Bytes output;
     if (!attempt->shares_all && file_info(argv_value(attempt->tool->argv, "-o")).size >= LEAST_SHARED_SIZE &&
-        !read_source(attempt, &source) && file_read(source.output, &output) &&
+        !read_source(attempt, &source) && file_map(source.output, &output) &&
         shared_build_open(&attempt->build))
         peers_note(&source.peers, source_head_points(&source.head, output, source.name));
 }

@@ -165,9 +165,14 @@ Bytes source_head_moved(const SourceHead *head, size_t count, size_t *fixed)
 
 typedef struct {
     Buffer text;
-    const char *name;
+    const char *alias, *name;
     size_t line; // of the source, at which the text stands
 } Printer;
+
+static void print(Printer *printer, Bytes held)
+{
+    buffer_add_replaced(&printer->text, held, printer->alias, printer->name);
+}
 
 static void move_to(Printer *printer, size_t line)
 {
@@ -197,17 +202,17 @@ static size_t take_move(Bytes *text, size_t line, const char *name)
 // `held` is the output for the moved directives. One that a guard skips has left nothing.
 static bool restore_includes(Printer *printer, const SourceHead *head, size_t count, Bytes held)
 {
-    size_t line = take_move(&held, 1, printer->name);
+    size_t line = take_move(&held, 1, printer->alias);
     while (held.size) {
-        const char *back = marker(line + 1, printer->name, " 2");
+        const char *back = marker(line + 1, printer->alias, " 2");
         const char *end = after_line(held, back);
         if (!end || !line || line > count)
             return false;
         move_to(printer, head->directives.items[line - 1].line);
-        buffer_add_bytes(&printer->text, held.data, (size_t)(end - held.data) - strlen(back));
+        print(printer, span(held.data, end - strlen(back)));
         buffer_add(&printer->text, marker(++printer->line, printer->name, " 2"));
         held = span(end, held.data + held.size);
-        line = take_move(&held, line + 1, printer->name);
+        line = take_move(&held, line + 1, printer->alias);
     }
     return true;
 }
@@ -219,17 +224,16 @@ bool source_head_restore(const SourceHead *head, size_t count, const char *alias
     const char *resumed = after_line(*output, holding);
     if (!resumed)
         return false;
-    Bytes held = span(output->data, resumed - strlen(holding));
+    const Bytes held = span(output->data, resumed - strlen(holding));
     Bytes rest = span(resumed, output->data + output->size);
     // A header that includes the source would have markers like its own.
     if (find(held, str_format(" \"%s\" 1", name)))
         return false;
-    held = bytes_replace(held, alias, name);
-    const char *start = after_line(held, marker(1, name, ""));
-    if (!start || find(held, ALIAS_MARK) || find(rest, ALIAS_MARK))
+    const char *start = after_line(held, marker(1, alias, ""));
+    if (!start)
         return false;
-    Printer printer = {.name = name, .line = 1};
-    buffer_add_bytes(&printer.text, held.data, (size_t)(start - held.data));
+    Printer printer = {.alias = alias, .name = name, .line = 1};
+    print(&printer, span(held.data, start));
     if (!restore_includes(&printer, head, count, span(start, held.data + held.size)))
         return false;
     const size_t line = take_move(&rest, 1, name);
@@ -237,5 +241,5 @@ bool source_head_restore(const SourceHead *head, size_t count, const char *alias
         move_to(&printer, line);
     buffer_add_bytes(&printer.text, rest.data, rest.size);
     *output = buffer_bytes(&printer.text);
-    return true;
+    return !find(*output, ALIAS_MARK);
 }

@@ -1,5 +1,6 @@
 #include "run/step/digest.h"
 
+#include "base/diag.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "formats/system_headers.h"
@@ -42,6 +43,15 @@ static const char *line_end(const char *from, const char *end)
     return found ? found : end;
 }
 
+// The next '#' after `at` that begins a line.
+static const char *next_directive(const char *at, const char *end)
+{
+    for (at++; (at = memchr(at, '#', (size_t)(end - at))); at++)
+        if (at[-1] == '\n')
+            return at;
+    return end;
+}
+
 // The standard library and CUDA's own. They are nine tenths of the text, and nobody edits their comments.
 static bool is_library(Bytes file)
 {
@@ -75,8 +85,7 @@ static void scan_library(TokenScanner *scanner)
 {
     const char *start = scanner->at;
     const char *at = start;
-    while ((at = find(at, scanner->end, "\n# ")) < scanner->end) {
-        at++;
+    while ((at = next_directive(at, scanner->end)) < scanner->end) {
         const Bytes file = line_marker_parse(bytes_between(at, line_end(at, scanner->end))).name;
         if (file.size && !is_library(file))
             break;
@@ -96,7 +105,7 @@ static void scan_library(TokenScanner *scanner)
 static const char *dead_block_end(const char *at, const char *end)
 {
     size_t depth = 0;
-    for (const char *start = at; at < end; at = find(at, end, "\n#") + 1) {
+    for (const char *start = at; at < end; at = next_directive(at, end)) {
         const Bytes line = bytes_between(at, line_end(at, end));
         if (bytes_start(line, "#if"))
             depth++;
@@ -338,8 +347,8 @@ bool digest_files(StrList sources, Digest *digest)
     *digest = (Digest){"", "", false, ""};
     EACH (source, sources) {
         Bytes text;
-        if (!file_load(*source, &text))
-            return false;
+        if (!file_map(*source, &text))
+            return fail_system("cannot read %s", *source);
         const Digest next = digest_source(text);
         *digest = (Digest){str_concat(digest->exact, next.exact), str_concat(digest->tokens, next.tokens),
                            digest->places_matter || next.places_matter,
