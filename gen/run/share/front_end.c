@@ -111,11 +111,9 @@ const char *attempt_front_end(Attempt *attempt)
     Bytes original;
     if (file_info(path).size < LEAST_SHARED_SIZE || !file_map(path, &original))
         return TOO_SMALL;
-    if (bytes_contain(original, ALIAS_MARK) || bytes_contain(original, FILES_PATH))
-        return "its text holds a name that cuninja uses";
     if (!shared_build_open(&attempt->build))
         return NO_FOLDER;
-    NeutralText text = neutral_text_make(original, names.items[0], renamings.items[0].alias);
+    const NeutralText text = neutral_text_make(original, names.items[0], renamings.items[0].alias);
     StrList argv = {0};
     EACH (word, tool->argv)
         ADD(&argv, alias_of(renamings, *word));
@@ -124,8 +122,15 @@ const char *attempt_front_end(Attempt *attempt)
     const Choice choice = attempt_choose(attempt, &peers, text.points);
     if (!choice.point)
         return choice.refusal;
-    if (!file_write(path_join(attempt->folder, TEXT), neutral_text_join(&text, choice.point)) ||
-        !aliases_write(attempt->folder, names) ||
+    // A fork has the head from its server, which has been checked when that started.
+    const bool starts = choice.lock >= 0;
+    const Bytes rest = bytes_between(original.data + choice.point->rest, original.data + original.size);
+    const Bytes unchecked = starts ? original : rest;
+    if (bytes_contain(unchecked, ALIAS_MARK) || bytes_contain(unchecked, FILES_PATH))
+        return choice_decline(&choice, "its text holds a name that cuninja uses");
+    if ((starts &&
+         !file_write(path_join(attempt->folder, HEAD_FILE), neutral_text_head(&text, choice.point))) ||
+        !file_write(path_join(attempt->folder, TEXT), rest) || !aliases_write(attempt->folder, names) ||
         !file_write(path_join(attempt->folder, MODULE_ID), bytes_of(tool->step->frontend.module)))
         return choice_decline(&choice, NO_FOLDER);
     const char *reason = attempt_held(attempt, &choice, argv,

@@ -60,20 +60,24 @@ static bool follow_directive(Nesting *nesting, Bytes line)
 // A wrong count does no harm: a header that ends within a declaration does not compile.
 static void follow_code(Nesting *nesting, Bytes line)
 {
+    const char *end = line.data + line.size;
     char quote = 0;
-    for (size_t i = 0; i < line.size; i++) {
-        const char c = line.data[i];
-        if (quote && c == '\\')
-            i++;
+    for (const char *at = line.data; (at += strcspn(at, "{}\"'\\\n")) < end; at++) {
+        const char c = *at;
+        if (quote && c == '\\' && at + 1 < end)
+            at++;
         else if (c == quote)
             quote = 0;
         else if (!quote && (c == '"' || c == '\''))
             quote = c;
         else if (!quote)
             nesting->braces += (c == '{') - (c == '}');
-        if (c > ' ')
-            nesting->last_sign = c;
+        if (at + 1 == end)
+            break;
     }
+    const Bytes text = line_trim(line);
+    if (text.size)
+        nesting->last_sign = text.data[text.size - 1];
 }
 
 static bool is_between_declarations(const Nesting *nesting)
@@ -143,10 +147,11 @@ HostText host_text_make(Bytes text, const char *module)
     const size_t skipped = text.size - result.neutral.size;
     const size_t limit = (size_t)(first_other_use(text, module) - text.data);
     Nesting nesting = {0};
+    const char *last_point = result.neutral.data;
     for (Bytes rest = result.neutral; rest.size;) {
-        const Bytes before = {result.neutral.data, result.neutral.size - rest.size};
+        const size_t before = result.neutral.size - rest.size;
         const Bytes line = line_next(&rest);
-        if (skipped + before.size > limit)
+        if (skipped + before > limit)
             break;
         if (*line.data != '#') {
             if (!nesting.dead_from)
@@ -154,8 +159,10 @@ HostText host_text_make(Bytes text, const char *module)
         } else if (line_is_marker(line)) {
             const Bytes name = line_marker_parse(line).name;
             const bool is_in_source = bytes_equal(name, source);
-            if (name.size && is_between_declarations(&nesting))
-                share_points_add(&result.points, before, skipped + before.size, is_in_source);
+            if (name.size && is_between_declarations(&nesting) &&
+                share_points_add(&result.points, bytes_between(last_point, line.data), skipped + before,
+                                 is_in_source))
+                last_point = line.data;
             if (is_in_source)
                 break;
         } else if (!follow_directive(&nesting, line)) {

@@ -37,34 +37,40 @@ static bool may_end_in_raw_string(const char *at, const char *end)
 
 NeutralText neutral_text_make(Bytes text, const char *name, const char *alias)
 {
-    NeutralText result = {.original = text};
+    NeutralText result = {0};
     const char *quoted = str_format("\"%s\"", name);
     const char *end = text.data + text.size;
     Bytes rest = text;
     const Bytes first = line_next(&rest);
     if (!bytes_are(line_marker_parse(first).name, quoted) || !line_is_marker(rest))
         return result;
-    buffer_add_replaced(&result.neutral, first, quoted, str_format("\"%s\"", alias));
+    Buffer added = {0}; // since the last point
+    buffer_add(&added, str_replace(str_copy(first.data, first.size), quoted, str_format("\"%s\"", alias)));
+    PUSH(&result.pieces, bytes_of(str_duplicate(added.data)));
     for (const char *at = rest.data, *next = NULL; at < end; at = next) {
         next = next_marker(at, end);
         Bytes lines = {at, (size_t)(next - at)};
         const Bytes marker = line_next(&lines);
         const bool is_in_source = bytes_are(line_marker_parse(marker).name, quoted);
         const bool has_text = lines.data + strspn(lines.data, " \n") < next;
-        share_points_add(&result.points, buffer_bytes(&result.neutral), (size_t)(at - text.data),
-                         is_in_source && has_text);
+        if (share_points_add(&result.points, buffer_bytes(&added), (size_t)(at - text.data),
+                             is_in_source && has_text))
+            added.size = 0;
         if (has_text && (is_in_source || may_end_in_raw_string(lines.data, next)))
             break;
         // Under -g, one marker names the working folder.
-        if (has_text || bytes_contain(marker, "//\""))
-            buffer_add_bytes(&result.neutral, at, (size_t)(next - at));
+        if (has_text || bytes_contain(marker, "//\"")) {
+            PUSH(&result.pieces, bytes_between(at, next));
+            buffer_add_bytes(&added, at, (size_t)(next - at));
+        }
     }
     return result;
 }
 
-Bytes neutral_text_join(NeutralText *text, const SharePoint *point)
+Bytes neutral_text_head(const NeutralText *text, const SharePoint *point)
 {
-    text->neutral.size = point->size;
-    buffer_add_bytes(&text->neutral, text->original.data + point->rest, text->original.size - point->rest);
-    return buffer_bytes(&text->neutral);
+    Buffer head = {0};
+    for (const Bytes *piece = text->pieces.items; head.size < point->size; piece++)
+        buffer_add_bytes(&head, piece->data, piece->size);
+    return buffer_bytes(&head);
 }

@@ -5,13 +5,12 @@
 #include "run/share/points.h"
 
 typedef struct {
-    Bytes original;
-    Buffer neutral; // as far as the points go
+    VEC(Bytes) pieces; // as far as the points go
     SharePoints points;
 } NeutralText;
 
 // `text` is the preprocessor's output for the source `name`. The neutral text begins with `alias` in its
 // place.
 NeutralText neutral_text_make(Bytes text, const char *name, const char *alias);
-// The neutral text up to `point`, and the original from there. That uses `text` up.
-Bytes neutral_text_join(NeutralText *text, const SharePoint *point);
+// The neutral text up to `point`.
+Bytes neutral_text_head(const NeutralText *text, const SharePoint *point);

@@ -4,17 +4,17 @@
 
 #include <string.h>
 
-void share_points_add(SharePoints *points, Bytes beginning, size_t rest, bool is_likely)
+bool share_points_add(SharePoints *points, Bytes added, size_t rest, bool is_likely)
 {
     enum { STEPS_TO_DOUBLE = 48 };
     SharePoint last = {.hash = ""};
     if (points->count)
         last = LAST(*points);
-    const size_t gain = beginning.size - last.size;
-    if (beginning.size < LEAST_SHARED_SIZE || !gain || (!is_likely && gain < last.size / STEPS_TO_DOUBLE))
-        return;
-    const char *added = hash_bytes((Bytes){beginning.data + last.size, gain});
-    PUSH(points, {hash_list(LIST(last.hash, added)), beginning.size, rest});
+    const size_t size = last.size + added.size;
+    if (size < LEAST_SHARED_SIZE || !added.size || (!is_likely && added.size < last.size / STEPS_TO_DOUBLE))
+        return false;
+    PUSH(points, {hash_list(LIST(last.hash, hash_bytes(added))), size, rest});
+    return true;
 }
 
 void buffer_add_replaced(Buffer *buffer, Bytes text, const char *from, const char *to)

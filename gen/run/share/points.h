@@ -15,7 +15,7 @@ typedef struct {
 
 typedef VEC(SharePoint) SharePoints;
 
-// Adds the point after `beginning`, which continues that of the last point. Points that follow each other
-// closely are left out, unless `is_likely` says that sources often part here.
-void share_points_add(SharePoints *points, Bytes beginning, size_t rest, bool is_likely);
+// Adds the point after `added`, which is the text since the last point. Returns false if that is too close:
+// `is_likely` says that sources often part here, so that any distance will do.
+bool share_points_add(SharePoints *points, Bytes added, size_t rest, bool is_likely);
 void buffer_add_replaced(Buffer *buffer, Bytes text, const char *from, const char *to);

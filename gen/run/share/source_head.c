@@ -217,15 +217,21 @@ static bool restore_includes(Printer *printer, const SourceHead *head, size_t co
     return true;
 }
 
+Bytes source_head_output(Bytes output)
+{
+    const char *line = strstr(output.data, HOLDING_LINE);
+    return span(output.data, line && line > output.data && line[-1] == '\n' ? line : output.data);
+}
+
 bool source_head_restore(const SourceHead *head, size_t count, const char *alias, const char *name,
                          Bytes *output)
 {
     const char *holding = str_concat(HOLDING_LINE, marker(1, name, ""));
-    const char *resumed = after_line(*output, holding);
-    if (!resumed)
+    const Bytes held = source_head_output(*output);
+    Bytes rest = span(held.data + held.size, output->data + output->size);
+    if (!bytes_start(rest, holding))
         return false;
-    const Bytes held = span(output->data, resumed - strlen(holding));
-    Bytes rest = span(resumed, output->data + output->size);
+    rest = span(rest.data + strlen(holding), rest.data + rest.size);
     // A header that includes the source would have markers like its own.
     if (find(held, str_format(" \"%s\" 1", name)))
         return false;

@@ -24,6 +24,8 @@ bool source_head_searches_folder(const SourceHead *head, size_t count);
 // What the held preprocessor reads: the first `count` directives, the line at which it is held, and then the
 // source without them. Sets `fixed` to the size up to the end of that line.
 Bytes source_head_moved(const SourceHead *head, size_t count, size_t *fixed);
+// The part of the preprocessor's output for that text that precedes the line. Empty if there is no such line.
+Bytes source_head_output(Bytes output);
 // Turns the preprocessor's `output` for that text into its output for the source. It has known the text as
 // `alias` until it was held, and then as `name`. Fails if it is not as expected.
 bool source_head_restore(const SourceHead *head, size_t count, const char *alias, const char *name,

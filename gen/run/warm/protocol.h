@@ -42,6 +42,8 @@ enum { FILES_DESCRIPTOR = 200 };
 #define NAME_ALIAS_START ALIAS_MARK "_name"
 #define NAMES_FILE "names"
 enum { NAME_ALIAS_SIZE = 250 };
+// Such a cicc or cudafe++ has the text up to the holding point in this file, and only the rest in its input.
+#define HEAD_FILE "head"
 // Such a preprocessor is held as it writes this line.
 #define HOLDING_LINE "#pragma " ALIAS_MARK "_point\n"
 // By how many bytes a later source may be longer than its first.

@@ -6,10 +6,34 @@
 #include <fcntl.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 // For all streams: a second one fetches the lines that messages quote.
 static int input = -1;
+// What precedes that file, for a tool that serves several sources.
+static const char *head;
+static size_t head_size;
+
+static void map_head(void)
+{
+    const int descriptor = openat(AT_FDCWD, FILES_PATH HEAD_FILE, O_RDONLY | O_CLOEXEC);
+    head_size = hold.offset;
+    head = mmap(NULL, head_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (head == MAP_FAILED || close(descriptor) != 0)
+        give_up(EXIT_DOUBT, "the shared text", "cannot be read");
+}
+
+static ssize_t read_at(char *buffer, size_t size, size_t position)
+{
+    if (position >= head_size)
+        return pread(input, buffer, size, (off_t)(position - head_size));
+    size = MIN(size, head_size - position);
+    memcpy(buffer, head + position, size);
+    return (ssize_t)size;
+}
 
 static void open_input(void)
 {
@@ -37,7 +61,7 @@ static ssize_t read_stream(void *cookie, char *buffer, size_t size)
         reader_hold_now();
     if (!hold.is_past_point && size > hold.offset - *position)
         size = hold.offset - *position;
-    const ssize_t count = pread(input, buffer, size, (off_t)*position);
+    const ssize_t count = read_at(buffer, size, *position);
     if (count > 0)
         *position += (size_t)count;
     return count;
@@ -69,6 +93,8 @@ FILE *reader_open(void)
     if (input < 0) {
         report(REPORT_IN_CONTROL);
         open_input();
+        if (hold.is_shared)
+            map_head();
     }
     size_t *position = resized(NULL, sizeof *position);
     *position = 0;

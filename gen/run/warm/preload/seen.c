@@ -54,6 +54,9 @@ void seen_add(const char *path)
     const bool is_kernels = strstr(path, "/proc/") == path || strstr(path, "/sys/") == path;
     if (hold.is_past_point || is_kernels || (*hold.keyed && is_same_file(path, hold.keyed)))
         return;
+    // The preprocessor resolves a path, and then opens it. The earlier look is the stricter.
+    if (all && strcmp(all->path, path) == 0)
+        return;
     const int cause = errno;
     const size_t size = strlen(path) + 1;
     OpenedFile *seen = resized(NULL, sizeof *seen + size);
