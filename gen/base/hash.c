@@ -4,6 +4,7 @@
 #include "base/file.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -19,11 +20,16 @@ static const char *hexadecimal(const unsigned char *bytes, size_t size)
     return text;
 }
 
-const char *hash_bytes(Bytes bytes)
+static const char *spelled(XXH128_hash_t value)
 {
     XXH128_canonical_t hash;
-    XXH128_canonicalFromHash(&hash, XXH3_128bits(bytes.data, bytes.size));
+    XXH128_canonicalFromHash(&hash, value);
     return hexadecimal(hash.digest, sizeof hash.digest);
+}
+
+const char *hash_bytes(Bytes bytes)
+{
+    return spelled(XXH3_128bits(bytes.data, bytes.size));
 }
 
 const char *hash_list(StrList list)
@@ -43,8 +49,21 @@ const char *hash_name(const char *text)
 
 const char *hash_file(const char *path)
 {
-    Bytes content;
-    return file_read(path, &content) ? hash_bytes(content) : "missing";
+    // In pieces, since fresh memory for a large file costs more than hashing it.
+    char piece[8 * BUFSIZ];
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return "missing";
+    XXH3_state_t *state = XXH3_createState();
+    if (!state)
+        arena_out_of_memory();
+    XXH3_128bits_reset(state);
+    for (size_t size = 0; (size = fread(piece, 1, sizeof piece, file));)
+        XXH3_128bits_update(state, piece, size);
+    const char *hash = ferror(file) ? "missing" : spelled(XXH3_128bits_digest(state));
+    XXH3_freeState(state);
+    fclose(file);
+    return hash;
 }
 
 // No change time or inode: those move when conda links a file into another environment.

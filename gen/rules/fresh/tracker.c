@@ -277,7 +277,7 @@ const char *tracker_finish(Tracker *tracker)
         return str_or(header, input);
     // A file that would win a search may have come just after it.
     EACH (match, disk.matches)
-        if (tracker->tries == 1 && !map_get(&observed, *match) && file_info(*match).changed >= tracker->start)
+        if (tracker->tries == 1 && map_add(&observed, *match) && file_info(*match).changed >= tracker->start)
             return *match;
     return NULL;
 }

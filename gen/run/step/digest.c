@@ -26,9 +26,10 @@ typedef struct {
 } TokenScanner;
 
 // A backslash starts a universal character name.
-static bool is_word_char(char c)
+static inline bool is_word_char(char c)
 {
-    return isalnum((unsigned char)c) || c == '_' || c == '$' || c == '\\' || (unsigned char)c >= 0x80;
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
+           c == '$' || c == '\\' || (unsigned char)c >= 0x80;
 }
 
 static const char *find(const char *from, const char *end, const char *text)
@@ -85,10 +86,12 @@ static void scan_library(TokenScanner *scanner)
 {
     const char *start = scanner->at;
     const char *at = start;
+    Bytes last_file = scanner->file.name;
     while ((at = next_directive(at, scanner->end)) < scanner->end) {
         const Bytes file = line_marker_parse(bytes_between(at, line_end(at, scanner->end))).name;
-        if (file.size && !is_library(file))
+        if (file.size && !bytes_equal(file, last_file) && !is_library(file))
             break;
+        last_file = file;
     }
     static const char *const marks[] = {"source_location", "__builtin_LINE", "__builtin_COLUMN"};
     for (size_t i = 0; i < COUNT(marks); i++)
