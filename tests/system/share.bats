@@ -112,6 +112,18 @@ same_as_cold() {
 }
 
 # bats test_tags=once
+@test "flags for warnings, stubs and pointers are shared" {
+    write_sources
+    nvcc --help | grep -q -- -static-global-template-stub || skip "this nvcc has no such flag"
+    echo 'struct Order { int a, b; Order() : b(1), a(2) {} }; template <int> __global__ void t() {} void u() { t<1><<<1, 1>>>(); }' >> src/k3.cu
+    describe 'type: "static", sources: ["src/*.cu"], nvcc_flags: ["-static-global-template-stub=false", "--restrict",
+        "--extra-device-vectorization", "-Werror=cross-execution-space-call", "-Wreorder"]'
+    same_as_cold
+    grep -q 'k3.cu.*warning #1719' on.messages
+    says 'k3.compute_90.cicc: cicc shares' 'k3.cudafe: cudafe++ shares'
+}
+
+# bats test_tags=once
 @test "the nvcc wrapper shares within one make, and sees a header that changes meanwhile" {
     write_sources
     write_makefile 'compile 1' 'compile 2' 'compile 3' 'sed -i s/41424344/51525354/ src/common.h' 'compile 4'

@@ -28,10 +28,11 @@
     "--c++1[147] --c++20 --gnu_version=* --static-host-stub --device-hidden-visibility --allow_managed "     \
     "--display_error_number --m64 -m64 --parse_templates --no-version-ident -tused --device-c "              \
     "--extended-lambda --relaxed_constexpr -ftz=? -prec_div=? -prec_sqrt=? -fmad=? -fast-math "              \
-    "--gen_div_approx_ftz -generate-line-info -w --promote_warnings --diag_suppress=*"
+    "--gen_div_approx_ftz -generate-line-info -w --promote_warnings --diag_suppress=* "                      \
+    "--host-stub-linkage-explicit -kernel-params-are-restrict -extra-device-vectorization"
 #define FRONT_END_FLAGS_WITH_VALUE                                                                           \
     "--orig_src_file_name --orig_src_path_name --module_id_file_name --include_file_name --gen_c_file_name " \
-    "--stub_file_name --gen_device_file_name -o -arch -maxreg --diag_suppress"
+    "--stub_file_name --gen_device_file_name -o -arch -maxreg --diag_suppress --diag_warn --diag_error"
 
 static bool matches_any(const char *word, StrList patterns)
 {
