@@ -137,6 +137,19 @@ static void work_starts_only_where_it_pays(void **state)
     assert_int_equal(choice_among((PointUse){large, 9, WORK_FAILED}, used, 0, UINT64_MAX), 2);
 }
 
+static void work_starts_before_the_last_small_headers(void **state)
+{
+    (void)state;
+    PointUses uses = {0};
+    const size_t sizes[] = {50, 96, 98, 99, 100};
+    for (size_t i = 0; i < COUNT(sizes); i++)
+        PUSH(&uses, {sizes[i] * large, 1, WORK_NONE});
+    assert_int_equal(point_with_margin(uses, 4), 2);
+    assert_int_equal(point_with_margin(uses, 1), 1);
+    uses.items[2].work = WORK_THERE;
+    assert_int_equal(point_with_margin(uses, 4), 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +159,7 @@ int main(void)
         cmocka_unit_test(a_precompiled_header_ends_where_nothing_is_open),
         cmocka_unit_test(the_rest_repeats_the_pragmas_in_force),
         cmocka_unit_test(work_starts_only_where_it_pays),
+        cmocka_unit_test(work_starts_before_the_last_small_headers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

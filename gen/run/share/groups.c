@@ -89,6 +89,15 @@ size_t point_to_use(PointUses uses, size_t start_cost, uint64_t free_memory)
     return best;
 }
 
+size_t point_with_margin(PointUses uses, size_t index)
+{
+    enum { PARTS = 32 };
+    const size_t least = uses.items[index].size - uses.items[index].size / PARTS;
+    while (index && uses.items[index - 1].size >= least && uses.items[index - 1].work == WORK_NONE)
+        index--;
+    return index;
+}
+
 StrList work_places(const SharedBuild *build)
 {
     StrList places = {0};
@@ -153,6 +162,8 @@ Choice peers_choose(const Peers *peers, SharePoints points)
         choice.refusal = "memory is short";
         index = point_to_use(uses, peers->start_cost, memory_unreserved());
     }
+    if (index < uses.count && uses.items[index].work == WORK_NONE && !peers->expected)
+        index = point_with_margin(uses, index);
     if (index < uses.count) {
         choice.point = &points.items[index];
         choice.size = uses.items[index].size;

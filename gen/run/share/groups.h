@@ -48,6 +48,9 @@ const char *choice_decline(const Choice *choice, const char *reason);
 // The index of the point to use, or the count. A new start must pay, supposing that as many sources will
 // follow as have come, and it must fit.
 size_t point_to_use(PointUses uses, size_t start_cost, uint64_t free_memory);
+// Where to start in place of `index`. Sources often part within their last few headers, and each can parse
+// those in much less time than a second start would take.
+size_t point_with_margin(PointUses uses, size_t index);
 
 // Of all work that the build has started.
 StrList work_places(const SharedBuild *build);
