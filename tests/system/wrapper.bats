@@ -217,7 +217,7 @@ exec g++ "$@"'
     for driver in "$(command -v make)" "$(command -v ninja)" "$TOOLS/extras/bin/ninja"; do
         [ -x "$driver" ] || continue
         [[ $driver == *make ]] && generator='Unix Makefiles' || generator=Ninja
-        rm -rf out
+        rm -rf out ptx
         cmake -B out -G "$generator" "-DCMAKE_MAKE_PROGRAM=$driver" "-DCMAKE_CUDA_COMPILER=$NVCC" \
             -DCMAKE_CUDA_COMPILER_LAUNCHER=cuninja-nvcc -DCMAKE_CUDA_ARCHITECTURES=90-real
         for value in 41424344 77777777; do

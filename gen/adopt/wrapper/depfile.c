@@ -190,12 +190,14 @@ static DepfileReader depfile_reader(void)
 // arrive in.
 static void make_room_for_pins(const Layout *layout, const Unit *unit)
 {
+    enum { LONG_AGO = 946684800 }; // the year 2000
     const char *folder = pin_home(&(PinSearch){.layout = layout}, unit->source);
     while (!str_equal(path_name(folder), PINS_FOLDER))
         folder = path_folder(folder);
-    // No pin will come to a tree that cannot be written to.
+    // No pin will come to a tree that cannot be written to. With today's date, Ninja 1.12 would run all
+    // compiles again that have begun by now.
     if (unit->use_pins && unit->ptx.count && !path_is_installed(folder) && !file_exists(folder))
-        (void)folder_make(folder);
+        (void)(folder_make(folder) && file_set_date(folder, LONG_AGO));
 }
 
 // A new pin changes one of these. A folder of sources changes too often to be named.
