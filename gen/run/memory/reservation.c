@@ -122,6 +122,12 @@ void memory_release(Reservation reservation)
         unlink(reservation.path);
 }
 
+size_t memory_queue_length(void)
+{
+    const char *folder = private_folder("memory");
+    return folder ? claims_before(folder, hash_name(memory_domain()), NULL).count : 0;
+}
+
 uint64_t memory_unreserved(void)
 {
     const char *folder = private_folder("memory");

@@ -17,5 +17,7 @@ typedef struct {
 // Waits for its turn. It ends with this process at the latest.
 Reservation memory_reserve(uint64_t bytes);
 void memory_release(Reservation reservation);
+// The steps that run or wait.
+size_t memory_queue_length(void);
 // What is left for others once all steps in the queue have reached their peaks.
 uint64_t memory_unreserved(void);

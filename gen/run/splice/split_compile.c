@@ -1,7 +1,6 @@
 #include "run/splice/split_compile.h"
 
 #include "base/arena.h"
-#include "base/process.h"
 #include "formats/binary/nv_info.h"
 #include "formats/ptx/scan.h"
 #include "run/splice/changes.h"
@@ -40,11 +39,10 @@ bool split_compile_suits(StrList command, const char *ptx)
 }
 
 // Two even on one core, so that every machine takes the same way.
-const char *split_compile_option(void)
+const char *split_compile_option(size_t free_cores)
 {
     enum { LEAST_THREADS = 2, MOST_THREADS = 16 };
-    const size_t cores = processor_count();
-    return str_format(OPTION "=%zu", MAX(LEAST_THREADS, MIN(cores, MOST_THREADS)));
+    return str_format(OPTION "=%zu", MAX(LEAST_THREADS, MIN(free_cores, MOST_THREADS)));
 }
 
 // The note ends with the options, and is padded to whole words.

@@ -7,6 +7,6 @@
 
 // Whether threads pay, and the result can be expected to be restored. `command` is ptxas and its flags.
 bool split_compile_suits(StrList command, const char *ptx);
-const char *split_compile_option(void) NEVER_NULL;
+const char *split_compile_option(size_t free_cores) NEVER_NULL;
 // Empty if the cubin holds something unknown. ptxas must then run again, without the option.
 Bytes split_compile_restore(Bytes file, const char *ptx);

@@ -7,6 +7,7 @@
 #include "formats/binary/fatbin.h"
 #include "model/toolchain/quirks.h"
 #include "model/toolchain/toolchain.h"
+#include "run/memory/reservation.h"
 #include "run/splice/split_compile.h"
 #include "run/splice/supported.h"
 #include "run/step/explain.h"
@@ -18,6 +19,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 bool run_guard(Run *run)
 {
@@ -63,6 +65,13 @@ static bool assemble_whole(Run *run, ToolCall *call, const char **said)
     return !result.status || explain_ptxas(run, result.output);
 }
 
+// Those that the other compilers leave. Each thread takes memory, and on a busy machine gains nothing.
+static size_t free_cores(void)
+{
+    const size_t cores = processor_count() + 1; // this step is in the queue too
+    return cores - MIN(cores, memory_queue_length());
+}
+
 // Empty if ptxas must run on one thread.
 static Bytes assemble_on_threads(Run *run, const ToolCall *call, const Assembly *assembly, const char **said)
 {
@@ -72,7 +81,7 @@ static Bytes assemble_on_threads(Run *run, const ToolCall *call, const Assembly 
         !split_compile_suits(assembly->command, assembly->ptx.data))
         return none;
     ToolCall split = {list_copy(call->argv), call->inputs, list_copy(call->hidden_and_shown)};
-    ADD(&split.argv, split_compile_option());
+    ADD(&split.argv, split_compile_option(free_cores()));
     if (!link_call_paths(run, &split))
         return none;
     const ProcessResult result = process_run(split.argv, NULL, OUTPUT_CAPTURE_BOTH);
