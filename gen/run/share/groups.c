@@ -162,7 +162,7 @@ Choice peers_choose(const Peers *peers, SharePoints points)
         choice.refusal = "memory is short";
         index = point_to_use(uses, peers->start_cost, memory_unreserved());
     }
-    if (index < uses.count && uses.items[index].work == WORK_NONE && !peers->expected)
+    if (index < uses.count && uses.items[index].work == WORK_NONE && peers->expected < MANY_SIBLINGS)
         index = point_with_margin(uses, index);
     if (index < uses.count) {
         choice.point = &points.items[index];

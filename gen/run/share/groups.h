@@ -9,6 +9,8 @@
 
 // With more, sources that are compiled side by side are done no sooner if one parses for all.
 enum { FEW_CORES = 2 };
+// So many sources that begin with the very same lines are a group of their own.
+enum { MANY_SIBLINGS = 8 };
 
 // The sources that one tool compiles with the same flags.
 typedef struct {

@@ -24,9 +24,9 @@ static const char *head_hash(const char *source)
 
 size_t siblings_to_come(const char *source)
 {
-    enum { LEAST_ENOUGH = 8, READ_FOR_EACH = 4 };
+    enum { READ_FOR_EACH = 4 };
     const size_t cores = processor_count();
-    const size_t enough = MAX(LEAST_ENOUGH, cores + cores / 4);
+    const size_t enough = MAX(MANY_SIBLINGS, cores + cores / 4);
     const char *own = head_hash(source);
     const StrList names = folder_names(path_folder(source));
     size_t read = 0;
