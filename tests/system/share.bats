@@ -27,7 +27,7 @@ EOF
     } > "$1"
 }
 
-# The header is large enough to be shared, and quick to parse.
+# The header is large enough to be shared, and quick to parse. The padding comes last, so that all the rest is shared.
 write_sources() {
     lean_headers
     # With more cores, sharing starts later, and no step waits for a precompiled header.
@@ -39,7 +39,6 @@ write_sources() {
     seq -f "extern int padding_$(printf '%0400d' 0)_%g;" 1500 > src/padding.h
     cat > src/common.h << 'EOF'
 #pragma once
-#include "padding.h"
 #include <typeinfo>
 #ifndef VALUE
 #define VALUE 41424344
@@ -52,6 +51,7 @@ template <class T> constexpr unsigned long name_hash() {
     for (const char *c = __PRETTY_FUNCTION__; *c; c++) hash = hash * 31 + *c;
     return hash;
 }
+#include "padding.h"
 EOF
     local i
     for i in 1 2 3 4; do write_source "src/k$i.cu" "$i"; done
@@ -112,11 +112,16 @@ same_as_cold() {
 }
 
 # bats test_tags=once
-@test "flags for warnings, stubs and pointers are shared" {
+@test "flags for warnings, stubs and pointers are shared, and so are long paths in the build folder" {
     write_sources
+    local deep
+    # Its absolute path is as long as can be shared.
+    deep=src/z$(printf "%0$((230 - ${#PWD}))d" 0)
+    mkdir "$deep"
+    mv src/k3.cu "$deep"
     nvcc --help | grep -q -- -static-global-template-stub || skip "this nvcc has no such flag"
-    echo 'struct Order { int a, b; Order() : b(1), a(2) {} }; template <int> __global__ void t() {} void u() { t<1><<<1, 1>>>(); }' >> src/k3.cu
-    describe 'type: "static", sources: ["src/*.cu"], nvcc_flags: ["-static-global-template-stub=false", "--restrict",
+    echo 'struct Order { int a, b; Order() : b(1), a(2) {} }; template <int> __global__ void t() {} void u() { t<1><<<1, 1>>>(); }' >> "$deep/k3.cu"
+    describe 'type: "static", includes: ["src"], sources: ["src/**/*.cu"], nvcc_flags: ["-static-global-template-stub=false", "--restrict",
         "--extra-device-vectorization", "-Werror=cross-execution-space-call", "-Wreorder"]'
     same_as_cold
     grep -q 'k3.cu.*warning #1719' on.messages

@@ -19,7 +19,12 @@ const char *alias_for(const char *name, size_t index)
 
 bool name_is_plain(const char *name)
 {
-    return strlen(name) < NAME_ALIAS_SIZE && !name[strspn(name, PLAIN_CHARACTERS)];
+    return !name[strspn(name, PLAIN_CHARACTERS)];
+}
+
+bool name_fits_alias(const char *name)
+{
+    return strlen(name) < NAME_ALIAS_SIZE;
 }
 
 bool aliases_write(const char *folder, StrList names)

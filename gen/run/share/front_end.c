@@ -106,7 +106,10 @@ const char *attempt_front_end(Attempt *attempt)
     const Renamings renamings = renamings_of(tool, names);
     EACH (renaming, renamings)
         if (names.count != 2 || !renaming->own || !name_is_plain(renaming->own))
-            return "the name of one of its files is unusual or long";
+            return "the name of one of its files is unusual";
+    EACH (name, names)
+        if (!name_fits_alias(*name))
+            return "the source's path is too long";
     const char *path = argv_value(tool->step->frontend.preprocess, "-o");
     Bytes original;
     if (file_info(path).size < LEAST_SHARED_SIZE || !file_map(path, &original))

@@ -42,7 +42,8 @@ static const char *read_source(const Attempt *attempt, Source *source)
         with_word(with_word(argv, source->output, FILES_PATH OUTPUT), source->depfile, FILES_PATH DEPFILE);
     const size_t index = list_find(argv, name);
     Bytes text;
-    if (index == argv.count || list_has(list_tail(argv, index + 1), name) || !name_is_plain(name))
+    if (index == argv.count || list_has(list_tail(argv, index + 1), name) || !name_is_plain(name) ||
+        !name_fits_alias(name))
         return "the source's name is unusual or long";
     if (!file_read(name, &text) || text.size >= SHARED_SOURCE_ROOM / 2)
         return "the source is too large";
