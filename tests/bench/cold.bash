@@ -2,8 +2,9 @@
 # The forks of held compilers are no children of a build, so the CPU time and memory in these rows leave them out.
 # shellcheck disable=SC2034,SC2154
 OPERATORS=$(cd "$(dirname "${BASH_SOURCE[0]}")/../workloads/operators" && pwd)
+[ -z "${ALIKE:-}" ] || ALIKE=$(realpath "$ALIKE")
 
-write_alike() {
+write_tensor_operators() {
     RDC=false
     cp "$OPERATORS/tensor.cuh" .
     local i
@@ -11,9 +12,21 @@ write_alike() {
     echo 'int main() {}' >> operator1.cu
 }
 
+# ALIKE names a folder of other sources and headers, with no main function.
+write_alike() {
+    if [ -z "${ALIKE:-}" ]; then
+        write_tensor_operators
+        return
+    fi
+    RDC=false
+    find "$ALIKE" -type f \( -name '*.cu' -o -name '*.cuh' -o -name '*.h' \) -exec cp {} . \;
+    local sources=(*.cu)
+    echo 'int main() {}' >> "${sources[0]}"
+}
+
 # Each begins with code of its own, so only what nvcc includes in every source is common.
 write_unlike() {
-    write_alike
+    write_tensor_operators
     rm operator[7-9].cu operator??.cu
     local i
     for ((i = 1; i <= 6; i++)); do sed -i "1i struct First$i;" "operator$i.cu"; done
