@@ -73,29 +73,29 @@ const char *wrapper_program(void)
 }
 
 // Other builds may be using the folder, so each file is made under this name and then renamed.
-static const char *draft_of(const char *path)
+static const char *temporary_of(const char *path)
 {
-    return str_format("%s/.draft-%d", path_folder(path), (int)getpid());
+    return str_format("%s/.temporary-%d", path_folder(path), (int)getpid());
 }
 
 static bool put_link(const char *path, const char *target)
 {
     if (str_equal(file_link_target(path), target))
         return true;
-    const char *draft = draft_of(path);
-    return file_remove(draft) &&
-           (symlink(target, draft) == 0 || fail_system("cannot make the link %s", path)) &&
-           file_rename(draft, path);
+    const char *temporary = temporary_of(path);
+    return file_remove(temporary) &&
+           (symlink(target, temporary) == 0 || fail_system("cannot make the link %s", path)) &&
+           file_rename(temporary, path);
 }
 
 static bool put_script(const char *path, const char *text)
 {
     if (file_holds(path, bytes_of(text)) && access(path, X_OK) == 0)
         return true;
-    const char *draft = draft_of(path);
-    return file_write(draft, bytes_of(text)) &&
-           (chmod(draft, 0755) == 0 || fail_system("cannot make %s executable", path)) &&
-           file_rename(draft, path);
+    const char *temporary = temporary_of(path);
+    return file_write(temporary, bytes_of(text)) &&
+           (chmod(temporary, 0755) == 0 || fail_system("cannot make %s executable", path)) &&
+           file_rename(temporary, path);
 }
 
 // A script in /usr/local/bin may stand for an nvcc that lies anywhere.

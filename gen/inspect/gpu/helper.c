@@ -34,13 +34,13 @@ bool helper_build(const Toolchain *toolchain, const Helper *helper, const char *
     if (file_exists(*library))
         return true;
     const char *source = path_with_extension(*library, ".c");
-    const char *draft = str_format("%s.%d", *library, (int)getpid());
+    const char *temporary = str_format("%s.%d", *library, (int)getpid());
     if (!file_update(source, bytes_of(helper->source)))
         return false;
-    ADD(&command, source, "-ldl", "-o", draft);
+    ADD(&command, source, "-ldl", "-o", temporary);
     const ProcessResult result = process_run(command, NULL, OUTPUT_CAPTURE_BOTH);
     if (result.status)
         return fail("%s cannot build the %s library:\n%s", command.items[0], helper->name,
                     str_trim(result.output));
-    return file_rename(draft, *library);
+    return file_rename(temporary, *library);
 }

@@ -108,7 +108,7 @@ const char *step_key(const Run *run, StrList parts, StrList files)
     return tracker_key(&run->tracker, all_parts, all_files);
 }
 
-static bool draft_differs(const char *output)
+static bool temporary_differs(const char *output)
 {
     const char *temporary = layout_temporary(output);
     Bytes content;
@@ -126,7 +126,7 @@ bool temporaries_install(StrList outputs, const char *tool)
     // step.
     for (size_t i = outputs.count; i-- > 0;) {
         const char *output = outputs.items[i];
-        if (!draft_differs(output))
+        if (!temporary_differs(output))
             continue;
         // A cache may have given it an old time.
         if (!file_rename(layout_temporary(output), output) || !file_touch(output))
@@ -143,7 +143,7 @@ bool outputs_install(const Run *run, const char *tool)
 bool cubin_install(const Run *run, const char *tool)
 {
     const char *cubin = run->step.outputs.items[0];
-    if (draft_differs(cubin) && !file_remove(listing_path(cubin)))
+    if (temporary_differs(cubin) && !file_remove(listing_path(cubin)))
         return false;
     return last_build_note(&run->layout) && previous_cubin_keep(cubin) && outputs_install(run, tool);
 }
