@@ -89,11 +89,14 @@ def move_pins(turn: Turn, old: str, new: str) -> bool:
 
 
 @change(3)
-def rename_source(turn: Turn) -> str:
+def rename_source(turn: Turn) -> str | None:
     """The file keeps its date, and may get the name, and so the outputs, of an earlier one."""
     project, sources = turn.project, turn.state.sources
+    free_names = [name for name in CUDA_NAMES if name not in sources]
+    if not free_names:
+        return None
     before_new_units(turn)
-    old, new = turn.pick(sources), turn.pick(name for name in CUDA_NAMES if name not in sources)
+    old, new = turn.pick(sources), turn.pick(free_names)
     (project.root / old).rename(project.root / new)
     sources[new] = sources.pop(old)
     project.files[new] = project.files.pop(old)
