@@ -131,7 +131,7 @@ TEST(a_mapped_file_ends_in_a_nul_whatever_its_size)
     const char *folder = folder_make_temporary();
     const size_t page = (size_t)getpagesize();
     const size_t sizes[] = {0, 1, page - 1, page, 2 * page};
-    Bytes content;
+    Bytes content = bytes_of("unread");
     for (size_t i = 0; i < COUNT(sizes); i++) {
         const char *path = str_format("%s/%zu", folder, i);
         const char *text = str_format("%*s", (int)sizes[i], "");

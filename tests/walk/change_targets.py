@@ -109,7 +109,7 @@ def rename_source(turn: Turn) -> str | None:
 @change(0.6)
 def add_source(turn: Turn) -> str | None:
     sources = turn.state.sources
-    if any(source.serial == 1 for source in sources.values()):
+    if any(source.serial == 1 for source in sources.values()) or set(CUDA_NAMES) <= set(sources):
         return None
     before_new_units(turn)
     name = turn.pick(name for name in CUDA_NAMES if name not in sources)
