@@ -16,6 +16,14 @@ bool is_system_header(const char *path)
                             strstr(path, "/include/c++/") || strstr(path, "/include/cccl/"));
 }
 
+const char *next_directive(const char *at, const char *end)
+{
+    for (at++; (at = memchr(at, '#', (size_t)(end - at))); at++)
+        if (at[-1] == '\n')
+            return at;
+    return end;
+}
+
 bool line_is_marker(Bytes line)
 {
     return line.size > 2 && line.data[1] == ' ' && isdigit((unsigned char)line.data[2]);

@@ -14,5 +14,7 @@ typedef struct {
     bool is_system;
 } LineMarker;
 
+// The next '#' after `at` that begins a line, or `end`. `at` must lie before that.
+const char *next_directive(const char *at, const char *end);
 bool line_is_marker(Bytes line);
 LineMarker line_marker_parse(Bytes line);

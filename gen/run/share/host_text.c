@@ -110,8 +110,8 @@ static bool pragmas_in_force(Bytes text, StrList *pragmas)
 {
     const char *end = text.data + text.size;
     Nesting nesting = {0};
-    for (const char *at = text.data; (at = memchr(at, '#', (size_t)(end - at))); at++) {
-        if (at == text.data || at[-1] != '\n' || at[1] == ' ')
+    for (const char *at = text.data; at < end && (at = next_directive(at, end)) < end;) {
+        if (at[1] == ' ')
             continue;
         Bytes rest = {at, (size_t)(end - at)};
         const Bytes line = line_trim(line_next(&rest));

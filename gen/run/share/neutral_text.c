@@ -13,10 +13,10 @@ static const char *find(const char *from, const char *end, const char *part)
 // The start of the next marker after the line at `at`, or `end`.
 static const char *next_marker(const char *at, const char *end)
 {
-    for (at++; (at = memchr(at, '#', (size_t)(end - at))); at++)
-        if (at[-1] == '\n' && line_is_marker((Bytes){at, (size_t)(end - at)}))
-            return at;
-    return end;
+    do
+        at = next_directive(at, end);
+    while (at < end && !line_is_marker(bytes_between(at, end)));
+    return at;
 }
 
 // Then what looks like the next marker may be part of a string.
@@ -45,7 +45,7 @@ NeutralText neutral_text_make(Bytes text, const char *name, const char *alias)
     if (!bytes_are(line_marker_parse(first).name, quoted) || !line_is_marker(rest))
         return result;
     Buffer added = {0}; // since the last point
-    buffer_add(&added, str_replace(str_copy(first.data, first.size), quoted, str_format("\"%s\"", alias)));
+    buffer_add_replaced(&added, first, quoted, str_format("\"%s\"", alias));
     PUSH(&result.pieces, bytes_of(str_duplicate(added.data)));
     for (const char *at = rest.data, *next = NULL; at < end; at = next) {
         next = next_marker(at, end);

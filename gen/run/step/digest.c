@@ -44,15 +44,6 @@ static const char *line_end(const char *from, const char *end)
     return found ? found : end;
 }
 
-// The next '#' after `at` that begins a line.
-static const char *next_directive(const char *at, const char *end)
-{
-    for (at++; (at = memchr(at, '#', (size_t)(end - at))); at++)
-        if (at[-1] == '\n')
-            return at;
-    return end;
-}
-
 // The standard library and CUDA's own. They are nine tenths of the text, and nobody edits their comments.
 static bool is_library(Bytes file)
 {
