@@ -122,19 +122,21 @@ void memory_release(Reservation reservation)
         unlink(reservation.path);
 }
 
-size_t memory_queue_length(void)
+static Claims all_claims(void)
 {
     const char *folder = private_folder("memory");
-    return folder ? claims_before(folder, hash_name(memory_domain()), NULL).count : 0;
+    return folder ? claims_before(folder, hash_name(memory_domain()), NULL) : (Claims){0};
+}
+
+size_t memory_queue_length(void)
+{
+    return all_claims().count;
 }
 
 uint64_t memory_unreserved(void)
 {
-    const char *folder = private_folder("memory");
     uint64_t left = usable_memory();
-    if (!folder)
-        return left;
-    const Claims claims = claims_before(folder, hash_name(memory_domain()), NULL);
+    const Claims claims = all_claims();
     EACH (claim, claims) {
         const uint64_t wanted = yet_to_take(*claim);
         left -= MIN(left, wanted);
