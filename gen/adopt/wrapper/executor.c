@@ -5,7 +5,7 @@
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/program.h"
+#include "base/process.h"
 #include "base/subprocess.h"
 #include "model/toolchain/names.h"
 #include "rules/fresh/evicted.h"

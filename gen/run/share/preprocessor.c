@@ -62,7 +62,9 @@ static const char *take_outputs(Attempt *attempt, const Source *source, size_t c
     if (!file_map(path_join(attempt->folder, OUTPUT), &text) ||
         !file_read(path_join(attempt->folder, DEPFILE), &depfile) || bytes_contain(depfile, ALIAS_MARK))
         return "its output is not as expected";
-    attempt->shared_size = source_head_output(text).size;
+    // Only -v tells it, and it takes a scan of the text.
+    if (attempt->tool->is_verbose)
+        attempt->shared_size = source_head_output(text).size;
     if (!source_head_restore(&source->head, count, alias, source->name, &text))
         return "its output is not as expected";
     PUSH(&attempt->outputs, {source->output, text, false});
