@@ -10,6 +10,8 @@
 
 #define SELF "/proc/self"
 
+enum { KIBIBYTE = 1024 };
+
 static uint64_t page_size(void)
 {
     return (uint64_t)sysconf(_SC_PAGESIZE);
@@ -37,7 +39,6 @@ uint64_t memory_limit(void)
 
 uint64_t memory_available(void)
 {
-    enum { KIBIBYTE = 1024 };
     const uint64_t on_machine = figure("/proc/meminfo", "\nMemAvailable:", installed() / KIBIBYTE) * KIBIBYTE;
     const uint64_t in_group = cgroup_memory(SELF).available;
     return MIN(on_machine, in_group);
@@ -49,9 +50,16 @@ const char *memory_domain(void)
     return memory.limit < installed() ? memory.group : "machine";
 }
 
-uint64_t memory_resident(pid_t pid)
+static uint64_t memory_resident(pid_t pid)
 {
     return figure(str_format("/proc/%d/statm", (int)pid), " ", 0) * page_size();
+}
+
+uint64_t memory_in_use(pid_t pid)
+{
+    const uint64_t spare = figure(str_format("/proc/%d/smaps_rollup", (int)pid), "\nLazyFree:", 0) * KIBIBYTE;
+    const uint64_t resident = memory_resident(pid);
+    return resident - MIN(spare, resident);
 }
 
 uint64_t memory_resident_in_tree(pid_t pid)

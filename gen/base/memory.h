@@ -12,9 +12,9 @@ uint64_t memory_limit(void);
 uint64_t memory_available(void);
 // The same for all processes that are under one limit.
 const char *memory_domain(void);
-// 0 if `pid` has ended.
-uint64_t memory_resident(pid_t pid);
-// The same, with all its descendants.
+// What is resident, less what the kernel may take back. 0 if `pid` has ended.
+uint64_t memory_in_use(pid_t pid);
+// All that is resident, with all its descendants.
 uint64_t memory_resident_in_tree(pid_t pid);
 // How many processes the kernel has killed for memory so far, in any group.
 uint64_t memory_kill_count(void);

@@ -143,6 +143,27 @@ same_as_cold() {
     for file in k3.o k3.d k4.o k4.d; do cmp "$file" "shared/$file"; done
 }
 
+# bats test_tags=toolkits
+@test "forks of a large parse give the bytes of cold runs, with huge pages and without" {
+    [[ ${CXX:-} != *clang* ]] || skip "nothing is shared with clang"
+    write_sources
+    seq 20000 | sed "s/.*/struct Padding& { int member_$(printf '%0100d' 0); };/" > src/padding.h
+    declare -f held > ../held.bash
+    script ../bin/kept "temporary=$temporary; . ../held.bash; held | sed s/environ/smaps_rollup/ | xargs grep -h LazyFree > kept"
+    write_makefile 'compile 1' 'compile 2' 'compile 3' kept
+    export CUNINJA_SHARE=check CUNINJA_VERBOSE=1
+    # prctl(PR_SET_THP_DISABLE)
+    run -0 perl -e 'syscall(157, 41, 1, 0, 0, 0) == 0 and exec "make"'
+    says 'k3.compute_90.cicc: cicc shares' 'k3.cudafe: cudafe++ shares'
+    run -1 grep '[1-9]' kept
+    grep -qE '\[(always|madvise)\]' /sys/kernel/mm/transparent_hugepage/enabled || skip "this machine has no huge pages"
+    rm -r .cuninja
+    run -0 make
+    says 'k3.compute_90.cicc: cicc shares' 'k3.cudafe: cudafe++ shares'
+    # Each of the two keeps them for its next fork.
+    [ "$(grep -c '[1-9]' kept)" = 2 ]
+}
+
 # bats test_tags=once
 @test "a link in a system folder that is repointed during the build is followed" {
     write_sources

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/layout.h"
 #include "base/path.h"
+#include "base/program.h"
 #include "model/toolchain/plan.h"
 #include "run/share/aliases.h"
 #include "run/share/attempt.h"
@@ -15,6 +16,8 @@
 #define MODULE_ID "module_id"
 
 enum { LEAST_BLOCK_SIZE = 1024 };
+// Of shared text. With only the headers that nvcc adds, they take longer to get than they save.
+enum { LEAST_FOR_HUGE_PAGES = 2 * 1024 * 1024 };
 
 // One word of the tool's arguments that differs from source to source.
 typedef struct {
@@ -98,6 +101,17 @@ static const char *take_outputs(Attempt *attempt, Renamings renamings)
     return NULL;
 }
 
+static StrList settings_for(const SharePoint *point)
+{
+    StrList settings = LIST(HOLD_TEXT "=" FILES_PATH TEXT, HOLD_KEYED "=" FILES_PATH MODULE_ID,
+                            str_format(HOLD_OFFSET "=%zu", point->size));
+    if (point->size >= LEAST_FOR_HUGE_PAGES)
+        ADD(&settings, HOLD_HUGE_PAGES "=1",
+            str_concat("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:",
+                       str_or(environment_get("GLIBC_TUNABLES"), "")));
+    return settings;
+}
+
 const char *attempt_front_end(Attempt *attempt)
 {
     const SharedTool *tool = attempt->tool;
@@ -136,8 +150,6 @@ const char *attempt_front_end(Attempt *attempt)
         !file_write(path_join(attempt->folder, TEXT), rest) || !aliases_write(attempt->folder, names) ||
         !file_write(path_join(attempt->folder, MODULE_ID), bytes_of(tool->step->frontend.module)))
         return choice_decline(&choice, NO_FOLDER);
-    const char *reason = attempt_held(attempt, &choice, argv,
-                                      LIST(HOLD_TEXT "=" FILES_PATH TEXT, HOLD_KEYED "=" FILES_PATH MODULE_ID,
-                                           str_format(HOLD_OFFSET "=%zu", choice.point->size)));
+    const char *reason = attempt_held(attempt, &choice, argv, settings_for(choice.point));
     return reason ? reason : take_outputs(attempt, renamings);
 }

@@ -124,7 +124,7 @@ bool servers_trim(const char *folder)
         if (is_abandoned && !file_remove(path))
             return false;
         if (pid > 0)
-            PUSH(&servers, {path, last_use, memory_resident(pid)});
+            PUSH(&servers, {path, last_use, memory_in_use(pid)});
     }
     if (servers.count)
         qsort(servers.items, servers.count, sizeof *servers.items, newest_first);

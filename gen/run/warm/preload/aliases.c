@@ -8,16 +8,17 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_PLACES = 256, MAPS_SIZE = 256 * 1024 };
+enum { MOST_PLACES = 256 };
 
 static char *places[MOST_PLACES];
 static size_t place_count;
 
 // Other text that holds an alias is a copy of the input. If it should reach an output, the step sees that.
-static void find_in(char *from, const char *to)
+static void find_in(Mapping mapping)
 {
+    const char *to = mapping.to;
     const size_t size = strlen(NAME_ALIAS_START);
-    for (char *at = from; (at = memmem(at, (size_t)(to - at), NAME_ALIAS_START, size)); at += size) {
+    for (char *at = mapping.from; (at = memmem(at, (size_t)(to - at), NAME_ALIAS_START, size)); at += size) {
         if (to - at <= NAME_ALIAS_SIZE || strnlen(at, NAME_ALIAS_SIZE + 1) != NAME_ALIAS_SIZE ||
             strspn(at + size + 1, "_") != NAME_ALIAS_SIZE - size - 1)
             continue;
@@ -29,21 +30,7 @@ static void find_in(char *from, const char *to)
 
 void aliases_find(void)
 {
-    static char maps[MAPS_SIZE];
-    const int descriptor = openat(AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
-    size_t size = 0;
-    ssize_t count = 0;
-    while ((count = read(descriptor, maps + size, sizeof maps - 1 - size)) > 0)
-        size += (size_t)count;
-    if (count < 0 || size == sizeof maps - 1 || close(descriptor) != 0)
-        give_up(EXIT_DOUBT, "its memory", "cannot be listed");
-    for (const char *line = maps; *line; line = strchr(line, '\n') + 1) {
-        void *from = NULL;
-        void *to = NULL;
-        char access[sizeof "rw-p"] = "";
-        if (sscanf(line, "%p-%p %4s", &from, &to, access) == 3 && strcmp(access, "rw-p") == 0)
-            find_in(from, to);
-    }
+    each_private_mapping(find_in);
 }
 
 void aliases_resolve(void)

@@ -173,8 +173,11 @@ void reach_point(void)
     hold.is_past_point = true;
     if (hold.is_shared)
         aliases_find();
+    if (hold.wants_huge_pages && !hold.is_refused)
+        huge_pages_measure_heap();
     if (!hold.is_refused && server_split())
         resume(messages);
+    huge_pages_copy_heap();
     if (hold.is_shared)
         aliases_resolve();
     free(messages.data);
@@ -239,6 +242,7 @@ __attribute__((constructor)) static void start(int argc, char **argv)
                   .edited = setting(HOLD_EDITED),
                   .alias = setting(HOLD_ALIAS),
                   .is_shared = *setting(HOLD_FILES),
+                  .wants_huge_pages = *setting(HOLD_HUGE_PAGES),
                   .idle = number_setting(HOLD_IDLE),
                   .start = number_setting(HOLD_START),
                   .offset = (size_t)number_setting(HOLD_OFFSET),

@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/types.h>
 
 typedef enum {
     ROLE_NONE,
@@ -22,6 +23,7 @@ typedef struct {
     size_t offset, fixed;
     int report;
     bool is_shared; // its forks work on other sources
+    bool wants_huge_pages;
     bool is_past_point;
     bool is_refused;
 } Hold;
@@ -30,6 +32,11 @@ typedef struct {
     char *data;
     size_t size;
 } Text;
+
+typedef struct {
+    char *from, *to;
+    const char *name; // a file, "[heap]" or the like, or empty
+} Mapping;
 
 // hold.c
 extern Hold hold;
@@ -62,6 +69,18 @@ bool is_same_file(const char *path, const char *other);
 FILE *reader_open(void);
 // The tool is about to read a file that differs from source to source, so it is held here at the latest.
 void reader_hold_now(void);
+
+// mappings.c
+void each_private_mapping(void (*visit)(Mapping mapping));
+
+// huge_pages.c
+void huge_pages_advise(char *address, size_t size);
+// Until this, the others do nothing.
+void huge_pages_measure_heap(void);
+void huge_pages_copy_heap(void);
+// For the server: takes those that a fork has just left, for the next one.
+void huge_pages_keep(void);
+pid_t huge_pages_fork(void);
 
 // aliases.c
 void aliases_find(void);

@@ -181,7 +181,7 @@ static bool answer(int connection)
     }
     pid_t child = -1;
     if (send(connection, "", 1, MSG_NOSIGNAL) == 1)
-        child = fork();
+        child = huge_pages_fork();
     if (child == 0) {
         become_fork(connection, server, sent);
         return true;
@@ -214,6 +214,7 @@ static void reap(void)
             end();
         close(forks[i].connection);
         forks[i] = forks[--fork_count];
+        huge_pages_keep();
     }
 }
 
