@@ -6,10 +6,10 @@
 #include <sys/param.h>
 #include <xxhash.h>
 
-static MapSlot *find_slot(const Map *map, Bytes key)
+static MapSlot *find_slot(const Map *map, Bytes key, size_t hash)
 {
-    size_t i = XXH3_64bits(key.data, key.size) & (map->capacity - 1);
-    while (map->slots[i].key && !bytes_are(key, map->slots[i].key))
+    size_t i = hash & (map->capacity - 1);
+    while (map->slots[i].key && (map->slots[i].hash != hash || !bytes_are(key, map->slots[i].key)))
         i = (i + 1) & (map->capacity - 1);
     return &map->slots[i];
 }
@@ -19,16 +19,21 @@ static void grow(Map *map)
     const Map old = *map;
     map->capacity = MAX(old.capacity * 4, 16);
     map->slots = arena_alloc(map->capacity * sizeof *map->slots);
-    for (size_t i = 0; i < old.capacity; i++)
-        if (old.slots[i].key)
-            *find_slot(map, bytes_of(old.slots[i].key)) = old.slots[i];
+    for (const MapSlot *slot = old.slots; slot && slot < old.slots + old.capacity; slot++) {
+        if (!slot->key)
+            continue;
+        size_t i = slot->hash & (map->capacity - 1);
+        while (map->slots[i].key)
+            i = (i + 1) & (map->capacity - 1);
+        map->slots[i] = *slot;
+    }
 }
 
 void *map_get_bytes(const Map *map, Bytes key)
 {
     if (!map->count)
         return NULL;
-    return find_slot(map, key)->value;
+    return find_slot(map, key, XXH3_64bits(key.data, key.size))->value;
 }
 
 void *map_get(const Map *map, const char *key)
@@ -40,7 +45,10 @@ void map_put(Map *map, const char *key, const void *value)
 {
     if (2 * map->count >= map->capacity)
         grow(map);
-    MapSlot *slot = find_slot(map, bytes_of(key));
+    const Bytes bytes = bytes_of(key);
+    const size_t hash = XXH3_64bits(bytes.data, bytes.size);
+    MapSlot *slot = find_slot(map, bytes, hash);
+    slot->hash = hash;
     map->count += !slot->key;
     // As with strchr, the caller knows whether what it gets back may be changed.
     slot->key = key;

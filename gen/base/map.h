@@ -6,6 +6,7 @@
 typedef struct {
     const char *key;
     void *value;
+    size_t hash; // spares a look at most other keys
 } MapSlot;
 
 typedef struct {
