@@ -35,8 +35,12 @@ void buffer_format(Buffer *buffer, const char *pattern, ...)
 {
     va_list arguments;
     va_start(arguments, pattern);
-    buffer_add(buffer, str_vformat(pattern, arguments));
+    char *formatted = NULL;
+    if (vasprintf(&formatted, pattern, arguments) < 0)
+        arena_out_of_memory();
     va_end(arguments);
+    buffer_add(buffer, formatted);
+    free(formatted);
 }
 
 void buffer_add_escaped(Buffer *buffer, const char *text, const char *special, char escape)

@@ -1,5 +1,7 @@
 #include "base/template.h"
 
+#include "base/arena.h"
+
 #include <string.h>
 
 #define INCLUDE_TEMPLATE(name, file)                                                                         \
@@ -31,18 +33,13 @@ bool pattern_has_blank(const char *pattern)
 
 const char *pattern_spell(const char *pattern, const Bindings *bindings, Spelling *spell)
 {
-    const bool is_plain = !pattern_has_blank(pattern);
-    if (is_plain && spell)
+    if (!pattern_has_blank(pattern))
         return spell(pattern);
-    if (is_plain)
-        return pattern;
     Buffer filled = {0};
     while (*pattern) {
         const size_t plain = strcspn(pattern, ALL_BLANKS);
-        if (plain && spell)
+        if (plain)
             buffer_add(&filled, spell(str_copy(pattern, plain)));
-        else
-            buffer_add_bytes(&filled, pattern, plain);
         pattern += plain;
         if (*pattern)
             buffer_add(&filled, bindings->values[*pattern++ - 1]);
@@ -50,9 +47,26 @@ const char *pattern_spell(const char *pattern, const Bindings *bindings, Spellin
     return buffer_text(&filled);
 }
 
+static bool is_blank(char c)
+{
+    return c > 0 && c <= BLANK_COUNT;
+}
+
 const char *pattern_fill(const char *pattern, const Bindings *bindings)
 {
-    return pattern_spell(pattern, bindings, NULL);
+    if (!pattern_has_blank(pattern))
+        return pattern;
+    // Measured first: most of gen's memory is such paths, and a buffer would leave as much again behind.
+    size_t size = 1;
+    for (const char *at = pattern; *at; at++)
+        size += is_blank(*at) ? strlen(bindings->values[*at - 1]) : 1;
+    char *filled = arena_alloc(size);
+    for (char *end = filled; *pattern; pattern++)
+        if (is_blank(*pattern))
+            end = stpcpy(end, bindings->values[*pattern - 1]);
+        else
+            *end++ = *pattern;
+    return filled;
 }
 
 StrList pattern_fill_all(StrList patterns, const Bindings *bindings)

@@ -57,7 +57,7 @@ extern const char *const blank_names[BLANK_COUNT];
 typedef const char *Spelling(const char *text);
 
 bool pattern_has_blank(const char *pattern);
-// Fills the blanks from `bindings`, and passes the text between them through `spell`, unless that is NULL.
+// Fills the blanks from `bindings`, and passes the text between them through `spell`.
 const char *pattern_spell(const char *pattern, const Bindings *bindings, Spelling *spell) NEVER_NULL;
 const char *pattern_fill(const char *pattern, const Bindings *bindings) NEVER_NULL;
 StrList pattern_fill_all(StrList patterns, const Bindings *bindings);

@@ -1,4 +1,5 @@
 // `cuninja build`, `gen`, and `step`, which only the generated rules call.
+#include "base/arena.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -36,14 +37,21 @@ bool command_gen(const Options *options)
             puts(state == RULES_SETTLED ? "cuninja_settled" : "cuninja_force");
         return ok;
     }
-    if (!generate(&request, options->regenerate ? GEN_FROM_RULES : GEN_EXPLICIT, &folder))
+    // The check for orphans reads all units again, and gets the memory of the rules for that.
+    ArenaMark *mark = arena_mark();
+    const bool ok = generate(&request, options->regenerate ? GEN_FROM_RULES : GEN_EXPLICIT, &folder);
+    arena_keep(mark);
+    if (!ok)
         return false;
+    Layout layout = layout_for_build(folder.layout.root, folder.layout.build);
+    layout.start = str_duplicate(folder.layout.start);
+    arena_release(mark);
     if (!options->regenerate) {
-        orphans_warn(&folder.layout);
+        orphans_warn(&layout);
         return true;
     }
-    set_start_for_rules(&folder.layout);
-    return orphans_check(&folder.layout);
+    set_start_for_rules(&layout);
+    return orphans_check(&layout);
 }
 
 bool command_step(StrList arguments)

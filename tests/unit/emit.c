@@ -15,8 +15,8 @@ static const char *emitted(bool (*emit)(const EmitInput *, Emitted *), const cha
                        .label = "COPY " SOURCE_BLANK};
     graph_add_edge(&graph, graph_add_rule(&graph, rule), &(Bindings){{source}});
     Emitted files = {0};
-    return emit(&(EmitInput){&graph, .program = "/bin/cu ninja"}, &files) ? LAST(files).content
-                                                                          : error_text();
+    const EmitInput input = emit_input(&graph, "/bin/cu ninja", (StrList){0});
+    return emit(&input, &files) ? LAST(files).content : error_text();
 }
 
 TEST(ninja_text_is_exact)
@@ -56,7 +56,8 @@ TEST(ninja_has_host_compiles_late_but_for_a_targets_first)
             graph_add_name(&graph, "build/=T0", (StrList){0});
     }
     Emitted files = {0};
-    assert_true(emit_ninja(&(EmitInput){&graph, .program = "cuninja"}, &files));
+    const EmitInput input = emit_input(&graph, "cuninja", (StrList){0});
+    assert_true(emit_ninja(&input, &files));
     Buffer order = {0};
     const StrList lines = list_split(LAST(files).content, "\n");
     EACH (line, lines)
@@ -98,7 +99,7 @@ static Graph small_graph(void)
 TEST(whole_files_are_as_recorded)
 {
     const Graph graph = small_graph();
-    const EmitInput input = {&graph, "/bin/cuninja", LIST("../cuninja.json", "app.map")};
+    const EmitInput input = emit_input(&graph, "/bin/cuninja", LIST("../cuninja.json", "app.map"));
     Emitted files = {0};
     assert_true(emit_ninja(&input, &files));
     emit_outputs(&graph, &files);

@@ -102,7 +102,7 @@ static Edge edge_named(const Graph *graph, const char *label)
 static const char *rules_text(const Resolved *resolved)
 {
     const Graph graph = graph_of(resolved);
-    const EmitInput input = {&graph, .program = "cuninja"};
+    const EmitInput input = emit_input(&graph, "cuninja", (StrList){0});
     Emitted files = {0};
     assert_true(emit_ninja(&input, &files));
     assert_true(emit_make(&input, &files));

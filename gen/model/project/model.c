@@ -52,7 +52,10 @@ const char *target_file(const Target *target, const char *name)
 
 const char *target_type_name(TargetType type)
 {
-    return list_split(key_find("type", IN_TARGET)->choices, " ").items[type];
+    const char *name = key_find("type", IN_TARGET)->choices;
+    for (size_t i = 0; i < (size_t)type; i++)
+        name = strchr(name, ' ') + 1;
+    return str_copy(name, strcspn(name, " "));
 }
 
 const char *target_standard_output(const char *name, TargetType type)

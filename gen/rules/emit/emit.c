@@ -91,25 +91,14 @@ StrList emit_made_inputs(const EmitInput *input)
     return made;
 }
 
-// The edge that makes each file.
-static Map makers_of(const Graph *graph)
-{
-    Map makers = {0};
-    EACH (edge, graph->edges)
-        EACH (output, edge->outputs)
-            map_put(&makers, *output, edge);
-    return makers;
-}
-
-// For each edge, whether a build of the default targets needs it.
-static const bool *default_edges(const EmitInput *input, Map makers)
+static const bool *default_edges(const EmitInput *input)
 {
     const Graph *graph = input->graph;
     StrList goals = emit_made_inputs(input);
     list_extend(&goals, graph->defaults);
     bool *is_needed = arena_alloc(graph->edges.count * sizeof *is_needed);
     while (goals.count) {
-        const Edge *edge = map_get(&makers, goals.items[--goals.count]);
+        const Edge *edge = map_get(&input->makers, goals.items[--goals.count]);
         if (!edge || is_needed[edge - graph->edges.items])
             continue;
         is_needed[edge - graph->edges.items] = true;
@@ -119,18 +108,27 @@ static const bool *default_edges(const EmitInput *input, Map makers)
     return is_needed;
 }
 
+EmitInput emit_input(const Graph *graph, const char *program, StrList watched)
+{
+    EmitInput input = {graph, program, watched, .makers = {0}};
+    EACH (edge, graph->edges)
+        EACH (output, edge->outputs)
+            map_put(&input.makers, *output, edge);
+    input.is_default = default_edges(&input);
+    return input;
+}
+
 void emit_steps(const EmitInput *input, Emitted *files)
 {
     const Graph *graph = input->graph;
-    const bool *is_default = default_edges(input, makers_of(graph));
     Buffer text = {0};
     EACH (edge, graph->edges) {
         if (!edge->rule)
             continue;
         ArenaMark *mark = arena_mark();
-        const char *line = str_format("%s %s %s\n", layout_step_id(graph->layout, edge->outputs.items[0]),
-                                      edge_fingerprint(edge),
-                                      is_default[edge - graph->edges.items] ? DEFAULT_STEP_MARK : "other");
+        const char *line = str_format(
+            "%s %s %s\n", layout_step_id(graph->layout, edge->outputs.items[0]), edge_fingerprint(edge),
+            input->is_default[edge - graph->edges.items] ? DEFAULT_STEP_MARK : "other");
         arena_keep(mark);
         buffer_add(&text, line);
         arena_release(mark);
@@ -141,14 +139,12 @@ void emit_steps(const EmitInput *input, Emitted *files)
 void emit_edge_list(const EmitInput *input, Emitted *files)
 {
     const Graph *graph = input->graph;
-    const Map makers = makers_of(graph);
-    const bool *is_default = default_edges(input, makers);
     Buffer text = {0};
     EACH (edge, graph->edges) {
-        const bool is_counted = edge->rule && is_default[edge - graph->edges.items];
+        const bool is_counted = edge->rule && input->is_default[edge - graph->edges.items];
         buffer_add(&text, is_counted ? layout_step_id(graph->layout, edge->outputs.items[0]) : "-");
         EACH (path, edge->inputs) {
-            const Edge *maker = map_get(&makers, *path);
+            const Edge *maker = map_get(&input->makers, *path);
             if (maker)
                 buffer_format(&text, " %td", maker - graph->edges.items);
         }

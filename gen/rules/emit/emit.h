@@ -22,9 +22,13 @@
 
 typedef struct {
     const Graph *graph;
-    const char *program; // cuninja itself
-    StrList watched;     // whatever calls for another gen, from the build folder
+    const char *program;    // cuninja itself
+    StrList watched;        // whatever calls for another gen, from the build folder
+    Map makers;             // the edge that makes each file
+    const bool *is_default; // for each edge, whether a build of the default targets needs it
 } EmitInput;
+
+EmitInput emit_input(const Graph *graph, const char *program, StrList watched);
 
 typedef VEC(SupportFile) Emitted;
 

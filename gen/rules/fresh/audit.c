@@ -137,27 +137,36 @@ bool audit_expect(const Layout *layout, StrList files)
     return true;
 }
 
-static bool forget_all_but(const Layout *layout, ListedSteps kept)
+// The names of the files in `steps` that the back end reads.
+static StrList back_ends_files(const Layout *layout)
+{
+    const StrList names = folder_names(layout_in_state(layout, "steps"));
+    StrList files = {0};
+    EACH (name, names)
+        if (str_ends(*name, STAMP_EXTENSION) || str_ends(*name, DEPFILE_EXTENSION))
+            ADD(&files, *name);
+    return files;
+}
+
+static bool forget_all_but(const Layout *layout, StrList files, ListedSteps kept)
 {
     Map ids = {0};
     EACH (step, kept)
         map_add(&ids, step->id);
     const char *folder = layout_in_state(layout, "steps/");
-    const StrList names = folder_names(folder);
-    EACH (name, names) {
-        const bool is_for_back_end = str_ends(*name, STAMP_EXTENSION) || str_ends(*name, DEPFILE_EXTENSION);
-        if (is_for_back_end && !map_get(&ids, path_stem(*name)) && !file_remove(str_concat(folder, *name)))
+    EACH (name, files)
+        if (!map_get(&ids, path_stem(*name)) && !file_remove(str_concat(folder, *name)))
             return false;
-    }
     return true;
 }
 
 bool audit_forget_unlisted(const Layout *layout)
 {
-    return forget_all_but(layout, listed_steps(layout));
+    const StrList files = back_ends_files(layout);
+    return !files.count || forget_all_but(layout, files, listed_steps(layout));
 }
 
 bool audit_forget_all(const Layout *layout)
 {
-    return forget_all_but(layout, (ListedSteps){0});
+    return forget_all_but(layout, back_ends_files(layout), (ListedSteps){0});
 }

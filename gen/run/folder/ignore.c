@@ -27,7 +27,10 @@ static StrList own_names(const Graph *graph, StrList written)
         const char *name = path_below(*path, graph->layout->build_from_root);
         if (!name || str_equal(name, "."))
             continue;
-        const char *top = str_copy(name, strcspn(name, "/"));
+        const Bytes start = {name, strcspn(name, "/")};
+        if (bytes_are(start, LAST(names)) && str_ends(LAST(names), ".dir"))
+            continue;
+        const char *top = str_copy(start.data, start.size);
         ADD(&names, str_ends(top, ".dir") || str_equal(top, STATE_FOLDER) ? top : name);
     }
     return list_unique(names);

@@ -152,7 +152,7 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool resta
         *path = layout_from_build(layout, *path);
     emit_compile_commands(&graph, &files);
     emit_outputs(&graph, &files);
-    const EmitInput input = {&graph, program_self(), list_unique(watched)};
+    const EmitInput input = emit_input(&graph, program_self(), list_unique(watched));
     emit_steps(&input, &files);
     if (!folder->backend->emit(&input, &files))
         return false;
