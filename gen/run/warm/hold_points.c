@@ -3,9 +3,9 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/map.h"
+#include "formats/system_headers.h"
 #include "rules/fresh/disk.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,7 +25,7 @@ static const char *unescaped(const char *from, const char *to)
 static bool read_marker(Bytes line, Point *point)
 {
     const char *open = memchr(line.data, '"', line.size);
-    if (!open || !isdigit((unsigned char)line.data[2]))
+    if (!open || !line_is_marker(line))
         return false;
     const char *close = memrchr(line.data, '"', line.size);
     const Bytes flags = {close + 1, (size_t)(line.data + line.size - close - 1)};
@@ -43,9 +43,7 @@ Points points_find(Bytes text)
     Points points = {0};
     Point last = {.hash = ""};
     const char *end = text.data + text.size;
-    for (const char *at = text.data; (at = memchr(at, '#', (size_t)(end - at))); at++) {
-        if (at == text.data || at[-1] != '\n' || at + 1 == end || at[1] != ' ')
-            continue;
+    for (const char *at = text.data; at < end && (at = next_directive(at, end)) < end;) {
         const char *line_end = memchr(at, '\n', (size_t)(end - at));
         Point point = {0};
         if (!line_end || !read_marker((Bytes){at, (size_t)(line_end - at)}, &point))
