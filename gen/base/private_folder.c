@@ -17,6 +17,11 @@ bool folder_is_private(const char *folder)
            !(status.st_mode & (S_IRWXG | S_IRWXO));
 }
 
+bool folder_make_private(const char *folder)
+{
+    return (mkdir(folder, S_IRWXU) == 0 || errno == EEXIST) && folder_is_private(folder);
+}
+
 const char *private_folder(const char *purpose)
 {
     const StrList parents = LIST(environment_get("XDG_RUNTIME_DIR"), P_tmpdir);
@@ -24,7 +29,7 @@ const char *private_folder(const char *purpose)
         const char *folder = str_format("%s/cuninja-%u.%s", *parent, (unsigned)geteuid(), purpose);
         if (*folder != '/' || strlen(folder) > LONGEST_FOLDER)
             continue;
-        if ((mkdir(folder, S_IRWXU) == 0 || errno == EEXIST) && folder_is_private(folder))
+        if (folder_make_private(folder))
             return folder;
     }
     return NULL;

@@ -79,8 +79,7 @@ static int keep_folder(void *context)
 
 bool shared_build_open(const SharedBuild *build)
 {
-    const char *parent = path_folder(build->folder);
-    if (!servers_folder() || (mkdir(parent, S_IRWXU) != 0 && errno != EEXIST) || !folder_is_private(parent))
+    if (!servers_folder() || !folder_make_private(path_folder(build->folder)))
         return false;
     if (mkdir(build->folder, S_IRWXU) != 0)
         return errno == EEXIST;
