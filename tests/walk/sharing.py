@@ -16,9 +16,9 @@ from warm import WarmCompilers
 class SharedParses(WarmCompilers):
     def __init__(self) -> None:
         super().__init__()
-        # Large enough to be shared, and quick to parse.
+        # Large enough to be shared on huge pages, and quick to parse.
         header = Path(self.sockets, "padding.h")
-        header.write_text("".join(f"extern int padding_{number:0400};\n" for number in range(1500)))
+        header.write_text("".join(f"extern int padding_{number:0400};\n" for number in range(5500)))
         os.environ.update(CUNINJA_WARM="0", CUNINJA_VERBOSE="1", TMPDIR=self.sockets,
                           NVCC_PREPEND_FLAGS=f"-include {header}")
 
