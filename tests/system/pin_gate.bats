@@ -21,6 +21,23 @@ load pinning
     check
 }
 
+# bats test_tags=once
+@test "a pin is carried over to the source that defines its kernel, not to one that calls it or has a like name" {
+    two_kernels
+    pinned a
+    mv k.cu moved.cu
+    echo '__global__ void a1(int *p) { *p = 1; }' > like.cu
+    echo 'template <int> __global__ void a(int *); void call() { a<64><<<1, 1>>>(0); }' > caller.cu
+    describe 'type: "static", sources: ["like.cu", "caller.cu", "moved.cu"]'
+    run cuninja gen
+    says 'carry it over' 'merge moved.cu'
+    rm moved.cu
+    describe 'type: "static", sources: ["like.cu", "caller.cu"]'
+    run cuninja gen
+    says 'is unused' 'drop it'
+    lacks 'carry it over'
+}
+
 @test "so does the pin of a deleted source, even with nothing to do" {
     two_kernels 'type: "objects", sources: ["*.cu"]'
     echo '__global__ void c() {}' > other.cu

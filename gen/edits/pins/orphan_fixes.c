@@ -29,22 +29,24 @@ const char *orphan_title(const Layout *layout, const Orphan *orphan)
     return str_format("%s of %s in %s", kind, list_join(titles, ", "), orphan->path);
 }
 
-// Before its first compile, only the source can tell.
-static bool makes(const Unit *unit, const UnitFile *ptx, const char *symbol)
+// Its own source is the likeliest heir, and then one of the same name in another folder.
+typedef enum { SAME_SOURCE, SAME_FILE_NAME, ANY_SOURCE, KINSHIP_COUNT } Kinship;
+
+// Before its first compile, only the source can tell. One of another name may merely call the function.
+static bool makes(const Unit *unit, const UnitFile *ptx, const char *symbol, Kinship kinship)
 {
     ArenaMark *mark = arena_mark();
     const char *compiled = str_or(file_text(compiled_ptx_path(ptx->path)), file_text(ptx->path));
     bool found = false;
     if (compiled)
         found = strstr(compiled, str_concat(with_module_id(symbol, unit->module_id), "("));
+    else if (kinship == ANY_SOURCE)
+        found = text_defines(str_or(file_text(unit->source), ""), symbol);
     else
         found = strstr(str_or(file_text(unit->source), ""), plain_name(symbol));
     arena_release(mark);
     return found;
 }
-
-// Its own source is the likeliest heir, and then one of the same name in another folder.
-typedef enum { SAME_SOURCE, SAME_FILE_NAME, ANY_SOURCE, KINSHIP_COUNT } Kinship;
 
 static bool is_kin(const Unit *unit, const Orphan *orphan, Kinship kinship)
 {
@@ -91,7 +93,7 @@ static const Unit *find_heir(Units all, const Orphan *orphan, const char *symbol
             *ptx = files_find_arch(unit->ptx, str_or(orphan->arch, ""));
             if (!*ptx)
                 *ptx = &LAST(unit->ptx);
-            if (file_exists(unit->source) && makes(unit, *ptx, symbol))
+            if (file_exists(unit->source) && makes(unit, *ptx, symbol, kinship))
                 return unit;
         }
     }
