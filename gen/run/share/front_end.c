@@ -9,6 +9,7 @@
 #include "run/share/attempt.h"
 #include "run/share/neutral_text.h"
 #include "run/warm/protocol.h"
+#include "run/warm/servers.h"
 
 #include <string.h>
 
@@ -92,7 +93,7 @@ static const char *take_outputs(Attempt *attempt, Renamings renamings)
         // cicc does not check the last write of its stub, and the temporary folder may be on a disk that is
         // full.
         if (content.size % LEAST_BLOCK_SIZE == 0)
-            return "an output may have been cut short";
+            return "an output ends with a disk block, as it would on a full disk";
         if (memchr(content.data, '\0', content.size) || strstr(content.data, ALIAS_MARK) ||
             !put_files_right(renamings, &content))
             return "an output holds a file's name in another form";
@@ -106,7 +107,7 @@ static StrList settings_for(const SharePoint *point)
     StrList settings = LIST(HOLD_TEXT "=" FILES_PATH TEXT, HOLD_KEYED "=" FILES_PATH MODULE_ID,
                             str_format(HOLD_OFFSET "=%zu", point->size));
     if (point->size >= LEAST_FOR_HUGE_PAGES)
-        ADD(&settings, HOLD_HUGE_PAGES "=1",
+        ADD(&settings, str_concat(HOLD_HUGE_PAGES "=", servers_crowded_mark(str_or(servers_folder(), "/"))),
             str_concat("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:",
                        str_or(environment_get("GLIBC_TUNABLES"), "")));
     return settings;

@@ -109,6 +109,11 @@ static int newest_first(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
+const char *servers_crowded_mark(const char *folder)
+{
+    return path_join(folder, "crowded");
+}
+
 bool servers_trim(const char *folder)
 {
     enum { SECONDS_TO_START = 10 };
@@ -118,6 +123,8 @@ bool servers_trim(const char *folder)
     const int64_t now = file_info(folder).modified;
     EACH (name, names) {
         const char *path = path_join(folder, *name);
+        if (str_equal(path, servers_crowded_mark(folder)))
+            continue;
         const pid_t pid = server_process(path);
         const int64_t last_use = file_info(path).modified;
         const bool is_abandoned = pid < 0 && last_use && (now - last_use) / NANOSECONDS > SECONDS_TO_START;
@@ -135,5 +142,6 @@ bool servers_trim(const char *folder)
         if ((server->memory > share || total > share) && !server_stop(server->socket_path))
             return false;
     }
-    return true;
+    return total > share / 2 ? file_write(servers_crowded_mark(folder), bytes_of(""))
+                             : file_remove(servers_crowded_mark(folder));
 }

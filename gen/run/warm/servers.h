@@ -13,3 +13,5 @@ bool server_stop(const char *socket_path);
 // Stops servers, the longest unused first, until the rest fit into their share of memory. One that does not
 // fit by itself goes at once.
 bool servers_trim(const char *folder);
+// A file that is there if the servers would not fit at twice their size. They then keep no huge pages.
+const char *servers_crowded_mark(const char *folder) NEVER_NULL;

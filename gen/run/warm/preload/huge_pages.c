@@ -64,7 +64,7 @@ static bool gets_huge_page(volatile char *block)
     return faults_so_far() == before + 1;
 }
 
-static void room_close(void)
+void huge_pages_drop(void)
 {
     if (room.from != room.to)
         (void)munmap(room.from, (size_t)(room.to - room.from));
@@ -79,7 +79,7 @@ static void room_open(void)
     room = (Mapping){next_boundary(start), .to = start + heap_size + BLOCK};
     if ((room.from != start && munmap(start, (size_t)(room.from - start)) != 0) ||
         madvise(room.from, (size_t)(room.to - room.from), MADV_HUGEPAGE) != 0)
-        room_close();
+        huge_pages_drop();
 }
 
 static void measure(Mapping mapping)
@@ -102,7 +102,7 @@ static void copy(Mapping mapping)
         if (!is_heap(&mapping, block) || !is_mostly_used(block))
             continue;
         if (!gets_huge_page(room.from)) {
-            room_close();
+            huge_pages_drop();
             return;
         }
         memcpy(room.from, block, BLOCK);
@@ -129,7 +129,7 @@ void huge_pages_copy_heap(void)
     if (!room.from)
         room_open();
     each_private_mapping(copy);
-    room_close();
+    huge_pages_drop();
     forget_peak();
 }
 
@@ -144,7 +144,7 @@ void huge_pages_keep(void)
     while (room.from && size < heap_size && gets_huge_page(room.from + size))
         size += BLOCK;
     if (!size || madvise(room.from, size, MADV_FREE) != 0)
-        room_close();
+        huge_pages_drop();
 }
 
 // The child waits until the kept pages are its alone, since a write to a shared one would split it.
@@ -155,7 +155,7 @@ pid_t huge_pages_fork(void)
         return fork();
     const pid_t child = fork();
     if (child)
-        room_close();
+        huge_pages_drop();
     close(gate[1]);
     char none = 0;
     (void)!read(gate[0], &none, 1);

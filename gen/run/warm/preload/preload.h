@@ -18,12 +18,11 @@ typedef enum {
 
 typedef struct {
     Role role;
-    const char *socket, *token, *lease, *owner, *terminal, *text, *keyed, *edited, *alias;
+    const char *socket, *token, *lease, *owner, *terminal, *text, *keyed, *edited, *alias, *huge_pages;
     int64_t idle, start;
     size_t offset, fixed;
     int report;
     bool is_shared; // its forks work on other sources
-    bool wants_huge_pages;
     bool is_past_point;
     bool is_refused;
 } Hold;
@@ -80,6 +79,7 @@ void huge_pages_measure_heap(void);
 void huge_pages_copy_heap(void);
 // For the server: takes those that a fork has just left, for the next one.
 void huge_pages_keep(void);
+void huge_pages_drop(void);
 pid_t huge_pages_fork(void);
 
 // aliases.c

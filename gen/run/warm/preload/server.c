@@ -214,7 +214,8 @@ static void reap(void)
             end();
         close(forks[i].connection);
         forks[i] = forks[--fork_count];
-        huge_pages_keep();
+        if (!inode_of(hold.huge_pages))
+            huge_pages_keep();
     }
 }
 
@@ -224,6 +225,8 @@ static void serve(void)
     int64_t last_use = seconds_now();
     while (fork_count || (seconds_now() - last_use <= hold.idle && owner_lives() && inode_of(hold.lease) &&
                           inode_of(hold.socket) == socket_inode)) {
+        if (inode_of(hold.huge_pages))
+            huge_pages_drop();
         struct pollfd wanted[] = {{.fd = endings, .events = POLLIN}, {.fd = listener, .events = POLLIN}};
         if (poll(wanted, fork_count < MOST_FORKS ? 2 : 1, LOOK_MILLISECONDS) <= 0)
             continue;
