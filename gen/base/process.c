@@ -174,11 +174,16 @@ static ProcessResult run_to_end(ProcessSpec spec, OutputMode mode)
 
 static int last_status;
 
-ProcessResult process_run(StrList argv, const char *folder, OutputMode mode)
+ProcessResult process_run_spec(ProcessSpec spec, OutputMode mode)
 {
-    const ProcessResult result = run_to_end((ProcessSpec){argv, .folder = folder}, mode);
+    const ProcessResult result = run_to_end(spec, mode);
     last_status = result.status;
     return result;
+}
+
+ProcessResult process_run(StrList argv, const char *folder, OutputMode mode)
+{
+    return process_run_spec((ProcessSpec){argv, .folder = folder}, mode);
 }
 
 int process_failure_status(void)

@@ -36,6 +36,7 @@ typedef int ProcessBody(void *context);
 
 // `folder` may be NULL. Any status but 0 leaves an error recorded.
 ProcessResult process_run(StrList argv, const char *folder, OutputMode mode);
+ProcessResult process_run_spec(ProcessSpec spec, OutputMode mode);
 // For a process that ends on an error: the status of the last program that it ran, if that failed; else 1.
 int process_failure_status(void);
 // Returns only on failure.

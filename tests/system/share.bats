@@ -149,19 +149,25 @@ same_as_cold() {
     write_sources
     seq 20000 | sed "s/.*/struct Padding& { int member_$(printf '%0100d' 0); };/" > src/padding.h
     declare -f held > ../held.bash
-    script ../bin/kept "temporary=$temporary; . ../held.bash; held | sed s/environ/smaps_rollup/ | xargs grep -h LazyFree > kept"
+    script ../bin/kept "temporary=$temporary; . ../held.bash; held | sed s/environ/smaps_rollup/ | xargs cat > sizes; grep LazyFree sizes > kept"
     write_makefile 'compile 1' 'compile 2' 'compile 3' kept
     export CUNINJA_SHARE=check CUNINJA_VERBOSE=1
     # prctl(PR_SET_THP_DISABLE)
     run -0 perl -e 'syscall(157, 41, 1, 0, 0, 0) == 0 and exec "make"'
     says 'k3.compute_90.cicc: cicc shares' 'k3.cudafe: cudafe++ shares'
     run -1 grep '[1-9]' kept
+    grep ^Rss sizes > in-use
     grep -qE '\[(always|madvise)\]' /sys/kernel/mm/transparent_hugepage/enabled || skip "this machine has no huge pages"
     rm -r .cuninja
     run -0 make
     says 'k3.compute_90.cicc: cicc shares' 'k3.cudafe: cudafe++ shares'
     # Each of the two keeps them for its next fork.
     [ "$(grep -c '[1-9]' kept)" = 2 ]
+    # All fit into this limit, but not twice.
+    rm -r .cuninja
+    CUNINJA_WARM_MEMORY=$(awk '{ sum += $2 } END { print int(sum * 1.5 / 1024) }' in-use) run -0 make
+    says 'k3.compute_90.cicc: cicc shares' 'k3.cudafe: cudafe++ shares'
+    run -1 grep '[1-9]' kept
 }
 
 # bats test_tags=once
@@ -187,6 +193,9 @@ same_as_cold() {
     run -0 make
     grep -q 'in the compilation of "src/k3.cu"' cold.log
     diff <(sort -u shared.log) <(sort -u cold.log)
+    # cicc leaves this file after an error.
+    wait_until nothing_is_left
+    [ -z "$(find "$temporary" .cuninja -name '*.lgenfe.bc')" ]
     says 'cicc runs cold: sharing has not been compared for' 'host compiler runs cold: sharing has not been compared for -g'
     CUNINJA_SHARE=yes run -1 compile 1
     says 'CUNINJA_SHARE is "yes"' 'on, off or check'

@@ -60,13 +60,13 @@ static Outcome start_server(const Attempt *attempt, const char *place, StrList a
     ADD(&settings, str_concat(HOLD_SOCKET "=", socket_of(place)), str_concat(HOLD_TOKEN "=", token_of(place)),
         str_concat(HOLD_LEASE "=", attempt->build.folder), str_concat(HOLD_IDLE "=", IDLE_SECONDS),
         str_format(HOLD_OWNER "=/proc/%d/stat", (int)attempt->build.owner),
-        str_format(HOLD_START "=%" PRId64, attempt->tool->start),
-        str_concat(HOLD_FILES "=", attempt->folder));
+        str_format(HOLD_START "=%" PRId64, attempt->tool->start), str_concat(HOLD_FILES "=", attempt->folder),
+        str_concat("TMPDIR=", attempt->build.folder));
     // One that was killed has left its socket.
     (void)server_stop(socket_of(place));
     const Outcome outcome = launch_new(argv, settings);
     if (!held_is_ready(place))
-        work_give_up(place, str_or(outcome.reason, "it could not be held"));
+        work_give_up(place, str_or(outcome.reason, "it could not be held, or has had to give up its memory"));
     else if (servers_trim(servers_folder()) && !held_is_ready(place))
         work_give_up(place, "it does not fit into the memory for held compilers");
     return outcome;

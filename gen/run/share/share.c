@@ -29,7 +29,12 @@ static bool run_cold(const SharedTool *tool)
 {
     StrList argv = LIST(tool->launcher);
     list_extend(&argv, tool->argv);
-    return process_run(argv, NULL, OUTPUT_INHERIT).status == 0;
+    return process_run_spec((ProcessSpec){argv, .settings = tool->settings}, OUTPUT_INHERIT).status == 0;
+}
+
+static ProcessResult run_captured(const SharedTool *tool)
+{
+    return process_run_spec((ProcessSpec){tool->argv, .settings = tool->settings}, OUTPUT_CAPTURE_BOTH);
 }
 
 static bool deliver(const Attempt *attempt)
@@ -74,8 +79,7 @@ static bool cold_runs_differ(const SharedTool *tool, const char *path)
     enum { MORE_RUNS = 3 };
     Bytes first;
     for (size_t i = 0; i < MORE_RUNS && tool->kind == SHARE_FRONT_END; i++)
-        if (file_read(path, &first) && !process_run(tool->argv, NULL, OUTPUT_CAPTURE_BOTH).status &&
-            !file_holds(path, first))
+        if (file_read(path, &first) && !run_captured(tool).status && !file_holds(path, first))
             return true;
     return false;
 }
@@ -83,7 +87,7 @@ static bool cold_runs_differ(const SharedTool *tool, const char *path)
 static bool check(const Attempt *attempt)
 {
     const SharedTool *tool = attempt->tool;
-    const ProcessResult cold = process_run(tool->argv, NULL, OUTPUT_CAPTURE_BOTH);
+    const ProcessResult cold = run_captured(tool);
     fputs(cold.output, stderr);
     // On a terminal, the shared run's have colours.
     const bool messages_differ = !isatty(STDERR_FILENO) && !bytes_are(attempt->messages, cold.output);

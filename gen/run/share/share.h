@@ -22,6 +22,7 @@ typedef struct {
     const Step *step;
     StrList argv;
     const char *launcher; // or NULL
+    StrList settings;     // for a cold run, over the environment
     int64_t start;        // of the step, by the file system's clock
     bool is_first_run;    // of the step, so other sources are likely to be compiled too
     bool is_verbose;

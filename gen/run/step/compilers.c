@@ -68,7 +68,7 @@ static bool run_with_listing(Run *run, StrList argv)
     if (!step->callers_file) {
         depfile_request(run, &argv);
         if (step->kind == STEP_HOST && !step->launcher)
-            return tool_run_shared(run, SHARE_HOST_COMPILER, argv, NULL);
+            return tool_run_shared(run, (SharedTool){SHARE_HOST_COMPILER, .argv = argv});
         return tool_run(argv);
     }
     const DepfileFlags depfile = flags_for_depfile(argv);

@@ -80,7 +80,7 @@ static const char *preprocessor_key(const Run *run)
 static bool run_preprocessor(const Run *run, const WarmTool *warm, StrList argv)
 {
     if (!warm)
-        return tool_run_shared(run, SHARE_PREPROCESSOR, argv, NULL);
+        return tool_run_shared(run, (SharedTool){SHARE_PREPROCESSOR, .argv = argv});
     WarmTool tool = *warm;
     tool.name = "preprocessor";
     tool.argv = argv;
@@ -102,29 +102,47 @@ static bool make_callers_depfile(const Run *run, const WarmTool *warm)
     return warm_preprocess(&tool);
 }
 
+// cicc leaves a temporary file if it fails or is killed. Here the step's next run finds that.
+static const char *temporary_folder(const Run *run)
+{
+    const char *name = str_concat("temporary/", layout_step_id(&run->layout, run->step.outputs.items[0]));
+    return path_join(run->layout.root, layout_in_state(&run->layout, name));
+}
+
+// A launcher may start a server, which would outlast the folder.
+static StrList compiler_settings(const Run *run)
+{
+    return run->step.launcher ? (StrList){0} : LIST(str_concat("TMPDIR=", temporary_folder(run)));
+}
+
 static bool run_compiler(const Run *run, const WarmTool *warm, const char *module_file)
 {
     const Step *step = &run->step;
     if (!warm)
-        return tool_run_shared(run, SHARE_FRONT_END, step->command, step->launcher);
+        return tool_run_shared(run,
+                               (SharedTool){SHARE_FRONT_END, .argv = step->command,
+                                            .launcher = step->launcher, .settings = compiler_settings(run)});
     WarmTool tool = *warm;
     tool.name = path_name(step->command.items[0]);
     tool.argv = step->command;
     tool.key = step_key(run, LIST(step->frontend.module), (StrList){0});
     tool.module_file = module_file;
     tool.launcher = step->launcher;
+    tool.settings = compiler_settings(run);
     return warm_compile(&tool);
 }
 
 static bool run_front_half(const Run *run, const WarmTool *warm, const char *module_file, StrList argv)
 {
     if (!warm)
-        return tool_run(argv);
+        return !process_run_spec((ProcessSpec){argv, .settings = compiler_settings(run)}, OUTPUT_INHERIT)
+                    .status;
     WarmTool tool = *warm;
     tool.name = "cicc-front";
     tool.argv = argv;
     tool.key = step_key(run, LIST(run->step.frontend.module), (StrList){0});
     tool.module_file = module_file;
+    tool.settings = compiler_settings(run);
     return warm_compile(&tool);
 }
 
@@ -194,10 +212,16 @@ bool run_frontend(Run *run)
     const char *module_file = path_join(path_folder(output), MODULE_ID_NAME);
     if (!file_update(module_file, bytes_of(step->frontend.module)) || !drafting_plan(&drafting))
         return false;
-    if (drafting.is_chosen && (!run_front_half(run, warm, module_file, drafting.halves.front) ||
-                               !mend_stub(step) || !drafting_finish(&drafting)))
+    if (!folder_make(temporary_folder(run)))
         return false;
-    return drafting.is_chosen || (run_compiler(run, warm, module_file) && mend_stub(step) &&
-                                  mark_lambdas(step) && log_compile(run, &digest) &&
-                                  outputs_install(run, step->command.items[0]) && drafting_retire(&drafting));
+    const bool has_compiled = drafting.is_chosen
+                                  ? run_front_half(run, warm, module_file, drafting.halves.front)
+                                  : run_compiler(run, warm, module_file);
+    folder_remove(temporary_folder(run));
+    if (!has_compiled || !mend_stub(step))
+        return false;
+    if (drafting.is_chosen)
+        return drafting_finish(&drafting);
+    return mark_lambdas(step) && log_compile(run, &digest) && outputs_install(run, step->command.items[0]) &&
+           drafting_retire(&drafting);
 }

@@ -2,14 +2,12 @@
 
 #include "run/step/tools.h"
 
-bool tool_run_shared(const Run *run, SharedKind kind, StrList argv, const char *launcher)
+bool tool_run_shared(const Run *run, SharedTool tool)
 {
-    return share_run(&(SharedTool){.kind = kind,
-                                   .step = &run->step,
-                                   .argv = argv,
-                                   .launcher = launcher,
-                                   .start = run->tracker.start,
-                                   .is_first_run = !run->tracker.last.command,
-                                   .is_verbose = step_is_verbose(run),
-                                   .lacks_memory = run->is_alone});
+    tool.step = &run->step;
+    tool.start = run->tracker.start;
+    tool.is_first_run = !run->tracker.last.command;
+    tool.is_verbose = step_is_verbose(run);
+    tool.lacks_memory = run->is_alone;
+    return share_run(&tool);
 }

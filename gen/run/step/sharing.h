@@ -4,5 +4,5 @@
 #include "run/share/share.h"
 #include "run/step/run.h"
 
-// As tool_run. `launcher` may be NULL.
-bool tool_run_shared(const Run *run, SharedKind kind, StrList argv, const char *launcher);
+// As tool_run. Of `tool`, the caller sets the kind and the command, with its launcher and settings.
+bool tool_run_shared(const Run *run, SharedTool tool);

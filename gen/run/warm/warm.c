@@ -27,7 +27,7 @@ static bool run_cold(const WarmTool *tool)
 {
     StrList argv = LIST(tool->launcher);
     list_extend(&argv, tool->argv);
-    return process_run(argv, NULL, OUTPUT_INHERIT).status == 0;
+    return process_run_spec((ProcessSpec){argv, .settings = tool->settings}, OUTPUT_INHERIT).status == 0;
 }
 
 static Outcome compile_warm(Holder *holder, Bytes text)
@@ -51,7 +51,7 @@ static Outcome compile_warm(Holder *holder, Bytes text)
     }
     if (lease->token || !point || !holder_may_start(holder))
         return outcome;
-    outcome = holder_start(holder, point, (StrList){0});
+    outcome = holder_start(holder, point, tool->settings);
     if (outcome.reason)
         holder_reject(holder, outcome.reason);
     else

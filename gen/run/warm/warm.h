@@ -26,6 +26,7 @@ typedef struct {
     const char *module_file; // which the key covers too, though it may be written anew; or NULL
     const char *depfile;     // that a preprocessor writes
     const char *launcher;    // or NULL
+    StrList settings;        // over the environment
 } WarmTool;
 
 bool warm_is_on(void);
