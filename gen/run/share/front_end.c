@@ -102,14 +102,22 @@ static const char *take_outputs(Attempt *attempt, Renamings renamings)
     return NULL;
 }
 
+static StrList huge_page_settings(void)
+{
+    const char *tunables = str_or(environment_get("GLIBC_TUNABLES"), "");
+    // cicc's jemalloc frees most of the heap half way. With this, the kernel takes that only if it needs it.
+    const char *options = str_or(environment_get("MALLOC_CONF"), "muzzy_decay_ms:-1");
+    return LIST(str_concat(HOLD_HUGE_PAGES "=", servers_crowded_mark(str_or(servers_folder(), "/"))),
+                str_concat("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:", tunables),
+                str_concat("MALLOC_CONF=", options));
+}
+
 static StrList settings_for(const SharePoint *point)
 {
     StrList settings = LIST(HOLD_TEXT "=" FILES_PATH TEXT, HOLD_KEYED "=" FILES_PATH MODULE_ID,
                             str_format(HOLD_OFFSET "=%zu", point->size));
     if (point->size >= LEAST_FOR_HUGE_PAGES)
-        ADD(&settings, str_concat(HOLD_HUGE_PAGES "=", servers_crowded_mark(str_or(servers_folder(), "/"))),
-            str_concat("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:",
-                       str_or(environment_get("GLIBC_TUNABLES"), "")));
+        list_extend(&settings, huge_page_settings());
     return settings;
 }
 
