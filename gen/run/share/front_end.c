@@ -107,7 +107,8 @@ static StrList huge_page_settings(void)
     const char *tunables = str_or(environment_get("GLIBC_TUNABLES"), "");
     // cicc's jemalloc frees most of the heap half way. With this, the kernel takes that only if it needs it.
     const char *options = str_or(environment_get("MALLOC_CONF"), "muzzy_decay_ms:-1");
-    return LIST(str_concat(HOLD_HUGE_PAGES "=", servers_crowded_mark(str_or(servers_folder(), "/"))),
+    return LIST(HOLD_HUGE_PAGES "=1",
+                str_concat(HOLD_CROWDED "=", servers_crowded_mark(str_or(servers_folder(), "/"))),
                 str_concat("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:", tunables),
                 str_concat("MALLOC_CONF=", options));
 }

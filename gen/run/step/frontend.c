@@ -102,7 +102,7 @@ static bool make_callers_depfile(const Run *run, const WarmTool *warm)
     return warm_preprocess(&tool);
 }
 
-// cicc leaves a temporary file if it fails or is killed. Here the step's next run finds that.
+// cicc leaves a temporary file if it fails or is killed. This folder goes after each run.
 static const char *temporary_folder(const Run *run)
 {
     const char *name = str_concat("temporary/", layout_step_id(&run->layout, run->step.outputs.items[0]));

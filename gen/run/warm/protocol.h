@@ -23,9 +23,10 @@
 #define HOLD_FIXED "CUNINJA_HOLD_FIXED"
 // For a tool that serves several sources: the folder of the first one's files.
 #define HOLD_FILES "CUNINJA_HOLD_FILES"
-// For such a cicc or cudafe++ whose forks are to copy their heap: a file that forbids it to keep pages for
-// them.
+// For such a cicc or cudafe++: set if its forks are to copy their heap; and a file that forbids it to keep
+// pages for them.
 #define HOLD_HUGE_PAGES "CUNINJA_HOLD_HUGE_PAGES"
+#define HOLD_CROWDED "CUNINJA_HOLD_CROWDED"
 // For such a preprocessor: the source in its arguments, and the name that it gets to see in its place.
 #define HOLD_SOURCE "CUNINJA_HOLD_SOURCE"
 #define HOLD_ALIAS "CUNINJA_HOLD_ALIAS"

@@ -173,7 +173,7 @@ void reach_point(void)
     hold.is_past_point = true;
     if (hold.is_shared)
         aliases_find();
-    if (*hold.huge_pages && !hold.is_refused)
+    if (hold.wants_huge_pages && !hold.is_refused)
         huge_pages_measure_heap();
     if (!hold.is_refused && server_split())
         resume(messages);
@@ -242,7 +242,8 @@ __attribute__((constructor)) static void start(int argc, char **argv)
                   .edited = setting(HOLD_EDITED),
                   .alias = setting(HOLD_ALIAS),
                   .is_shared = *setting(HOLD_FILES),
-                  .huge_pages = setting(HOLD_HUGE_PAGES),
+                  .crowded = setting(HOLD_CROWDED),
+                  .wants_huge_pages = *setting(HOLD_HUGE_PAGES),
                   .idle = number_setting(HOLD_IDLE),
                   .start = number_setting(HOLD_START),
                   .offset = (size_t)number_setting(HOLD_OFFSET),

@@ -165,7 +165,7 @@ int hook_fxstat(int version, int descriptor, struct stat *status)
 void *hook_mmap(void *wanted, size_t size, int access, int flags, int descriptor, off_t offset)
 {
     void *address = mmap64(wanted, size, access, flags, descriptor, offset);
-    if (address != MAP_FAILED && (flags & MAP_ANONYMOUS) && hold.role == ROLE_READER && *hold.huge_pages)
+    if (address != MAP_FAILED && (flags & MAP_ANONYMOUS) && hold.wants_huge_pages)
         huge_pages_advise(address, size);
     if (address == wanted && (access & PROT_WRITE) && flags == MAP_PRIVATE)
         image_mapped(address, size, descriptor, offset);

@@ -18,11 +18,12 @@ typedef enum {
 
 typedef struct {
     Role role;
-    const char *socket, *token, *lease, *owner, *terminal, *text, *keyed, *edited, *alias, *huge_pages;
+    const char *socket, *token, *lease, *owner, *terminal, *text, *keyed, *edited, *alias, *crowded;
     int64_t idle, start;
     size_t offset, fixed;
     int report;
     bool is_shared; // its forks work on other sources
+    bool wants_huge_pages;
     bool is_past_point;
     bool is_refused;
 } Hold;

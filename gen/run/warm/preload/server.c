@@ -214,7 +214,7 @@ static void reap(void)
             end();
         close(forks[i].connection);
         forks[i] = forks[--fork_count];
-        if (!inode_of(hold.huge_pages))
+        if (!inode_of(hold.crowded))
             huge_pages_keep();
     }
 }
@@ -225,7 +225,7 @@ static void serve(void)
     int64_t last_use = seconds_now();
     while (fork_count || (seconds_now() - last_use <= hold.idle && owner_lives() && inode_of(hold.lease) &&
                           inode_of(hold.socket) == socket_inode)) {
-        if (inode_of(hold.huge_pages))
+        if (inode_of(hold.crowded))
             huge_pages_drop();
         struct pollfd wanted[] = {{.fd = endings, .events = POLLIN}, {.fd = listener, .events = POLLIN}};
         if (poll(wanted, fork_count < MOST_FORKS ? 2 : 1, LOOK_MILLISECONDS) <= 0)
