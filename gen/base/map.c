@@ -19,14 +19,9 @@ static void grow(Map *map)
     const Map old = *map;
     map->capacity = MAX(old.capacity * 4, 16);
     map->slots = arena_alloc(map->capacity * sizeof *map->slots);
-    for (const MapSlot *slot = old.slots; slot && slot < old.slots + old.capacity; slot++) {
-        if (!slot->key)
-            continue;
-        size_t i = slot->hash & (map->capacity - 1);
-        while (map->slots[i].key)
-            i = (i + 1) & (map->capacity - 1);
-        map->slots[i] = *slot;
-    }
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.slots[i].key)
+            *find_slot(map, bytes_of(old.slots[i].key), old.slots[i].hash) = old.slots[i];
 }
 
 void *map_get_bytes(const Map *map, Bytes key)
