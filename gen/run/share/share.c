@@ -27,9 +27,7 @@ static const char *title(const SharedTool *tool)
 
 static bool run_cold(const SharedTool *tool)
 {
-    StrList argv = LIST(tool->launcher);
-    list_extend(&argv, tool->argv);
-    return process_run_spec((ProcessSpec){argv, .settings = tool->settings}, OUTPUT_INHERIT).status == 0;
+    return launch_cold(tool->launcher, tool->argv, tool->settings);
 }
 
 static ProcessResult run_captured(const SharedTool *tool)

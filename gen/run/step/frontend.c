@@ -19,6 +19,7 @@
 #include "run/step/lambda_sources.h"
 #include "run/step/sharing.h"
 #include "run/step/tools.h"
+#include "run/warm/launch.h"
 #include "run/warm/warm.h"
 
 #include <string.h>
@@ -135,8 +136,7 @@ static bool run_compiler(const Run *run, const WarmTool *warm, const char *modul
 static bool run_front_half(const Run *run, const WarmTool *warm, const char *module_file, StrList argv)
 {
     if (!warm)
-        return !process_run_spec((ProcessSpec){argv, .settings = compiler_settings(run)}, OUTPUT_INHERIT)
-                    .status;
+        return launch_cold(NULL, argv, compiler_settings(run));
     WarmTool tool = *warm;
     tool.name = "cicc-front";
     tool.argv = argv;

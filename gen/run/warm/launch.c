@@ -116,6 +116,13 @@ static int library_open(void)
     return -1;
 }
 
+bool launch_cold(const char *launcher, StrList argv, StrList settings)
+{
+    StrList command = LIST(launcher);
+    list_extend(&command, argv);
+    return process_run_spec((ProcessSpec){command, .settings = settings}, OUTPUT_INHERIT).status == 0;
+}
+
 Outcome launch_new(StrList argv, StrList settings)
 {
     Channels channels;

@@ -13,6 +13,8 @@ typedef struct {
 
 // `settings` are NAME=VALUE, for the library.
 Outcome launch_new(StrList argv, StrList settings);
+// Runs the tool without the library, and fails as process_run does. `launcher` may be NULL.
+bool launch_cold(const char *launcher, StrList argv, StrList settings);
 // `files` is the folder that the fork finds at FILES_PATH, if its server has one there.
 Outcome launch_fork(const char *socket_path, const char *token, const char *files);
 

@@ -25,9 +25,7 @@ bool warm_step_is_known(const Layout *layout, const char *output)
 
 static bool run_cold(const WarmTool *tool)
 {
-    StrList argv = LIST(tool->launcher);
-    list_extend(&argv, tool->argv);
-    return process_run_spec((ProcessSpec){argv, .settings = tool->settings}, OUTPUT_INHERIT).status == 0;
+    return launch_cold(tool->launcher, tool->argv, tool->settings);
 }
 
 static Outcome compile_warm(Holder *holder, Bytes text)
