@@ -150,7 +150,7 @@ same_as_cold() {
     seq 20000 | sed "s/.*/struct Padding& { int member_$(printf '%0100d' 0); };/" > src/padding.h
     declare -f held > ../held.bash
     script ../bin/kept "temporary=$temporary; . ../held.bash; held | sed s/environ/smaps_rollup/ | xargs cat > sizes; grep LazyFree sizes > kept"
-    write_makefile 'compile 1' 'compile 2' 'compile 3' kept
+    write_makefile 'compile 1 -t 1' 'compile 2 -t 1' 'compile 3 -t 1' kept
     export CUNINJA_SHARE=check CUNINJA_VERBOSE=1
     # prctl(PR_SET_THP_DISABLE)
     run -0 perl -e 'syscall(157, 41, 1, 0, 0, 0) == 0 and exec "make"'
@@ -161,8 +161,8 @@ same_as_cold() {
     rm -r .cuninja
     run -0 make
     says 'k3.compute_90.cicc: cicc shares' 'k3.cudafe: cudafe++ shares'
-    # Each of the two keeps them for its next fork.
-    [ "$(grep -c '[1-9]' kept)" = 2 ]
+    # With one fork at a time, the two pass one fork's pages back and forth.
+    [ "$(grep -c '[1-9]' kept)" = 1 ]
     # All fit into this limit, but not twice.
     rm -r .cuninja
     CUNINJA_WARM_MEMORY=$(awk '{ sum += $2 } END { print int(sum * 1.5 / 1024) }' in-use) run -0 make

@@ -133,8 +133,7 @@ void huge_pages_copy_heap(void)
     forget_peak();
 }
 
-// Free ones are soon split up, or handed to a hypervisor, and then take longer to get than they save. The
-// kernel may take these back at any time.
+// The kernel may take these back at any time.
 void huge_pages_keep(void)
 {
     if (!heap_size || room.from)
@@ -147,18 +146,7 @@ void huge_pages_keep(void)
         huge_pages_drop();
 }
 
-// The child waits until the kept pages are its alone, since a write to a shared one would split it.
-pid_t huge_pages_fork(void)
+bool huge_pages_are_kept(void)
 {
-    int gate[2];
-    if (!room.from || pipe2(gate, O_CLOEXEC) != 0)
-        return fork();
-    const pid_t child = fork();
-    if (child)
-        huge_pages_drop();
-    close(gate[1]);
-    char none = 0;
-    (void)!read(gate[0], &none, 1);
-    close(gate[0]);
-    return child;
+    return room.from;
 }

@@ -80,8 +80,17 @@ void huge_pages_measure_heap(void);
 void huge_pages_copy_heap(void);
 // For the server: takes those that a fork has just left, for the next one.
 void huge_pages_keep(void);
+bool huge_pages_are_kept(void);
 void huge_pages_drop(void);
-pid_t huge_pages_fork(void);
+
+// page_pool.c, for the server.
+void page_pool_open(void);
+// When this can be read, and at least now and then, call page_pool_tend. It may be negative.
+int page_pool_descriptor(void);
+void page_pool_tend(void);
+pid_t page_pool_fork(void);
+// After a fork's end.
+void page_pool_take_back(void);
 
 // aliases.c
 void aliases_find(void);

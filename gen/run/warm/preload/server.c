@@ -181,7 +181,7 @@ static bool answer(int connection)
     }
     pid_t child = -1;
     if (send(connection, "", 1, MSG_NOSIGNAL) == 1)
-        child = huge_pages_fork();
+        child = page_pool_fork();
     if (child == 0) {
         become_fork(connection, server, sent);
         return true;
@@ -214,8 +214,7 @@ static void reap(void)
             end();
         close(forks[i].connection);
         forks[i] = forks[--fork_count];
-        if (!inode_of(hold.crowded))
-            huge_pages_keep();
+        page_pool_take_back();
     }
 }
 
@@ -223,12 +222,14 @@ static void reap(void)
 static void serve(void)
 {
     int64_t last_use = seconds_now();
+    page_pool_open();
     while (fork_count || (seconds_now() - last_use <= hold.idle && owner_lives() && inode_of(hold.lease) &&
                           inode_of(hold.socket) == socket_inode)) {
-        if (inode_of(hold.crowded))
-            huge_pages_drop();
-        struct pollfd wanted[] = {{.fd = endings, .events = POLLIN}, {.fd = listener, .events = POLLIN}};
-        if (poll(wanted, fork_count < MOST_FORKS ? 2 : 1, LOOK_MILLISECONDS) <= 0)
+        page_pool_tend();
+        struct pollfd wanted[] = {{.fd = endings, .events = POLLIN},
+                                  {.fd = fork_count < MOST_FORKS ? listener : -1, .events = POLLIN},
+                                  {.fd = page_pool_descriptor(), .events = POLLIN}};
+        if (poll(wanted, sizeof wanted / sizeof *wanted, LOOK_MILLISECONDS) <= 0)
             continue;
         if (wanted[0].revents) {
             reap();
