@@ -39,7 +39,8 @@ cold_by_wrapper() {
 
 cold_builds() {
     local peers ARCHS=(90) GENCODE=(-gencode 'arch=compute_90,code=sm_90' -gencode 'arch=compute_90,code=compute_90')
-    contenders=(cuninja cmake meson)
+    # Each of cuninja's builds follows a peer's, so that neither gets the memory that the other has just left.
+    contenders=(cmake cuninja meson)
     prepare wrapper
     for ((round = 1; round <= rounds; round++)); do
         each cold
