@@ -102,6 +102,11 @@ void list_sort(StrList *list)
         qsort(list->items, list->count, sizeof *list->items, compare_strings);
 }
 
+bool sorted_list_has(StrList list, const char *item)
+{
+    return list.count && bsearch(&item, list.items, list.count, sizeof *list.items, compare_strings);
+}
+
 const char *list_join(StrList list, const char *separator)
 {
     Buffer joined = {0};

@@ -28,6 +28,7 @@ size_t list_find(StrList list, const char *item);
 bool list_has(StrList list, const char *item);
 bool list_equal(StrList a, StrList b);
 void list_sort(StrList *list);
+bool sorted_list_has(StrList list, const char *item);
 const char *list_join(StrList list, const char *separator) NEVER_NULL;
 // The non-empty pieces between any of `separators`.
 StrList list_split(const char *text, const char *separators);

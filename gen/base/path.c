@@ -39,7 +39,9 @@ const char *path_join(const char *folder, const char *path)
 {
     if (*path == '/')
         return normalize(path);
-    return normalize(str_format("%s/%s", folder, path));
+    char *joined = arena_alloc(strlen(folder) + strlen(path) + sizeof "/");
+    stpcpy(stpcpy(stpcpy(joined, folder), "/"), path);
+    return normalize(joined);
 }
 
 const char *path_folder(const char *path)

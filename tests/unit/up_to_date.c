@@ -104,6 +104,27 @@ TEST(a_step_runs_when_anything_that_it_saw_has_changed)
     assert_true(must_run(&moved, layout_record(&layout, OUTPUT), COMMAND));
 }
 
+// What such headers probe for is remembered from step to step, and such folders are searched by their names.
+TEST(a_step_runs_when_a_search_of_installed_folders_would_end_elsewhere)
+{
+    const char *header = path_join(layout.root, "sysroot/include/lib/a.h");
+    const char *flags = str_format("-I%s/sysroot/first -I%s/sysroot/include", layout.root, layout.root);
+    put("sysroot/first/lib/old.h", "");
+    const StrList names = LIST("lib/one.h", "lib/two.h");
+    EACH (name, names) {
+        put(header, str_format("#if __has_include(<%s>) || __has_include(\"other.h\")", *name));
+        build(NULL, flags, header);
+        build(NULL, flags, header);
+        put("sysroot/first/lib/unrelated.h", "");
+        assert_false(is_stale());
+        put(path_join("sysroot/first", *name), "");
+        assert_true(is_stale());
+    }
+    build(NULL, flags, header);
+    put("sysroot/first/lib/a.h", "");
+    assert_true(is_stale());
+}
+
 TEST(a_step_runs_when_a_search_would_end_elsewhere)
 {
     put("first/lib/old.h", "");

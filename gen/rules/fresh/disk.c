@@ -16,13 +16,20 @@
 #define NO_VALUE "-"
 
 typedef struct {
+    FileInfo info;
+    const char *signature;
+} KnownFile;
+
+typedef struct {
     const char *real_path;
     StrList names;
+    bool is_exact; // no other name leads to a file
 } FolderListing;
 
 // What a search for a header finds at a path.
 typedef struct {
     bool is_match, is_dangling;
+    int64_t changed; // of a match
     const char *nearest_folder;
 } Finding;
 
@@ -93,14 +100,21 @@ StrList names_that_count(const char *folder)
 }
 
 // The caches outlive the records whose names they are asked for.
-static const char *signature_of(Disk *disk, const char *path)
+static const KnownFile *file_at(Disk *disk, const char *path)
 {
-    const char *signature = map_get(&disk->signatures, path);
-    if (!signature) {
-        signature = standing_signature(path);
-        map_put(&disk->signatures, str_duplicate(path), signature);
-    }
-    return signature;
+    KnownFile *file = map_get(&disk->files, path);
+    if (file)
+        return file;
+    file = NEW(KnownFile);
+    file->info = file_info(path);
+    file->signature = standing_signature_of(path, file->info);
+    map_put(&disk->files, str_duplicate(path), file);
+    return file;
+}
+
+FileInfo disk_file_info(Disk *disk, const char *path)
+{
+    return file_at(disk, path)->info;
 }
 
 static const FolderListing *listing_of(Disk *disk, const char *folder)
@@ -111,6 +125,8 @@ static const FolderListing *listing_of(Disk *disk, const char *folder)
     listing = NEW(FolderListing);
     listing->real_path = path_real(folder);
     listing->names = folder_names(folder);
+    // A project may lie on a file system that ignores case, and a folder may hide its names.
+    listing->is_exact = listing->names.count && path_is_installed(folder);
     map_put(&disk->listings, str_duplicate(folder), listing);
     return listing;
 }
@@ -136,9 +152,14 @@ static const char *nearest_folder(Disk *disk, const char *folder)
         return nearest;
     const char *above = strchr(folder + 1, '/') ? nearest_folder(disk, path_folder(folder)) : folder;
     nearest = file_exists(folder) ? folder : above;
-    (void)signature_of(disk, nearest);
+    (void)file_at(disk, nearest);
     map_put(&disk->nearest_folders, folder, nearest);
     return nearest;
+}
+
+static bool may_have(const FolderListing *listing, const char *name)
+{
+    return !listing->is_exact || sorted_list_has(listing->names, name);
 }
 
 // The searches of a folder and of those below it come to the same paths.
@@ -150,12 +171,20 @@ static const Finding *finding_at(Disk *disk, const char *path)
     finding = NEW(Finding);
     const char *folder = path_folder(path);
     finding->nearest_folder = nearest_folder(disk, folder);
-    if (str_equal(finding->nearest_folder, folder)) {
-        finding->is_match = file_info(path).is_regular || is_precompiled_folder(path);
+    if (str_equal(finding->nearest_folder, folder) && may_have(listing_of(disk, folder), path_name(path))) {
+        const FileInfo info = file_info(path);
+        finding->changed = info.changed;
+        finding->is_match = info.is_regular || is_precompiled_folder(path);
         finding->is_dangling = !finding->is_match && file_link_target(path);
     }
     map_put(&disk->findings, path, finding);
     return finding;
+}
+
+int64_t disk_match_changed(const Disk *disk, const char *match)
+{
+    const Finding *finding = map_get(&disk->findings, match);
+    return finding->changed;
 }
 
 static void look_for(Disk *disk, const char *folder, const char *spelling, StrList *matches)
@@ -246,7 +275,7 @@ const char *disk_value_now(const Layout *layout, SeenKind kind, const char *name
 
 static const char *present_value(Disk *disk, SeenKind kind, const char *name)
 {
-    return has_signature(kind) ? signature_of(disk, name) : disk_value_now(disk->layout, kind, name);
+    return has_signature(kind) ? file_at(disk, name)->signature : disk_value_now(disk->layout, kind, name);
 }
 
 static void observe(Disk *disk, Record *record, Spellings *spellings, SeenKind kind, const char *name)

@@ -1,6 +1,7 @@
 // The disk at one moment, and whether a record still holds on it. Each file is looked at once.
 #pragma once
 
+#include "base/file.h"
 #include "base/layout.h"
 #include "base/map.h"
 #include "rules/fresh/record.h"
@@ -12,12 +13,16 @@
 typedef struct {
     const Layout *layout;
     bool ignores_variables; // for a caller that cannot know the steps' environment
-    Map signatures, listings, findings, nearest_folders;
+    Map files, listings, findings, nearest_folders;
     // What the searches of folders have come across.
     StrList subfolders, matches;
     StrList dangling; // links that would match if they led somewhere
 } Disk;
 
+// As it was when its signature was taken.
+FileInfo disk_file_info(Disk *disk, const char *path);
+// When one of the matches had last changed, as it was found.
+int64_t disk_match_changed(const Disk *disk, const char *match);
 // What a record would note of `name`; of a folder, only the signature.
 const char *disk_value_now(const Layout *layout, SeenKind kind, const char *name) NEVER_NULL;
 // Adds the present state of `name`. A folder's depends on the headers and probes, so those come first.

@@ -36,7 +36,11 @@ bool file_recall(const char *path)
 
 const char *standing_signature(const char *path)
 {
-    const FileInfo info = file_info(path);
+    return standing_signature_of(path, file_info(path));
+}
+
+const char *standing_signature_of(const char *path, FileInfo info)
+{
     const StrList note = info.exists ? (StrList){0} : read_note(path);
     return note.count ? note.items[0] : info_signature(info);
 }

@@ -1,6 +1,5 @@
 #include "rules/fresh/reads.h"
 
-#include "base/arena.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
@@ -162,8 +161,7 @@ StrList includes_of_assembly(const char *path)
     return names;
 }
 
-// Returns whether some operand comes from a macro.
-static bool find_probes(const char *text, StrList *probes)
+bool find_probes(const char *text, StrList *probes)
 {
     static const char mark[] = "__has_include";
     bool is_indirect = false;
@@ -228,21 +226,6 @@ SourceReads reads_of_sources(StrList paths)
         EACH (directive, directives)
             scan_directives(*text, *directive, &reads.probes);
     return reads;
-}
-
-StrList probes_of_installed(StrList paths)
-{
-    StrList probes = {0};
-    EACH (path, paths) {
-        if (!path_is_installed(*path))
-            continue;
-        ArenaMark *mark = arena_mark();
-        const char *text = file_text(*path);
-        arena_keep(mark);
-        find_probes(str_or(text, ""), &probes);
-        arena_release(mark);
-    }
-    return probes;
 }
 
 StrList includes_of_linker_script(const char *path)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/layout.h"
+#include "rules/fresh/record.h"
 
 // The variables of the environment that compilers and linkers act on.
 #define COMPILER_VARIABLES                                                                                   \
@@ -31,8 +32,8 @@ typedef struct {
 
 // Leaves out installed files.
 SourceReads reads_of_sources(StrList paths);
-// The operands of __has_include that those spell out.
-StrList probes_of_installed(StrList paths);
+// Adds the operands of __has_include that `text` spells out. Returns whether another comes from a macro.
+bool find_probes(const char *text, StrList *probes);
 // The operands of the source's own #include lines.
 StrList includes_of_source(const char *path);
 // The operands of .include and .incbin, if the file is assembly.
@@ -41,6 +42,9 @@ StrList includes_of_assembly(const char *path);
 StrList includes_of_linker_script(const char *path);
 // Stands for what -march=native finds.
 const char *processor_description(void);
+
+// installed_probes.c. Those operands for the record's installed headers, whose signatures must be settled.
+StrList probes_of_installed(const Layout *layout, const Record *record);
 
 // header_links.c. The paths in `folders` that lead through a link to one of `headers`. `spellings`
 // are the operands of #include, as far as they are known.

@@ -29,7 +29,7 @@ void tracker_may_read(Tracker *tracker, const char *path)
     }
     if (now != tracker->start)
         info = file_info(path);
-    map_put(&tracker->before, path, info.exists ? info_signature(info) : standing_signature(path));
+    map_put(&tracker->before, path, standing_signature_of(path, info));
 }
 
 bool tracker_start(Tracker *tracker)
@@ -148,7 +148,6 @@ void tracker_add_headers(Tracker *tracker, StrList headers)
     add_folders(tracker, folders);
     const SourceReads reads = reads_of_sources(headers);
     tracker_add(tracker, SEEN_PROBE, reads.probes);
-    tracker_add(tracker, SEEN_PROBE, probes_of_installed(headers));
     folders = list_copy(tracker->found.names[SEEN_FOLDER]);
     EACH (header, headers)
         if (!path_is_installed(*header))
@@ -214,12 +213,12 @@ static void add_folders_of_links(Tracker *tracker, const char *path, Map *seen)
     }
 }
 
-static bool changed_during_try(const Tracker *tracker, const Seen *seen)
+static bool changed_during_try(const Tracker *tracker, Disk *disk, const Seen *seen)
 {
     const char *before = map_get(&tracker->before, seen->name);
     if (before)
         return !str_equal(before, seen->value);
-    const FileInfo info = file_info(seen->name);
+    const FileInfo info = disk_file_info(disk, seen->name);
     return info.changed >= tracker->start || (seen->kind == SEEN_HEADER && !info.exists);
 }
 
@@ -230,7 +229,7 @@ static const char *observe_files(Tracker *tracker, Disk *disk, SeenKind kind, Ma
         if (!map_add(observed, *path))
             continue;
         disk_observe(disk, &tracker->next, kind, *path);
-        if (!changed_during_try(tracker, &LAST(tracker->next.seen)))
+        if (!changed_during_try(tracker, disk, &LAST(tracker->next.seen)))
             continue;
         // What changes in each try, and was only guessed at, is the tool's own output.
         if (tracker->tries > 1 && list_has(tracker->found.guessed, *path))
@@ -272,12 +271,15 @@ const char *tracker_finish(Tracker *tracker)
     tracker->next = (Record){0};
     const char *header = observe_files(tracker, &disk, SEEN_HEADER, &observed);
     const char *input = observe_files(tracker, &disk, SEEN_INPUT, &observed);
+    if (!header)
+        tracker_add(tracker, SEEN_PROBE, probes_of_installed(tracker->layout, &tracker->next));
     observe_folders(tracker, &disk);
     if (header || input)
         return str_or(header, input);
     // A file that would win a search may have come just after it.
     EACH (match, disk.matches)
-        if (tracker->tries == 1 && map_add(&observed, *match) && file_info(*match).changed >= tracker->start)
+        if (tracker->tries == 1 && disk_match_changed(&disk, *match) >= tracker->start &&
+            !map_get(&observed, *match))
             return *match;
     return NULL;
 }
