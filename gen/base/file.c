@@ -207,12 +207,19 @@ bool file_holds(const char *path, Bytes content)
 
 bool file_write(const char *path, Bytes content)
 {
+    return file_write_pieces(path, (Pieces){.items = &content, .count = 1});
+}
+
+bool file_write_pieces(const char *path, Pieces content)
+{
     if (!folder_make(path_folder(path)))
         return false;
     FILE *file = fopen(path, "we");
     if (!file)
         return fail_system("cannot write %s", path);
-    const bool written = fwrite(content.data, 1, content.size, file) == content.size;
+    bool written = true;
+    EACH (piece, content)
+        written = written && fwrite(piece->data, 1, piece->size, file) == piece->size;
     return (fclose(file) == 0 && written) || fail_system("cannot write %s", path);
 }
 

@@ -48,6 +48,7 @@ bool file_holds(const char *path, Bytes content);
 
 // Writes in place: for files that nobody reads before they are complete.
 bool file_write(const char *path, Bytes content);
+bool file_write_pieces(const char *path, Pieces content);
 // Readers, and a crash, see the old content or the new. Both make missing folders.
 bool file_replace(const char *path, Bytes content);
 // Leaves a file that already has this content untouched.

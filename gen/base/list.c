@@ -107,6 +107,21 @@ bool sorted_list_has(StrList list, const char *item)
     return list.count && bsearch(&item, list.items, list.count, sizeof *list.items, compare_strings);
 }
 
+Pieces pieces_of(Bytes text)
+{
+    Pieces pieces = {0};
+    PUSH(&pieces, text);
+    return pieces;
+}
+
+Bytes pieces_join(Pieces pieces)
+{
+    Buffer joined = {0};
+    EACH (piece, pieces)
+        buffer_add_bytes(&joined, piece->data, piece->size);
+    return buffer_bytes(&joined);
+}
+
 const char *list_join(StrList list, const char *separator)
 {
     Buffer joined = {0};

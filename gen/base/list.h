@@ -6,6 +6,8 @@
 #include "base/vec.h"
 
 typedef VEC(const char *) StrList;
+// One text, in parts that lie elsewhere.
+typedef VEC(Bytes) Pieces;
 
 #define STRINGS_(...) (const char *const[]){__VA_ARGS__}, COUNT(((const char *const[]){__VA_ARGS__}))
 // Both skip NULL.
@@ -30,6 +32,8 @@ bool list_equal(StrList a, StrList b);
 void list_sort(StrList *list);
 bool sorted_list_has(StrList list, const char *item);
 const char *list_join(StrList list, const char *separator) NEVER_NULL;
+Pieces pieces_of(Bytes text);
+Bytes pieces_join(Pieces pieces);
 // The non-empty pieces between any of `separators`.
 StrList list_split(const char *text, const char *separators);
 // The candidate that `word` most likely misspells, or NULL.

@@ -48,13 +48,15 @@ static void the_output_gets_the_lines_of_the_source(void **state)
     (void)state;
     const SourceHead head = source_head_read(
         bytes_of("\n\n#include <a>\n#include <a>\n\n\n\n\n\n\n\n\n#include <b>\n\nint x;\n"));
-    Bytes output = bytes_of(
+    const Bytes output = bytes_of(
         "# 0 \"X\"\n# 1 \"X\"\n# 1 \"a\" 1\nint a;\n# 2 \"X\" 2\n\n# 1 \"b\" 1\n# 4 \"X\" 2\n" HOLDING_LINE
         "# 1 \"k\"\n# 15 \"k\"\nint x;\n");
-    assert_true(source_head_restore(&head, 3, "X", "k", &output));
-    assert_string_equal(output.data, "# 0 \"k\"\n# 1 \"k\"\n\n\n# 1 \"a\" 1\nint a;\n# 4 \"k\" 2\n"
-                                     "# 13 \"k\"\n# 1 \"b\" 1\n# 14 \"k\" 2\n\nint x;\n");
-    assert_false(source_head_restore(&head, 3, "X", "k", &output));
+    Pieces restored = {0};
+    assert_true(source_head_restore(&head, 3, "X", "k", output, &restored));
+    assert_string_equal(pieces_join(restored).data,
+                        "# 0 \"k\"\n# 1 \"k\"\n\n\n# 1 \"a\" 1\nint a;\n# 4 \"k\" 2\n"
+                        "# 13 \"k\"\n# 1 \"b\" 1\n# 14 \"k\" 2\n\nint x;\n");
+    assert_false(source_head_restore(&head, 3, "X", "k", pieces_join(restored), &restored));
 }
 
 static const char *last_hash(const char *name, const char *before, const char *header)
@@ -111,7 +113,7 @@ static void the_rest_repeats_the_pragmas_in_force(void **state)
         "\n#pragma GCC diagnostic ignored \"-Wown\"\n#pragma GCC diagnostic ignored \"-Wlate\"\n"
         "# 3 \"k.cu\"\nint own;\n");
     assert_list(host_text_flags(&text), "-Wno-own");
-    assert_false(bytes_contain(host_text_header(&text, text.points.items), ID));
+    assert_false(bytes_contain(pieces_join(host_text_header(&text, text.points.items)), ID));
 }
 
 static size_t choice_among(PointUse first, PointUse second, size_t start_cost, uint64_t memory)

@@ -228,6 +228,16 @@ SourceReads reads_of_sources(StrList paths)
     return reads;
 }
 
+SourceReads embeds_of_intermediates(StrList paths)
+{
+    SourceReads reads = {0};
+    Bytes text;
+    EACH (path, paths)
+        if (file_map(*path, &text))
+            find_embedded(text.data, &reads);
+    return reads;
+}
+
 StrList includes_of_linker_script(const char *path)
 {
     enum { LARGEST_SCRIPT = 1024 * 1024 };

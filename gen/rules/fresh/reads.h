@@ -32,6 +32,8 @@ typedef struct {
 
 // Leaves out installed files.
 SourceReads reads_of_sources(StrList paths);
+// Only what they embed, for files that file_map can take.
+SourceReads embeds_of_intermediates(StrList paths);
 // Adds the operands of __has_include that `text` spells out. Returns whether another comes from a macro.
 bool find_probes(const char *text, StrList *probes);
 // The operands of the source's own #include lines.

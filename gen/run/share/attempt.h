@@ -10,7 +10,7 @@
 
 typedef struct {
     const char *path; // where a cold run writes it
-    Bytes content;
+    Pieces content;
     bool is_depfile;
 } SharedOutput;
 

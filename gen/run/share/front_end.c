@@ -64,22 +64,18 @@ static const Renaming *renaming_at(Renamings renamings, const char *text)
 }
 
 // Fails at a path that is none of the tool's arguments.
-static bool put_files_right(Renamings renamings, Bytes *text)
+static bool put_files_right(Renamings renamings, Bytes text, Pieces *result)
 {
-    Buffer result = {0};
-    const char *at = text->data;
+    const char *at = text.data;
     for (const char *path = NULL; (path = strstr(at, FILES_PATH));) {
         const Renaming *renaming = renaming_at(renamings, path);
         if (!renaming)
             return false;
-        buffer_add_bytes(&result, at, (size_t)(path - at));
-        buffer_add(&result, renaming->own);
+        PUSH(result, bytes_between(at, path));
+        PUSH(result, bytes_of(renaming->own));
         at = path + strlen(renaming->alias);
     }
-    if (at == text->data)
-        return true;
-    buffer_add(&result, at);
-    *text = buffer_bytes(&result);
+    PUSH(result, bytes_between(at, text.data + text.size));
     return true;
 }
 
@@ -94,10 +90,11 @@ static const char *take_outputs(Attempt *attempt, Renamings renamings)
         // full.
         if (content.size % LEAST_BLOCK_SIZE == 0)
             return "an output ends with a disk block, as it would on a full disk";
+        Pieces pieces = {0};
         if (memchr(content.data, '\0', content.size) || strstr(content.data, ALIAS_MARK) ||
-            !put_files_right(renamings, &content))
+            !put_files_right(renamings, content, &pieces))
             return "an output holds a file's name in another form";
-        PUSH(&attempt->outputs, {layout_temporary(outputs.items[i]), content, false});
+        PUSH(&attempt->outputs, {layout_temporary(outputs.items[i]), pieces, false});
     }
     return NULL;
 }
@@ -156,7 +153,7 @@ const char *attempt_front_end(Attempt *attempt)
     if (bytes_contain(unchecked, ALIAS_MARK) || bytes_contain(unchecked, FILES_PATH))
         return choice_decline(&choice, "its text holds a name that cuninja uses");
     if ((starts &&
-         !file_write(path_join(attempt->folder, HEAD_FILE), neutral_text_head(&text, choice.point))) ||
+         !file_write_pieces(path_join(attempt->folder, HEAD_FILE), neutral_text_head(&text, choice.point))) ||
         !file_write(path_join(attempt->folder, TEXT), rest) || !aliases_write(attempt->folder, names) ||
         !file_write(path_join(attempt->folder, MODULE_ID), bytes_of(tool->step->frontend.module)))
         return choice_decline(&choice, NO_FOLDER);

@@ -131,28 +131,34 @@ static bool pragmas_in_force(Bytes text, StrList *pragmas)
     return true;
 }
 
+// Into a buffer that is used again, since fresh memory for the whole text costs more than all else here.
+static void spell_neutrally(Bytes text, const char *module, Buffer *neutral)
+{
+    Pieces pieces = {0};
+    pieces_add_replaced(&pieces, text, module, NEUTRAL_MODULE_ID);
+    neutral->size = 0;
+    EACH (piece, pieces)
+        buffer_add_bytes(neutral, piece->data, piece->size);
+}
+
 HostText host_text_make(Bytes text, const char *module)
 {
     HostText result = {text, .module = module};
     StrList pragmas = {0};
     if (strlen(module) != strlen(NEUTRAL_MODULE_ID) || !pragmas_in_force(text, &pragmas))
         return result;
-    Buffer neutral = {0};
-    buffer_add_replaced(&neutral, text, module, NEUTRAL_MODULE_ID);
-    result.neutral = buffer_bytes(&neutral);
+    Bytes rest = text;
     // The first line names the source, for declarations that are cudafe++'s own.
-    const Bytes source = line_marker_parse(line_next(&result.neutral)).name;
+    const Bytes source = line_marker_parse(line_next(&rest)).name;
     if (source.size)
         result.source = str_copy(source.data + 1, source.size - 2);
-    const size_t skipped = text.size - result.neutral.size;
-    const size_t limit = (size_t)(first_other_use(text, module) - text.data);
+    result.start = rest.data;
+    const char *limit = first_other_use(text, module);
     Nesting nesting = {0};
-    const char *last_point = result.neutral.data;
-    for (Bytes rest = result.neutral; rest.size;) {
-        const size_t before = result.neutral.size - rest.size;
+    const char *last_point = rest.data;
+    Buffer neutral = {0};
+    while (rest.size && rest.data <= limit) {
         const Bytes line = line_next(&rest);
-        if (skipped + before > limit)
-            break;
         if (*line.data != '#') {
             if (!nesting.dead_from)
                 follow_code(&nesting, line);
@@ -160,9 +166,11 @@ HostText host_text_make(Bytes text, const char *module)
             const Bytes name = line_marker_parse(line).name;
             const bool is_in_source = bytes_equal(name, source);
             if (name.size && is_between_declarations(&nesting) &&
-                share_points_add(&result.points, bytes_between(last_point, line.data), skipped + before,
-                                 is_in_source))
+                share_point_is_due(result.points, (size_t)(line.data - last_point), is_in_source)) {
+                spell_neutrally(bytes_between(last_point, line.data), module, &neutral);
+                share_points_add(&result.points, buffer_bytes(&neutral), (size_t)(line.data - text.data));
                 last_point = line.data;
+            }
             if (is_in_source)
                 break;
         } else if (!follow_directive(&nesting, line)) {
@@ -172,7 +180,7 @@ HostText host_text_make(Bytes text, const char *module)
     return result;
 }
 
-Bytes host_text_header(const HostText *text, const SharePoint *point)
+Pieces host_text_header(const HostText *text, const SharePoint *point)
 {
     Buffer header = {0};
     buffer_format(
@@ -181,8 +189,9 @@ Bytes host_text_header(const HostText *text, const SharePoint *point)
         OLDEST_GCC, NEWEST_GCC);
     buffer_add(&header, "#define " NAMESPACE_MACRO " " UNNAMED_NAMESPACE NEUTRAL_MODULE_ID "\n");
     buffer_add(&header, "# 1 \"" ALIAS_MARK "_source.cu\"\n");
-    buffer_add_bytes(&header, text->neutral.data, point->size);
-    return buffer_bytes(&header);
+    Pieces pieces = pieces_of(buffer_bytes(&header));
+    pieces_add_replaced(&pieces, (Bytes){text->start, point->size}, text->module, NEUTRAL_MODULE_ID);
+    return pieces;
 }
 
 // GCC files a name by its hash, so it finds the header's namespace neither by the neutral name, which has

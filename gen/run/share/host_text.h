@@ -8,7 +8,7 @@
 
 typedef struct {
     Bytes original;
-    Bytes neutral; // with NEUTRAL_MODULE_ID for the module id
+    const char *start; // of what can be shared
     const char *module;
     const char *source; // that it was made of, or NULL
     SharePoints points;
@@ -16,7 +16,8 @@ typedef struct {
 
 // There are no points unless `module` is as long as the neutral id.
 HostText host_text_make(Bytes text, const char *module);
-Bytes host_text_header(const HostText *text, const SharePoint *point);
+// It has NEUTRAL_MODULE_ID for the module id.
+Pieces host_text_header(const HostText *text, const SharePoint *point);
 // What is compiled after the precompiled header, once that has been given the module id.
 Bytes host_text_rest(const HostText *text, const SharePoint *point);
 // GCC forgets a precompiled header's diagnostic pragmas. These flags stand for those that hold for all of it.

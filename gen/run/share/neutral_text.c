@@ -45,17 +45,19 @@ NeutralText neutral_text_make(Bytes text, const char *name, const char *alias)
     if (!bytes_are(line_marker_parse(first).name, quoted) || !line_is_marker(rest))
         return result;
     Buffer added = {0}; // since the last point
-    buffer_add_replaced(&added, first, quoted, str_format("\"%s\"", alias));
-    PUSH(&result.pieces, bytes_of(str_duplicate(added.data)));
+    const char *aliased = str_replace(str_copy(first.data, first.size), quoted, str_format("\"%s\"", alias));
+    buffer_add(&added, aliased);
+    PUSH(&result.pieces, bytes_of(aliased));
     for (const char *at = rest.data, *next = NULL; at < end; at = next) {
         next = next_marker(at, end);
         Bytes lines = {at, (size_t)(next - at)};
         const Bytes marker = line_next(&lines);
         const bool is_in_source = bytes_are(line_marker_parse(marker).name, quoted);
         const bool has_text = lines.data + strspn(lines.data, " \n") < next;
-        if (share_points_add(&result.points, buffer_bytes(&added), (size_t)(at - text.data),
-                             is_in_source && has_text))
+        if (share_point_is_due(result.points, added.size, is_in_source && has_text)) {
+            share_points_add(&result.points, buffer_bytes(&added), (size_t)(at - text.data));
             added.size = 0;
+        }
         if (has_text && (is_in_source || may_end_in_raw_string(lines.data, next)))
             break;
         // Under -g, one marker names the working folder.
@@ -67,10 +69,10 @@ NeutralText neutral_text_make(Bytes text, const char *name, const char *alias)
     return result;
 }
 
-Bytes neutral_text_head(const NeutralText *text, const SharePoint *point)
+Pieces neutral_text_head(const NeutralText *text, const SharePoint *point)
 {
-    Buffer head = {0};
-    for (const Bytes *piece = text->pieces.items; head.size < point->size; piece++)
-        buffer_add_bytes(&head, piece->data, piece->size);
-    return buffer_bytes(&head);
+    Pieces head = {.items = text->pieces.items};
+    for (size_t size = 0; size < point->size; head.count++)
+        size += head.items[head.count].size;
+    return head;
 }

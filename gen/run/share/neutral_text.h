@@ -5,7 +5,7 @@
 #include "run/share/points.h"
 
 typedef struct {
-    VEC(Bytes) pieces; // as far as the points go
+    Pieces pieces; // as far as the points go
     SharePoints points;
 } NeutralText;
 
@@ -13,4 +13,4 @@ typedef struct {
 // place.
 NeutralText neutral_text_make(Bytes text, const char *name, const char *alias);
 // The neutral text up to `point`.
-Bytes neutral_text_head(const NeutralText *text, const SharePoint *point);
+Pieces neutral_text_head(const NeutralText *text, const SharePoint *point);

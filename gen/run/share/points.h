@@ -15,7 +15,9 @@ typedef struct {
 
 typedef VEC(SharePoint) SharePoints;
 
-// Adds the point after `added`, which is the text since the last point. Returns false if that is too close:
-// `is_likely` says that sources often part here, so that any distance will do.
-bool share_points_add(SharePoints *points, Bytes added, size_t rest, bool is_likely);
-void buffer_add_replaced(Buffer *buffer, Bytes text, const char *from, const char *to);
+// Whether a point that lies `distance` after the last is worth having. `is_likely` says that sources often
+// part here, so that any distance will do.
+bool share_point_is_due(SharePoints points, size_t distance, bool is_likely);
+// `added` is the text since the last point.
+void share_points_add(SharePoints *points, Bytes added, size_t rest);
+void pieces_add_replaced(Pieces *pieces, Bytes text, const char *from, const char *to);

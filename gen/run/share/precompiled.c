@@ -32,7 +32,7 @@ typedef struct {
     const SharedBuild *build;
     const char *place;
     StrList flags; // the compiler with all but its files
-    Bytes header;
+    Pieces header;
     int64_t start; // of the step
 } Precompilation;
 
@@ -111,7 +111,7 @@ static const char *precompile(const Precompilation *work)
     ADD(&spec.argv, "-x", "c++-header", source, "-o", str_concat(work->place, IMAGE), "-MD", "-MT", "x",
         "-MF", str_concat(work->place, DEPFILE));
     SubprocessSet set;
-    if (!file_write(source, work->header) || !process_redirect(&spec, OUTPUT_CAPTURE_BOTH) ||
+    if (!file_write_pieces(source, work->header) || !process_redirect(&spec, OUTPUT_CAPTURE_BOTH) ||
         !subprocesses_open(&set, HEED_UNLESS_IGNORED))
         return NO_FOLDER;
     const Subprocess *compiler =
@@ -172,8 +172,8 @@ static const char *take_outputs(Attempt *attempt, const Precompilation *work, co
     list_extend(&paths, headers_in(work->build, str_concat(work->place, DEPFILE)));
     list_extend(&paths, headers_in(work->build, listing));
     const char *depfile = depfile_text((Depfile){"x", paths}, paths.count);
-    PUSH(&attempt->outputs, {argv_value(argv, "-o"), object, false});
-    PUSH(&attempt->outputs, {argv_value(argv, "-MF"), bytes_of(depfile), true});
+    PUSH(&attempt->outputs, {argv_value(argv, "-o"), pieces_of(object), false});
+    PUSH(&attempt->outputs, {argv_value(argv, "-MF"), pieces_of(bytes_of(depfile)), true});
     return NULL;
 }
 

@@ -65,10 +65,11 @@ static const char *take_outputs(Attempt *attempt, const Source *source, size_t c
     // Only -v tells it, and it takes a scan of the text.
     if (attempt->tool->is_verbose)
         attempt->shared_size = source_head_output(text).size;
-    if (!source_head_restore(&source->head, count, alias, source->name, &text))
+    Pieces restored = {0};
+    if (!source_head_restore(&source->head, count, alias, source->name, text, &restored))
         return "its output is not as expected";
-    PUSH(&attempt->outputs, {source->output, text, false});
-    PUSH(&attempt->outputs, {source->depfile, depfile, true});
+    PUSH(&attempt->outputs, {source->output, restored, false});
+    PUSH(&attempt->outputs, {source->depfile, pieces_of(depfile), true});
     return NULL;
 }
 

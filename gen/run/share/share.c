@@ -38,7 +38,7 @@ static ProcessResult run_captured(const SharedTool *tool)
 static bool deliver(const Attempt *attempt)
 {
     EACH (output, attempt->outputs)
-        if (!file_write(output->path, output->content))
+        if (!file_write_pieces(output->path, output->content))
             return false;
     const Bytes messages = attempt->messages;
     return !messages.size || fwrite(messages.data, 1, messages.size, stderr) == messages.size ||
@@ -57,9 +57,10 @@ static StrList files_listed(const char *depfile)
 
 static bool is_on_disk(const SharedOutput *output)
 {
+    const Bytes content = pieces_join(output->content);
     if (!output->is_depfile)
-        return file_holds(output->path, output->content);
-    return list_equal(files_listed(str_or(file_text(output->path), "")), files_listed(output->content.data));
+        return file_holds(output->path, content);
+    return list_equal(files_listed(str_or(file_text(output->path), "")), files_listed(content.data));
 }
 
 // The first that is not what a cold run has just left, or NULL.
@@ -102,7 +103,7 @@ static bool check(const Attempt *attempt)
     }
     const char *shared = str_concat(output->path, ".shared");
     const char *unshared = str_concat(output->path, ".cold");
-    return file_write(shared, output->content) && file_rename(output->path, unshared) &&
+    return file_write_pieces(shared, output->content) && file_rename(output->path, unshared) &&
            (fail("%s: %s differs from %s", title(tool), shared, unshared) ||
             hint("set " SHARE_VARIABLE "=off, and report this"));
 }

@@ -164,23 +164,23 @@ Bytes source_head_moved(const SourceHead *head, size_t count, size_t *fixed)
 }
 
 typedef struct {
-    Buffer text;
+    Pieces text;
     const char *alias, *name;
     size_t line; // of the source, at which the text stands
 } Printer;
 
 static void print(Printer *printer, Bytes held)
 {
-    buffer_add_replaced(&printer->text, held, printer->alias, printer->name);
+    pieces_add_replaced(&printer->text, held, printer->alias, printer->name);
 }
 
 static void move_to(Printer *printer, size_t line)
 {
     if (line < printer->line || line >= printer->line + LEAST_MARKED_GAP)
-        buffer_add(&printer->text, marker(line, printer->name, ""));
+        PUSH(&printer->text, bytes_of(marker(line, printer->name, "")));
     else
         for (size_t i = printer->line; i < line; i++)
-            buffer_add_char(&printer->text, '\n');
+            PUSH(&printer->text, bytes_of("\n"));
     printer->line = line;
 }
 
@@ -210,7 +210,8 @@ static bool restore_includes(Printer *printer, const SourceHead *head, size_t co
             return false;
         move_to(printer, head->directives.items[line - 1].line);
         print(printer, span(held.data, end - strlen(back)));
-        buffer_add(&printer->text, marker(++printer->line, printer->name, " 2"));
+        printer->line++;
+        PUSH(&printer->text, bytes_of(marker(printer->line, printer->name, " 2")));
         held = span(end, held.data + held.size);
         line = take_move(&held, line + 1, printer->alias);
     }
@@ -224,11 +225,11 @@ Bytes source_head_output(Bytes output)
 }
 
 bool source_head_restore(const SourceHead *head, size_t count, const char *alias, const char *name,
-                         Bytes *output)
+                         Bytes output, Pieces *restored)
 {
     const char *holding = str_concat(HOLDING_LINE, marker(1, name, ""));
-    const Bytes held = source_head_output(*output);
-    Bytes rest = span(held.data + held.size, output->data + output->size);
+    const Bytes held = source_head_output(output);
+    Bytes rest = span(held.data + held.size, output.data + output.size);
     if (!bytes_start(rest, holding))
         return false;
     rest = span(rest.data + strlen(holding), rest.data + rest.size);
@@ -245,7 +246,10 @@ bool source_head_restore(const SourceHead *head, size_t count, const char *alias
     const size_t line = take_move(&rest, 1, name);
     if (line > 1)
         move_to(&printer, line);
-    buffer_add_bytes(&printer.text, rest.data, rest.size);
-    *output = buffer_bytes(&printer.text);
-    return !find(*output, ALIAS_MARK);
+    PUSH(&printer.text, rest);
+    *restored = printer.text;
+    EACH (piece, printer.text)
+        if (find(*piece, ALIAS_MARK))
+            return false;
+    return true;
 }

@@ -29,4 +29,4 @@ Bytes source_head_output(Bytes output);
 // Turns the preprocessor's `output` for that text into its output for the source. It has known the text as
 // `alias` until it was held, and then as `name`. Fails if it is not as expected.
 bool source_head_restore(const SourceHead *head, size_t count, const char *alias, const char *name,
-                         Bytes *output);
+                         Bytes output, Pieces *restored);

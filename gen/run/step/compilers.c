@@ -177,7 +177,7 @@ bool run_host(Run *run)
     Digest digest;
     if (!write_fatbin_wrapper(run) || !digest_files(run->step.inputs, &digest))
         return false;
-    const SourceReads embeds = reads_of_sources(run->step.inputs);
+    const SourceReads embeds = embeds_of_intermediates(run->step.inputs);
     StrList headers = record_names(&tracker->last, SEEN_HEADER);
     // Not all side files are known, and the caller may have deleted or overwritten any of them.
     if (run->step.callers_file)
