@@ -386,6 +386,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_PROJECT(a_step_runs_when_anything_that_it_saw_has_changed),
+        IN_PROJECT(a_step_runs_when_a_search_of_installed_folders_would_end_elsewhere),
         IN_PROJECT(a_step_runs_when_a_search_would_end_elsewhere),
         IN_PROJECT(a_change_during_the_run_is_seen),
         IN_PROJECT(changes_within_one_tick_of_the_clock_are_told_apart),
