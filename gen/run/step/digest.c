@@ -11,11 +11,14 @@
 
 #define PLACE_WORDS "__builtin_LINE __builtin_COLUMN __builtin_FILE __builtin_source_location source_location"
 
+static const char *const place_marks[] = {"source_location", "__builtin_LINE", "__builtin_COLUMN"};
+
 typedef struct {
     const char *start, *at, *end;
-    Buffer tokens;   // of all but the library
-    StrList library; // hashes of its stretches
-    StrList exact;   // hashes of the stretches between dead blocks, and their line counts
+    const char *next_marks[COUNT(place_marks)]; // where each stands next, or did before; NULL at first
+    Buffer tokens;                              // of all but the library
+    StrList library;                            // hashes of its stretches
+    StrList exact; // hashes of the stretches between dead blocks, and their line counts
     const char *exact_from;
     StrList portable;     // hashes of the stretches of `tokens` between the names of files
     size_t portable_from; // in `tokens`
@@ -38,6 +41,17 @@ static const char *find(const char *from, const char *end, const char *text)
     return found ? found : end;
 }
 
+// The same up to the end of a text, which a NUL follows. It is several times as fast.
+static const char *find_to_end(const char *from, const char *end, const char *text)
+{
+    for (; from < end; from += strlen(from) + 1) {
+        const char *found = strstr(from, text);
+        if (found)
+            return found;
+    }
+    return end;
+}
+
 static const char *line_end(const char *from, const char *end)
 {
     const char *found = memchr(from, '\n', (size_t)(end - from));
@@ -47,8 +61,14 @@ static const char *line_end(const char *from, const char *end)
 // The standard library and CUDA's own. They are nine tenths of the text, and nobody edits their comments.
 static bool is_library(Bytes file)
 {
-    return bytes_contain(file, "/include/c++/") || bytes_contain(file, "/include/cccl/") ||
-           bytes_contain(file, "/include/cuda/std/") || bytes_contain(file, "/include/cuda/__");
+    static const char *const folders[] = {"/include/c++/", "/include/cccl/", "/include/cuda/std/",
+                                          "/include/cuda/__"};
+    const char *end = file.data + file.size;
+    for (const char *at = file.data; (at = memchr(at, '/', (size_t)(end - at))); at++)
+        for (size_t i = 0; i < COUNT(folders) && end - at > 1 && at[1] == 'i'; i++)
+            if (bytes_start(bytes_between(at, end), folders[i]))
+                return true;
+    return false;
 }
 
 // The function in whose parameter list `at` stands, or NULL.
@@ -84,11 +104,15 @@ static void scan_library(TokenScanner *scanner)
             break;
         last_file = file;
     }
-    static const char *const marks[] = {"source_location", "__builtin_LINE", "__builtin_COLUMN"};
-    for (size_t i = 0; i < COUNT(marks); i++)
-        for (const char *use = start; (use = find(use, at, marks[i])) < at; use++)
-            if (use[strlen(marks[i])] != '"')
+    for (size_t i = 0; i < COUNT(place_marks); i++) {
+        const char *use = scanner->next_marks[i];
+        if (!use || use < start)
+            use = find_to_end(start, scanner->end, place_marks[i]);
+        for (; use < at; use = find_to_end(use + 1, scanner->end, place_marks[i]))
+            if (use[strlen(place_marks[i])] != '"')
                 list_add_unique(&scanner->place_words, enclosing_function(start, use));
+        scanner->next_marks[i] = use;
+    }
     // Where the library's text falls among the user's tokens counts, too.
     ADD(&scanner->library, hash_bytes(bytes_between(start, at)));
     buffer_add_char(&scanner->tokens, '\n');
@@ -295,7 +319,7 @@ static void scan_token(TokenScanner *scanner)
 static bool uses_word(Bytes text, const char *word)
 {
     const char *end = text.data + text.size;
-    for (const char *at = text.data; (at = find(at, end, word)) < end; at++)
+    for (const char *at = text.data; (at = find_to_end(at, end, word)) < end; at++)
         if ((at == text.data || !is_word_char(at[-1])) && !is_word_char(at[strlen(word)]))
             return true;
     return false;

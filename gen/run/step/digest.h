@@ -12,7 +12,7 @@ typedef struct {
     const char *portable; // the same in every checkout, unless the source asks where it stands
 } Digest;
 
-// Blocks under "#if 0", where cudafe++ leaves the device code, count in neither.
+// Blocks under "#if 0", where cudafe++ leaves the device code, count in neither. A NUL must follow the text.
 Digest digest_source(Bytes text);
 
 // The end of the C++ token or comment at `start`. A punctuator is taken sign by sign.
