@@ -163,20 +163,34 @@ ProcessResult process_output(const ProcessSpec *spec, OutputMode mode, int statu
     return result;
 }
 
-static ProcessResult run_to_end(ProcessSpec spec, OutputMode mode)
+const ProcessResult *process_run_all(ProcessSpecs specs, OutputMode mode)
 {
-    if (!process_redirect(&spec, mode))
-        return (ProcessResult){NO_RESULT, ""};
-    pid_t pid = 0;
-    const int status = process_spawn(&spec, &pid) ? process_finish(pid, spec.argv.items[0]) : NO_RESULT;
-    return process_output(&spec, mode, status);
+    typedef struct {
+        bool is_redirected, has_started;
+        pid_t pid;
+    } Child;
+    Child *children = arena_alloc(specs.count * sizeof *children);
+    ProcessResult *results = arena_alloc(specs.count * sizeof *results);
+    for (size_t i = 0; i < specs.count; i++) {
+        children[i].is_redirected = process_redirect(&specs.items[i], mode);
+        children[i].has_started =
+            children[i].is_redirected && process_spawn(&specs.items[i], &children[i].pid);
+    }
+    for (size_t i = 0; i < specs.count; i++) {
+        const ProcessSpec *spec = &specs.items[i];
+        const int status =
+            children[i].has_started ? process_finish(children[i].pid, spec->argv.items[0]) : NO_RESULT;
+        results[i] =
+            children[i].is_redirected ? process_output(spec, mode, status) : (ProcessResult){status, ""};
+    }
+    return results;
 }
 
 static int last_status;
 
 ProcessResult process_run_spec(ProcessSpec spec, OutputMode mode)
 {
-    const ProcessResult result = run_to_end(spec, mode);
+    const ProcessResult result = *process_run_all((ProcessSpecs){.items = &spec, .count = 1}, mode);
     last_status = result.status;
     return result;
 }

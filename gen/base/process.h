@@ -31,12 +31,16 @@ typedef struct {
     int output, errors; // descriptors for its standard output and error; 0 for this process's own
 } ProcessSpec;
 
+typedef VEC(ProcessSpec) ProcessSpecs;
+
 // What a forked child does. Returns its exit status; unless that is 0, the recorded error is printed.
 typedef int ProcessBody(void *context);
 
 // `folder` may be NULL. Any status but 0 leaves an error recorded.
 ProcessResult process_run(StrList argv, const char *folder, OutputMode mode);
 ProcessResult process_run_spec(ProcessSpec spec, OutputMode mode);
+// All at once, for a few quick questions. Gives a result for each.
+const ProcessResult *process_run_all(ProcessSpecs specs, OutputMode mode);
 // For a process that ends on an error: the status of the last program that it ran, if that failed; else 1.
 int process_failure_status(void);
 // Returns only on failure.

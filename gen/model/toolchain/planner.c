@@ -101,16 +101,20 @@ static StrList target_flags(StrList argv)
     return flags;
 }
 
-static const char *find_helper(const char *compiler, StrList flags, const char *name)
+static StrList find_helpers(const char *compiler, StrList flags, StrList names)
 {
-    StrList question = LIST(compiler, str_concat("-print-prog-name=", name));
-    list_extend(&question, flags);
-    const ProcessResult result = process_run(question, NULL, OUTPUT_CAPTURE_STDOUT);
-    const char *named = name;
-    if (result.status == 0)
-        named = str_trim(result.output);
-    const char *found = program_on_path(named);
-    return found ? found : name;
+    ProcessSpecs questions = {0};
+    EACH (name, names) {
+        PUSH(&questions, {.argv = LIST(compiler, str_concat("-print-prog-name=", *name))});
+        list_extend(&LAST(questions).argv, flags);
+    }
+    const ProcessResult *answers = process_run_all(questions, OUTPUT_CAPTURE_STDOUT);
+    StrList helpers = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        const char *named = answers[i].status ? names.items[i] : str_trim(answers[i].output);
+        ADD(&helpers, str_or(program_on_path(named), names.items[i]));
+    }
+    return helpers;
 }
 
 static bool lists_inputs(const char *linker)
@@ -123,7 +127,7 @@ static bool lists_inputs(const char *linker)
 static const char *ask_for_helpers(Planner *planner, const Plan *plan)
 {
     const PlanStep *step = plan_host_step(plan);
-    if (!step)
+    if (!step || planner->skips_helpers)
         return "";
     const char *compiler = program_find(step->argv.items[0], search_path(plan));
     if (!compiler)
@@ -133,11 +137,11 @@ static const char *ask_for_helpers(Planner *planner, const Plan *plan)
     if (!map_get(&planner->helpers, key)) {
         Buffer lines = {0};
         const StrList names = list_split(HELPERS, " ");
-        EACH (name, names) {
-            const char *helper = find_helper(compiler, flags, *name);
+        const StrList helpers = find_helpers(compiler, flags, names);
+        for (size_t i = 0; i < names.count; i++) {
             // A variable's name holds only capitals and digits.
-            buffer_format(&lines, "\n#$ " HELPER_PREFIX "%zu=%s", list_find(names, *name), helper);
-            if (str_equal(*name, "ld") && lists_inputs(helper))
+            buffer_format(&lines, "\n#$ " HELPER_PREFIX "%zu=%s", i, helpers.items[i]);
+            if (str_equal(names.items[i], "ld") && lists_inputs(helpers.items[i]))
                 buffer_add(&lines, "\n#$ " LINKER_LISTS_INPUTS "=1");
         }
         map_put(&planner->helpers, key, buffer_text(&lines));
@@ -259,7 +263,8 @@ bool planner_ask(Planner *planner, StrList flags, Plan *plan)
 {
     const StrList command = dry_run_command(planner, flags);
     StrList key = list_copy(command);
-    ADD(&key, environment_get("PATH"), environment_get("LD_LIBRARY_PATH"), environment_get("NVCC_CCBIN"));
+    ADD(&key, environment_get("PATH"), environment_get("LD_LIBRARY_PATH"), environment_get("NVCC_CCBIN"),
+        planner->skips_helpers ? HELPER_PREFIX : NULL);
     const char *cache = path_join(planner->cache_folder, hash_list(key));
 
     if (!asks_for_native(command) && read_cached(planner, cache, plan))

@@ -25,6 +25,7 @@ typedef struct {
     Map helpers, recipes;
     const char *compiler_identity; // of the compiler behind a launcher, which no plan names; or NULL
     bool quiet;
+    bool skips_helpers; // so its plans name no assembler, linker or archiver
 } Planner;
 
 // Takes over NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS and NVCC_FLAG_VARIABLES. `ccbin` may be NULL.

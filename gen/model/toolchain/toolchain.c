@@ -147,7 +147,7 @@ static const char *ask_for_host_compiler(const char *nvcc, const char *cache_fol
     Plan plan;
     if (!planner_init(&planner, nvcc, NULL, cache_folder))
         return NULL;
-    planner.quiet = true;
+    planner.quiet = planner.skips_helpers = true;
     if (!planner_ask(&planner, LIST("-dlink", PLAN_INPUTS), &plan) || !plan_host_step(&plan))
         return NULL;
     const char *compiler = program_on_path(plan_host_step(&plan)->argv.items[0]);
