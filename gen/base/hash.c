@@ -34,10 +34,14 @@ const char *hash_bytes(Bytes bytes)
 
 const char *hash_list(StrList list)
 {
-    Buffer joined = {0};
+    size_t size = 0;
     EACH (item, list)
-        buffer_add_bytes(&joined, *item, strlen(*item) + 1);
-    return hash_bytes(buffer_bytes(&joined));
+        size += strlen(*item) + 1;
+    char *joined = arena_alloc(size);
+    char *end = joined;
+    EACH (item, list)
+        end = stpcpy(end, *item) + 1;
+    return hash_bytes((Bytes){joined, size});
 }
 
 const char *hash_name(const char *text)

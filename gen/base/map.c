@@ -6,6 +6,8 @@
 #include <sys/param.h>
 #include <xxhash.h>
 
+enum { LEAST_CAPACITY = 16 };
+
 static MapSlot *find_slot(const Map *map, Bytes key, size_t hash)
 {
     size_t i = hash & (map->capacity - 1);
@@ -14,14 +16,23 @@ static MapSlot *find_slot(const Map *map, Bytes key, size_t hash)
     return &map->slots[i];
 }
 
-static void grow(Map *map)
+static void grow(Map *map, size_t capacity)
 {
     const Map old = *map;
-    map->capacity = MAX(old.capacity * 4, 16);
+    map->capacity = capacity;
     map->slots = arena_alloc(map->capacity * sizeof *map->slots);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].key)
             *find_slot(map, bytes_of(old.slots[i].key), old.slots[i].hash) = old.slots[i];
+}
+
+void map_reserve(Map *map, size_t count)
+{
+    size_t capacity = LEAST_CAPACITY;
+    while (capacity <= 2 * count)
+        capacity *= 2;
+    if (capacity > map->capacity)
+        grow(map, capacity);
 }
 
 void *map_get_bytes(const Map *map, Bytes key)
@@ -39,7 +50,7 @@ void *map_get(const Map *map, const char *key)
 void map_put(Map *map, const char *key, const void *value)
 {
     if (2 * map->count >= map->capacity)
-        grow(map);
+        grow(map, MAX(map->capacity * 4, LEAST_CAPACITY));
     const Bytes bytes = bytes_of(key);
     const size_t hash = XXH3_64bits(bytes.data, bytes.size);
     MapSlot *slot = find_slot(map, bytes, hash);

@@ -16,6 +16,8 @@ typedef struct {
 
 void *map_get(const Map *map, const char *key);
 void *map_get_bytes(const Map *map, Bytes key);
+// Room for so many keys in all. A large map that grows by itself leaves its smaller tables behind.
+void map_reserve(Map *map, size_t count);
 void map_put(Map *map, const char *key, const void *value);
 // For use as a set: true if `key` is new.
 bool map_add(Map *map, const char *key);

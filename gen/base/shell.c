@@ -5,10 +5,8 @@
 
 bool shell_is_plain(const char *word)
 {
-    for (const char *c = word; *c; c++)
-        if (!isalnum((unsigned char)*c) && !strchr("_-+=/.,:@%", *c))
-            return false;
-    return *word;
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
+    return *word && !word[strspn(word, plain)];
 }
 
 const char *shell_quote(const char *word)

@@ -237,7 +237,7 @@ const char *str_after(const char *text, const char *prefix)
 bool str_has_control(const char *text)
 {
     for (; *text; text++)
-        if (iscntrl((unsigned char)*text) && *text != '\t')
+        if (((unsigned char)*text < ' ' && *text != '\t') || *text == '\x7f')
             return true;
     return false;
 }

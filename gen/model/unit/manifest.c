@@ -96,9 +96,13 @@ static bool note_dropped(const Layout *layout, const char *name, Units units)
 
 bool manifest_write(const Layout *layout, const char *name, Units units)
 {
+    ArenaMark *mark = arena_mark();
     const Bytes text = text_of_units(units);
+    arena_keep(mark);
     const char *path = manifest_path(layout, name);
-    return file_holds(path, text) || (note_dropped(layout, name, units) && file_replace(path, text));
+    const bool ok = file_holds(path, text) || (note_dropped(layout, name, units) && file_replace(path, text));
+    arena_release(mark);
+    return ok;
 }
 
 Units manifest_read(const Layout *layout, const char *mention)

@@ -111,6 +111,10 @@ static const bool *default_edges(const EmitInput *input)
 EmitInput emit_input(const Graph *graph, const char *program, StrList watched)
 {
     EmitInput input = {graph, program, watched, .makers = {0}};
+    size_t count = 0;
+    EACH (edge, graph->edges)
+        count += edge->outputs.count;
+    map_reserve(&input.makers, count);
     EACH (edge, graph->edges)
         EACH (output, edge->outputs)
             map_put(&input.makers, *output, edge);
@@ -126,11 +130,16 @@ void emit_steps(const EmitInput *input, Emitted *files)
         if (!edge->rule)
             continue;
         ArenaMark *mark = arena_mark();
-        const char *line = str_format(
-            "%s %s %s\n", layout_step_id(graph->layout, edge->outputs.items[0]), edge_fingerprint(edge),
-            input->is_default[edge - graph->edges.items] ? DEFAULT_STEP_MARK : "other");
+        const char *const parts[] = {layout_step_id(graph->layout, edge->outputs.items[0]),
+                                     " ",
+                                     edge_fingerprint(edge),
+                                     " ",
+                                     input->is_default[edge - graph->edges.items] ? DEFAULT_STEP_MARK
+                                                                                  : "other",
+                                     "\n"};
         arena_keep(mark);
-        buffer_add(&text, line);
+        for (size_t i = 0; i < COUNT(parts); i++)
+            buffer_add(&text, parts[i]);
         arena_release(mark);
     }
     PUSH(files, {layout_in_state(graph->layout, STEPS_LIST), buffer_text(&text)});
@@ -142,7 +151,11 @@ void emit_edge_list(const EmitInput *input, Emitted *files)
     Buffer text = {0};
     EACH (edge, graph->edges) {
         const bool is_counted = edge->rule && input->is_default[edge - graph->edges.items];
-        buffer_add(&text, is_counted ? layout_step_id(graph->layout, edge->outputs.items[0]) : "-");
+        ArenaMark *mark = arena_mark();
+        const char *id = is_counted ? layout_step_id(graph->layout, edge->outputs.items[0]) : "-";
+        arena_keep(mark);
+        buffer_add(&text, id);
+        arena_release(mark);
         EACH (path, edge->inputs) {
             const Edge *maker = map_get(&input->makers, *path);
             if (maker)

@@ -100,8 +100,10 @@ Edge *graph_add_name(Graph *graph, const char *path, StrList inputs)
 
 const char *edge_fingerprint(const Edge *edge)
 {
-    StrList parts = LIST(edge->rule->name);
-    if (edge->bindings)
-        list_add_all(&parts, edge->bindings->values, BLANK_COUNT);
+    const char *words[1 + BLANK_COUNT] = {edge->rule->name};
+    StrList parts = {words, .count = 1};
+    for (size_t i = 0; edge->bindings && i < BLANK_COUNT; i++)
+        if (edge->bindings->values[i])
+            words[parts.count++] = edge->bindings->values[i];
     return hash_name(hash_list(parts));
 }

@@ -129,11 +129,22 @@ static bool remove_abandoned_outputs(const Resolved *resolved)
     return next.seen.count ? record_write(list, &next) : file_remove(list);
 }
 
+static bool write_files(Emitted files, StrList *written)
+{
+    EACH (file, files) {
+        if (!file_update(file->path, bytes_of(file->content)))
+            return false;
+        ADD(written, file->path);
+    }
+    return true;
+}
+
 bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool restarts, StrList *written)
 {
     const Layout *layout = &folder->layout;
     const Graph graph = graph_of(resolved);
     Emitted files = {0};
+    Emitted rules = {0};
     // Should one of gen's own files be deleted, the next build gets it back.
     *written = LIST(build_folder_file(layout), manifest_path(layout, "project"), products_path(layout));
     const Subprojects *subprojects = resolved_subprojects(resolved);
@@ -150,11 +161,8 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool resta
     }
     EACH (path, watched)
         *path = layout_from_build(layout, *path);
-    emit_compile_commands(&graph, &files);
-    emit_outputs(&graph, &files);
     const EmitInput input = emit_input(&graph, program_self(), list_unique(watched));
-    emit_steps(&input, &files);
-    if (!folder->backend->emit(&input, &files))
+    if (!folder->backend->emit(&input, &rules))
         return false;
     // Without its record, a gen that is cut short is run again.
     if (!file_remove(layout_rules_record(layout)) || !build_folder_save(folder) ||
@@ -166,16 +174,15 @@ bool rules_write(const BuildFolder *folder, const Resolved *resolved, bool resta
         return false;
     if (emit_made_inputs(&input).count && !file_remove(layout_in_state(layout, AUDITED_RULES)))
         return false;
-    EACH (file, files) {
-        if (!file_update(file->path, bytes_of(file->content)))
-            return false;
-        ADD(written, file->path);
-    }
-    if (!audit_forget_unlisted(layout) || !audit_expect(layout, command_outputs(resolved)) ||
-        !ignore_outputs(&graph, *written))
+    // Only now, in the memory that the manifest has left.
+    emit_compile_commands(&graph, &files);
+    emit_outputs(&graph, &files);
+    emit_steps(&input, &files);
+    if (!write_files(files, written) || !write_files(rules, written) || !audit_forget_unlisted(layout) ||
+        !audit_expect(layout, command_outputs(resolved)) || !ignore_outputs(&graph, *written))
         return false;
     const bool needs_new_date = restarts || folder->backend->audits_when_read;
-    return remove_unused_arguments(&graph) && (!needs_new_date || file_touch(LAST(files).path));
+    return remove_unused_arguments(&graph) && (!needs_new_date || file_touch(LAST(rules).path));
 }
 
 bool rules_check_version(const Layout *layout, const char *version)
