@@ -213,6 +213,41 @@ same_as_cold() {
     [ ! -f k4.o ]
 }
 
+# write_lending_makefile AFTER_EACH_COMPILE LAST_JOB
+# The header's compiler is stopped until the job `last` has started. That takes a lent token, or cold compiles.
+write_lending_makefile() {
+    write_sources
+    seq 20000 | sed 's/.*/struct Slow& { int member; };/' >> src/padding.h
+    waiting_script ../bin/pause 'stop() { pkill -STOP -f "cc1plus.* $TMPDIR/.*[.]text "; }; wait_until stop'
+    waiting_script ../bin/resume 'pkill -CONT -f "cc1plus.* $TMPDIR/"; repaid() { ! ls "$TMPDIR"/*.shared/* | grep -q ^loan-; }; wait_until repaid'
+    waiting_script ../bin/await 'for file; do wait_until test -f "$file"; done'
+    write_makefile
+    printf 'all: k1.o k2.o k3.o k4.o last\nk%%.o:\n\t@compile $*; %s\nlast:\n\t@%s\n' "$1" "$2" > Makefile
+    export CUNINJA_VERBOSE=1
+    # No job is lent while a core is idle.
+    setsid sh -c 'pause & while :; do :; done' 3>&- &
+    maker=$!
+    disown
+}
+
+# bats test_tags=once
+@test "the nvcc wrapper lends its job to Make while a header is precompiled, and no job can keep it waiting for good" {
+    # Jobs keep their tokens until all objects are there.
+    write_lending_makefile 'await k1.o k2.o k3.o k4.o' 'resume'
+    CUNINJA_SHARE=check run -0 make -j2
+    lacks jobserver 'still being precompiled'
+    says 'k4.host.o_: host compiler shares'
+    wait_until nothing_is_left
+}
+
+# bats test_tags=once
+@test "Make has its tokens right after calls were killed while their jobs were lent" {
+    write_lending_makefile true 'kill -9 $$(ls $$TMPDIR/*.shared/* | sed -n s/^loan-//p); resume'
+    run -0 make -j2
+    says 'killed by signal 9'
+    lacks jobserver
+}
+
 # bats test_tags=once
 @test "a killed held compiler is done without, and the others end with a killed build" {
     write_sources

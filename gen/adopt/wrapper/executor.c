@@ -2,6 +2,7 @@
 
 #include "adopt/wrapper/idle_cores.h"
 #include "adopt/wrapper/jobserver.h"
+#include "adopt/wrapper/loan.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -28,6 +29,7 @@ typedef struct Executor {
     VEC(Task) tasks;
     Map producers; // Task by output
     Jobserver server;
+    JobLender lender;
     IdleCores cores;
     ExecuteOptions options;
     SubprocessSet steps;
@@ -121,7 +123,8 @@ static int run_task(void *context)
                NULL,
                edge_fingerprint(edge),
                edge->rule->heavy,
-               .ptx_date = task->executor->options.ptx_date};
+               .ptx_date = task->executor->options.ptx_date,
+               .lender = task->executor->lender};
     return step_run(&run) ? 0 : process_failure_status();
 }
 
@@ -218,6 +221,7 @@ bool execute(const Graph *graph, ExecuteOptions options)
     Executor executor = {.graph = graph, .server = jobserver_open(), .options = options};
     if (!subprocesses_open(&executor.steps, HEED_UNLESS_IGNORED))
         return false;
+    executor.lender = job_lender(&executor.server);
     if (executor.server.pipe >= 0)
         executor.options.jobs = 1;
     if (!executor.options.jobs)

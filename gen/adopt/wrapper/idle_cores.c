@@ -32,9 +32,22 @@ bool core_was_idle(Ticks before, Ticks after, size_t count)
     return 3 * count * (after.idle - before.idle) >= 2 * (after.total - before.total);
 }
 
+Ticks ticks_now(const cpu_set_t *processors)
+{
+    return ticks_of(str_or(file_text("/proc/stat"), ""), processors);
+}
+
+cpu_set_t allowed_processors(void)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        CPU_ZERO(&allowed);
+    return allowed;
+}
+
 static void sample(IdleCores *cores)
 {
-    cores->sampled = ticks_of(str_or(file_text("/proc/stat"), ""), &cores->allowed);
+    cores->sampled = ticks_now(&cores->allowed);
     cores->sampled_at = milliseconds_now();
 }
 
@@ -52,9 +65,7 @@ static bool lock_core(IdleCores *cores)
 
 IdleCores idle_cores_open(const Layout *layout)
 {
-    IdleCores cores = {.layout = layout};
-    if (sched_getaffinity(0, sizeof cores.allowed, &cores.allowed) != 0)
-        CPU_ZERO(&cores.allowed);
+    IdleCores cores = {.layout = layout, .allowed = allowed_processors()};
     lock_core(&cores);
     sample(&cores);
     return cores;

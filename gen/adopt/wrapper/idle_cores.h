@@ -29,6 +29,8 @@ IdleCores idle_cores_open(const Layout *layout);
 bool idle_cores_take(IdleCores *cores, size_t running);
 // Gives back all but `count`.
 void idle_cores_keep(IdleCores *cores, size_t count);
+cpu_set_t allowed_processors(void);
+Ticks ticks_now(const cpu_set_t *processors);
 // From the text of /proc/stat.
 Ticks ticks_of(const char *text, const cpu_set_t *processors);
 // Whether most of one among `count` processors was idle in between.

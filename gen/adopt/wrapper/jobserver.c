@@ -70,6 +70,28 @@ void jobserver_take(Jobserver *server)
     if (poll(&wanted, 1, 0) <= 0)
         return;
     usleep(HEAD_START_MICROSECONDS);
+    jobserver_take_now(server);
+}
+
+bool jobserver_lend(Jobserver *server)
+{
+    // Only an end that cannot write tells when all others have gone.
+    const int reader = open(str_format("/proc/self/fd/%d", server->pipe), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (reader < 0 || TEMP_FAILURE_RETRY(write(server->pipe, "+", 1)) != 1)
+        return false;
+    close(server->pipe);
+    server->pipe = reader;
+    return true;
+}
+
+bool jobserver_await(const Jobserver *server)
+{
+    struct pollfd wanted = {.fd = server->pipe, .events = POLLIN};
+    return TEMP_FAILURE_RETRY(poll(&wanted, 1, -1)) > 0 && wanted.revents == POLLIN;
+}
+
+void jobserver_take_now(Jobserver *server)
+{
     char token = '\0';
     if (read(server->pipe, &token, 1) == 1)
         buffer_add_char(&server->tokens, token);

@@ -242,6 +242,8 @@ const char *attempt_host_compiler(Attempt *attempt)
         work.header = host_text_header(&text, choice.point);
         start_precompiling(&work, choice.lock);
     }
+    if (tool->lender.lend && work_is_starting(work.place))
+        tool->lender.lend(tool->lender.context, &attempt->build, work.place);
     list_extend(&work.flags, host_text_flags(&text));
     return compile_rest(attempt, &work, host_text_rest(&text, choice.point));
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "rules/graph/step.h"
+#include "run/share/shared_build.h"
 
 #include <stdint.h>
 
@@ -16,6 +17,12 @@ typedef enum {
     SHARE_HOST_COMPILER,
 } SharedKind;
 
+// Lets other work have a step's job until the shared work at `place` is ready, or there is no other.
+typedef struct {
+    void (*lend)(const void *context, const SharedBuild *build, const char *place); // or NULL
+    const void *context;
+} JobLender;
+
 // One tool of a step. The caller holds the step's lock, and works in the project's root.
 typedef struct {
     SharedKind kind;
@@ -27,6 +34,7 @@ typedef struct {
     bool is_first_run;    // of the step, so other sources are likely to be compiled too
     bool is_verbose;
     bool lacks_memory; // so nothing may be held
+    JobLender lender;
 } SharedTool;
 
 // Runs the tool, shared or cold, and fails as process_run does.

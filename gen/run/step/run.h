@@ -3,6 +3,7 @@
 
 #include "rules/fresh/up_to_date.h"
 #include "rules/graph/step.h"
+#include "run/share/share.h"
 
 typedef struct {
     Step step;
@@ -12,6 +13,7 @@ typedef struct {
     const char *command;    // the fingerprint by which it tells a changed command
     bool is_heavy;          // it queues for memory
     int64_t ptx_date;       // for the editable PTX that a guard writes, in seconds; 0 for the present
+    JobLender lender;
 
     bool is_alone; // its compiler has been killed for memory, so nothing else may hold any
 
