@@ -70,6 +70,30 @@ probed_header() {
 
 @test "__has_include sees a header come and go" { each_door probed_header; }
 
+probed_header_elsewhere() {
+    mkdir -p lib/deep/src include ../outside
+    old_file lib/deep/src/a.h '#if __has_include("../config.h")' '#define N 2' '#elif __has_include(<linked.h>)' '#define N 3' \
+        "#elif __has_include(\"${PWD%/*}/outside/x.h\")" '#define N 4' '#else' '#include "../z.h"' '#endif'
+    old_file z.h '#define N 1'
+    number_program '#include "lib/deep/src/a.h"'
+    with_flags -Iinclude
+    rebuilds_to 1
+    old_file lib/deep/z.h '#define N 5'
+    rebuilds_to 5
+    old_file lib/deep/config.h
+    rebuilds_to 2
+    old_file target/real.h
+    ln -s ../target/real.h include/linked.h
+    rm lib/deep/config.h
+    rebuilds_to 3
+    rm target/real.h
+    rebuilds_to 5
+    old_file ../outside/x.h
+    rebuilds_to 4
+}
+
+@test "headers come and go behind .., an absolute path and a link" { each_door probed_header_elsewhere; }
+
 @test "a new package can shadow a header, or be what an installed header asks for" {
     local packages=$BATS_TEST_TMPDIR/site-packages
     mkdir -p "$packages/first"
@@ -84,6 +108,14 @@ probed_header() {
     old_file "$packages/first/n.h" '#define N 3'
     plain_build
     run -3 build/app
+    old_file "$packages/first/deep/inner/m.h" '#include "../z.h"'
+    old_file "$packages/z.h" '#define N 4'
+    sed -i 's|<n.h>|<deep/inner/m.h>|' main.c
+    plain_build
+    run -4 build/app
+    old_file "$packages/first/deep/z.h" '#define N 5'
+    plain_build
+    run -5 build/app
 }
 
 what_dates_hide() {

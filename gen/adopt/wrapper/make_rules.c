@@ -84,6 +84,9 @@ static const char *rules_text(const char *stem, const MakeRules *rules)
             // $(wildcard) would lose its escapes.
             ADD(&escaped, make_path(*path));
             buffer_format(&watched, " %s%s", make_path(*path), make_force_if_missing(*path));
+        } else if (file_link_target(*path)) {
+            // $(wildcard) would find one that leads nowhere.
+            buffer_format(&watched, " $(if $(realpath %s),%s,cuninja_force)", *path, *path);
         } else if (path_is_installed(*path)) {
             ADD(&installed, *path);
         } else {

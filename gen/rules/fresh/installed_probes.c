@@ -11,6 +11,8 @@
 
 // A line has the hash of a header's path and signature, and then each probe after a quote, which none holds.
 #define QUOTE "\""
+// This precedes the operand of an #include that climbs.
+#define INCLUDE ">"
 
 static Map read_known(Bytes text)
 {
@@ -31,9 +33,13 @@ static const char *quoted_probes(const char *header)
     ArenaMark *mark = arena_mark();
     const char *text = file_text(header);
     arena_keep(mark);
-    if (text)
-        (void)find_probes(text, &probes);
+    StrList includes = {0};
+    (void)find_probes(str_or(text, ""), &probes);
+    find_includes(str_or(text, ""), &includes);
     arena_release(mark);
+    EACH (name, includes)
+        if (name_climbs(*name))
+            ADD(&probes, str_concat(INCLUDE, *name));
     return text ? list_join(probes, QUOTE) : NULL;
 }
 
@@ -51,7 +57,12 @@ StrList probes_of_installed(const Layout *layout, const Record *record)
         const char *quoted = map_get(&known, key);
         if (!quoted && (quoted = quoted_probes(seen->name)))
             buffer_format(&added, "%s%s\n", key, quoted);
-        list_extend(&probes, list_split(str_or(quoted, ""), QUOTE));
+        const StrList names = list_split(str_or(quoted, ""), QUOTE);
+        EACH (name, names) {
+            const char *included = str_after(*name, INCLUDE);
+            if (!included || climbs_past_includer(seen->name, included))
+                ADD(&probes, str_or(included, *name));
+        }
     }
     // If another step's lines are lost, those headers are read again.
     if (added.size)

@@ -193,8 +193,7 @@ static void find_embedded(const char *text, SourceReads *reads)
     }
 }
 
-// Unlike scan_directives, quick enough for every header. It may find too much.
-static void find_includes(const char *text, StrList *names)
+void find_includes(const char *text, StrList *names)
 {
     static const char mark[] = "include";
     for (const char *at = strstr(text, mark); at; at = strstr(at + 1, mark)) {
@@ -216,7 +215,12 @@ SourceReads reads_of_sources(StrList paths)
         ADD(&texts, text);
         has_indirect_probe |= find_probes(text, &reads.probes);
         find_embedded(text, &reads);
-        find_includes(text, &reads.includes);
+        StrList includes = {0};
+        find_includes(text, &includes);
+        list_extend(&reads.includes, includes);
+        EACH (name, includes)
+            if (climbs_past_includer(*path, *name))
+                list_add_unique(&reads.probes, *name);
     }
     if (!has_indirect_probe)
         return reads;

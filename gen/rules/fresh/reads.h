@@ -36,6 +36,8 @@ SourceReads reads_of_sources(StrList paths);
 SourceReads embeds_of_intermediates(StrList paths);
 // Adds the operands of __has_include that `text` spells out. Returns whether another comes from a macro.
 bool find_probes(const char *text, StrList *probes);
+// Adds the operands of #include. It is quick enough for every header, and may find too much.
+void find_includes(const char *text, StrList *names);
 // The operands of the source's own #include lines.
 StrList includes_of_source(const char *path);
 // The operands of .include and .incbin, if the file is assembly.
@@ -44,6 +46,13 @@ StrList includes_of_assembly(const char *path);
 StrList includes_of_linker_script(const char *path);
 // Stands for what -march=native finds.
 const char *processor_description(void);
+
+// climbing.c.
+bool name_climbs(const char *name);
+// Whether the compiler goes on to the include folders with such a name, so that it counts as a probe.
+bool climbs_past_includer(const char *includer, const char *name);
+// Where `probes` lead, from `folders` and from those of `headers`.
+StrList folders_climbed_to(const Layout *layout, StrList probes, StrList folders, StrList headers);
 
 // installed_probes.c. Those operands for the record's installed headers, whose signatures must be settled.
 StrList probes_of_installed(const Layout *layout, const Record *record);

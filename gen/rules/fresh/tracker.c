@@ -240,6 +240,19 @@ static const char *observe_files(Tracker *tracker, Disk *disk, SeenKind kind, Ma
     return changed;
 }
 
+// Those that lead nowhere yet, and those that a probe has found: no depfile lists them.
+static StrList links_to_follow(const Disk *disk, StrList probes)
+{
+    Map names = {0};
+    EACH (probe, probes)
+        map_add(&names, path_name(*probe));
+    StrList links = list_copy(disk->dangling);
+    EACH (match, disk->matches)
+        if (map_get(&names, path_name(*match)) && file_link_target(*match))
+            ADD(&links, *match);
+    return list_unique(links);
+}
+
 static void observe_folders(Tracker *tracker, Disk *disk)
 {
     Map seen = {0};
@@ -255,8 +268,11 @@ static void observe_folders(Tracker *tracker, Disk *disk)
     const StrList probes = list_unique(tracker->found.names[SEEN_PROBE]);
     EACH (probe, probes)
         disk_observe(disk, &tracker->next, SEEN_PROBE, *probe);
-    disk_observe_folders(disk, &tracker->next, tracker->found.names[SEEN_FOLDER]);
-    const StrList links = list_unique(disk->dangling);
+    StrList *folders = &tracker->found.names[SEEN_FOLDER];
+    list_extend(folders,
+                folders_climbed_to(tracker->layout, probes, *folders, tracker->found.names[SEEN_HEADER]));
+    disk_observe_folders(disk, &tracker->next, *folders);
+    const StrList links = links_to_follow(disk, probes);
     EACH (link, links) {
         const char *target = path_join(path_real(path_folder(*link)), file_link_target(*link));
         disk_observe(disk, &tracker->next, SEEN_INPUT, *link);
