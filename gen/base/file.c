@@ -354,7 +354,9 @@ StrList folder_names(const char *path)
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
 {
     (void)status, (void)kind, (void)walk;
-    return remove(path);
+    // Another process may have been first, and the walk must go on.
+    (void)remove(path);
+    return 0;
 }
 
 void folder_remove(const char *path)

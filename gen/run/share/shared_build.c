@@ -65,10 +65,15 @@ bool shared_build_is_over(const SharedBuild *build)
 // Also removes what is left of builds whose keeper was killed with them.
 static int keep_folder(void *context)
 {
-    enum { LOOK_MICROSECONDS = 100000 };
+    enum { LOOK_MICROSECONDS = 100000, MOST_REMOVALS = 20 };
     const SharedBuild *build = context;
     while (!shared_build_is_over(build))
         usleep(LOOK_MICROSECONDS);
+    // Steps that are still ending may add files, or take away those that the walk is about to enter.
+    for (size_t i = 0; i < MOST_REMOVALS && file_exists(build->folder); i++) {
+        folder_remove(build->folder);
+        usleep(LOOK_MICROSECONDS);
+    }
     const char *parent = path_folder(build->folder);
     const StrList names = folder_names(parent);
     EACH (name, names)
