@@ -219,13 +219,13 @@ write_lending_makefile() {
     write_sources
     seq 20000 | sed 's/.*/struct Slow& { int member; };/' >> src/padding.h
     waiting_script ../bin/pause 'stop() { pkill -STOP -f "cc1plus.* $TMPDIR/.*[.]text "; }; wait_until stop'
-    waiting_script ../bin/resume 'pkill -CONT -f "cc1plus.* $TMPDIR/"; repaid() { ! ls "$TMPDIR"/*.shared/* | grep -q ^loan-; }; wait_until repaid'
+    waiting_script ../bin/resume 'touch resumed; pkill -CONT -f "cc1plus.* $TMPDIR/"; repaid() { ! ls "$TMPDIR"/*.shared/* | grep -q ^loan-; }; wait_until repaid'
     waiting_script ../bin/await 'for file; do wait_until test -f "$file"; done'
     write_makefile
     printf 'all: k1.o k2.o k3.o k4.o last\nk%%.o:\n\t@compile $*; %s\nlast:\n\t@%s\n' "$1" "$2" > Makefile
     export CUNINJA_VERBOSE=1
     # No job is lent while a core is idle.
-    setsid sh -c 'pause & while :; do :; done' 3>&- &
+    setsid sh -c 'pause & while [ ! -f resumed ]; do :; done' 3>&- &
     maker=$!
     disown
 }

@@ -3,8 +3,8 @@
 #include "adopt/wrapper/idle_cores.h"
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/identity.h"
 #include "base/memory.h"
-#include "base/subprocess.h"
 #include "run/memory/reservation.h"
 #include "run/share/groups.h"
 
@@ -19,6 +19,7 @@ typedef struct {
 } Terms;
 
 typedef struct {
+    pid_t step;
     const char *place;
     const char *mark; // a file that is there until the loan is repaid
     Jobserver server;
@@ -30,12 +31,17 @@ static int lend_and_collect(void *context)
     Loan *loan = context;
     const bool has_lent = jobserver_lend(&loan->server);
     while (has_lent && !loan->server.tokens.size && jobserver_await(&loan->server)) {
-        // Until the header is ready, only a token that Make has no use for.
-        if (work_is_starting(loan->place))
+        // While the step waits for the header, only a token that Make has no use for.
+        if (work_is_starting(loan->place) && process_identity(loan->step))
             usleep(LOOK_MICROSECONDS);
         jobserver_take_now(&loan->server);
     }
     return !file_remove(loan->mark);
+}
+
+static bool has_had_idle_core(const Terms *terms, Ticks since)
+{
+    return core_was_idle(since, ticks_now(&terms->processors), (size_t)CPU_COUNT(&terms->processors));
 }
 
 // With a core idle, another job would get nothing done sooner. The step keeps its place in the queue for
@@ -43,26 +49,42 @@ static int lend_and_collect(void *context)
 static bool pays(const Terms *terms)
 {
     enum { MEBIBYTES_FOR_A_JOB = 2048 };
-    return !core_was_idle(terms->at_start, ticks_now(&terms->processors),
-                          (size_t)CPU_COUNT(&terms->processors)) &&
+    return !has_had_idle_core(terms, terms->at_start) &&
            memory_unreserved() >= (uint64_t)MEBIBYTES_FOR_A_JOB * MEBIBYTE;
+}
+
+static bool is_repaid_within_a_second(const Loan *loan)
+{
+    enum { LOOKS = 100 };
+    for (size_t i = 0; i < LOOKS && file_exists(loan->mark); i++)
+        usleep(LOOK_MICROSECONDS);
+    return !file_exists(loan->mark);
+}
+
+// The jobs that have the tokens may all be waiting for this one, as behind a recipe's own lock. An idle core
+// shows that, unless other programs fill it.
+static void await_repayment(const Terms *terms, const Loan *loan)
+{
+    enum { MOST_SECONDS = 120 };
+    bool is_ready = false;
+    for (size_t seconds = 0; seconds < MOST_SECONDS;) {
+        // Asked no more once it is, since another's look at the lock reads as work.
+        is_ready = is_ready || !work_is_starting(loan->place);
+        const Ticks before = ticks_now(&terms->processors);
+        if (is_repaid_within_a_second(loan) || (is_ready && has_had_idle_core(terms, before)))
+            return;
+        seconds += is_ready;
+    }
 }
 
 static void lend(const void *context, const SharedBuild *build, const char *place)
 {
-    // All other jobs may be waiting for this one, as behind a recipe's own lock.
-    enum { PATIENCE_MILLISECONDS = 5000 };
     const Terms *terms = context;
-    Loan loan = {place, str_format("%s/loan-%d", build->folder, (int)getpid()), {.pipe = terms->pipe}};
-    if (!pays(terms) || !file_write(loan.mark, bytes_of("")) ||
-        !shared_build_detach(lend_and_collect, &loan, terms->pipe))
-        return;
-    for (int64_t since = milliseconds_now();
-         file_exists(loan.mark) && milliseconds_now() - since < PATIENCE_MILLISECONDS;) {
-        usleep(LOOK_MICROSECONDS);
-        if (work_is_starting(place))
-            since = milliseconds_now();
-    }
+    Loan loan = {
+        getpid(), place, str_format("%s/loan-%d", build->folder, (int)getpid()), {.pipe = terms->pipe}};
+    if (pays(terms) && file_write(loan.mark, bytes_of("")) &&
+        shared_build_detach(lend_and_collect, &loan, terms->pipe))
+        await_repayment(terms, &loan);
 }
 
 JobLender job_lender(const Jobserver *server)
