@@ -217,7 +217,7 @@ same_as_cold() {
 # The header's compiler is stopped until the job `last` has started. That takes a lent token, or cold compiles.
 write_lending_makefile() {
     write_sources
-    seq 20000 | sed 's/.*/struct Slow& { int member; };/' >> src/padding.h
+    seq 20000 | sed "s/.*/struct Slow& { int member_$(printf '%0100d' 0); };/" >> src/padding.h
     waiting_script ../bin/pause 'stop() { pkill -STOP -f "cc1plus.* $TMPDIR/.*[.]text "; }; wait_until stop'
     waiting_script ../bin/resume 'touch resumed; pkill -CONT -f "cc1plus.* $TMPDIR/"; repaid() { ! ls "$TMPDIR"/*.shared/* | grep -q ^loan-; }; wait_until repaid'
     waiting_script ../bin/await 'for file; do wait_until test -f "$file"; done'

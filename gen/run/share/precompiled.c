@@ -27,6 +27,8 @@
 
 // Precompiling takes about three times as long as compiling.
 enum { START_COST = 3 };
+// Of shared text. A smaller header saves less than it costs to wait for the job's return.
+enum { LEAST_FOR_A_LOAN = 2 * 1024 * 1024 };
 
 typedef struct {
     const SharedBuild *build;
@@ -242,7 +244,7 @@ const char *attempt_host_compiler(Attempt *attempt)
         work.header = host_text_header(&text, choice.point);
         start_precompiling(&work, choice.lock);
     }
-    if (tool->lender.lend && work_is_starting(work.place))
+    if (tool->lender.lend && choice.size >= LEAST_FOR_A_LOAN && work_is_starting(work.place))
         tool->lender.lend(tool->lender.context, &attempt->build, work.place);
     list_extend(&work.flags, host_text_flags(&text));
     return compile_rest(attempt, &work, host_text_rest(&text, choice.point));
