@@ -149,13 +149,14 @@ same_as_cold() {
     write_sources
     seq 20000 | sed "s/.*/struct Padding& { int member_$(printf '%0100d' 0); };/" > src/padding.h
     declare -f held > ../held.bash
-    script ../bin/kept "temporary=$temporary; . ../held.bash; held | sed s/environ/smaps_rollup/ | xargs cat > sizes; grep LazyFree sizes > kept"
+    script ../bin/kept "temporary=$temporary; . ../held.bash; held | sed s/environ/smaps_rollup/ | xargs cat > sizes; grep LazyFree sizes > kept; held | xargs cat > settings"
     write_makefile 'compile 1 -t 1' 'compile 2 -t 1' 'compile 3 -t 1' kept
     export CUNINJA_SHARE=check CUNINJA_VERBOSE=1
     # prctl(PR_SET_THP_DISABLE)
     run -0 perl -e 'syscall(157, 41, 1, 0, 0, 0) == 0 and exec "make"'
     says 'k3.compute_90.cicc: cicc shares' 'k3.cudafe: cudafe++ shares'
     run -1 grep '[1-9]' kept
+    grep -qzx GLIBC_TUNABLES=glibc.malloc.hugetlb=1 settings
     grep ^Rss sizes > in-use
     grep -qE '\[(always|madvise)\]' /sys/kernel/mm/transparent_hugepage/enabled || skip "this machine has no huge pages"
     rm -r .cuninja

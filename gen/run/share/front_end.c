@@ -101,13 +101,13 @@ static const char *take_outputs(Attempt *attempt, Renamings renamings)
 
 static StrList huge_page_settings(void)
 {
-    const char *tunables = str_or(environment_get("GLIBC_TUNABLES"), "");
+    // glibc 2.39 warns of an empty item, and ignores all the others.
+    const char *tunables = list_join(LIST("glibc.malloc.hugetlb=1", environment_get("GLIBC_TUNABLES")), ":");
     // cicc's jemalloc frees most of the heap half way. With this, the kernel takes that only if it needs it.
     const char *options = str_or(environment_get("MALLOC_CONF"), "muzzy_decay_ms:-1");
     return LIST(HOLD_HUGE_PAGES "=1",
                 str_concat(HOLD_CROWDED "=", servers_crowded_mark(str_or(servers_folder(), "/"))),
-                str_concat("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:", tunables),
-                str_concat("MALLOC_CONF=", options));
+                str_concat("GLIBC_TUNABLES=", tunables), str_concat("MALLOC_CONF=", options));
 }
 
 static StrList settings_for(const SharePoint *point)
