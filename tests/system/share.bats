@@ -224,7 +224,6 @@ write_lending_makefile() {
     waiting_script ../bin/await 'for file; do wait_until test -f "$file"; done'
     write_makefile
     printf 'all: k1.o k2.o k3.o k4.o last\nk%%.o:\n\t@compile $*; %s\nlast:\n\t@%s\n' "$1" "$2" > Makefile
-    export CUNINJA_VERBOSE=1
     # No job is lent while a core is idle.
     setsid sh -c 'pause & while [ ! -f resumed ]; do :; done' 3>&- &
     maker=$!
@@ -235,7 +234,7 @@ write_lending_makefile() {
 @test "the nvcc wrapper lends its job to Make while a header is precompiled, and no job can keep it waiting for good" {
     # Jobs keep their tokens until all objects are there.
     write_lending_makefile 'await k1.o k2.o k3.o k4.o' 'resume'
-    CUNINJA_SHARE=check run -0 make -j2
+    CUNINJA_SHARE=check CUNINJA_VERBOSE=1 run -0 make -j2
     lacks jobserver 'still being precompiled'
     says 'k4.host.o_: host compiler shares'
     wait_until nothing_is_left
