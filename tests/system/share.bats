@@ -220,8 +220,10 @@ write_lending_makefile() {
     write_sources
     seq 20000 | sed "s/.*/struct Slow& { int member_$(printf '%0100d' 0); };/" >> src/padding.h
     waiting_script ../bin/pause 'stop() { pkill -STOP -f "cc1plus.* $TMPDIR/.*[.]text "; }; wait_until stop'
-    waiting_script ../bin/resume 'touch resumed; pkill -CONT -f "cc1plus.* $TMPDIR/"; repaid() { ! ls "$TMPDIR"/*.shared/* | grep -q ^loan-; }; wait_until repaid'
-    waiting_script ../bin/await 'for file; do wait_until test -f "$file"; done'
+    # While other tests keep the core busy, a call waits 30 s for its job.
+    local patiently='patiently() { wait_until "$@" || wait_until "$@" || wait_until "$@" || wait_until "$@"; }; '
+    waiting_script ../bin/resume "$patiently"'touch resumed; pkill -CONT -f "cc1plus.* $TMPDIR/"; repaid() { ! ls "$TMPDIR"/*.shared/* | grep -q ^loan-; }; patiently repaid'
+    waiting_script ../bin/await "$patiently"'for file; do patiently test -f "$file"; done'
     write_makefile
     printf 'all: k1.o k2.o k3.o k4.o last\nk%%.o:\n\t@compile $*; %s\nlast:\n\t@%s\n' "$1" "$2" > Makefile
     # No job is lent while a core is idle.

@@ -65,7 +65,7 @@ static bool is_repaid_within_a_second(const Loan *loan)
 // shows that, unless other programs fill it.
 static void await_repayment(const Terms *terms, const Loan *loan)
 {
-    enum { MOST_SECONDS = 120 };
+    enum { MOST_SECONDS = 30 };
     bool is_ready = false;
     for (size_t seconds = 0; seconds < MOST_SECONDS;) {
         // Asked no more once it is, since another's look at the lock reads as work.
